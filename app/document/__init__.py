@@ -1,0 +1,1 @@
+"""Blocks, trees, chunks and terms. Pure: nothing here does I/O."""

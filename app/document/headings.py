@@ -1,0 +1,163 @@
+"""Tell which lines of unstyled text are headings, and at what level, from their numbering."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from app.document.numbering import CLAUSE, Label, parse_label
+
+MAX_TITLE_WIDTH = 90  # display columns: 45 Chinese characters, or about 15 English words
+
+# Divisions that name themselves, outermost first. Other styles nest in order of appearance.
+_RANK = {
+    **dict.fromkeys(("第卷", "第部"), 0),
+    **dict.fromkeys(("第编", "第篇", "part"), 1),
+    "第分编": 2,
+    **dict.fromkeys(("第章", "chapter"), 3),
+    "第节": 4,
+}
+_APPENDICES = {"附录", "附件", "appendix", "annex", "schedule"}
+_SELF_EVIDENT = {*_RANK, *_APPENDICES, "第部分", "section", "article"}
+_UNNUMBERED = re.compile("前言|序言|引言|附则|参考文献")
+_PAGE_REFERENCE = re.compile(r"(?:[.·…_-]\s?){3,}\s*\d+$|\t\s*\d+$")
+
+
+def numbered_headings(lines: Sequence[str]) -> dict[int, int]:
+    """Map the index of each heading among ``lines``, which are not blank, to its level."""
+    labels = {i: label for i, line in enumerate(lines) if (label := parse_label(line))}
+    contents = contents_entries(lines, labels)
+    labels = {i: label for i, label in labels.items() if i not in contents}
+    titled = {i for i, label in labels.items() if reads_as_title(lines[i], label)}
+    clauses = {i for i, label in labels.items() if label.style == CLAUSE}
+    accepted: set[int] = set()
+    for run in _runs(labels):
+        if _is_heading_run(run, labels, titled) and not _inside_clause(run[0], clauses, labels):
+            accepted.update(titled.intersection(run))
+    levels = nest({i: labels[i] for i in sorted(accepted)})
+    if levels:
+        levels |= dict.fromkeys(_unnumbered_divisions(lines, accepted | contents), 1)
+    return dict(sorted(levels.items()))
+
+
+def reads_as_title(line: str, label: Label) -> bool:
+    """A title is short and is not a sentence, as "3 people attended." and "第一章规定了……。" are."""
+    rest = label.rest
+    if label.style == CLAUSE or display_width(line.strip()) > MAX_TITLE_WIDTH:
+        return False
+    if not rest:
+        return label.style in _SELF_EVIDENT
+    if rest[-1] in ".,;:!。、" or "。" in rest or not any(map(str.isalpha, rest)):
+        return False
+    first_word = rest.split()[0]
+    return not (first_word.isascii() and first_word.islower() and rest.isascii())
+
+
+def display_width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def contents_entries(lines: Sequence[str], labels: dict[int, Label]) -> set[int]:
+    """Lines of a typed contents list: they end in a page number, or recur later as headings."""
+    entries = {i for i in labels if _PAGE_REFERENCE.search(lines[i].rstrip()[-40:])}
+    keys = {
+        i: (label.style, label.number, re.sub(r"\s+|\d+$", "", label.rest))
+        for i, label in labels.items()
+    }
+    remaining = Counter(keys.values())
+    stretch: list[int] = []  # neighbouring lines that all come again
+    for i in [*labels, len(lines) + 2]:
+        recurs = i in keys and remaining[keys[i]] > 1
+        # An unnumbered entry, such as 附则, may lie between two numbered ones.
+        adjacent = stretch and _all_unnumbered_titles(lines[stretch[-1] + 1 : i])
+        restarts = stretch and i in keys and keys[i] == keys[stretch[0]]
+        if not (recurs and adjacent) or restarts:
+            if len(stretch) >= 2 and len({labels[j].style for j in stretch}) < len(stretch):
+                entries.update(stretch)
+            stretch = []
+        if recurs:
+            remaining[keys[i]] -= 1
+            stretch.append(i)
+    return entries
+
+
+def _all_unnumbered_titles(lines: Sequence[str]) -> bool:
+    return all(_UNNUMBERED.fullmatch("".join(line.split())) for line in lines)
+
+
+def _runs(labels: dict[int, Label]) -> list[list[int]]:
+    """Group labelled lines into runs of siblings that count up by one."""
+    runs: list[list[int]] = []
+    waiting: dict[tuple[str, tuple[int, ...]], list[list[int]]] = {}
+    for i, label in labels.items():
+        candidates = waiting.get((label.style, label.number))
+        run = candidates.pop() if candidates else []
+        if not run:
+            runs.append(run)
+        run.append(i)
+        following = (*label.number[:-1], label.number[-1] + 1)
+        waiting.setdefault((label.style, following), []).append(run)
+    return runs
+
+
+def _is_heading_run(run: list[int], labels: dict[int, Label], titled: set[int]) -> bool:
+    first = labels[run[0]]
+    if first.style in _SELF_EVIDENT:
+        return len(run) > 1 or first.spaced or not first.rest or first.number == (1,)
+    if 3 * len(titled.intersection(run)) < 2 * len(run):
+        return False  # numbered sentences, of which a few happen to be short
+    if 2 * sum(i + 1 in run[n + 1 : n + 2] for n, i in enumerate(run)) >= len(run):
+        return False  # a list: its items have no text under them
+    return len(run) > 1 or _has_relative(run[0], labels, titled)
+
+
+def _has_relative(index: int, labels: dict[int, Label], titled: set[int]) -> bool:
+    """A lone number is believed only beside its parent or child, unlike "3.5 Million Sold"."""
+    label = labels[index]
+    if label.style in ("一、", "(一)"):
+        return label.number == (1,)
+    near = (labels[i] for i in range(index - 200, index + 200) if i in titled and i != index)
+    return any(
+        other.number == (*label.number, 1) or (*other.number, 1) == label.number for other in near
+    )
+
+
+def _inside_clause(index: int, clauses: set[int], labels: dict[int, Label]) -> bool:
+    """Bracketed and plain numbers that follow a 第N条 enumerate its items."""
+    if labels[index].style not in ("(一)", "(1)", "1)", "1."):
+        return False
+    for i in range(index - 1, max(index - 30, -1), -1):
+        if i in clauses:
+            return True
+        if i in labels and labels[i].style in {*_SELF_EVIDENT, "一、"}:
+            break
+    return False
+
+
+def _unnumbered_divisions(lines: Sequence[str], taken: set[int]) -> list[int]:
+    """Customary top-level titles that carry no number. The last of each is not a contents entry."""
+    titles = {"".join(line.split()): i for i, line in enumerate(lines) if len(line) < 16}
+    return [i for title, i in titles.items() if _UNNUMBERED.fullmatch(title) and i not in taken]
+
+
+def nest(labels: dict[int, Label]) -> dict[int, int]:
+    """Give levels to headings in reading order: a new style opens a level, a known one returns."""
+    levels: dict[int, int] = {}
+    open_styles: list[str] = []
+    for i, label in labels.items():
+        if label.style in open_styles:
+            del open_styles[open_styles.index(label.style) :]
+        elif label.style in _APPENDICES:
+            open_styles.clear()
+        else:
+            inner = (n for n, style in enumerate(open_styles) if _encloses(label.style, style))
+            del open_styles[next(inner, len(open_styles)) :]
+        open_styles.append(label.style)
+        levels[i] = len(open_styles)
+    return levels
+
+
+def _encloses(style: str, other: str) -> bool:
+    if style in _RANK:
+        return other != "第部分" and _RANK[style] <= _RANK.get(other, len(_RANK))
+    return other.startswith(style.rstrip(".") + ".1")

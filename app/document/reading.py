@@ -1,0 +1,64 @@
+"""What a reader returns: the blocks, the images, and an account of what was and was not read."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TypeAlias
+
+from app.document.blocks import Block
+from app.errors import Notice
+
+Json: TypeAlias = "str | int | float | bool | list[Json] | dict[str, Json] | None"
+
+
+class OutlineSource(StrEnum):
+    MARKUP = "markup"  # Markdown or HTML headings
+    STYLES = "styles"
+    NUMBERING = "numbering"
+    FORMATTING = "formatting"  # fonts, weight, underlines
+    BOOKMARKS = "bookmarks"
+    CONTENTS_PAGE = "contents_page"
+    SHEETS = "sheets"
+    SLIDES = "slides"
+    MODEL = "model"
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """Something in the file that is not in the text."""
+
+    what: str  # "embedded object"
+    place: str  # "page 3", "sheet Sales, rows 1001-4200"
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """The coverage report. An empty ``skipped`` promises that nothing was lost."""
+
+    outline: tuple[OutlineSource, ...] = ()
+    counts: Mapping[str, int] = field(default_factory=dict)  # "pages", "tables", "text_boxes"...
+    skipped: tuple[Skipped, ...] = ()
+    pages_estimated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    data: bytes
+    media_type: str
+
+    @property
+    def id(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()[:12]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    blocks: tuple[Block, ...]
+    coverage: Coverage = field(default_factory=Coverage)
+    warnings: tuple[Notice, ...] = ()
+    images: tuple[Image, ...] = ()
+    total_pages: int | None = None
+    title: str | None = None  # the file's own title, where it states one
+    metadata: Mapping[str, Json] = field(default_factory=dict)
