@@ -76,6 +76,10 @@ class TooMany(MuluError):
     status = 429
     code = "too_many_requests"
 
+    def __init__(self, message: str, *, code: str | None = None, retry_after: int = 10) -> None:
+        super().__init__(message, code=code)
+        self.retry_after = retry_after
+
 
 class ModelFailed(MuluError):
     status = 502

@@ -79,12 +79,15 @@ def _marks(block: Block, offset: int, start: int, end: int) -> tuple[Mark, ...]:
     return tuple(marks)
 
 
+def blocks_between(blocks: Sequence[LaidBlock], start: int, end: int) -> Sequence[LaidBlock]:
+    first = bisect_right(blocks, start, key=lambda block: block.end)
+    return blocks[first : bisect_left(blocks, end, key=lambda block: block.start)]
+
+
 def places_between(blocks: Sequence[LaidBlock], start: int, end: int) -> list[Place]:
     """Where ``text[start:end]`` came from, in order."""
-    first = bisect_right(blocks, start, key=lambda block: block.end)
-    last = bisect_left(blocks, end, key=lambda block: block.start)
     places: list[Place] = []
-    for block in blocks[first:last]:
+    for block in blocks_between(blocks, start, end):
         low = max(bisect_right(block.marks, start, key=lambda mark: mark.offset) - 1, 0)
         high = bisect_left(block.marks, end, key=lambda mark: mark.offset)
         places.extend(mark.place for mark in block.marks[low:high])

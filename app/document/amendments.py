@@ -1,0 +1,124 @@
+"""What people and models add to a reading: outline corrections and figure descriptions.
+
+Edits are anchored to wording, not to offsets, so they carry over to a later version of the file.
+None of them alters the canonical text.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from app.document.blocks import Block, Kind, Span, one_line
+from app.document.canonical import Canonical, LaidBlock, Mark
+from app.document.digest import plain
+from app.document.sentences import trimmed
+
+ANCHOR_LENGTH = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """The n-th block, from 0, that opens with this wording."""
+
+    wording: str
+    occurrence: int
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    anchor: Anchor
+    level: int | None = None  # 0 makes the block body text; None keeps the reader's level
+    title: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ProposedHeading:
+    """A title that a model put before ``opening``, which is verbatim text of the document."""
+
+    title: str
+    level: int
+    opening: str
+
+
+@dataclass(frozen=True, slots=True)
+class Amendments:
+    corrections: tuple[Correction, ...] = ()
+    proposed: tuple[ProposedHeading, ...] | None = None  # None until a model has been asked
+    figures: Mapping[str, str] = field(default_factory=dict)  # descriptions by image id
+
+
+def describe_figures(blocks: Sequence[Block], figures: Mapping[str, str]) -> list[Block]:
+    def described(block: Block) -> Block:
+        description = figures.get(block.image or "")
+        if not description:
+            return block
+        line = Span("\n" + one_line(description).lstrip("#`~ "), block.spans[-1].place)
+        return replace(block, spans=(*block.spans, line))
+
+    return [described(block) for block in blocks]
+
+
+def anchors(canonical: Canonical) -> list[Anchor]:
+    seen: defaultdict[str, int] = defaultdict(int)
+    found = []
+    for block in canonical.blocks:
+        opening = canonical.text[block.start : min(block.end, block.start + ANCHOR_LENGTH)]
+        wording = plain(opening) or block.title
+        found.append(Anchor(wording, seen[wording]))
+        seen[wording] += 1
+    return found
+
+
+def amend(canonical: Canonical, amendments: Amendments) -> tuple[Canonical, list[Correction]]:
+    """The amended blocks, and the corrections whose text is no longer there."""
+    if amendments.proposed and not any(block.kind is Kind.HEADING for block in canonical.blocks):
+        canonical = _insert_headings(canonical, amendments.proposed)
+    pending = {correction.anchor: correction for correction in amendments.corrections}
+    if not pending:
+        return canonical, []
+    blocks = []
+    for block, anchor in zip(canonical.blocks, anchors(canonical), strict=True):
+        correction = pending.pop(anchor, None)
+        corrected = _correct(canonical.text, block, correction) if correction else block
+        if corrected.kind is Kind.HEADING or corrected.end > corrected.start:
+            blocks.append(corrected)
+    return Canonical(canonical.text, tuple(blocks)), list(pending.values())
+
+
+def _correct(text: str, block: LaidBlock, correction: Correction) -> LaidBlock:
+    level = block.level if correction.level is None else correction.level
+    if not level:
+        kind = Kind.PARAGRAPH if block.kind is Kind.HEADING else block.kind
+        return replace(block, kind=kind, level=0, title="")
+    title = correction.title or block.title or plain(text[block.start : block.end])
+    return replace(block, kind=Kind.HEADING, level=level, title=title)
+
+
+def _insert_headings(canonical: Canonical, proposed: Sequence[ProposedHeading]) -> Canonical:
+    """A proposed heading is a block of no length; a paragraph that it falls in is split."""
+    text = canonical.text
+    waiting: list[tuple[int, ProposedHeading]] = []
+    for heading in proposed:
+        offset = text.find(heading.opening, waiting[-1][0] + 1 if waiting else 0)
+        if offset >= 0:
+            waiting.append((offset, heading))
+    blocks: list[LaidBlock] = []
+    for block in canonical.blocks:
+        start = block.start
+        while waiting and waiting[0][0] < block.end:
+            offset, heading = waiting.pop(0)
+            offset = max(offset, start) if block.kind is Kind.PARAGRAPH else start
+            blocks.extend(_part(block, *part) for part in trimmed(text, start, offset))
+            empty = _part(block, offset, offset)
+            blocks.append(
+                replace(empty, kind=Kind.HEADING, level=heading.level, title=heading.title)
+            )
+            start = offset
+        blocks.append(_part(block, start, block.end))
+    return Canonical(text, tuple(blocks))
+
+
+def _part(block: LaidBlock, start: int, end: int) -> LaidBlock:
+    before = [Mark(start, mark.place) for mark in block.marks if mark.offset <= start][-1:]
+    within = [mark for mark in block.marks if start < mark.offset < end]
+    return replace(block, start=start, end=end, marks=(*before, *within))

@@ -1,0 +1,106 @@
+"""From canonical text to everything that makes it searchable: tree, chunks and postings."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from app.document.canonical import Canonical
+from app.document.chunker import Chunk, ChunkSettings, chunk_document
+from app.document.digest import Digest, digest_sections
+from app.document.postings import NodeTerms, PostingRow, pack_chunks, pack_nodes
+from app.document.references import clause_reference, title_references
+from app.document.terms import Tokenizer
+from app.document.tree import Section, build_tree
+
+
+@dataclass(frozen=True, slots=True)
+class Lengths:
+    """Term totals, from which BM25 gets the average lengths in a scope."""
+
+    chunks: int
+    titles: int
+    summaries: int
+    bodies: int
+
+
+@dataclass(frozen=True, slots=True)
+class Analysis:
+    canonical: Canonical
+    sections: tuple[Section, ...]
+    digests: tuple[Digest, ...]
+    chunks: tuple[Chunk, ...]
+    chunk_postings: list[PostingRow]
+    node_postings: list[PostingRow]
+    lengths: Lengths
+
+
+def analyse(
+    canonical: Canonical,
+    filename: str,
+    settings: ChunkSettings,
+    tokenizer: Tokenizer,
+    written: Mapping[str, Digest],
+) -> Analysis:
+    """``written`` holds a chat model's digests by content hash; other sections get extracts."""
+    sections = build_tree(canonical, filename)
+    extracts = digest_sections(canonical, sections)
+    digests = tuple(written.get(s.content_hash, extracts[s.ordinal]) for s in sections)
+    chunks = chunk_document(canonical, sections, settings)
+    bodies = [Counter(tokenizer.terms(canonical.text[c.start : c.end])) for c in chunks]
+    name = tokenizer.terms(PurePosixPath(filename).stem)
+    nodes = _node_terms(sections, digests, chunks, bodies, tokenizer)
+    counts = _chunk_terms(sections, chunks, bodies, name, tokenizer)
+    lengths = Lengths(
+        chunks=sum(count.total() for count in counts),
+        titles=sum(node.title.total() for node in nodes),
+        summaries=sum(node.summary.total() for node in nodes),
+        bodies=sum(node.body.total() for node in nodes),
+    )
+    return Analysis(
+        canonical, sections, digests, chunks, pack_chunks(counts), pack_nodes(nodes), lengths
+    )
+
+
+def _chunk_terms(
+    sections: Sequence[Section],
+    chunks: Sequence[Chunk],
+    bodies: Sequence[Counter[str]],
+    name: list[str],
+    tokenizer: Tokenizer,
+) -> list[Counter[str]]:
+    """A chunk is found by its text, its path, its file's name and the numbers that open it."""
+    paths = [tokenizer.terms(section.path) if section.ordinal else [] for section in sections]
+    counts = []
+    opened = 0  # sections up to this ordinal already have a chunk that answers to their number
+    for chunk, body in zip(chunks, bodies, strict=True):
+        count = body.copy()
+        count.update(paths[chunk.section])
+        count.update(term for term in name if term not in count)
+        count.update(tokenizer.terms(chunk.header or ""))
+        count.update(map(clause_reference, chunk.clauses))
+        for section in sections[opened + 1 : chunk.section + 1]:
+            count.update(title_references(section.title))
+        opened = chunk.section
+        counts.append(count)
+    return counts
+
+
+def _node_terms(
+    sections: Sequence[Section],
+    digests: Sequence[Digest],
+    chunks: Sequence[Chunk],
+    bodies: Sequence[Counter[str]],
+    tokenizer: Tokenizer,
+) -> list[NodeTerms]:
+    nodes = [
+        NodeTerms(
+            title=Counter([*tokenizer.terms(section.title), *title_references(section.title)]),
+            summary=Counter(tokenizer.terms(" ".join((digest.summary, *digest.keywords)))),
+            body=Counter(),
+        )
+        for section, digest in zip(sections, digests, strict=True)
+    ]
+    for chunk, body in zip(chunks, bodies, strict=True):
+        nodes[chunk.section].body.update(body)
+    return nodes

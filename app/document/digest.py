@@ -1,0 +1,102 @@
+"""Extractive summaries and keywords, drawn from the whole of each section.
+
+A digest depends on its section's text alone, so an unchanged section keeps its digest.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from app.document.blocks import Kind, one_line
+from app.document.canonical import Canonical
+from app.document.sentences import statements
+from app.document.terms import words
+from app.document.tree import Section
+
+PREVIEW_LENGTH = 200
+KEYWORDS = 8
+SUMMARY_SENTENCES = 3
+SENTENCE_LENGTH = 160
+
+_MARKUP = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)|\*\*|`+|^(?:[-*+>#]+|\d+[.)])\s+")
+
+
+@dataclass(frozen=True, slots=True)
+class Digest:
+    summary: str
+    keywords: tuple[str, ...]
+    model: str | None = None  # the chat model that wrote it, if one did
+
+
+@dataclass(frozen=True, slots=True)
+class _Sentence:
+    start: int
+    text: str
+    words: frozenset[str]
+    is_prose: bool
+
+
+def digest_sections(canonical: Canonical, sections: Sequence[Section]) -> list[Digest]:
+    """Work up from the leaves: a parent chooses among its own sentences and its children's."""
+    candidates = [_own_sentences(canonical, section) for section in sections]
+    counts = [Counter(word for s in own for word in s.words) for own in candidates]
+    digests = []
+    for section in reversed(sections):
+        tally = counts[section.ordinal]
+        if section.ordinal:  # the root's title is only a file name
+            tally.update(dict.fromkeys(_topic_words(section.title), 2))
+        chosen = _choose(sorted(candidates[section.ordinal], key=lambda s: s.start), tally)
+        keywords = sorted(tally, key=lambda word: (-tally[word], -len(word), word))[:KEYWORDS]
+        summary = " ".join(_shorten(sentence.text) for sentence in chosen)
+        digests.append(Digest(summary or section.title, tuple(keywords)))
+        if section.parent is not None:
+            candidates[section.parent].extend(chosen)
+            counts[section.parent].update(tally)
+    return digests[::-1]
+
+
+def preview(text: str, section: Section) -> str:
+    end = min(section.end, section.body_start + 4 * PREVIEW_LENGTH)
+    return (text[section.body_start : end].strip() or section.title)[:PREVIEW_LENGTH]
+
+
+def plain(markdown: str) -> str:
+    """One line of text without the commonest Markdown marks."""
+    return _MARKUP.sub(lambda match: match[1] or "", one_line(markdown))
+
+
+def _own_sentences(canonical: Canonical, section: Section) -> list[_Sentence]:
+    found = []
+    for block in canonical.blocks[section.body_blocks.start : section.body_blocks.stop]:
+        text = canonical.text[block.start : block.end]
+        for start, end in statements(text):
+            sentence = plain(text[start:end])
+            is_prose = block.kind in (Kind.PARAGRAPH, Kind.LIST)
+            found.append(_Sentence(block.start + start, sentence, _topic_words(sentence), is_prose))
+    return found
+
+
+def _topic_words(text: str) -> frozenset[str]:
+    return frozenset(word for word in words(text) if 1 < len(word) < 40 and word[0].isalpha())
+
+
+def _choose(sentences: Sequence[_Sentence], tally: Counter[str]) -> list[_Sentence]:
+    """The most typical sentence of the start, of the middle and of the end."""
+
+    def typicality(sentence: _Sentence) -> float:
+        weight = math.fsum(math.log1p(tally[word]) for word in sentence.words)
+        return weight / (len(sentence.words) + 8) * (1 if sentence.is_prose else 0.5)
+
+    parts = min(SUMMARY_SENTENCES, len(sentences))
+    chosen: dict[str, _Sentence] = {}
+    for part in range(parts):
+        stretch = sentences[len(sentences) * part // parts : len(sentences) * (part + 1) // parts]
+        best = max(stretch, key=lambda s: (s.text not in chosen, typicality(s)))
+        chosen.setdefault(best.text, best)
+    return list(chosen.values())
+
+
+def _shorten(sentence: str) -> str:
+    return sentence if len(sentence) <= SENTENCE_LENGTH else sentence[: SENTENCE_LENGTH - 1] + "…"

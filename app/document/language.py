@@ -1,0 +1,15 @@
+"""Tell Chinese text from other text."""
+
+import re
+
+from app.document.folding import HAN
+
+_HAN = re.compile(f"[{HAN}]")
+_WORD = re.compile("[A-Za-z]+")
+
+
+def is_chinese(text: str) -> bool:
+    """Counted against words, not letters, since Chinese is full of English names."""
+    step = max(len(text) // 8, 500)
+    sample = " ".join(text[start : start + 500] for start in range(0, len(text), step))
+    return len(_HAN.findall(sample)) >= max(len(_WORD.findall(sample)), 1)

@@ -1,0 +1,117 @@
+"""Turn text into the terms that keyword search matches."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import rjieba
+import Stemmer
+
+from app.document.folding import HAN, fold
+from app.document.stopwords import STOP_WORDS
+from app.document.tree import text_hash
+
+TOKENIZER_VERSION = 1  # raise it when the same text would give other terms
+
+_UNSPACED = f"{HAN}\u3040-\u30ff\uac00-\ud7af"
+_LETTERS = rf"[^\W_{_UNSPACED}]+"
+_TOKEN = re.compile(rf"([{_UNSPACED}]+)|({_LETTERS}(?:[-_./']{_LETTERS})*)")
+_PARTS = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+")
+_FIGURE_TARGET = re.compile(r"\]\((?:images/\w+|data:[^)\s]*)\)")
+_GROUPED_DIGITS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+
+
+@dataclass(frozen=True, slots=True)
+class Dictionary:
+    """A user's own words. The words of one entry are synonyms."""
+
+    entries: tuple[tuple[str, ...], ...] = ()
+
+    @classmethod
+    def parse(cls, text: str) -> "Dictionary":
+        """One entry a line, its words separated by commas. ``#`` starts a comment line."""
+        lines = (line for line in fold(text).splitlines() if not line.lstrip().startswith("#"))
+        entries = (tuple(filter(None, map(str.strip, line.split(",")))) for line in lines)
+        return cls(tuple(filter(None, entries)))
+
+
+class Tokenizer:
+    def __init__(self, dictionary: Dictionary | None = None) -> None:
+        self.dictionary = dictionary or Dictionary()
+        entries = self.dictionary.entries
+        self._entry_of = {word: entry[0] for entry in entries for word in entry}
+        longest_first = sorted(self._entry_of, key=len, reverse=True)
+        self._own_words = re.compile("|".join(map(_whole_word, longest_first)) or "(?!)")
+        self.version = str(TOKENIZER_VERSION) + (f"+{text_hash(repr(entries))[:8]}" * bool(entries))
+
+    def terms(self, text: str) -> list[str]:
+        """Chinese gives words and character pairs; other scripts give stems and whole codes."""
+        folded = _prepare(text)
+        terms: list[str] = []
+        for run, word in _TOKEN.findall(folded):
+            terms.extend(_unspaced_terms(run) if run else _word_terms(word))
+        if self._entry_of:
+            terms.extend("=" + self._entry_of[word] for word in self._own_words.findall(folded))
+        return terms
+
+    def concepts(self, text: str) -> list[str]:
+        """One term for each word that carries meaning, to measure how much of a text is matched."""
+        folded = _prepare(text)
+        own = ["=" + self._entry_of[word] for word in self._own_words.findall(folded)]
+        rest = words(self._own_words.sub(" ", folded) if own else folded)
+        return [*own, *(term for word in rest for term in _concept(word))]
+
+
+def words(text: str) -> Iterator[str]:
+    """Folded words as people write them, without stop words."""
+    for run, word in _TOKEN.findall(_prepare(text)):
+        yield from (w for w in (rjieba.cut(run) if run else (word,)) if w not in STOP_WORDS)
+
+
+def _prepare(text: str) -> str:
+    return _GROUPED_DIGITS.sub("", fold(_FIGURE_TARGET.sub("]", text)))
+
+
+def _whole_word(word: str) -> str:
+    before = "(?<![a-z0-9])" if word[0].isascii() else ""
+    after = "(?![a-z0-9])" if word[-1].isascii() else ""
+    return before + re.escape(word) + after
+
+
+def _unspaced_terms(run: str) -> list[str]:
+    # Pairs find words that the dictionary lacks, or that context made it cut another way.
+    pairs = (run[i : i + 2] for i in range(len(run) - 1))
+    return [term for term in (*rjieba.cut_for_search(run), *pairs) if term not in STOP_WORDS]
+
+
+def _concept(word: str) -> tuple[str, ...]:
+    token = _TOKEN.match(word)
+    if token and token[1]:
+        return tuple(word[i : i + 2] for i in range(0, len(word) - 1, 2)) or (word,)
+    terms = _word_terms(word)
+    return terms[-1:] if is_code(word) else terms[: len(_PARTS.findall(word))]
+
+
+def is_code(word: str) -> bool:
+    """Whether a folded word mixes letters and digits, as E-1042 and v2.3.1 do."""
+    return word.isascii() and any(map(str.isdigit, word)) and any(map(str.isalpha, word))
+
+
+@lru_cache(maxsize=1 << 16)
+def _word_terms(word: str) -> tuple[str, ...]:
+    """The parts of a word, then the whole: E-1042, E1042 and e_1042 all end in "e1042"."""
+    word = word.removesuffix("'s")
+    if word in STOP_WORDS:
+        return ()
+    parts = _PARTS.findall(word)
+    terms = [_stem(part) for part in parts if part not in STOP_WORDS]
+    if len(parts) > 1:
+        whole = re.sub(r"[-_/']", "", word)
+        terms.append(whole if is_code(word) else _stem(whole))
+    return tuple(terms)
+
+
+def _stem(word: str) -> str:
+    # A stemmer may not be shared between threads; making one is cheap, and words are cached.
+    return str(Stemmer.Stemmer("english", 0).stemWord(word))
