@@ -1,0 +1,122 @@
+"""Read chunks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+import asyncpg
+
+from app.document.postings import address
+from app.store.database import Connection
+from app.store.rows import Page, decode, page_of
+from app.store.trees import address_columns
+
+
+@dataclass(frozen=True, slots=True)
+class StoredChunk:
+    chunk_id: UUID
+    document_id: UUID
+    doc_key: int
+    revision_id: UUID
+    filename: str
+    chunk_index: int
+    total_chunks: int
+    content: str
+    header: str | None
+    node_id: UUID
+    node_ordinal: int
+    node_title: str
+    node_path: str
+    level: int
+    char_start: int
+    char_end: int
+    page_start: int | None = None
+    page_end: int | None = None
+    sheet: str | None = None
+    row_start: int | None = None
+    row_end: int | None = None
+    clauses: tuple[int, ...] = ()
+
+    @property
+    def address(self) -> int:
+        return address(self.doc_key, self.chunk_index)
+
+
+@dataclass(frozen=True, slots=True)
+class ChunkKey:
+    """What ranking needs to know of a chunk."""
+
+    address: int
+    node: int  # its section's address
+    fingerprint: int
+
+
+_SELECT = """
+    SELECT c.*, d.filename, d.total_chunks, d.live_revision AS revision_id
+    FROM document_chunks c JOIN documents d USING (doc_key)
+"""
+
+
+async def list_chunks(
+    connection: Connection, doc_key: int, *, limit: int, cursor: int | None = None
+) -> Page[StoredChunk]:
+    rows = await connection.fetch(
+        f"""{_SELECT} WHERE c.doc_key = $1 AND chunk_index > $2::bigint
+            ORDER BY chunk_index LIMIT $3""",
+        doc_key,
+        -1 if cursor is None else cursor,
+        limit + 1,
+    )
+    return page_of([_chunk(row) for row in rows], limit, lambda chunk: chunk.chunk_index)
+
+
+async def chunks_at(connection: Connection, addresses: Sequence[int]) -> dict[int, StoredChunk]:
+    rows = await connection.fetch(
+        f"{_SELECT} JOIN unnest($1::int[], $2::int[]) a (doc_key, chunk_index) "
+        "USING (doc_key, chunk_index)",
+        *address_columns(addresses),
+    )
+    return {chunk.address: chunk for chunk in map(_chunk, rows)}
+
+
+async def locate_chunks(
+    connection: Connection, addresses: Sequence[int], nodes: Sequence[int], per_node: int
+) -> list[ChunkKey]:
+    """The chunks at ``addresses``, and the first ones of each of the ``nodes``."""
+    rows = await connection.fetch(
+        """SELECT doc_key, chunk_index, node_ordinal, fingerprint
+           FROM unnest($1::int[], $2::int[]) a (doc_key, chunk_index)
+           JOIN document_chunks USING (doc_key, chunk_index)
+           UNION
+           SELECT c.* FROM unnest($3::int[], $4::int[]) a (doc_key, ordinal)
+           JOIN doc_nodes n USING (doc_key, ordinal),
+           LATERAL (SELECT doc_key, chunk_index, node_ordinal, fingerprint FROM document_chunks
+                    WHERE doc_key = n.doc_key AND chunk_index >= n.chunk_start
+                      AND chunk_index < least(n.chunk_end, n.chunk_start + $5) OFFSET 0) c""",
+        *address_columns(addresses),
+        *address_columns(nodes),
+        per_node,
+    )
+    return [ChunkKey(address(k, index), address(k, node), mark) for k, index, node, mark in rows]
+
+
+async def chunk_ids(connection: Connection, doc_key: int) -> set[UUID]:
+    rows = await connection.fetch(
+        "SELECT chunk_id FROM document_chunks WHERE doc_key = $1", doc_key
+    )
+    return {row["chunk_id"] for row in rows}
+
+
+async def unembedded_chunks(connection: Connection, doc_key: int, model_id: int) -> list[int]:
+    rows = await connection.fetch(
+        """SELECT chunk_index FROM document_chunks WHERE doc_key = $1 AND chunk_id NOT IN (
+               SELECT chunk_id FROM chunk_embeddings WHERE doc_key = $1 AND model_id = $2)
+           ORDER BY chunk_index""",
+        doc_key,
+        model_id,
+    )
+    return [address(doc_key, row["chunk_index"]) for row in rows]
+
+
+def _chunk(row: asyncpg.Record) -> StoredChunk:
+    return decode(StoredChunk, {**dict(row.items()), **row["metadata"]})

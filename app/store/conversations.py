@@ -1,0 +1,84 @@
+"""Conversations, each private to the key that began it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from pydantic import JsonValue
+
+from app.errors import NotFound
+from app.store.database import Connection
+from app.store.rows import Page, decode, decode_all, page_of
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    id: UUID
+    serial: int
+    title: str
+    created_at: datetime
+    updated_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    question: str
+    answer: str
+    details: JsonValue
+    created_at: datetime
+
+
+async def start_conversation(
+    connection: Connection, conversation_id: UUID, key_id: UUID | None, title: str
+) -> None:
+    query = "INSERT INTO conversations (id, key_id, title) VALUES ($1, $2, $3)"
+    await connection.execute(query, conversation_id, key_id, title)
+
+
+async def get_conversation(
+    connection: Connection, conversation_id: UUID, key_id: UUID | None
+) -> Conversation:
+    query = "SELECT * FROM conversations WHERE id = $1 AND key_id IS NOT DISTINCT FROM $2"
+    row = await connection.fetchrow(query, conversation_id, key_id)
+    if row is None:
+        message = f"There is no conversation {conversation_id}."
+        raise NotFound(message, code="conversation_not_found")
+    return decode(Conversation, row)
+
+
+async def list_conversations(
+    connection: Connection, key_id: UUID | None, *, limit: int, cursor: int | None
+) -> Page[Conversation]:
+    """Newest first."""
+    rows = await connection.fetch(
+        """SELECT * FROM conversations
+           WHERE (key_id = $1 OR $1 IS NULL AND key_id IS NULL)
+             AND ($2::bigint IS NULL OR serial < $2)
+           ORDER BY serial DESC LIMIT $3""",
+        *(key_id, cursor, limit + 1),
+    )
+    return page_of(decode_all(Conversation, rows), limit, lambda conversation: conversation.serial)
+
+
+async def delete_conversation(connection: Connection, conversation_id: UUID) -> None:
+    await connection.execute("DELETE FROM conversations WHERE id = $1", conversation_id)
+
+
+async def add_turn(
+    connection: Connection, conversation_id: UUID, question: str, answer: str, details: object
+) -> None:
+    """Nothing is stored if the conversation was deleted meanwhile."""
+    await connection.execute(
+        """WITH touched AS (UPDATE conversations SET updated_at = now() WHERE id = $1 RETURNING id)
+           INSERT INTO turns (conversation_id, question, answer, details)
+           SELECT id, $2, $3, $4 FROM touched""",
+        *(conversation_id, question, answer, details),
+    )
+
+
+async def list_turns(
+    connection: Connection, conversation_id: UUID, last: int | None = None
+) -> list[Turn]:
+    """Oldest first."""
+    query = "SELECT * FROM turns WHERE conversation_id = $1 ORDER BY id DESC LIMIT $2"
+    return decode_all(Turn, await connection.fetch(query, conversation_id, last))[::-1]

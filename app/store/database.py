@@ -1,0 +1,189 @@
+"""The connection pool, with transactions and shared snapshots."""
+
+import asyncio
+import json
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+import asyncpg
+import pydantic_core
+from pgvector.asyncpg import register_vector
+
+from app.errors import DatabaseAway, SetupError
+from app.store.migrate import migrate
+
+if TYPE_CHECKING:
+    Connection: TypeAlias = (
+        asyncpg.Connection[asyncpg.Record] | asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
+    )
+else:
+    Connection = asyncpg.Connection
+
+T = TypeVar("T")
+
+SNAPSHOT_LANES = 3
+_WAIT_SECONDS = 30
+_SESSION = """
+    SET jit = off;
+    -- The best plan depends on the size of the scope, which a generic plan cannot see.
+    SET plan_cache_mode = force_custom_plan;
+    SET max_parallel_workers_per_gather = 0;
+    -- A frozen worker must not keep a document locked.
+    SET idle_in_transaction_session_timeout = '45s';
+    SET hnsw.ef_search = 200;
+    SET hnsw.iterative_scan = relaxed_order;
+"""
+_READ_ONLY = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+_AWAY = (
+    asyncpg.PostgresConnectionError,
+    asyncpg.exceptions.OperatorInterventionError,
+    asyncpg.exceptions.InsufficientResourcesError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+    ConnectionError,
+)
+
+
+class Snapshot:
+    """Several connections that see the same committed state, so queries can run side by side."""
+
+    def __init__(self, lanes: list[Connection]) -> None:
+        self._idle: asyncio.Queue[Connection] = asyncio.Queue()
+        for lane in lanes:
+            self._idle.put_nowait(lane)
+
+    async def run(self, query: Callable[[Connection], Awaitable[T]]) -> T:
+        lane = await self._idle.get()
+        try:
+            return await query(lane)
+        finally:
+            self._idle.put_nowait(lane)
+
+
+class Database:
+    def __init__(self, url: str, pool: "asyncpg.Pool[asyncpg.Record]") -> None:
+        self._url = url
+        self._pool = pool
+        # Each snapshot takes several connections; unbounded, they would deadlock on the pool.
+        self._snapshots = asyncio.Semaphore(max(1, (pool.get_max_size() - 4) // SNAPSHOT_LANES))
+
+    @classmethod
+    async def open(cls, url: str, connections: int) -> "Database":
+        """Connect and migrate."""
+        url = re.sub(r"^postgres(?:ql)?\+\w+:", "postgresql:", url)  # SQLAlchemy's spelling
+        try:
+            await migrate(url)
+            pool = await asyncpg.create_pool(
+                url, min_size=1, max_size=connections, init=_prepare, reset=_keep, timeout=10
+            )
+        except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, ValueError) as error:
+            # A URL that fails to parse is echoed in the error, password and all.
+            cause = "the URL is malformed" if isinstance(error, ValueError) else error
+            raise SetupError(
+                f"PostgreSQL cannot be used: {cause or 'no answer'}. Check MULU_DATABASE_URL."
+            ) from None
+        return cls(url, pool)
+
+    async def close(self) -> None:
+        try:
+            await asyncio.wait_for(self._pool.close(), 5)
+        except TimeoutError:
+            self._pool.terminate()
+
+    @asynccontextmanager
+    async def connection(self) -> AsyncIterator[Connection]:
+        with _explained(OSError):
+            connection = await self._pool.acquire(timeout=_WAIT_SECONDS)
+        try:
+            with _explained():
+                yield connection
+        finally:
+            with _explained(OSError):
+                await self._pool.release(connection)
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Connection]:
+        async with self.connection() as connection, connection.transaction():
+            yield connection
+
+    @asynccontextmanager
+    async def reading(self) -> AsyncIterator[Connection]:
+        """A connection whose queries all see one version of every document."""
+        async with (
+            self.connection() as connection,
+            connection.transaction(isolation="repeatable_read", readonly=True),
+        ):
+            yield connection
+
+    @asynccontextmanager
+    async def snapshot(self) -> AsyncIterator[Snapshot]:
+        async with self._snapshots, AsyncExitStack() as stack:
+            leader = await stack.enter_async_context(self.reading())
+            name = await leader.fetchval("SELECT pg_export_snapshot()")
+            lanes = [leader]
+            for _ in range(SNAPSHOT_LANES - 1):
+                lanes.append(await stack.enter_async_context(self.connection()))
+                stack.push_async_callback(lanes[-1].execute, "ROLLBACK")
+                await lanes[-1].execute(f"{_READ_ONLY}; SET TRANSACTION SNAPSHOT '{name}'")
+            yield Snapshot(lanes)
+
+    @asynccontextmanager
+    async def dedicated(self) -> AsyncIterator["asyncpg.Connection[asyncpg.Record]"]:
+        """A connection outside the pool, to listen or to hold a session's lock on."""
+        with _explained(OSError):
+            connection = await asyncpg.connect(self._url, timeout=10)
+        try:
+            with _explained():
+                yield connection
+        finally:
+            connection.terminate()
+
+    async def run(self, query: Callable[[Connection], Awaitable[T]]) -> T:
+        async with self.connection() as connection:
+            return await query(connection)
+
+
+async def together(*work: Awaitable[Any]) -> list[Any]:
+    """Like gather, but nothing is left running on a connection when one part fails."""
+    results = await asyncio.gather(*work, return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return results
+
+
+@contextmanager
+def _explained(*also: type[Exception]) -> Iterator[None]:
+    away: tuple[type[Exception], ...] = (*_AWAY, *also)
+    try:
+        yield
+    except away as error:
+        raise DatabaseAway(
+            f"The database is not answering ({type(error).__name__}). Try again shortly."
+        ) from error
+
+
+async def _prepare(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
+    await connection.execute(_SESSION)
+    await connection.set_type_codec(
+        "jsonb",
+        schema="pg_catalog",
+        format="binary",  # a version byte, then JSON
+        encoder=lambda value: b"\x01" + _to_json(value),
+        decoder=lambda data: json.loads(data[1:]),
+    )
+    schema = await connection.fetchval(
+        "SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'"
+    )
+    await register_vector(connection, schema=schema)
+
+
+def _to_json(value: object) -> bytes:
+    """Dataclasses become objects. A string is JSON already, as PgQueuer sends it."""
+    return value.encode() if isinstance(value, str) else pydantic_core.to_json(value)
+
+
+async def _keep(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
+    """Replaces the pool's reset, which would cost a round trip and undo the session's settings."""

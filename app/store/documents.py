@@ -1,0 +1,280 @@
+"""Documents and their status."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from uuid import UUID
+
+from pydantic import JsonValue
+
+from app.document.changes import Changes
+from app.errors import MuluError, NotAvailable, NotFound, Notice
+from app.store.database import Connection
+from app.store.revisions import IndexSettings, Versions
+from app.store.rows import Page, decode, decode_all, page_of
+from app.store.scope import EVERYTHING, Scope, scope_sql
+
+Metadata = Mapping[str, JsonValue]
+
+
+class Status(StrEnum):
+    QUEUED = "queued"
+    INDEXING = "indexing"
+    READY = "ready"
+    PARTIAL = "partial"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    stage: str
+    done: int = 0
+    total: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """File details describe the live revision or, until there is one, the first upload."""
+
+    id: UUID
+    doc_key: int
+    filename: str
+    collection: str
+    source_path: str | None
+    metadata: Metadata
+    user_metadata: Metadata
+    live_revision: UUID | None
+    latest_revision: UUID
+    status: Status
+    progress: Progress
+    error: str | None
+    error_code: str | None
+    error_status: int | None
+    version: int
+    format: str
+    media_type: str
+    size: int
+    sha256: str
+    settings: IndexSettings
+    versions: Versions | None
+    warnings: tuple[Notice, ...]
+    changes: Changes | None
+    summary: str | None
+    total_chunks: int
+    total_pages: int | None
+    created_at: datetime
+    updated_at: datetime
+
+    @property
+    def searchable(self) -> bool:
+        return self.live_revision is not None
+
+    def require_live(self) -> UUID:
+        if self.live_revision is None:
+            state = (
+                f"failed: {self.error}" if self.error else "is still being read. Try again soon."
+            )
+            raise NotAvailable(f"{self.filename} {state}", code="not_indexed")
+        return self.live_revision
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentFilter:
+    status: Status | None = None
+    name: str | None = None  # part of the file name
+
+
+@dataclass(frozen=True, slots=True)
+class Collection:
+    name: str
+    documents: int
+    created_at: datetime
+
+
+_SELECT = """
+    SELECT d.*, c.name AS collection, t.description AS summary, t.total_pages,
+           jsonb_build_object('stage', d.stage, 'done', d.done, 'total', d.total) AS progress,
+           r.version, r.format, r.media_type, r.size, r.sha256, r.settings, r.versions, r.changes,
+           coalesce(r.warnings, '[]') AS warnings
+    FROM documents d
+    JOIN collections c ON c.id = d.collection_id
+    JOIN revisions r ON r.id = coalesce(d.live_revision, d.latest_revision)
+    LEFT JOIN doc_trees t ON t.tree_id = d.live_revision
+"""
+
+
+async def get_document(
+    connection: Connection, document_id: UUID, access: Scope = EVERYTHING
+) -> Document:
+    arguments: list[object] = [document_id]
+    visible = scope_sql(access, arguments)
+    row = await connection.fetchrow(f"{_SELECT} WHERE d.id = $1 AND {visible}", *arguments)
+    if row is None:
+        raise NotFound(f"There is no document {document_id}.", code="document_not_found")
+    return decode(Document, row)
+
+
+async def lock_document(
+    connection: Connection, document_id: UUID, access: Scope = EVERYTHING
+) -> Document:
+    """Every transaction that changes a document takes this lock first, so none can deadlock."""
+    await connection.execute("SELECT FROM documents WHERE id = $1 FOR NO KEY UPDATE", document_id)
+    return await get_document(connection, document_id, access)
+
+
+async def list_documents(
+    connection: Connection,
+    scope: Scope,
+    *,
+    limit: int,
+    cursor: int | None = None,
+    only: DocumentFilter | None = None,
+) -> Page[Document]:
+    """Newest first."""
+    only = only or DocumentFilter()
+    arguments: list[object] = [limit + 1, cursor, only.status, only.name]
+    rows = await connection.fetch(
+        f"""{_SELECT}
+            WHERE ($2::bigint IS NULL OR d.doc_key < $2) AND ($3::text IS NULL OR d.status = $3)
+              AND ($4::text IS NULL OR strpos(lower(d.filename), lower($4)) > 0)
+              AND {scope_sql(scope, arguments)}
+            ORDER BY d.doc_key DESC LIMIT $1""",
+        *arguments,
+    )
+    return page_of(decode_all(Document, rows), limit, lambda document: document.doc_key)
+
+
+async def find_upload(
+    connection: Connection, collection: str, filename: str, sha256: str, source_path: str | None
+) -> UUID | None:
+    """The document that holds this very file. Locks the name, so two uploads cannot both miss."""
+    await connection.execute(
+        "SELECT pg_advisory_xact_lock(hashtext($1), hashtext($2))", collection, filename
+    )
+    found: UUID | None = await connection.fetchval(
+        """SELECT d.id FROM documents d
+           JOIN collections c ON c.id = d.collection_id
+           JOIN revisions r ON r.id IN (d.live_revision, d.latest_revision)
+           WHERE c.name = $1 AND d.filename = $2 AND r.sha256 = $3
+             AND ($4::text IS NULL OR coalesce(d.source_path, $4) = $4)
+           ORDER BY d.doc_key LIMIT 1""",
+        collection,
+        filename,
+        sha256,
+        source_path,
+    )
+    return found
+
+
+async def insert_document(
+    connection: Connection, document_id: UUID, collection: str, filename: str, revision_id: UUID
+) -> None:
+    await connection.execute(
+        """INSERT INTO documents (id, collection_id, filename, latest_revision, status)
+           VALUES ($1, $2, $3, $4, 'queued')""",
+        document_id,
+        await _collection_id(connection, collection),
+        filename,
+        revision_id,
+    )
+
+
+async def describe_document(
+    connection: Connection,
+    document_id: UUID,
+    *,
+    metadata: Metadata | None = None,
+    collection: str | None = None,
+    source_path: str | None = None,
+) -> None:
+    """Change what is given, none of which the index depends on."""
+    await connection.execute(
+        """UPDATE documents SET user_metadata = coalesce($2, user_metadata), updated_at = now(),
+               collection_id = coalesce($3, collection_id), source_path = coalesce($4, source_path)
+           WHERE id = $1""",
+        document_id,
+        metadata,
+        await _collection_id(connection, collection) if collection else None,
+        source_path,
+    )
+
+
+async def set_status(
+    connection: Connection,
+    document_id: UUID,
+    status: Status,
+    progress: Progress,
+    error: MuluError | None = None,
+) -> None:
+    await connection.execute(
+        """UPDATE documents SET status = $2, stage = $3, done = $4, total = $5, error = $6,
+                                error_code = $7, error_status = $8, updated_at = now()
+           WHERE id = $1""",
+        document_id,
+        status,
+        progress.stage,
+        progress.done,
+        progress.total,
+        str(error).replace("\x00", "") if error else None,
+        *((error.code, error.status) if error else (None, None)),
+    )
+
+
+async def set_progress(connection: Connection, document_id: UUID, progress: Progress) -> None:
+    """Leaves the status alone: a document stays ready while a new model's vectors are built."""
+    await connection.execute(
+        "UPDATE documents SET stage = $2, done = $3, total = $4 WHERE id = $1",
+        *(document_id, progress.stage, progress.done, progress.total),
+    )
+
+
+async def delete_document(connection: Connection, document_id: UUID) -> None:
+    await connection.execute("DELETE FROM documents WHERE id = $1", document_id)
+
+
+async def count_by_status(connection: Connection) -> dict[Status, int]:
+    rows = await connection.fetch("SELECT status, count(*) FROM documents GROUP BY status")
+    return dict.fromkeys(Status, 0) | {Status(status): count for status, count in rows}
+
+
+async def list_collections(connection: Connection, access: Scope) -> list[Collection]:
+    """Those that hold a document."""
+    arguments: list[object] = []
+    rows = await connection.fetch(
+        f"""SELECT c.name, c.created_at, count(*) AS documents
+            FROM collections c JOIN documents d ON d.collection_id = c.id
+            WHERE {scope_sql(access, arguments)} GROUP BY c.id ORDER BY c.name""",
+        *arguments,
+    )
+    return decode_all(Collection, rows)
+
+
+async def collection_exists(connection: Connection, name: str) -> bool:
+    return bool(await connection.fetchval("SELECT true FROM collections WHERE name = $1", name))
+
+
+async def _collection_id(connection: Connection, name: str) -> int:
+    find = "SELECT id FROM collections WHERE name = $1"
+    if (found := await connection.fetchval(find, name)) is None:
+        insert = "INSERT INTO collections (name) VALUES ($1) ON CONFLICT DO NOTHING"
+        await connection.execute(insert, name)
+        found = await connection.fetchval(find, name)
+    return int(found)
+
+
+async def ids_by_key(connection: Connection, doc_keys: Iterable[int]) -> dict[int, UUID]:
+    query = "SELECT doc_key, id FROM documents WHERE doc_key = ANY($1)"
+    return {row["doc_key"]: row["id"] for row in await connection.fetch(query, list(doc_keys))}
+
+
+async def list_ids(connection: Connection, scope: Scope) -> list[UUID]:
+    arguments: list[object] = []
+    query = f"SELECT id FROM documents d WHERE {scope_sql(scope, arguments)} ORDER BY doc_key"
+    return [row["id"] for row in await connection.fetch(query, *arguments)]
+
+
+async def ids_are_taken(connection: Connection, document_id: UUID, node_ids: list[UUID]) -> bool:
+    query = """SELECT EXISTS (SELECT FROM documents WHERE id = $1)
+                   OR EXISTS (SELECT FROM doc_nodes WHERE id = ANY($2))"""
+    return bool(await connection.fetchval(query, document_id, node_ids))

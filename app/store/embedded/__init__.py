@@ -1,0 +1,1 @@
+"""A private PostgreSQL server, for those who have not named their own."""

@@ -1,0 +1,101 @@
+"""Which embedding model serves searches, and which one is being built to replace it."""
+
+from dataclasses import dataclass
+from typing import Literal
+from uuid import UUID
+
+from app.config import EmbeddingSpec
+from app.store.database import Connection
+from app.store.rows import decode_all
+from app.store.scope import EVERYTHING, Scope, scope_sql
+
+
+@dataclass(frozen=True, slots=True)
+class EmbeddingModel:
+    id: int
+    name: str
+    base_url: str | None
+    requested_dimensions: int | None
+    dimensions: int
+    baseline: float
+    state: Literal["active", "building"]
+
+    @property
+    def spec(self) -> EmbeddingSpec:
+        return EmbeddingSpec(self.name, self.base_url, self.requested_dimensions)
+
+
+async def list_models(connection: Connection) -> list[EmbeddingModel]:
+    """The active model first."""
+    rows = await connection.fetch("SELECT * FROM embedding_models ORDER BY state")
+    return decode_all(EmbeddingModel, rows)
+
+
+async def want_model(
+    connection: Connection, spec: EmbeddingSpec, dimensions: int, baseline: float
+) -> None:
+    """Make this the model that the library moves to. Call within a transaction."""
+    await connection.execute("LOCK TABLE embedding_models IN SHARE ROW EXCLUSIVE MODE")
+    models = await list_models(connection)
+    # The same model at a new address keeps its vectors.
+    identity = (spec.name, spec.base_url is None, dimensions)
+    same = next((m for m in models if (m.name, m.base_url is None, m.dimensions) == identity), None)
+    await connection.execute(
+        "DELETE FROM embedding_models WHERE state = 'building' AND id IS DISTINCT FROM $1",
+        same.id if same else None,
+    )
+    if same:
+        await connection.execute(
+            "UPDATE embedding_models SET base_url = $2, requested_dimensions = $3 WHERE id = $1",
+            *(same.id, spec.base_url, spec.requested_dimensions),
+        )
+    else:
+        await connection.execute(
+            """INSERT INTO embedding_models
+                   (name, base_url, requested_dimensions, dimensions, baseline, state)
+               VALUES ($1, $2, $3, $4, $5, $6)""",
+            *(spec.name, spec.base_url, spec.requested_dimensions, dimensions, baseline),
+            "building" if models else "active",
+        )
+
+
+async def activate(connection: Connection, model_id: int) -> bool:
+    """Switch searches to a built model, and forget the old one. Call within a transaction."""
+    await connection.execute("LOCK TABLE embedding_models IN SHARE ROW EXCLUSIVE MODE")
+    building = "SELECT true FROM embedding_models WHERE id = $1 AND state = 'building'"
+    if not await connection.fetchval(building, model_id):
+        return False
+    await connection.execute("DELETE FROM embedding_models WHERE id <> $1", model_id)
+    await connection.execute("UPDATE embedding_models SET state = 'active'")
+    return True
+
+
+async def mark_embedded(connection: Connection, revision_id: UUID, model_id: int) -> None:
+    await connection.execute(
+        """INSERT INTO embedded_revisions SELECT $1, id FROM embedding_models WHERE id = $2
+           ON CONFLICT DO NOTHING""",
+        revision_id,
+        model_id,
+    )
+
+
+async def is_embedded(connection: Connection, revision_id: UUID, model_id: int) -> bool:
+    query = "SELECT true FROM embedded_revisions WHERE revision_id = $1 AND model_id = $2"
+    return bool(await connection.fetchval(query, revision_id, model_id))
+
+
+async def unembedded_documents(
+    connection: Connection, model_id: int, scope: Scope = EVERYTHING
+) -> list[UUID]:
+    """Those whose indexing was cancelled are not waited for."""
+    arguments: list[object] = [model_id]
+    rows = await connection.fetch(
+        f"""SELECT id FROM documents d
+            WHERE live_revision IS NOT NULL AND {scope_sql(scope, arguments)}
+              AND (status <> 'partial' OR error_code <> 'cancelled') AND NOT EXISTS (
+                  SELECT FROM embedded_revisions
+                  WHERE revision_id = d.live_revision AND model_id = $1)
+            ORDER BY doc_key""",
+        *arguments,
+    )
+    return [row["id"] for row in rows]

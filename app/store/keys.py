@@ -1,0 +1,62 @@
+"""Issued API keys. Only a hash of each secret is stored."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID, uuid4
+
+from app.errors import NotFound
+from app.store.database import Connection
+from app.store.rows import decode, decode_all
+
+
+@dataclass(frozen=True, slots=True)
+class ApiKey:
+    id: UUID
+    name: str
+    prefix: str  # enough of the secret to recognise it by
+    collections: tuple[str, ...]
+    can_write: bool
+    created_at: datetime
+    revoked_at: datetime | None
+
+    @property
+    def access(self) -> str:
+        return "write" if self.can_write else "read"
+
+
+async def issue_key(
+    connection: Connection, name: str, collections: Sequence[str], *, can_write: bool
+) -> tuple[ApiKey, str]:
+    secret = f"mulu_{secrets.token_urlsafe(32)}"
+    row = await connection.fetchrow(
+        "INSERT INTO api_keys VALUES ($1, $2, $3, $4, $5, $6) RETURNING *",
+        *(uuid4(), name, _hash(secret), secret[:10], collections, can_write),
+    )
+    assert row is not None
+    return decode(ApiKey, row), secret
+
+
+async def find_key(connection: Connection, secret: str) -> ApiKey | None:
+    query = "SELECT * FROM api_keys WHERE secret_hash = $1 AND revoked_at IS NULL"
+    row = await connection.fetchrow(query, _hash(secret))
+    return decode(ApiKey, row) if row else None
+
+
+async def list_keys(connection: Connection) -> list[ApiKey]:
+    return decode_all(ApiKey, await connection.fetch("SELECT * FROM api_keys ORDER BY created_at"))
+
+
+async def revoke_key(connection: Connection, key_id: UUID) -> None:
+    query = (
+        "UPDATE api_keys SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1 RETURNING id"
+    )
+    if not await connection.fetchval(query, key_id):
+        raise NotFound(f"There is no key {key_id}.", code="key_not_found")
+
+
+def _hash(secret: str) -> str:
+    """A fast hash will do: the secret is 256 random bits, not a password."""
+    return hashlib.sha256(secret.encode()).hexdigest()

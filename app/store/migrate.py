@@ -1,0 +1,68 @@
+"""Bring a database's schema up to this release."""
+
+import asyncpg
+
+from app.bundle import bundled
+from app.errors import SetupError
+
+_LOCK = 0x6D756C75  # "mulu"
+
+
+def known_revisions() -> list[str]:
+    """Oldest first: a migration's file is named for its revision."""
+    scripts = (bundled("migrations") / "versions").glob("*.py")
+    return sorted(script.name.partition("_")[0] for script in scripts)
+
+
+async def migrate(url: str) -> None:
+    connection = await asyncpg.connect(url, timeout=10)
+    try:
+        # Held until the connection closes, so that concurrent starts migrate once.
+        await connection.execute("SELECT pg_advisory_lock($1)", _LOCK)
+        current = None
+        if await connection.fetchval("SELECT to_regclass('alembic_version')"):
+            current = await connection.fetchval("SELECT version_num FROM alembic_version")
+        if current and current not in known_revisions():
+            raise SetupError(
+                f"The database has schema {current}, which this Mulu does not know. Upgrade Mulu, "
+                "or give it a database of its own."
+            )
+        if current != known_revisions()[-1]:
+            await _require_pgvector(connection)
+            await _upgrade(url)
+    finally:
+        await connection.close()
+
+
+async def _require_pgvector(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
+    try:
+        await connection.execute("CREATE EXTENSION IF NOT EXISTS vector")
+    except asyncpg.PostgresError as error:
+        raise SetupError(
+            f"The database lacks pgvector ({error}). Install pgvector 0.8 or later, and run "
+            "CREATE EXTENSION vector as a superuser."
+        ) from error
+    found = await connection.fetchval(
+        "SELECT extversion FROM pg_extension WHERE extname = 'vector'"
+    )
+    if tuple(map(int, found.split("."))) < (0, 8):
+        raise SetupError(f"The database has pgvector {found}. Upgrade it to 0.8 or later.")
+
+
+async def _upgrade(url: str) -> None:
+    # Imported here: they are slow to load, and most starts have nothing to migrate.
+    from alembic import command
+    from alembic.config import Config
+    from sqlalchemy import Connection, NullPool
+    from sqlalchemy.ext.asyncio import create_async_engine
+
+    def run(connection: Connection) -> None:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(bundled("migrations")).replace("%", "%%"))
+        command.upgrade(config, "head")
+
+    engine = create_async_engine(
+        "postgresql+asyncpg://", async_creator=lambda: asyncpg.connect(url), poolclass=NullPool
+    )
+    async with engine.begin() as connection:
+        await connection.run_sync(run)

@@ -1,0 +1,53 @@
+"""Write and read packed postings."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from app.document.postings import (
+    CHUNK_ENTRY,
+    NODE_ENTRY,
+    PostingList,
+    PostingRow,
+    term_hash,
+    unpack,
+)
+from app.store.database import Connection
+from app.store.rows import copy_rows
+from app.store.scope import ResolvedScope
+
+Table = Literal["chunk_postings", "node_postings"]
+
+SEGMENT_BITS = 6
+
+
+async def replace_postings(
+    connection: Connection, table: Table, doc_key: int, rows: Sequence[PostingRow]
+) -> None:
+    segment = doc_key >> SEGMENT_BITS
+    await connection.execute(
+        f"DELETE FROM {table} WHERE segment = $1 AND doc_key = $2", segment, doc_key
+    )
+    records = ((term, segment, doc_key, block, entries) for term, block, entries in rows)
+    await copy_rows(connection, table, records)
+
+
+async def fetch_postings(
+    connection: Connection, table: Table, scope: ResolvedScope, terms: Iterable[str]
+) -> dict[str, PostingList]:
+    """Each term's postings in the scope's documents. Terms that occur nowhere are left out."""
+    names = {term_hash(term): term for term in terms}
+    rows = await connection.fetch(
+        f"""SELECT t.term, p.headers, p.entries FROM unnest($1::bigint[]) t (term), LATERAL (
+                SELECT string_agg(int8send(doc_key::bigint << 32 | (block::int << 16)
+                                           | octet_length(entries)), '') AS headers,
+                       string_agg(entries, '') AS entries
+                FROM {table}
+                WHERE segment = ANY($2) AND term = t.term
+                  AND ($3::int[] IS NULL OR doc_key = ANY($3))) p
+            WHERE p.headers IS NOT NULL""",
+        list(names),
+        sorted({key >> SEGMENT_BITS for key in scope.doc_keys}),
+        None if scope.unrestricted else scope.doc_keys,
+    )
+    entry = CHUNK_ENTRY if table == "chunk_postings" else NODE_ENTRY
+    return {names[term]: unpack(headers, entries, entry) for term, headers, entries in rows}

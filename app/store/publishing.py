@@ -1,0 +1,154 @@
+"""Write a revision's text, tree, chunks and postings, and make it the live one."""
+
+import hashlib
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from app.document.analysis import Analysis
+from app.document.canonical import LaidBlock
+from app.document.changes import Changes
+from app.document.digest import preview
+from app.document.reading import Coverage, Image, Json
+from app.document.tokens import estimate_tokens
+from app.document.tree import text_hash
+from app.errors import Notice
+from app.store.database import Connection
+from app.store.postings import replace_postings
+from app.store.revisions import Revision, Versions, insert_blocks, prune_revisions, replace_images
+from app.store.rows import copy_rows
+
+
+@dataclass(frozen=True, slots=True)
+class FileFacts:
+    """What the reader said of a file, besides its text."""
+
+    blocks: Sequence[LaidBlock]
+    title: str | None
+    total_pages: int | None
+    coverage: Coverage
+    warnings: tuple[Notice, ...]
+    metadata: Mapping[str, Json] | None  # None keeps the live revision's, as for images
+    images: Sequence[Image] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Edition:
+    """All that publishing a revision writes."""
+
+    revision: Revision
+    doc_key: int
+    facts: FileFacts
+    analysis: Analysis
+    node_ids: Sequence[UUID]
+    chunk_ids: Sequence[UUID]
+    changes: Changes | None
+    versions: Versions
+
+
+def identify_chunks(document_id: UUID, analysis: Analysis) -> list[UUID]:
+    """Ids that depend on the embedded text alone, so that they outlive edits elsewhere."""
+    seen: Counter[str] = Counter()
+    ids = []
+    for chunk in analysis.chunks:
+        content = analysis.canonical.text[chunk.start : chunk.end]
+        embedded = text_hash(analysis.sections[chunk.section].path, chunk.header or "", content)
+        ids.append(UUID(text_hash(str(document_id), embedded, str(seen[embedded])), version=4))
+        seen[embedded] += 1
+    return ids
+
+
+async def publish(connection: Connection, edition: Edition) -> None:
+    """Call within a transaction that holds the document's lock."""
+    revision, facts, analysis = edition.revision, edition.facts, edition.analysis
+    text, lengths = analysis.canonical.text, analysis.lengths
+    await connection.execute(
+        """UPDATE documents SET live_revision = $2, filename = $3, total_chunks = $4,
+               total_nodes = $5, chunk_terms = $6, title_terms = $7, summary_terms = $8,
+               body_terms = $9, file_metadata = coalesce($10, file_metadata) WHERE id = $1""",
+        *(revision.document_id, revision.id, revision.filename),
+        *(len(analysis.chunks), len(analysis.sections)),
+        *(lengths.chunks, lengths.titles, lengths.summaries, lengths.bodies),
+        facts.metadata,
+    )
+    await prune_revisions(connection, revision.document_id)  # and with them the old tree
+    await connection.execute(
+        """UPDATE revisions SET text = $2, coverage = $3, warnings = $4, changes = $5,
+               versions = $6, inherited = '[]' WHERE id = $1""",
+        *(revision.id, text, facts.coverage, facts.warnings, edition.changes, edition.versions),
+    )
+    await insert_blocks(connection, revision.id, facts.blocks)
+    if facts.images is not None:
+        await replace_images(connection, revision.document_id, facts.images)
+    await connection.execute(
+        "INSERT INTO doc_trees VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+        *(revision.id, revision.document_id, facts.title or revision.filename),
+        *(analysis.digests[0].summary, facts.total_pages, len(analysis.sections)),
+        *(estimate_tokens(text), max(section.level for section in analysis.sections)),
+    )
+    await copy_rows(connection, "doc_nodes", _node_rows(edition))
+    await copy_rows(connection, "document_chunks", _chunk_rows(edition))
+    await replace_postings(connection, "chunk_postings", edition.doc_key, analysis.chunk_postings)
+    await replace_postings(connection, "node_postings", edition.doc_key, analysis.node_postings)
+    await _drop_unused_vectors(connection, edition)
+
+
+def _node_rows(edition: Edition) -> Iterator[tuple[object, ...]]:
+    analysis, ids = edition.analysis, edition.node_ids
+    owners = [chunk.section for chunk in analysis.chunks]
+    for s, digest in zip(analysis.sections, analysis.digests, strict=True):
+        yield (
+            *(ids[s.ordinal], edition.revision.id, edition.doc_key, s.ordinal, s.last_descendant),
+            *(None if s.parent is None else ids[s.parent], s.level, s.sibling_index),
+            *(s.title, s.path, s.page_start, s.page_end, s.start, s.end, s.body_start, s.body_end),
+            *(bisect_left(owners, s.ordinal), bisect_left(owners, s.last_descendant + 1)),
+            *(digest.summary, digest.keywords, digest.model),
+            *(preview(analysis.canonical.text, s), s.body_hash, s.content_hash),
+        )
+
+
+def _chunk_rows(edition: Edition) -> Iterator[tuple[object, ...]]:
+    analysis = edition.analysis
+    for index, chunk in enumerate(analysis.chunks):
+        section = analysis.sections[chunk.section]
+        content = analysis.canonical.text[chunk.start : chunk.end]
+        metadata = {
+            "node_title": section.title,
+            "node_path": section.path,
+            "level": section.level,
+            "char_start": chunk.start,
+            "char_end": chunk.end,
+            "page_start": chunk.page_start,
+            "page_end": chunk.page_end,
+            "sheet": chunk.sheet,
+            "row_start": chunk.row_start,
+            "row_end": chunk.row_end,
+            "clauses": chunk.clauses or None,
+        }
+        yield (
+            *(edition.chunk_ids[index], edition.revision.document_id, edition.doc_key),
+            *(edition.node_ids[chunk.section], chunk.section, index),
+            _fingerprint(section.title if section.ordinal else "", content),
+            *(content, chunk.header),
+            {name: value for name, value in metadata.items() if value is not None},
+        )
+
+
+def _fingerprint(title: str, content: str) -> int:
+    wording = "".join(f"{title}\x00{content}".split())
+    return int.from_bytes(hashlib.blake2b(wording.encode(), digest_size=8).digest(), signed=True)
+
+
+async def _drop_unused_vectors(connection: Connection, edition: Edition) -> None:
+    await connection.execute(
+        "DELETE FROM chunk_embeddings WHERE doc_key = $1 AND chunk_id <> ALL($2)",
+        edition.doc_key,
+        edition.chunk_ids,
+    )
+    await connection.execute(
+        "DELETE FROM node_embeddings WHERE doc_key = $1 AND node_id <> ALL($2)",
+        edition.doc_key,
+        edition.node_ids,
+    )

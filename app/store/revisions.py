@@ -1,0 +1,198 @@
+"""Revisions: a file, the settings that it is indexed with, and the text that was read from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from uuid import UUID
+
+import asyncpg
+
+from app.document.amendments import Amendments
+from app.document.blocks import Kind, Place
+from app.document.canonical import Canonical, LaidBlock, Mark
+from app.document.changes import KnownSection
+from app.document.chunker import ChunkSettings
+from app.document.reading import Coverage, Image
+from app.errors import NotFound
+from app.store.database import Connection
+from app.store.rows import copy_rows, decode
+
+END = 2**31 - 1
+
+
+@dataclass(frozen=True, slots=True)
+class IndexSettings:
+    chunks: ChunkSettings = field(default_factory=ChunkSettings)
+    max_rows: int = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Versions:
+    """The code that indexed a revision."""
+
+    reader: int
+    chunker: int
+    tokenizer: str
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    id: UUID
+    document_id: UUID
+    version: int
+    filename: str
+    sha256: str
+    size: int
+    format: str
+    media_type: str
+    settings: IndexSettings
+    amendments: Amendments
+    reread: bool
+    inherited: tuple[KnownSection, ...] = ()
+
+
+_COLUMNS = Revision.__slots__
+
+
+async def add_revision(connection: Connection, revision: Revision, data: bytes | None) -> None:
+    """Make it the document's latest, in place of any that is still pending."""
+    if data is not None:
+        await connection.execute(
+            "INSERT INTO original_files VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+            revision.document_id,
+            revision.sha256,
+            data,
+        )
+    places = ", ".join(f"${n + 1}" for n in range(len(_COLUMNS)))
+    await connection.execute(
+        f"INSERT INTO revisions ({', '.join(_COLUMNS)}) VALUES ({places})",
+        *(getattr(revision, column) for column in _COLUMNS),
+    )
+    await set_latest(connection, revision.document_id, revision.id)
+
+
+async def set_latest(connection: Connection, document_id: UUID, revision_id: UUID) -> None:
+    await connection.execute(
+        "UPDATE documents SET latest_revision = $2 WHERE id = $1", document_id, revision_id
+    )
+    await prune_revisions(connection, document_id)
+
+
+async def prune_revisions(connection: Connection, document_id: UUID) -> None:
+    """Drop the revisions that are neither live nor latest, and the files that only they used."""
+    await connection.execute(
+        """DELETE FROM revisions r USING documents d
+           WHERE d.id = $1 AND r.document_id = $1
+             AND r.id <> d.latest_revision AND r.id IS DISTINCT FROM d.live_revision""",
+        document_id,
+    )
+    await connection.execute(
+        """DELETE FROM original_files WHERE document_id = $1
+           AND sha256 NOT IN (SELECT sha256 FROM revisions WHERE document_id = $1)""",
+        document_id,
+    )
+
+
+async def get_revision(connection: Connection, revision_id: UUID) -> Revision:
+    query = f"SELECT {', '.join(_COLUMNS)} FROM revisions WHERE id = $1"
+    row = await connection.fetchrow(query, revision_id)
+    assert row is not None
+    return decode(Revision, row)
+
+
+async def get_file(connection: Connection, document_id: UUID, sha256: str) -> bytes:
+    query = "SELECT data FROM original_files WHERE document_id = $1 AND sha256 = $2"
+    return bytes(await connection.fetchval(query, document_id, sha256))
+
+
+async def get_text(
+    connection: Connection, revision_id: UUID, start: int = 0, end: int = END - 1
+) -> str:
+    query = "SELECT substr(text, $2 + 1, greatest($3::int - $2, 0)) FROM revisions WHERE id = $1"
+    return str(await connection.fetchval(query, revision_id, start, end))
+
+
+async def get_coverage(connection: Connection, revision_id: UUID) -> Coverage:
+    query = "SELECT coverage FROM revisions WHERE id = $1"
+    return decode(Coverage, await connection.fetchval(query, revision_id))
+
+
+async def get_blocks(
+    connection: Connection, revision_id: UUID, start: int = 0, end: int = END, limit: int = END
+) -> tuple[LaidBlock, ...]:
+    """The blocks that overlap a range of the text."""
+    rows = await connection.fetch(
+        """SELECT * FROM doc_blocks WHERE revision_id = $1 AND char_end > $2 AND char_start < $3
+           ORDER BY char_start LIMIT $4""",
+        *(revision_id, start, end, limit),
+    )
+    return tuple(map(_block, rows))
+
+
+async def get_canonical(connection: Connection, revision_id: UUID) -> Canonical:
+    text = await get_text(connection, revision_id)
+    return Canonical(text, await get_blocks(connection, revision_id))
+
+
+async def insert_blocks(
+    connection: Connection, revision_id: UUID, blocks: Sequence[LaidBlock]
+) -> None:
+    records = (
+        (
+            *(revision_id, b.start, b.end, b.kind, b.level, b.title, b.clause, b.image),
+            [
+                [m.offset, m.place.page, _rounded(m.place), m.place.sheet, m.place.row]
+                for m in b.marks
+            ],
+        )
+        for b in blocks
+    )
+    await copy_rows(connection, "doc_blocks", records)
+
+
+def _rounded(place: Place) -> list[float] | None:
+    return [round(edge, 4) for edge in place.box] if place.box else None
+
+
+def _block(row: asyncpg.Record) -> LaidBlock:
+    marks = tuple(
+        Mark(offset, Place(page, tuple(box) if box else None, sheet, number))
+        for offset, page, box, sheet, number in row["marks"]
+    )
+    fields = (row[name] for name in ("char_start", "char_end", "level", "title", "clause", "image"))
+    start, end, level, title, clause, image = fields
+    return LaidBlock(Kind(row["kind"]), start, end, level, title, clause, image, marks)
+
+
+async def replace_images(
+    connection: Connection, document_id: UUID, images: Sequence[Image]
+) -> None:
+    await connection.execute("DELETE FROM doc_images WHERE document_id = $1", document_id)
+    distinct = {image.id: image for image in images}
+    records = [(document_id, id, image.media_type, image.data) for id, image in distinct.items()]
+    await copy_rows(connection, "doc_images", records)
+
+
+async def get_image(connection: Connection, document_id: UUID, image_id: str) -> Image:
+    query = "SELECT data, media_type FROM doc_images WHERE document_id = $1 AND id = $2"
+    row = await connection.fetchrow(query, document_id, image_id)
+    if row is None:
+        raise NotFound(f"The document has no image {image_id}.", code="image_not_found")
+    return Image(*row)
+
+
+async def list_image_ids(connection: Connection, document_id: UUID) -> list[str]:
+    query = "SELECT id FROM doc_images WHERE document_id = $1 ORDER BY id"
+    return [row["id"] for row in await connection.fetch(query, document_id)]
+
+
+async def find_text(
+    connection: Connection, revision_id: UUID, wanted: str, expected_at: int
+) -> int | None:
+    """Where a text now is: at the expected offset if it still is, or else where it first occurs."""
+    offset = await connection.fetchval(
+        """SELECT CASE WHEN substr(text, $3 + 1, length($2)) = $2 THEN $3
+                       ELSE strpos(text, $2) - 1 END
+           FROM revisions WHERE id = $1""",
+        *(revision_id, wanted, expected_at),
+    )
+    return None if offset is None or offset < 0 else int(offset)

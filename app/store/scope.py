@@ -1,0 +1,172 @@
+"""What a caller may see and has asked to see. Every search query passes through here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from uuid import UUID
+
+from app.document.analysis import Lengths
+from app.document.postings import address
+from app.errors import NotFound
+from app.store.database import Connection
+
+Scalar = str | int | float | bool | None
+
+
+class Operator(StrEnum):
+    ONE_OF = "one_of"
+    GT = "gt"
+    GTE = "gte"
+    LT = "lt"
+    LTE = "lte"
+    CONTAINS = "contains"
+    STARTS_WITH = "starts_with"
+    ENDS_WITH = "ends_with"
+    EMPTY = "empty"
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """A test of one metadata key. It holds if it holds for any of the values."""
+
+    key: str
+    operator: Operator
+    values: tuple[Scalar, ...] = (None,)
+    negated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """None means no restriction; an empty tuple matches nothing."""
+
+    collections: tuple[str, ...] | None = None
+    document_ids: tuple[UUID, ...] | None = None
+    node_ids: tuple[UUID, ...] | None = None
+    conditions: tuple[Condition, ...] = ()
+    any_condition: bool = False
+
+
+EVERYTHING = Scope()
+
+
+@dataclass(frozen=True, slots=True)
+class Subtree:
+    """A chosen section, as ranges of addresses."""
+
+    nodes: range
+    chunks: range
+
+
+@dataclass(frozen=True, slots=True)
+class ResolvedScope:
+    """The searchable documents of a scope, with the totals that BM25 needs."""
+
+    doc_keys: Sequence[int]
+    unrestricted: bool  # the keys are the whole library's, so queries need not test them
+    subtrees: Sequence[Subtree] | None
+    chunks: int
+    nodes: int
+    lengths: Lengths
+    unsearchable: int  # documents in scope that are not indexed
+
+
+def _ordered(symbol: str) -> str:
+    return f"jsonb_typeof(held) = jsonb_typeof(wanted) AND held {symbol} wanted"
+
+
+_TESTS = {
+    Operator.ONE_OF: "held @> wanted",  # equal, or a member where the document holds a list
+    Operator.GT: _ordered(">"),
+    Operator.GTE: _ordered(">="),
+    Operator.LT: _ordered("<"),
+    Operator.LTE: _ordered("<="),
+    Operator.CONTAINS: "strpos(held #>> '{}', wanted #>> '{}') > 0",
+    Operator.STARTS_WITH: "starts_with(held #>> '{}', wanted #>> '{}')",
+    Operator.ENDS_WITH: "starts_with(reverse(held #>> '{}'), reverse(wanted #>> '{}'))",
+    Operator.EMPTY: """coalesce(held, 'null') IN ('null', '""', '[]')""",
+}
+
+
+def scope_sql(scope: Scope, arguments: list[object]) -> str:
+    """A condition on ``documents d``. Its values are appended to ``arguments``."""
+
+    def bind(value: object) -> str:
+        arguments.append(value)
+        return f"${len(arguments)}"
+
+    tests = ["true"]
+    if scope.collections is not None:
+        names = bind(scope.collections)
+        tests.append(f"d.collection_id IN (SELECT id FROM collections WHERE name = ANY({names}))")
+    if scope.document_ids is not None:
+        tests.append(f"d.id = ANY({bind(scope.document_ids)})")
+    if scope.node_ids is not None:
+        nodes = bind(scope.node_ids)
+        tests.append(f"d.doc_key IN (SELECT doc_key FROM doc_nodes WHERE id = ANY({nodes}))")
+    if conditions := [
+        f"""{"NOT" if condition.negated else ""} EXISTS (
+            SELECT FROM jsonb_array_elements({bind(list(condition.values))}::jsonb) wanted,
+                        LATERAL (SELECT d.metadata -> {bind(condition.key)}::text AS held) h
+            WHERE {_TESTS[condition.operator]})"""
+        for condition in scope.conditions
+    ]:
+        tests.append("(" + (" OR " if scope.any_condition else " AND ").join(conditions) + ")")
+    return " AND ".join(tests)
+
+
+async def require_visible(connection: Connection, scope: Scope, access: Scope) -> None:
+    """A document or section that the caller cannot see is one that does not exist."""
+    for kind, wanted, query in (
+        ("document", scope.document_ids, "SELECT d.id FROM documents d WHERE d.id = ANY($1)"),
+        (
+            "section",
+            scope.node_ids,
+            "SELECT n.id FROM doc_nodes n JOIN documents d USING (doc_key) WHERE n.id = ANY($1)",
+        ),
+    ):
+        if wanted:
+            arguments: list[object] = [wanted]
+            rows = await connection.fetch(f"{query} AND {scope_sql(access, arguments)}", *arguments)
+            if missing := set(wanted) - {row["id"] for row in rows}:
+                raise NotFound(f"There is no {kind} {min(missing)}.", code=f"{kind}_not_found")
+
+
+async def resolve(connection: Connection, scope: Scope) -> ResolvedScope:
+    arguments: list[object] = []
+    row = await connection.fetchrow(
+        f"""SELECT coalesce(array_agg(doc_key) FILTER (WHERE total_chunks > 0), '{{}}') AS keys,
+                   count(*) FILTER (WHERE live_revision IS NULL) AS unsearchable,
+                   sum(total_chunks), sum(total_nodes),
+                   sum(chunk_terms), sum(title_terms), sum(summary_terms), sum(body_terms)
+            FROM documents d WHERE {scope_sql(scope, arguments)}""",
+        *arguments,
+    )
+    assert row is not None
+    chunks, nodes, *lengths = (total or 0 for total in list(row)[2:])
+    keys = sorted(row["keys"])
+    return ResolvedScope(
+        doc_keys=keys,
+        unrestricted=scope == EVERYTHING,
+        subtrees=None if scope.node_ids is None else await _subtrees(connection, scope, keys),
+        chunks=chunks,
+        nodes=nodes,
+        lengths=Lengths(*lengths),
+        unsearchable=row["unsearchable"],
+    )
+
+
+async def _subtrees(connection: Connection, scope: Scope, keys: list[int]) -> list[Subtree]:
+    rows = await connection.fetch(
+        """SELECT doc_key, ordinal, last_descendant, chunk_start, chunk_end FROM doc_nodes
+           WHERE id = ANY($1) AND doc_key = ANY($2) ORDER BY doc_key, ordinal""",
+        scope.node_ids,
+        keys,
+    )
+    subtrees: list[Subtree] = []
+    for key, first, last, chunk_start, chunk_end in rows:
+        nodes = range(address(key, first), address(key, last + 1))
+        if not subtrees or nodes.start >= subtrees[-1].nodes.stop:  # not inside the one before
+            subtrees.append(
+                Subtree(nodes, range(address(key, chunk_start), address(key, chunk_end)))
+            )
+    return subtrees

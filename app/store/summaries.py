@@ -1,0 +1,58 @@
+"""What chat models wrote about a document: a cache of replies, and the nodes' summaries."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from pydantic import JsonValue
+
+from app.document.analysis import Analysis
+from app.store.database import Connection
+from app.store.documents import Document
+from app.store.postings import replace_postings
+from app.store.trees import Node
+
+
+async def cached_output(connection: Connection, key: str, document_id: UUID) -> JsonValue:
+    """From this document, or from another in its collection that had the same text."""
+    output: JsonValue = await connection.fetchval(
+        """SELECT output FROM model_outputs o JOIN documents d ON d.id = o.document_id
+           WHERE key = $1 AND (d.id = $2
+               OR d.collection_id = (SELECT collection_id FROM documents WHERE id = $2)) LIMIT 1""",
+        key,
+        document_id,
+    )
+    return output
+
+
+async def cache_output(
+    connection: Connection, key: str, document_id: UUID, output: JsonValue
+) -> None:
+    await connection.execute(
+        """INSERT INTO model_outputs SELECT id, $2, $3 FROM documents WHERE id = $1 FOR KEY SHARE
+           ON CONFLICT DO NOTHING""",
+        *(document_id, key, output),
+    )
+
+
+async def save_summaries(
+    connection: Connection, document: Document, nodes: Sequence[Node], analysis: Analysis
+) -> None:
+    """Store the digests, and index them for routing. Node vectors become due again."""
+    digests = zip(nodes, analysis.digests, strict=True)
+    await connection.executemany(
+        "UPDATE doc_nodes SET summary = $2, keywords = $3, summary_model = $4 WHERE id = $1",
+        [(node.id, d.summary, d.keywords, d.model) for node, d in digests if d.model],
+    )
+    await connection.execute(
+        "UPDATE doc_trees SET description = $2, updated_at = now() WHERE tree_id = $1",
+        *(document.live_revision, analysis.digests[0].summary),
+    )
+    await connection.execute(
+        "UPDATE documents SET summary_terms = $2 WHERE id = $1",
+        document.id,
+        analysis.lengths.summaries,
+    )
+    await replace_postings(connection, "node_postings", document.doc_key, analysis.node_postings)
+    await connection.execute(
+        "DELETE FROM embedded_revisions WHERE revision_id = $1", document.live_revision
+    )

@@ -1,0 +1,65 @@
+"""The record of chat model calls."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from app.store.database import Connection
+from app.store.rows import decode_all
+
+
+@dataclass(frozen=True, slots=True)
+class CallRecord:
+    model: str
+    purpose: str
+    document_id: UUID | None
+    key_id: UUID | None
+    prompt_tokens: int
+    completion_tokens: int
+    estimated: bool
+    latency_ms: int
+    cost: float
+    succeeded: bool
+
+
+@dataclass(frozen=True, slots=True)
+class UsageTotal:
+    model: str
+    purpose: str
+    calls: int
+    failed_calls: int
+    prompt_tokens: int
+    completion_tokens: int
+    latency_ms: int
+    cost: float
+    estimated: bool
+
+
+async def record_call(connection: Connection, call: CallRecord) -> None:
+    columns = CallRecord.__slots__
+    places = ", ".join(f"${n + 1}" for n in range(len(columns)))
+    await connection.execute(
+        f"INSERT INTO llm_calls ({', '.join(columns)}) VALUES ({places})",
+        *(getattr(call, column) for column in columns),
+    )
+
+
+async def usage_totals(
+    connection: Connection,
+    *,
+    document_id: UUID | None = None,
+    key_id: UUID | None = None,
+    since: datetime | None = None,
+) -> list[UsageTotal]:
+    rows = await connection.fetch(
+        """SELECT model, purpose, count(*) AS calls,
+                  count(*) FILTER (WHERE NOT succeeded) AS failed_calls,
+                  sum(prompt_tokens) AS prompt_tokens, sum(completion_tokens) AS completion_tokens,
+                  sum(latency_ms) AS latency_ms, sum(cost) AS cost, bool_or(estimated) AS estimated
+           FROM llm_calls
+           WHERE ($1::uuid IS NULL OR document_id = $1) AND ($2::uuid IS NULL OR key_id = $2)
+             AND ($3::timestamptz IS NULL OR created_at >= $3)
+           GROUP BY model, purpose ORDER BY model, purpose""",
+        *(document_id, key_id, since),
+    )
+    return decode_all(UsageTotal, rows)

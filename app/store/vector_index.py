@@ -1,0 +1,78 @@
+"""Build and drop HNSW indexes: one for each model and table, once a library needs it."""
+
+import logging
+from typing import Literal
+
+from app.store.database import Connection
+from app.store.embedding_models import EmbeddingModel
+
+log = logging.getLogger(__name__)
+
+Table = Literal["chunk_embeddings", "node_embeddings"]
+TABLES: tuple[Table, ...] = ("chunk_embeddings", "node_embeddings")
+
+EXACT_ROWS = 20_000  # an exact scan of this many takes about 12 ms, and misses nothing
+MAX_DIMENSIONS = 4000  # pgvector's limit for HNSW on halfvec
+_LOCK = 0x686E7377  # "hnsw"
+
+
+def index_name(table: Table, model_id: int) -> str:
+    return f"{table}_hnsw_{model_id}"
+
+
+async def indexed_rows(connection: Connection, table: Table, model_id: int) -> int:
+    """About how many rows the table holds; 0 unless the model has a usable index on it."""
+    rows = await connection.fetchval(
+        """SELECT greatest(t.reltuples, 1) FROM pg_index i JOIN pg_class t ON t.oid = i.indrelid
+           WHERE i.indexrelid = to_regclass($1) AND i.indisvalid""",
+        index_name(table, model_id),
+    )
+    return int(rows or 0)
+
+
+async def take_maintenance_lock(connection: Connection) -> bool:
+    """One worker at a time maintains the indexes. The lock ends with the connection."""
+    return bool(await connection.fetchval("SELECT pg_try_advisory_lock($1)", _LOCK))
+
+
+async def ensure_indexes(
+    connection: Connection, model: EmbeddingModel, *, from_rows: int = EXACT_ROWS
+) -> None:
+    if model.dimensions > MAX_DIMENSIONS:
+        return
+    for table in TABLES:
+        if await indexed_rows(connection, table, model.id):
+            continue
+        enough = f"SELECT true FROM {table} WHERE model_id = $1 OFFSET $2 LIMIT 1"
+        if await connection.fetchval(enough, model.id, from_rows):
+            await _build(connection, table, model)
+
+
+async def _build(connection: Connection, table: Table, model: EmbeddingModel) -> None:
+    name = index_name(table, model.id)
+    log.info("Building the vector index %s", name)
+    found = await connection.fetchval(
+        "SELECT extversion FROM pg_extension WHERE extname = 'vector'"
+    )
+    if tuple(map(int, found.split("."))) < (0, 8, 4):
+        log.warning("pgvector %s lacks the HNSW vacuum fixes of 0.8.3 and 0.8.4; upgrade it", found)
+    await connection.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {name}")  # an interrupted build
+    await connection.execute(
+        f"""CREATE INDEX CONCURRENTLY {name} ON {table}
+            USING hnsw ((embedding::halfvec({model.dimensions})) halfvec_ip_ops)
+            WHERE model_id = {model.id}"""
+    )
+    await connection.execute(f"ANALYZE {table}")
+
+
+async def drop_retired_vectors(connection: Connection) -> None:
+    """Remove the indexes and vectors of models that are no longer listed."""
+    rows = await connection.fetch(
+        """SELECT id FROM generate_series(1, (SELECT max(id) FROM embedding_models)) id
+           EXCEPT SELECT id FROM embedding_models"""
+    )
+    for table in TABLES:
+        for row in rows:
+            name = index_name(table, row["id"])
+            await connection.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {name}")
+            await connection.execute(f"DELETE FROM {table} WHERE model_id = $1", row["id"])
