@@ -1,0 +1,1 @@
+"""Embedders, rerankers and chat models, local or behind an endpoint."""

@@ -1,0 +1,138 @@
+"""Fill CTranslate2's encoder from safetensors weights, without torch. Runs as a child process."""
+
+import json
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ctranslate2 import specs
+from huggingface_hub import snapshot_download
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+from tokenizers import Tokenizer
+
+from app.inference.model_files import read_json
+
+Weights = Mapping[str, NDArray[np.float32]]
+
+_OFFSET_POSITIONS = ("xlm-roberta", "roberta", "camembert")
+
+
+def convert(name: str, target: Path) -> None:
+    source = Path(name).expanduser()
+    if not source.is_dir():
+        source = Path(snapshot_download(name, allow_patterns=["*.json", "model.safetensors"]))
+    for required in ("config.json", "model.safetensors", "tokenizer.json"):
+        if not (source / required).is_file():
+            raise ValueError(f"it has no {required}")
+    config = json.loads((source / "config.json").read_text(encoding="utf-8"))
+    if config.get("model_type") not in ("bert", *_OFFSET_POSITIONS):
+        raise ValueError(
+            f"it is a {config.get('model_type')} model, and only BERT and XLM-R run locally; "
+            "serve it behind an OpenAI-compatible endpoint instead"
+        )
+    weights = {
+        key.removeprefix("bert.").removeprefix("roberta."): value.astype(np.float32, copy=False)
+        for key, value in load_file(source / "model.safetensors").items()
+    }
+    spec = _encoder_spec(config, weights)
+    spec.validate()
+    spec.optimize(quantization="int8")
+    target.mkdir()
+    spec.save(str(target))
+    (target / "tokenizer.json").write_text(_bare_tokenizer(source), encoding="utf-8")
+    (target / "usage.json").write_text(json.dumps(_usage(source, config)), encoding="utf-8")
+    if head := _classifier_head(weights):
+        np.savez(target / "head.npz", *head)
+
+
+def _encoder_spec(config: Mapping[str, Any], weights: Weights) -> Any:
+    encoder = specs.TransformerEncoderSpec(
+        config["num_hidden_layers"],
+        config["num_attention_heads"],
+        pre_norm=False,
+        activation=specs.Activation.GELU,
+        layernorm_embedding=True,
+        num_source_embeddings=2,
+        embeddings_merge=specs.EmbeddingsMerge.ADD,
+    )
+    encoder.scale_embeddings = False
+    encoder.embeddings[0].weight = weights["embeddings.word_embeddings.weight"]
+    encoder.embeddings[1].weight = weights["embeddings.token_type_embeddings.weight"]
+    positions = weights["embeddings.position_embeddings.weight"]
+    encoder.position_encodings.encodings = positions[_position_offset(config) :]
+
+    def norm(part: Any, name: str) -> None:
+        part.gamma, part.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
+
+    def linear(part: Any, *names: str) -> None:
+        part.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
+        part.bias = np.concatenate([weights[f"{name}.bias"] for name in names])
+
+    norm(encoder.layernorm_embedding, "embeddings.LayerNorm")
+    for number, layer in enumerate(encoder.layer):
+        at = f"encoder.layer.{number}"
+        attention = layer.self_attention
+        fused = (f"{at}.attention.self.{part}" for part in ("query", "key", "value"))
+        linear(attention.linear[0], *fused)
+        linear(attention.linear[1], f"{at}.attention.output.dense")
+        norm(attention.layer_norm, f"{at}.attention.output.LayerNorm")
+        linear(layer.ffn.linear_0, f"{at}.intermediate.dense")
+        linear(layer.ffn.linear_1, f"{at}.output.dense")
+        norm(layer.ffn.layer_norm, f"{at}.output.LayerNorm")
+
+    spec = specs.TransformerEncoderModelSpec(encoder)
+    spec.config.layer_norm_epsilon = config.get("layer_norm_eps", 1e-12)
+    # Inputs are ids, so the vocabulary only has to be of the right size.
+    spec.register_vocabulary([str(n) for n in range(len(encoder.embeddings[0].weight))])
+    spec.config.unk_token = "0"
+    return spec
+
+
+def _position_offset(config: Mapping[str, Any]) -> int:
+    return int(config["pad_token_id"]) + 1 if config["model_type"] in _OFFSET_POSITIONS else 0
+
+
+def _bare_tokenizer(source: Path) -> str:
+    tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return str(tokenizer.to_str())
+
+
+def _usage(source: Path, config: Mapping[str, Any]) -> dict[str, object]:
+    """How the model is meant to be called, from its sentence-transformers files."""
+    if (source / "2_Dense").is_dir():
+        raise ValueError("it has a dense layer after pooling, which is not run locally")
+    limit = config["max_position_embeddings"] - _position_offset(config)
+    pooling = read_json(source / "1_Pooling" / "config.json")
+    uses_cls = pooling.get("pooling_mode_cls_token") or pooling.get("pooling_mode") == "cls"
+    prompts: Any = read_json(source / "config_sentence_transformers.json").get("prompts") or {}
+    stated: Any = read_json(source / "sentence_bert_config.json").get("max_seq_length")
+    return {
+        "dimensions": config["hidden_size"],
+        "max_tokens": min(limit, stated or limit),
+        "cls_pooling": bool(uses_cls),
+        "token_types": config["type_vocab_size"] > 1,
+        "query_prompt": prompts.get("query") or "",
+        "document_prompt": prompts.get("document") or prompts.get("passage") or "",
+    }
+
+
+def _classifier_head(weights: Weights) -> list[NDArray[np.float32]]:
+    """A cross-encoder's two layers, which XLM-R and BERT name differently."""
+    for layers in (("classifier.dense", "classifier.out_proj"), ("pooler.dense", "classifier")):
+        names = [f"{layer}.{part}" for layer in layers for part in ("weight", "bias")]
+        if all(name in weights for name in names):
+            return [weights[name] for name in names]
+    return []
+
+
+if __name__ == "__main__":
+    try:
+        convert(sys.argv[1], Path(sys.argv[2]))
+    except Exception as error:  # the parent shows the cause, whichever library raised it
+        print(str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__)
+        sys.exit(1)

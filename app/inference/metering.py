@@ -1,0 +1,67 @@
+"""Count chat model calls, and stop at a limit."""
+
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from app.errors import ModelFailed
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """One request to a model. A retry is another call."""
+
+    model: str
+    purpose: str
+    prompt_tokens: int
+    completion_tokens: int
+    estimated: bool  # the endpoint did not report its token counts
+    latency_ms: int
+    cost: float
+    succeeded: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    total_tokens: int = 0
+    latency_ms: int = 0
+    cost: float = 0
+    estimated: bool = False
+
+
+class OutOfCalls(ModelFailed):
+    code = "llm_call_limit"
+
+
+@dataclass(slots=True)
+class Meter:
+    """The account that one answer's, search's or document's calls are charged to."""
+
+    model_id: str | None = None  # None is the default model
+    limit: int | None = None
+    document_id: UUID | None = None
+    key_id: UUID | None = None
+    started: int = 0
+    truncated: bool = False  # the last reply stopped at the token limit
+    calls: list[Call] = field(default_factory=list)
+
+    def start_call(self) -> None:
+        if self.limit is not None and self.started >= self.limit:
+            raise OutOfCalls(f"The limit of {self.limit} model calls was reached.")
+        self.started += 1
+
+    @property
+    def usage(self) -> Usage:
+        prompt = sum(call.prompt_tokens for call in self.calls)
+        completion = sum(call.completion_tokens for call in self.calls)
+        return Usage(
+            calls=len(self.calls),
+            prompt_tokens=prompt,
+            completion_tokens=completion,
+            total_tokens=prompt + completion,
+            latency_ms=sum(call.latency_ms for call in self.calls),
+            cost=sum(call.cost for call in self.calls),
+            estimated=any(call.estimated for call in self.calls),
+        )

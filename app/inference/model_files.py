@@ -1,0 +1,57 @@
+"""Fetch a BERT or XLM-R model and convert it, once, to CTranslate2's int8 format."""
+
+import json
+import logging
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from app.document.tree import text_hash
+from app.errors import ModelFailed
+
+log = logging.getLogger(__name__)
+
+_FORMAT = 1
+
+
+def prepare_model(name: str, cache_dir: Path) -> Path:
+    """The folder of the converted model. ``name`` is a Hugging Face name or a folder."""
+    source = Path(name).expanduser()
+    weights = source / "model.safetensors"
+    identity = f"{source.resolve()}@{weights.stat().st_mtime_ns}" if weights.is_file() else name
+    target = cache_dir / "models" / f"{source.name}-{text_hash(identity)[:8]}-v{_FORMAT}"
+    if target.is_dir():
+        return target
+    log.info("Preparing the model %s (first run only)", name)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+            _convert_in_child(name, Path(scratch) / "model")
+            if not target.is_dir():  # another process may have finished first
+                shutil.move(Path(scratch) / "model", target)
+    except OSError as error:
+        raise ModelFailed(
+            f"The model {name} could not be stored in {cache_dir}: {error}. Set MULU_CACHE_DIR.",
+            code="model_unavailable",
+        ) from error
+    return target
+
+
+def _convert_in_child(name: str, target: Path) -> None:
+    """Conversion holds the full-precision weights, which would stay in a server's memory."""
+    command = [sys.executable, "-P", "-m", "app.inference.conversion", name, str(target)]
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    if done.returncode:
+        reason = done.stdout.strip() or f"the converter ended with status {done.returncode}"
+        raise ModelFailed(
+            f"The model {name} is not available: {reason}. Check the name and the network; set "
+            "HF_ENDPOINT to use a mirror, or name a folder that holds the model.",
+            code="model_unavailable",
+        )
+
+
+def read_json(path: Path) -> dict[str, object]:
+    """An optional settings file of a model."""
+    return dict(json.loads(path.read_text(encoding="utf-8"))) if path.is_file() else {}

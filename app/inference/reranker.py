@@ -1,0 +1,92 @@
+"""Cross-encoders, which read a query and a passage together and say how well they match."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+import openai
+
+from app.errors import ModelFailed
+from app.inference.embedder import Vectors
+from app.inference.encoder import Encoder, Usage, load_tokenizer
+from app.inference.endpoint import explain, open_client
+
+MAX_QUERY_TOKENS = 96
+
+
+class Reranker(Protocol):
+    async def score(self, query: str, passages: Sequence[str]) -> list[float]:
+        """A logit for each passage: above 0 is more likely relevant than not."""
+
+    async def close(self) -> None: ...
+
+
+class LocalReranker:
+    def __init__(self, folder: Path) -> None:
+        if not (folder / "head.npz").is_file():
+            raise ModelFailed(
+                "MULU_RERANK_MODEL names a model with no classifier. Name a cross-encoder.",
+                code="model_unavailable",
+            )
+        self._usage = Usage.load(folder)
+        self._tokenizer = load_tokenizer(folder)
+        self._encoder = Encoder(folder)
+        with np.load(folder / "head.npz") as head:
+            self._head: list[Vectors] = [head[name] for name in head.files]
+
+    async def score(self, query: str, passages: Sequence[str]) -> list[float]:
+        return await asyncio.to_thread(self._score, query, passages) if passages else []
+
+    async def close(self) -> None:
+        """It holds nothing but memory."""
+
+    def _score(self, query: str, passages: Sequence[str]) -> list[float]:
+        asked, *texts = self._tokenizer.encode_batch([query, *passages], add_special_tokens=False)
+        asked.truncate(MAX_QUERY_TOKENS)
+        pairs, owners = [], []
+        for number, text in enumerate(texts):
+            text.truncate(self._usage.max_tokens - len(asked) - 4)
+            joined = self._tokenizer.post_process(asked, text)
+            # A passage too long for the model is read in windows, and the best one counts.
+            for window in (joined, *joined.overflowing)[: 1 + len(text.overflowing)]:
+                pairs.append(window)
+                owners.append(number)
+        types = [pair.type_ids for pair in pairs] if self._usage.token_types else None
+        states = self._encoder.encode([pair.ids for pair in pairs], cls=True, types=types)
+        dense, dense_bias, output, output_bias = self._head
+        logits = (np.tanh(states @ dense.T + dense_bias) @ output.T + output_bias)[:, -1]
+        best = np.full(len(passages), -np.inf)
+        np.maximum.at(best, owners, logits)
+        return [float(logit) for logit in best]
+
+
+class RemoteReranker:
+    """The /rerank call of Cohere, Jina, vLLM and llama.cpp."""
+
+    def __init__(self, model: str, base_url: str, api_key: str | None, *, timeout: float) -> None:
+        self._model = model
+        url = base_url.rstrip("/").removesuffix("/rerank")
+        self._client = open_client(url, api_key, timeout=timeout, retries=1)
+
+    async def score(self, query: str, passages: Sequence[str]) -> list[float]:
+        if not passages:
+            return []
+        body = {"model": self._model, "query": query, "documents": passages, "top_n": len(passages)}
+        try:
+            reply = await self._client.post("/rerank", cast_to=object, body=body)
+            results: Any = reply["results"] if isinstance(reply, dict) else reply
+            by_index = {item["index"]: item["relevance_score"] for item in results}
+            scores = np.array([by_index[n] for n in range(len(passages))], dtype=float)
+            if not np.isfinite(scores).all():
+                raise ValueError
+        except (openai.OpenAIError, LookupError, TypeError, ValueError) as error:
+            raise explain(error, self._model, self._client) from None
+        if scores.min() >= 0 and scores.max() <= 1:  # most services send probabilities
+            scores = scores.clip(1e-6, 1 - 1e-6)
+            scores = np.log(scores / (1 - scores))
+        return [float(score) for score in scores]
+
+    async def close(self) -> None:
+        await self._client.close()
