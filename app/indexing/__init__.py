@@ -1,0 +1,1 @@
+"""From an uploaded file to a searchable, embedded and summarised document."""

@@ -1,0 +1,48 @@
+"""The CPU-bound half of indexing. These functions run in the reader process."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from app.document.amendments import Amendments, amend, describe_figures
+from app.document.analysis import Analysis, analyse
+from app.document.canonical import Canonical, lay_out
+from app.document.chunker import ChunkSettings
+from app.document.digest import Digest
+from app.document.reading import Reading
+from app.document.terms import Dictionary, Tokenizer
+from app.errors import Notice
+from app.formats import registry
+from app.formats.source import Source
+
+
+def read_file(source: Source, amendments: Amendments) -> tuple[Canonical, Reading]:
+    """The reading comes back without its blocks, which the canonical text now holds."""
+    reading = registry.read(source)
+    canonical = lay_out(describe_figures(reading.blocks, amendments.figures))
+    return canonical, replace(reading, blocks=())
+
+
+def index_text(
+    canonical: Canonical,
+    filename: str,
+    *,
+    amendments: Amendments,
+    settings: ChunkSettings,
+    dictionary: Dictionary,
+    written: Mapping[str, Digest],
+) -> tuple[Analysis, list[Notice]]:
+    amended, unmatched = amend(canonical, amendments)
+    notices = [
+        Notice(
+            "correction_unmatched",
+            f"An outline correction no longer applies: its text, “{lost.anchor.wording}”, is gone.",
+        )
+        for lost in unmatched
+    ]
+    return analyse(amended, filename, settings, Tokenizer(dictionary), written), notices
+
+
+def render_pdf_page(data: bytes, number: int) -> bytes:
+    from app.formats.pdf.render import render_page  # keeps PDFium out of the server's process
+
+    return render_page(data, number)

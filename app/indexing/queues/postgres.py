@@ -1,0 +1,65 @@
+"""The default queue: PgQueuer, in the library's own database."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any, cast
+from uuid import UUID
+
+from pgqueuer import Job, Queries, QueueManager
+
+from app.errors import DatabaseAway
+from app.indexing.queues import Handler
+from app.store import jobs
+from app.store.database import Connection, Database
+from app.store.jobs import Lane, Ticket
+
+
+class PostgresQueue:
+    def __init__(self, database: Database, *, lease: float) -> None:
+        self._database = database
+        self._lease = timedelta(seconds=lease)
+
+    async def send_with(self, connection: Connection, tickets: Sequence[Ticket]) -> None:
+        await Queries.from_asyncpg_connection(cast(Any, connection)).enqueue(
+            [ticket.lane.value for ticket in tickets],
+            [ticket.document_id.bytes for ticket in tickets],
+            [int(ticket.urgent) for ticket in tickets],
+        )
+
+    async def send_after(self, tickets: Sequence[Ticket]) -> None:
+        """They went with the transaction."""
+
+    async def is_empty(self, lane: Lane) -> bool:
+        async with self._database.connection() as connection:
+            return not await jobs.has_queued_message(connection, lane)
+
+    async def consume(self, lane: Lane, handle: Handler, slots: int, stop: asyncio.Event) -> None:
+        async with self._database.dedicated() as connection:
+            manager = QueueManager(Queries.from_asyncpg_connection(connection))
+
+            @manager.entrypoint(lane.value)
+            async def deliver(job: Job) -> None:
+                await handle(Ticket(UUID(bytes=job.payload), lane, urgent=job.priority > 0))
+
+            connection.add_termination_listener(lambda _: manager.shutdown.set())
+            relay = asyncio.create_task(stop.wait())
+            relay.add_done_callback(lambda _: manager.shutdown.set())
+            try:
+                await manager.run(
+                    dequeue_timeout=timedelta(seconds=5),
+                    batch_size=1,
+                    max_concurrent_tasks=slots,
+                    heartbeat_timeout=self._lease,
+                    log_aggregation_interval=timedelta(0),
+                )
+            finally:
+                relay.cancel()
+        if not stop.is_set():
+            raise DatabaseAway("The queue's connection to the database was closed.")
+
+    async def check(self) -> None:
+        await self.is_empty(Lane.READ)
+
+    async def close(self) -> None:
+        """Its connections belong to the database."""
