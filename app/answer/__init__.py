@@ -1,0 +1,1 @@
+"""From a question to an answer whose every citation can be checked."""

@@ -1,0 +1,91 @@
+"""Gather the sources for a question: understand it, then search or read from the tree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from app.answer.context import within_budget
+from app.answer.intent import Intent, ask_intent, guess_intent
+from app.answer.overview import find_section, sample_section
+from app.answer.reply import Question
+from app.config import Settings
+from app.errors import ModelFailed, Notice
+from app.inference.chat import Chat
+from app.inference.metering import Meter
+from app.inference.prompt import Message
+from app.search.options import TREE_SEARCH_CALLS, SearchResult
+from app.search.searcher import Searcher
+from app.store.database import Connection, Database
+from app.store.scope import Scope, resolve
+from app.store.trees import Node, list_nodes
+
+FEW_DOCUMENTS = 3  # the outlines of up to this many are read whole
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    question: str  # made to stand alone
+    found: SearchResult
+    is_overview: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Gatherer:
+    settings: Settings
+    database: Database
+    searcher: Searcher
+    chat: Chat
+
+    async def gather(
+        self, question: Question, scope: Scope, history: Sequence[Message], meter: Meter
+    ) -> Evidence:
+        """Of a limit on calls, one is left for the answer."""
+        notices: list[Notice] = []
+        limit = question.max_llm_calls
+        meter.limit = None if limit is None else max(limit - 1, 0)
+        intent = await self._understand(question, scope, history, meter, notices)
+        meter.limit = meter.started + TREE_SEARCH_CALLS if limit is None else meter.limit
+        options = replace(question.options, likely_sections=intent.sections)
+        found = await self.searcher.search(intent.question, scope, options, meter)
+        meter.limit = limit
+        found = replace(found, notices=(*notices, *found.notices))
+        budget = self.settings.context_chars
+        if intent.wants_summary:
+            async with self.database.reading() as connection:
+                nodes = await _outline(connection, scope, [h.chunk.doc_key for h in found.hits])
+                section = find_section(intent, nodes)
+                if section and (hits := await sample_section(connection, section, nodes, budget)):
+                    return Evidence(intent.question, replace(found, hits=tuple(hits)), True)
+        return Evidence(
+            intent.question, replace(found, hits=tuple(within_budget(found.hits, budget)))
+        )
+
+    async def _understand(
+        self,
+        question: Question,
+        scope: Scope,
+        history: Sequence[Message],
+        meter: Meter,
+        notices: list[Notice],
+    ) -> Intent:
+        needed_by_walk = int(question.options.strategy.walks_tree)
+        affordable = meter.limit is None or meter.limit > needed_by_walk
+        if self.chat.model_ids and self.settings.llm_intent and affordable:
+            outline = await self.database.run(lambda connection: _outline(connection, scope, []))
+            try:
+                return await ask_intent(self.chat, meter, question.text, history, outline)
+            except ModelFailed as error:
+                notices.append(
+                    Notice("intent_failed", f"The question was searched as asked. {error}")
+                )
+        return guess_intent(question.text, history)
+
+
+async def _outline(connection: Connection, scope: Scope, likely: Sequence[int]) -> list[Node]:
+    """The scope's nodes in the likeliest documents, or in all if it holds only a few."""
+    resolved = await resolve(connection, scope)
+    few = resolved.doc_keys if len(resolved.doc_keys) <= FEW_DOCUMENTS else ()
+    keys = [*dict.fromkeys([*likely, *few])][:FEW_DOCUMENTS]
+    nodes = sorted(await list_nodes(connection, *keys), key=lambda node: keys.index(node.doc_key))
+    if resolved.subtrees is None:
+        return nodes
+    return [node for node in nodes if any(node.address in tree.nodes for tree in resolved.subtrees)]

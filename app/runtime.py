@@ -1,0 +1,146 @@
+"""Build Mulu's parts from the settings. This is the one place that knows them all."""
+
+import asyncio
+import contextlib
+import logging
+import sys
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import asdict, dataclass
+
+from app.answer.answerer import Answerer
+from app.answer.grounding import Grounder
+from app.config import Settings, reveal
+from app.document.terms import Dictionary, Tokenizer
+from app.errors import DatabaseAway, SetupError, UnreadableFile
+from app.formats.decoding import decode
+from app.formats.source import Source
+from app.indexing.library import Library
+from app.indexing.parts import Parts
+from app.indexing.queues import JobQueue
+from app.indexing.queues.postgres import PostgresQueue
+from app.indexing.sandbox import Sandbox
+from app.indexing.worker import Worker
+from app.inference.chat import Chat
+from app.inference.metering import Call, Meter
+from app.inference.models import Models
+from app.search.searcher import Searcher
+from app.search.tree.navigator import Navigator
+from app.store.database import Database
+from app.store.usage import CallRecord, record_call
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Runtime:
+    settings: Settings
+    database: Database
+    parts: Parts
+    library: Library
+    searcher: Searcher
+    answerer: Answerer
+
+
+@asynccontextmanager
+async def open_runtime(settings: Settings, *, worker: bool) -> AsyncIterator[Runtime]:
+    """With ``worker``, documents are indexed in this process for as long as it is open."""
+    tokenizer = Tokenizer(_read_dictionary(settings))
+    async with AsyncExitStack() as stack:
+        url = await stack.enter_async_context(database_url(settings))
+        database = await Database.open(url, settings.database_connections)
+        stack.push_async_callback(database.close)
+        ledger = _Ledger(database)
+        chat = Chat(settings, ledger.record)
+        models = Models(settings)
+        queue = open_queue(settings, database)
+        sandbox = Sandbox(
+            timeout=settings.reader_timeout,
+            memory_mb=settings.reader_memory_mb,
+            children=2 * settings.worker_concurrency + 2,
+        )
+        for part in (ledger, chat, models, queue, sandbox):
+            stack.push_async_callback(part.close)
+        parts = Parts(settings, database, queue, sandbox, tokenizer, models, chat)
+        searcher = Searcher(database, models, Navigator(database, models, chat), tokenizer)
+        answerer = Answerer(settings, database, searcher, chat, Grounder(tokenizer, models))
+        if worker:
+            await stack.enter_async_context(_working(parts))
+        yield Runtime(settings, database, parts, Library(parts), searcher, answerer)
+
+
+@asynccontextmanager
+async def database_url(settings: Settings) -> AsyncIterator[str]:
+    """The configured database or, for as long as this is open, the embedded one."""
+    if url := reveal(settings.database_url):
+        yield url
+        return
+    if sys.platform == "win32":
+        raise SetupError(
+            "The embedded database runs on Linux and macOS. On Windows, use WSL or Docker, or set "
+            "MULU_DATABASE_URL."
+        )
+    from app.store.embedded.server import EmbeddedPostgres  # it imports POSIX-only modules
+
+    async def restart_when_dead() -> None:
+        while True:
+            await asyncio.sleep(1)
+            if not server.is_running():
+                log.warning("The embedded database has stopped; starting it again")
+                try:
+                    await asyncio.to_thread(server.start)
+                except SetupError as error:
+                    log.error("%s", error)
+
+    folders = (settings.data_dir, settings.cache_dir)
+    server = await asyncio.to_thread(EmbeddedPostgres, *folders, settings.conda_channel)
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(asyncio.to_thread, server.stop)
+        await asyncio.to_thread(server.start)
+        stack.callback(asyncio.create_task(restart_when_dead()).cancel)
+        yield server.url
+
+
+def open_queue(settings: Settings, database: Database) -> JobQueue:
+    return PostgresQueue(database, lease=settings.job_lease)
+
+
+@asynccontextmanager
+async def _working(parts: Parts) -> AsyncIterator[None]:
+    stop = asyncio.Event()
+    running = asyncio.create_task(Worker(parts).run(stop))
+    try:
+        yield
+    finally:
+        stop.set()
+        await running
+
+
+def _read_dictionary(settings: Settings) -> Dictionary:
+    if (path := settings.user_dictionary) is None:
+        return Dictionary()
+    try:
+        return Dictionary.parse(decode(Source(path.name, path.expanduser().read_bytes())))
+    except (OSError, UnreadableFile) as error:
+        raise SetupError(f"MULU_USER_DICTIONARY cannot be read: {error}") from error
+
+
+class _Ledger:
+    """Stores each chat model call in the background, so that a cancelled one is recorded too."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._writes: set[asyncio.Task[None]] = set()
+
+    def record(self, meter: Meter, call: Call) -> None:
+        row = CallRecord(**asdict(call), document_id=meter.document_id, key_id=meter.key_id)
+        write = asyncio.create_task(self._write(row))
+        self._writes.add(write)
+        write.add_done_callback(self._writes.discard)
+
+    async def _write(self, row: CallRecord) -> None:
+        with contextlib.suppress(DatabaseAway):
+            await self._database.run(lambda connection: record_call(connection, row))
+
+    async def close(self) -> None:
+        await asyncio.gather(*self._writes)

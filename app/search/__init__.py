@@ -1,0 +1,1 @@
+"""From a query to ranked passages: routing, BM25, vectors, fusion and tree search."""

@@ -1,0 +1,48 @@
+"""`score`: the chance that a hit is relevant, from raw signals rather than from ranks. Pure."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from app.document.postings import PostingList
+from app.search.bm25 import idf
+from app.search.query import Query
+
+RELEVANT = 0.5
+
+
+def coverage(
+    query: Query, postings: Mapping[str, PostingList], population: int, addresses: Sequence[int]
+) -> list[float]:
+    """For each chunk, the share of the query's words that it holds, weighted by rarity."""
+    matched, total = np.zeros(len(addresses)), 0.0
+    for term in query.concepts:
+        found = postings.get(term)
+        # In a small scope every word looks common; a floor on its size keeps weights comparable.
+        weight = idf(len(found.addresses) if found else 0, population + 50)
+        total += weight
+        if found:
+            matched += weight * np.isin(addresses, found.addresses)
+    return [float(share) for share in matched / (total or 1)]
+
+
+def relevance(
+    covered: float | None, cosine: float | None, baseline: float, *, exact: bool
+) -> float:
+    """``baseline`` is the embedding model's cosine for unrelated texts."""
+    if cosine is None:
+        logit = 10 * ((covered or 0) - 0.33)
+    else:
+        closeness = (cosine - baseline) / max(1 - baseline, 0.05)
+        logit = 12 * (closeness - 0.45) if covered is None else 7 * covered + 8 * closeness - 5
+    return sigmoid(max(logit, 2) if exact else logit)
+
+
+def with_reranker(score: float, rerank_logit: float) -> float:
+    clipped = min(max(score, 1e-4), 1 - 1e-4)
+    return sigmoid(0.7 * math.log(clipped / (1 - clipped)) + 0.4 * (rerank_logit + 3))
+
+
+def sigmoid(logit: float) -> float:
+    return 0.5 * (1 + math.tanh(logit / 2))

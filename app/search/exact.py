@@ -1,0 +1,57 @@
+"""Put exact matches first: cited clauses and sections, codes, and quoted phrases."""
+
+from collections.abc import Iterable, Mapping
+from functools import reduce
+
+import numpy as np
+
+from app.document.folding import squash
+from app.document.postings import PostingList
+from app.search.query import Query
+from app.search.scores import Scores
+from app.store.chunks import StoredChunk
+
+# Added to the fused score, which is otherwise below 4.
+EXACT_BONUS = 4.0
+CODE_BONUS = 1.0
+MAX_EXACT = 200
+
+
+def exact_bonuses(
+    query: Query, postings: Mapping[str, PostingList], keyword: Scores
+) -> dict[int, float]:
+    """Bonuses for the chunks that a cited number leads to, or that hold the query's codes."""
+    # "第三章第二十条" means the clause, so the kind of number that is cited last decides.
+    cited = [term for term in query.references if term in postings]
+    kind = next((t for t in cited if t.startswith("§clause")), cited[-1] if cited else "").split()[
+        :1
+    ]
+    weights = {term: EXACT_BONUS for term in cited if term.split()[:1] == kind}
+    weights |= {term: CODE_BONUS / len(query.codes) for term in query.codes if term in postings}
+    bonuses = Scores.summed(
+        [
+            (found := postings[term].addresses, np.full(len(found), weight, np.float32))
+            for term, weight in weights.items()
+        ]
+    )
+    # Where many chunks match, the rest of the query chooses among them.
+    ranked = Scores(bonuses.addresses, 1000 * bonuses.values + keyword.at(bonuses.addresses))
+    best = list(ranked.top(MAX_EXACT))
+    return dict(zip(best, bonuses.at(best).tolist(), strict=True))
+
+
+def phrase_suspects(
+    query: Query, postings: Mapping[str, PostingList], keyword: Scores
+) -> list[int]:
+    """Chunks that have every term of the quoted phrases, and so may hold the phrases."""
+    terms = {term for phrase in query.phrases for term in phrase.terms}
+    if not terms or not terms <= postings.keys():
+        return []
+    common = reduce(np.intersect1d, (postings[term].addresses for term in terms))
+    scores = keyword.at(common)
+    return list(Scores(common[scores > 0], scores[scores > 0]).top(MAX_EXACT))
+
+
+def holding_phrases(query: Query, chunks: Iterable[StoredChunk]) -> list[int]:
+    texts = ((chunk.address, squash(f"{chunk.node_title} {chunk.content}")) for chunk in chunks)
+    return [at for at, text in texts if all(phrase.wording in text for phrase in query.phrases)]

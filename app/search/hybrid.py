@@ -1,0 +1,81 @@
+"""Hybrid ranking: recall three ways, add routed sections, fuse, and put exact matches first."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from app.document.postings import split_address
+from app.search import exact
+from app.search.fusion import Fused, Signal, fuse
+from app.search.recall import CHUNK_DEPTH, Probe, Recalled, recall
+from app.store.chunks import chunks_at, locate_chunks
+from app.store.database import Snapshot
+from app.store.scope import ResolvedScope
+
+ROUTED_SECTIONS = 5
+CHUNKS_A_SECTION = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    recalled: Recalled
+    best: Sequence[Fused]
+    copies: Mapping[int, Sequence[int]]  # keys of other documents with the passage, by fingerprint
+    exact: frozenset[int]
+    routed: Sequence[int]
+    phrase_missing: bool
+
+
+async def rank(snapshot: Snapshot, scope: ResolvedScope, probe: Probe, count: int) -> Ranking:
+    depth = max(CHUNK_DEPTH, 2 * count)
+    recalled = await recall(snapshot, scope, probe, depth)
+    bonuses, phrased = await _exact_matches(snapshot, scope, probe, recalled)
+    keyword = Signal(recalled.keyword.top(depth), *recalled.keyword.spread(scope.chunks))
+    signals = [signal for signal in (keyword, recalled.vector) if signal and signal.scores]
+    routed = sorted(recalled.nodes, key=lambda node: -recalled.nodes[node])[:ROUTED_SECTIONS]
+    listed = [*{*bonuses, *(at for signal in signals for at in signal.scores)}]
+    sections = routed if probe.recipe.routing else []
+    keys = await snapshot.run(lambda c: locate_chunks(c, listed, sections, CHUNKS_A_SECTION))
+    if phrased and probe.query.only_phrases:
+        keys = [key for key in keys if key.address in phrased]
+    fused = [
+        replace(f, score=f.score + bonuses[f.key.address]) if f.key.address in bonuses else f
+        for f in fuse(keys, signals, recalled.nodes, probe.recipe)
+    ]
+    best, copies = without_copies(sorted(fused, key=lambda f: -f.score), count)
+    return Ranking(
+        recalled,
+        best,
+        copies,
+        exact=frozenset(at for at, bonus in bonuses.items() if bonus >= exact.EXACT_BONUS),
+        routed=routed,
+        phrase_missing=bool(probe.recipe.keywords and probe.query.phrases and not phrased),
+    )
+
+
+async def _exact_matches(
+    snapshot: Snapshot, scope: ResolvedScope, probe: Probe, recalled: Recalled
+) -> tuple[dict[int, float], set[int]]:
+    """Bonuses by address, and the chunks that hold the quoted phrases."""
+    query = probe.query
+    bonuses = exact.exact_bonuses(query, recalled.postings, recalled.keyword)
+    if scope.subtrees is not None:
+        bonuses = {a: b for a, b in bonuses.items() if any(a in t.chunks for t in scope.subtrees)}
+    phrased: set[int] = set()
+    if suspects := exact.phrase_suspects(query, recalled.postings, recalled.keyword):
+        chunks = await snapshot.run(lambda c: chunks_at(c, suspects))
+        phrased = set(exact.holding_phrases(query, chunks.values()))
+    return bonuses | {at: bonuses.get(at, 0) + exact.EXACT_BONUS for at in phrased}, phrased
+
+
+def without_copies(fused: Sequence[Fused], count: int) -> tuple[list[Fused], dict[int, list[int]]]:
+    """The best ``count``, each passage from one document only, and who else holds it."""
+    holders: dict[int, list[int]] = {}
+    kept = []
+    for candidate in fused:
+        doc_key = split_address(candidate.key.address)[0]
+        keys = holders.setdefault(candidate.key.fingerprint, [doc_key])
+        if doc_key == keys[0]:
+            kept.append(candidate)
+        elif doc_key not in keys:
+            keys.append(doc_key)
+    return kept[:count], {f.key.fingerprint: holders[f.key.fingerprint][1:] for f in kept[:count]}

@@ -1,0 +1,111 @@
+"""Run the three retrievers side by side, on one snapshot of the library."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from app.document.postings import PostingList
+from app.inference.embedder import Vectors
+from app.search import bm25
+from app.search.fusion import Recipe, Signal, reciprocal_ranks
+from app.search.query import Query
+from app.search.scores import Scores
+from app.store.database import Snapshot, together
+from app.store.embedding_models import EmbeddingModel
+from app.store.nearest import CHUNKS, NODES, Target, nearest
+from app.store.postings import fetch_postings
+from app.store.scope import ResolvedScope
+from app.store.trees import node_addresses
+
+CHUNK_DEPTH = 100
+NODE_DEPTH = 50
+HINT_WEIGHT = 0.5  # of a likely section's title, beside the query's own words
+_INLINE_ENTRIES = 20_000  # more postings than this are scored off the event loop
+
+
+@dataclass(frozen=True, slots=True)
+class QueryVector:
+    model: EmbeddingModel
+    vector: Vectors
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    """A query made ready to run."""
+
+    query: Query
+    vector: QueryVector | None
+    recipe: Recipe
+    hints: Sequence[str] = ()  # terms of the titles of likely sections
+    chosen: Mapping[UUID, float] | None = None  # a tree search's sections, in place of routing
+
+
+@dataclass(frozen=True, slots=True)
+class Recalled:
+    postings: Mapping[str, PostingList]
+    keyword: Scores
+    vector: Signal | None
+    nodes: Mapping[int, float]  # the routing score of each section, from 0 to 1
+
+
+async def recall(snapshot: Snapshot, scope: ResolvedScope, probe: Probe, depth: int) -> Recalled:
+    (postings, keyword), vector, nodes = await together(
+        _chunk_keywords(snapshot, scope, probe),
+        nearest_signal(snapshot, CHUNKS, scope, probe, depth),
+        _route(snapshot, scope, probe),
+    )
+    return Recalled(postings, keyword, vector, nodes)
+
+
+async def nearest_signal(
+    snapshot: Snapshot, target: Target, scope: ResolvedScope, probe: Probe, depth: int
+) -> Signal | None:
+    if (asked := probe.vector) is None:
+        return None
+    found = await snapshot.run(
+        lambda c: nearest(c, target, scope, asked.model, asked.vector, depth)
+    )
+    return Signal(found.cosines, found.mean, found.deviation) if found.cosines else None
+
+
+async def node_keywords(snapshot: Snapshot, scope: ResolvedScope, probe: Probe) -> Scores:
+    terms: Counter[str] = Counter([*probe.query.terms, *probe.query.references])
+    weights = dict.fromkeys(probe.hints, HINT_WEIGHT) | dict(terms)
+    postings = await snapshot.run(lambda c: fetch_postings(c, "node_postings", scope, weights))
+    if _entries(postings) > _INLINE_ENTRIES:
+        return await asyncio.to_thread(bm25.score_nodes, postings, weights, scope)
+    return bm25.score_nodes(postings, weights, scope)
+
+
+async def _chunk_keywords(
+    snapshot: Snapshot, scope: ResolvedScope, probe: Probe
+) -> tuple[Mapping[str, PostingList], Scores]:
+    if not probe.recipe.keywords:
+        return {}, Scores.summed([])
+    query = probe.query
+    postings = await snapshot.run(
+        lambda c: fetch_postings(c, "chunk_postings", scope, query.all_terms)
+    )
+    if _entries(postings) > _INLINE_ENTRIES:
+        return postings, await asyncio.to_thread(bm25.score_chunks, postings, query.terms, scope)
+    return postings, bm25.score_chunks(postings, query.terms, scope)
+
+
+async def _route(snapshot: Snapshot, scope: ResolvedScope, probe: Probe) -> dict[int, float]:
+    recipe = probe.recipe
+    if (chosen := probe.chosen) is not None:
+        places = await snapshot.run(lambda c: node_addresses(c, list(chosen), scope.doc_keys))
+        return {at: chosen[node_id] for node_id, at in places.items()}
+    if not (recipe.routing or recipe.node_weight):
+        return {}
+    signals = [await nearest_signal(snapshot, NODES, scope, probe, NODE_DEPTH)]
+    if recipe.keywords:
+        scores = await node_keywords(snapshot, scope, probe)
+        signals.append(Signal(scores.top(NODE_DEPTH), *scores.spread(scope.nodes)))
+    return reciprocal_ranks([signal for signal in signals if signal], recipe.rrf_k)
+
+
+def _entries(postings: Mapping[str, PostingList]) -> int:
+    return sum(len(found.addresses) for found in postings.values())

@@ -1,0 +1,123 @@
+"""The one way in to search: prepare the query, run a strategy, then refine its hits."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.document.terms import Tokenizer
+from app.errors import ModelFailed, Notice
+from app.inference.metering import Meter
+from app.inference.models import EMBEDDER_PATIENCE, RERANKER_PATIENCE, Models
+from app.search import rerank
+from app.search.expansion import expand_hits
+from app.search.fusion import Recipe
+from app.search.hits import fetch_hits
+from app.search.hybrid import rank
+from app.search.options import Expand, Hit, SearchOptions, SearchResult, Strategy, Visit
+from app.search.query import parse_query
+from app.search.recall import Probe, QueryVector
+from app.search.tree.navigator import Navigator
+from app.store.database import Database
+from app.store.embedding_models import list_models
+from app.store.scope import Scope, resolve
+from app.telemetry import STAGE_SECONDS
+
+
+class Searcher:
+    def __init__(
+        self,
+        database: Database,
+        models: Models,
+        navigator: Navigator,
+        tokenizer: Tokenizer,
+        recipe: Recipe | None = None,
+    ) -> None:
+        self._database = database
+        self._models = models
+        self._navigator = navigator
+        self._tokenizer = tokenizer
+        self._recipe = recipe or Recipe()
+
+    async def search(
+        self, text: str, scope: Scope, options: SearchOptions, meter: Meter
+    ) -> SearchResult:
+        """Whatever a model does, there is a result; its notices say what fell back."""
+        if scope.document_ids == () or scope.node_ids == ():
+            return SearchResult(strategy=options.strategy)
+        notices: list[Notice] = []
+        with STAGE_SECONDS.labels("embed_query").time():
+            probe = await self._prepare(text, options, notices)
+        path: tuple[Visit, ...] = ()
+        if options.strategy.walks_tree:
+            with STAGE_SECONDS.labels("tree_search").time():
+                walked = await self._navigator.navigate(
+                    probe, scope, options.strategy, meter, notices
+                )
+            probe, path = walked.probe, walked.path
+        with STAGE_SECONDS.labels("retrieve").time():
+            result = await self._retrieve(probe, scope, options, notices)
+        hits: Sequence[Hit] = result.hits
+        if options.rerank:
+            hits = await self._rerank(text, hits, notices)
+        hits = [hit for hit in hits if hit.score >= options.min_score][: options.top_k]
+        if options.expand is not Expand.NONE:
+            async with self._database.reading() as connection:
+                hits = await expand_hits(connection, hits, options.expand)
+        return replace(result, hits=tuple(hits), path=path, notices=tuple(notices))
+
+    async def _prepare(self, text: str, options: SearchOptions, notices: list[Notice]) -> Probe:
+        recipe = self._recipe
+        if options.strategy in (Strategy.VECTOR, Strategy.BM25):
+            vectors = options.strategy is Strategy.VECTOR
+            recipe = Recipe(vectors=vectors, keywords=not vectors, routing=False, node_weight=0)
+        elif not options.use_bm25:
+            recipe = replace(recipe, keywords=False)
+        vector = None
+        try:
+            vector = await self._embed(text, needed=not recipe.keywords) if recipe.vectors else None
+        except ModelFailed as error:
+            notices.append(Notice("vectors_unavailable", f"Searched by keyword alone. {error}"))
+            recipe = replace(recipe, keywords=True)
+        hints = self._tokenizer.terms(" ".join(options.likely_sections))
+        return Probe(parse_query(text, self._tokenizer), vector, recipe, hints)
+
+    async def _embed(self, text: str, *, needed: bool) -> QueryVector | None:
+        if self._models.wanted is None:
+            if needed:
+                raise ModelFailed("MULU_EMBEDDING_MODEL is none.")
+            return None
+        models = await self._database.run(list_models)
+        if not models:
+            await self._models.embedder(self._models.wanted, patience=0.01)  # to say why
+            raise ModelFailed("No vectors have been built yet.")
+        embedder = await self._models.embedder(models[0].spec, patience=EMBEDDER_PATIENCE)
+        vector = await embedder.embed_query(text)
+        if len(vector) != models[0].dimensions:
+            raise ModelFailed(f"{models[0].name} no longer returns vectors of the stored size.")
+        return QueryVector(models[0], vector)
+
+    async def _retrieve(
+        self, probe: Probe, scope: Scope, options: SearchOptions, notices: list[Notice]
+    ) -> SearchResult:
+        # More than asked for, where a later step may drop or promote some.
+        spare = rerank.DEPTH if options.rerank or options.min_score else 0
+        async with self._database.snapshot() as snapshot:
+            resolved = await snapshot.run(lambda connection: resolve(connection, scope))
+            if resolved.unsearchable and scope.document_ids:
+                message = f"{resolved.unsearchable} of the documents cannot be searched yet."
+                notices.append(Notice("not_indexed", message))
+            ranking = await rank(snapshot, resolved, probe, max(options.top_k, spare))
+            hits, routed = await fetch_hits(
+                snapshot, resolved, probe, ranking, summaries=options.include_summaries
+            )
+        if ranking.phrase_missing:
+            notices.append(Notice("phrase_not_found", "No passage holds the quoted words exactly."))
+        return SearchResult(tuple(hits), options.strategy, tuple(routed))
+
+    async def _rerank(self, text: str, hits: Sequence[Hit], notices: list[Notice]) -> Sequence[Hit]:
+        try:
+            reranker = await self._models.reranker(patience=RERANKER_PATIENCE)
+            with STAGE_SECONDS.labels("rerank").time():
+                return await rerank.rerank(reranker, text, hits)
+        except ModelFailed as error:
+            notices.append(Notice("rerank_unavailable", f"The results are not reranked. {error}"))
+            return hits

@@ -1,0 +1,112 @@
+"""Run a tree search, and turn its verdicts into the sections that chunk ranking should favour."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from uuid import UUID
+
+from app.errors import ModelFailed, Notice
+from app.inference.chat import Chat
+from app.inference.metering import Meter, OutOfCalls
+from app.inference.models import RERANKER_PATIENCE, Models
+from app.search.options import Strategy, Visit
+from app.search.recall import Probe
+from app.search.tree import prefilter, walks
+from app.search.tree.judge import ChatJudge, Judge, RerankerJudge, VerdictCache
+from app.search.tree.one_call import choose_sections
+from app.search.tree.outline import Branch, load_outline
+from app.store.database import Database
+from app.store.scope import Scope, resolve
+
+MIN_VERDICT = 0.2
+INHERITED = 0.8  # of a verdict, by the sections below it that were not judged themselves
+
+
+@dataclass(frozen=True, slots=True)
+class Navigation:
+    probe: Probe  # steered, or unchanged if the walk found nothing
+    path: tuple[Visit, ...]
+
+
+class Navigator:
+    def __init__(
+        self,
+        database: Database,
+        models: Models,
+        chat: Chat,
+        prefilters: Sequence[prefilter.PreFilter] = prefilter.DEFAULT,
+    ) -> None:
+        self._database = database
+        self._models = models
+        self._chat = chat
+        self._prefilters = prefilters
+        self._cache = VerdictCache()
+
+    async def navigate(
+        self, probe: Probe, scope: Scope, strategy: Strategy, meter: Meter, notices: list[Notice]
+    ) -> Navigation:
+        tops = await self._outline(probe, scope)
+        verdicts: dict[Branch, float] = {}
+        weight = ChatJudge.weight if self._chat.model_ids else RerankerJudge.weight
+        try:
+            if tops:
+                await self._walk(probe.query.text, tops, strategy, meter, verdicts)
+        except OutOfCalls as error:
+            notices.append(Notice(error.code, f"The tree search stopped early. {error}"))
+        except ModelFailed as error:
+            notices.append(Notice("judge_failed", f"The tree search stopped early. {error}"))
+        path = tuple(Visit(b.document_id, b.node.id, b.node.path, v) for b, v in verdicts.items())
+        if chosen := spread_verdicts(verdicts):
+            recipe = replace(probe.recipe, routing=True, node_weight=weight)
+            return Navigation(replace(probe, chosen=chosen, recipe=recipe), path)
+        if tops:
+            message = "The tree search chose no section, so these are the hybrid results."
+            notices.append(Notice("tree_search_fallback", message))
+        return Navigation(probe, path)
+
+    async def _outline(self, probe: Probe, scope: Scope) -> list[Branch]:
+        async with self._database.snapshot() as snapshot:
+            resolved = await snapshot.run(lambda connection: resolve(connection, scope))
+            scores: Mapping[int, float] = {}
+            for narrow in self._prefilters:
+                scores = scores or await narrow(snapshot, resolved, probe)
+            return await snapshot.run(lambda connection: load_outline(connection, resolved, scores))
+
+    async def _walk(
+        self,
+        query: str,
+        tops: Sequence[Branch],
+        strategy: Strategy,
+        meter: Meter,
+        verdicts: dict[Branch, float],
+    ) -> None:
+        if strategy is Strategy.LLM:
+            if not self._chat.model_ids:
+                raise ModelFailed("The llm strategy needs a chat model: set MULU_LLM_MODEL.")
+            verdicts |= await choose_sections(self._chat, meter, query, tops)
+            return
+        judge: Judge = (
+            ChatJudge(self._chat, meter)
+            if self._chat.model_ids
+            else RerankerJudge(await self._models.reranker(patience=RERANKER_PATIENCE))
+        )
+        trail = walks.Trail(partial(self._cache.rate, judge, query), verdicts)
+        if len(tops) == 1 and tops[0].children:
+            tops = tops[0].children  # one document is no choice
+        await (walks.mcts if strategy is Strategy.MCTS else walks.best_first)(trail, tops)
+
+
+def spread_verdicts(verdicts: Mapping[Branch, float]) -> dict[UUID, float]:
+    """A score for each section with text. An unopened section passes its verdict down."""
+    chosen: dict[UUID, float] = {}
+    for branch, verdict in verdicts.items():
+        if verdict < MIN_VERDICT:
+            continue
+        below = list(branch.walk())[1:]
+        opened = any(other in verdicts for other in below)
+        if branch.has_text:
+            chosen[branch.node.id] = verdict * (INHERITED if opened else 1)
+        if not opened:
+            for other in filter(lambda b: b.has_text, below):
+                chosen[other.node.id] = verdict * INHERITED * (0.8 + 0.2 * other.prior)
+    return chosen
