@@ -1,0 +1,55 @@
+"""Read a multipart upload."""
+
+import asyncio
+from typing import Any, TypeVar
+
+from fastapi import Request
+from pydantic import ValidationError
+from starlette.datastructures import UploadFile
+
+from app.api.gate import file_too_large
+from app.api.problems import invalid
+from app.api.schemas.documents import VersionFields
+from app.errors import InvalidInput
+from app.indexing.upload import Upload
+
+Fields = TypeVar("Fields", bound=VersionFields)
+
+
+async def read_upload(
+    request: Request, shape: type[Fields], megabytes: int
+) -> tuple[Upload, Fields]:
+    try:
+        form = await request.form(max_files=1, max_fields=20)
+    except ValueError as error:
+        raise InvalidInput(f"The multipart body is malformed: {error}") from None
+    try:
+        file = form.get("file")
+        if not isinstance(file, UploadFile):
+            raise InvalidInput("Send the file as the multipart field `file`: curl -F file=@PATH.")
+        if (file.size or 0) > megabytes << 20:
+            raise file_too_large(megabytes)
+        fields = shape.model_validate({k: v for k, v in form.items() if k != "file" and v != ""})
+        return await asyncio.to_thread(Upload.check, file.filename or "", await file.read()), fields
+    except ValidationError as error:
+        raise invalid(error.errors()) from None
+    finally:
+        await form.close()
+
+
+def form_schema(shape: type[VersionFields]) -> dict[str, Any]:
+    """The OpenAPI description of a body that ``read_upload`` reads."""
+    properties = {
+        name: {
+            "type": "integer"
+            if "size" in name or name in ("max_rows", "chunk_overlap")
+            else "string"
+        }
+        | ({"description": field.description} if field.description else {})
+        for name, field in shape.model_fields.items()
+    }
+    properties["file"] = {"type": "string", "format": "binary"}
+    schema = {"type": "object", "required": ["file"], "properties": properties}
+    return {
+        "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}
+    }

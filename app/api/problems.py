@@ -1,0 +1,90 @@
+"""The one mapping from errors to replies: RFC 9457, or the shape that another client expects."""
+
+from collections.abc import Callable, Mapping, Sequence
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from app.document.blocks import clean
+from app.errors import InvalidInput, MuluError, TooMany
+
+MEDIA_TYPE = "application/problem+json"
+
+ErrorShape = Callable[[int, str, str], JSONResponse]
+"""From a status, a code and a detail to a reply."""
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    code: str
+    detail: str
+
+
+def problem_shape(status: int, code: str, detail: str) -> JSONResponse:
+    problem = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
+    return JSONResponse(problem.model_dump(), status, media_type=MEDIA_TYPE)
+
+
+def error_reply(request: Request, error: MuluError) -> JSONResponse:
+    reply = _shaped(request, error.status, error.code, str(error))
+    if isinstance(error, TooMany):
+        reply.headers["Retry-After"] = str(error.retry_after)
+    elif error.status == HTTPStatus.UNAUTHORIZED:
+        reply.headers["WWW-Authenticate"] = "Bearer"
+    return reply
+
+
+def invalid(faults: Sequence[Mapping[str, Any]]) -> InvalidInput:
+    """Name each field at fault. Its value is left out, since it may be long or secret."""
+
+    def explain(fault: Mapping[str, Any]) -> str:
+        place = ".".join(str(part) for part in fault["loc"] if part not in ("body", "path"))
+        if fault["type"] == "extra_forbidden":
+            return f"{place[:100]} is not a known field"
+        if fault["type"] == "json_invalid":
+            subject = "the body" if fault["loc"][:1] == ("body",) else place
+            return f"{subject} is not valid JSON ({fault.get('ctx', {}).get('error')})"
+        if not place and fault["type"] != "value_error":
+            return "the body must be a JSON object, sent with Content-Type: application/json"
+        return f"{place[:100] or 'body'}: {fault['msg'].removeprefix('Value error, ')}"
+
+    return InvalidInput(f"Invalid request: {'; '.join(map(explain, faults[:5]))}.")
+
+
+def handle_errors(app: FastAPI, shapes: Mapping[str, ErrorShape]) -> None:
+    """``shapes`` gives the error shape of each path prefix that speaks another protocol."""
+    app.state.error_shapes = shapes
+
+    @app.exception_handler(MuluError)
+    async def explained(request: Request, error: MuluError) -> JSONResponse:
+        return error_reply(request, error)
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(request: Request, error: RequestValidationError) -> JSONResponse:
+        return error_reply(request, invalid(error.errors()))
+
+    @app.exception_handler(HTTPException)
+    async def refused(request: Request, error: HTTPException) -> JSONResponse:
+        if isinstance(error.__cause__, MuluError):  # raised while the body was being read
+            return error_reply(request, error.__cause__)
+        if error.status_code == HTTPStatus.BAD_REQUEST:
+            return error_reply(request, InvalidInput(f"The body is malformed: {error.detail}"))
+        detail = f"There is no {request.method} {request.url.path[:200]}. See /openapi.json."
+        code = HTTPStatus(error.status_code).name.lower()
+        reply = _shaped(request, error.status_code, code, detail)
+        reply.headers.update(error.headers or {})
+        return reply
+
+
+def _shaped(request: Request, status: int, code: str, detail: str) -> JSONResponse:
+    shapes: Mapping[str, ErrorShape] = request.app.state.error_shapes
+    path = request.scope["path"]
+    shape = next((shapes[prefix] for prefix in shapes if path.startswith(prefix)), problem_shape)
+    return shape(status, code, clean(detail))

@@ -1,0 +1,91 @@
+"""What all requests and replies have in common."""
+
+import json
+import math
+from collections.abc import Callable
+from typing import Annotated, Any, Generic, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    AliasGenerator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+)
+from pydantic.alias_generators import to_camel
+
+from app.document.blocks import clean
+from app.indexing.upload import MAX_COLLECTION, check_collection
+from app.store.rows import Page
+
+T = TypeVar("T")
+
+MAX_QUERY = 4000
+MAX_METADATA = 16_000
+
+
+class Body(BaseModel):
+    """A request: snake_case or camelCase, and no unknown field."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        alias_generator=AliasGenerator(
+            validation_alias=lambda name: AliasChoices(name, to_camel(name))
+        ),
+    )
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(
+        from_attributes=True,
+        use_attribute_docstrings=True,
+        json_schema_serialization_defaults_required=True,
+    )
+
+
+class Listing(Reply, Generic[T]):
+    items: list[T]
+    next_cursor: str | None = None
+
+
+def listing(page: Page[Any], convert: Callable[[Any], T]) -> Listing[T]:
+    cursor = None if page.next_cursor is None else str(page.next_cursor)
+    return Listing(items=[convert(item) for item in page.items], next_cursor=cursor)
+
+
+def _not_blank(text: str) -> str:
+    if not (text := clean(text).strip()):
+        raise ValueError("must not be blank")
+    return text
+
+
+def _storable(value: JsonValue) -> JsonValue:
+    match value:
+        case str():
+            return clean(value)
+        case float() if not math.isfinite(value):
+            raise ValueError("numbers must be finite")
+        case list():
+            return [_storable(item) for item in value]
+        case dict():
+            return {clean(key): _storable(item) for key, item in value.items()}
+    return value
+
+
+def _metadata(fields: dict[str, JsonValue]) -> JsonValue:
+    if len(json.dumps(fields, ensure_ascii=False)) > MAX_METADATA:
+        raise ValueError(f"must be at most {MAX_METADATA} characters of JSON")
+    return _storable(fields)
+
+
+Text = Annotated[str, AfterValidator(clean)]
+QueryText = Annotated[str, Field(min_length=1, max_length=MAX_QUERY), AfterValidator(_not_blank)]
+Title = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_not_blank)]
+Metadata = Annotated[dict[str, JsonValue], AfterValidator(_metadata)]
+CollectionName = Annotated[
+    str, Field(min_length=1, max_length=MAX_COLLECTION), AfterValidator(check_collection)
+]

@@ -1,0 +1,39 @@
+"""The `mulu` command. Heavy modules are imported inside the commands, so that --help is instant."""
+
+import sys
+
+import typer
+
+import app
+from app.cli import archives, documents, questions, service, sync
+from app.cli.terminal import complain
+from app.errors import MuluError
+
+cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"mulu {app.__version__}")
+        raise typer.Exit
+
+
+@cli.callback()
+def mulu(
+    version: bool = typer.Option(
+        False, "--version", callback=_show_version, is_eager=True, help="Show the version."
+    ),
+) -> None:
+    """Search long documents by their outline, and get answers with chapter, page and quote."""
+
+
+for module in (service, documents, questions, sync, archives):
+    cli.add_typer(module.commands)
+
+
+def main() -> None:
+    try:
+        cli(prog_name="mulu")
+    except MuluError as error:
+        complain(error, as_json="--json" in sys.argv)
+        sys.exit(1)
