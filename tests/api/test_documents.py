@@ -1,0 +1,198 @@
+import pytest
+
+from tests.support.server import eventually
+
+GUIDE = "Read this first.\n\n# 安装\n\n先接通电源。\n\n### 网络\n\n插上网线。\n\n# 使用\n\n## 网络\n\n打开浏览器。\n"
+
+
+def problem(response, status, code):
+    assert response.headers["content-type"] == "application/problem+json"
+    assert (response.status_code, response.json()["code"]) == (status, code), response.text
+    return response.json()["detail"]
+
+
+def test_an_upload_becomes_a_tree_with_exact_ranges(mulu):
+    response = mulu.send("指南.md", GUIDE)
+    assert response.status_code == 201
+    document = response.json()
+    assert document["searchable"] and document["version"] == 1
+
+    text, nodes = mulu.text(document["id"]), mulu.nodes(document["id"])
+    assert [(n["title"], n["node_level"], n["node_index"]) for n in nodes] == [
+        ("指南.md", 0, 0),
+        ("安装", 1, 0),
+        ("网络", 2, 0),
+        ("使用", 1, 1),
+        ("网络", 2, 0),
+    ]
+    assert (
+        text[nodes[1]["char_start"] : nodes[1]["char_end"]]
+        == "# 安装\n\n先接通电源。\n\n### 网络\n\n插上网线。"
+    )
+    assert all(n["summary"] and n["keywords"] and n["content_preview"] for n in nodes)
+    chunks = mulu.chunks(document["id"])
+    assert [c["node_path"] for c in chunks] == ["指南.md", "安装", "安装 > 网络", "使用 > 网络"]
+    assert all(c["content"] == text[c["char_start"] : c["char_end"]] for c in chunks)
+    section = mulu.get(f"/documents/{document['id']}/nodes/{nodes[3]['id']}")
+    assert section["content"] == "# 使用\n\n## 网络\n\n打开浏览器。"
+
+
+def test_every_node_and_chunk_of_a_ready_document_has_a_vector(mulu, shared_server):
+    document = mulu.upload("guide.md", GUIDE)
+    ((nodes, chunks),) = shared_server.sql(
+        """SELECT (SELECT count(*) FROM node_embeddings WHERE doc_key = d.doc_key),
+                  (SELECT count(DISTINCT chunk_id) FROM chunk_embeddings WHERE doc_key = d.doc_key)
+           FROM documents d WHERE id = $1""",
+        document["id"],
+    )
+    assert (document["status"], nodes, chunks) == ("ready", 5, 4)
+
+
+def test_offsets_count_code_points(mulu):
+    document = mulu.upload("a.md", "😀𠮷 first\n\n# B\n\n😀 second")
+    text = mulu.text(document["id"])
+    assert [text[c["char_start"] : c["char_end"]] for c in mulu.chunks(document["id"])] == [
+        "😀𠮷 first",
+        "😀 second",
+    ]
+    section = mulu.get(f"/documents/{document['id']}/nodes/{mulu.nodes(document['id'])[1]['id']}")
+    assert section["content"] == "# B\n\n😀 second"
+
+
+def test_the_same_file_is_stored_once_and_other_bytes_never_overwrite(mulu):
+    first = mulu.upload("a.md", "one")
+    again = mulu.send("a.md", "one")
+    other = mulu.send("a.md", "two")
+    assert (again.status_code, again.json()["id"]) == (200, first["id"])
+    assert other.status_code == 201 and other.json()["id"] != first["id"]
+    assert mulu.text(first["id"]) == "one\n"
+
+
+def test_other_chunk_settings_reindex_the_same_file(mulu):
+    text = "A sentence of some thirty letters. " * 40
+    first = mulu.upload("a.txt", text)
+    again = mulu.upload("a.txt", text, chunkSize=100)
+    assert again["id"] == first["id"] and again["version"] == 1
+    assert again["total_chunks"] > 3 * first["total_chunks"]
+
+
+def test_front_matter_is_metadata_and_the_uploaders_wins(mulu):
+    document = mulu.upload(
+        "a.md", "---\nyear: 2020\nteam: a\n---\n# T\n\nx", metadata={"team": "b"}
+    )
+    assert document["metadata"] == {"year": 2020, "team": "b"}
+    assert [node["title"] for node in mulu.nodes(document["id"])] == ["a.md", "T"]
+
+
+def test_nul_is_dropped_and_offsets_fit_the_cleaned_text(mulu):
+    document = mulu.upload("a.txt", "保修\x00三年", metadata={"k\x00": "v\x00"})
+    (hit,) = mulu.search("保修\x00")["results"]
+    assert (
+        hit["content"]
+        == mulu.text(document["id"])[hit["char_start"] : hit["char_end"]]
+        == "保修三年"
+    )
+    assert document["metadata"] == {"k": "v"}
+
+
+def test_the_original_comes_back_byte_for_byte_under_its_name(mulu):
+    data = "保修三年，全国联保。\r\n".encode("gbk")
+    document = mulu.upload("保修;卡.txt", data)
+    response = mulu.http.get(f"/documents/{document['id']}/file")
+    assert response.content == data
+    assert response.headers["content-disposition"].endswith("%E4%BF%9D%E4%BF%AE%3B%E5%8D%A1.txt")
+
+
+def test_lists_are_paged_without_gaps(mulu):
+    ids = [mulu.upload(f"{n}.md", f"text {n}", wait="none")["id"] for n in range(5)]
+    seen, cursor = [], ""
+    while cursor is not None:
+        page = mulu.get("/documents", collection=mulu.collection, limit=2, cursor=cursor)
+        seen += [document["id"] for document in page["items"]]
+        cursor = page["next_cursor"]
+    assert seen == ids[::-1]
+
+
+def test_deleting_leaves_no_row_behind(start, endpoint):
+    mulu = start(embedding_model="m", embedding_base_url=endpoint.url)
+    document = mulu.upload("a.md", GUIDE)
+    assert mulu.http.delete(f"/documents/{document['id']}").status_code == 204
+    problem(mulu.http.get(f"/documents/{document['id']}"), 404, "document_not_found")
+    tables = mulu.sql(
+        "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename !~ '^pgq'"
+    )
+    filled = {name for (name,) in tables if mulu.sql(f"SELECT FROM {name} LIMIT 1") != []}
+    assert filled == {"alembic_version", "collections", "embedding_models"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "fields", "status", "cause"),
+    [
+        ("a.md", b"", {}, 422, "empty"),
+        ("a.md", b" \n\n ", {}, 422, "no text"),
+        ("a.txt", bytes(range(256)) * 8, {}, 422, "binary"),
+        ("a.xyz", bytes(range(256)), {}, 415, ".xyz"),
+        ("a.md", b"x", {"metadata": "[1]"}, 422, "metadata"),
+        ("a.md", b"x", {"metadata": "{oops"}, 422, "metadata"),
+        ("a.md", b"x", {"colour": "red"}, 422, "colour"),
+        ("a.md", b"x", {"chunk_size": 100, "chunk_overlap": 100}, 422, "chunk_overlap"),
+    ],
+)
+def test_a_bad_upload_names_its_cause_and_stores_nothing(
+    mulu, name, content, fields, status, cause
+):
+    response = mulu.send(name, content, **fields)
+    assert response.status_code == status
+    assert cause in response.json()["detail"]
+    assert mulu.get("/documents", collection=mulu.collection)["items"] == []
+
+
+def test_a_file_that_fails_unattended_keeps_its_reason_and_can_be_sent_again(mulu):
+    accepted = mulu.send("a.md", " \n ", wait="none")
+    assert accepted.status_code == 202
+    document = mulu.settled(accepted.json()["id"])
+    assert (document["status"], document["searchable"], document["error_code"]) == (
+        "failed",
+        False,
+        "empty_file",
+    )
+    problem(mulu.http.get(f"/documents/{document['id']}/tree"), 409, "not_indexed")
+    assert mulu.send("a.md", " \n ", wait="none").json()["id"] == document["id"]
+    eventually(lambda: mulu.settled(document["id"])["updated_at"] > document["updated_at"])
+
+
+def test_an_upload_over_the_limit_is_refused(start):
+    mulu = start(max_upload_mb=1, worker=False)
+    for size in ((1 << 20) + 1, 3 << 20):
+        assert "1 MB" in problem(mulu.send("a.txt", b"x" * size), 413, "file_too_large")
+    assert mulu.get("/documents")["items"] == []
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "options", "cause"),
+    [
+        ("GET", "/documents/nonsense", {}, "document_id"),
+        ("GET", "/documents?limit=5000", {}, "limit"),
+        ("GET", "/documents?cursor=x", {}, "cursor"),
+        ("POST", "/documents/upload", {"data": {"file": "text"}}, "multipart"),
+        (
+            "POST",
+            "/documents/upload",
+            {"content": b"x", "headers": {"content-type": "multipart/form-data; boundary=b"}},
+            "malformed",
+        ),
+        (
+            "POST",
+            "/search",
+            {"content": b"{", "headers": {"content-type": "application/json"}},
+            "JSON",
+        ),
+        ("POST", "/search", {"data": {"query": "x"}}, "Content-Type"),
+        ("POST", "/search", {"json": {"query": "x", "topk": 3}}, "topk is not a known field"),
+        ("POST", "/search", {"json": {"query": "  "}}, "blank"),
+        ("POST", "/search", {"json": {"query": "x", "filter": {"a": {"near": 1}}}}, "filter"),
+        ("POST", "/chat/ask", {"json": {"question": "x", "documentIds": ["1"]}}, "documentIds"),
+    ],
+)
+def test_a_malformed_request_is_a_422_that_names_the_fault(mulu, method, path, options, cause):
+    assert cause in problem(mulu.http.request(method, path, **options), 422, "invalid_input")

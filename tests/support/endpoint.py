@@ -1,0 +1,138 @@
+"""A scripted stand-in for a hosted, OpenAI-compatible model API."""
+
+import hashlib
+import json
+import re
+import select
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Refusal:
+    status: int
+    message: str = "scripted refusal"
+    headers: dict = field(default_factory=lambda: {"Retry-After": "0"})
+
+
+@dataclass
+class Pieces:
+    """A reply in parts. ``end`` is a finish reason, "cut" (drop the line) or "stall" (go silent)."""
+
+    parts: list
+    end: str = "stop"
+    usage: bool = True
+
+
+STALL = Pieces([], end="stall")
+
+
+def word_vector(text, dimensions):
+    """A bag of hashed words: texts that share words are close."""
+    vector = [0.01] * dimensions
+    for word in re.findall(r"[a-z0-9]+|[^\x00-\x7f]", text.lower()):
+        vector[int.from_bytes(hashlib.md5(word.encode()).digest()[:4]) % dimensions] += 1
+    return vector
+
+
+class Endpoint:
+    """Set ``chat``, ``embeddings`` or ``rerank`` to a function of the request's body.
+
+    ``chat`` returns a string, Pieces or a Refusal; the others return their data or a Refusal.
+    """
+
+    def __init__(self):
+        self.requests = []  # (path, body, headers)
+        self.disconnects = 0  # clients that hung up on a stall
+        self.chat = lambda body: "ok"
+        self.embeddings = lambda body: [word_vector(text, 64) for text in body["input"]]
+        self.rerank = lambda body: [0.5] * len(body["documents"])
+        self.closing = threading.Event()
+        self._server = ThreadingHTTPServer(
+            ("127.0.0.1", 0), type("Bound", (_Handler,), {"endpoint": self})
+        )
+        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def bodies(self, suffix):
+        return [body for path, body, _ in self.requests if path.split("?")[0].endswith(suffix)]
+
+    def close(self):
+        self.closing.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    endpoint: Endpoint
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.endpoint.requests.append((self.path, body, dict(self.headers)))
+        name = self.path.split("?")[0].rsplit("/", 1)[-1].replace("completions", "chat")
+        reply = getattr(self.endpoint, name)(body)
+        try:
+            if isinstance(reply, Refusal):
+                self._json({"error": {"message": reply.message}}, reply.status, reply.headers)
+            elif reply is STALL:
+                self._stall()
+            else:
+                getattr(self, f"_{name}")(body, reply)
+        except ConnectionError:
+            self.endpoint.disconnects += 1
+
+    def _embeddings(self, body, vectors):
+        items = [{"index": n, "embedding": vector} for n, vector in enumerate(vectors)]
+        self._json({"data": items[::-1]})  # out of order, as some providers send them
+
+    def _rerank(self, body, scores):
+        items = [{"index": n, "relevance_score": score} for n, score in enumerate(scores)]
+        self._json({"results": sorted(items, key=lambda item: -item["relevance_score"])})
+
+    def _chat(self, body, reply):
+        reply = Pieces([reply]) if isinstance(reply, str) else reply
+        usage = {"prompt_tokens": 100, "completion_tokens": 10} if reply.usage else None
+        if not body.get("stream"):
+            if reply.end not in ("cut", "stall"):
+                message = {"role": "assistant", "content": "".join(reply.parts)}
+                self._json(
+                    {"choices": [{"message": message, "finish_reason": reply.end}], "usage": usage}
+                )
+        else:
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.end_headers()
+            for part in reply.parts:
+                self._event({"choices": [{"delta": {"content": part}}]})
+            if reply.end not in ("cut", "stall"):
+                self._event({"choices": [{"delta": {}, "finish_reason": reply.end}]})
+                if usage:
+                    self._event({"choices": [], "usage": usage})
+                self.wfile.write(b"data: [DONE]\n\n")
+        if reply.end == "stall":
+            self._stall()
+
+    def _stall(self):
+        while not self.endpoint.closing.is_set():
+            if select.select([self.connection], [], [], 0.05)[0]:
+                self.endpoint.disconnects += 1
+                return
+
+    def _event(self, data):
+        self.wfile.write(f"data: {json.dumps(data)}\n\n".encode())
+
+    def _json(self, data, status=200, headers=None):
+        encoded = json.dumps(data).encode()
+        self.send_response(status)
+        for name, value in {
+            "Content-Type": "application/json",
+            "Content-Length": len(encoded),
+            **(headers or {}),
+        }.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(encoded)
+
+    def log_message(self, format, *args):
+        pass
