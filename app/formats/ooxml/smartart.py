@@ -1,0 +1,28 @@
+"""Read SmartArt as the nested list that its author typed."""
+
+from app.document.blocks import Block, Place, Span, list_block, one_line
+from app.formats.ooxml.markup import DGM, Element, integer
+from app.formats.ooxml.text import plain_text
+
+_MAX_INDENT = 8
+
+
+def smartart_block(root: Element, place: Place) -> Block:
+    """``root`` is a diagram's data part, whose points are stored in no particular order."""
+    texts = {point.get("modelId"): one_line(plain_text(point)) for point in root.iter(DGM + "pt")}
+    links = [link for link in root.iter(DGM + "cxn") if link.get("type", "parOf") == "parOf"]
+    below: dict[str | None, list[str | None]] = {}
+    for link in sorted(links, key=lambda link: integer(link.get("srcOrd"))):
+        below.setdefault(link.get("srcId"), []).append(link.get("destId"))
+    tops = [point.get("modelId") for point in root.iterfind(f".//{DGM}pt[@type='doc']")]
+    # Points that no link reaches, such as the labels of arrows, come last.
+    pending = [(id, 0) for id in reversed([*tops, *texts])]
+    items = []
+    while pending:
+        id, depth = pending.pop()
+        if (text := texts.pop(id, None)) is None:
+            continue
+        if text:
+            items.append([Span(f"{'  ' * min(depth, _MAX_INDENT)}- {text}", place)])
+        pending.extend((child, depth + bool(text)) for child in reversed(below.get(id, [])))
+    return list_block(items)
