@@ -9,17 +9,23 @@ import yaml
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from app.document.blocks import Block, Kind, Span, clean, heading, one_line
-from app.document.headings import numbered_headings
-from app.document.reading import Coverage, Json, OutlineSource, Reading
+from app.document.blocks import Block, Kind, Span, clean, figure, heading, one_line
+from app.document.reading import Coverage, Json, Reading
 from app.formats.decoding import decode
+from app.formats.html.flow import Flow
+from app.formats.html.tree import parse
+from app.formats.image_sources import Pictures
+from app.formats.markdown_rules import block_parser
 from app.formats.source import Source
+from app.formats.text import with_outline
 
-_BLOCK_PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
+_BLOCK_PARSER = block_parser()
 _INLINE_PARSER = MarkdownIt("commonmark").enable("strikethrough")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _HTML_HEADING = re.compile(r"\s*<h([1-6])\b[^>]*>([^\n]*)</h\1>\s*", re.IGNORECASE)
 _ANCHOR = re.compile(r"\s*\{#[\w-]+\}$")
+_IMAGE = re.compile(r"!\[[^\[\]\n]*\]\(\s*<?([^\s<>()]+)[^()\n]*\)")
+_INLINE_DATA = re.compile(r"data:image/[\w.+-]+;base64,[\w+/%=]+", re.ASCII)
 _KINDS = {
     "fence": Kind.CODE,
     "code_block": Kind.CODE,
@@ -31,15 +37,15 @@ _KINDS = {
 
 def read(source: Source) -> Reading:
     metadata, text = _split_front_matter(clean(decode(source)))
-    blocks = list(_blocks(text))
-    outline = OutlineSource.MARKUP
-    if not any(block.kind is Kind.HEADING for block in blocks):
-        blocks, outline = _promote_numbered(blocks), OutlineSource.NUMBERING
-    found = any(block.kind is Kind.HEADING for block in blocks)
+    pictures = Pictures()
+    found = [block for block in _blocks(text, source.name, pictures) if block.text.strip()]
+    blocks, outline = with_outline(found)
+    counts = {"tables": sum(b.kind is Kind.TABLE for b in blocks), "images": pictures.count}
     title = metadata.get("title")
     return Reading(
         tuple(blocks),
-        Coverage(outline=(outline,) if found else ()),
+        Coverage(outline, counts, pictures.skipped),
+        images=pictures.images,
         title=title if isinstance(title, str) else None,
         metadata=metadata,
     )
@@ -58,10 +64,11 @@ def _split_front_matter(text: str) -> tuple[dict[str, Json], str]:
     except (yaml.YAMLError, ValueError, TypeError, RecursionError):
         return {}, text
     fields = json.loads(encoded)
-    return (fields, text[match.end() :]) if isinstance(fields, dict) else ({}, text)
+    blank_lines = "\n" * match[0].count("\n")  # so that lines keep their numbers
+    return (fields, blank_lines + text[match.end() :]) if isinstance(fields, dict) else ({}, text)
 
 
-def _blocks(text: str) -> Iterator[Block]:
+def _blocks(text: str, name: str, pictures: Pictures) -> Iterator[Block]:
     lines = text.split("\n")
     tokens = _BLOCK_PARSER.parse(text)
     done = 0
@@ -70,18 +77,34 @@ def _blocks(text: str) -> Iterator[Block]:
             continue
         start, done_before, done = token.map[0], done, token.map[1]
         # Link definitions produce no token.
-        yield _verbatim(Kind.PARAGRAPH, lines[done_before:start])
+        place = f"line {start + 1}"
+        yield from _verbatim(Kind.PARAGRAPH, lines[done_before:start], pictures, place)
         if token.type == "heading_open":
             yield _heading(tokens[index + 1].content, int(token.tag[1]))
         elif token.type == "html_block" and (tag := _HTML_HEADING.fullmatch(token.content)):
             yield _heading(tag[2], int(tag[1]))
+        elif token.type == "html_table":
+            yield from Flow(pictures, place).write([parse("\n".join(lines[start:done]), name)])
         else:
-            yield _verbatim(_KINDS.get(token.type, Kind.PARAGRAPH), lines[start:done])
-    yield _verbatim(Kind.PARAGRAPH, lines[done:])
+            kind = _KINDS.get(token.type, Kind.PARAGRAPH)
+            yield from _verbatim(kind, lines[start:done], pictures, place)
+    yield from _verbatim(Kind.PARAGRAPH, lines[done:], pictures, f"line {done + 1}")
 
 
-def _verbatim(kind: Kind, lines: list[str]) -> Block:
-    return Block(kind, (Span("\n".join(lines)),))
+def _verbatim(kind: Kind, lines: list[str], pictures: Pictures, place: str) -> list[Block]:
+    """The author's text, except that a picture's base64 gives way to the address of its bytes."""
+    text = "\n".join(lines)
+    if kind is Kind.CODE:
+        return [Block(kind, (Span(text),))]
+    for address in _IMAGE.findall(text):
+        if not _INLINE_DATA.match(address):
+            pictures.link(address, place)
+    held = {data: pictures.link(data, place) for data in _INLINE_DATA.findall(text)}
+    text = _INLINE_DATA.sub(lambda data: f"images/{id}" if (id := held[data[0]]) else "", text)
+    images = list(filter(None, held.values()))
+    if _IMAGE.fullmatch(text.strip()):
+        return [Block(Kind.FIGURE, (Span(text),), image=next(iter(images), None))]
+    return [Block(kind, (Span(text),)), *map(figure, images)]
 
 
 def _heading(markup: str, level: int) -> Block:
@@ -97,11 +120,3 @@ def _plain(token: Token) -> str:
     # "List<String>" parses as a tag, but only closed or empty tags are markup in a title.
     is_markup = token.type == "html_inline" and not re.fullmatch(r"<[A-Z]\w*>", token.content)
     return "" if is_markup else token.content
-
-
-def _promote_numbered(blocks: list[Block]) -> list[Block]:
-    """Converted files often have no # at all, only lines such as **第一章 总则**."""
-    blocks = [block for block in blocks if block.text.strip()]
-    titles = [block.text.strip().strip("*") for block in blocks]
-    levels = numbered_headings([title if "\n" not in title else "…" for title in titles])
-    return [heading(titles[i], levels[i]) if i in levels else b for i, b in enumerate(blocks)]

@@ -1,13 +1,19 @@
 """The formats that Mulu reads, and the choice among them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 
+from app.document.blocks import one_line
 from app.document.reading import Reading
-from app.errors import UnreadableFile, UnsupportedFormat
+from app.errors import MuluError, Notice, OverLimit, UnreadableFile, UnsupportedFormat
+from app.formats import signatures as sign
+from app.formats.decoding import not_text
 from app.formats.source import Source
 
-READER_VERSION = 1  # raise it when a reader's output changes, so that `mulu reindex` notices
+READER_VERSION = 2  # raise it when a reader's output changes, so that `mulu reindex` notices
+
+_OFFICE = "application/vnd.openxmlformats-officedocument."
+_OPEN = "application/vnd.oasis.opendocument."
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,32 +21,114 @@ class Format:
     name: str
     module: str  # in this package; has `read(Source) -> Reading`; imported only when needed
     media_type: str
-    suffixes: tuple[str, ...]
+    suffixes: str  # parted by spaces
+    signature: sign.Signature | None = None  # tells the format by content, whatever the name
+    is_text: bool = False  # any text with one of its suffixes is this format
+
+    def claims(self, suffix: str) -> bool:
+        return suffix in self.suffixes.split()
 
 
+# fmt: off
 FORMATS = (
-    Format("markdown", "markdown", "text/markdown", (".md", ".markdown", ".mdx")),
-    Format("text", "text", "text/plain", (".txt", ".text", ".rst", ".log", "")),
+    Format("pdf", "pdf", "application/pdf", ".pdf", sign.is_pdf),
+    Format("docx", "word", _OFFICE + "wordprocessingml.document", ".docx .docm .dotx",
+           sign.zip_with(r"word/[^/]*\.xml")),
+    Format("pptx", "slides", _OFFICE + "presentationml.presentation", ".pptx .pptm .ppsx",
+           sign.zip_with(r"ppt/[^/]*\.xml")),
+    Format("xlsx", "sheets.xlsx", _OFFICE + "spreadsheetml.sheet", ".xlsx .xlsm .xltx",
+           sign.zip_with(r"xl/workbook[^/]*\.xml")),
+    Format("doc", "legacy", "application/msword", ".doc .wps", sign.compound_with("worddocument")),
+    Format("ppt", "legacy", "application/vnd.ms-powerpoint", ".ppt .pps .dps",
+           sign.compound_with("powerpoint document")),
+    Format("xls", "sheets.xls", "application/vnd.ms-excel", ".xls .et",
+           sign.compound_with("workbook", "book")),
+    Format("odt", "legacy", _OPEN + "text", ".odt", sign.open_document("text")),
+    Format("odp", "legacy", _OPEN + "presentation", ".odp", sign.open_document("presentation")),
+    Format("ods", "sheets.ods", _OPEN + "spreadsheet", ".ods", sign.open_document("spreadsheet")),
+    Format("rtf", "legacy", "application/rtf", ".rtf", sign.opens_with(rb"\s*\{\\rtf")),
+    Format("png", "picture", "image/png", ".png", sign.picture("image/png")),
+    Format("jpeg", "picture", "image/jpeg", ".jpg .jpeg", sign.picture("image/jpeg")),
+    Format("tiff", "picture", "image/tiff", ".tif .tiff", sign.picture("image/tiff")),
+    Format("webp", "picture", "image/webp", ".webp", sign.picture("image/webp")),
+    Format("bmp", "picture", "image/bmp", ".bmp", sign.picture("image/bmp")),
+    Format("mhtml", "web_archive", "multipart/related", ".mht .mhtml", sign.is_web_archive),
+    Format("xml2003", "sheets.xml2003", "application/vnd.ms-excel", "", sign.is_xml_workbook),
+    Format("html", "html", "text/html", ".html .htm .xhtml", sign.is_web_page, is_text=True),
+    Format("csv", "sheets.delimited", "text/csv", ".csv", sign.is_text_export, is_text=True),
+    Format("tsv", "sheets.delimited", "text/tab-separated-values", ".tsv .tab", is_text=True),
+    Format("markdown", "markdown", "text/markdown", ".md .markdown .mdx", is_text=True),
+    Format("text", "text", "text/plain", ".txt .text .rst .log", is_text=True),
 )
-SUFFIXES = frozenset(suffix for format in FORMATS for suffix in format.suffixes if suffix)
+# fmt: on
+SUFFIXES = frozenset(suffix for format in FORMATS for suffix in format.suffixes.split())
 
 
 def choose_format(source: Source) -> Format:
-    """Quick, and safe to call outside the reader's process: it parses nothing."""
+    """Quick, and safe to call outside the reader's process: it imports no reader."""
     if not source.data:
         raise UnreadableFile(f"{source.name} is empty.", code="empty_file")
+    probe = sign.Probe(source)
     for format in FORMATS:
-        if source.suffix in format.suffixes:
+        if format.signature and format.signature(probe):
             return format
-    raise UnsupportedFormat(
-        f"Mulu cannot read {source.suffix} files. Save {source.name} as one of: "
-        f"{', '.join(sorted(SUFFIXES))}."
+    named = next((format for format in FORMATS if format.claims(source.suffix or ".txt")), None)
+    if named and named.is_text and probe.text is not None:
+        return named
+    raise _refusal(source, probe, named if source.suffix else None)
+
+
+def _refusal(source: Source, probe: sign.Probe, named: Format | None) -> MuluError:
+    if "encryptedpackage" in probe.streams:
+        return UnreadableFile(
+            f"{source.name} is protected by a password or by rights management. Save a copy that "
+            "is not encrypted, and add the copy.",
+            code="encrypted_file",
+        )
+    if named is None:
+        kind = f"{source.suffix} files" if source.suffix else "this kind of file"
+        return UnsupportedFormat(
+            f"Mulu cannot read {kind}. Save {source.name} as one of: {', '.join(sorted(SUFFIXES))}."
+        )
+    if named.is_text:
+        return not_text(source)
+    return UnreadableFile(
+        f"{source.name} is not a valid {source.suffix} file: it is cut off, damaged or wrongly "
+        "named. Copy it again, or open it in the program that made it and save it again.",
+        code="damaged_file",
     )
 
 
 def read(source: Source) -> Reading:
-    module = import_module(f"app.formats.{choose_format(source).module}")
-    reading: Reading = module.read(source)
-    if not any(block.text.strip() for block in reading.blocks):
-        raise UnreadableFile(f"{source.name} has no text.", code="empty_file")
+    """Read a file of any format, with the text in its pictures."""
+    from app.formats.figures import read_figures  # brings Pillow and numpy
+
+    format = choose_format(source)
+    reading = read_figures(_run_reader(format, source), source)
+    if source.suffix in SUFFIXES and format.suffixes and not format.claims(source.suffix):
+        message = f"{source.name} was read as {format.name}, which is what it holds."
+        reading = replace(reading, warnings=(*reading.warnings, Notice("misnamed_file", message)))
+    return reading
+
+
+def _run_reader(format: Format, source: Source) -> Reading:
+    module = import_module(f"app.formats.{format.module}")
+    try:
+        reading: Reading = module.read(source)
+    except (MuluError, MemoryError):
+        raise
+    except RecursionError as error:
+        raise OverLimit(
+            f"{source.name} nests its content too deeply. Flatten it, or save it as PDF.",
+            code="too_deep",
+        ) from error
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno:
+            raise  # a full disk is not the file's fault
+        cause = one_line(f"{type(error).__name__}: {error}")[:200]
+        raise UnreadableFile(
+            f"{source.name} could not be read as {format.name} ({cause}). It may be cut off or "
+            "damaged: open it in the program that made it and save it again.",
+            code="damaged_file",
+        ) from error
     return reading

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from app.document.blocks import Block, Span, clean, heading, list_block, paragraph
+from app.document.blocks import Block, Kind, Span, clean, heading, list_block, paragraph
 from app.document.headings import MAX_TITLE_WIDTH, display_width, numbered_headings
 from app.document.numbering import CLAUSE, parse_label
 from app.document.reading import Coverage, OutlineSource, Reading
@@ -12,11 +12,12 @@ from app.formats.source import Source
 
 _RULE = re.compile(r"\s*([=\-~^*_＝—])\1{2,}\s*")
 _ITEM = re.compile(r"\s*(?:[-*•·●▪]\s|[(（]?(?:\d{1,3}|[a-z])(?:[)）、]|[.．](?!\d))|[①-⑳])")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
 _SENTENCE_END = tuple("。！？；：.!?:;”")
 
 
 def read(source: Source) -> Reading:
-    return read_plain(clean(decode(source)))
+    return read_plain(clean(_COLOUR_CODE.sub("", decode(source))))
 
 
 def read_plain(text: str) -> Reading:
@@ -36,6 +37,36 @@ def read_plain(text: str) -> Reading:
             blocks.append(heading(line, levels[i]))
     sources = ((OutlineSource.FORMATTING, underlined), (OutlineSource.NUMBERING, numbered))
     return Reading(tuple(blocks), Coverage(tuple(name for name, found in sources if found)))
+
+
+def with_outline(blocks: list[Block]) -> tuple[list[Block], tuple[OutlineSource, ...]]:
+    """For marked-up text. A converted file often marks no heading at all, and has only lines
+    such as **第一章 总则**; its outline then comes from numbering, as plain text's does."""
+    if any(block.kind is Kind.HEADING for block in blocks):
+        return blocks, (OutlineSource.MARKUP,)
+    split = [block.text.split("\n") if block.kind is Kind.PARAGRAPH else ["…"] for block in blocks]
+    levels = _numbered_headings([_unmarked(line) for lines in split for line in (*lines, "")])
+    result: list[Block] = []
+    start = 0
+    for block, lines in zip(blocks, split, strict=True):
+        own = {i: levels[start + i] for i in range(len(lines)) if start + i in levels}
+        result.extend(_split_at_headings(lines, own) if own else [block])
+        start += len(lines) + 1
+    return result, (OutlineSource.NUMBERING,) if levels else ()
+
+
+def _unmarked(line: str) -> str:
+    return line.replace("**", "").strip()
+
+
+def _split_at_headings(lines: list[str], levels: dict[int, int]) -> list[Block]:
+    blocks: list[Block] = []
+    for is_title, group in groupby(range(len(lines)), key=levels.__contains__):
+        if is_title:
+            blocks.extend(heading(_unmarked(lines[i]), levels[i]) for i in group)
+        else:
+            blocks.append(Block(Kind.PARAGRAPH, (Span("\n".join(lines[i] for i in group)),)))
+    return blocks
 
 
 def _underlined_headings(lines: list[str]) -> tuple[dict[int, int], set[int]]:

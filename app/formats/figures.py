@@ -1,0 +1,131 @@
+"""Add the text in a document's pictures to its figures, whatever the format."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from io import BytesIO
+
+from PIL import Image as Pillow
+
+from app.document.blocks import NOWHERE, Block, Kind, Span, paragraph
+from app.document.reading import Image, Reading, Skipped
+from app.errors import Notice, UnreadableFile
+from app.formats import ocr
+from app.formats.source import Source
+
+# A picture costs up to about five CPU-seconds, so this holds a document to a few minutes.
+MAX_PICTURES = 40
+_ICON_AREA = 64 * 64  # pixels; one line of small print, 300 by 16, is larger
+_LISTED_PLACES = 20
+_BARE_LINK = re.compile(r"!\[\]\([^)]*\)")
+
+_ICON = "Icons are too small to hold text."
+_NOT_BITMAP = "OCR cannot open it: it is damaged, or is a drawing such as EMF or SVG."
+_SWITCHED_OFF = "OCR is switched off."
+_OVER_BUDGET = f"OCR reads the {MAX_PICTURES} largest pictures of a document. Split the file."
+
+
+def read_figures(reading: Reading, source: Source) -> Reading:
+    """Each distinct picture is read once, and its text follows the first figure that shows it.
+
+    Raises UnreadableFile if, pictures included, the document has no text.
+    """
+    first: dict[str, int] = {}
+    for index, block in enumerate(reading.blocks):
+        if block.image:
+            first.setdefault(block.image, index)
+    images = {id: image for image in reading.images if (id := image.id) in first}
+    texts, unread = _recognise(images, source)
+    blocks = list(reading.blocks)
+    for id, text in texts.items():
+        blocks[first[id]] = _with_text(blocks[first[id]], text)
+    if not any(_BARE_LINK.sub("", block.text).strip() for block in blocks):
+        raise _no_text(source, set(unread.values()) - {_ICON})
+    by_reason: dict[str, list[int]] = {}
+    for id, reason in unread.items():
+        by_reason.setdefault(reason, []).append(first[id])
+    skipped = [_skipped(blocks, sorted(found), reason) for reason, found in by_reason.items()]
+    coverage = replace(
+        reading.coverage,
+        counts={**reading.coverage.counts, **({"ocr_images": len(texts)} if texts else {})},
+        skipped=(*reading.coverage.skipped, *skipped),
+    )
+    warnings = [
+        Notice("pictures_not_read", f"The {entry.what} was not read. {entry.reason}")
+        for entry in skipped
+        if entry.reason == _OVER_BUDGET
+    ]
+    return replace(
+        reading, blocks=tuple(blocks), coverage=coverage, warnings=(*reading.warnings, *warnings)
+    )
+
+
+def _recognise(images: dict[str, Image], source: Source) -> tuple[dict[str, str], dict[str, str]]:
+    """By image id: the text of those that were read, and the reason for each of the others."""
+    areas = {id: _area(image) for id, image in images.items()}
+    obstacle = _obstacle(source) if images else None
+    texts: dict[str, str] = {}
+    unread: dict[str, str] = {}
+    for id in sorted(images, key=lambda id: -areas[id]):
+        if areas[id] <= _ICON_AREA:
+            unread[id] = _ICON if areas[id] else _NOT_BITMAP
+        elif obstacle or len(texts) >= MAX_PICTURES:
+            unread[id] = obstacle or _OVER_BUDGET
+        else:
+            try:
+                texts[id] = ocr.read_image(images[id].data)
+            except UnreadableFile:
+                unread[id] = _NOT_BITMAP
+    return texts, unread
+
+
+def _obstacle(source: Source) -> str | None:
+    if not source.options.ocr:
+        return _SWITCHED_OFF
+    return None if ocr.available() else ocr.INSTALL_HINT
+
+
+def _area(image: Image) -> int:
+    """Read from the header alone; 0 if that fails. Naming the formats keeps EPS, which Pillow
+    would hand to Ghostscript, from being opened."""
+    try:
+        formats = ("PNG", "JPEG", "TIFF", "GIF", "WEBP", "BMP")
+        with Pillow.open(BytesIO(image.data), formats=formats) as opened:
+            return opened.width * opened.height
+    except (OSError, ValueError, SyntaxError, Pillow.DecompressionBombError):
+        return 0
+
+
+def _with_text(block: Block, text: str) -> Block:
+    if not text.strip():
+        return block
+    added = paragraph([Span(f"\n{text.strip()}", block.spans[-1].place)])
+    return replace(block, spans=(*block.spans, *added.spans))
+
+
+def _no_text(source: Source, reasons: Iterable[str]) -> UnreadableFile:
+    if ocr.INSTALL_HINT in reasons or _SWITCHED_OFF in reasons:
+        return UnreadableFile(
+            f"{source.name} holds only pictures, and reading them takes OCR. {_obstacle(source)}",
+            code="needs_ocr",
+        )
+    message = " ".join([f"{source.name} has no text.", *sorted(reasons)])
+    return UnreadableFile(message, code="empty_file")
+
+
+def _skipped(blocks: list[Block], indexes: list[int], reason: str) -> Skipped:
+    places = list(dict.fromkeys(_place_name(blocks, index) for index in indexes))
+    if len(places) > _LISTED_PLACES:
+        places[_LISTED_PLACES:] = [f"and {len(places) - _LISTED_PLACES} more"]
+    what = f"text in {len(indexes)} picture{'s' * (len(indexes) > 1)}"
+    return Skipped(what, ", ".join(places), reason)
+
+
+def _place_name(blocks: list[Block], index: int) -> str:
+    place = next((span.place for span in blocks[index].spans), NOWHERE)
+    if place.sheet is not None:
+        return f"sheet {place.sheet}"
+    if place.page is not None:
+        return f"page {place.page}"
+    titles = (blocks[i].title for i in range(index, -1, -1) if blocks[i].kind is Kind.HEADING)
+    return next((f"section {title[:80]}" for title in titles), "top of the document")

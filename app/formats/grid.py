@@ -1,0 +1,89 @@
+"""Flatten merged cells, so that each row of a table can be read without its neighbours."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from app.formats.ooxml.merges import carried_down
+
+Cells = dict[int, str]
+"""The cells of one row that hold text, by column."""
+
+MAX_HEADER_ROWS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Merge:
+    """A merged range, with both ends included. Its text is in its top left cell."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+
+class Grid:
+    """Rows that hold text, by number, and the merged ranges whose first cell holds text."""
+
+    def __init__(self, rows: dict[int, Cells], merges: Iterable[Merge] = ()) -> None:
+        self.rows = rows
+        self._merges: dict[int, list[Merge]] = {}
+        for merge in merges:
+            if merge.left in rows.get(merge.top, ()):
+                self._merges.setdefault(merge.top, []).append(merge)
+
+    def merges_from(self, row: int) -> list[Merge]:
+        return self._merges.get(row, [])
+
+    def split_at(self, column: int) -> tuple["Grid", "Grid"]:
+        """What lies left of a column, and the rest."""
+        sides: tuple[dict[int, Cells], dict[int, Cells]] = ({}, {})
+        for number, cells in self.rows.items():
+            for index, text in cells.items():
+                sides[index >= column].setdefault(number, {})[index] = text
+        merges = [merge for merges in self._merges.values() for merge in merges]
+        return Grid(sides[0], merges), Grid(sides[1], merges)
+
+    def splits_groups(self, row: int, below: int) -> bool:
+        """Whether ``below`` names the columns of cells that ``row`` merges across several.
+
+        A row of data would also have cells under the headers that are not merged.
+        """
+        groups = {m.left: m for m in self.merges_from(row) if m.right > m.left}
+        cells = self.rows[below]
+        if any(column in cells for column in self.rows[row] if column not in groups):
+            return False
+        return any(
+            group.bottom + 1 == below and sum(left <= c <= group.right for c in cells) > 1
+            for left, group in groups.items()
+        )
+
+    def flatten(self, numbers: Sequence[int], header_rows: int = 1) -> list[tuple[int, list[str]]]:
+        """The given rows under one header row, without the columns that are empty in all."""
+        columns = sorted({column for number in numbers for column in self.rows[number]})
+        rows = [(numbers[0], self._header(numbers[:header_rows], columns))]
+        rows.extend(self._body(numbers[header_rows:]))
+        return [(number, [cells.get(column, "") for column in columns]) for number, cells in rows]
+
+    def _header(self, numbers: Sequence[int], columns: Sequence[int]) -> Cells:
+        """Name each column by its groups and itself: "2024 / Q1"."""
+        header: Cells = {}
+        for number in reversed(numbers):
+            cells = dict(self.rows[number])
+            for merge in self.merges_from(number):
+                named = (c for c in columns if merge.left < c <= merge.right and c in header)
+                cells = dict.fromkeys(named, cells[merge.left]) | cells
+            for column, text in cells.items():
+                header[column] = f"{text} / {header[column]}" if column in header else text
+        return header
+
+    def _body(self, numbers: Sequence[int]) -> list[tuple[int, Cells]]:
+        rows = []
+        reaching: dict[int, Merge] = {}
+        for number in numbers:
+            reaching = {left: merge for left, merge in reaching.items() if merge.bottom >= number}
+            repeated = {left: self.rows[merge.top][left] for left, merge in reaching.items()}
+            rows.append((number, repeated | self.rows[number]))
+            for merge in self.merges_from(number):
+                if carried_down(self.rows[number][merge.left]):
+                    reaching[merge.left] = merge
+        return rows

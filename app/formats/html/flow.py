@@ -1,0 +1,179 @@
+"""Turn a tree of elements into blocks, in the order that a browser shows them."""
+
+import re
+from collections.abc import Callable
+
+from app.document import blocks
+from app.document.blocks import Block, Span
+from app.formats.html import tables
+from app.formats.html.inline import flat_text, listing_text, special_text
+from app.formats.html.tree import BLOCKS, HEADINGS, LISTS, Element, contents, whole_number
+from app.formats.image_sources import Pictures
+from app.formats.ooxml.graphics import alt_text
+
+_LANGUAGE = re.compile(r"\b(?:language|lang|highlight(?:-source)?)-([\w+#]+)")
+_BLANK_LINE = re.compile(r"\n{2,}")
+_LAZY_ADDRESSES = ("data-src", "data-original", "data-actualsrc")
+
+
+class Flow:
+    """Gathers running text until an element that displays as a block ends it."""
+
+    def __init__(self, pictures: Pictures, place: str = "top of the page") -> None:
+        self._pictures = pictures
+        self._blocks: list[Block] = []
+        self._text: list[str] = []
+        self._images: list[Element] = []  # met in the running text; they follow it as figures
+        self._items: list[list[Span]] = []
+        self._indent = ""  # not empty while inside a list item
+        self._marker = ""  # of the item whose first line is yet to come
+        self._place = place
+        self._writers: dict[object, Callable[[Element], None]] = {
+            **dict.fromkeys(HEADINGS, self._heading),
+            **dict.fromkeys(LISTS, self._list),
+            "pre": self._listing,
+            "table": self._table,
+            "figure": self._figure,
+        }
+
+    def write(self, elements: list[Element]) -> list[Block]:
+        for element in elements:
+            self._element(element)
+            self._end_text()
+        return self._blocks
+
+    def _element(self, element: Element) -> None:
+        if element.tag in BLOCKS or element.get("role") == "heading":
+            self._end_text()
+            titled = element.get("role") == "heading"
+            (self._heading if titled else self._writers.get(element.tag, self._inside))(element)
+            self._end_text()
+        elif element.tag == "br":
+            self._text.append("\n")
+        elif element.tag == "img":
+            self._image(element)
+        elif (text := special_text(element, self._text[-1] if self._text else "")) is not None:
+            self._text.append(text)
+        else:
+            self._inside(element)
+
+    def _inside(self, element: Element) -> None:
+        for part in contents(element):
+            if isinstance(part, str):
+                self._text.append(part)
+            else:
+                self._element(part)
+
+    def _image(self, element: Element) -> None:
+        """A formula or an emoji drawn as a picture is part of its sentence."""
+        if re.search("math|emoji|latex", element.get("class", "")) and element.get("alt"):
+            self._text.append(element.get("alt", ""))
+        else:
+            self._images.append(element)
+
+    def _end_text(self) -> None:
+        lines = [" ".join(filter(None, s.split(" "))) for s in "".join(self._text).split("\n")]
+        self._text = []
+        for text in _BLANK_LINE.split("\n".join(line.strip() for line in lines).strip()):
+            if text and self._indent:
+                opening = self._marker or self._indent
+                self._items.append([Span(opening + text.replace("\n", f"\n{self._indent}"))])
+                self._marker = ""
+            elif text:
+                self._add(blocks.paragraph(text))
+        images, self._images = self._images, []
+        self._add_figures(images)
+
+    def _add(self, block: Block) -> None:
+        self._end_list()
+        if block.text.strip():
+            self._blocks.append(block)
+
+    def _end_list(self) -> None:
+        if self._items:
+            self._blocks.append(blocks.list_block(self._items))
+            self._items = []
+
+    def _heading(self, element: Element) -> None:
+        tag = str(element.tag)
+        level = int(tag[1]) if tag in HEADINGS else whole_number(element, "aria-level", 2) or 2
+        if any(e.tag in ("table", *LISTS) for e in element.iterdescendants()):
+            self._inside(element)  # a heading that was never closed holds the rest of the page
+            return
+        images = list(element.iter("img"))
+        title = flat_text(element) or " ".join(image.get("alt", "") for image in images)
+        if title.strip():
+            self._place = f"section {blocks.one_line(title)[:80]}"
+        self._add(blocks.heading(title, level))
+        self._add_figures(images if flat_text(element) else [])
+
+    def _list(self, element: Element) -> None:
+        outer, number = self._indent, whole_number(element, "start", 1)
+        for part in contents(element):
+            if isinstance(part, str):
+                self._text.append(part)
+                continue
+            self._end_text()
+            if part.tag == "li":
+                number = whole_number(part, "value", number)
+                marker = _marker(element, number)
+                self._marker, self._indent = outer + marker, outer + " " * len(marker)
+                number += 1
+            self._element(part)
+            self._marker = ""
+        self._end_text()
+        self._indent = outer
+        if not outer:
+            self._end_list()
+
+    def _listing(self, element: Element) -> None:
+        near = (element, *element.iterchildren("code"), *list(element.iterancestors())[:2])
+        language = _LANGUAGE.search(" ".join(e.get("class", "") for e in near))
+        text = listing_text(element).strip("\n")
+        self._add(blocks.code(text, language=language[1] if language else ""))
+
+    def _table(self, element: Element) -> None:
+        if tables.is_layout(element):
+            self._inside(element)
+            return
+        for block in tables.table_blocks(element):
+            self._add(block)
+        self._add_figures(list(element.iter("img")))
+
+    def _figure(self, element: Element) -> None:
+        images, captions = list(element.iter("img")), element.findall("figcaption")
+        caption = " ".join(map(flat_text, captions))
+        if images and caption == flat_text(element):
+            self._add_figures(images, caption)
+        else:
+            self._inside(element)
+
+    def _add_figures(self, images: list[Element], caption: str = "") -> None:
+        """The caption goes with the last picture. One with no bytes and no words adds no block."""
+        for element in images:
+            words = caption if element is images[-1] else ""
+            if _is_spacer(element) and not words:
+                continue
+            image = self._pictures.link(_address(element), self._place)
+            alt = blocks.one_line(alt_text(element))
+            if image or alt or words:
+                self._add(blocks.figure(image, alt="" if alt == words else alt, caption=words))
+
+
+def _marker(list_element: Element, number: int) -> str:
+    if list_element.tag != "ol":
+        return "- "
+    style = list_element.get("type", "")
+    if style in ("a", "A") and 1 <= number <= 26:
+        return f"{chr(ord(style) + number - 1)}. "
+    return f"{number}. "
+
+
+def _address(image: Element) -> str:
+    """A page that loads pictures late keeps a placeholder in src."""
+    return next(filter(None, map(image.get, _LAZY_ADDRESSES)), image.get("src", "")).strip()
+
+
+def _is_spacer(image: Element) -> bool:
+    thin = min(whole_number(image, "width", 99), whole_number(image, "height", 99)) <= 2
+    return thin and not image.get("alt") and not image.get("width", "").endswith("%")

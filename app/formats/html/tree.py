@@ -1,0 +1,88 @@
+"""Parse HTML into a tree that holds all of its text, and say how its elements display."""
+
+import re
+from collections.abc import Iterator
+
+from lxml import etree
+
+from app.document.blocks import clean
+from app.errors import OverLimit
+
+Element = etree._Element
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+LISTS = ("ul", "ol", "menu", "dir")
+BLOCKS = frozenset(
+    (
+        *HEADINGS,
+        *LISTS,
+        *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd"),
+        *("details", "dialog", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer"),
+        *("form", "header", "hgroup", "hr", "legend", "li", "main", "nav", "option", "p", "pre"),
+        *("section", "summary", "table", "tbody", "td", "textarea", "tfoot", "th", "thead", "tr"),
+    )
+)
+
+# Browsers read on after these tags, and libxml2 drops what follows them.
+_EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+_WIDE = "\u2e80-\u9fff\uff00-\uffef"
+_WRAP_IN_CHINESE = re.compile(rf"(?<=[{_WIDE}])[ \t]*\n[ \t\n]*(?=[{_WIDE}])")
+_SPACE = re.compile("[ \t\n\r\xa0]+")
+_MAX_DEPTH = 100  # wrappers below this depth are dissolved, which bounds recursion over the tree
+_KEPT_AT_ANY_DEPTH = {*HEADINGS, "p", "pre", "br", "img", "script", "style", "table", "tr", "td"}
+_DISSOLVED = "mulu-dissolved"
+
+
+def parse(markup: str, name: str) -> Element:
+    # libxml2's HTML parser loads no DTD and knows only HTML's own entities.
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True
+    )
+    root = etree.fromstring(_EARLY_END.sub("", clean(markup)).encode() or b" ", parser)
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
+        raise OverLimit(
+            f"{name} nests its elements too deeply to be read whole. Open it in a browser and "
+            "save it again, or print it to PDF.",
+            code="too_deep",
+        )
+    if root is None:
+        return etree.Element("html")
+    _dissolve_deep_wrappers(root)
+    return root
+
+
+def _dissolve_deep_wrappers(root: Element) -> None:
+    """An old page that never closes its <font> or <div> nests one level deeper with each line."""
+    depth = 0
+    for event, element in list(etree.iterwalk(root, events=("start", "end"))):
+        depth += 1 if event == "start" else -1
+        if event == "start" and depth > _MAX_DEPTH and element.tag not in _KEPT_AT_ANY_DEPTH:
+            if element.tag in BLOCKS:
+                line_break = etree.Element("br")
+                line_break.tail, element.text = clean(element.text or ""), None
+                element.insert(0, line_break)
+            element.tag = _DISSOLVED
+    etree.strip_tags(root, _DISSOLVED)
+
+
+def contents(element: Element) -> Iterator[Element | str]:
+    """The element's children and the text between them, with white space as a browser shows it."""
+    if element.text:
+        yield _collapse(element.text)
+    for child in element:
+        yield child
+        if child.tail:
+            yield _collapse(child.tail)
+
+
+def _collapse(text: str) -> str:
+    return _SPACE.sub(" ", _WRAP_IN_CHINESE.sub("", text) if "\n" in text else text)
+
+
+def all_text(element: Element) -> str:
+    return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+
+
+def whole_number(element: Element, attribute: str, default: int) -> int:
+    digits = re.match(r"\s*(\d{1,9})", element.get(attribute, ""))
+    return int(digits[1]) if digits else default

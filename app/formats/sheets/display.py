@@ -1,0 +1,160 @@
+"""Write a cell's value as its number format displays it: 25%, ¥1,200.00, 2024年3月5日."""
+
+import math
+import re
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
+from decimal import ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
+
+from openpyxl.utils.datetime import WINDOWS_EPOCH, to_excel
+
+from app.formats.sheets.dates import write_date
+from app.formats.sheets.number_codes import ISO_DATE, ISO_TIME, Section, sections
+
+_DIGITS = ("0", "#", "?")
+_EXACT = Context(prec=700, rounding=ROUND_HALF_UP)  # room for any float and any format
+
+
+def display(value: object, code: str = "General", epoch: datetime = WINDOWS_EPOCH) -> str:
+    if isinstance(value, str):
+        return _text(value, code) if "@" in code and value.strip() else value
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, int | float):
+        return _general(value) if code == "General" else _number(value, code, epoch)
+    if isinstance(value, date | time | timedelta):
+        dated = code if sections(code)[0].is_date else _default_code(value)
+        return _number(_serial(value, epoch), dated, epoch)
+    return ""
+
+
+def _serial(value: date | time | timedelta, epoch: datetime) -> float:
+    return float(to_excel(value, epoch))  # type: ignore[no-untyped-call]
+
+
+def _default_code(value: date | time | timedelta) -> str:
+    if isinstance(value, timedelta):
+        return "[h]:mm:ss"
+    if isinstance(value, datetime) and value.time() != time():
+        return f"{ISO_DATE} {ISO_TIME}"
+    return ISO_TIME if isinstance(value, time) else ISO_DATE
+
+
+def _general(value: float) -> str:
+    """Fifteen digits, as Excel keeps: 0.1 + 0.2 is 0.3, and a long id has no exponent."""
+    if abs(value) < 1e21 and value == int(value):
+        return str(int(value))
+    text = f"{value:.15g}"
+    return f"{Decimal(text):f}" if 1e-9 <= abs(value) < 1e15 else text.upper()
+
+
+def _text(value: str, code: str) -> str:
+    tokens = sections(code)[-1].tokens
+    return "".join(value if t == "@" else _literal(t) for t in tokens) if "@" in tokens else value
+
+
+def _number(value: float, code: str, epoch: datetime) -> str:
+    if not math.isfinite(value):
+        return _general(value)
+    section, signed = _choose(sections(code), value)
+    if section.is_date:
+        return write_date(value, section.tokens, epoch) or _general(value)
+    tokens = section.tokens
+    if "general" in tokens or "@" in tokens:
+        shown = "".join(
+            _general(abs(value)) if t in ("general", "@") else _literal(t) for t in tokens
+        )
+    else:
+        shown = _digits(Decimal(f"{abs(value):.15g}"), tokens)
+    shown = shown.strip()
+    if not shown:
+        return _general(value) if value else ""  # a format may hide a value; the text keeps it
+    return f"-{shown}" if signed and value < 0 and re.search("[1-9]", shown) else shown
+
+
+def _choose(choices: Sequence[Section], value: float) -> tuple[Section, bool]:
+    """The section for a value, and whether a minus sign must be added to what it writes."""
+    numeric = [one for one in choices[:3] if "@" not in one.tokens] or list(choices)
+    if any(one.condition for one in numeric):
+        chosen = next((one for one in numeric if one.admits(value)), numeric[-1])
+        return chosen, not (chosen.condition and not chosen.admits(0) and not chosen.admits(-value))
+    if value < 0 and len(numeric) > 1:
+        return numeric[1], False
+    return numeric[2] if value == 0 and len(numeric) > 2 else numeric[0], True
+
+
+def _literal(token: str) -> str:
+    return token[1:] if token[0] == '"' else token if token in "%/.," else ""
+
+
+def _digits(value: Decimal, tokens: Sequence[str]) -> str:
+    places = [i for i, token in enumerate(tokens) if token in _DIGITS]
+    if not places:
+        return "".join(map(_literal, tokens))
+    if "/" in tokens[places[0] :] and "?" in tokens:
+        return _fraction(value, tokens, places)
+    for i, token in enumerate(tokens):
+        if token in ("e+", "e-"):
+            return _scientific(value, tokens[:i], tokens[i + 1 :], token[1])
+    # A comma between digits groups thousands; one after the last digit divides by a thousand.
+    scaling = sum(token == "," for token in tokens[places[-1] :])
+    return _fixed(value.scaleb(2 * tokens.count("%") - 3 * scaling), tokens)
+
+
+def _fixed(value: Decimal, tokens: Sequence[str]) -> str:
+    point = tokens.index(".") if "." in tokens else len(tokens)
+    before, after = tokens[:point], tokens[point + 1 :]
+    decimals = sum(token in _DIGITS for token in after)
+    rounded = value.quantize(Decimal(1).scaleb(-decimals), context=_EXACT)
+    whole, _, part = f"{rounded:f}".partition(".")
+    digits = list(part.rstrip("0"))
+    written = [
+        (digits.pop(0) if digits else t.strip("#?")) if t in _DIGITS else _literal(t)
+        for t in after
+        if t != ","
+    ]
+    has_point = "0" in after or bool(part.strip("0"))
+    return _whole(whole.lstrip("0"), before) + "." * has_point + "".join(written)
+
+
+def _whole(digits: str, tokens: Sequence[str]) -> str:
+    """Fill the places from the right, around any literals: 000-0000. The first takes the rest."""
+    places = [i for i, token in enumerate(tokens) if token in _DIGITS]
+    written = ["" if token in (*_DIGITS, ",") else _literal(token) for token in tokens]
+    if not places:
+        return "".join(written) + digits
+    digits = digits.zfill(tokens.count("0"))
+    if "," in tokens[places[0] : places[-1]]:
+        written[places[-1]] = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", digits)
+        return "".join(written)
+    for i in reversed(places[1:]):
+        written[i], digits = digits[-1:], digits[:-1]
+    written[places[0]] = digits
+    return "".join(written)
+
+
+def _scientific(value: Decimal, mantissa: Sequence[str], power: Sequence[str], sign: str) -> str:
+    point = mantissa.index(".") if "." in mantissa else len(mantissa)
+    step = max(sum(token in _DIGITS for token in mantissa[:point]), 1)
+    significant = Context(prec=step + sum(t in _DIGITS for t in mantissa[point:]))
+    significant.rounding = ROUND_HALF_UP
+    exponent = significant.plus(value).adjusted() // step * step if value else 0
+    shown_sign = "-" if exponent < 0 else sign.strip("-")
+    scaled = _fixed(value.scaleb(-exponent), mantissa)
+    return f"{scaled}E{shown_sign}{_whole(str(abs(exponent)), power)}"
+
+
+def _fraction(value: Decimal, tokens: Sequence[str], places: list[int]) -> str:
+    slash = tokens.index("/", places[0])
+    below = "".join(token.lstrip('"') for token in tokens[slash + 1 :])
+    fixed = re.match(r"[1-9]\d*", below)
+    if fixed:
+        denominator = int(fixed[0])
+        numerator = round(value * denominator)
+    else:
+        near = Fraction(value).limit_denominator(10 ** max(below.count("?"), 1) - 1)
+        numerator, denominator = near.numerator, near.denominator
+    mixed = any(token not in _DIGITS for token in tokens[places[0] : slash])
+    whole, numerator = divmod(numerator, denominator) if mixed else (0, numerator)
+    return f"{whole or ''} {numerator}/{denominator}" if numerator else str(whole)

@@ -1,0 +1,65 @@
+"""One sheet's cells as displayed, gathered up to the row limit."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from openpyxl.utils import get_column_letter
+
+from app.document.blocks import Block, Place, one_line, paragraph
+from app.formats.grid import Cells, Merge
+
+
+@dataclass(slots=True)
+class Sheet:
+    """Rows and columns count from 1. Empty rows are not kept, and do not count to the limit."""
+
+    name: str
+    max_rows: int
+    hidden: bool = False
+    rows: dict[int, Cells] = field(default_factory=dict)
+    merges: list[Merge] = field(default_factory=list)
+    bold_rows: set[int] = field(default_factory=set)
+    floating: list[tuple[int, Block]] = field(default_factory=list)  # by the row that they cover
+    counts: Counter[str] = field(default_factory=Counter)
+    rows_cut: int = 0
+    first_cut: int = 0
+    last_cut: int = 0
+
+    @property
+    def is_full(self) -> bool:
+        return 0 < self.max_rows <= len(self.rows)
+
+    def place(self, row: int | None = None) -> Place:
+        return Place(sheet=self.name, row=row)
+
+    def add_row(self, number: int, cells: Cells, *, bold: bool = False) -> None:
+        cells = {column: shown for column, text in cells.items() if (shown := text.strip())}
+        if cells and self.is_full:
+            self.cut(number)
+        elif cells:
+            self.rows.setdefault(number, {}).update(cells)
+            if bold:
+                self.bold_rows.add(number)
+
+    def cut(self, number: int, count: int = 1) -> None:
+        """Record rows that hold something and lie past the limit."""
+        self.rows_cut += count
+        self.first_cut = self.first_cut or number
+        self.last_cut = number + count - 1
+
+    def add_floating(self, row: int, blocks: list[Block]) -> None:
+        self.floating.extend((row, block) for block in blocks)
+
+    def add_text(self, row: int, text: str) -> None:
+        """Row 0 is above the sheet."""
+        self.floating.append((row, paragraph(text, self.place(row or None))))
+
+    def add_text_box(self, row: int, text: str) -> None:
+        if text.strip():
+            self.counts["text_boxes"] += 1
+            self.add_text(row, text.strip())
+
+    def add_note(self, row: int, column: int, text: str) -> None:
+        if text.strip() and not 0 < self.first_cut <= row:
+            self.counts["notes"] += 1
+            self.add_text(row, f"Note on {get_column_letter(column)}{row}: {one_line(text)}")

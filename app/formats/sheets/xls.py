@@ -1,0 +1,75 @@
+"""Excel 97-2003 workbooks (.xls), and WPS's .et. calamine reads the values."""
+
+from io import BytesIO
+
+import olefile
+from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
+
+from app.document.blocks import figure
+from app.document.reading import Reading, Skipped
+from app.formats.grid import Merge
+from app.formats.image_sources import Pictures
+from app.formats.ooxml.package import damaged, encrypted
+from app.formats.sheets import biff
+from app.formats.sheets.display import display
+from app.formats.sheets.layout import lay_out_sheets
+from app.formats.sheets.sheet import Sheet
+from app.formats.source import Source
+
+
+def read(source: Source) -> Reading:
+    with olefile.OleFileIO(BytesIO(source.data)) as container:
+        stream = container.openstream("Workbook" if container.exists("Workbook") else "Book").read()
+    details = biff.read_details(stream)
+    try:
+        workbook = CalamineWorkbook.from_filelike(BytesIO(source.data))
+    except PasswordError as error:
+        raise encrypted(source) from error
+    except BaseException as error:
+        # A panic in Rust arrives as an exception that is no Exception and cannot be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        raise damaged(source, "its records do not fit together") from error
+    sheets: list[Sheet] = []
+    skipped: list[Skipped] = []
+    pictures = Pictures()
+    for index, entry in enumerate(workbook.sheets_metadata):
+        sheet = Sheet(
+            entry.name, source.options.max_rows, entry.visible != SheetVisibleEnum.Visible
+        )
+        own = details[index] if index < len(details) else biff.Details()
+        _fill(sheet, workbook, index, own)
+        _add_drawings(sheet, own, pictures)
+        if own.charts:
+            skipped.append(Skipped("chart", f"sheet {sheet.name}", "save the file as .xlsx"))
+        sheets.append(sheet)
+    return lay_out_sheets(
+        sheets,
+        skipped=(*skipped, *pictures.skipped),
+        images=pictures.images,
+        counted={"images": pictures.count},
+    )
+
+
+def _fill(sheet: Sheet, workbook: CalamineWorkbook, index: int, details: biff.Details) -> None:
+    cells = workbook.get_sheet_by_index(index)
+    top, left = cells.start or (0, 0)
+    for row, values in enumerate(cells.to_python(), start=top):
+        shown = {
+            column + 1: display(value, details.codes.get((row, column), "General"))
+            or details.errors.get((row, column), "")
+            for column, value in enumerate(values, start=left)
+        }
+        sheet.add_row(row + 1, shown)
+    for (top, left), (bottom, right) in cells.merged_cell_ranges or ():
+        sheet.merges.append(Merge(top + 1, left + 1, bottom + 1, right + 1))
+
+
+def _add_drawings(sheet: Sheet, details: biff.Details, pictures: Pictures) -> None:
+    for row, text in details.text_boxes:
+        sheet.add_text_box(row + 1, text)
+    for row, column, text in details.notes:
+        sheet.add_note(row + 1, column + 1, text)
+    for row, data in details.pictures:
+        if image := pictures.hold(data, f"sheet {sheet.name}"):
+            sheet.add_floating(row + 1, [figure(image, sheet.place(row + 1))])

@@ -1,0 +1,196 @@
+"""Excel workbooks (.xlsx, .xlsm).
+
+openpyxl parses the cells. Its `load_workbook` is not used: in streaming mode it hides merged
+ranges and formulas that have no stored result, and in either mode it refuses a whole workbook
+over one font or fill that it does not expect.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from io import BytesIO
+
+from lxml import etree
+from openpyxl.utils.cell import range_boundaries
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
+from openpyxl.worksheet._reader import WorkSheetParser
+from openpyxl.xml.constants import SHEET_MAIN_NS
+
+from app.document.reading import Reading
+from app.formats.grid import Cells, Merge
+from app.formats.ooxml.graphics import Graphics
+from app.formats.ooxml.ledger import Ledger
+from app.formats.ooxml.markup import Element, R, attribute, integer, is_true
+from app.formats.ooxml.package import Package, damaged
+from app.formats.sheets.display import display
+from app.formats.sheets.drawings import Drawings
+from app.formats.sheets.layout import lay_out_sheets
+from app.formats.sheets.number_codes import BUILTIN_CODES
+from app.formats.sheets.sheet import Sheet
+from app.formats.source import Source
+
+S = f"{{{SHEET_MAIN_NS}}}"
+_STRICT = b"http://purl.oclc.org/ooxml/spreadsheetml/main"
+_ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
+_PRINT_CODES = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Za-z])')
+
+
+@dataclass(frozen=True, slots=True)
+class _Style:
+    code: str = "General"
+    bold: bool = False
+
+
+_PLAIN = _Style()
+
+
+def read(source: Source) -> Reading:
+    package, ledger = Package(source), Ledger()
+    main = package.main_part()
+    root = package.xml(main)
+    from_1904 = is_true(attribute(root, S + "workbookPr", "date1904"))
+    drawings = Drawings(package, Graphics(package, ledger), ledger)
+    reader = _SheetReader(package, ledger, drawings, MAC_EPOCH if from_1904 else WINDOWS_EPOCH)
+    sheets = []
+    for entry in root.iterfind(f"{S}sheets/{S}sheet"):
+        hidden = entry.get("state", "visible") != "visible"
+        sheet = Sheet(_unescape(entry.get("name", "")), source.options.max_rows, hidden)
+        if part := package.target(main, entry.get(R + "id")):
+            reader.fill(sheet, part)
+            drawings.add_to(sheet, part)
+        else:
+            ledger.skip("sheet", sheet.place(), "its cells are missing from the file")
+        sheets.append(sheet)
+    return lay_out_sheets(
+        sheets,
+        skipped=ledger.skipped(),
+        images=ledger.images.values(),
+        counted=ledger.counts,
+        title=package.title(),
+    )
+
+
+class _SheetReader:
+    def __init__(
+        self, package: Package, ledger: Ledger, drawings: Drawings, epoch: datetime
+    ) -> None:
+        self._package, self._ledger, self._drawings, self._epoch = package, ledger, drawings, epoch
+        main = package.main_part()
+        self._strings = [
+            _rich_text(item)
+            for part in package.related(main, "sharedStrings")[:1]
+            for item in _stream(package, part, "si")
+        ]
+        parts = package.related(main, "styles")
+        self._styles = dict(enumerate(_styles(package.xml(parts[0])))) if parts else {}
+        self._printed: set[str] = set()
+
+    def fill(self, sheet: Sheet, part: str) -> None:
+        """Only the rows that are there are read; the declared range is never consulted."""
+        parser = WorkSheetParser(BytesIO(), self._strings, data_only=True)
+        number = 0
+        for element in _stream(self._package, part, "row", "mergeCell", "oddHeader", "oddFooter"):
+            if element.tag == S + "row":
+                number = integer(element.get("r"), number + 1)
+                parser.row_counter, parser.col_counter = number, 0
+                self._row(sheet, number, element, parser)
+            elif element.tag == S + "mergeCell":
+                left, top, right, bottom = range_boundaries(element.get("ref", "A1"))
+                if left and top and right and bottom:
+                    sheet.merges.append(Merge(top, left, bottom, right))
+            else:
+                self._print_line(sheet, element, number + 1 if "Footer" in element.tag else 0)
+
+    def _row(self, sheet: Sheet, number: int, row: Element, parser: WorkSheetParser) -> None:
+        if sheet.is_full:
+            if any(map(self._holds_something, row)):
+                sheet.cut(number)
+            return
+        cells: Cells = {}
+        bold = True
+        for element in row.iterchildren(S + "c"):
+            if not len(element) and element.get("r"):
+                continue
+            # openpyxl checks the fonts of an inline string, and stops at those it does not know.
+            inline = element.find(S + "is") if element.get("t") == "inlineStr" else None
+            if inline is not None:
+                element.remove(inline)
+            cell = parser.parse_cell(element)
+            value = cell["value"] if inline is None else _rich_text(inline)
+            style = self._styles.get(integer(element.get("s")), _PLAIN)
+            text = display(value, style.code, self._epoch)
+            if value is None or "DISPIMG(" in text:
+                text = self._without_result(sheet, number, element)
+            if text:
+                cells[integer(str(cell["column"]))] = text
+                bold = bold and style.bold
+            if element.get("vm"):
+                self._ledger.skip("picture in a cell", sheet.place(), "place it over the cells")
+        sheet.add_row(number, cells, bold=bold)
+
+    def _holds_something(self, cell: Element) -> bool:
+        text = "".join(map(str, cell.itertext())).strip()
+        is_shared = cell.get("t") == "s" and text.isdecimal()
+        return bool(self._strings[int(text)].strip() if is_shared else text)
+
+    def _without_result(self, sheet: Sheet, number: int, cell: Element) -> str:
+        """A program that writes formulas without calculating them leaves only the formula."""
+        formula = cell.find(S + "f")
+        if formula is None:
+            return ""
+        if "DISPIMG(" in (formula.text or ""):
+            self._drawings.add_cell_picture(sheet, number, formula.text or "")
+            return ""
+        if cell.get("t") == "str" and cell.find(S + "v") is not None:
+            return ""
+        reason = "none is stored, so the formula is shown; open the file in Excel and save it"
+        self._ledger.skip("formula results", sheet.place(), reason)
+        return f"={formula.text}" if formula.text else ""
+
+    def _print_line(self, sheet: Sheet, element: Element, row: int) -> None:
+        """A printed header or footer, once in the workbook, unless it only numbers pages."""
+        parts = re.split("&[LCR]", (element.text or "").replace("&&", "＆"))
+        words = (_PRINT_CODES.sub("", part) for part in parts if "&P" not in part)
+        text = " ".join(_unescape(" ".join(words)).replace("＆", "&").split())
+        if any(map(str.isalnum, text)) and text not in self._printed:
+            self._printed.add(text)
+            sheet.add_text(row, text)
+
+
+def _stream(package: Package, part: str, *names: str) -> Iterator[Element]:
+    """Elements of a large part, each dropped from memory once it has been used."""
+    data = package.read(part).replace(_STRICT, SHEET_MAIN_NS.encode(), 1)
+    if b"<!DOCTYPE" in data[:4096]:
+        raise damaged(package.source, f"its part {part} has a DTD, which Office files never do")
+    tags = [S + name for name in names]
+    try:
+        for _, element in etree.iterparse(BytesIO(data), tag=tags, resolve_entities=False):
+            yield element
+            element.clear()
+            while element.getprevious() is not None:
+                del element.getparent()[0]
+    except etree.XMLSyntaxError as error:
+        raise damaged(package.source, f"its part {part} is not well-formed XML") from error
+
+
+def _rich_text(item: Element) -> str:
+    """The runs of a string, without the pronunciation guide that East Asian editions add."""
+    runs = (
+        run if run.tag == S + "t" else run.find(S + "t") for run in item if run.tag != S + "rPh"
+    )
+    return _unescape("".join(run.text or "" for run in runs if run is not None))
+
+
+def _unescape(text: str) -> str:
+    return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
+
+
+def _styles(root: Element) -> Iterator[_Style]:
+    own = root.iterfind(f"{S}numFmts/{S}numFmt")
+    codes = BUILTIN_CODES | {integer(e.get("numFmtId")): e.get("formatCode", "") for e in own}
+    weights = (font.find(S + "b") for font in root.iterfind(f"{S}fonts/{S}font"))
+    bold = {i for i, b in enumerate(weights) if b is not None and is_true(b.get("val", "1"))}
+    for style in root.iterfind(f"{S}cellXfs/{S}xf"):
+        code = codes.get(integer(style.get("numFmtId")), "General")
+        yield _Style(code, integer(style.get("fontId")) in bold)
