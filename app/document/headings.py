@@ -20,7 +20,10 @@ _RANK = {
 _APPENDICES = {"附录", "附件", "appendix", "annex", "schedule"}
 _SELF_EVIDENT = {*_RANK, *_APPENDICES, "第部分", "section", "article"}
 _UNNUMBERED = re.compile("前言|序言|引言|附则|参考文献")
-_PAGE_REFERENCE = re.compile(r"(?:[.·…_-]\s?){3,}\s*\d+$|\t\s*\d+$")
+_PAGE_REFERENCE = re.compile(r"(?:(?:[.·…_-]\s?){3,}|……|\t)\s*(?:\d+|[(（]\d+[)）]|- ?\d+ ?-)$")
+_CONTENTS_TITLE = re.compile("目[录錄次]|(?:tableof)?contents", re.IGNORECASE)
+_LONG_TITLE_WIDTH = 130  # for a title whose label is strong evidence, and which has no comma
+_SHORT_TITLE = 15  # characters; a longer line that ends in a colon is a sentence
 
 
 def numbered_headings(lines: Sequence[str]) -> dict[int, int]:
@@ -41,12 +44,16 @@ def numbered_headings(lines: Sequence[str]) -> dict[int, int]:
 
 
 def reads_as_title(line: str, label: Label) -> bool:
-    """A title is short and is not a sentence, as "3 people attended." and "第一章规定了……。" are."""
+    """A title is short, and no sentence such as "3 people attended." or "第一章规定了……。"."""
     rest = label.rest
-    if label.style == CLAUSE or display_width(line.strip()) > MAX_TITLE_WIDTH:
+    is_strong = label.style == "一、" or (label.style.startswith("第") and label.spaced)
+    limit = _LONG_TITLE_WIDTH if is_strong and "," not in rest else MAX_TITLE_WIDTH
+    if label.style == CLAUSE or display_width(line.strip()[: limit + 1]) > limit:
         return False
     if not rest:
         return label.style in _SELF_EVIDENT
+    if label.style == "一、" and len(rest) <= _SHORT_TITLE:
+        rest = rest.removesuffix(":") or rest  # 五、投标报名：
     if rest[-1] in ".,;:!。、" or "。" in rest or not any(map(str.isalpha, rest)):
         return False
     first_word = rest.split()[0]
@@ -57,9 +64,20 @@ def display_width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
 
 
+def is_contents_title(line: str) -> bool:
+    return len(line) < 40 and bool(_CONTENTS_TITLE.fullmatch("".join(line.split())))
+
+
+def ends_in_page_number(line: str) -> bool:
+    return bool(_PAGE_REFERENCE.search(line.rstrip()[-40:]))
+
+
 def contents_entries(lines: Sequence[str], labels: dict[int, Label]) -> set[int]:
     """Lines of a typed contents list: they end in a page number, or recur later as headings."""
-    entries = {i for i in labels if _PAGE_REFERENCE.search(lines[i].rstrip()[-40:])}
+    entries = {i for i in labels if ends_in_page_number(lines[i])}
+    for i, line in enumerate(lines):
+        if is_contents_title(line):
+            entries.update(_listed_below(i, lines, labels))
     keys = {
         i: (label.style, label.number, re.sub(r"\s+|\d+$", "", label.rest))
         for i, label in labels.items()
@@ -79,6 +97,36 @@ def contents_entries(lines: Sequence[str], labels: dict[int, Label]) -> set[int]
             remaining[keys[i]] -= 1
             stretch.append(i)
     return entries
+
+
+def _listed_below(title: int, lines: Sequence[str], labels: dict[int, Label]) -> range:
+    """The short lines from "目录" to where the first number recurs, however they are worded."""
+    first = last = None
+    for i in range(title + 1, len(lines)):
+        label = labels.get(i)
+        if label and first and (label.style, label.number) == (first.style, first.number):
+            # 第一章 comes again in each 编, but a list that goes on has no text below its entries.
+            if last and last > title + 1 and _leads_to_text(i, lines, labels):
+                return range(title + 1, last + 1)
+        elif _is_text(lines[i]) or is_contents_title(lines[i]):
+            break
+        if label:
+            first, last = first or label, i
+    return range(0)
+
+
+def _is_text(line: str) -> bool:
+    return len(line) > MAX_TITLE_WIDTH or line.rstrip().endswith(tuple("。.；;：:"))
+
+
+def _leads_to_text(index: int, lines: Sequence[str], labels: dict[int, Label]) -> bool:
+    """Whether text comes after a heading, with at most its first subheadings between."""
+    for i in range(index + 1, len(lines)):
+        if i not in labels or _is_text(lines[i]):
+            return True
+        if labels[i].number[-1] != 1:
+            break
+    return False
 
 
 def _all_unnumbered_titles(lines: Sequence[str]) -> bool:

@@ -31,7 +31,10 @@ _WORDS = [
     "nineteen",
     "twenty",
 ]
-_SIMPLIFIED = str.maketrans("編節條錄", "编节条录")
+_SIMPLIFIED = str.maketrans(
+    "編節條錄○壹贰貳叁參肆伍陆陸柒捌玖拾", "编节条录〇一二二三三四五六六七八九十"
+)
+_SEPARATORS = " \t\n.:、-–—"
 
 _HAN = "[零〇一二两三四五六七八九十百千]{1,8}"
 _NUMERAL = "(?=[IVXL])L?X{0,3}(?:IX|IV|V?I{0,3})"
@@ -77,13 +80,17 @@ class Label:
 
 def parse_label(line: str) -> Label | None:
     folded = unicodedata.normalize("NFKC", line).strip()
+    # Folding makes ① a plain 1, which would run into a title that starts with a digit.
+    if (first := line.lstrip()[:1]) and "①" <= first <= "⑳":
+        number = ord(first) - ord("①") + 1
+        return Label("①", (number,), folded[len(str(number)) :].lstrip(_SEPARATORS), spaced=True)
     simplified = folded[:40].translate(_SIMPLIFIED)
     for style, pattern in _PATTERNS:
         if match := pattern.match(simplified):
             tail = folded[match.end() :]
-            rest = tail.lstrip(" \t.:、-–—")
-            number = tuple(_value(part, style) for part in match["n"].split("."))
-            return Label(_style(style, match, len(number)), number, rest, spaced=rest != tail)
+            rest = tail.lstrip(_SEPARATORS)
+            parts = tuple(_value(part, style) for part in match["n"].split("."))
+            return Label(_style(style, match, len(parts)), parts, rest, spaced=rest != tail)
     return None
 
 

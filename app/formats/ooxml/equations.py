@@ -16,6 +16,7 @@ _ACCENTS = {
     "\u20d7": "vec",
 }
 _FUNCTION = re.compile("(?:arc)?(?:sin|cos|tan)h?|cot|sec|csc|exp|ln|lg|log|lim|max|min|det")
+_SINGLE_BASE = re.compile(r"^\{(\w)\}")  # x^{2} needs no braces around the x
 # Structures that are a fixed arrangement of their named arguments.
 _TEMPLATES = {
     "f": r"\frac{<num>}{<den>}",
@@ -26,7 +27,7 @@ _TEMPLATES = {
     "limLow": r"\underset{<lim>}{<e>}",
     "limUpp": r"\overset{<lim>}{<e>}",
     "borderBox": r"\boxed{<e>}",
-    "func": "<fName> <e>",
+    "func": "<fName>{<e>}",
 }
 
 
@@ -45,7 +46,8 @@ def _latex(element: Element | None) -> str:
         text = element.text or ""
         return f"\\{text} " if _FUNCTION.fullmatch(text) else text.translate(_ESCAPES)
     if name in _TEMPLATES:
-        return re.sub(r"<(\w+)>", lambda slot: _argument(element, slot[1]), _TEMPLATES[name])
+        filled = re.sub(r"<(\w+)>", lambda slot: _argument(element, slot[1]), _TEMPLATES[name])
+        return _SINGLE_BASE.sub(r"\1", filled)
     if name in _WRITERS:
         return _WRITERS[name](element)
     return "".join(map(_latex, element))

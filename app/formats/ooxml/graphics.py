@@ -25,13 +25,19 @@ _FILE_NAME = re.compile(
     r".*\.(?:png|jpe?g|gif|bmp|tiff?|emf|wmf|svg|webp)|[A-Z]:\\.*|IMG_\d+|[\da-f]{24,}",
     re.IGNORECASE,
 )
+_DISCLAIMER = re.compile(
+    r"描述已自动生成|AI ?生成的内容可能不正确。|AI-generated content may be incorrect\."
+    r"|Description automatically generated(?: with \w+ confidence)?"
+)
 
 
 def alt_text(properties: Element | None) -> str:
     """The title and description on a ``docPr``, a ``cNvPr`` or a VML shape."""
     if properties is None:
         return ""
-    texts = (properties.get(name, "").strip() for name in ("title", "descr", "alt"))
+    texts = (
+        _DISCLAIMER.sub("", properties.get(name, "")).strip() for name in ("title", "descr", "alt")
+    )
     return " ".join(text for text in dict.fromkeys(texts) if not _FILE_NAME.fullmatch(text)).strip()
 
 

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 from urllib.parse import unquote
 
 from lxml import etree
@@ -23,6 +24,7 @@ _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/(?=[\w/]+[\"'][^<>]*>
 _TRANSITIONAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 # zipfile raises all of these for damaged data.
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OSError)
+_Root = TypeVar("_Root", bound=Element)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +63,14 @@ def refuse_encrypted_package(source: Source) -> None:
         raise encrypted(source)
 
 
+def check_page_count(source: Source, count: int, unit: str) -> None:
+    if count > source.options.max_pages:
+        raise OverLimit(
+            f"{source.name} has {count:,} {unit}, over the limit of {source.options.max_pages:,}. "
+            "Split it, or raise the limit on pages."
+        )
+
+
 class Package:
     """Part names have no leading slash and ignore case. Opening it checks the unpacked size."""
 
@@ -97,8 +107,12 @@ class Package:
         except _ZIP_FAULTS as error:
             raise damaged(self.source, f"its part {part} cannot be unpacked") from error
 
-    def xml(self, part: str, parse: Callable[[bytes], Element] = parse_xml) -> Element:
+    def xml(self, part: str) -> Element:
         """A part's root element, with Strict namespaces renamed to the usual ones."""
+        return self.parsed(part, parse_xml)
+
+    def parsed(self, part: str, parse: Callable[[bytes], _Root]) -> _Root:
+        """The same through another parser, which must not resolve entities either."""
         try:
             root = parse(_STRICT.sub(_TRANSITIONAL, self.read(part)))
         except etree.XMLSyntaxError as error:

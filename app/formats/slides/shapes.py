@@ -1,0 +1,97 @@
+"""Read the shapes of one slide: text, groups, tables, pictures, charts and SmartArt."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from app.document.blocks import Block, Place, Row, table
+from app.formats.ooxml.graphics import FRAMED, Graphics, alt_text
+from app.formats.ooxml.ledger import Ledger
+from app.formats.ooxml.markup import A, Element, P, children, integer, is_true
+from app.formats.ooxml.merges import carried_down
+from app.formats.ooxml.package import Package
+from app.formats.ooxml.text import plain_text, text_blocks
+from app.formats.slides.layouts import TITLES, Layout, placeholder_type
+from app.formats.slides.order import Shape, reading_order
+
+_MARGINS = ("ftr", "hdr", "dt")
+_UNREAD = {
+    P + "oleObj": ("embedded object", "only its preview picture is kept; add the object as a file"),
+    P + "contentPart": ("ink", "handwriting is stored as strokes, not as text"),
+    P + "control": ("ActiveX control", "its value is stored as a program's binary data"),
+    A + "videoFile": ("video", "sound and video are not transcribed"),
+    A + "audioFile": ("sound", "sound and video are not transcribed"),
+    A + "wavAudioFile": ("sound", "sound and video are not transcribed"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class ShapeReader:
+    package: Package
+    part: str
+    place: Place
+    layout: Layout
+    graphics: Graphics
+    ledger: Ledger
+    given: set[str]  # the footers that earlier slides have shown
+
+    def slide(self, root: Element) -> list[Shape]:
+        for element in root.iter(*_UNREAD):
+            what, reason = _UNREAD[element.tag]
+            self.ledger.skip(what, self.place, reason)
+        return [shape for tree in root.iter(P + "spTree") for shape in self._group(tree)]
+
+    def _group(self, group: Element) -> list[Shape]:
+        shapes = (self._shape(element) for element in children(group))
+        return reading_order([shape for shape in shapes if shape.blocks])
+
+    def _shape(self, element: Element) -> Shape:
+        frame, kind = self.layout.frame(element), placeholder_type(element)
+        if element.tag == P + "grpSp":
+            members = self._group(element)
+            blocks = tuple(block for member in members for block in member.blocks)
+            return Shape(frame, blocks, text=members[0].text if len(members) == 1 else "")
+        body = element.find(P + "txBody")
+        text = plain_text(body)
+        if kind in ("sldNum", "sldImg") or (kind in _MARGINS and self._repeats(text)):
+            return Shape(frame, ())
+        drawn = tuple(self._graphics(element))
+        if body is None or not text:
+            return Shape(frame, drawn)
+        self.ledger.counts["text_boxes"] += kind is None
+        address = partial(self.package.address, self.part)
+        bulleted = self.layout.is_bulleted(element)
+        written = text_blocks(body, self.place, bulleted=bulleted, address=address)
+        return Shape(frame, (*written, *drawn), kind in TITLES, "" if kind in _MARGINS else text)
+
+    def _repeats(self, text: str) -> bool:
+        is_known = text in self.given
+        self.given.add(text)
+        return is_known
+
+    def _graphics(self, shape: Element) -> Iterator[Block]:
+        for grid in shape.iter(A + "tbl"):
+            self.ledger.counts["tables"] += 1
+            yield _table(grid, self.place)
+        for reference in shape.iter(*FRAMED):
+            yield from self.graphics.framed(self.part, reference, self.place)
+        alt = alt_text(shape.find(f"*/{P}cNvPr"))
+        for blip in shape.iterfind(f".//{{*}}blipFill/{A}blip"):
+            yield from self.graphics.picture(self.part, blip, self.place, alt)
+
+
+def _table(grid: Element, place: Place) -> Block:
+    """Every cell of the grid is stored, and those that a merge covers are marked."""
+    rows = []
+    above: dict[int, str] = {}
+    for row in grid.iterfind(A + "tr"):
+        cells = []
+        for column, cell in enumerate(row.iterfind(A + "tc")):
+            text = plain_text(cell)
+            if is_true(cell.get("vMerge")):
+                text = text or above.get(column, "")
+            else:
+                above[column] = "" if integer(cell.get("gridSpan")) > 1 else carried_down(text)
+            cells.append(text)
+        rows.append(Row(cells, place))
+    return table(rows)

@@ -1,0 +1,70 @@
+"""Find the pictures, text boxes, charts and objects in a drawing, whether DrawingML or VML."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from app.document.blocks import Place, paragraph
+from app.formats.ooxml.graphics import FRAMED, Graphics, alt_text
+from app.formats.ooxml.ledger import Ledger
+from app.formats.ooxml.markup import A, Element, R, V, children, local_name
+from app.formats.ooxml.text import text_blocks
+from app.formats.word.items import Item, Picture
+
+_UNREAD = {
+    "OLEObject": ("embedded object", "only its preview picture is kept; add the object as a file"),
+    "objectEmbed": (
+        "embedded object",
+        "only its preview picture is kept; add the object as a file",
+    ),
+    "control": ("ActiveX control", "its value is stored as a program's binary data"),
+    "contentPart": ("ink", "handwriting is stored as strokes, not as text"),
+    "videoFile": ("video", "sound and video are not transcribed"),
+    "webVideoPr": ("video", "sound and video are not transcribed"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class DrawingReader:
+    part: str
+    graphics: Graphics
+    ledger: Ledger
+    read_box: Callable[[Element, Place], list[Item]]
+
+    def items(self, element: Element, place: Place, alt: str = "") -> Iterator[Item]:
+        """``alt`` is the description of the nearest shape around ``element`` that has one."""
+        tag, name = element.tag, local_name(element)
+        if name == "txbxContent":
+            contents = self.read_box(element, place)
+            self.ledger.counts["text_boxes"] += bool(contents)
+            yield from contents
+        elif tag in (A + "blip", V + "imagedata"):
+            yield from self._picture(element, place, alt)
+        elif tag in FRAMED:
+            yield from self.graphics.framed(self.part, element, place)
+        elif tag == A + "txBody":
+            yield from text_blocks(element, place)
+        elif tag == V + "textpath" and element.get("string"):  # WordArt and watermarks
+            yield paragraph(element.get("string", ""), place)
+        elif name in _UNREAD:
+            what, reason = _UNREAD[name]
+            self.ledger.skip(what, place, reason)
+        else:
+            alt = _description(element) or alt
+            for child in children(element):
+                yield from self.items(child, place, alt)
+
+    def _picture(self, reference: Element, place: Place, alt: str) -> Iterator[Item]:
+        # WPS puts an `imagedata` that names nothing into every shape.
+        if any(reference.get(R + name) for name in ("embed", "link", "id")):
+            image = self.graphics.image(self.part, reference, place)
+            if image or alt:
+                yield Picture(image, alt, place)
+
+
+def _description(element: Element) -> str:
+    if element.tag == V + "shape":
+        return alt_text(element)
+    name = local_name(element)
+    if name in ("inline", "anchor"):
+        return alt_text(element.find("{*}docPr"))
+    return alt_text(element.find("{*}nvPicPr/{*}cNvPr")) if name == "pic" else ""

@@ -1,0 +1,69 @@
+"""Open a Word file as a python-docx document."""
+
+from dataclasses import dataclass
+
+from docx.document import Document
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.oxml.parser import parse_xml
+from docx.oxml.section import CT_SectPr
+from docx.oxml.settings import CT_Settings
+from docx.package import Package as DocxPackage
+from docx.parts.document import DocumentPart
+from docx.parts.settings import SettingsPart
+from docx.parts.styles import StylesPart
+from docx.section import Section
+
+from app.errors import UnreadableFile
+from app.formats.ooxml.markup import Element, W
+from app.formats.ooxml.package import Package
+from app.formats.source import Source
+
+
+@dataclass(frozen=True, slots=True)
+class WordFile:
+    package: Package
+    part: str  # the name of the main part
+    document: Document
+    body: Element
+    sections: dict[Element, Section]  # by their `sectPr`, in order
+
+    def related(self, kind: str) -> tuple[str, Element] | None:
+        """The name and root of the part that holds the "numbering" or the "footnotes"."""
+        for part in self.package.related(self.part, kind):
+            return part, self.package.xml(part)
+        return None
+
+
+def open_word(source: Source) -> WordFile:
+    """Hand python-docx the checked parts one by one.
+
+    Its own loader knows no size limit, refuses Strict files, templates and files with macros, and
+    fails on the dangling relationships that WPS leaves behind.
+    """
+    package = Package(source)
+    name = package.main_part()
+    root = package.parsed(name, parse_xml)
+    body = root.find(W + "body")
+    if body is None:
+        raise UnreadableFile(
+            f"{source.name} is not a Word document inside. Give it the ending of its real format.",
+            code="wrong_format",
+        )
+    owner = DocxPackage()
+    main = DocumentPart(PackURI(f"/{name}"), CONTENT_TYPE.WML_DOCUMENT_MAIN, root, owner)
+    for part in package.related(name, "styles")[:1]:
+        element = package.parsed(part, parse_xml)
+        styles = StylesPart(PackURI(f"/{part}"), CONTENT_TYPE.WML_STYLES, element, owner)
+        main.relate_to(styles, RELATIONSHIP_TYPE.STYLES)
+    for part in package.related(name, "settings")[:1]:
+        if isinstance(element := package.parsed(part, parse_xml), CT_Settings):
+            settings = SettingsPart(PackURI(f"/{part}"), CONTENT_TYPE.WML_SETTINGS, element, owner)
+            main.relate_to(settings, RELATIONSHIP_TYPE.SETTINGS)
+    # `Document.sections` misses those that end inside a content control, as cover pages do.
+    sections: dict[Element, Section] = {
+        end: Section(end, main)
+        for end in body.iter(W + "sectPr")
+        if isinstance(end, CT_SectPr) and next(end.iterancestors(W + "sectPrChange"), None) is None
+    }
+    return WordFile(package, name, main.document, body, sections)

@@ -1,0 +1,200 @@
+"""Describe the body as a run of page breaks and of content with its likely height."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+from docx.section import Section
+
+from app.formats.ooxml.markup import MC, Element, M, V, W, attribute, integer
+from app.formats.word.file import WordFile
+from app.formats.word.inline import REMOVED
+from app.formats.word.structure import is_deleted, members
+from app.formats.word.styles import Format, Styles
+
+RENDERED = W + "lastRenderedPageBreak"
+
+_INLINE = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}inline"
+_VML_HEIGHT = re.compile(r"(?<![-\w])height:(\d+(?:\.\d+)?)pt")
+_EMU = 12700  # to a point
+# Typical of text faces, in ems: a Latin character's width, and a line's height.
+_LATIN_WIDTH, _LINE_HEIGHT = 0.47, 1.25
+_CELL_PADDING = 11  # points, Word's default for both sides
+
+
+class Event(Enum):
+    CONTENT = auto()
+    BREAK = auto()  # always turns the page
+    PAGE_TOP = auto()  # what follows is at the top of a page, which may have been turned already
+    SECTION = auto()
+
+
+class Step(NamedTuple):
+    element: Element
+    event: Event
+    height: float = 0  # in pages
+
+
+@dataclass(frozen=True, slots=True)
+class _Paper:
+    """The area for text, in points. The default is A4 with Word's margins."""
+
+    width: float = 451
+    height: float = 698
+    pitch: float = 0  # of the grid that Chinese documents set their lines on
+
+
+def flow(file: WordFile, styles: Styles, *, measured: bool) -> Iterator[Step]:
+    """Heights are zero unless ``measured``, which costs time."""
+    sections = iter(file.sections.items())
+    end, section = next(sections, (None, None))
+    meter = _Meter(styles, _paper(end, section), measured)
+    has_ended = False
+    for block in members(file.body, W + "p", W + "tbl"):
+        if has_ended:
+            end, section = next(sections, (None, None))
+            meter = _Meter(styles, _paper(end, section), measured)
+            if attribute(end, W + "type", W + "val") not in ("continuous", "nextColumn"):
+                yield Step(block, Event.PAGE_TOP)
+            yield Step(block, Event.SECTION)
+        yield from meter.steps(block, meter.paper.width)
+        has_ended = block.find(f"{W}pPr/{W}sectPr") is not None
+
+
+def _paper(end: Element | None, section: Section | None) -> _Paper:
+    if section is None:
+        return _Paper()
+    try:
+        across = (section.page_width, section.left_margin, section.right_margin)
+        down = (section.page_height, section.top_margin, section.bottom_margin)
+    except (ValueError, OverflowError):  # python-docx takes no fractions, which some programs write
+        return _Paper()
+    width, height = (
+        ((whole or 0) - abs(first or 0) - abs(second or 0)) / _EMU
+        for whole, first, second in (across, down)
+    )
+    if min(width, height) < 36:
+        return _Paper()
+    columns = max(integer(attribute(end, W + "cols", W + "num")), 1)
+    on_grid = attribute(end, W + "docGrid", W + "type") not in (None, "default")
+    pitch = integer(attribute(end, W + "docGrid", W + "linePitch")) / 20 if on_grid else 0
+    return _Paper(width / columns, height * columns, max(pitch, 0))
+
+
+@dataclass(frozen=True, slots=True)
+class _Meter:
+    styles: Styles
+    paper: _Paper
+    measured: bool
+
+    def steps(self, block: Element, width: float) -> Iterator[Step]:
+        if block.tag == W + "p":
+            yield from self._paragraph(block, width)
+        else:
+            for row in members(block, W + "tr"):
+                yield from self._row(row, width)
+
+    def _paragraph(self, paragraph: Element, width: float) -> Iterator[Step]:
+        format = self.styles.paragraph(paragraph)
+        if format.starts_page:
+            yield Step(paragraph, Event.PAGE_TOP)
+        start, contents, is_broken = paragraph, [], False
+        for element in _shown(paragraph):
+            if element.tag != RENDERED and element.get(W + "type") != "page":
+                contents.append(element)
+                continue
+            if contents:
+                yield Step(start, Event.CONTENT, self._height(contents, format, width))
+            yield Step(element, Event.PAGE_TOP if element.tag == RENDERED else Event.BREAK)
+            start, contents, is_broken = element, [], True
+        # Empty lines take room, but Word marks the first text on a page, however many precede it.
+        if contents or (self.measured and not is_broken and not _takes_no_line(paragraph)):
+            yield Step(start, Event.CONTENT, self._height(contents, format, width))
+
+    def _row(self, row: Element, width: float) -> Iterator[Step]:
+        """Cells lie side by side, so a row is as high, and turns as many pages, as one of them."""
+        cells = list(members(row, W + "tc"))
+        columns = [self._cell(cell, width / len(cells)) for cell in cells]
+        if self.measured:
+            least = integer(attribute(row, f"{W}trPr/{W}trHeight", W + "val")) / 20
+            heights = (sum(step.height for step in steps) for steps in columns)
+            height = max([least / self.paper.height, *heights])
+            yield Step(row, Event.CONTENT, 0 if is_deleted(row) else height)
+            return
+        marks = [[step.event is Event.PAGE_TOP for step in steps] for steps in columns]
+        if first := next((turns for turns in marks if turns), [False])[0]:
+            yield Step(row, Event.PAGE_TOP)
+        yield Step(row, Event.CONTENT)
+        for index, steps in enumerate(columns):
+            if marks[index] is max(marks, key=lambda turns: sum(turns[first:])):
+                yield from (step for step in steps[first:] if step.event is not Event.BREAK)
+
+    def _cell(self, cell: Element, share: float) -> list[Step]:
+        width = share
+        if self.measured and attribute(cell, f"{W}tcPr/{W}tcW", W + "type") == "dxa":
+            width = integer(attribute(cell, f"{W}tcPr/{W}tcW", W + "w")) / 20 or share
+        blocks = members(cell, W + "p", W + "tbl")
+        return [step for block in blocks for step in self.steps(block, width - _CELL_PADDING)]
+
+    def _height(self, contents: list[Element], format: Format, width: float) -> float:
+        if not self.measured:
+            return 0
+        size = self._size(contents, format)
+        text = "".join("\n" if one.tag == W + "br" else one.text or "" for one in contents)
+        per_line = max(width / size, 1)
+        lines = sum(math.ceil(_ems(line) / per_line) or 1 for line in text.split("\n"))
+        pictures = min(max(map(_picture_height, contents), default=0), self.paper.height)
+        points = lines * self._line_height(format, size) + pictures
+        return (points + format.space_before + format.space_after) / self.paper.height
+
+    def _size(self, contents: list[Element], format: Format) -> float:
+        run = contents[0].getparent() if contents else None
+        properties = None if run is None else run.find(W + "rPr")
+        return (
+            format.font if properties is None else self.styles.run(format.font, properties)
+        ).size
+
+    def _line_height(self, format: Format, size: float) -> float:
+        if format.line_rule == "exact":
+            return format.line
+        natural = single = size * _LINE_HEIGHT
+        if self.paper.pitch and format.snaps_to_grid:
+            single = self.paper.pitch
+            natural = math.ceil(natural / single) * single
+        if format.line_rule == "atLeast":
+            return max(natural, format.line)
+        return max(natural, single * format.line / 12)
+
+
+def _shown(parent: Element) -> Iterator[Element]:
+    """The text, breaks and pictures in a paragraph's own lines."""
+    for child in parent:
+        tag = child.tag
+        if tag in (W + "t", M + "t", W + "br", RENDERED, W + "drawing", W + "pict", W + "object"):
+            yield child
+        elif tag in REMOVED:
+            yield from child.iter(RENDERED)  # deletions were on the page when it was laid out
+        elif tag not in (W + "pPr", W + "rPr", MC + "Fallback"):
+            yield from _shown(child)
+
+
+def _takes_no_line(paragraph: Element) -> bool:
+    return is_deleted(paragraph) or paragraph.find(f"{W}pPr/{W}sectPr") is not None
+
+
+def _ems(line: str) -> float:
+    wide = (len(line.encode(errors="ignore")) - len(line)) / 2  # a CJK character has three bytes
+    return wide + (len(line) - wide) * _LATIN_WIDTH
+
+
+def _picture_height(element: Element) -> float:
+    """Of a picture that stands in the line. A floating one takes no room of its own."""
+    if element.tag == W + "t":
+        return 0
+    style = attribute(element, V + "*", "style") or attribute(element, V + "shape", "style") or ""
+    if "absolute" not in style and (match := _VML_HEIGHT.search(style)):
+        return float(match[1])
+    return max(integer(attribute(element, _INLINE + "/{*}extent", "cy")), 0) / _EMU

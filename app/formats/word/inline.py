@@ -1,0 +1,212 @@
+"""Read the inside of a paragraph: runs, fields, links, tracked changes, note marks, equations."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+from app.document.blocks import Place, Span
+from app.formats.ooxml.equations import equation
+from app.formats.ooxml.ledger import Ledger
+from app.formats.ooxml.markup import MC, Element, M, R, W, attribute, children, integer
+from app.formats.ooxml.package import Package
+from app.formats.word.styles import Font, Styles, is_on
+from app.formats.word.symbols import symbol
+
+REMOVED = (W + "del", W + "moveFrom")
+
+_CHARACTERS = {
+    **{W + "tab": "\t", W + "ptab": "\t", W + "br": "\n", W + "cr": "\n"},
+    **{W + "noBreakHyphen": "-", W + "lastRenderedPageBreak": ""},
+}
+_ANCHORED = {W + "drawing", W + "pict", W + "object", W + "contentPart"}
+_NOTE_MARKS = {W + "footnoteReference", W + "endnoteReference"}
+_PROPERTIES = {W + "pPr", W + "sdtPr", W + "sdtEndPr", W + "rPr"}
+_HYPERLINK = re.compile(r'\s*HYPERLINK\s+"?([^\s"\\][^"]*?)"?\s*(?:\\l\s*"([^"]*)")?(?:\s\\|\s*$)')
+_EXPONENT = re.compile(r"[-+−]?[0-9]+")
+_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_URL_ESCAPES = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "\n": "", "<": "%3C", ">": "%3E"})
+
+
+class Piece(NamedTuple):
+    text: str
+    page: int
+    link: str | None = None
+    struck: bool = False
+    is_mark: bool = False  # refers to a note
+
+
+@dataclass(slots=True)
+class Content:
+    """What one paragraph holds."""
+
+    pieces: list[Piece] = field(default_factory=list)
+    fonts: Counter[Font] = field(default_factory=Counter)  # characters in each
+    fields: set[str] = field(default_factory=set)  # the kinds that its text lies in: "TOC", "PAGE"
+    anchored: list[tuple[Element, int]] = field(default_factory=list)  # drawings and notes, by page
+
+    def plain(self) -> str:
+        return "".join(piece.text for piece in self.pieces if not piece.is_mark)
+
+    def spans(self) -> list[Span]:
+        spans = []
+        for page, on_page in groupby(self.pieces, key=lambda piece: piece.page):
+            runs = groupby(on_page, key=lambda piece: (piece.link, piece.struck))
+            texts = (_marked_up("".join(one.text for one in run), *key) for key, run in runs)
+            spans.append(Span("".join(texts), Place(page)))
+        return spans
+
+
+def _marked_up(text: str, link: str | None, struck: bool) -> str:
+    words = marked = text.strip()
+    if not words or not (link or struck):
+        return text
+    if link and link.removeprefix("mailto:").rstrip("/") != words.rstrip("/"):
+        label = words.replace("[", "\\[").replace("]", "\\]")
+        marked = f"[{label}]({link.translate(_URL_ESCAPES)})"
+    return text.replace(words, f"~~{marked}~~" if struck else marked, 1)
+
+
+@dataclass(slots=True)
+class _Field:
+    code: str = ""
+
+    @property
+    def kind(self) -> str:
+        return self.code.lstrip().partition(" ")[0].upper()
+
+    @property
+    def link(self) -> str | None:
+        match = _HYPERLINK.match(self.code)
+        return "#".join(filter(None, match.groups())) if match else None
+
+
+class InlineReader:
+    """Reads the paragraphs of one part in order, since a field may run over many."""
+
+    def __init__(
+        self,
+        package: Package,
+        part: str,
+        styles: Styles,
+        ledger: Ledger,
+        turns: dict[Element, int],
+        page: int,
+    ) -> None:
+        self.page = page
+        self._package, self._part, self._styles, self._ledger = package, part, styles, ledger
+        self._turns = turns
+        self._fields: list[_Field] = []
+
+    def reach(self, element: Element) -> None:
+        """Move to the page that begins at ``element``, if one does."""
+        self.page = self._turns.get(element, self.page)
+
+    def read(self, parent: Element, font: Font, into: Content, link: str | None = None) -> None:
+        for child in children(parent):
+            tag = child.tag
+            if tag in (W + "r", M + "r"):
+                self._run(child, font, into, link)
+            elif tag in REMOVED:
+                self.skip_deletion()
+            elif tag in (M + "oMath", M + "oMathPara"):
+                self._ledger.counts["equations"] += 1
+                into.pieces.append(Piece(equation(child), self.page))
+            elif tag == W + "hyperlink":
+                self.read(child, font, into, self._address(child) or link)
+            elif tag == W + "fldSimple":
+                outer = self._fields
+                self._fields = [*outer, _Field(child.get(W + "instr", ""))]
+                self.read(child, font, into, link)
+                self._fields = outer
+            elif tag not in _PROPERTIES:
+                self.read(child, font, into, link)  # insertions, content controls, smart tags
+
+    def skip_deletion(self) -> None:
+        self._skip("tracked deletion", "the text is read with all changes accepted")
+
+    def _skip(self, what: str, reason: str) -> None:
+        self._ledger.skip(what, Place(self.page), reason)
+
+    def _address(self, hyperlink: Element) -> str | None:
+        address = self._package.address(self._part, hyperlink.get(R + "id"))
+        anchor = hyperlink.get(W + "anchor")
+        return f"{address}#{anchor}" if address and anchor else address
+
+    def _run(self, run: Element, font: Font, into: Content, link: str | None) -> None:
+        for child in run:
+            tag = child.tag
+            if tag == W + "rPr":
+                font = self._styles.run(font, child)
+            elif tag in (W + "fldChar", W + "instrText"):
+                self._field_part(child, into)
+            elif font.hidden:
+                if tag in _ANCHORED or (child.text or "").strip():
+                    self._skip("hidden text", "Word does not show it")
+            elif tag == W + "t":
+                self._text(child.text or "", font, into, link)
+            elif tag in _CHARACTERS:
+                self.reach(child)
+                into.pieces.append(Piece(_CHARACTERS[tag], self.page, link, font.struck))
+            else:
+                self._special(child, font, into, link)
+
+    def _text(self, text: str, font: Font, into: Content, link: str | None) -> None:
+        if length := len(text.strip()):
+            into.fonts[font] += length
+            into.fields.update(open_field.kind for open_field in self._fields)
+        if self._fields:
+            link = link or self._fields[-1].link
+        if font.raised and _EXPONENT.fullmatch(text.strip()):
+            text = text.translate(_SUPERSCRIPTS)  # or 10³ would read as 103
+        # A line end in the XML itself is shown as a space.
+        into.pieces.append(Piece(text.replace("\n", " "), self.page, link, font.struck))
+
+    def _special(self, element: Element, font: Font, into: Content, link: str | None) -> None:
+        tag = element.tag
+        if tag in _ANCHORED:
+            into.anchored.append((element, self.page))
+        elif tag in _NOTE_MARKS:
+            into.anchored.append((element, self.page))
+            into.pieces.append(Piece(note_mark(element), self.page, is_mark=True))
+        elif tag == MC + "AlternateContent" and len(element):
+            self._run(element[0], font, into, link)
+        elif tag == W + "sym":
+            if character := symbol(element.get(W + "font", ""), element.get(W + "char", "")):
+                self._text(character, font, into, link)
+            else:
+                self._skip("symbol", "its font has no known Unicode equivalent")
+        elif tag == W + "ruby":
+            self._skip("phonetic guide", "it would split the words that it annotates")
+            for base in element.iterchildren(W + "rubyBase"):
+                self.read(base, font, into, link)
+        elif tag == W + "commentReference":
+            self._skip("comment", "reviewers' comments are not part of the text")
+
+    def _field_part(self, element: Element, into: Content) -> None:
+        kind = element.get(W + "fldCharType")
+        if kind == "begin":
+            self._fields.append(_Field())
+            into.pieces.append(Piece(_form_value(element), self.page))
+        elif self._fields and kind == "end":
+            self._fields.pop()
+        elif self._fields and kind is None:
+            self._fields[-1].code += element.text or ""
+
+
+def note_mark(reference: Element) -> str:
+    prefix = "e" if reference.tag == W + "endnoteReference" else ""
+    return f"[^{prefix}{integer(reference.get(W + 'id'))}]"
+
+
+def _form_value(start: Element) -> str:
+    """An old-style check box or drop-down list keeps its value in its settings, not as text."""
+    for box in start.iter(W + "checkBox"):
+        states = box.findall(W + "checked") or box.findall(W + "default")
+        return "☒" if any(map(is_on, states)) else "☐"
+    for choices in start.iter(W + "ddList"):
+        entries = dict(enumerate(choices.iterfind(W + "listEntry")))
+        chosen = entries.get(integer(attribute(choices, W + "result", W + "val")))
+        return "" if chosen is None else chosen.get(W + "val", "")
+    return ""

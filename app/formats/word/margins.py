@@ -1,0 +1,62 @@
+"""Read the headers and footers, giving each line once however many pages show it."""
+
+import re
+from collections.abc import Hashable, Iterator
+
+from app.document.blocks import NOWHERE, Block
+from app.formats.ooxml.markup import R, W
+from app.formats.word.items import Item, Paragraph, Picture, Table
+from app.formats.word.story import Context, Story
+
+
+def margin_items(context: Context, first_pages: list[int]) -> list[Item]:
+    """``first_pages`` has the page on which each section begins."""
+    package = context.file.package
+    shown: dict[str, int] = {}
+    unshown = set()
+    for part, page in _references(context, first_pages):
+        if page is None:
+            unshown.add(part)
+        else:
+            shown.setdefault(part, page)
+    for part in unshown - shown.keys():
+        if any((text.text or "").strip() for text in package.xml(part).iter(W + "t")):
+            context.ledger.skip(
+                "header or footer", NOWHERE, "it is switched off, so no page has it"
+            )
+    items: dict[Hashable, Item] = {}
+    for part, page in shown.items():
+        for item in Story(context, part, page).read(package.xml(part)):
+            if key := _identity(item):
+                items.setdefault(key, item)
+    return list(items.values())
+
+
+def _references(context: Context, first_pages: list[int]) -> Iterator[tuple[str, int | None]]:
+    """Each header and footer part, with the first page of a section that shows it, or None."""
+    file = context.file
+    has_even = file.document.settings.odd_and_even_pages_header_footer
+    current: dict[tuple[str, str], str | None] = {}  # a section keeps those of the one before
+    for (end, section), page in zip(file.sections.items(), first_pages, strict=False):
+        for reference in end.iterchildren(W + "headerReference", W + "footerReference"):
+            key = (reference.tag, reference.get(W + "type", "default"))
+            current[key] = file.package.target(file.part, reference.get(R + "id"))
+        shows = {"first": section.different_first_page_header_footer, "even": has_even}
+        for (_, kind), part in sorted(current.items(), key=lambda pair: "footer" in pair[0][0]):
+            if part:
+                yield part, page if shows.get(kind, True) else None
+
+
+def _identity(item: Item) -> Hashable:
+    """What makes two items the same. A bare page number has none, and is left out."""
+    match item:
+        case Paragraph(has_page_number=True):
+            return "".join(filter(str.isalpha, re.sub(r"\b[ivx]+\b", "", item.text.lower())))
+        case Paragraph():
+            return " ".join(item.markdown.split())
+        case Table():
+            return tuple(tuple(row.cells) for row in item.rows)
+        case Picture():
+            return (item.image, item.alt)
+        case Block():
+            return item.text

@@ -1,0 +1,137 @@
+"""Decide which paragraphs are headings. The author's outline levels come first."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from app.document.headings import display_width, is_contents_title, reads_as_title
+from app.document.reading import OutlineSource
+from app.formats.word.contents import contents_indexes
+from app.formats.word.items import Item, Paragraph, Picture
+from app.formats.word.styles import Role
+from app.formats.word.unstyled import Unstyled
+
+_MAX_STYLED_WIDTH = 240  # display columns; a heading style on more than this is on body text
+_MAX_SENTENCE_WIDTH = 40
+_FEW = 3  # fewer styled headings than this are a title or a cover, not an outline
+_LONG_SECTION = 5000  # characters, or several pages
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    levels: Mapping[int, int] = field(default_factory=dict)  # by index among the items
+    contents: frozenset[int] = frozenset()
+    sources: tuple[OutlineSource, ...] = ()
+
+
+def find_outline(items: Sequence[Item]) -> Outline:
+    # Pictures and text boxes float beside the text, and do not part one line from the next.
+    in_flow = [i for i, item in enumerate(items) if _in_flow(item, boxed=False)]
+    outline = _outline(items, in_flow)
+    if outline.levels or not any(isinstance(item, Paragraph) and item.boxed for item in items):
+        return outline
+    # Some documents are one big frame or text box.
+    return _outline(items, [i for i, item in enumerate(items) if _in_flow(item, boxed=True)])
+
+
+def _in_flow(item: Item, *, boxed: bool) -> bool:
+    return boxed or not item.boxed if isinstance(item, Paragraph) else not isinstance(item, Picture)
+
+
+def _outline(items: Sequence[Item], indexes: list[int]) -> Outline:
+    lines = [item if isinstance(item := items[i], Paragraph) else None for i in indexes]
+    contents = contents_indexes(lines)
+    paragraphs = {i: one for i, one in enumerate(lines) if one and one.text and i not in contents}
+    styled = {i: one.format.outline for i, one in paragraphs.items() if is_styled_heading(one)}
+    unstyled = Unstyled({i: one for i, one in paragraphs.items() if _is_free(one)}, len(lines))
+    numbered = unstyled.numbered()
+    formatted = unstyled.formatted(numbered) if len(styled) < _FEW else set()
+    cover_end = _cover_end(contents, len(lines))
+    formatted = {i for i in formatted if i >= cover_end and not paragraphs[i].boxed}
+    inferred = unstyled.levels(numbered, formatted)
+    levels = styled | _missing_siblings(styled, unstyled, paragraphs)
+    levels = _beneath(levels, inferred, paragraphs, unstyled) | levels
+    added = levels.keys() - styled.keys()
+    sources = {
+        OutlineSource.STYLES: styled.keys(),
+        OutlineSource.NUMBERING: added - formatted,
+        OutlineSource.FORMATTING: added & formatted,
+    }
+    return Outline(
+        {indexes[i]: level for i, level in levels.items()},
+        frozenset(indexes[i] for i in contents),
+        tuple(source for source, found in sources.items() if found),
+    )
+
+
+def _is_free(one: Paragraph) -> bool:
+    """A style that names another purpose rules a heading out."""
+    return one.format.role not in (Role.CODE, Role.CAPTION)
+
+
+def _cover_end(contents: set[int], count: int) -> int:
+    """What comes before a contents list at the front of the document is its cover."""
+    first = min(contents, default=0)
+    return first if first < count / 4 else 0
+
+
+def is_styled_heading(one: Paragraph) -> bool:
+    """Pasting and PDF converters leave outline levels on body text, which is no title."""
+    if not one.format.outline or len(one.text) > _MAX_STYLED_WIDTH:
+        return False
+    width = display_width(one.text)
+    if one.format.outline_is_direct:
+        is_sentence = width > _MAX_SENTENCE_WIDTH and one.text.endswith(tuple("。；，;,."))
+        if is_sentence or not any(map(str.isalpha, one.text)):
+            return False
+    return width <= _MAX_STYLED_WIDTH
+
+
+def _missing_siblings(
+    styled: dict[int, int], unstyled: Unstyled, paragraphs: Mapping[int, Paragraph]
+) -> dict[int, int]:
+    """The 二、 between a styled 一、 and 三、, whose style the author forgot."""
+    labels = unstyled.labels
+    found = {}
+    last: dict[tuple[str, int], int] = {}
+    for i in (i for i in styled if i in labels):
+        before, last[labels[i].style, styled[i]] = last.get((labels[i].style, styled[i])), i
+        if before is None or labels[i].number[-1] != labels[before].number[-1] + 2:
+            continue
+        for j in range(before + 1, i):
+            fits = (
+                j in labels and labels[j].follows(labels[before]) and labels[i].follows(labels[j])
+            )
+            if fits and j not in styled and reads_as_title(paragraphs[j].text, labels[j]):
+                found[j] = styled[i]
+                break
+    return found
+
+
+def _beneath(
+    styled: dict[int, int],
+    inferred: dict[int, int],
+    paragraphs: Mapping[int, Paragraph],
+    unstyled: Unstyled,
+) -> dict[int, int]:
+    """The inferred headings of those stretches for which the author used no styles.
+
+    Those are all of a document with hardly any, a section that holds most of the text, and,
+    where the lines stand out, the deepest styled sections and long undivided ones.
+    """
+    whole = sum(len(one.text) for one in paragraphs.values())
+    deepest = max(styled.values(), default=0)
+    levels: dict[int, int] = {}
+    for start, end in pairwise([-1, *sorted(styled), max(paragraphs, default=0) + 1]):
+        inside = [i for i in range(start + 1, end) if i in paragraphs]
+        found = [i for i in inside if i in inferred]
+        length = sum(len(paragraphs[i].text) for i in inside)
+        floor = 0 if start < 0 or is_contents_title(paragraphs[start].text) else styled[start]
+        if len(styled) < _FEW or 3 * length > 2 * whole:
+            shift = floor - inferred.get(start, 0)
+            levels |= {i: max(inferred[i] + shift, 1) for i in found}
+        elif floor == deepest or (length > _LONG_SECTION and styled.get(end, 1) <= floor):
+            finer = [i for i in found if inferred[i] > inferred.get(start, 0)]
+            kept = [i for i in finer if unstyled.stands_out(i) or paragraphs[i].text[0] == "第"]
+            levels |= {i: floor + inferred[i] for i in kept}
+    return levels

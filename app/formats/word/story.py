@@ -1,0 +1,161 @@
+"""Walk a story (the body, a header, a note or a text box) in document order."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from app.document.blocks import Place, Span, paragraph
+from app.formats.ooxml.equations import equation
+from app.formats.ooxml.graphics import Graphics
+from app.formats.ooxml.ledger import Ledger
+from app.formats.ooxml.markup import Element, R, W
+from app.formats.word.drawings import DrawingReader
+from app.formats.word.file import WordFile
+from app.formats.word.inline import Content, InlineReader, note_mark
+from app.formats.word.inserts import inserted_blocks
+from app.formats.word.items import Item, Look, Paragraph, Table
+from app.formats.word.lists import BULLET, Lists, Marker
+from app.formats.word.structure import BLOCKS, is_deleted, members
+from app.formats.word.styles import Format, Styles
+from app.formats.word.tables import ReadRow, cell_text, table_items
+
+_MOSTLY = 0.9  # a typed number or a full stop is often left out of a heading's formatting
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """What all the stories of one file share."""
+
+    file: WordFile
+    styles: Styles
+    lists: Lists
+    graphics: Graphics
+    ledger: Ledger
+    turns: dict[Element, int]  # the elements at which a page begins
+    notes: dict[tuple[str, str | None], tuple[str, Element]]  # those not yet cited, with their part
+
+
+def uncited_notes(file: WordFile) -> dict[tuple[str, str | None], tuple[str, Element]]:
+    notes = {}
+    for kind in ("footnote", "endnote"):
+        if found := file.related(f"{kind}s"):
+            for note in found[1].iter(W + kind):
+                if note.get(W + "type", "normal") == "normal":  # the others are separator lines
+                    notes[f"{W}{kind}Reference", note.get(W + "id")] = (found[0], note)
+    return notes
+
+
+class Story:
+    def __init__(self, context: Context, part: str, page: int = 1) -> None:
+        self._context = context
+        self._part = part
+        self._inline = InlineReader(
+            context.file.package, part, context.styles, context.ledger, context.turns, page
+        )
+        self._drawings = DrawingReader(part, context.graphics, context.ledger, self._text_box)
+
+    def read(self, parent: Element) -> list[Item]:
+        items: list[Item] = []
+        content, format = Content(), Format()
+        for element in members(parent, *BLOCKS):
+            self._inline.reach(element)
+            if element.tag == W + "p":
+                format = self._context.styles.paragraph(element)
+                self._inline.read(element, format.font, content)
+                # With its mark deleted, a paragraph runs on into the next.
+                if not is_deleted(element):
+                    items.extend(self._paragraph(content, format))
+                    content = Content()
+                continue
+            items.extend(self._unfinished(content, format))
+            content = Content()
+            items.extend(self._other(element))
+        return [*items, *self._unfinished(content, format)]
+
+    def _unfinished(self, content: Content, format: Format) -> Iterator[Item]:
+        if content.plain().strip() or content.anchored:
+            yield from self._paragraph(content, format)
+
+    def _other(self, element: Element) -> list[Item]:
+        package, ledger = self._context.file.package, self._context.ledger
+        place = Place(self._inline.page)
+        if element.tag == W + "tbl":
+            return self._table(element)
+        if element.tag == W + "altChunk":
+            part = package.target(self._part, element.get(R + "id")) or ""
+            return [*inserted_blocks(package, part, place, ledger)]
+        ledger.counts["equations"] += 1
+        return [paragraph(equation(element), place)]
+
+    def _paragraph(self, content: Content, format: Format) -> Iterator[Item]:
+        marker = self._context.lists.next_marker(format)
+        spans = content.spans()
+        while spans and not spans[0].text.strip():
+            del spans[0]
+        if not spans and marker and marker.text != BULLET and not content.anchored:
+            spans = [Span("", Place(self._inline.page))]  # as in a table's column of serial numbers
+        if spans:
+            yield _paragraph(content, spans, format, marker)
+        for element, page in content.anchored:
+            if element.tag in (W + "footnoteReference", W + "endnoteReference"):
+                yield from self._note(element, page)
+            else:
+                yield from self._drawings.items(element, Place(page))
+
+    def _note(self, reference: Element, page: int) -> Iterator[Item]:
+        """A note follows the paragraph that cites it, so that it is found in the same section."""
+        found = self._context.notes.pop((reference.tag, reference.get(W + "id")), None)
+        if found:
+            items = Story(self._context, found[0], page).read(found[1])
+            self._context.ledger.counts["notes"] += 1
+            yield paragraph(f"{note_mark(reference)}: {cell_text(items)}", Place(page))
+            yield from (item for item in items if not isinstance(item, Paragraph | Table))
+
+    def _text_box(self, box: Element, place: Place) -> list[Item]:
+        return _boxed(Story(self._context, self._part, place.page or 1).read(box))
+
+    def _table(self, table: Element) -> list[Item]:
+        rows = [row for element in members(table, W + "tr") if (row := self._row(element))]
+        if len(rows) == 1 and len(rows[0].cells) == 1:
+            return _boxed(list(rows[0].cells[0][1]))  # a frame around ordinary content
+        self._context.ledger.counts["tables"] += bool(rows)
+        return table_items(rows)
+
+    def _row(self, row: Element) -> ReadRow | None:
+        self._inline.reach(row)
+        if is_deleted(row):
+            self._inline.skip_deletion()
+            return None
+        place = Place(self._inline.page)
+        cells = []
+        for cell in members(row, W + "tc"):
+            if is_deleted(cell):
+                self._inline.skip_deletion()
+            cells.append((cell, [] if is_deleted(cell) else self.read(cell)))
+        return ReadRow(row, place, cells)
+
+
+def _boxed(items: list[Item]) -> list[Item]:
+    return [replace(item, boxed=True) if isinstance(item, Paragraph) else item for item in items]
+
+
+def _paragraph(
+    content: Content, spans: list[Span], format: Format, marker: Marker | None
+) -> Paragraph:
+    text = content.plain().strip()
+    if marker and marker.text != BULLET:
+        number = marker.text + ("" if marker.text[-1] in "、）．" else " ")
+        text = (number + text).strip()
+        spans[0] = Span(number + spans[0].text.lstrip(), spans[0].place)
+    fonts = content.fonts or {format.font: 1}
+    most = _MOSTLY * sum(fonts.values())
+    bold = sum(n for font, n in fonts.items() if font.bold or font.heavy_face) >= most
+    return Paragraph(
+        tuple(spans),
+        text,
+        format,
+        Look(max(fonts, key=fonts.__getitem__).size, bold, format.centred),
+        marker,
+        monospaced=sum(n for font, n in fonts.items() if font.monospaced) >= most,
+        in_contents="TOC" in content.fields,
+        has_page_number="PAGE" in content.fields,
+    )

@@ -1,0 +1,33 @@
+"""Characters from symbol fonts, which a file names by their position in the font."""
+
+_GREEK = "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ", "αβχδεφγηιϕκλμνοπθρστυϖωξψζ"
+_FONTS = {
+    "symbol": {
+        **{code: chr(code) for code in range(0x20, 0x40)},
+        **dict(enumerate(_GREEK[0], 0x41)),
+        **dict(enumerate(_GREEK[1], 0x61)),
+        **dict(enumerate("′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…", 0xA2)),
+        **dict(enumerate("⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓", 0xC4)),
+        **{0x22: "∀", 0x24: "∃", 0x5B: "[", 0x5D: "]", 0x7E: "∼", 0xE5: "∑", 0xF2: "∫"},
+    },
+    "wingdings": {
+        **dict(enumerate("✗✓☒☑", 0xFB)),
+        **dict(enumerate("←→↑↓", 0xDF)),
+        **dict(enumerate("①②③④⑤⑥⑦⑧⑨⑩", 0x81)),
+        **{0x4A: "☺", 0x6C: "●", 0x6E: "■", 0x6F: "☐", 0x71: "☐", 0x75: "◆", 0x9F: "•"},
+        **{0xA1: "○", 0xA7: "▪", 0xA8: "☐", 0xAB: "★", 0xD8: "➢", 0xE8: "→"},
+    },
+    "wingdings 2": {**dict(enumerate("✗✓☒☑☒☒", 0x4F)), 0x2A: "☐", 0xA3: "☐"},
+}
+
+
+def symbol(font: str, code: str) -> str | None:
+    """The Unicode character for a ``w:sym``, where there is a known one."""
+    try:
+        number = int(code, 16)
+        character = chr(number)
+    except (ValueError, OverflowError):
+        return None
+    if font.lower() in _FONTS:
+        return _FONTS[font.lower()].get(number & 0xFF)
+    return None if 0xE000 <= number <= 0xF8FF or "dings" in font.lower() else character
