@@ -1,0 +1,197 @@
+"""Find the tables that are set out by white space alone, as financial statements are."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from app.formats.pdf.cells import is_amount, is_data
+from app.formats.pdf.geometry import Rect, enclose
+from app.formats.pdf.lines import GUTTER, Line, make_line
+from app.formats.pdf.markers import BULLET, is_caption, is_marker
+from app.formats.pdf.page import Run
+
+_CURRENCY = ("$", "€", "£", "¥", "￥")
+_SUFFIX = re.compile(r"[)%]+|pts?")
+_LEADER = re.compile(r"(?:\s?[.…·]){4,}\s*$")
+_MAX_LABELS = 4  # lines in a row with nothing beside them
+
+
+@dataclass(frozen=True, slots=True)
+class Aligned:
+    """Lines ``start`` to ``end`` of a column are a table."""
+
+    start: int
+    end: int
+    cells: list[list[Line]]  # of each line
+    columns: list[Rect]
+
+
+def find_aligned(lines: Sequence[Line], rules: Sequence[Rect]) -> Iterator[Aligned]:
+    cells = [cells_of(line) for line in lines]
+    start = floor = 0
+    while start < len(lines):
+        if not _opens_table(cells[start]):
+            start += 1
+            continue
+        end = _last_row(lines, cells, start)
+        columns = _columns(cells[start:end])
+        if not _is_table(cells[start:end], columns, rules):
+            start += 1 if end - start < 30 else end - start
+            continue
+        while start > floor and _heads(lines[start - 1], lines[start], columns):
+            start -= 1
+        yield Aligned(start, end, cells[start:end], columns)
+        start = floor = end
+
+
+def cells_of(line: Line) -> list[Line]:
+    """Cut a line at its wide gaps. Signs stay with their amounts, and bullets with their text."""
+    if len(line.runs) == 1 or line.style.mono:
+        return [line]
+    runs = [bare for run in line.runs for bare in _without_leader(run)] or list(line.runs)
+    groups = [[runs[0]]]
+    for before, run in pairwise(runs):
+        if _parted(before, run, line.size):
+            groups.append([run])
+        else:
+            groups[-1].append(run)
+    return [line] if len(groups) == 1 else [make_line(group) for group in groups]
+
+
+def _without_leader(run: Run) -> Iterator[Run]:
+    text = _LEADER.sub("", run.text) if run.text.endswith((".", "…", "·")) else run.text
+    if text == run.text:
+        yield run
+    elif text:
+        right = min(run.rect.right, run.rect.left + 0.5 * len(text) * run.style.size)
+        yield run._replace(text=text, rect=run.rect._replace(right=right))
+
+
+def _parted(before: Run, run: Run, size: float) -> bool:
+    gap = (run.rect.left - before.rect.right) / size
+    if before.text in _CURRENCY or _SUFFIX.fullmatch(run.text):
+        return gap > 12
+    if gap > GUTTER:
+        return not (
+            len(before.text) == 1 and not is_amount(before.text) and _is_bullet(before.text)
+        )
+    return gap > 0.45 and is_amount(before.text) and (run.text in _CURRENCY or is_amount(run.text))
+
+
+def _is_bullet(text: str) -> bool:
+    return bool(BULLET.match(text)) or "\ue000" <= text <= "\uf8ff"
+
+
+def _opens_table(cells: list[Line]) -> bool:
+    return len(cells) > 1 and not _is_numbered_text(cells)
+
+
+def _is_numbered_text(cells: list[Line]) -> bool:
+    return len(cells) == 2 and is_marker(cells[0].text) and not is_amount(cells[1].text)
+
+
+def _last_row(lines: Sequence[Line], cells: list[list[Line]], start: int) -> int:
+    """Follow the table down, through wrapped cells and the labels of groups of rows."""
+    end, model = start + 1, cells[start]
+    for n in range(start + 1, len(lines)):
+        line, gap = lines[n], -lines[n].rect.down(lines[n - 1].rect)
+        if gap > 2.6 * line.size or n - end >= _MAX_LABELS or is_caption(line.text):
+            break
+        if _opens_table(cells[n]) or (len(cells[n]) > 1 and _lines_up(cells[n], model)):
+            if n > end and _starts_afresh(cells[n], cells[start:end]):
+                break
+            end, model = n + 1, max(cells[n], model, key=len)
+        elif _spans(line, model) or line.size > 1.12 * max(x.size for x in lines[start:end][-9:]):
+            break
+        elif n == end and gap < 0.7 * line.size and _is_wrapped(line, model):
+            end = n + 1
+    return end
+
+
+def _lines_up(cells: list[Line], model: list[Line]) -> bool:
+    second = cells[1].rect
+    return not _spans(cells[1], model) and any(abs(c.rect.left - second.left) < 2 for c in model)
+
+
+def _starts_afresh(row: list[Line], above: list[list[Line]]) -> bool:
+    """A second table announces itself with a row of headers after rows of amounts."""
+    amounts_above = any(is_data(cell.text) for cell in above[-1][1:])
+    return amounts_above and all(cell.style.bold and not is_data(cell.text) for cell in row)
+
+
+def _spans(line: Line, model: list[Line]) -> bool:
+    """Whether the line runs from the left of a row into its second column, as prose would."""
+    crossed = [cell for cell in model if cell.rect.across(line.rect) > 0]
+    from_left = line.rect.left < model[0].rect.right
+    return from_left and any(cell is not model[0] for cell in crossed)
+
+
+def _is_wrapped(line: Line, model: list[Line]) -> bool:
+    return line.rect.left > model[0].rect.right or line.text[0].islower()
+
+
+def _heads(line: Line, below: Line, columns: list[Rect]) -> bool:
+    """A line such as "Year ended 31 December", over the columns of amounts."""
+    close = -line.rect.down(below.rect) < 1.2 * line.size and line.size < 1.1 * below.size
+    return close and line.rect.left > columns[0].right and not is_caption(line.text)
+
+
+def _columns(cells: list[list[Line]]) -> list[Rect]:
+    """The strips that the cells occupy, leaving out cells that span several."""
+    full = [row for row in cells if len(row) > 1]
+    models = sorted(full, key=len)[-6:]
+    placed = sorted(
+        (cell.rect, n)
+        for n, row in enumerate(full)
+        for cell in row
+        if not any(sum(cell.rect.across(other.rect) > 0 for other in model) > 1 for model in models)
+    )
+    strips: list[tuple[Rect, set[int]]] = []
+    for rect, n in placed:
+        if strips and rect.left < strips[-1][0].right:
+            strips[-1][1].add(n)
+            strips[-1] = enclose((strips[-1][0], rect)), strips[-1][1]
+        else:
+            strips.append((rect, {n}))
+    return _without_slivers(strips)
+
+
+def _without_slivers(strips: list[tuple[Rect, set[int]]]) -> list[Rect]:
+    """A centred header and the amounts under it are neighbours that never share a row."""
+    merged = strips[:1]
+    for rect, used in strips[1:]:
+        if used.isdisjoint(merged[-1][1]):
+            merged[-1] = enclose((merged[-1][0], rect)), used | merged[-1][1]
+        else:
+            merged.append((rect, used))
+    return [rect for rect, _ in merged]
+
+
+def _is_table(cells: list[list[Line]], columns: list[Rect], rules: Sequence[Rect]) -> bool:
+    """Wide gaps also come from justification and formulas, but those do not line up."""
+    full = [row for row in cells if len(row) > 1]
+    if len(full) < 2 or len(columns) < 2:
+        return False
+    regular = sum(
+        all(sum(cell.rect.across(column) > 0 for column in columns) == 1 for cell in row)
+        for row in full
+    )
+    if regular < max(2, len(full) / 2) and not _has_amounts(full, 3):
+        return False
+    bounds = enclose(cell.rect for row in cells for cell in row)
+    ruled = any(rule.width > bounds.width / 2 and rule.near(bounds, 8) for rule in rules)
+    return _has_amounts(full, 2) or (_edges_agree(full) and (len(full) > 2 or ruled))
+
+
+def _has_amounts(rows: list[list[Line]], least: int) -> bool:
+    return sum(is_amount(cell.text) for row in rows for cell in row[1:]) >= least
+
+
+def _edges_agree(rows: list[list[Line]]) -> bool:
+    def agree(a: Rect, b: Rect) -> bool:
+        return min(abs(a.left - b.left), abs(a.x - b.x), abs(a.right - b.right)) < 3
+
+    pairs = list(pairwise(rows))
+    agreeing = sum(any(agree(a[1].rect, cell.rect) for cell in b[1:]) for a, b in pairs)
+    return 2 * agreeing >= len(pairs) or min(map(len, rows)) == max(map(len, rows)) > 2

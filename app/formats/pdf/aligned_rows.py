@@ -1,0 +1,123 @@
+"""Turn the printed lines of an unruled table into its header and rows."""
+
+from collections.abc import Sequence
+
+from app.document.blocks import Row
+from app.formats.pdf.aligned import Aligned
+from app.formats.pdf.cells import is_amount, is_data
+from app.formats.pdf.elements import Table
+from app.formats.pdf.geometry import Rect, enclose
+from app.formats.pdf.lines import Line
+from app.formats.pdf.mending import Mender
+from app.formats.pdf.page import Page
+
+_MAX_HEADER = 6  # printed lines
+
+_Cells = list[list[Line]]  # the pieces of text in each column of a row
+
+
+def build_table(found: Aligned, page: Page, mender: Mender) -> Table:
+    columns = found.columns
+    bounds = enclose(cell.rect for line in found.cells for cell in line)
+    rules = [r for r in page.graphics.rules if r.width > r.height and r.near(bounds, 6)]
+    printed = [_into_columns(line, columns) for line in found.cells]
+    depth = _header_depth(printed)
+    rows = [_header(found.cells[:depth], columns, rules)] if depth else []
+    for line in printed[depth:]:
+        if len(rows) > bool(depth) and _continues(rows[-1], line, columns, rules):
+            rows[-1] = [above + below for above, below in zip(rows[-1], line, strict=True)]
+        else:
+            rows.append(line)
+    built = (
+        Row([mender.join([piece.text for piece in cell]) for cell in row], page.place(_bounds(row)))
+        for row in rows
+    )
+    return Table(page, bounds, tuple(built))
+
+
+def _bounds(row: _Cells) -> Rect:
+    return enclose(piece.rect for cell in row for piece in cell)
+
+
+def _into_columns(line: list[Line], columns: list[Rect]) -> _Cells:
+    row: _Cells = [[] for _ in columns]
+    for cell in line:
+        overlaps = [cell.rect.across(column) for column in columns]
+        row[0 if overlaps[0] > 0 else overlaps.index(max(overlaps))].append(cell)
+    return row
+
+
+def _header_depth(printed: list[_Cells]) -> int:
+    """Headers stack up over the amounts, and end on the first line that has a label."""
+    for n, line in enumerate(printed[:_MAX_HEADER]):
+        values = [piece for cell in line[1:] for piece in cell]
+        if any(is_data(piece.text) for piece in values) or (line[0] and not values):
+            return n
+        if line[0]:
+            while n + 2 < len(printed) and _header_wraps(printed[n], printed[n + 1]):
+                n += 1
+            return n + 1
+    return 1
+
+
+def _header_wraps(line: _Cells, below: _Cells) -> bool:
+    pieces = [piece for cell in below for piece in cell]
+    close = -_bounds(line).down(_bounds(below)) < 0.5 * pieces[0].size
+    titles = all(piece.style.bold and not is_data(piece.text) for piece in pieces)
+    return close and titles and any(below[1:])
+
+
+def _header(lines: list[list[Line]], columns: list[Rect], rules: Sequence[Rect]) -> _Cells:
+    """One row, in which a header over several columns goes in front of each one's own."""
+    header: _Cells = [[] for _ in columns]
+    for line in lines:
+        for n, pieces in enumerate(_into_columns(line, columns)):
+            for piece in pieces:
+                spanned = (
+                    _spanned(piece, line, columns, rules) if n and line is not lines[-1] else []
+                )
+                for column in spanned or [n]:
+                    header[column].append(piece)
+    return header
+
+
+def _spanned(
+    piece: Line, line: list[Line], columns: list[Rect], rules: Sequence[Rect]
+) -> list[int]:
+    """The columns under a header, or under the rule that is drawn beneath it."""
+    beneath = sorted(r for r in rules if -2 < r.y - piece.rect.bottom < 0.7 * piece.size)
+    joined: list[Rect] = []
+    for rule in beneath:
+        if joined and rule.left < joined[-1].right + 1.5:
+            joined[-1] = enclose((joined[-1], rule))
+        else:
+            joined.append(rule)
+    own = (r for r in joined if [x for x in line if r.across(x.rect) > 0] == [piece])
+    reach = enclose((piece.rect, *own))
+    return [n for n, column in enumerate(columns) if n and reach.across(column) > 1]
+
+
+def _continues(row: _Cells, line: _Cells, columns: list[Rect], rules: Sequence[Rect]) -> bool:
+    """Whether a printed line is the rest of the row above."""
+    above, below = _bounds(row), _bounds(line)
+    first = next(cell[0] for cell in line if cell)
+    clash = any(
+        old and new and is_amount(new[0].text) for old, new in zip(row[1:], line[1:], strict=True)
+    )
+    if clash or below.top - above.bottom > 0.7 * first.size:
+        return False
+    if any(above.bottom - 3 < r.y < below.top + 3 and r.across(first.rect) > 0 for r in rules):
+        return False
+    if not line[0]:
+        return not is_amount(first.text) or not any(row[1:])
+    return bool(row[0]) and _label_wraps(row, first, columns[0])
+
+
+def _label_wraps(row: _Cells, rest: Line, column: Rect) -> bool:
+    label = row[0][-1]
+    if label.text.endswith(":") or label.style.bold != rest.style.bold:
+        return False
+    filled = label.rect.right > column.right - 4 * label.size and len(label.text) > 30
+    if any(row[1:]):
+        return rest.text[0].islower() and not label.text[0].islower() and filled
+    return rest.text[0].islower() or (filled and rest.rect.left >= label.rect.left)

@@ -1,0 +1,146 @@
+"""Find where a title that is known from elsewhere is printed on its page."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from rapidfuzz import fuzz
+
+from app.document.reading import OutlineSource
+from app.formats.pdf.elements import Element, Text, Title
+from app.formats.pdf.geometry import enclose
+from app.formats.pdf.lines import make_line
+from app.formats.pdf.markers import label_of
+from app.formats.pdf.mending import Mender
+
+_MAX_LINES = 4
+_SIMILAR = 88  # of 100: a contents page and its heading often differ by a word
+_NOT_WORD = re.compile(r"[\W_]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """Elements ``start`` to ``end`` print a title, or the first ``runs`` of one element do."""
+
+    start: int
+    end: int
+    likeness: float
+    runs: int = 0
+
+
+def fold(text: str) -> str:
+    return _NOT_WORD.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
+def unnumbered(text: str) -> str:
+    label = label_of(text)
+    return fold(label.rest if label else text)
+
+
+class Finder:
+    def __init__(self, elements: Sequence[Element]) -> None:
+        self.elements = elements
+        self.on_page: dict[int, list[int]] = defaultdict(list)
+        self._keys: dict[int, tuple[str, str]] = {}
+        self._openings: dict[tuple[int, str], list[int]] = defaultdict(list)
+        self._indexed: set[int] = set()
+        for n, element in enumerate(elements):
+            self.on_page[element.page.number].append(n)
+
+    def matches(self, title: str, page: int) -> list[Match]:
+        """The places on a page that print ``title``, with or without a number in front."""
+        self._index(page)
+        whole, bare = fold(title), unnumbered(title)
+        starts = {n for key in (whole, bare) for n in self._openings.get((page, key[:2]), ())}
+        found = (self._match(n, whole, bare) for n in sorted(starts))
+        return [match for match in found if match] if whole else []
+
+    def _index(self, page: int) -> None:
+        if page in self._indexed:
+            return
+        self._indexed.add(page)
+        for n in self.on_page.get(page, ()):
+            element = self.elements[n]
+            if isinstance(element, Text) and not element.in_contents:
+                text = element.line.text
+                self._keys[n] = fold(text), unnumbered(text) if label_of(text[:30]) else fold(text)
+                for opening in {key[:2] for key in self._keys[n]} | {self._keys[n][0][:1]}:
+                    self._openings[page, opening].append(n)
+
+    def _match(self, start: int, whole: str, bare: str) -> Match | None:
+        best = Match(start, start, 0)
+        printed = self._keys[start]
+        for end in range(start + 1, start + _MAX_LINES + 1):
+            likeness = _likeness((whole, bare), printed)
+            best = Match(start, end, likeness) if likeness > best.likeness else best
+            if len(printed[1]) >= len(bare) or not self._may_wrap(end):
+                break
+            printed = printed[0] + self._keys[end][0], printed[1] + self._keys[end][0]
+        return best if best.likeness >= _SIMILAR else self._run_in(start, whole, bare)
+
+    def _may_wrap(self, n: int) -> bool:
+        return n in self._keys and self.elements[n].page is self.elements[n - 1].page
+
+    def _run_in(self, start: int, whole: str, bare: str) -> Match | None:
+        element = self.elements[start]
+        assert isinstance(element, Text)
+        count = lead_length(element)
+        lead = make_line(element.line.runs[:count]).text if count else ""
+        if lead and _likeness((whole, bare), (fold(lead), unnumbered(lead))) >= 99:
+            return Match(start, start + 1, _SIMILAR, count)
+        return None
+
+
+def _likeness(wanted: tuple[str, str], printed: tuple[str, str]) -> float:
+    if wanted[0] == printed[0]:
+        return 100
+    if printed[1] and printed[1] in wanted:
+        # The same words under another number are another section.
+        return 99 if wanted[0] == wanted[1] or printed[0] == printed[1] else _SIMILAR
+    return min(fuzz.ratio(wanted[0], printed[0]), 98) if len(wanted[0]) >= 8 else 0
+
+
+def lead_length(text: Text) -> int:
+    """How many runs open the line in bold or italics, before plain type takes over."""
+    runs = text.line.runs
+    if not (runs[0].style.bold or runs[0].style.italic):
+        return 0
+    plain = (n for n, run in enumerate(runs) if not (run.style.bold or run.style.italic))
+    return next(plain, 0)
+
+
+def cut_run_in(text: Text, runs: int) -> tuple[Text, Text]:
+    lead, rest = make_line(text.line.runs[:runs]), make_line(text.line.runs[runs:])
+    return replace(text, line=lead, run_in=True), replace(text, line=rest)
+
+
+def titled(
+    elements: Sequence[Element], match: Match, source: OutlineSource, mender: Mender
+) -> tuple[Title, list[Text]]:
+    """The title that a match prints, and what is left of its line."""
+    texts = [e for e in elements[match.start : match.end] if isinstance(e, Text)]
+    rest: list[Text] = []
+    if match.runs:
+        texts[0], *rest = cut_run_in(texts[0], match.runs)
+    style = max(texts, key=lambda text: text.line.size).line.style
+    words = spell_title([text.line.text for text in texts], mender)
+    return Title(words, texts[0].page, enclose(t.rect for t in texts), style, source), rest
+
+
+def spell_title(lines: Sequence[str], mender: Mender) -> str:
+    label = label_of(lines[0])
+    if len(lines) > 1 and label and not label.rest:
+        return f"{lines[0]} {mender.join(lines[1:])}"
+    return mender.join(lines)
+
+
+def splice(
+    elements: Sequence[Element], before: dict[int, list[Element]], dropped: set[int]
+) -> Iterator[Element]:
+    for n, element in enumerate(elements):
+        yield from before.get(n, ())
+        if n not in dropped:
+            yield element
+    yield from before.get(len(elements), ())

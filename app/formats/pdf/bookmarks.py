@@ -1,0 +1,156 @@
+"""Read a PDF's bookmarks, judge them, and put each at its place in the text."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from ctypes import c_float, c_int
+from dataclasses import dataclass, replace
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from app.document.blocks import one_line
+from app.document.reading import OutlineSource
+from app.formats.pdf.anchoring import Finder, Match, splice, titled
+from app.formats.pdf.elements import Element, Title
+from app.formats.pdf.geometry import Rect, transform
+from app.formats.pdf.mending import Mender
+from app.formats.pdf.page import Page, Style
+
+# What scanners, mergers and word processors leave behind.
+_MECHANICAL = re.compile(
+    r"(?i)(?:page|slide|image|scan|img|p|第|页|幻灯片)?[\s_-]*\d+\s*页?"
+    r"|.*\.(?:pdf|docx?|tiff?|jpe?g|png|indd)|_\w+|OLE_LINK\d*|bookmark\s*\d+|blank page|untitled"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Bookmark:
+    title: str
+    level: int
+    page: int | None
+    x: float | None = None  # in the page's own space
+    y: float | None = None
+
+
+def read_bookmarks(document: pdfium.PdfDocument) -> list[Bookmark]:
+    found = []
+    for item in document.get_toc():
+        destination = item.get_dest()
+        index = destination.get_index() if destination else None
+        page = index + 1 if index is not None and index < len(document) else None
+        point = _point(destination) if page else (None, None)
+        found.append(Bookmark(one_line(item.get_title()), item.level + 1, page, *point))
+    return found
+
+
+def _point(destination: pdfium.PdfDest) -> tuple[float | None, float | None]:
+    has_x, has_y, has_zoom, x, y, zoom = c_int(), c_int(), c_int(), c_float(), c_float(), c_float()
+    if raw.FPDFDest_GetLocationInPage(destination, has_x, has_y, has_zoom, x, y, zoom):
+        return x.value if has_x.value else None, y.value if has_y.value else None
+    mode, numbers = destination.get_view()
+    if mode in (raw.PDFDEST_VIEW_FITH, raw.PDFDEST_VIEW_FITBH) and numbers:
+        return None, numbers[0] or None
+    return (numbers[0], numbers[3]) if len(numbers) == 4 else (None, None)
+
+
+def place_bookmarks(
+    bookmarks: Sequence[Bookmark],
+    elements: Sequence[Element],
+    pages: Sequence[Page],
+    mender: Mender,
+) -> list[Element] | None:
+    """The elements with the bookmarks among them as titles, or None if these are unsound."""
+    usable = list(_usable(bookmarks))
+    finder = Finder(elements)
+    numbers = [element.page.number for element in elements]
+    before: dict[int, list[Element]] = defaultdict(list)
+    taken: set[int] = set()
+    printed = cursor = 0
+    for mark, number in usable:
+        page = pages[number - 1]
+        if match := _printed_at(mark, page, finder, taken, cursor):
+            title, rest = titled(elements, match, OutlineSource.BOOKMARKS, mender)
+            text = title.text.rstrip(":：.") if match.runs else title.text
+            before[match.start] += [replace(title, text=text, level=mark.level), *rest]
+            taken.update(range(match.start, match.end))
+            printed, cursor = printed + 1, match.end
+        else:
+            first = bisect_left(numbers, number)
+            cursor = _position(
+                mark,
+                page,
+                finder,
+                max(first, cursor) if cursor in finder.on_page[number] else first,
+            )
+            before[cursor].append(_unprinted(mark, page))
+    if not _sound(len(bookmarks), [number for _, number in usable], printed, len(pages)):
+        return None
+    return list(splice(elements, before, taken))
+
+
+def _usable(bookmarks: Sequence[Bookmark]) -> Iterator[tuple[Bookmark, int]]:
+    """Each bookmark with its page. A folder that points nowhere opens with its first child."""
+    for n, mark in enumerate(bookmarks):
+        child = bookmarks[n + 1] if n + 1 < len(bookmarks) else mark
+        page = mark.page or (child.page if child.level > mark.level else None)
+        if page and mark.title and not _MECHANICAL.fullmatch(mark.title):
+            yield mark, page
+
+
+def _sound(total: int, pages: list[int], printed: int, page_count: int) -> bool:
+    """Sound bookmarks name sections, point at them, and are more than a token one or two."""
+    if not pages or 2 * len(pages) < total:
+        return False
+    if len(pages) < min(3, page_count / 2):
+        return False
+    spread = len(set(pages)) > max(1, len(pages) / 4)
+    return 2 * printed >= len(pages) or (spread and pages == sorted(pages))
+
+
+def _target(mark: Bookmark, page: Page) -> Rect | None:
+    x, y = mark.x, mark.y
+    if (x if page.frame.turns % 2 else y) is None:
+        return None
+    return transform(page.frame.matrix, x or 0, y or 0, x or 0, y or 0)
+
+
+def _printed_at(
+    mark: Bookmark, page: Page, finder: Finder, taken: set[int], cursor: int
+) -> Match | None:
+    """The best likeness of the title near the target. That may be the foot of the page before."""
+    target = _target(mark, page)
+
+    def cost(match: Match) -> tuple[bool, float, bool, int]:
+        distance = abs(finder.elements[match.start].rect.top - target.top) if target else 0
+        return (
+            match.likeness < 99 and not match.runs,
+            distance // 40,
+            match.start < cursor,
+            match.start,
+        )
+
+    found = finder.matches(mark.title, page.number)
+    if not found and target and target.top > 0.75 * page.frame.height:
+        found = finder.matches(mark.title, page.number + 1)[:1]
+    free = (match for match in found if taken.isdisjoint(range(match.start, match.end)))
+    return min(free, key=cost, default=None)
+
+
+def _position(mark: Bookmark, page: Page, finder: Finder, earliest: int) -> int:
+    """The first element at or below the target, in the column that it points to."""
+    target = _target(mark, page)
+    later = [n for n in finder.on_page[page.number] if n >= earliest]
+    if target is None or not later:
+        return earliest
+    rects = ((n, finder.elements[n].rect) for n in later)
+    below = (n for n, rect in rects if rect.bottom > target.top and rect.right > target.left)
+    return next(below, later[-1] + 1)
+
+
+def _unprinted(mark: Bookmark, page: Page) -> Title:
+    target = _target(mark, page)
+    top = min(max(target.top, 0), page.frame.height - 12) if target else 0
+    rect = Rect(0, top, page.frame.width, top + 12)
+    return Title(mark.title, page, rect, Style("", 0), OutlineSource.BOOKMARKS, mark.level)

@@ -1,0 +1,125 @@
+"""Put the parts of a page in reading order, column by column."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from app.document.headings import display_width
+from app.formats.pdf.elements import Figure, Table
+from app.formats.pdf.geometry import enclose
+from app.formats.pdf.lines import Line
+
+Part = Line | Table | Figure
+
+_CANDIDATES = 8  # left edges tried as the start of a column
+_MAX_DEPTH = 12
+
+
+class _Split(NamedTuple):
+    left: list[Part]
+    right: list[Part]
+
+
+def reading_order(parts: Sequence[Part], depth: int = 0) -> list[list[Part]]:
+    """The columns of an area in order, with what spans them as columns of their own."""
+    splits = [split for x in _column_starts(parts) for split in _splits_at(parts, x)]
+    if not splits or depth > _MAX_DEPTH:
+        return [list(parts)] if parts else []
+    best = max(splits, key=lambda split: len(split.left) + len(split.right))
+    taken = {id(part) for side in best for part in side}
+    middle = enclose(part.rect for side in best for part in side).y
+    above = [part for part in parts if id(part) not in taken and part.rect.y < middle]
+    below = [part for part in parts if id(part) not in taken and part.rect.y >= middle]
+    return [column for area in (above, *best, below) for column in reading_order(area, depth + 1)]
+
+
+def _column_starts(parts: Sequence[Part]) -> list[float]:
+    """Left edges, away from the margin, at which several lines start."""
+    margin = min((part.rect.left for part in parts), default=0) + 60
+    edges = Counter(
+        int(part.rect.left)
+        for part in parts
+        if part.rect.left > margin and (not isinstance(part, Line) or _is_phrase(part))
+    )
+    if edges.total() < 2:
+        return []
+    # Bullets and numbers hang to the left of the edge that the words share.
+    starts = [x for x, _ in edges.most_common(_CANDIDATES)]
+    hanging = (min(p.rect.left for p in parts if p.rect.left >= x - 30) for x in starts[:3])
+    return sorted({*starts, *map(int, hanging)})
+
+
+def _splits_at(parts: Sequence[Part], x: float) -> Iterator[_Split]:
+    """The stretches of the page where a gutter just left of ``x`` parts two columns."""
+    crossing = sorted(part.rect.y for part in parts if part.rect.left < x - 2 < part.rect.right + 3)
+    stretches: dict[int, list[Part]] = {}
+    for part in parts:
+        if not part.rect.left < x - 2 < part.rect.right + 3:
+            stretches.setdefault(bisect_left(crossing, part.rect.y), []).append(part)
+    for stretch in stretches.values():
+        if len(stretch) < 4:
+            continue
+        drawn = [_split(band, x) for band in _bands(stretch)]
+        found = [split for split in drawn if _drawn_as_columns(split)]
+        yield from found
+        if not found and _reads_as_columns(whole := _split(stretch, x)):
+            yield whole
+
+
+def _split(parts: list[Part], x: float) -> _Split:
+    left = [part for part in parts if part.rect.left < x - 2]
+    return _Split(left, [part for part in parts if part.rect.left >= x - 2])
+
+
+def _bands(parts: list[Part]) -> Iterator[list[Part]]:
+    """Cut at each white line across which the text is drawn in order.
+
+    Columns are drawn one after the other and so stay in one band; a table falls into its rows.
+    """
+    parts = sorted(parts, key=lambda part: part.rect.top)
+    orders = [_order(part) for part in parts]
+    later = (float("inf") if order is None else order for order in reversed(orders))
+    earliest_below = list(accumulate(later, min))[::-1]
+    start, latest, bottom = 0, -1, float("-inf")
+    for n, part in enumerate(parts):
+        if n and part.rect.top > bottom - 2 and latest < earliest_below[n]:
+            yield parts[start:n]
+            start = n
+        latest, bottom = max(latest, orders[n] or 0), max(bottom, part.rect.bottom)
+    yield parts[start:]
+
+
+def _order(part: Part) -> int | None:
+    if isinstance(part, Line):
+        return part.runs[0].order
+    return part.order if isinstance(part, Table) else None
+
+
+def _is_phrase(line: Line, width: int = 14) -> bool:
+    text = line.text[:60]
+    long_enough = len(text) >= width or display_width(text) >= width
+    return long_enough and 2 * sum(map(str.isalpha, text)) > len(text)
+
+
+def _drawn_as_columns(split: _Split) -> bool:
+    """Both sides hold some lines of words, unlike a label beside its value or its amounts."""
+    if min(map(len, split)) == 0 or sum(map(len, split)) < 4:
+        return False
+    fewer, more = sorted(
+        sum(_is_phrase(part) if isinstance(part, Line) else 3 for part in side) for side in split
+    )
+    return fewer >= 3 or (fewer >= 1 and more >= 12)
+
+
+def _reads_as_columns(split: _Split) -> bool:
+    """Where the order of drawing says nothing, as after OCR, both sides must be plain prose."""
+    widths = []
+    for side in split:
+        lines = [part for part in side if isinstance(part, Line)]
+        prose = [line for line in lines if _is_phrase(line, 24)]
+        if len(prose) < max(3, 0.6 * len(lines)):
+            return False
+        widths.append(enclose(line.rect for line in prose).width)
+    return min(widths) > 0.6 * max(widths)

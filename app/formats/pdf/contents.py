@@ -1,0 +1,87 @@
+"""Recognise a printed table of contents, and read its entries."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from app.formats.pdf.elements import Element, Text
+from app.formats.pdf.lines import Line
+from app.formats.pdf.markers import is_caption, label_of
+
+TITLE = re.compile(r"(?i)(?:table\s*of\s*)?contents|目\s*[录次錄]")
+
+_PAGE = r"(\d{1,4}|[ivxIVX]{1,6})"
+_AFTER_LEADER = re.compile(rf"(?:[.·…⋯_．-]\s?){{2}}\s*[(（]?{_PAGE}[\s)）-]*$|…\s*{_PAGE}$")
+_LEADER_CHARACTERS = " .·…⋯_．-(（"
+_MIN_ENTRIES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    title: str
+    page: int | None  # as printed; None if roman or absent
+    indent: float
+    lines: tuple[Text, ...]
+    reference: str = ""
+
+
+def split_reference(line: Line) -> tuple[str, str] | None:
+    """The title and the page number of a line that ends in one, after dots or a gap."""
+    if match := _AFTER_LEADER.search(line.text, max(0, len(line.text) - 20)):
+        title, page = line.text[: match.start()], match[1] or match[2]
+    elif len(line.runs) > 1 and re.fullmatch(_PAGE, page := line.runs[-1].text):
+        if line.runs[-1].rect.left - line.runs[-2].rect.right < line.size:
+            return None
+        title = line.text.removesuffix(page)
+    else:
+        return None
+    title = title.rstrip(_LEADER_CHARACTERS)
+    # A row of a table has other amounts before its last.
+    is_title = any(map(str.isalpha, title)) and not re.search(r"[\d)]\s+\$?\s*[\d,.]+$|\$$", title)
+    return (title, page) if is_title else None
+
+
+def contents_range(lines: Sequence[Line], expected: bool) -> range:
+    """The lines of a column that list titles with rising page numbers.
+
+    Without dot leaders that could be any table of small numbers, so then the list must be
+    ``expected``: on a page that is titled as contents, or that follows one.
+    """
+    found = {n: split for n, line in enumerate(lines) if (split := split_reference(line))}
+    numbers = [int(page) for _, page in found.values() if page.isdecimal()]
+    dotted = sum(_AFTER_LEADER.search(lines[n].text[-20:]) is not None for n in found)
+    if len(found) < (1 if expected and dotted else _MIN_ENTRIES):
+        return range(0)
+    span = range(min(found), max(found) + 1)
+    rising = sum(a <= b for a, b in pairwise(numbers)) >= 0.8 * (len(numbers) - 1)
+    if not rising or 3 * len(found) < len(span) or not (expected or 2 * dotted > len(found)):
+        return range(0)
+    opens = span.start > 0 and label_of(lines[span.start - 1].text)  # "Part I" has no page
+    return range(span.start - 1, span.stop) if opens else span
+
+
+def read_entries(texts: Sequence[Text]) -> Iterator[Entry]:
+    """The entries among neighbouring lines of a contents page. A long title takes several."""
+    held: list[Text] = []
+    for n, text in enumerate(texts):
+        held.append(text)
+        split = split_reference(text.line)
+        if not split and n + 1 < len(texts) and _wraps(text, texts[n + 1]):
+            continue
+        title, page = split or (text.line.text, "")
+        title = " ".join([*(earlier.line.text for earlier in held[:-1]), title])
+        indent = held[0].rect.left - held[0].column.left
+        yield Entry(title, int(page) if page.isdecimal() else None, indent, tuple(held), page)
+        held = []
+
+
+def _wraps(text: Text, following: Text) -> bool:
+    reaches = text.rect.right > text.column.left + 0.65 * text.column.width
+    return reaches and not label_of(following.line.text)
+
+
+def section_entries(elements: Sequence[Element]) -> list[Entry]:
+    """The entries that name sections, rather than figures or tables."""
+    texts = [e for e in elements if isinstance(e, Text) and e.in_contents]
+    return [entry for entry in read_entries(texts) if not is_caption(entry.title)]

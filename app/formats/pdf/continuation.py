@@ -1,0 +1,127 @@
+"""Join the paragraphs, listings and tables that a column's or a page's end has cut in two."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from app.document.blocks import Row
+from app.formats.pdf.elements import Figure, Passage, Table, Title, Unit
+from app.formats.pdf.markers import is_caption, is_item, label_of
+from app.formats.pdf.mending import Mender, ends_sentence, is_cjk
+from app.formats.pdf.passages import is_full, opens_note, same_type
+
+_CONTINUED = re.compile(
+    r"(?i)\bcontinued\b|\bcont['’]?d\b|续上?[页表]|[页表]继续|[(（]续[)）]|接[上下]页"
+)
+_LOOK_BACK = 12  # footnotes, figures and tables that may stand between the halves
+
+
+def join_continued(units: Iterable[Unit], mender: Mender) -> list[Unit]:
+    joined: list[Unit] = []
+    for unit in units:
+        if isinstance(unit, Passage) and (n := _first_half(joined, unit)) is not None:
+            first = joined[n]
+            assert isinstance(first, Passage)
+            text = mender.join([first.text, unit.text])
+            joined[n] = replace(first, texts=first.texts + unit.texts, text=text)
+        elif isinstance(unit, Table) and (n := _table_begun(joined, unit)) is not None:
+            begun = joined[n]
+            assert isinstance(begun, Table)
+            joined[n] = replace(unit, rows=_joined_rows(begun, unit))
+        else:
+            joined.append(unit)
+    return joined
+
+
+def _first_half(before: list[Unit], passage: Passage) -> int | None:
+    """Look back, past what floats between the columns, for a passage that this one finishes."""
+    for n in range(len(before) - 1, max(len(before) - _LOOK_BACK, 0) - 1, -1):
+        unit = before[n]
+        if isinstance(unit, Title):
+            return None
+        if isinstance(unit, Passage) and not _floats(unit, passage):
+            return n if _finishes(unit, passage, interrupted=n < len(before) - 1) else None
+    return None
+
+
+def _floats(unit: Passage, passage: Passage) -> bool:
+    """Whether ``unit`` is a footnote or a caption, set apart from the text that it interrupts."""
+    smaller = unit.style.size < 0.93 * passage.style.size
+    return smaller or is_caption(unit.text) or bool(unit.texts[0].line.runs[0].angle)
+
+
+def _finishes(first: Passage, second: Passage, *, interrupted: bool) -> bool:
+    last, text = first.texts[-1], second.texts[0]
+    line = text.line
+    if last.in_contents or text.in_contents or last.run_in or text.run_in:
+        return False
+    if text.page.number - last.page.number > 1 + interrupted:
+        return False
+    if last.column is text.column and not (interrupted and line.text[0].islower()):
+        return False
+    if first.is_code or second.is_code:
+        return first.is_code and second.is_code and not interrupted
+    if not same_type(last, text) or is_item(line.text) or is_caption(line.text) or opens_note(line):
+        return False
+    if ends_sentence(last.line.text):
+        return is_full(last, text) and _indent_says_so(first, second)
+    if line.text[0].islower():
+        return len(last.line.text) > 20
+    label = label_of(line.text[:40])
+    indented = text.rect.left - text.column.left > last.rect.left - last.column.left + line.size
+    starts = (label and not label.rest[:1].islower()) or line.style.bold != last.line.style.bold
+    long_enough = last.rect.width > 10 * line.size or is_cjk(line.text[0])
+    return (
+        is_full(last, text)
+        and long_enough
+        and not starts
+        and not (indented and len(first.texts) > 1)
+    )
+
+
+def _indent_says_so(first: Passage, second: Passage) -> bool:
+    """Where paragraphs open with an indent, a line without one goes on with the last."""
+    if len(first.texts) < 2 or len(second.texts) < 2:
+        return False
+    size = first.style.size
+    opens_indented = first.texts[0].rect.left - first.texts[1].rect.left > 0.7 * size
+    return (
+        opens_indented and abs(second.texts[0].rect.left - second.texts[1].rect.left) < 0.3 * size
+    )
+
+
+def _table_begun(before: list[Unit], table: Table) -> int | None:
+    """The table at the foot of the last page, if this one tops its page with the same columns."""
+    for n in range(len(before) - 1, max(len(before) - 4, 0) - 1, -1):
+        unit = before[n]
+        if isinstance(unit, Table):
+            return n if _same_table(unit, table) else None
+        if isinstance(unit, Title | Figure):
+            return None
+        if not (
+            opens_note(unit.texts[0].line) or (len(unit.texts) < 3 and _CONTINUED.search(unit.text))
+        ):
+            return None
+    return None
+
+
+def _same_table(begun: Table, table: Table) -> bool:
+    if table.page.number != begun.page.number + 1:
+        return False
+    if len(begun.rows[0].cells) != len(table.rows[0].cells):
+        return False
+    repeats_header = _key(begun.rows[0]) == _key(table.rows[0])
+    return repeats_header or abs(begun.rect.width - table.rect.width) < 0.15 * table.rect.width
+
+
+def _key(row: Row) -> list[str]:
+    return ["".join(cell.split()) for cell in row.cells]
+
+
+def _joined_rows(begun: Table, table: Table) -> tuple[Row, ...]:
+    repeated = 0
+    for old, new in zip(begun.rows[:3], table.rows[:-1] or table.rows, strict=False):
+        if _key(old) != _key(new):
+            break
+        repeated += 1
+    return begun.rows + table.rows[repeated:]

@@ -1,0 +1,98 @@
+"""What a page is found to hold: lines and passages of text, tables, figures and titles."""
+
+from dataclasses import dataclass
+
+from app.document.blocks import Place, Row
+from app.document.reading import OutlineSource
+from app.formats.pdf.geometry import Rect, enclose
+from app.formats.pdf.lines import Line
+from app.formats.pdf.page import Page, Style
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Column:
+    """A stretch of a page that is read from top to bottom."""
+
+    page: Page
+    left: float
+    right: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    line: Line
+    column: Column
+    in_contents: bool = False  # it belongs to a printed table of contents
+    run_in: bool = False  # it is a title that shares its printed line with the text after it
+
+    @property
+    def page(self) -> Page:
+        return self.column.page
+
+    @property
+    def rect(self) -> Rect:
+        return self.line.rect
+
+    @property
+    def place(self) -> Place:
+        return self.page.place(self.line.rect)
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    page: Page
+    rect: Rect
+    rows: tuple[Row, ...]
+    order: int = 0  # where its text comes in the order of drawing
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    page: Page
+    rect: Rect
+    caption: tuple[Line, ...] = ()
+    labels: tuple[Line, ...] = ()  # the text inside a drawing
+    drawn: bool = False  # made of paths, or of several images, so it has no bytes of its own
+
+
+@dataclass(frozen=True, slots=True)
+class Title:
+    """A heading."""
+
+    text: str
+    page: Page
+    rect: Rect
+    style: Style
+    source: OutlineSource
+    level: int = 0  # from 1, once it is known
+    indent: float = 0  # of its entry on the contents page
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """The lines of one paragraph, list item or listing, which may run over pages."""
+
+    texts: tuple[Text, ...]
+    text: str
+    is_code: bool = False
+
+    @property
+    def style(self) -> Style:
+        return max(self.texts[:3], key=lambda text: len(text.line.text)).line.style
+
+    @property
+    def page(self) -> Page:
+        return self.texts[0].page
+
+    @property
+    def rect(self) -> Rect:
+        """Its bounds on its first page."""
+        return enclose(text.rect for text in self.texts if text.page is self.page)
+
+
+Element = Text | Table | Figure | Title
+Unit = Passage | Table | Figure | Title

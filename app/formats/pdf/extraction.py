@@ -1,0 +1,52 @@
+"""Turn one PDFium page into plain data, so that the page can be closed at once."""
+
+from collections.abc import Iterable
+from contextlib import closing
+
+import pypdfium2 as pdfium
+
+from app.formats.pdf import native
+from app.formats.pdf.annotations import read_annotations
+from app.formats.pdf.geometry import Frame, Rect
+from app.formats.pdf.glyphs import fetch_glyphs, gather_runs
+from app.formats.pdf.graphics import find_graphics
+from app.formats.pdf.page import Page, Run
+
+
+def extract_page(document: pdfium.PdfDocument, number: int) -> Page:
+    with closing(document[number - 1]) as page, closing(page.get_textpage()) as text_page:
+        glyphs = fetch_glyphs(native.address(text_page.raw), text_page.count_chars())
+        shown_turns = page.get_rotation() // 90
+        frame = Frame(page.get_bbox(), glyphs.turns(shown_turns), shown_turns)
+        graphics = find_graphics(native.address(page.raw), frame)
+        walls = sorted({round(rule.x) for rule in graphics.rules if rule.height > rule.width})
+        drawn = _without_overprints(gather_runs(glyphs, frame, walls))
+        typed, comments = read_annotations(page, frame)
+    whole = Rect(0, 0, frame.width, frame.height)
+    runs = [run for run in drawn if whole.near(run.rect, 0)]
+    cropped = sum(len(run.text) for run in drawn) - sum(len(run.text) for run in runs)
+    recognised = glyphs.mostly_invisible()
+    return Page(
+        number, frame, (*runs, *typed), graphics, glyphs.unmapped, cropped, comments, recognised
+    )
+
+
+def _without_overprints(runs: Iterable[Run]) -> list[Run]:
+    """Bold and shadows are faked by drawing text again, a hair to one side."""
+    kept: list[Run] = []
+    seen: dict[tuple[str, int], list[int]] = {}
+    for run in runs:
+        row, reach = int(run.rect.top) // 4, 0.15 * run.style.size
+        twins = (
+            n
+            for near in (row - 1, row, row + 1)
+            for n in seen.get((run.text, near), ())
+            if abs(kept[n].rect.left - run.rect.left) < min(reach, run.rect.width / 2)
+            and abs(kept[n].rect.top - run.rect.top) < reach
+        )
+        if (twin := next(twins, None)) is None:
+            seen.setdefault((run.text, row), []).append(len(kept))
+            kept.append(run)
+        else:
+            kept[twin] = kept[twin]._replace(style=run.style._replace(bold=True))
+    return kept

@@ -1,0 +1,136 @@
+"""Find a page's pictures and drawings, and the captions that go with them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.formats.pdf.elements import Figure, Table
+from app.formats.pdf.geometry import Rect, clusters, enclose
+from app.formats.pdf.lines import Line, level_with, merge, rows
+from app.formats.pdf.markers import is_caption, is_figure_caption
+from app.formats.pdf.mending import ends_sentence
+from app.formats.pdf.page import Page
+
+MIN_SIDE = 24  # points; a smaller image is an icon or a bullet
+_CAPTION_REACH = 45  # points between a figure and its caption
+
+
+def find_figures(
+    page: Page, pieces: list[Line], tables: Sequence[Table]
+) -> tuple[list[Figure], list[Line]]:
+    """The figures of a page, and the text that is left."""
+    figures = [
+        Figure(page, bounds, drawn=len(tiles) > 1)
+        for bounds, tiles in pictures(page)
+        if not is_backdrop(bounds, page)
+    ]
+    for opening in [piece for piece in pieces if is_figure_caption(piece.text)]:
+        if opening not in pieces or _inside_paragraph(opening, pieces):
+            continue
+        caption = _caption(opening, pieces)
+        used = {run for line in caption for run in line.runs}
+        rest = [piece for piece in pieces if piece.runs[0] not in used]
+        if figure := _captioned(page, caption, figures, rest, tables):
+            figures = [f for f in figures if f.caption or not figure.rect.holds(f.rect)] + [figure]
+            pieces = [p for p in rest if not (figure.labels and figure.rect.holds(p.rect))]
+    return figures, pieces
+
+
+def pictures(page: Page) -> list[tuple[Rect, list[Rect]]]:
+    """Images, with the strips and tiles into which printers cut them put together."""
+    images = [rect for rect in page.graphics.images if not is_backdrop(rect, page)]
+    found = clusters(images, 0.5)
+    return [(rect, tiles) for rect, tiles in found if min(rect.width, rect.height) >= MIN_SIDE]
+
+
+def is_backdrop(image: Rect, page: Page) -> bool:
+    """Whether the page's text is printed over the image, or was recognised from it."""
+    if image.area < 0.5 * page.frame.width * page.frame.height:
+        return False
+    covered = sum(len(run.text) for run in page.runs if image.holds(run.rect))
+    return covered > (0 if page.recognised else 200)
+
+
+def _inside_paragraph(opening: Line, pieces: list[Line]) -> bool:
+    return any(
+        abs(other.rect.left - opening.rect.left) < 2 * opening.size
+        and 0.5 * opening.size < opening.rect.top - other.rect.top < 1.5 * opening.size
+        and other.style == opening.style
+        and len(other.text) > 30
+        for other in pieces
+    )
+
+
+def _caption(opening: Line, pieces: list[Line]) -> tuple[Line, ...]:
+    """The line that ``opening`` starts, and those set close under it in the same type."""
+    beside = [p for p in pieces if level_with(p.rect, opening.rect) and not is_caption(p.text)]
+    first = [opening]
+    for piece in sorted(beside, key=lambda piece: piece.rect.left):
+        if len(first[0].text) < 12 and 0 <= piece.rect.left - first[-1].rect.right < 3 * piece.size:
+            first.append(piece)
+    lines = [merge(first)]
+    under = (p for p in pieces if p.rect.top > opening.rect.y and p.rect.across(lines[0].rect) > 0)
+    for line in map(merge, rows(under)):
+        last = lines[-1]
+        close = line.rect.top - last.rect.bottom < 0.45 * last.size
+        wraps = last.rect.width > line.rect.width - 2 * line.size and last.rect.width > 150
+        if not (close and wraps and abs(line.size - last.size) < 0.3) or is_caption(line.text):
+            break
+        lines.append(line)
+    return tuple(lines)
+
+
+def _captioned(
+    page: Page,
+    caption: tuple[Line, ...],
+    figures: list[Figure],
+    pieces: list[Line],
+    tables: Sequence[Table],
+) -> Figure | None:
+    """A caption belongs to the artwork above it, or else to the picture below."""
+    where = enclose(line.rect for line in caption)
+    free = [f for f in figures if not f.caption and f.rect.across(where) > 0]
+    fences = [table.rect for table in tables] + [f.rect for f in figures if f.caption]
+    art = _artwork_above(where, page, fences + [p.rect for p in pieces if _is_prose(p, caption[0])])
+    above = [f for f in free if -10 < where.top - f.rect.bottom < _CAPTION_REACH]
+    if above and (art is None or above[0].rect.area > 0.8 * art.area):
+        return replace(above[0], caption=caption)
+    if art:
+        reach = Rect(art.left - 15, art.top - 10, art.right + 15, where.top)
+        labels = [piece for piece in pieces if reach.holds(piece.rect)]
+        bounds = enclose([art, *(label.rect for label in labels)])
+        return Figure(page, bounds, caption, tuple(map(merge, rows(labels))), drawn=True)
+    below = [f for f in free if -10 < f.rect.top - where.bottom < _CAPTION_REACH]
+    return replace(below[0], caption=caption) if below else None
+
+
+def _is_prose(piece: Line, caption: Line) -> bool:
+    """Running text, a heading or another caption, none of which a drawing reaches over."""
+    if is_caption(piece.text):
+        return True
+    if piece.size < 0.95 * caption.size:
+        return False
+    return piece.rect.width > 22 * piece.size or (
+        ends_sentence(piece.text) and len(piece.text) > 12
+    )
+
+
+def _artwork_above(caption: Rect, page: Page, fences: list[Rect]) -> Rect | None:
+    """Climb from a caption through shapes that lie close together, as far as the nearest fence."""
+    over = [f.bottom for f in fences if f.y < caption.top and f.across(caption) > 0]
+    ceiling = max(over, default=0.0) - 3
+    graphics = page.graphics
+    marks = [
+        mark
+        for mark in (*graphics.shapes, *graphics.rules, *graphics.images)
+        if mark.top >= ceiling and mark.bottom <= caption.top + 3
+    ]
+    beside = [fence for fence in fences if fence.across(caption) <= 0]
+    art: Rect | None = None
+    for bounds, _ in sorted(clusters(marks, 12), key=lambda group: -group[0].bottom):
+        gap = (art or caption).top - bounds.bottom
+        grown = enclose((art, bounds)) if art else bounds
+        if gap < _CAPTION_REACH and bounds.height > 4 and not any(map(grown.holds, beside)):
+            art = grown
+    if art is None or min(art.width, art.height) < MIN_SIDE or art.across(caption) <= 0:
+        return None
+    return art

@@ -1,0 +1,224 @@
+"""Set aside what is printed on page after page: running heads, page numbers and watermarks."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from app.formats.pdf.geometry import Rect
+from app.formats.pdf.grids import lattices
+from app.formats.pdf.lines import Line, body_size, fragments, merge, rows
+from app.formats.pdf.mending import ends_sentence
+from app.formats.pdf.page import Page
+
+HEADER, FOOTER, FOLIO, WATERMARK = "running header", "running footer", "page number", "watermark"
+
+_MARGIN = 0.16  # of the page's height
+_DEPTH = 4  # rows from an edge
+_FOLIO = re.compile(
+    r"(?i)[-–—·\[(\s]*(?:page|p\.|第|[A-Z]-)?\s*(\d{1,4}|[ivxl]{1,7})\s*页?"
+    r"(?:\s*[/,，]?\s*(?:/|of|共)\s*\d{1,4}\s*页?)?[-–—·\])\s]*"
+)
+_ROMANS = [
+    tens + units
+    for tens in ("", "x", "xx", "xxx", "xl", "l")
+    for units in ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Furniture:
+    kind: str
+    page: int
+    line: Line
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _EdgeRow:
+    page: int
+    kind: str  # HEADER or FOOTER
+    line: Line
+    pieces: list[Line]
+    inset: float  # points from its edge of the page
+    in_margin: bool
+    clear: bool  # white space parts it from the next row inwards
+
+
+def strip_furniture(pages: Sequence[Page]) -> tuple[list[Page], list[Furniture]]:
+    body = body_size(run for page in pages for run in page.runs)
+    pieces = {page.number: fragments(page.runs) for page in pages}
+    found = list(_watermarks(pieces, body))
+    marks = {id(item.line) for item in found}
+    edges = []
+    for page in pages:
+        level = [p for p in pieces[page.number] if id(p) not in marks and not p.runs[0].angle]
+        edges.extend(_edges(page, rows(level)))
+    # A page printed twice would otherwise be all furniture.
+    originals = {tuple(run.text for run in page.runs): page.number for page in pages}
+    found.extend(_running(edges, set(originals.values()), body))
+    gone = {id(run) for item in found for run in item.line.runs}
+    kept = [replace(p, runs=tuple(run for run in p.runs if id(run) not in gone)) for p in pages]
+    return kept, found
+
+
+def _watermarks(pieces: dict[int, list[Line]], body: float) -> Iterator[Furniture]:
+    """Text that is turned, or large and pale, and keeps coming back; or large and slanting."""
+    odd = [
+        (number, piece)
+        for number, on_page in pieces.items()
+        for piece in on_page
+        if piece.runs[0].angle or (piece.size >= 2 * body and _is_pale(piece.style.colour))
+    ]
+    pages = Counter(text for _, text in {(number, piece.text) for number, piece in odd})
+    for number, piece in odd:
+        slanting = 10 < piece.runs[0].angle % 90 < 80
+        recurs = pages[piece.text] >= max(2, len(pieces) / 2)
+        if recurs or (slanting and (piece.size >= 2 * body or _is_pale(piece.style.colour))):
+            yield Furniture(WATERMARK, number, piece)
+
+
+def _is_pale(colour: int) -> bool:
+    return colour != 0xFFFFFF and min(colour.to_bytes(3, "big")) >= 0x99
+
+
+def _edges(page: Page, page_rows: list[list[Line]]) -> Iterator[list[_EdgeRow]]:
+    """The outermost rows at the top and at the bottom, from the outside in."""
+    height = page.frame.height
+    tables = [rect for rect, _ in lattices(page.graphics.rules) if rect.height > _MARGIN * height]
+    for kind, ordered in ((HEADER, page_rows), (FOOTER, page_rows[::-1])):
+        lines = [merge(row) for row in ordered[: _DEPTH + 1]]
+        edge = []
+        for n, line in enumerate(lines[:_DEPTH]):
+            if any(table.holds(line.rect) for table in tables):
+                break
+            inset = line.rect.y if kind == HEADER else height - line.rect.y
+            clear = n + 1 == len(lines) or -line.rect.down(lines[n + 1].rect) > 0.6 * line.size
+            in_margin = inset < _MARGIN * height
+            edge.append(_EdgeRow(page.number, kind, line, ordered[n], inset, in_margin, clear))
+        yield edge
+
+
+def _running(edges: list[list[_EdgeRow]], originals: set[int], body: float) -> Iterator[Furniture]:
+    folios = _folios([row for edge in edges for row in edge[:2]])
+    marginal = [row for edge in edges for row in edge if row.in_margin]
+    repeated = _repeated([row for row in marginal if row.page in originals], body)
+    running = _in_running_slots(marginal, repeated | folios.intersection(marginal), body)
+    running |= _on_most_pages(repeated, len(originals))
+    for edge in edges:
+        peeled = []
+        for row in edge:
+            if row not in running and not (row in folios and len(row.pieces) == 1):
+                break
+            peeled.append(row)
+        # What runs straight on into the text is text.
+        while peeled and not (peeled[-1].clear or peeled[-1] in folios or _far_out(peeled[-1])):
+            peeled.pop()
+        for row in peeled:
+            yield Furniture(
+                FOLIO if _FOLIO.fullmatch(row.line.text) else row.kind, row.page, row.line
+            )
+
+
+def _far_out(row: _EdgeRow) -> bool:
+    return row.inset < 50
+
+
+def _folios(candidates: list[_EdgeRow]) -> set[_EdgeRow]:
+    """Rows that begin or end with a number which keeps step with the pages around."""
+    offsets: dict[tuple[str, int], list[_EdgeRow]] = defaultdict(list)
+    for row in candidates:
+        for text in {row.pieces[0].text, row.pieces[-1].text, row.line.text}:
+            if (value := _page_number(text)) is not None:
+                offsets[row.kind, value - row.page].append(row)
+    found = set()
+    for group in offsets.values():
+        pages = {row.page for row in group}
+        found |= {row for row in group if pages & {row.page + step for step in (-2, -1, 1, 2)}}
+    alone = (row for row in candidates if row.kind == FOOTER and row.in_margin and row.clear)
+    return found | {row for row in alone if _page_number(row.line.text) == row.page}
+
+
+def _page_number(text: str) -> int | None:
+    match = _FOLIO.fullmatch(text) if len(text) < 30 else None
+    if match is None:
+        return None
+    number = match[1].lower()
+    return (
+        int(number) if number.isdecimal() else _ROMANS.index(number) if number in _ROMANS else None
+    )
+
+
+def pattern(text: str) -> str:
+    """What stays the same in a running head from one page to the next."""
+    return re.sub(r"\d+", "#", "".join(text.split()))
+
+
+def _repeated(marginal: list[_EdgeRow], body: float) -> set[_EdgeRow]:
+    """Rows most of whose text comes again at the same height on a page nearby."""
+    seen: dict[tuple[str, int], list[_EdgeRow]] = defaultdict(list)
+    keys = {row: [_repeat_key(piece, row, body) for piece in row.pieces] for row in marginal}
+    for row in marginal:
+        for key in keys[row]:
+            seen[key, row.page].append(row)
+
+    def recurs(key: str, row: _EdgeRow) -> bool:
+        others = (
+            other for step in (-2, -1, 1, 2) for other in seen.get((key, row.page + step), ())
+        )
+        return any(_same_slot(row, other) for other in others)
+
+    return {
+        row
+        for row in marginal
+        if 2 * sum(len(key) for key in keys[row] if recurs(key, row)) >= sum(map(len, keys[row]))
+    }
+
+
+def _repeat_key(piece: Line, row: _EdgeRow, body: float) -> str:
+    """Numbers may change in a running head, but "Chapter 2" in large type is not "Chapter 1"."""
+    stands_out = piece.size > 1.1 * body or (piece.style.bold and not _far_out(row))
+    return piece.text if stands_out or ends_sentence(piece.text) else pattern(piece.text)
+
+
+def _same_slot(row: _EdgeRow, other: _EdgeRow) -> bool:
+    return row.kind == other.kind and abs(row.inset - other.inset) < 0.6 * row.line.size
+
+
+def _in_running_slots(
+    marginal: list[_EdgeRow], repeated: set[_EdgeRow], body: float
+) -> set[_EdgeRow]:
+    """Every row at a height where mostly repeated text is printed.
+
+    This takes in the head of a one-page chapter, and leaves a table's repeated header, which
+    stands where other pages begin their text.
+    """
+    rows_at = Counter((row.kind, round(row.inset / 3)) for row in marginal)
+    repeats_at = Counter((row.kind, round(row.inset / 3)) for row in repeated)
+    sizes = {(row.kind, round(row.line.size)) for row in repeated}
+    found = set()
+    for row in marginal:
+        slots = [(row.kind, round(row.inset / 3) + step) for step in (-1, 0, 1)]
+        repeats, total = sum(repeats_at[s] for s in slots), sum(rows_at[s] for s in slots)
+        alike = (
+            repeats >= 4
+            and row.line.size <= 1.1 * body
+            and (row.kind, round(row.line.size)) in sizes
+        )
+        if repeats >= max(2, 0.6 * total) and (row in repeated or (alike and row.clear)):
+            found.add(row)
+    return found
+
+
+def _on_most_pages(repeated: set[_EdgeRow], pages: int) -> set[_EdgeRow]:
+    counts = Counter(pattern(row.line.text) for row in repeated)
+    return {row for row in repeated if counts[pattern(row.line.text)] >= max(3, 0.6 * pages)}
+
+
+def repeated_images(pages: Sequence[Page]) -> set[tuple[int, ...]]:
+    """The places of logos, letterheads and picture watermarks: taken on most pages."""
+    counts = Counter(spot for page in pages for spot in set(map(image_spot, page.graphics.images)))
+    return {spot for spot, count in counts.items() if count >= max(3, 0.4 * len(pages))}
+
+
+def image_spot(rect: Rect) -> tuple[int, ...]:
+    return tuple(round(edge / 2) for edge in rect)

@@ -1,0 +1,147 @@
+"""Fetch a page's characters from PDFium and gather them into runs."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from ctypes import addressof, c_double
+from dataclasses import dataclass
+from itertools import repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.formats.pdf import native
+from app.formats.pdf.fonts import Pen, Pens
+from app.formats.pdf.geometry import Frame, Rect
+from app.formats.pdf.page import Run
+
+ASCENT, DESCENT = 0.85, 0.22  # of the type size; the fonts' own figures are often wild
+_RUN_GAP = 0.45  # of the type size: wider than a space, narrower than a gutter
+_SKEW = 5  # degrees that still count as level, as in the text layer of a scan
+
+_BLANKS = (0x09, 0x0A, 0x0D, 0x20, 0xA0, 0x2002, 0x2003, 0x2009, 0x200B, 0x3000, 0xFEFF)
+_LINE_END_HYPHENS = (0x02, 0xAD, 0xFFFE)  # PDFium's marks for one, and the soft hyphen
+# Ligatures, and the radicals that some fonts give in place of the characters they look like.
+_LOOKALIKES = re.compile("[\ufb00-\ufb06\u2e80-\u2fd5\uf900-\ufad9]")
+_ACCENTS = dict(zip("´`¨ˆ˜ˇ¸˚", "\u0301\u0300\u0308\u0302\u0303\u030c\u0327\u030a", strict=True))
+_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS).replace('`', '')}])([A-Za-z])")
+
+
+@dataclass(frozen=True, slots=True)
+class Glyphs:
+    """The inked characters of a page, as parallel arrays."""
+
+    text_page: int
+    indexes: NDArray[np.intp]  # in PDFium's text page
+    codes: NDArray[np.uint32]
+    spaced: NDArray[np.bool_]
+    boxes: NDArray[np.float32]  # two corners, in the page's own space
+    pen_numbers: NDArray[np.intp]
+    pens: list[Pen]
+    unmapped: int
+
+    def turns(self, default: int) -> int:
+        """The clockwise quarter turns that make most of the text upright."""
+        votes = [0] * 4
+        for pen, count in zip(self.pens, np.bincount(self.pen_numbers).tolist(), strict=False):
+            if (pen.angle + _SKEW) % 90 <= 2 * _SKEW:
+                votes[(pen.angle + _SKEW) // 90 % 4] += count
+        return votes.index(max(votes)) if max(votes) > votes[default] else default
+
+    def mostly_invisible(self) -> bool:
+        visible = np.array([pen.visible for pen in self.pens], dtype=bool)[self.pen_numbers]
+        return 2 * int(visible.sum()) < len(visible)
+
+
+def fetch_glyphs(text_page: int, count: int) -> Glyphs:
+    codes = np.fromiter(map(native.char_code, repeat(text_page), range(count)), np.uint32, count)
+    blank = np.isin(codes, _BLANKS)
+    inked = np.flatnonzero(~blank)
+    indexes = inked.tolist()
+    boxes = np.zeros((len(indexes), 4), np.float32)
+    slots = range(boxes.ctypes.data, boxes.ctypes.data + boxes.nbytes, 16)
+    list(map(native.char_box, repeat(text_page), indexes, slots))
+    objects = np.fromiter(map(native.char_object, repeat(text_page), indexes), np.intp)
+    unique, firsts, inverse = np.unique(objects, return_index=True, return_inverse=True)
+    pens = Pens(text_page)
+    numbers = np.array(list(map(pens.number, inked[firsts].tolist(), unique.tolist())), np.intp)
+    # A line end that PDFium guessed is no space: it also guesses one around a superscript.
+    spaced = (blank & (codes != 0x0A))[inked - 1] & (inked > 0)
+    codes = codes[inked]
+    codes[np.isin(codes, _LINE_END_HYPHENS)] = ord("-")
+    lost = (codes < 0x20) | (codes == 0xFFFD) | (codes > 0x10FFFF)
+    # Where a font has no map, PDFium passes the glyph's number off as a character.
+    foreign = np.flatnonzero(codes > 0x7E)
+    flags = map(native.char_is_unmapped, repeat(text_page), inked[foreign].tolist())
+    lost[foreign] |= np.fromiter(flags, np.intp) == 1
+    codes[lost] = 0
+    found = (inked, codes, spaced, boxes, numbers[inverse])
+    return Glyphs(text_page, *found, list(pens.numbers), int(lost.sum()))
+
+
+def gather_runs(glyphs: Glyphs, frame: Frame, walls: Sequence[float]) -> Iterator[Run]:
+    """Cut the characters at every change of style, line or cell. ``walls`` are upright rules."""
+    if not len(glyphs.codes):
+        return
+    a, b, c, d, e, f = frame.matrix
+    xs = a * glyphs.boxes[:, ::2] + c * glyphs.boxes[:, 1::2] + e
+    ys = b * glyphs.boxes[:, ::2] + d * glyphs.boxes[:, 1::2] + f
+    edges = np.stack([xs.min(axis=1), ys.min(axis=1), xs.max(axis=1), ys.max(axis=1)])
+    angles = [_angle(pen, frame) for pen in glyphs.pens]
+    starts = _run_starts(glyphs, edges, angles, walls)
+    lows = np.minimum.reduceat(edges[:2], starts, axis=1).tolist()
+    highs = np.maximum.reduceat(edges[2:], starts, axis=1).tolist()
+    origin = (c_double * 2)()
+    slot = addressof(origin)
+    details = (glyphs.indexes[starts], glyphs.pen_numbers[starts], glyphs.spaced[starts])
+    columns = (_texts(glyphs, starts), *lows, *highs, *(array.tolist() for array in details))
+    for text, left, top, right, bottom, index, number, spaced in zip(*columns, strict=True):
+        style, angle = glyphs.pens[number].style, angles[number]
+        if not angle:
+            if not 0.25 * style.size < bottom - top or style.size < 2:
+                # Type 3 fonts keep their scale to themselves.
+                style = style._replace(size=float(max(round(bottom - top), 2)))
+            native.char_origin(glyphs.text_page, index, slot, slot + 8)
+            baseline = b * origin[0] + d * origin[1] + f
+            top, bottom = baseline - ASCENT * style.size, baseline + DESCENT * style.size
+        if text:
+            yield Run(text, Rect(left, top, right, bottom), style, index, spaced, angle)
+
+
+def _angle(pen: Pen, frame: Frame) -> int:
+    angle = (pen.angle - 90 * frame.turns) % 360
+    return 0 if min(angle, 360 - angle) <= _SKEW else angle
+
+
+def _run_starts(
+    glyphs: Glyphs, edges: NDArray[np.float32], angles: list[int], walls: Sequence[float]
+) -> NDArray[np.intp]:
+    left, top, right, bottom = edges
+    size = np.array([pen.style.size for pen in glyphs.pens])[glyphs.pen_numbers]
+    size = np.where(size < 2, bottom - top, size)[1:]
+    level = (np.array(angles) == 0)[glyphs.pen_numbers][1:]
+    x, y = (left + right) / 2, (top + bottom) / 2
+    apart = (left[1:] - right[:-1] > _RUN_GAP * size) | (left[1:] < left[:-1] - 0.6 * size)
+    apart |= np.abs(np.diff(y)) > 0.4 * size
+    apart |= np.diff(np.searchsorted(walls, x)) != 0
+    strayed = np.hypot(np.diff(x), np.diff(y)) > 2 * size
+    cuts = np.where(level, apart, strayed) | (np.diff(glyphs.pen_numbers) != 0)
+    return np.flatnonzero(np.concatenate([[True], cuts]))
+
+
+def _texts(glyphs: Glyphs, starts: NDArray[np.intp]) -> list[str]:
+    """The text of each run, decoded in one go with a newline between runs."""
+    before = np.where(glyphs.spaced, 0x20, 0)
+    before[starts] = 0x0A
+    codes = np.stack([before, glyphs.codes], axis=1).astype("<u4").ravel()
+    text = codes[codes != 0].tobytes().decode("utf-32-le", "surrogatepass")
+    # Characters beyond the basic plane arrive as two surrogates.
+    text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
+    return [piece.strip() for piece in plain_characters(text).split("\n")[1:]]
+
+
+def plain_characters(text: str) -> str:
+    """Replace a typesetter's characters by those that a person would type in a search."""
+    text = _LOOKALIKES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    text = _LOOSE_ACCENT.sub(lambda m: unicodedata.normalize("NFC", m[2] + _ACCENTS[m[1]]), text)
+    return text.replace("\u2011", "-")

@@ -1,0 +1,99 @@
+"""Find a page's rules, shapes and images."""
+
+from collections.abc import Iterator
+from ctypes import addressof, c_float, c_int
+from itertools import pairwise
+
+import pypdfium2.raw as raw
+
+from app.formats.pdf import native
+from app.formats.pdf.geometry import Frame, Matrix, Rect, compose, transform
+from app.formats.pdf.page import Graphics
+
+_THIN = 3.0  # points; a filled box no thicker than this is a rule
+_MAX_SEGMENTS = 2000  # a longer path is artwork, not a table's grid
+
+
+def find_graphics(page: int, frame: Frame) -> Graphics:
+    rules: list[Rect] = []
+    shapes: list[Rect] = []
+    images: list[Rect] = []
+    bounds = (c_float * 4)()
+    slots = [addressof(bounds) + 4 * n for n in range(4)]
+    handles = [native.page_object(page, n) for n in range(native.page_count(page))]
+    for handle, kind, matrix in _drawn(handles, frame.matrix):
+        native.object_bounds(handle, *slots)
+        rect = transform(matrix, *bounds)
+        if kind == raw.FPDF_PAGEOBJ_IMAGE:
+            images.append(rect)
+        elif min(rect.width, rect.height) <= _THIN:
+            rules.append(rect)
+        else:
+            shapes.append(rect)
+            rules.extend(_straight_lines(handle, matrix))
+    # Some print drivers draw rules as images one pixel high.
+    rules.extend(rect for rect in images if min(rect.width, rect.height) < 1)
+    visible = (_clip(rect, frame) for rect in images)
+    return Graphics(
+        tuple(rule for rule in rules if max(rule.width, rule.height) > _THIN),
+        tuple(shapes),
+        tuple(rect for rect in visible if min(rect.width, rect.height) > 0),
+    )
+
+
+def _drawn(handles: list[int], matrix: Matrix) -> Iterator[tuple[int, int, Matrix]]:
+    """Paths and images, with the matrix that takes each one's bounds into the frame."""
+    for handle in handles:
+        kind = native.object_type(handle)
+        if kind == raw.FPDF_PAGEOBJ_FORM:
+            inner = [native.form_object(handle, n) for n in range(native.form_count(handle))]
+            yield from _drawn(inner, compose(_matrix(handle), matrix))
+        elif kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
+            yield handle, kind, matrix
+
+
+def _matrix(handle: int) -> Matrix:
+    values = (c_float * 6)()
+    native.object_matrix(handle, values)
+    a, b, c, d, e, f = values
+    return a, b, c, d, e, f
+
+
+def _straight_lines(path: int, outer: Matrix) -> Iterator[Rect]:
+    """The rules in a path: its level and upright strokes, or its thin filled parts."""
+    fill, stroked = c_int(), c_int()
+    native.path_mode(path, addressof(fill), addressof(stroked))
+    count = native.path_count(path)
+    if count > _MAX_SEGMENTS or (count <= 5 and not stroked.value):
+        return
+    for points in _outlines(path, count, compose(_matrix(path), outer)):
+        pieces = pairwise(points) if stroked.value else [points]
+        for piece in pieces:
+            xs, ys = zip(*piece, strict=True)
+            rect = Rect(min(xs), min(ys), max(xs), max(ys))
+            if min(rect.width, rect.height) <= (0.5 if stroked.value else _THIN):
+                yield rect
+
+
+def _outlines(path: int, count: int, matrix: Matrix) -> list[list[tuple[float, float]]]:
+    """The corners of each part of a path; none if any of it is curved."""
+    a, b, c, d, e, f = matrix
+    point = (c_float * 2)()
+    slot = addressof(point)
+    outlines: list[list[tuple[float, float]]] = []
+    for n in range(count):
+        segment = native.path_segment(path, n)
+        kind = native.segment_type(segment)
+        if kind == raw.FPDF_SEGMENT_BEZIERTO:
+            return []
+        if kind == raw.FPDF_SEGMENT_MOVETO or not outlines:
+            outlines.append([])
+        native.segment_point(segment, slot, slot + 4)
+        x, y = point
+        outlines[-1].append((a * x + c * y + e, b * x + d * y + f))
+    return outlines
+
+
+def _clip(rect: Rect, frame: Frame) -> Rect:
+    right, bottom = min(rect.right, frame.width), min(rect.bottom, frame.height)
+    return Rect(max(rect.left, 0), max(rect.top, 0), right, bottom)

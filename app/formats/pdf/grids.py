@@ -1,0 +1,142 @@
+"""Read the tables whose cells are drawn with rules."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+from app.document.blocks import Row
+from app.formats.pdf.cells import is_amount
+from app.formats.pdf.elements import Table
+from app.formats.pdf.geometry import Rect, clusters
+from app.formats.pdf.lines import Line, lines_of, rows
+from app.formats.pdf.mending import Mender
+from app.formats.pdf.page import Page, Run
+
+_SNAP = 3.0  # points; rules this close are one, as in a double border
+_MAX_CELLS = 10_000  # a finer mesh is graph paper
+
+_Cell = tuple[int, int]  # row and column
+
+
+@dataclass(frozen=True, slots=True)
+class _Axis:
+    """Where the rules of one direction lie, and which stretches of each are drawn."""
+
+    positions: list[float]
+    stretches: list[list[tuple[float, float]]]
+
+    def drawn(self, index: int, start: float, end: float) -> bool:
+        covered = sum(max(0.0, min(end, b) - max(start, a)) for a, b in self.stretches[index])
+        return covered > 0.7 * (end - start)
+
+    def between(self, position: float) -> int:
+        return min(max(bisect_right(self.positions, position) - 1, 0), len(self.positions) - 2)
+
+
+def lattices(rules: Sequence[Rect]) -> list[tuple[Rect, list[Rect]]]:
+    """Groups of touching rules that have an upright one inside, unlike a box round some text."""
+    if not any(rule.height > rule.width for rule in rules):
+        return []
+    return [
+        (bounds, group)
+        for bounds, group in clusters(rules, _SNAP)
+        if any(r.height > r.width and bounds.left + 6 < r.x < bounds.right - 6 for r in group)
+    ]
+
+
+def find_grids(page: Page, mender: Mender) -> tuple[list[Table], list[Run]]:
+    """The ruled tables of a page, and the runs outside them."""
+    tables, rest = [], list(page.runs)
+    for bounds, rules in lattices(page.graphics.rules):
+        inside = [run for run in rest if bounds.holds(run.rect)]
+        if len(inside) > 1 and (table := _read_grid(page, bounds, rules, inside, mender)):
+            tables.append(table)
+            rest = [run for run in rest if not bounds.holds(run.rect)]
+    return tables, rest
+
+
+def _read_grid(
+    page: Page, bounds: Rect, rules: list[Rect], runs: list[Run], mender: Mender
+) -> Table | None:
+    upright = ((r.x, r.top, r.bottom) for r in rules if r.height > r.width)
+    level = ((r.y, r.left, r.right) for r in rules if r.height <= r.width)
+    xs, ys = _axis(upright, bounds.left, bounds.right), _axis(level, bounds.top, bounds.bottom)
+    if min(len(xs.positions), len(ys.positions)) < 2:
+        return None
+    if len(xs.positions) * len(ys.positions) > _MAX_CELLS:
+        return None
+    owners = _merged_cells(xs, ys)
+    contents: dict[_Cell, list[Run]] = defaultdict(list)
+    for run in runs:
+        contents[owners[ys.between(run.rect.y), xs.between(run.rect.x)]].append(run)
+    cells = {cell: lines_of(held) for cell, held in contents.items()}
+    if not _is_table(cells, owners) or _is_page_frame(cells, bounds, page):
+        return None
+    columns = sorted({column for _, column in cells})
+    found = []
+    for row in sorted({row for row, _ in cells}):
+        for lines in _unruled_rows([cells.get((row, column), []) for column in columns]):
+            rects = [line.rect for cell in lines for line in cell]
+            top, bottom = min(rect.top for rect in rects), max(rect.bottom for rect in rects)
+            texts = [mender.join([line.text for line in cell]) for cell in lines]
+            found.append(Row(texts, page.place(bounds._replace(top=top, bottom=bottom))))
+    return Table(page, bounds, tuple(found), runs[0].order)
+
+
+def _axis(rules: Iterable[tuple[float, float, float]], low: float, high: float) -> _Axis:
+    """The bounds count as rules, since many tables are open at the sides or at a page break."""
+    axis = _Axis([], [])
+    for position, start, end in sorted([(low, 0, 0), *rules, (high, 0, 0)]):
+        if not axis.positions or position - axis.positions[-1] > _SNAP:
+            axis.positions.append(position)
+            axis.stretches.append([])
+        axis.stretches[-1].append((start, end))
+    return axis
+
+
+def _merged_cells(xs: _Axis, ys: _Axis) -> dict[_Cell, _Cell]:
+    """Map each square of the mesh to the top left square of the cell that it is part of."""
+    owners: dict[_Cell, _Cell] = {}
+    squares = product(enumerate(pairwise(ys.positions)), enumerate(pairwise(xs.positions)))
+    for (row, (top, bottom)), (column, (left, right)) in squares:
+        if column and not xs.drawn(column, top, bottom):
+            owners[row, column] = owners[row, column - 1]
+        elif row and not ys.drawn(row, left, right):
+            owners[row, column] = owners[row - 1, column]
+        else:
+            owners[row, column] = row, column
+    return owners
+
+
+def _is_table(cells: dict[_Cell, list[Line]], owners: dict[_Cell, _Cell]) -> bool:
+    """A diagram's boxes and a chart's gridlines leave ragged or empty cells."""
+    squares: dict[_Cell, list[_Cell]] = defaultdict(list)
+    for square, owner in owners.items():
+        squares[owner].append(square)
+    ragged = sum(
+        len(held)
+        for held in squares.values()
+        if len({row for row, _ in held}) * len({column for _, column in held}) != len(held)
+    )
+    if 5 * ragged > len(owners) or len({column for _, column in cells}) < 2:
+        return False
+    headed = all(cell in cells for cell in squares if cell[0] == 0 and cell[1] > 0)  # a blank form
+    return headed or 4 * len(cells) >= len(squares)
+
+
+def _is_page_frame(cells: dict[_Cell, list[Line]], bounds: Rect, page: Page) -> bool:
+    """A border round the page, with a rule between two columns of text."""
+    long_cells = sum(len(lines) > 20 for lines in cells.values())
+    return bounds.height > 0.6 * page.frame.height and len(cells) <= 4 and long_cells >= 2
+
+
+def _unruled_rows(cells: list[list[Line]]) -> Iterator[list[list[Line]]]:
+    """Statements rule their columns but not their rows: each amount in a stack is a row."""
+    stacks = [cell for cell in cells[1:] if len(cell) > 1 and all(is_amount(x.text) for x in cell)]
+    if not stacks or sum(len(cell) >= len(stacks[0]) for cell in cells) < 2:
+        yield cells
+        return
+    for row in rows(line for cell in cells for line in cell):
+        yield [[line for line in cell if line in row] for cell in cells]

@@ -1,0 +1,147 @@
+"""Gather runs into lines."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from app.formats.pdf.geometry import Rect, enclose
+from app.formats.pdf.mending import is_cjk
+from app.formats.pdf.page import Run, Style
+
+GUTTER = 0.9  # of the type size: a wider gap lies between columns or cells, not words
+
+_PRIVATE_BULLET = re.compile("^[\ue000-\uf8ff] ?")  # from Symbol, Wingdings and their like
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """Runs on one baseline, from left to right: a whole line, or a piece of one."""
+
+    text: str
+    rect: Rect
+    style: Style  # of most of its text, but bold, italic or monospaced only if nearly all is
+    runs: tuple[Run, ...]
+
+    @property
+    def size(self) -> float:
+        return self.style.size
+
+
+def make_line(runs: Sequence[Run]) -> Line:
+    first = runs[0]
+    text, rect, style = first.text, first.rect, first.style
+    if len(runs) > 1:
+        text += "".join(_joint(before, run) + run.text for before, run in pairwise(runs))
+        style = _main_style(runs)
+        # Raised marks and large initials do not move the line.
+        main = next(run.rect for run in runs if run.style.size == style.size)
+        rect = Rect(rect.left, main.top, max(run.rect.right for run in runs), main.bottom)
+    if first.angle:
+        rect = enclose(run.rect for run in runs)
+    return Line(_PRIVATE_BULLET.sub("• ", text).strip(), rect, style, tuple(runs))
+
+
+def _joint(before: Run, run: Run) -> str:
+    gap = (run.rect.left - before.rect.right) / max(run.style.size, before.style.size)
+    if is_cjk(before.text[-1]) and is_cjk(run.text[0]):
+        return " " if gap > 0.45 or (run.spaced and gap > 0.2) else ""
+    if gap > 0.17 or (run.spaced and gap > 0.05) or (run.spaced and run.angle):
+        return " "
+    # Otherwise 10⁵ would read 105.
+    return (
+        "^" if before.text[-1].isdigit() and run.text[0].isdigit() and _raised(run, before) else ""
+    )
+
+
+def _raised(run: Run, before: Run) -> bool:
+    small = run.style.size < 0.85 * before.style.size
+    return small and run.rect.bottom < before.rect.bottom - 0.25 * before.style.size
+
+
+def _main_style(runs: Sequence[Run]) -> Style:
+    widths: dict[Style, float] = {}
+    for run in runs:
+        # Numbers and bullets are often set in another font than the words that they label.
+        weight = 1.0 if any(map(str.isalpha, run.text)) else 0.01
+        widths[run.style] = widths.get(run.style, 0) + weight * (run.rect.width + 0.1)
+    main = max(widths, key=widths.__getitem__)
+    if len(widths) == 1:
+        return main
+    most = 0.85 * sum(widths.values())
+    return main._replace(
+        size=_small_capitals_size(runs) or main.size,
+        bold=sum(width for style, width in widths.items() if style.bold) >= most,
+        italic=sum(width for style, width in widths.items() if style.italic) >= most,
+        mono=sum(width for style, width in widths.items() if style.mono) >= most,
+    )
+
+
+def _small_capitals_size(runs: Sequence[Run]) -> float | None:
+    """Small capitals are capitals of a smaller size; the line's size is that of its initials."""
+    sizes = [run.style.size for run in runs if run.text.isupper()]
+    if sizes and "".join(run.text for run in runs).isupper() and min(sizes) > 0.7 * max(sizes):
+        return max(sizes)
+    return None
+
+
+def level_with(a: Rect, b: Rect) -> bool:
+    return min(a.bottom, b.bottom) - max(a.top, b.top) > 0.5 * min(
+        a.bottom - a.top, b.bottom - b.top
+    )
+
+
+def fragments(runs: Iterable[Run]) -> list[Line]:
+    """Join runs that were drawn one after another, up to any gap that could be a gutter."""
+    groups: list[list[Run]] = []
+    for run in runs:
+        if groups and _adjoins(groups[-1][-1], run):
+            groups[-1].append(run)
+        else:
+            groups.append([run])
+    return [make_line(group) for group in groups]
+
+
+def _adjoins(before: Run, run: Run) -> bool:
+    size = max(run.style.size, before.style.size)
+    if run.angle or before.angle:
+        return run.angle == before.angle and run.rect.near(before.rect, GUTTER * size)
+    gap = run.rect.left - before.rect.right
+    return -0.6 * size < gap < GUTTER * size and level_with(before.rect, run.rect)
+
+
+def rows(pieces: Iterable[Line]) -> list[list[Line]]:
+    """Group pieces that stand level with each other, from the top down."""
+    groups: list[list[Line]] = []
+    widest = Rect(0, 0, 0, 0)
+    for piece in sorted(pieces, key=lambda piece: piece.rect.y):
+        if groups and level_with(widest, piece.rect):
+            groups[-1].append(piece)
+            widest = piece.rect if piece.rect.width > widest.width else widest
+        else:
+            groups.append([piece])
+            widest = piece.rect
+    return [sorted(group, key=lambda piece: piece.rect.left) for group in groups]
+
+
+def merge(pieces: Sequence[Line]) -> Line:
+    if len(pieces) == 1:
+        return pieces[0]
+    runs = (run for piece in pieces for run in piece.runs)
+    return make_line(sorted(runs, key=lambda run: run.rect.left))
+
+
+def lines_of(runs: Iterable[Run]) -> list[Line]:
+    """The lines of a small area that has no columns, such as a cell."""
+    pieces = fragments(runs)
+    level = [merge(row) for row in rows(piece for piece in pieces if not piece.runs[0].angle)]
+    return level + [piece for piece in pieces if piece.runs[0].angle]
+
+
+def body_size(runs: Iterable[Run]) -> float:
+    """The type size of most of the text."""
+    counts: Counter[float] = Counter()
+    for run in runs:
+        counts[run.style.size] += len(run.text)
+    return max(counts, key=counts.__getitem__, default=10.0)

@@ -1,0 +1,65 @@
+"""Find the headings that the printed contents page lists."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.document.reading import OutlineSource
+from app.formats.pdf.anchoring import Finder, Match, splice, titled
+from app.formats.pdf.contents import Entry, section_entries
+from app.formats.pdf.elements import Element, Text
+from app.formats.pdf.mending import Mender
+
+_MAX_OFFSET = 60  # pages of front matter
+_SAMPLE = 25  # entries that vote on the offset
+
+
+def place_listed(elements: Sequence[Element], mender: Mender) -> list[Element]:
+    entries = section_entries(elements)
+    finder = Finder(elements)
+    offset = _page_offset(entries, finder)
+    if offset is None:
+        return list(elements)
+    before: dict[int, list[Element]] = defaultdict(list)
+    taken: set[int] = set()
+    cursor = 0
+    for n, entry in enumerate(entries):
+        printed = next((later.page for later in entries[n : n + 2] if later.page), None)
+        pages = [printed + offset + step for step in (0, 1, -1, 2)] if printed else []
+        found = (_best(finder, entry, page, taken, cursor) for page in pages)
+        if match := next(filter(None, found), None):
+            title, rest = titled(elements, match, OutlineSource.CONTENTS_PAGE, mender)
+            before[match.start] += [replace(title, indent=entry.indent), *rest]
+            taken.update(range(match.start, match.end))
+            cursor = match.end
+            # Unnumbered plates and a stale contents page both make the offset drift.
+            offset = (
+                title.page.number - entry.page if entry.page and match.likeness == 100 else offset
+            )
+    return list(splice(elements, before, taken))
+
+
+def _page_offset(entries: Sequence[Entry], finder: Finder) -> int | None:
+    """What to add to a printed page number to get the physical one, by the entries' vote."""
+    numbered = [(entry.title, entry.page) for entry in entries if entry.page][:_SAMPLE]
+    votes: Counter[int] = Counter()
+    for offset in range(-3, _MAX_OFFSET):
+        votes[offset] = sum(bool(finder.matches(title, page + offset)) for title, page in numbered)
+        if votes[offset] > 0.6 * len(numbered):
+            break
+    offset, count = votes.most_common(1)[0]
+    return offset if count >= 2 else None
+
+
+def _best(finder: Finder, entry: Entry, page: int, taken: set[int], cursor: int) -> Match | None:
+    """Of several likenesses on a page: the closest, in the strongest type, next in order."""
+
+    def merit(match: Match) -> tuple[bool, float, bool, bool, int]:
+        text = finder.elements[match.start]
+        assert isinstance(text, Text)
+        style = text.line.style
+        return match.likeness >= 99, style.size, style.bold, match.start >= cursor, -match.start
+
+    found = finder.matches(entry.title, page)
+    free = (match for match in found if taken.isdisjoint(range(match.start, match.end)))
+    return max(free, key=merit, default=None)

@@ -1,0 +1,49 @@
+"""What is drawn on a page, before any of it is understood."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from app.document.blocks import Place
+from app.formats.pdf.geometry import Frame, Rect
+
+
+class Style(NamedTuple):
+    font: str
+    size: float
+    bold: bool = False
+    italic: bool = False
+    mono: bool = False
+    colour: int = 0  # 0xRRGGBB
+
+
+class Run(NamedTuple):
+    """Neighbouring characters of one style."""
+
+    text: str
+    rect: Rect
+    style: Style
+    order: int  # its place in the order of drawing
+    spaced: bool = False  # whether a space was drawn before it
+    angle: int = 0  # degrees from the page's main direction of text
+
+
+@dataclass(frozen=True, slots=True)
+class Graphics:
+    rules: tuple[Rect, ...] = ()  # straight lines along the axes, and the sides of boxes
+    shapes: tuple[Rect, ...] = ()  # the bounds of every path
+    images: tuple[Rect, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    number: int
+    frame: Frame
+    runs: tuple[Run, ...] = ()
+    graphics: Graphics = Graphics()
+    unmapped: int = 0  # characters whose font does not say what they are
+    cropped: int = 0  # characters outside the visible page
+    comments: int = 0
+    recognised: bool = False  # the text comes from OCR, ours or the scanner's
+
+    def place(self, rect: Rect) -> Place:
+        return Place(self.number, self.frame.shown(rect))

@@ -1,0 +1,175 @@
+"""Group lines into paragraphs, list items and code listings."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from app.formats.pdf.elements import Element, Passage, Text, Unit
+from app.formats.pdf.lines import Line
+from app.formats.pdf.markers import BULLET, is_caption, is_item, is_marker, label_of
+from app.formats.pdf.mending import Mender, ends_sentence, is_cjk
+
+_STATEMENT = re.compile(r"^(?://|/\*|#include|#define)|(?:[{}]|[=)}].*;|\);)\s*(?://.*)?$")
+_NOTE_MARK = re.compile(r"\d{1,3}|[*†‡]+")
+
+
+def gather_passages(elements: Sequence[Element], mender: Mender) -> Iterator[Unit]:
+    texts = [element for element in elements if isinstance(element, Text)]
+    pitches, code = _usual_pitches(texts), _code_lines(texts)
+    held: list[Text] = []
+    for element in [*elements, None]:
+        if held and not (isinstance(element, Text) and _belongs(held, element, pitches, code)):
+            joined = mender.join([text.line.text for text in held])
+            yield Passage(tuple(held), joined, is_code=id(held[0]) in code)
+            held = []
+        if isinstance(element, Text):
+            held.append(element)
+        elif element:
+            yield element
+
+
+def _usual_pitches(texts: Sequence[Text]) -> dict[int, float]:
+    """For each type size, the usual distance between two lines of one sentence."""
+    seen: dict[int, Counter[int]] = defaultdict(Counter)
+    for above, text in pairwise(texts):
+        pitch = text.rect.bottom - above.rect.bottom
+        unfinished = is_full(above, text) and not ends_sentence(above.line.text)
+        if above.column is text.column and unfinished and 0 < pitch < 3 * text.line.size:
+            seen[round(text.line.size)][round(pitch)] += 1
+    return {
+        size: counts.most_common(1)[0][0] for size, counts in seen.items() if counts.total() > 2
+    }
+
+
+def _code_lines(texts: Sequence[Text]) -> set[int]:
+    """The ids of lines in a monospaced font, unless all are; and of runs of statements."""
+    typed = [text.line.style.mono and not text.in_contents for text in texts]
+    if 5 * sum(typed) > 4 * len(texts):
+        typed = [False] * len(texts)
+    stated = [bool(_STATEMENT.search(text.line.text[-200:])) for text in texts]
+    code = set()
+    for n, text in enumerate(texts):
+        near = slice(max(n - 2, 0), n + 3)
+        within = (
+            0 < n < len(texts) - 1 and id(texts[n - 1]) in code and (typed[n + 1] or stated[n + 1])
+        )
+        commented = n and id(texts[n - 1]) in code and text.line.runs[0].style.mono
+        among_statements = sum(stated[near]) + sum(typed[near]) > 1 and _looks_typed(text.line)
+        if typed[n] or commented or (among_statements and (stated[n] or within)):
+            code.add(id(text))
+    # One monospaced line inside a sentence is an address or a name, not a listing.
+    for above, text, below in zip(texts, texts[1:], texts[2:], strict=False):
+        lone = id(above) not in code and id(below) not in code
+        if lone and is_full(above, text) and not ends_sentence(above.line.text):
+            code.discard(id(text))
+    return code
+
+
+def _looks_typed(line: Line) -> bool:
+    """Prose ends in ");" too, but it has many plain words in a row."""
+    statement = line.text.partition("//")[0]
+    wordy = re.search(r"(?:\b[A-Za-z]+,? ){6}|[，。；：]", statement)
+    return not wordy and not BULLET.match(statement) and not re.match(r"\(\w+\)", statement)
+
+
+def _belongs(held: list[Text], text: Text, pitches: dict[int, float], code: set[int]) -> bool:
+    last = held[-1]
+    if last.in_contents or text.in_contents:
+        return last.in_contents and text.in_contents
+    if last.column is not text.column or last.run_in or text.run_in:
+        return False
+    pitch, size = text.rect.bottom - last.rect.bottom, text.line.size
+    if id(last) in code or id(text) in code:
+        return id(last) in code and id(text) in code and pitch < 4 * size
+    if len(held) == 1 and BULLET.fullmatch(last.line.text):
+        return True
+    runs_on = is_full(last, text) and not ends_sentence(last.line.text)
+    usual = pitches.get(round(size), 1.5 * size)
+    if pitch > max(1.2 * usual + 0.5, 1.9 * size if runs_on and _reads_on(text.line) else 0):
+        return False
+    if not same_type(last, text) or _opens_item(held, text) or _indent_changes(held, text):
+        return False
+    return not _stops_short(last, text)
+
+
+def is_full(text: Text, following: Text) -> bool:
+    """Whether the next line's first word could not have fitted on this one."""
+    line = following.line
+    word = 2 if is_cjk(line.text[0]) else 0.55 * len(line.text[:25].partition(" ")[0])
+    return text.column.right - text.rect.right < (word + 1.5) * line.size
+
+
+def _reads_on(line: Line) -> bool:
+    return line.text[0].islower() or is_cjk(line.text[0])
+
+
+def same_type(last: Text, text: Text) -> bool:
+    a, b = last.line.style, text.line.style
+    if abs(a.size - b.size) > (0.3 if text.page.recognised else 0.06) * a.size:
+        return False
+    if (a.bold, a.italic, a.colour) == (b.bold, b.italic, b.colour):
+        return True
+    # Emphasis may run over a line's end, but a heading does not share its line.
+    return is_full(last, text) and (
+        last.line.runs[-1].style == text.line.runs[0].style or not ends_sentence(last.line.text)
+    )
+
+
+def _opens_item(held: list[Text], text: Text) -> bool:
+    line, last = text.line, held[-1]
+    if BULLET.match(line.text) and line.text[0] not in "–—" or opens_note(line):
+        return True
+    if not (is_item(line.text) or is_caption(line.text) or _is_numbered(line.text)):
+        return False
+    hangs = text.rect.left < last.rect.left - 0.5 * line.size and len(held) > 1
+    first = held[0]
+    sibling = (
+        is_item(first.line.text)
+        and is_item(line.text)
+        and abs(first.rect.left - text.rect.left) < 2
+    )
+    return (
+        ends_sentence(last.line.text)
+        or not is_full(last, text)
+        or hangs
+        or (sibling and len(held) == 1)
+    )
+
+
+def _is_numbered(text: str) -> bool:
+    label = label_of(text[:40])
+    return label is not None and not label.rest[:1].islower()
+
+
+def opens_note(line: Line) -> bool:
+    """A footnote opens with a small raised mark."""
+    mark = line.runs[0]
+    return mark.style.size < 0.85 * line.size and _NOTE_MARK.fullmatch(mark.text) is not None
+
+
+def _indent_changes(held: list[Text], text: Text) -> bool:
+    last, size = held[-1], text.line.size
+    shift = text.rect.left - last.rect.left
+    if abs(shift) < 0.7 * size or abs(text.rect.x - last.rect.x) < 0.4 * size:
+        return False
+    if len(held) == 1:
+        opening = last.line
+        hanging = (
+            is_item(opening.text) or is_marker(opening.runs[0].text) or _is_numbered(opening.text)
+        )
+        return shift > 0 and not hanging and ends_sentence(opening.text)
+    return ends_sentence(last.line.text) or not (is_full(last, text) and _reads_on(text.line))
+
+
+def _stops_short(last: Text, text: Text) -> bool:
+    if is_full(last, text):
+        return False
+    if ends_sentence(last.line.text):
+        return True
+    if text.line.text[0].islower() and last.rect.width > 8 * last.line.size:
+        return False
+    # A title that is centred, or set large, is broken by hand or at a margin of its own.
+    centred = abs(last.rect.x - text.rect.x) < 2 and abs(last.rect.left - text.rect.left) > 2
+    reach = (last.rect.right - last.column.left) / max(last.column.width, 1)
+    return reach < (0.7 if centred else 0.85)

@@ -1,0 +1,154 @@
+"""Read a PDF, from its bytes to blocks and a coverage report."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from app.document.blocks import one_line
+from app.document.reading import Coverage, OutlineSource, Reading, Skipped
+from app.errors import Notice, OverLimit, UnreadableFile
+from app.formats import ocr
+from app.formats.pdf import coverage, scans
+from app.formats.pdf.assembly import assemble
+from app.formats.pdf.bookmarks import read_bookmarks
+from app.formats.pdf.elements import Figure, Title, Unit
+from app.formats.pdf.extraction import extract_page
+from app.formats.pdf.furniture import Furniture, image_spot, repeated_images, strip_furniture
+from app.formats.pdf.geometry import Frame
+from app.formats.pdf.images import MAX_TOTAL_BYTES, fetch_images
+from app.formats.pdf.layout import lay_out_pages
+from app.formats.pdf.mending import Mender
+from app.formats.pdf.opening import open_pdf
+from app.formats.pdf.outline import structure
+from app.formats.pdf.page import Graphics, Page
+from app.formats.source import Source
+
+_FILE_NAME = re.compile(r"(?i)^microsoft \w+ - |\.\w{3,4}$|^untitled|^\W*$")
+
+
+def read(source: Source) -> Reading:
+    with open_pdf(source.data, source.name) as document:
+        _check_length(document, source)
+        document.init_forms()
+        pages, damaged = _extract(document)
+        pages, furniture = strip_furniture(pages)
+        pages, unread = _read_scans(document, pages, furniture, source)
+        pages, logos = _without_logos(pages)
+        mender = Mender(run.text for page in pages for run in page.runs)
+        bookmarks = read_bookmarks(document)
+        units, printed_title = structure(lay_out_pages(pages, mender), bookmarks, pages, mender)
+        images = dict(fetch_images(document, units))
+        outline = tuple(dict.fromkeys(unit.source for unit in units if isinstance(unit, Title)))
+        lost = [
+            *coverage.on_pages("scanned page", unread, _why_unread(source)),
+            *coverage.on_pages(
+                "damaged page", damaged, "It cannot be opened. Export the PDF again."
+            ),
+        ]
+        skipped = [
+            *lost,
+            *coverage.set_aside(furniture),
+            *coverage.on_pages("repeated images", logos, "They are taken for logos or watermarks."),
+            *coverage.left_on_pages(pages),
+            *_images_not_held(units, set(images)),
+            *_left_in_file(
+                document,
+                ignored_bookmarks=bool(bookmarks) and OutlineSource.BOOKMARKS not in outline,
+            ),
+        ]
+        title = one_line(document.get_metadata_value("Title"))
+    return Reading(
+        tuple(assemble(units, {n: image.id for n, image in images.items()}, mender)),
+        Coverage(outline, coverage.counts(pages, units), tuple(skipped)),
+        warnings=tuple(map(_warning, lost)),
+        images=tuple(dict.fromkeys(images.values())),
+        total_pages=len(pages),
+        title=printed_title if _FILE_NAME.search(title) else title,
+    )
+
+
+def _check_length(document: pdfium.PdfDocument, source: Source) -> None:
+    if len(document) > source.options.max_pages:
+        raise OverLimit(
+            f"{source.name} has {len(document):,} pages, and the limit is "
+            f"{source.options.max_pages:,}. Split it into smaller files."
+        )
+
+
+def _extract(document: pdfium.PdfDocument) -> tuple[list[Page], list[int]]:
+    """Every page, and the numbers of those that are blank because they cannot be opened."""
+    pages, damaged = [], []
+    for number in range(1, len(document) + 1):
+        try:
+            pages.append(extract_page(document, number))
+        except pdfium.PdfiumError:
+            pages.append(Page(number, Frame((0, 0, 612, 792), 0, 0)))
+            damaged.append(number)
+    return pages, damaged
+
+
+def _read_scans(
+    document: pdfium.PdfDocument, pages: list[Page], furniture: list[Furniture], source: Source
+) -> tuple[list[Page], list[int]]:
+    """The pages with their scans read, and the numbers of the scans that could not be."""
+    wordless = not any(page.runs for page in pages)
+    scanned = [p for p in pages if scans.needs_ocr(p) or (wordless and p.graphics.images)]
+    if source.options.ocr and ocr.available():
+        done, running = strip_furniture([scans.recognise(document, page) for page in scanned])
+        furniture.extend(running)
+        unread = []
+    else:
+        done = [replace(page, runs=(), graphics=Graphics(), unmapped=0) for page in scanned]
+        unread = [page.number for page in scanned]
+    pages = list({page.number: page for page in (*pages, *done)}.values())
+    if unread and not any(page.runs for page in pages):
+        raise UnreadableFile(
+            f"{source.name} is a scan, with no text that can be read directly. {_ocr_fix(source)}",
+            code="scanned_file",
+        )
+    return pages, unread
+
+
+def _ocr_fix(source: Source) -> str:
+    return ocr.INSTALL_HINT if source.options.ocr or not ocr.available() else "Turn OCR on."
+
+
+def _why_unread(source: Source) -> str:
+    return f"There is no text that can be read without OCR. {_ocr_fix(source)}"
+
+
+def _warning(lost: Skipped) -> Notice:
+    code = lost.what.replace(" ", "_") + "s"
+    return Notice(code, f"Not read: {lost.place} ({lost.what}). {lost.reason}")
+
+
+def _without_logos(pages: Sequence[Page]) -> tuple[list[Page], list[int]]:
+    spots = repeated_images([page for page in pages if not page.recognised])
+    kept, numbers = [], []
+    for page in pages:
+        images = tuple(rect for rect in page.graphics.images if image_spot(rect) not in spots)
+        if len(images) < len(page.graphics.images):
+            numbers.append(page.number)
+        kept.append(replace(page, graphics=replace(page.graphics, images=images)))
+    return kept, numbers
+
+
+def _images_not_held(units: Sequence[Unit], held: set[int]) -> Iterator[Skipped]:
+    numbers = (
+        u.page.number for n, u in enumerate(units) if isinstance(u, Figure) and n not in held
+    )
+    reason = f"A document's images are kept up to {MAX_TOTAL_BYTES >> 20} MB in all."
+    return coverage.on_pages("images", numbers, reason)
+
+
+def _left_in_file(document: pdfium.PdfDocument, *, ignored_bookmarks: bool) -> Iterator[Skipped]:
+    if ignored_bookmarks:
+        yield Skipped("bookmarks", "whole file", "They do not name or point to the sections.")
+    for index in range(document.count_attachments()):
+        name = one_line(document.get_attachment(index).get_name())
+        yield Skipped("attachment", name, "Save it from a PDF viewer and upload it on its own.")
+    if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
+        yield Skipped("XFA form", "whole file", "Print the filled-in form to a new PDF.")
