@@ -7,16 +7,23 @@ import chardet
 from app.errors import UnreadableFile
 from app.formats.source import Source
 
-# A log's colour codes and DOS's end mark would make a short file look binary.
-_TERMINAL_CODES = re.compile(rb"\x1b(?=\[)|\x1a\Z")
+# Bytes that say nothing of the encoding, and mislead chardet. It is shown a space instead.
+_DISTRACTIONS = re.compile(
+    rb"\A[A-Z]{2}"  # "BM25" opens like a bitmap
+    rb"|\x1b(?=\[)|\x1a\Z"  # colour codes and DOS's end mark make a short file look binary
+)
+# chardet weighs only the opening of a file, which in a web page may be all script.
+_LONG_ASCII = re.compile(rb"(?<![\t-\r -~])[\t-\r -~]{4096,}")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
 
 
-def encoding_of(data: bytes, limit: int | None = None) -> str | None:
-    """Judged by the first ``limit`` bytes. None for data that is not text."""
+def encoding_of(data: bytes) -> str | None:
+    """None for data that is not text."""
+    evidence = _LONG_ASCII.sub(lambda run: run[0][:4096], _DISTRACTIONS.sub(b" ", data))
     return chardet.detect(
-        _TERMINAL_CODES.sub(b" ", data[: limit and limit + 1]),
+        evidence,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=limit or len(data) or 1,
+        max_bytes=len(evidence) or 1,
         prefer_superset=True,
         # UTF-16 needs its byte order mark: otherwise one stray NUL makes UTF-8 pass for it.
         exclude_encodings=("utf-16-le", "utf-16-be"),
@@ -36,7 +43,7 @@ def decode(source: Source) -> str:
     if encoding is None:
         raise not_text(source)
     try:
-        return source.data.decode(encoding)
+        return _COLOUR_CODE.sub("", source.data.decode(encoding))
     except UnicodeDecodeError as error:
         raise UnreadableFile(
             f"{source.name} is not valid {encoding} at byte {error.start}. Save it again as UTF-8.",

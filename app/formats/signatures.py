@@ -42,7 +42,7 @@ class Probe:
         """The opening of the file, or None if it is not text."""
         if self.head.startswith((b"PK\x03\x04", olefile.MAGIC)):
             return None
-        encoding = encoding_of(self._data, _HEAD_BYTES)
+        encoding = encoding_of(self.head)
         return encoding and self.head.decode(encoding, "replace").lstrip("\ufeff")
 
     @cached_property

@@ -42,14 +42,16 @@ class Details:
     charts: int = 0
 
 
+def is_encrypted(stream: bytes) -> bool:
+    return any(kind == _FILE_PASS for kind, _, _ in _records(stream, 0))
+
+
 def read_details(stream: bytes) -> list[Details]:
-    """One for each sheet; none for an encrypted file, or one from before Excel 97."""
+    """One for each sheet; none for a file from before Excel 97."""
     if unpack_from("<H", stream, 4)[0] != _BIFF8:
         return []
     codes, styles, starts, group = dict(BUILTIN_CODES), [], [], b""
     for kind, data, continued in _records(stream, 0):
-        if kind == _FILE_PASS:
-            return []
         if kind == _FORMAT:
             number, length = unpack_from("<HH", data)
             codes[number] = _characters(data[4:])[:length]

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from app.document.reading import Reading
 from app.formats.decoding import decode
 from app.formats.sheets.layout import lay_out_sheets
+from app.formats.sheets.regions import implied_groups
 from app.formats.sheets.sheet import Sheet
 from app.formats.source import Source
 
@@ -24,6 +25,7 @@ _SAMPLE_LINES = 200
 
 def read(source: Source) -> Reading:
     lines = _LINE.findall(decode(source).replace("\x00", "").lstrip("\ufeff").rstrip("\x1a"))
+    lines = _unfenced(lines)
     declared = _DECLARED.fullmatch(lines[0]) if lines else None
     lines = lines[1:] if declared else lines
     csv.field_size_limit(2**31 - 1)
@@ -31,7 +33,20 @@ def read(source: Source) -> Reading:
     sheet = Sheet(PurePosixPath(source.name).stem, source.options.max_rows)
     for number, record in enumerate(_records(lines, separator), start=1):
         sheet.add_row(number, {column: _cell(text) for column, text in enumerate(record, start=1)})
+    sheet.merges = implied_groups(sheet.rows)
     return lay_out_sheets([sheet], headed=False)
+
+
+def _unfenced(lines: list[str]) -> list[str]:
+    """A table copied from a chat keeps its Markdown fence."""
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    if (
+        len(filled) > 2
+        and lines[filled[0]].startswith("```")
+        and lines[filled[-1]].strip() == "```"
+    ):
+        return lines[filled[0] + 1 : filled[-1]]
+    return lines
 
 
 def _cell(text: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from app.formats.grid import MAX_HEADER_ROWS, Grid
+from app.formats.grid import MAX_HEADER_ROWS, Cells, Grid, Merge
 
 _AMOUNT = re.compile(r"[-−+(\s]*[$¥￥€£]?[-\s]*\d[\d,.\s]*(?:E[-+]\d+)?[%元€万]?\s*\)?")
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/.年]\d\d?(?:[-/.月]\d\d?)?[月日]?)?")
@@ -22,6 +22,21 @@ _MAX_GAPS = 12  # each one that is tried costs a pass over the sheet
 class Region:
     rows: list[int]
     header_rows: int = 0  # 0: the rows are lines of text, not a table
+
+
+def implied_groups(rows: dict[int, Cells]) -> list[Merge]:
+    """Saving as CSV drops merges, which leaves a row of group names with gaps over the header."""
+    grid = Grid(rows)
+    top = next((number for number, cells in rows.items() if max(cells) > 1), 0)
+    if top + 1 not in rows or not _amount_columns(grid, [top + 2] if top + 2 in rows else []):
+        return []
+    groups, names = rows[top], rows[top + 1]
+    is_plain = not any(re.search("[:：]", text) for text in groups.values())
+    if not (is_plain and _could_be_header(grid, top) and _could_be_header(grid, top + 1)):
+        return []
+    starts = [*groups, max(names) + 1]
+    merges = [Merge(top, left, top, end - 1) for left, end in pairwise(starts) if end > left + 1]
+    return merges if len(names) > len(groups) else []
 
 
 def side_by_side(grid: Grid) -> list[Grid]:

@@ -3,7 +3,7 @@
 from io import BytesIO
 
 import olefile
-from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from app.document.blocks import figure
 from app.document.reading import Reading, Skipped
@@ -20,11 +20,11 @@ from app.formats.source import Source
 def read(source: Source) -> Reading:
     with olefile.OleFileIO(BytesIO(source.data)) as container:
         stream = container.openstream("Workbook" if container.exists("Workbook") else "Book").read()
+    if biff.is_encrypted(stream):
+        raise encrypted(source)
     details = biff.read_details(stream)
     try:
         workbook = CalamineWorkbook.from_filelike(BytesIO(source.data))
-    except PasswordError as error:
-        raise encrypted(source) from error
     except BaseException as error:
         # A panic in Rust arrives as an exception that is no Exception and cannot be imported.
         if type(error).__name__ != "PanicException":
