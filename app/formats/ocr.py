@@ -16,6 +16,7 @@ from app.errors import SetupError, UnreadableFile
 
 INSTALL_HINT = 'Install the ocr extra: pip install "mulu[ocr]".'
 MAX_SIDE = 2000  # pixels; the engine shrinks anything larger to this
+_BITMAPS = ("PNG", "JPEG", "JPEG2000", "TIFF", "GIF", "WEBP", "BMP")  # EPS would run Ghostscript
 _MIN_SIDE = 12  # pixels; nothing smaller holds a legible line
 
 
@@ -35,7 +36,7 @@ def read_image(data: bytes) -> str:
     Raises UnreadableFile if the bytes are not a bitmap that Pillow can open.
     """
     try:
-        with Image.open(BytesIO(data)) as opened:
+        with Image.open(BytesIO(data), formats=_BITMAPS) as opened:
             opened.thumbnail((MAX_SIDE, MAX_SIDE))
             picture = ImageOps.exif_transpose(opened).convert("RGBA")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:

@@ -8,13 +8,13 @@ from itertools import pairwise
 from app.formats.pdf.cells import is_amount, is_data
 from app.formats.pdf.geometry import Rect, enclose
 from app.formats.pdf.lines import GUTTER, Line, make_line
-from app.formats.pdf.markers import BULLET, is_caption, is_marker
+from app.formats.pdf.markers import BULLET, is_caption, is_marker, label_of
 from app.formats.pdf.page import Run
 
 _CURRENCY = ("$", "€", "£", "¥", "￥")
 _SUFFIX = re.compile(r"[)%]+|pts?")
 _LEADER = re.compile(r"(?:\s?[.…·]){4,}\s*$")
-_MAX_LABELS = 4  # lines in a row with nothing beside them
+_MAX_LABELS = 6  # lines in a row with nothing beside them
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,15 +98,24 @@ def _last_row(lines: Sequence[Line], cells: list[list[Line]], start: int) -> int
         line, gap = lines[n], -lines[n].rect.down(lines[n - 1].rect)
         if gap > 2.6 * line.size or n - end >= _MAX_LABELS or is_caption(line.text):
             break
+        if len(cells[n]) == 1 and line.text.endswith((".", "。")) and not _is_wrapped(line, model):
+            break
         if _opens_table(cells[n]) or (len(cells[n]) > 1 and _lines_up(cells[n], model)):
             if n > end and _starts_afresh(cells[n], cells[start:end]):
                 break
             end, model = n + 1, max(cells[n], model, key=len)
-        elif _spans(line, model) or line.size > 1.12 * max(x.size for x in lines[start:end][-9:]):
+        elif _spans(line, model) or _is_heading(line, [lines[end - 1], *lines[n + 1 : n + 2]]):
             break
         elif n == end and gap < 0.7 * line.size and _is_wrapped(line, model):
             end = n + 1
     return end
+
+
+def _is_heading(line: Line, neighbours: list[Line]) -> bool:
+    """Headers are often smaller than the rows, so a label is compared with both neighbours."""
+    label = label_of(line.text) if line.style.bold else None
+    is_division = label is not None and (len(label.number) > 1 or label.style[0].islower())
+    return is_division or line.size > 1.12 * max(other.size for other in neighbours)
 
 
 def _lines_up(cells: list[Line], model: list[Line]) -> bool:
@@ -138,34 +147,41 @@ def _heads(line: Line, below: Line, columns: list[Rect]) -> bool:
 
 
 def _columns(cells: list[list[Line]]) -> list[Rect]:
-    """The strips that the cells occupy, leaving out cells that span several."""
+    """The strips that the cells occupy. Amounts come first, since headers span and stray."""
     full = [row for row in cells if len(row) > 1]
     models = sorted(full, key=len)[-6:]
-    placed = sorted(
-        (cell.rect, n)
-        for n, row in enumerate(full)
-        for cell in row
-        if not any(sum(cell.rect.across(other.rect) > 0 for other in model) > 1 for model in models)
-    )
-    strips: list[tuple[Rect, set[int]]] = []
-    for rect, n in placed:
-        if strips and rect.left < strips[-1][0].right:
-            strips[-1][1].add(n)
-            strips[-1] = enclose((strips[-1][0], rect)), strips[-1][1]
+    data = [row for row in full if any(is_data(cell.text) for cell in row[1:])]
+    firm = _strips(data, models) if len(data) > 1 else []
+    others = [[c for c in row if all(c.rect.across(strip) <= 0 for strip in firm)] for row in full]
+    return _without_slivers(sorted(firm + _strips(others, models)), full)
+
+
+def _strips(rows: list[list[Line]], models: list[list[Line]]) -> list[Rect]:
+    """Merge the cells that lie over one another, bar those that span two of a model row's."""
+    strips: list[Rect] = []
+    for rect in sorted(cell.rect for row in rows for cell in row):
+        if any(sum(rect.across(other.rect) > 0 for other in model) > 1 for model in models):
+            continue
+        if strips and rect.left < strips[-1].right:
+            strips[-1] = enclose((strips[-1], rect))
         else:
-            strips.append((rect, {n}))
-    return _without_slivers(strips)
+            strips.append(rect)
+    return strips
 
 
-def _without_slivers(strips: list[tuple[Rect, set[int]]]) -> list[Rect]:
+def _without_slivers(strips: list[Rect], rows: list[list[Line]]) -> list[Rect]:
     """A centred header and the amounts under it are neighbours that never share a row."""
     merged = strips[:1]
-    for rect, used in strips[1:]:
-        if used.isdisjoint(merged[-1][1]):
-            merged[-1] = enclose((merged[-1][0], rect)), used | merged[-1][1]
+    for rect in strips[1:]:
+        if any(_side_by_side(row, merged[-1], rect) for row in rows):
+            merged.append(rect)
         else:
-            merged.append((rect, used))
-    return [rect for rect, _ in merged]
+            merged[-1] = enclose((merged[-1], rect))
+    return merged
+
+
+def _side_by_side(row: list[Line], left: Rect, right: Rect) -> bool:
+    return any(a.rect.across(left) > 0 and b.rect.across(right) > 0 for a, b in pairwise(row))
 
 
 def _is_table(cells: list[list[Line]], columns: list[Rect], rules: Sequence[Rect]) -> bool:

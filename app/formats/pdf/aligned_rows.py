@@ -63,8 +63,9 @@ def _header_depth(printed: list[_Cells]) -> int:
 def _header_wraps(line: _Cells, below: _Cells) -> bool:
     pieces = [piece for cell in below for piece in cell]
     close = -_bounds(line).down(_bounds(below)) < 0.5 * pieces[0].size
-    titles = all(piece.style.bold and not is_data(piece.text) for piece in pieces)
-    return close and titles and any(below[1:])
+    if not close or not any(below[1:]) or any(is_data(piece.text) for piece in pieces):
+        return False
+    return not below[0] or all(piece.style.bold for piece in pieces)
 
 
 def _header(lines: list[list[Line]], columns: list[Rect], rules: Sequence[Rect]) -> _Cells:

@@ -1,6 +1,7 @@
 """Write what was found as the shared blocks."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from app.document import blocks
@@ -34,13 +35,18 @@ def _block(unit: Unit, image: str | None, mender: Mender) -> Block:
     if isinstance(unit, Table):
         return blocks.table(unit.rows)
     if isinstance(unit, Figure):
-        place = unit.page.place(enclose([unit.rect, *(line.rect for line in unit.caption)]))
-        caption = mender.join([line.text for line in unit.caption])
-        labels = "\n".join(line.text for line in unit.labels)
-        return blocks.figure(image, place, caption=caption, ocr=labels)
+        return _figure(unit, image, mender)
     if unit.texts[0].in_contents:
         return _contents(unit)
     return _listing(unit) if unit.is_code else blocks.paragraph(_spans(unit, mender))
+
+
+def _figure(figure: Figure, image: str | None, mender: Mender) -> Block:
+    """The image with its caption, and then a span for each line of text inside a drawing."""
+    place = figure.page.place(enclose([figure.rect, *(line.rect for line in figure.caption)]))
+    block = blocks.figure(image, place, caption=mender.join([line.text for line in figure.caption]))
+    labels = [Span(f"\n{line.text}", figure.page.place(line.rect)) for line in figure.labels]
+    return replace(block, spans=block.spans + blocks.paragraph(labels).spans)
 
 
 def _spans(passage: Passage, mender: Mender) -> list[Span]:
@@ -57,7 +63,9 @@ def _list(items: Sequence[Passage], mender: Mender) -> Block:
         indents = [outer for outer in indents if outer < indent - first.line.size] + [indent]
         opening, *rest = _spans(item, mender)
         bullet = BULLET.match(opening.text)
-        text = f"- {opening.text[bullet.end() :]}" if bullet else opening.text
+        # A star may be a footnote's mark, and is a Markdown bullet as it stands.
+        plain = bullet and opening.text[0] != "*"
+        text = f"- {opening.text[bullet.end() :]}" if bullet and plain else opening.text
         written.append([Span("  " * (len(indents) - 1) + text, opening.place), *rest])
     return blocks.list_block(written)
 

@@ -2,7 +2,6 @@
 
 import re
 
-
 _AMOUNT = re.compile(r"[-–—+−(（\s$€£¥￥]*(?:\d[\d,. ]*|[-–—])[\s)）%]*(?:\(\w\)|pts?)?")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:\s?\(\w\))?")
 

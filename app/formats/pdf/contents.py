@@ -9,8 +9,6 @@ from app.formats.pdf.elements import Element, Text
 from app.formats.pdf.lines import Line
 from app.formats.pdf.markers import is_caption, label_of
 
-TITLE = re.compile(r"(?i)(?:table\s*of\s*)?contents|目\s*[录次錄]")
-
 _PAGE = r"(\d{1,4}|[ivxIVX]{1,6})"
 _AFTER_LEADER = re.compile(rf"(?:[.·…⋯_．-]\s?){{2}}\s*[(（]?{_PAGE}[\s)）-]*$|…\s*{_PAGE}$")
 _LEADER_CHARACTERS = " .·…⋯_．-(（"

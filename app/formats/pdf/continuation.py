@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from app.document.blocks import Row
-from app.formats.pdf.elements import Figure, Passage, Table, Title, Unit
+from app.formats.pdf.elements import Figure, Passage, Table, Text, Title, Unit
 from app.formats.pdf.markers import is_caption, is_item, label_of
-from app.formats.pdf.mending import Mender, ends_sentence, is_cjk
+from app.formats.pdf.mending import Mender, ends_sentence
 from app.formats.pdf.passages import is_full, opens_note, same_type
 
 _CONTINUED = re.compile(
@@ -27,7 +27,9 @@ def join_continued(units: Iterable[Unit], mender: Mender) -> list[Unit]:
         elif isinstance(unit, Table) and (n := _table_begun(joined, unit)) is not None:
             begun = joined[n]
             assert isinstance(begun, Table)
-            joined[n] = replace(unit, rows=_joined_rows(begun, unit))
+            # Each "continued on the next page" says the same, so one of a kind is enough.
+            notes = {note.text: note for note in joined[n + 1 :] if isinstance(note, Passage)}
+            joined[n:] = [replace(unit, rows=_joined_rows(begun, unit)), *notes.values()]
         else:
             joined.append(unit)
     return joined
@@ -39,15 +41,18 @@ def _first_half(before: list[Unit], passage: Passage) -> int | None:
         unit = before[n]
         if isinstance(unit, Title):
             return None
-        if isinstance(unit, Passage) and not _floats(unit, passage):
+        under_float = n > 0 and isinstance(before[n - 1], Table | Figure)
+        if isinstance(unit, Passage) and not _floats(unit, passage, under_float):
             return n if _finishes(unit, passage, interrupted=n < len(before) - 1) else None
     return None
 
 
-def _floats(unit: Passage, passage: Passage) -> bool:
-    """Whether ``unit`` is a footnote or a caption, set apart from the text that it interrupts."""
-    smaller = unit.style.size < 0.93 * passage.style.size
-    return smaller or is_caption(unit.text) or bool(unit.texts[0].line.runs[0].angle)
+def _floats(unit: Passage, passage: Passage, under_float: bool) -> bool:
+    """Whether ``unit`` is a footnote, a caption or a credit, apart from the text around it."""
+    if unit.style.size < 0.93 * passage.style.size or unit.texts[0].line.runs[0].angle:
+        return True
+    credit = under_float and len(unit.texts) == 1 and unit.text.endswith(".")
+    return is_caption(unit.text) or (credit and passage.text[0].islower())
 
 
 def _finishes(first: Passage, second: Passage, *, interrupted: bool) -> bool:
@@ -67,15 +72,25 @@ def _finishes(first: Passage, second: Passage, *, interrupted: bool) -> bool:
         return is_full(last, text) and _indent_says_so(first, second)
     if line.text[0].islower():
         return len(last.line.text) > 20
+    return _was_cut(last, text) and not _opens_anew(first, text)
+
+
+def _was_cut(last: Text, text: Text) -> bool:
+    """A long line that fills its column, or nearly where the right margin is ragged."""
+    room = last.column.right - last.rect.right
+    filled = is_full(last, text) or room < 0.12 * last.column.width
+    return filled and last.rect.width > max(12 * last.line.size, last.column.width / 2)
+
+
+def _opens_anew(first: Passage, text: Text) -> bool:
+    last, line = first.texts[-1], text.line
     label = label_of(line.text[:40])
-    indented = text.rect.left - text.column.left > last.rect.left - last.column.left + line.size
-    starts = (label and not label.rest[:1].islower()) or line.style.bold != last.line.style.bold
-    long_enough = last.rect.width > 10 * line.size or is_cjk(line.text[0])
+    shift = (text.rect.left - text.column.left) - (last.rect.left - last.column.left)
+    indented = shift > line.size and len(first.texts) > 1
     return (
-        is_full(last, text)
-        and long_enough
-        and not starts
-        and not (indented and len(first.texts) > 1)
+        indented
+        or line.style.bold != last.line.style.bold
+        or bool(label and not label.rest[:1].islower())
     )
 
 
@@ -92,7 +107,7 @@ def _indent_says_so(first: Passage, second: Passage) -> bool:
 
 def _table_begun(before: list[Unit], table: Table) -> int | None:
     """The table at the foot of the last page, if this one tops its page with the same columns."""
-    for n in range(len(before) - 1, max(len(before) - 4, 0) - 1, -1):
+    for n in range(len(before) - 1, max(len(before) - _LOOK_BACK, 0) - 1, -1):
         unit = before[n]
         if isinstance(unit, Table):
             return n if _same_table(unit, table) else None

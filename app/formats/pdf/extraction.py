@@ -1,6 +1,6 @@
 """Turn one PDFium page into plain data, so that the page can be closed at once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 
 import pypdfium2 as pdfium
@@ -26,9 +26,21 @@ def extract_page(document: pdfium.PdfDocument, number: int) -> Page:
     runs = [run for run in drawn if whole.near(run.rect, 0)]
     cropped = sum(len(run.text) for run in drawn) - sum(len(run.text) for run in runs)
     recognised = glyphs.mostly_invisible()
+    if recognised:
+        runs = list(_close_word_gaps(runs))
     return Page(
         number, frame, (*runs, *typed), graphics, glyphs.unmapped, cropped, comments, recognised
     )
+
+
+def _close_word_gaps(runs: Sequence[Run]) -> Iterator[Run]:
+    """A scanner's hidden text is narrower than the print, so its spaces would pass for gutters."""
+    for run, following in zip(runs, [*runs[1:], *runs[-1:]], strict=True):
+        gap = following.rect.left - run.rect.right
+        if 0 < gap < 2 * run.style.size and abs(following.rect.y - run.rect.y) < 3:
+            right = max(run.rect.right, following.rect.left - 0.3 * run.style.size)
+            run = run._replace(rect=run.rect._replace(right=right))
+        yield run
 
 
 def _without_overprints(runs: Iterable[Run]) -> list[Run]:

@@ -1,6 +1,6 @@
 """Find a page's pictures and drawings, and the captions that go with them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from app.formats.pdf.elements import Figure, Table
@@ -32,7 +32,30 @@ def find_figures(
         if figure := _captioned(page, caption, figures, rest, tables):
             figures = [f for f in figures if f.caption or not figure.rect.holds(f.rect)] + [figure]
             pieces = [p for p in rest if not (figure.labels and figure.rect.holds(p.rect))]
+    for bounds in _uncaptioned_drawings(
+        page, [*(t.rect for t in tables), *(f.rect for f in figures)]
+    ):
+        labels = [piece for piece in pieces if bounds.holds(piece.rect)]
+        if all(len(label.text) < 30 for label in labels) and not _is_panel(bounds, labels):
+            figures.append(Figure(page, bounds, (), tuple(map(merge, rows(labels))), drawn=True))
+            pieces = [piece for piece in pieces if not bounds.holds(piece.rect)]
     return figures, pieces
+
+
+def _uncaptioned_drawings(page: Page, taken: list[Rect]) -> Iterator[Rect]:
+    """Maps and illustrations: more curves in one place than a logo or a rounded box has."""
+    segments = dict(page.graphics.curves)
+    for bounds, paths in clusters(segments, 8):
+        intricate = sum(segments[path] for path in paths) > 150
+        free = not any(bounds.near(other, 0) for other in taken)
+        if intricate and free and min(bounds.width, bounds.height) > 3 * MIN_SIDE:
+            yield bounds
+
+
+def _is_panel(bounds: Rect, labels: list[Line]) -> bool:
+    """Ornament behind a title or a list, where a drawing's labels would be small and sparse."""
+    crowded = sum(label.rect.area for label in labels) > 0.12 * bounds.area
+    return crowded or any(label.size > 14 for label in labels)
 
 
 def pictures(page: Page) -> list[tuple[Rect, list[Rect]]]:

@@ -36,6 +36,11 @@ def face(name: str, flags: int, weight: int) -> Style:
     return Style(name, 0, bool(_BOLD.search(name) or heavy), bool(italic), bool(_MONO.search(name)))
 
 
+def is_dingbat(style: Style) -> bool:
+    """Whether the font holds only bullets and ornaments."""
+    return "ding" in style.font.lower()
+
+
 class Pens:
     """The pens of one page, numbered in order of first use."""
 

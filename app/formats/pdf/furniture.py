@@ -19,6 +19,7 @@ _FOLIO = re.compile(
     r"(?i)[-–—·\[(\s]*(?:page|p\.|第|[A-Z]-)?\s*(\d{1,4}|[ivxl]{1,7})\s*页?"
     r"(?:\s*[/,，]?\s*(?:/|of|共)\s*\d{1,4}\s*页?)?[-–—·\])\s]*"
 )
+_NUMBER = re.compile(r"\d+|\b[ivxl]+\b")
 _ROMANS = [
     tens + units
     for tens in ("", "x", "xx", "xxx", "xl", "l")
@@ -102,8 +103,11 @@ def _running(edges: list[list[_EdgeRow]], originals: set[int], body: float) -> I
     folios = _folios([row for edge in edges for row in edge[:2]])
     marginal = [row for edge in edges for row in edge if row.in_margin]
     repeated = _repeated([row for row in marginal if row.page in originals], body)
-    running = _in_running_slots(marginal, repeated | folios.intersection(marginal), body)
-    running |= _on_most_pages(repeated, len(originals))
+    everywhere = _on_most_pages(repeated, len(originals))
+    running = {
+        *_in_running_slots(marginal, repeated | folios.intersection(marginal), body),
+        *everywhere,
+    }
     for edge in edges:
         peeled = []
         for row in edge:
@@ -120,7 +124,7 @@ def _running(edges: list[list[_EdgeRow]], originals: set[int], body: float) -> I
 
 
 def _far_out(row: _EdgeRow) -> bool:
-    return row.inset < 50
+    return row.inset < (50 if row.kind == HEADER else 66)
 
 
 def _folios(candidates: list[_EdgeRow]) -> set[_EdgeRow]:
@@ -150,34 +154,41 @@ def _page_number(text: str) -> int | None:
 
 def pattern(text: str) -> str:
     """What stays the same in a running head from one page to the next."""
-    return re.sub(r"\d+", "#", "".join(text.split()))
+    return _NUMBER.sub("#", text).replace(" ", "")
 
 
 def _repeated(marginal: list[_EdgeRow], body: float) -> set[_EdgeRow]:
     """Rows most of whose text comes again at the same height on a page nearby."""
-    seen: dict[tuple[str, int], list[_EdgeRow]] = defaultdict(list)
-    keys = {row: [_repeat_key(piece, row, body) for piece in row.pieces] for row in marginal}
+    seen: dict[tuple[str, int], list[tuple[_EdgeRow, Line]]] = defaultdict(list)
     for row in marginal:
-        for key in keys[row]:
-            seen[key, row.page].append(row)
+        for piece in row.pieces:
+            seen[pattern(piece.text), row.page].append((row, piece))
 
-    def recurs(key: str, row: _EdgeRow) -> bool:
-        others = (
-            other for step in (-2, -1, 1, 2) for other in seen.get((key, row.page + step), ())
+    def recurs(piece: Line, row: _EdgeRow) -> bool:
+        key = pattern(piece.text)
+        return any(
+            _same_slot(row, other)
+            and (twin.text == piece.text or _counts_pages(piece, twin, step, row, body))
+            for step in (-2, -1, 1, 2)
+            for other, twin in seen.get((key, row.page + step), ())
         )
-        return any(_same_slot(row, other) for other in others)
 
     return {
         row
         for row in marginal
-        if 2 * sum(len(key) for key in keys[row] if recurs(key, row)) >= sum(map(len, keys[row]))
+        if 2 * sum(len(piece.text) for piece in row.pieces if recurs(piece, row))
+        >= len(row.line.text) - len(row.pieces)
     }
 
 
-def _repeat_key(piece: Line, row: _EdgeRow, body: float) -> str:
-    """Numbers may change in a running head, but "Chapter 2" in large type is not "Chapter 1"."""
+def _counts_pages(piece: Line, twin: Line, step: int, row: _EdgeRow, body: float) -> bool:
+    """Whether two lines differ only by a page number. "Chapter 2" in large type does not."""
     stands_out = piece.size > 1.1 * body or (piece.style.bold and not _far_out(row))
-    return piece.text if stands_out or ends_sentence(piece.text) else pattern(piece.text)
+    if stands_out or ends_sentence(piece.text):
+        return False
+    pairs = zip(_NUMBER.findall(piece.text), _NUMBER.findall(twin.text), strict=False)
+    changes = [(_page_number(b) or 0) - (_page_number(a) or 0) for a, b in pairs if a != b]
+    return all(change in (step, 2 * step) for change in changes)  # a spread holds two pages
 
 
 def _same_slot(row: _EdgeRow, other: _EdgeRow) -> bool:
@@ -186,27 +197,35 @@ def _same_slot(row: _EdgeRow, other: _EdgeRow) -> bool:
 
 def _in_running_slots(
     marginal: list[_EdgeRow], repeated: set[_EdgeRow], body: float
-) -> set[_EdgeRow]:
-    """Every row at a height where mostly repeated text is printed.
+) -> Iterator[_EdgeRow]:
+    """The rows at heights that are kept for running text.
 
     This takes in the head of a one-page chapter, and leaves a table's repeated header, which
-    stands where other pages begin their text.
+    stands where other pages have their text.
     """
-    rows_at = Counter((row.kind, round(row.inset / 3)) for row in marginal)
-    repeats_at = Counter((row.kind, round(row.inset / 3)) for row in repeated)
-    sizes = {(row.kind, round(row.line.size)) for row in repeated}
-    found = set()
+    slots: dict[tuple[str, int], list[_EdgeRow]] = defaultdict(list)
     for row in marginal:
-        slots = [(row.kind, round(row.inset / 3) + step) for step in (-1, 0, 1)]
-        repeats, total = sum(repeats_at[s] for s in slots), sum(rows_at[s] for s in slots)
-        alike = (
-            repeats >= 4
-            and row.line.size <= 1.1 * body
-            and (row.kind, round(row.line.size)) in sizes
-        )
-        if repeats >= max(2, 0.6 * total) and (row in repeated or (alike and row.clear)):
-            found.add(row)
-    return found
+        slots[row.kind, round(row.inset / 3)].append(row)
+    for (kind, height), own in slots.items():
+        near = [row for step in (-1, 0, 1) for row in slots.get((kind, height + step), ())]
+        repeats = [row for row in near if row in repeated]
+        styles = {row.line.style[1:3] for row in repeats if not _FOLIO.fullmatch(row.line.text)}
+        alike = {row for row in near if row.line.style[1:3] in styles and _could_run(row, body)}
+        outside = (row for n in range(height - 1) for row in slots.get((kind, n), ()))
+        text_outside = {row.page for row in outside if row not in repeated and not row.clear}
+        if len(repeats) < max(2, len(text_outside)):
+            continue
+        if len(repeats) >= 4 and len(alike) >= 0.9 * len(near):
+            yield from (row for row in own if row in alike or row in repeated)
+        elif len(repeats) >= 0.6 * len(near):
+            yield from (row for row in own if row in repeated)
+
+
+def _could_run(row: _EdgeRow, body: float) -> bool:
+    text = row.line.text
+    return (
+        row.clear and row.line.size <= 1.05 * body and not ends_sentence(text) and len(text) < 120
+    )
 
 
 def _on_most_pages(repeated: set[_EdgeRow], pages: int) -> set[_EdgeRow]:

@@ -4,14 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from ctypes import addressof, c_double
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
 from app.formats.pdf import native
-from app.formats.pdf.fonts import Pen, Pens
+from app.formats.pdf.fonts import Pen, Pens, is_dingbat
 from app.formats.pdf.geometry import Frame, Rect
 from app.formats.pdf.page import Run
 
@@ -75,8 +75,11 @@ def fetch_glyphs(text_page: int, count: int) -> Glyphs:
     flags = map(native.char_is_unmapped, repeat(text_page), inked[foreign].tolist())
     lost[foreign] |= np.fromiter(flags, np.intp) == 1
     codes[lost] = 0
-    found = (inked, codes, spaced, boxes, numbers[inverse])
-    return Glyphs(text_page, *found, list(pens.numbers), int(lost.sum()))
+    pen_numbers = numbers[inverse]
+    dingbats = np.array([is_dingbat(pen.style) for pen in pens.numbers], bool)[pen_numbers] & lost
+    codes[dingbats] = ord("•")
+    found = (inked, codes, spaced, boxes, pen_numbers)
+    return Glyphs(text_page, *found, list(pens.numbers), int((lost & ~dingbats).sum()))
 
 
 def gather_runs(glyphs: Glyphs, frame: Frame, walls: Sequence[float]) -> Iterator[Run]:
@@ -88,6 +91,7 @@ def gather_runs(glyphs: Glyphs, frame: Frame, walls: Sequence[float]) -> Iterato
     ys = b * glyphs.boxes[:, ::2] + d * glyphs.boxes[:, 1::2] + f
     edges = np.stack([xs.min(axis=1), ys.min(axis=1), xs.max(axis=1), ys.max(axis=1)])
     angles = [_angle(pen, frame) for pen in glyphs.pens]
+    glyphs = _without_letter_spacing(glyphs, edges)
     starts = _run_starts(glyphs, edges, angles, walls)
     lows = np.minimum.reduceat(edges[:2], starts, axis=1).tolist()
     highs = np.maximum.reduceat(edges[2:], starts, axis=1).tolist()
@@ -111,6 +115,14 @@ def gather_runs(glyphs: Glyphs, frame: Frame, walls: Sequence[float]) -> Iterato
 def _angle(pen: Pen, frame: Frame) -> int:
     angle = (pen.angle - 90 * frame.turns) % 360
     return 0 if min(angle, 360 - angle) <= _SKEW else angle
+
+
+def _without_letter_spacing(glyphs: Glyphs, edges: NDArray[np.float32]) -> Glyphs:
+    """PDFium sees spaces between Chinese characters that justification has moved apart."""
+    left, _, right, _ = edges
+    wide = glyphs.codes >= 0x2E80
+    close = wide[1:] & wide[:-1] & (np.abs(left[1:] - right[:-1]) < 0.22 * (right - left)[1:])
+    return replace(glyphs, spaced=glyphs.spaced & ~np.concatenate([[False], close]))
 
 
 def _run_starts(

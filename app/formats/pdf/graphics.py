@@ -11,6 +11,7 @@ from app.formats.pdf.geometry import Frame, Matrix, Rect, compose, transform
 from app.formats.pdf.page import Graphics
 
 _THIN = 3.0  # points; a filled box no thicker than this is a rule
+_BOX = 5  # segments
 _MAX_SEGMENTS = 2000  # a longer path is artwork, not a table's grid
 
 
@@ -18,6 +19,7 @@ def find_graphics(page: int, frame: Frame) -> Graphics:
     rules: list[Rect] = []
     shapes: list[Rect] = []
     images: list[Rect] = []
+    curves: list[tuple[Rect, int]] = []
     bounds = (c_float * 4)()
     slots = [addressof(bounds) + 4 * n for n in range(4)]
     handles = [native.page_object(page, n) for n in range(native.page_count(page))]
@@ -30,7 +32,11 @@ def find_graphics(page: int, frame: Frame) -> Graphics:
             rules.append(rect)
         else:
             shapes.append(rect)
-            rules.extend(_straight_lines(handle, matrix))
+            segments = native.path_count(handle)
+            straight = list(_straight_lines(handle, segments, matrix))
+            rules.extend(straight)
+            if segments > _BOX and not straight:
+                curves.append((rect, segments))
     # Some print drivers draw rules as images one pixel high.
     rules.extend(rect for rect in images if min(rect.width, rect.height) < 1)
     visible = (_clip(rect, frame) for rect in images)
@@ -38,6 +44,7 @@ def find_graphics(page: int, frame: Frame) -> Graphics:
         tuple(rule for rule in rules if max(rule.width, rule.height) > _THIN),
         tuple(shapes),
         tuple(rect for rect in visible if min(rect.width, rect.height) > 0),
+        tuple(curves),
     )
 
 
@@ -59,12 +66,11 @@ def _matrix(handle: int) -> Matrix:
     return a, b, c, d, e, f
 
 
-def _straight_lines(path: int, outer: Matrix) -> Iterator[Rect]:
+def _straight_lines(path: int, count: int, outer: Matrix) -> Iterator[Rect]:
     """The rules in a path: its level and upright strokes, or its thin filled parts."""
     fill, stroked = c_int(), c_int()
     native.path_mode(path, addressof(fill), addressof(stroked))
-    count = native.path_count(path)
-    if count > _MAX_SEGMENTS or (count <= 5 and not stroked.value):
+    if count > _MAX_SEGMENTS or (count <= _BOX and not stroked.value):
         return
     for points in _outlines(path, count, compose(_matrix(path), outer)):
         pieces = pairwise(points) if stroked.value else [points]

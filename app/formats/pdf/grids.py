@@ -11,7 +11,7 @@ from app.formats.pdf.cells import is_amount
 from app.formats.pdf.elements import Table
 from app.formats.pdf.geometry import Rect, clusters
 from app.formats.pdf.lines import Line, lines_of, rows
-from app.formats.pdf.mending import Mender
+from app.formats.pdf.mending import Mender, is_cjk
 from app.formats.pdf.page import Page, Run
 
 _SNAP = 3.0  # points; rules this close are one, as in a double border
@@ -80,9 +80,17 @@ def _read_grid(
         for lines in _unruled_rows([cells.get((row, column), []) for column in columns]):
             rects = [line.rect for cell in lines for line in cell]
             top, bottom = min(rect.top for rect in rects), max(rect.bottom for rect in rects)
-            texts = [mender.join([line.text for line in cell]) for cell in lines]
+            texts = [_cell_text(cell, mender) for cell in lines]
             found.append(Row(texts, page.place(bounds._replace(top=top, bottom=bottom))))
     return Table(page, bounds, tuple(found), runs[0].order)
+
+
+def _cell_text(lines: list[Line], mender: Mender) -> str:
+    """A line that stops well short was ended by the author, and must not run into the next."""
+    widest = max((line.rect.width for line in lines), default=0)
+    pieces = mender.pieces([line.text for line in lines])
+    ended = (line.rect.width < widest - 3 * line.size and is_cjk(line.text[-1]) for line in lines)
+    return "".join(piece + " " * short for piece, short in zip(pieces, ended, strict=True))
 
 
 def _axis(rules: Iterable[tuple[float, float, float]], low: float, high: float) -> _Axis:

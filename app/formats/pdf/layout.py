@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from app.document.headings import is_contents_title
 from app.formats.pdf import contents
 from app.formats.pdf.aligned import find_aligned
 from app.formats.pdf.aligned_rows import build_table
@@ -46,7 +47,7 @@ def _lay_out_page(page: Page, mender: Mender, after_contents: bool) -> list[Elem
 
 def _titled_contents(pieces: list[Line]) -> bool:
     short = (merge(row).text for row in rows(p for p in pieces if len(p.text) < 20))
-    return any(contents.TITLE.fullmatch(text) or text in ("Page", "INDEX") for text in short)
+    return any(is_contents_title(text) or text in ("Page", "INDEX") for text in short)
 
 
 def _column(page: Page, parts: list[Part], *, alone: bool) -> Column:

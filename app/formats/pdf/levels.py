@@ -1,7 +1,7 @@
 """Nest headings, from their numbers, their type and their indents on the contents page."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from app.document.headings import nest
@@ -14,8 +14,9 @@ from app.formats.pdf.markers import label_of
 _CUSTOMARY = re.compile(
     r"(?i)abstract|(?:tableof)?contents|preface|foreword|references|bibliography|index|glossary"
     r"|acknowledge?ments?|appendix|appendices|signatures|listof(?:figures|tables)|revisionhistory"
-    r"|摘要|目[录次]|前言|序言|引言|致谢|参考文献|附录|附则|(?:修订|版本)(?:记录|历史)"
+    r"|摘要|目[录次]|前言|序言|引言|致谢|参考文献|附录|附则|(?:修订|版本|更新)(?:记录|历史)"
 )
+_CHILDLESS = re.compile(r"(?i)abstract|(?:tableof)?contents|摘要|目[录次]")
 _APPENDICES = ("附录", "附", "appendix", "annex")
 
 
@@ -24,7 +25,18 @@ class _Heading:
     label: Label | None
     look: Look
     customary: bool
+    childless: bool
     indent: float | None  # on the contents page, if it is listed
+
+    @property
+    def listed(self) -> bool:
+        return self.indent is not None
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether more than type vouches for its level."""
+        label = self.label
+        return self.listed or bool(label and (len(label.number) > 1 or is_named(label)))
 
 
 def is_customary(text: str) -> bool:
@@ -42,19 +54,37 @@ def is_named(label: Label) -> bool:
 
 
 def assign_levels(units: Sequence[Unit], body: Body) -> list[Unit]:
-    levelled: list[Unit] = []
+    titles = {n: _describe(unit, body) for n, unit in enumerate(units) if isinstance(unit, Title)}
+    levels = dict(zip(titles, _levels(list(titles.values())), strict=True))
+    return [replace(u, level=levels[n]) if isinstance(u, Title) else u for n, u in enumerate(units)]
+
+
+def _describe(title: Title, body: Body) -> _Heading:
+    indent = title.indent if title.source is OutlineSource.CONTENTS_PAGE else None
+    look = body.look(title.text, title.style)
+    childless = bool(_CHILDLESS.fullmatch("".join(title.text.split())))
+    return _Heading(label_of(title.text), look, is_customary(title.text), childless, indent)
+
+
+def _levels(headings: list[_Heading]) -> Iterator[int]:
+    upcoming: list[_Heading | None] = [None]
+    for heading in reversed(headings[1:]):
+        upcoming.append(heading if heading.is_firm else upcoming[-1])
     opened: list[_Heading] = []
-    for unit in units:
-        if isinstance(unit, Title):
-            listed = unit.source is OutlineSource.CONTENTS_PAGE
-            look = body.look(unit.text, unit.style)
-            heading = _Heading(
-                label_of(unit.text), look, is_customary(unit.text), unit.indent if listed else None
-            )
-            opened[_depth(heading, opened) :] = [heading]
-            unit = replace(unit, level=len(opened))
-        levelled.append(unit)
-    return levelled
+    for heading, firm in zip(headings, reversed(upcoming), strict=False):
+        depth = _depth(heading, opened)
+        if firm and not heading.is_firm and heading.look != firm.look:
+            depth = max(depth, _floor(heading, firm, opened))
+        opened[depth:] = [heading]
+        yield len(opened)
+
+
+def _floor(heading: _Heading, firm: _Heading, opened: list[_Heading]) -> int:
+    """Type alone does not close a section that the next numbered or listed heading goes on with."""
+    depth = _depth(firm, opened)
+    if depth == 0 or any(other.look == heading.look and other.is_firm for other in opened):
+        return 0
+    return min(depth + 1, len(opened)) if opened[depth - 1].is_firm else 0
 
 
 def _depth(heading: _Heading, opened: list[_Heading]) -> int:
@@ -98,58 +128,51 @@ def _same_series(heading: _Heading, other: _Heading, *, nested: bool) -> bool:
 
 def _peers(heading: _Heading, other: _Heading) -> bool:
     """Whether the two are of one level, though they are not numbered in one series."""
-    if heading.label and other.label:
+    if (heading.label and other.label) or heading.look != other.look:
         return False
-    if heading.indent is not None and other.indent is not None:
-        return heading.look == other.look and abs(heading.indent - other.indent) < 4
-    if heading.look != other.look:
-        return False
+    if heading.listed and other.listed:
+        return _indent_step(other, heading) == 0
     if heading.look.larger or heading.customary or other.customary:
         return True
     # At the size of the text, what is numbered or listed is above what is merely bold.
-    return not (heading.label or other.label) and heading.indent is None and other.indent is None
+    return not (heading.label or other.label or heading.listed or other.listed)
+
+
+def _indent_step(outer: _Heading, inner: _Heading) -> int:
+    """Whether the contents page sets ``inner`` further in (1), further out (-1), or neither."""
+    if outer.indent is None or inner.indent is None or abs(inner.indent - outer.indent) < 4:
+        return 0
+    return 1 if inner.indent > outer.indent else -1
 
 
 def _encloses(outer: _Heading, inner: _Heading) -> bool:
     step = outer.look.size - inner.look.size
-    if outer.customary and (inner.label or inner.indent is not None) and not _in_back(inner, step):
+    if outer.childless or (outer.customary and inner.label and _opens_chapter(inner)):
         return False
+    if indent := _indent_step(outer, inner):
+        return indent > 0
     if inner.customary or (inner.label and inner.label.style in _APPENDICES):
-        return step > 0.5 and not (outer.label and inner.label and inner.indent is not None)
-    if (
-        outer.indent is not None
-        and inner.indent is not None
-        and abs(outer.indent - inner.indent) > 4
-    ):
-        return outer.indent < inner.indent
+        return step > 0.5
     if outer.label and inner.label and (ranked := _by_number(outer.label, inner.label)) is not None:
         return ranked
-    if outer.label and is_named(outer.label) and outer.indent is not None and inner.indent is None:
+    if outer.listed and outer.label and not inner.listed and not inner.look.larger:
         return True
     if abs(step) > 0.5:
         return step > 0
-    if inner.label and is_named(inner.label) and not outer.label:
+    if inner.is_firm and not outer.is_firm and not outer.label:
         return False
-    return (
-        bool(outer.label or inner.label or outer.indent is not None)
-        or outer.look.weight > inner.look.weight
-    )
+    return bool(outer.label or inner.label or outer.listed) or outer.look.weight > inner.look.weight
 
 
-def _in_back(inner: _Heading, step: float) -> bool:
-    """Whether a numbered heading is part of an appendix or a preface, not a chapter after it."""
-    return (
-        step > 0.5 and bool(inner.label) and inner.label.style in ("A.", "1.1")
-        if inner.label
-        else False
-    )
+def _opens_chapter(heading: _Heading) -> bool:
+    label = heading.label
+    return label is not None and (label.style[0] == "第" or label.style in ("part", "chapter"))
 
 
 def _by_number(outer: Label, inner: Label) -> bool | None:
-    if is_decimal(outer) and is_decimal(inner) and len(inner.number) > 1:
+    """Whether ``outer`` encloses ``inner``, where their kinds of number settle it."""
+    if is_decimal(outer) and len(inner.number) > 1:
         return len(outer.number) < len(inner.number)
     if is_named(outer) and is_named(inner):
         return nest({0: outer, 1: inner})[1] > 1
-    if is_named(outer) != is_named(inner) and "附件" not in (outer.style, inner.style):
-        return is_named(outer) if inner.style != "第条" else True
-    return None
+    return True if is_named(outer) else None

@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from app.formats.pdf.geometry import Rect, enclose
-from app.formats.pdf.mending import is_cjk
+from app.formats.pdf.mending import CJK, is_cjk
 from app.formats.pdf.page import Run, Style
 
 GUTTER = 0.9  # of the type size: a wider gap lies between columns or cells, not words
 
 _PRIVATE_BULLET = re.compile("^[\ue000-\uf8ff] ?")  # from Symbol, Wingdings and their like
+
+
+_LETTER_SPACED = re.compile(f"[{CJK}](?: [{CJK}]){{3,}}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +43,12 @@ def make_line(runs: Sequence[Run]) -> Line:
         rect = Rect(rect.left, main.top, max(run.rect.right for run in runs), main.bottom)
     if first.angle:
         rect = enclose(run.rect for run in runs)
-    return Line(_PRIVATE_BULLET.sub("• ", text).strip(), rect, style, tuple(runs))
+    return Line(text if text.isascii() else _tidy(text), rect, style, tuple(runs))
+
+
+def _tidy(text: str) -> str:
+    text = _LETTER_SPACED.sub(lambda match: match[0].replace(" ", ""), text)
+    return _PRIVATE_BULLET.sub("• ", text).strip()
 
 
 def _joint(before: Run, run: Run) -> str:
@@ -49,6 +57,9 @@ def _joint(before: Run, run: Run) -> str:
         return " " if gap > 0.45 or (run.spaced and gap > 0.2) else ""
     if gap > 0.17 or (run.spaced and gap > 0.05) or (run.spaced and run.angle):
         return " "
+    # A slanted letter or a full-width quotation mark can cover the space beside it.
+    if before.text[-1] in ",;”" and run.text[:2].isascii() and run.text[:2].isalpha():
+        return " " if len(run.text) > 2 and not run.style.mono else ""
     # Otherwise 10⁵ would read 105.
     return (
         "^" if before.text[-1].isdigit() and run.text[0].isdigit() and _raised(run, before) else ""

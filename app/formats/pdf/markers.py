@@ -20,6 +20,8 @@ _MENTION = re.compile(
 )
 _OTHER_LABELS = (
     ("一 ", re.compile(r"([一二三四五六七八九十]{1,3})\s+(?=\S)")),
+    ("unit", re.compile(r"(?i:unit|lesson|module)\s+(\d{1,2})\b[\s.:—–-]*")),
+    ("note", re.compile(r"(?:NOTE|Note)\s+(\d{1,2})\s*[.—–-]\s*(?=[A-Z])")),
     ("附", re.compile(r"附\s*(\d{1,2})\s*[:：]?")),
 )
 _DASHED = re.compile(r"\d{1,2}(?:-\d{1,2}){1,3}(?=\s)")
@@ -56,6 +58,6 @@ def is_marker(text: str) -> bool:
     """Whether ``text`` is a bullet or a number and nothing else."""
     if len(text) > 14:
         return False
-    label = label_of(text + " ")
-    bare = BULLET.fullmatch(text + " ") or _ENUMERATOR.fullmatch(text)
-    return bool(bare or text.isdecimal() or text == "o" or (label and not label.rest))
+    label = label_of(f"{text} Title")
+    bare = BULLET.fullmatch(f"{text} ") or _ENUMERATOR.fullmatch(text) or text == "o"
+    return bool(bare or text.isdecimal() or (label and label.rest == "Title"))

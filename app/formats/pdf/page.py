@@ -32,6 +32,7 @@ class Graphics:
     rules: tuple[Rect, ...] = ()  # straight lines along the axes, and the sides of boxes
     shapes: tuple[Rect, ...] = ()  # the bounds of every path
     images: tuple[Rect, ...] = ()
+    curves: tuple[tuple[Rect, int], ...] = ()  # the bounds and segment count of intricate paths
 
 
 @dataclass(frozen=True, slots=True)

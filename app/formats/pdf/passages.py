@@ -7,16 +7,16 @@ from itertools import pairwise
 
 from app.formats.pdf.elements import Element, Passage, Text, Unit
 from app.formats.pdf.lines import Line
+from app.formats.pdf.listings import code_lines
 from app.formats.pdf.markers import BULLET, is_caption, is_item, is_marker, label_of
 from app.formats.pdf.mending import Mender, ends_sentence, is_cjk
 
-_STATEMENT = re.compile(r"^(?://|/\*|#include|#define)|(?:[{}]|[=)}].*;|\);)\s*(?://.*)?$")
 _NOTE_MARK = re.compile(r"\d{1,3}|[*†‡]+")
 
 
 def gather_passages(elements: Sequence[Element], mender: Mender) -> Iterator[Unit]:
     texts = [element for element in elements if isinstance(element, Text)]
-    pitches, code = _usual_pitches(texts), _code_lines(texts)
+    pitches, code = _usual_pitches(texts), code_lines(texts)
     held: list[Text] = []
     for element in [*elements, None]:
         if held and not (isinstance(element, Text) and _belongs(held, element, pitches, code)):
@@ -40,37 +40,6 @@ def _usual_pitches(texts: Sequence[Text]) -> dict[int, float]:
     return {
         size: counts.most_common(1)[0][0] for size, counts in seen.items() if counts.total() > 2
     }
-
-
-def _code_lines(texts: Sequence[Text]) -> set[int]:
-    """The ids of lines in a monospaced font, unless all are; and of runs of statements."""
-    typed = [text.line.style.mono and not text.in_contents for text in texts]
-    if 5 * sum(typed) > 4 * len(texts):
-        typed = [False] * len(texts)
-    stated = [bool(_STATEMENT.search(text.line.text[-200:])) for text in texts]
-    code = set()
-    for n, text in enumerate(texts):
-        near = slice(max(n - 2, 0), n + 3)
-        within = (
-            0 < n < len(texts) - 1 and id(texts[n - 1]) in code and (typed[n + 1] or stated[n + 1])
-        )
-        commented = n and id(texts[n - 1]) in code and text.line.runs[0].style.mono
-        among_statements = sum(stated[near]) + sum(typed[near]) > 1 and _looks_typed(text.line)
-        if typed[n] or commented or (among_statements and (stated[n] or within)):
-            code.add(id(text))
-    # One monospaced line inside a sentence is an address or a name, not a listing.
-    for above, text, below in zip(texts, texts[1:], texts[2:], strict=False):
-        lone = id(above) not in code and id(below) not in code
-        if lone and is_full(above, text) and not ends_sentence(above.line.text):
-            code.discard(id(text))
-    return code
-
-
-def _looks_typed(line: Line) -> bool:
-    """Prose ends in ");" too, but it has many plain words in a row."""
-    statement = line.text.partition("//")[0]
-    wordy = re.search(r"(?:\b[A-Za-z]+,? ){6}|[，。；：]", statement)
-    return not wordy and not BULLET.match(statement) and not re.match(r"\(\w+\)", statement)
 
 
 def _belongs(held: list[Text], text: Text, pitches: dict[int, float], code: set[int]) -> bool:
@@ -111,30 +80,29 @@ def same_type(last: Text, text: Text) -> bool:
     if (a.bold, a.italic, a.colour) == (b.bold, b.italic, b.colour):
         return True
     # Emphasis may run over a line's end, but a heading does not share its line.
-    return is_full(last, text) and (
-        last.line.runs[-1].style == text.line.runs[0].style or not ends_sentence(last.line.text)
-    )
+    if not is_full(last, text):
+        return False
+    if last.line.runs[-1].style == text.line.runs[0].style or text.line.text[0].islower():
+        return True
+    return (a.bold, a.italic) == (b.bold, b.italic) and not ends_sentence(last.line.text)
 
 
 def _opens_item(held: list[Text], text: Text) -> bool:
+    """A bullet always does; a number may just be where a sentence wrapped."""
     line, last = text.line, held[-1]
-    if BULLET.match(line.text) and line.text[0] not in "–—" or opens_note(line):
+    if (BULLET.match(line.text) and line.text[0] not in "–—") or opens_note(line):
         return True
     if not (is_item(line.text) or is_caption(line.text) or _is_numbered(line.text)):
         return False
-    hangs = text.rect.left < last.rect.left - 0.5 * line.size and len(held) > 1
-    first = held[0]
-    sibling = (
-        is_item(first.line.text)
-        and is_item(line.text)
-        and abs(first.rect.left - text.rect.left) < 2
-    )
-    return (
-        ends_sentence(last.line.text)
-        or not is_full(last, text)
-        or hangs
-        or (sibling and len(held) == 1)
-    )
+    if ends_sentence(last.line.text) or not is_full(last, text) or line.style.bold:
+        return True
+    if len(held) > 1:
+        return text.rect.left < last.rect.left - 0.5 * line.size
+    return _is_labelled(last.line) and abs(last.rect.left - text.rect.left) < 2
+
+
+def _is_labelled(line: Line) -> bool:
+    return is_item(line.text) or is_marker(line.runs[0].text) or _is_numbered(line.text)
 
 
 def _is_numbered(text: str) -> bool:
@@ -153,12 +121,8 @@ def _indent_changes(held: list[Text], text: Text) -> bool:
     shift = text.rect.left - last.rect.left
     if abs(shift) < 0.7 * size or abs(text.rect.x - last.rect.x) < 0.4 * size:
         return False
-    if len(held) == 1:
-        opening = last.line
-        hanging = (
-            is_item(opening.text) or is_marker(opening.runs[0].text) or _is_numbered(opening.text)
-        )
-        return shift > 0 and not hanging and ends_sentence(opening.text)
+    if len(held) == 1:  # a first line is indented, or hangs
+        return shift > 0 and not _is_labelled(last.line) and ends_sentence(last.line.text)
     return ends_sentence(last.line.text) or not (is_full(last, text) and _reads_on(text.line))
 
 

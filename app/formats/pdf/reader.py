@@ -26,7 +26,8 @@ from app.formats.pdf.outline import structure
 from app.formats.pdf.page import Graphics, Page
 from app.formats.source import Source
 
-_FILE_NAME = re.compile(r"(?i)^microsoft \w+ - |\.\w{3,4}$|^untitled|^\W*$")
+# File names, serial numbers and the like, which programs put where the title should be.
+_NO_TITLE = re.compile(r"(?i)^microsoft \w+ - |\.[a-z]{3,4}$|^untitled|^[\d\W_]*[a-z]{0,3}$")
 
 
 def read(source: Source) -> Reading:
@@ -66,7 +67,7 @@ def read(source: Source) -> Reading:
         warnings=tuple(map(_warning, lost)),
         images=tuple(dict.fromkeys(images.values())),
         total_pages=len(pages),
-        title=printed_title if _FILE_NAME.search(title) else title,
+        title=printed_title if _NO_TITLE.search(title) else title,
     )
 
 
@@ -107,7 +108,7 @@ def _read_scans(
     if unread and not any(page.runs for page in pages):
         raise UnreadableFile(
             f"{source.name} is a scan, with no text that can be read directly. {_ocr_fix(source)}",
-            code="scanned_file",
+            code="needs_ocr",
         )
     return pages, unread
 

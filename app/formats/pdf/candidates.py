@@ -1,0 +1,68 @@
+"""The passages that are short and plain enough to be headings."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from app.document.headings import display_width
+from app.document.numbering import Label
+from app.formats.pdf.anchoring import cut_run_in, lead_length
+from app.formats.pdf.elements import Element, Passage, Text, Title, Unit
+from app.formats.pdf.lines import Line
+from app.formats.pdf.looks import Body, Look
+from app.formats.pdf.markers import BULLET, is_caption, label_of
+
+_MAX_WIDTH = 200  # display columns; a title in type of its own may be long
+_FORMULA = re.compile(r"[=≤≥∑∫{}@]|https?:|www\.")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Candidate:
+    index: int  # among the document's units
+    text: str
+    label: Label | None
+    look: Look
+    page: int
+    listed: bool  # the contents page has already made it a heading
+
+    @property
+    def is_sentence(self) -> bool:
+        text = self.text
+        return (
+            text.endswith(tuple("；，,;")) or "。" in text or (text[-1] == "." and len(text) > 60)
+        )
+
+
+def find_candidates(units: Sequence[Unit], body: Body) -> Iterator[Candidate]:
+    for n, unit in enumerate(units):
+        if isinstance(unit, Title) or (isinstance(unit, Passage) and _could_be_title(unit)):
+            look = body.look(unit.text, unit.style)
+            listed = isinstance(unit, Title)
+            yield Candidate(n, unit.text, label_of(unit.text), look, unit.page.number, listed)
+
+
+def _could_be_title(passage: Passage) -> bool:
+    text, first = passage.text, passage.texts[0]
+    if passage.is_code or first.in_contents or first.line.runs[0].angle or len(passage.texts) > 3:
+        return False
+    if len(text) > _MAX_WIDTH or display_width(text) > _MAX_WIDTH:
+        return False
+    has_words = sum(map(str.isalpha, text)) > 1
+    return has_words and not (is_caption(text) or BULLET.match(text) or _FORMULA.search(text))
+
+
+def cut_run_in_titles(elements: Sequence[Element]) -> Iterator[Element]:
+    """Part "2) Chunking:" or "3.1.2 Scope." from the paragraph that goes on in the same line."""
+    for element in elements:
+        if isinstance(element, Text) and not element.in_contents and (runs := lead_length(element)):
+            lead, rest = cut_run_in(element, runs)
+            yield from (lead, rest) if _is_run_in_title(lead.line) else (element,)
+        else:
+            yield element
+
+
+def _is_run_in_title(lead: Line) -> bool:
+    label = label_of(lead.text)
+    if not label or not label.rest.endswith((":", ".")):
+        return False
+    return len(label.number) > 1 or (label.style == "1)" and lead.style.italic)

@@ -1,0 +1,123 @@
+"""Find the title, and what else is set large at the front without being a heading."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from app.document.headings import is_contents_title
+from app.formats.pdf.anchoring import fold
+from app.formats.pdf.candidates import Candidate
+from app.formats.pdf.elements import Passage, Title, Unit
+from app.formats.pdf.levels import is_customary
+from app.formats.pdf.looks import Body
+from app.formats.pdf.markers import label_of
+
+_MAX_COVERS = 4  # pages
+_MAX_BEFORE_CONTENTS = 8
+
+
+def find_title(units: Sequence[Unit], body: Body) -> int | None:
+    """The largest words on the first page of text, unless headings are set like them."""
+    texts = [(n, u) for n, u in enumerate(units) if isinstance(u, Passage | Title) and _is_level(u)]
+    opening = [(n, u) for n, u in texts[:40] if u.page is texts[0][1].page and fold(u.text)]
+    if not opening:
+        return None
+    n, largest = max(opening, key=lambda pair: pair[1].style.size)
+    size, text = largest.style.size, largest.text
+    if size < 1.15 * body.size or len(text) > 200 or label_of(text) or is_customary(text):
+        return None
+    alike = any(m > n + 1 and abs(unit.style.size - size) < 0.3 for m, unit in texts)
+    return None if alike and largest.page.number not in _covers(units, body) else n
+
+
+def _is_level(unit: Passage | Title) -> bool:
+    return isinstance(unit, Title) or not unit.texts[0].line.runs[0].angle
+
+
+def _covers(units: Sequence[Unit], body: Body) -> set[int]:
+    """The opening pages of a longer document that have neither running text nor a first heading."""
+    covers: set[int] = set()
+    for number, group in groupby(units, key=lambda unit: unit.page.number):
+        if number > min(_MAX_COVERS, units[-1].page.number / 4):
+            break
+        on_page = list(group)
+        if any(_is_text(unit, body) for unit in on_page) or (covers and _has_list(on_page)):
+            break
+        covers.add(number)
+    return covers
+
+
+def _is_text(unit: Unit, body: Body) -> bool:
+    if not isinstance(unit, Passage):
+        return isinstance(unit, Title)
+    label = label_of(unit.text)
+    if is_customary(unit.text) or (label and label.number[0] == 1 and label.rest):
+        return True
+    is_sentence = len(unit.texts) > 2 or (len(unit.text) > 8 and unit.text[-1] in ".。")
+    return is_sentence and unit.style.size < 1.1 * body.size
+
+
+def _has_list(units: list[Unit]) -> bool:
+    return any(isinstance(unit, Passage) and unit.text.startswith(("•", "-")) for unit in units)
+
+
+def not_headings(
+    candidates: Sequence[Candidate], units: Sequence[Unit], body: Body, title: int | None
+) -> set[Candidate]:
+    """Candidates on the covers, in the title block, or in a contents list without page numbers."""
+    covers = _covers(units, body)
+    block = _title_block(units, title)
+    found = {c for c in candidates if c.page in covers or c.index in block}
+    found |= _before_contents(candidates, units) | _bare_contents(candidates)
+    return {c for c in found if not c.listed}
+
+
+def _title_block(units: Sequence[Unit], title: int | None) -> range:
+    """The title, what stands over it, and the centred lines of authors under it."""
+    if title is None:
+        return range(0)
+    end = title + 1
+    for unit in units[end : end + 20]:
+        centred = abs(unit.rect.x - unit.page.frame.width / 2) < 20
+        if not (isinstance(unit, Passage) and centred and unit.page is units[title].page):
+            break
+        if label_of(unit.text) or is_customary(unit.text) or len(unit.texts) > 5:
+            break
+        end += 1
+    return range(end)
+
+
+def _before_contents(candidates: Sequence[Candidate], units: Sequence[Unit]) -> set[Candidate]:
+    """Ahead of the contents page, only what is set like a listed heading is one."""
+    listed = {c.look for c in candidates if c.listed and c.look.larger}
+    pages = (u.page.number for u in units if isinstance(u, Passage) and u.texts[0].in_contents)
+    page = next(pages, 0)
+    first = next((c.index for c in candidates if c.listed and c.page >= page), 0)
+    if page > _MAX_BEFORE_CONTENTS:
+        return set()
+    front = (c for c in candidates if c.page <= page and c.index < first)
+    return {
+        c
+        for c in front
+        if not is_customary(c.text) and (c.page in (1, page) or c.look not in listed)
+    }
+
+
+def _bare_contents(candidates: Sequence[Candidate]) -> set[Candidate]:
+    """The lines straight after "Contents" that all come again later."""
+    last = {fold(c.text): c for c in candidates}
+    found: set[Candidate] = set()
+    listing = False
+    for c in candidates:
+        listing = listing and last[fold(c.text)] is not c
+        if listing:
+            found.add(c)
+        listing = listing or is_contents_title(c.text)
+    return found
+
+
+def before_first_section(loose: Sequence[Candidate], firm: set[Candidate]) -> set[Candidate]:
+    """In a numbered document, the lines on its first page that precede section 1."""
+    first = min(firm, key=lambda c: c.index, default=None)
+    if first is None or len(firm) < 3 or first.page > 3:
+        return set()
+    return {c for c in loose if c.page == 1 and c.index < first.index and not is_customary(c.text)}

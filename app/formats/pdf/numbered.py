@@ -1,0 +1,114 @@
+"""Tell which numbered lines are headings, and which are the items of lists."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from app.document.headings import numbered_headings, reads_as_title
+from app.document.numbering import CLAUSE, Label
+from app.formats.pdf.candidates import Candidate
+from app.formats.pdf.elements import Passage, Title, Unit
+from app.formats.pdf.levels import is_decimal, is_named
+from app.formats.pdf.looks import Look
+from app.formats.pdf.markers import label_of
+
+_LIST_STYLES = ("1.", "(1)", "1)", "①")
+
+
+def numbered(candidates: Sequence[Candidate], units: Sequence[Unit]) -> list[Candidate]:
+    labels = {c: c.label for c in candidates if c.label}
+    by_text = _by_numbering_alone(units)
+    related = _in_sequence(labels)
+    vouched = related | {c for c in labels if c.index in by_text}
+    groups: dict[tuple[str, Look], list[Candidate]] = defaultdict(list)
+    for c, label in labels.items():
+        groups[label.style, c.look].append(c)
+    styled = {c for group in groups.values() for c in _set_as_headings(group, labels, vouched)}
+    styled = _without_bold_lists(styled | {c for c in labels if c.listed}, labels)
+    styles = Counter(labels[c].style for c in styled)
+    found: list[Candidate] = []
+    for c, label in labels.items():
+        if (
+            c in styled
+            or (c.index in by_text and _trusted_in_plain_type(label, found, styles))
+            or (c in related and reads_as_title(c.text, label) and _placed_as_heading(c, units))
+        ):
+            found.append(c)
+    return found
+
+
+def _by_numbering_alone(units: Sequence[Unit]) -> set[int]:
+    def line(unit: Unit) -> str:
+        if isinstance(unit, Passage) and not (unit.is_code or unit.texts[0].in_contents):
+            return unit.text[:200]
+        return unit.text if isinstance(unit, Title) else "…"
+
+    return set(numbered_headings([line(unit) for unit in units]))
+
+
+def _in_sequence(labels: dict[Candidate, Label]) -> set[Candidate]:
+    """Those whose number follows, or is followed by, that of a sibling, parent or child."""
+    related: set[Candidate] = set()
+    latest: dict[tuple[str, tuple[int, ...]], Candidate] = {}
+    for c, label in labels.items():
+        *parent, last = label.number
+        family = "1" if is_decimal(label) else label.style
+        if before := latest.get((family, (*parent, last - 1) if last > 1 else tuple(parent))):
+            related |= {before, c}
+        latest[family, label.number] = c
+    return related
+
+
+def _set_as_headings(
+    group: list[Candidate], labels: dict[Candidate, Label], vouched: set[Candidate]
+) -> list[Candidate]:
+    """The headings among lines that share a kind of number and a look of their own."""
+    label, look = labels[group[0]], group[0].look
+    titles = [c for c in group if _is_title(c, labels[c])]
+    strong = look.larger or look.bold
+    if not look.stands_out or 2 * len(titles) <= len(group):
+        return []
+    if label.style == CLAUSE:
+        return titles if strong else []
+    if 5 * len(titles) >= 4 * len(group):
+        titles = [c for c in group if c in titles or (c in vouched and len(c.text) < 30)]
+    if look.larger or (look.bold and is_named(label)):
+        # A number out of all sequence, as in "17 CFR Part 276", is part of the words.
+        return [c for c in titles if c in vouched or labels[c].number[0] <= 15]
+    return [c for c in titles if c in vouched]
+
+
+def _is_title(c: Candidate, label: Label) -> bool:
+    if c.is_sentence and not (is_named(label) and "。" not in c.text):
+        return False
+    return len(label.number) > 1 or not label.rest[:1].islower()
+
+
+def _without_bold_lists(styled: set[Candidate], labels: dict[Candidate, Label]) -> set[Candidate]:
+    """Where sections are numbered 1.1 in large type, "1." at the text's size opens a list."""
+    if sum(len(labels[c].number) > 1 and c.look.larger for c in styled) < 3:
+        return styled
+    return {c for c in styled if c.listed or c.look.larger or labels[c].style not in _LIST_STYLES}
+
+
+def _trusted_in_plain_type(label: Label, found: list[Candidate], styles: Counter[str]) -> bool:
+    """Where headings have type of their own, a number in plain type is usually a list's."""
+    if styles.total() < 3 or label.style in ("一、", "(一)"):
+        return True
+    if is_named(label):
+        return bool(label.rest) and styles[label.style] < 2
+    parent = label.number[:-1]
+    return bool(parent) and any(c.label and c.label.number == parent for c in found[-30:])
+
+
+def _placed_as_heading(c: Candidate, units: Sequence[Unit]) -> bool:
+    """Whether clause N.1 comes straight after it, or a page was broken early to start with it."""
+    assert c.label
+    if not is_decimal(c.label):
+        return False
+    following = units[c.index + 1] if c.index + 1 < len(units) else None
+    child = label_of(following.text[:40]) if isinstance(following, Passage | Title) else None
+    if child and child.number == (*c.label.number, 1):
+        return True
+    before = units[c.index - 1]
+    last = before.texts[-1] if isinstance(before, Passage) else before
+    return last.page.number < c.page and last.rect.bottom < 0.75 * last.page.frame.height

@@ -1,0 +1,79 @@
+"""Tell which lines without a number are headings, from their type."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from app.document.headings import is_contents_title
+from app.formats.pdf.candidates import Candidate
+from app.formats.pdf.elements import Passage, Title, Unit
+from app.formats.pdf.levels import is_customary
+from app.formats.pdf.looks import Body, Look
+from app.formats.pdf.markers import is_item
+
+_ASIDE = re.compile(
+    r"(?i)(?:notes?|tips?|warning|caution|notice|important|注意?|说明|提示|警告)\W*"
+)
+
+
+def unnumbered(
+    candidates: Sequence[Candidate], firm: set[Candidate], units: Sequence[Unit], body: Body
+) -> Iterator[Candidate]:
+    """Short lines in a look that is kept for short lines. ``firm`` are known to be headings."""
+    vouched = {c.look for c in firm}
+    # An author who numbers subsections would have numbered a bold line that was one.
+    decimal = sum(bool(c.label and len(c.label.number) > 1) for c in firm) >= 3
+    intruders = _larger_than_their_section(candidates, firm) if decimal else set()
+    uses = Counter(body.look(u.text[:80], u.style) for u in units if isinstance(u, Passage))
+    groups: dict[Look, list[Candidate]] = defaultdict(list)
+    for c in candidates:
+        if c in firm or c in intruders:
+            continue
+        if is_contents_title(c.text) or (c.look.stands_out and is_customary(c.text)):
+            yield c
+        elif c.look.stands_out and _reads_as_title(c) and (c.look.larger or not decimal):
+            groups[c.look].append(c)
+    for look, group in groups.items():
+        kept_for_titles = look in vouched or 3 * len(group) >= uses[look]
+        if kept_for_titles and (look.larger or look.bold or len(group) >= 3):
+            yield from (c for c in group if _leads_text(c, units, body))
+
+
+def _larger_than_their_section(
+    candidates: Sequence[Candidate], firm: set[Candidate]
+) -> set[Candidate]:
+    """Between two numbered subsections, larger type belongs to something pasted in."""
+    intruders: set[Candidate] = set()
+    between: list[Candidate] = []
+    last: Candidate | None = None
+    for c in candidates:
+        if c not in firm:
+            between.append(c)
+            continue
+        if last and c.label and len(c.label.number) > 1:
+            intruders.update(other for other in between if other.look.size >= last.look.size)
+        last, between = c, []
+    looks = {c.look for c in intruders} - {c.look for c in firm}
+    return intruders | {c for c in between if c.look in looks}
+
+
+def _reads_as_title(c: Candidate) -> bool:
+    text = c.text
+    if c.is_sentence or _ASIDE.fullmatch(text) or text[0] in "(（[" or text.endswith((":", "：")):
+        return False
+    if c.look.larger:
+        return not (text[0].islower() and len(text) < 4)
+    return not (text.endswith(".") or text[0].islower() or is_item(text))
+
+
+def _leads_text(c: Candidate, units: Sequence[Unit], body: Body) -> bool:
+    """A heading has something under it, unlike a signature or one of a stack of labels."""
+    for n, unit in enumerate(units[c.index + 1 : c.index + 5]):
+        if not isinstance(unit, Passage | Title):
+            return True
+        look = body.look(unit.text[:80], unit.style)
+        if isinstance(unit, Passage) and (not look.stands_out or len(unit.text) > 80):
+            return c.look.larger or look.size >= 0.8 * c.look.size
+        if n == 0 and look == c.look and not c.look.larger and len(unit.text) < 20:
+            return False
+    return c.look.larger
