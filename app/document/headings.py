@@ -28,7 +28,17 @@ _SHORT_TITLE = 15  # characters; a longer line that ends in a colon is a sentenc
 
 def numbered_headings(lines: Sequence[str]) -> dict[int, int]:
     """Map the index of each heading among ``lines``, which are not blank, to its level."""
-    labels = {i: label for i, line in enumerate(lines) if (label := parse_label(line))}
+    return labelled_headings(lines, labels_of(lines))
+
+
+def labels_of(lines: Sequence[str]) -> dict[int, Label]:
+    """The labels that open lines. No more of a line is read than could be a title."""
+    labels = (parse_label(line.lstrip()[: _LONG_TITLE_WIDTH + 1]) for line in lines)
+    return {i: label for i, label in enumerate(labels) if label}
+
+
+def labelled_headings(lines: Sequence[str], labels: dict[int, Label]) -> dict[int, int]:
+    """``numbered_headings``, for a caller that has the labels already."""
     contents = contents_entries(lines, labels)
     labels = {i: label for i, label in labels.items() if i not in contents}
     titled = {i for i, label in labels.items() if reads_as_title(lines[i], label)}
@@ -61,6 +71,8 @@ def reads_as_title(line: str, label: Label) -> bool:
 
 
 def display_width(text: str) -> int:
+    if text.isascii():
+        return len(text)
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
 
 

@@ -39,6 +39,7 @@ _SEPARATORS = " \t\n.:、-–—"
 _HAN = "[零〇一二两三四五六七八九十百千]{1,8}"
 _NUMERAL = "(?=[IVXL])L?X{0,3}(?:IX|IV|V?I{0,3})"
 _NAMED = "chapter|part|section|article|appendix|annex|schedule|item"
+_FIRST_CHARACTER = re.compile(rf"[第附(\dA-Za-z]|{_HAN}")
 
 # Tried in order. A style of "" takes its name from the pattern's `unit` group.
 _PATTERNS = [
@@ -79,6 +80,10 @@ class Label:
 
 
 def parse_label(line: str) -> Label | None:
+    # Most lines have no label, and folding the whole of a long one is slow.
+    opening = unicodedata.normalize("NFKC", line.lstrip()[:1]).translate(_SIMPLIFIED)
+    if not _FIRST_CHARACTER.match(opening):
+        return None
     folded = unicodedata.normalize("NFKC", line).strip()
     # Folding makes ① a plain 1, which would run into a title that starts with a digit.
     if (first := line.lstrip()[:1]) and "①" <= first <= "⑳":

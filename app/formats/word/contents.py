@@ -3,24 +3,24 @@
 from collections.abc import Sequence
 
 from app.document.headings import contents_entries, ends_in_page_number
-from app.document.numbering import parse_label
+from app.document.numbering import Label
 from app.formats.word.items import Paragraph
 from app.formats.word.styles import Role
 
 
-def contents_indexes(paragraphs: Sequence[Paragraph | None]) -> set[int]:
+def contents_indexes(
+    paragraphs: Sequence[Paragraph | None], lines: Sequence[str], labels: dict[int, Label]
+) -> set[int]:
     """None stands for a table or other content between paragraphs."""
-    lines = [one.text if one else "…" for one in paragraphs]
     paged = {i for i, line in enumerate(lines) if ends_in_page_number(line)}
     # One line alone may end in a number for another reason, as "Version<tab>2" does.
     entries = {i for i in paged if i - 1 in paged or i + 1 in paged}
-    labels = {i: label for i, line in enumerate(lines) if (label := parse_label(line[:200]))}
     typed = contents_entries(lines, labels)
     for i, one in enumerate(paragraphs):
-        if one is None:
-            continue
         # A field that was never closed, or a title that recurs, does not undo a heading's style.
-        suspected = (one.in_contents or i in typed) and not one.format.outline
-        if suspected or one.format.role is Role.CONTENTS:
+        if one is None or (one.format.outline and i not in paged):
+            continue
+        is_typed = i in typed and not one.format.outline
+        if is_typed or one.in_contents or one.format.role is Role.CONTENTS:
             entries.add(i)
     return entries

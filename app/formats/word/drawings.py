@@ -18,6 +18,7 @@ _UNREAD = {
     ),
     "control": ("ActiveX control", "its value is stored as a program's binary data"),
     "contentPart": ("ink", "handwriting is stored as strokes, not as text"),
+    "model3d": ("3D model", "it holds no text"),
     "videoFile": ("video", "sound and video are not transcribed"),
     "webVideoPr": ("video", "sound and video are not transcribed"),
 }

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import dropwhile
 from typing import NamedTuple
 
 from docx.section import Section
@@ -12,12 +13,14 @@ from docx.section import Section
 from app.formats.ooxml.markup import MC, Element, M, V, W, attribute, integer
 from app.formats.word.file import WordFile
 from app.formats.word.inline import REMOVED
-from app.formats.word.structure import is_deleted, members
+from app.formats.word.structure import is_deleted, members, number, properties, settings
 from app.formats.word.styles import Format, Styles
 
 RENDERED = W + "lastRenderedPageBreak"
 
 _INLINE = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}inline"
+_IN_LINE = {W + "t", M + "t", W + "br", RENDERED, W + "drawing", W + "pict", W + "object"}
+_UNSEEN = {W + "pPr", W + "rPr", MC + "Fallback"}
 _VML_HEIGHT = re.compile(r"(?<![-\w])height:(\d+(?:\.\d+)?)pt")
 _EMU = 12700  # to a point
 # Typical of text faces, in ems: a Latin character's width, and a line's height.
@@ -48,7 +51,7 @@ class _Paper:
 
 
 def flow(file: WordFile, styles: Styles, *, measured: bool) -> Iterator[Step]:
-    """Heights are zero unless ``measured``, which costs time."""
+    """Either ``measured``, or with heights of zero and the page tops that Word marked."""
     sections = iter(file.sections.items())
     end, section = next(sections, (None, None))
     meter = _Meter(styles, _paper(end, section), measured)
@@ -61,7 +64,7 @@ def flow(file: WordFile, styles: Styles, *, measured: bool) -> Iterator[Step]:
                 yield Step(block, Event.PAGE_TOP)
             yield Step(block, Event.SECTION)
         yield from meter.steps(block, meter.paper.width)
-        has_ended = block.find(f"{W}pPr/{W}sectPr") is not None
+        has_ended = block.tag == W + "p" and styles.paragraph(block).ends_section
 
 
 def _paper(end: Element | None, section: Section | None) -> _Paper:
@@ -103,6 +106,8 @@ class _Meter:
             yield Step(paragraph, Event.PAGE_TOP)
         start, contents, is_broken = paragraph, [], False
         for element in _shown(paragraph):
+            if element.tag == RENDERED and self.measured:
+                continue
             if element.tag != RENDERED and element.get(W + "type") != "page":
                 contents.append(element)
                 continue
@@ -111,31 +116,30 @@ class _Meter:
             yield Step(element, Event.PAGE_TOP if element.tag == RENDERED else Event.BREAK)
             start, contents, is_broken = element, [], True
         # Empty lines take room, but Word marks the first text on a page, however many precede it.
-        if contents or (self.measured and not is_broken and not _takes_no_line(paragraph)):
+        takes_no_line = is_broken or format.mark_deleted or format.ends_section
+        if contents or (self.measured and not takes_no_line):
             yield Step(start, Event.CONTENT, self._height(contents, format, width))
 
     def _row(self, row: Element, width: float) -> Iterator[Step]:
         """Cells lie side by side, so a row is as high, and turns as many pages, as one of them."""
         cells = list(members(row, W + "tc"))
         columns = [self._cell(cell, width / len(cells)) for cell in cells]
-        if self.measured:
-            least = integer(attribute(row, f"{W}trPr/{W}trHeight", W + "val")) / 20
+        if self.measured and len(columns) == 1:  # a frame, which may run over many pages
+            yield Step(row, Event.CONTENT)
+            yield from columns[0]
+        elif self.measured:
+            own = settings(row)
             heights = (sum(step.height for step in steps) for steps in columns)
-            height = max([least / self.paper.height, *heights])
-            yield Step(row, Event.CONTENT, 0 if is_deleted(row) else height)
-            return
-        marks = [[step.event is Event.PAGE_TOP for step in steps] for steps in columns]
-        if first := next((turns for turns in marks if turns), [False])[0]:
-            yield Step(row, Event.PAGE_TOP)
-        yield Step(row, Event.CONTENT)
-        for index, steps in enumerate(columns):
-            if marks[index] is max(marks, key=lambda turns: sum(turns[first:])):
-                yield from (step for step in steps[first:] if step.event is not Event.BREAK)
+            height = max([number(own, "trHeight") / 20 / self.paper.height, *heights])
+            yield Step(row, Event.CONTENT, 0 if is_deleted(own) else height)
+        else:
+            yield from _marked_row(row, columns)
 
     def _cell(self, cell: Element, share: float) -> list[Step]:
         width = share
-        if self.measured and attribute(cell, f"{W}tcPr/{W}tcW", W + "type") == "dxa":
-            width = integer(attribute(cell, f"{W}tcPr/{W}tcW", W + "w")) / 20 or share
+        stated = settings(cell).get(W + "tcW") if self.measured else None
+        if stated is not None and stated.get(W + "type") == "dxa":
+            width = integer(stated.get(W + "w")) / 20 or share
         blocks = members(cell, W + "p", W + "tbl")
         return [step for block in blocks for step in self.steps(block, width - _CELL_PADDING)]
 
@@ -152,10 +156,10 @@ class _Meter:
 
     def _size(self, contents: list[Element], format: Format) -> float:
         run = contents[0].getparent() if contents else None
-        properties = None if run is None else run.find(W + "rPr")
-        return (
-            format.font if properties is None else self.styles.run(format.font, properties)
-        ).size
+        own = None if run is None else properties(run)
+        stated = None if own is None else next(own.iterchildren(W + "sz"), None)
+        half_points = 0 if stated is None else integer(stated.get(W + "val"))
+        return half_points / 2 if half_points > 0 else format.font.size
 
     def _line_height(self, format: Format, size: float) -> float:
         if format.line_rule == "exact":
@@ -169,20 +173,30 @@ class _Meter:
         return max(natural, single * format.line / 12)
 
 
+def _marked_row(row: Element, columns: list[list[Step]]) -> Iterator[Step]:
+    """Word may mark one turn in each cell that runs over it, or in only one of them."""
+    opening = next((steps[0] for steps in columns if steps), None)
+    if opening and opening.event is Event.PAGE_TOP:
+        yield Step(row, Event.PAGE_TOP)
+        columns = [list(dropwhile(_is_top, steps)) for steps in columns]
+    yield Step(row, Event.CONTENT)
+    yield from max(columns, key=lambda steps: sum(map(_is_top, steps)), default=[])
+
+
+def _is_top(step: Step) -> bool:
+    return step.event is Event.PAGE_TOP
+
+
 def _shown(parent: Element) -> Iterator[Element]:
     """The text, breaks and pictures in a paragraph's own lines."""
     for child in parent:
         tag = child.tag
-        if tag in (W + "t", M + "t", W + "br", RENDERED, W + "drawing", W + "pict", W + "object"):
+        if tag in _IN_LINE:
             yield child
         elif tag in REMOVED:
             yield from child.iter(RENDERED)  # deletions were on the page when it was laid out
-        elif tag not in (W + "pPr", W + "rPr", MC + "Fallback"):
+        elif tag not in _UNSEEN:
             yield from _shown(child)
-
-
-def _takes_no_line(paragraph: Element) -> bool:
-    return is_deleted(paragraph) or paragraph.find(f"{W}pPr/{W}sectPr") is not None
 
 
 def _ems(line: str) -> float:

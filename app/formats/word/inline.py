@@ -1,7 +1,6 @@
 """Read the inside of a paragraph: runs, fields, links, tracked changes, note marks, equations."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
@@ -9,9 +8,10 @@ from typing import NamedTuple
 from app.document.blocks import Place, Span
 from app.formats.ooxml.equations import equation
 from app.formats.ooxml.ledger import Ledger
-from app.formats.ooxml.markup import MC, Element, M, R, W, attribute, children, integer
+from app.formats.ooxml.markup import MC, Element, M, R, W, children, integer
 from app.formats.ooxml.package import Package
-from app.formats.word.styles import Font, Styles, is_on
+from app.formats.word.fields import Field, form_value
+from app.formats.word.styles import Font, Styles
 from app.formats.word.symbols import symbol
 
 REMOVED = (W + "del", W + "moveFrom")
@@ -20,10 +20,13 @@ _CHARACTERS = {
     **{W + "tab": "\t", W + "ptab": "\t", W + "br": "\n", W + "cr": "\n"},
     **{W + "noBreakHyphen": "-", W + "lastRenderedPageBreak": ""},
 }
+_RUN = W + "r"
+_EMOJI = "{http://schemas.microsoft.com/office/word/2015/wordml/symex}"
+_EQUATIONS = {M + "oMath", M + "oMathPara"}
+_FIELD_PARTS = {W + "fldChar", W + "instrText"}
 _ANCHORED = {W + "drawing", W + "pict", W + "object", W + "contentPart"}
 _NOTE_MARKS = {W + "footnoteReference", W + "endnoteReference"}
 _PROPERTIES = {W + "pPr", W + "sdtPr", W + "sdtEndPr", W + "rPr"}
-_HYPERLINK = re.compile(r'\s*HYPERLINK\s+"?([^\s"\\][^"]*?)"?\s*(?:\\l\s*"([^"]*)")?(?:\s\\|\s*$)')
 _EXPONENT = re.compile(r"[-+−]?[0-9]+")
 _SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _URL_ESCAPES = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "\n": "", "<": "%3C", ">": "%3E"})
@@ -42,7 +45,7 @@ class Content:
     """What one paragraph holds."""
 
     pieces: list[Piece] = field(default_factory=list)
-    fonts: Counter[Font] = field(default_factory=Counter)  # characters in each
+    fonts: dict[Font, int] = field(default_factory=dict)  # characters in each
     fields: set[str] = field(default_factory=set)  # the kinds that its text lies in: "TOC", "PAGE"
     anchored: list[tuple[Element, int]] = field(default_factory=list)  # drawings and notes, by page
 
@@ -50,6 +53,9 @@ class Content:
         return "".join(piece.text for piece in self.pieces if not piece.is_mark)
 
     def spans(self) -> list[Span]:
+        if len(self.pieces) == 1:  # the usual case, which is worth a short cut
+            text, page, link, struck, _ = self.pieces[0]
+            return [Span(_marked_up(text, link, struck), Place(page))]
         spans = []
         for page, on_page in groupby(self.pieces, key=lambda piece: piece.page):
             runs = groupby(on_page, key=lambda piece: (piece.link, piece.struck))
@@ -68,20 +74,6 @@ def _marked_up(text: str, link: str | None, struck: bool) -> str:
     return text.replace(words, f"~~{marked}~~" if struck else marked, 1)
 
 
-@dataclass(slots=True)
-class _Field:
-    code: str = ""
-
-    @property
-    def kind(self) -> str:
-        return self.code.lstrip().partition(" ")[0].upper()
-
-    @property
-    def link(self) -> str | None:
-        match = _HYPERLINK.match(self.code)
-        return "#".join(filter(None, match.groups())) if match else None
-
-
 class InlineReader:
     """Reads the paragraphs of one part in order, since a field may run over many."""
 
@@ -97,7 +89,7 @@ class InlineReader:
         self.page = page
         self._package, self._part, self._styles, self._ledger = package, part, styles, ledger
         self._turns = turns
-        self._fields: list[_Field] = []
+        self._fields: list[Field] = []
 
     def reach(self, element: Element) -> None:
         """Move to the page that begins at ``element``, if one does."""
@@ -106,20 +98,22 @@ class InlineReader:
     def read(self, parent: Element, font: Font, into: Content, link: str | None = None) -> None:
         for child in children(parent):
             tag = child.tag
-            if tag in (W + "r", M + "r"):
+            if tag == _RUN:
                 self._run(child, font, into, link)
             elif tag in REMOVED:
                 self.skip_deletion()
-            elif tag in (M + "oMath", M + "oMathPara"):
+            elif tag in _EQUATIONS:
                 self._ledger.counts["equations"] += 1
                 into.pieces.append(Piece(equation(child), self.page))
             elif tag == W + "hyperlink":
                 self.read(child, font, into, self._address(child) or link)
             elif tag == W + "fldSimple":
                 outer = self._fields
-                self._fields = [*outer, _Field(child.get(W + "instr", ""))]
+                self._fields = [*outer, Field(child.get(W + "instr", ""))]
                 self.read(child, font, into, link)
                 self._fields = outer
+            elif tag == W + "subDoc":
+                self._skip("subdocument", "it is a file of its own; add that too")
             elif tag not in _PROPERTIES:
                 self.read(child, font, into, link)  # insertions, content controls, smart tags
 
@@ -139,8 +133,8 @@ class InlineReader:
             tag = child.tag
             if tag == W + "rPr":
                 font = self._styles.run(font, child)
-            elif tag in (W + "fldChar", W + "instrText"):
-                self._field_part(child, into)
+            elif tag in _FIELD_PARTS:
+                self._field_part(child, Content() if font.hidden else into)
             elif font.hidden:
                 if tag in _ANCHORED or (child.text or "").strip():
                     self._skip("hidden text", "Word does not show it")
@@ -154,9 +148,9 @@ class InlineReader:
 
     def _text(self, text: str, font: Font, into: Content, link: str | None) -> None:
         if length := len(text.strip()):
-            into.fonts[font] += length
-            into.fields.update(open_field.kind for open_field in self._fields)
+            into.fonts[font] = into.fonts.get(font, 0) + length
         if self._fields:
+            into.fields.update(open_field.kind for open_field in self._fields if length)
             link = link or self._fields[-1].link
         if font.raised and _EXPONENT.fullmatch(text.strip()):
             text = text.translate(_SUPERSCRIPTS)  # or 10³ would read as 103
@@ -172,8 +166,9 @@ class InlineReader:
             into.pieces.append(Piece(note_mark(element), self.page, is_mark=True))
         elif tag == MC + "AlternateContent" and len(element):
             self._run(element[0], font, into, link)
-        elif tag == W + "sym":
-            if character := symbol(element.get(W + "font", ""), element.get(W + "char", "")):
+        elif tag in (W + "sym", _EMOJI + "symEx"):
+            own = W if tag == W + "sym" else _EMOJI
+            if character := symbol(element.get(own + "font", ""), element.get(own + "char", "")):
                 self._text(character, font, into, link)
             else:
                 self._skip("symbol", "its font has no known Unicode equivalent")
@@ -187,10 +182,10 @@ class InlineReader:
     def _field_part(self, element: Element, into: Content) -> None:
         kind = element.get(W + "fldCharType")
         if kind == "begin":
-            self._fields.append(_Field())
-            into.pieces.append(Piece(_form_value(element), self.page))
+            self._fields.append(Field())
+            into.pieces.append(Piece(form_value(element), self.page))
         elif self._fields and kind == "end":
-            self._fields.pop()
+            into.pieces.append(Piece(self._fields.pop().shown_code, self.page))
         elif self._fields and kind is None:
             self._fields[-1].code += element.text or ""
 
@@ -198,15 +193,3 @@ class InlineReader:
 def note_mark(reference: Element) -> str:
     prefix = "e" if reference.tag == W + "endnoteReference" else ""
     return f"[^{prefix}{integer(reference.get(W + 'id'))}]"
-
-
-def _form_value(start: Element) -> str:
-    """An old-style check box or drop-down list keeps its value in its settings, not as text."""
-    for box in start.iter(W + "checkBox"):
-        states = box.findall(W + "checked") or box.findall(W + "default")
-        return "☒" if any(map(is_on, states)) else "☐"
-    for choices in start.iter(W + "ddList"):
-        entries = dict(enumerate(choices.iterfind(W + "listEntry")))
-        chosen = entries.get(integer(attribute(choices, W + "result", W + "val")))
-        return "" if chosen is None else chosen.get(W + "val", "")
-    return ""

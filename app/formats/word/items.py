@@ -24,6 +24,7 @@ class Paragraph:
     look: Look
     marker: Marker | None = None
     monospaced: bool = False
+    coloured: bool = False
     in_contents: bool = False  # inside a contents field
     has_page_number: bool = False
     boxed: bool = False  # in a text box, or a table of one cell

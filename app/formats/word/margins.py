@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterator
+from itertools import chain, repeat
 
 from app.document.blocks import NOWHERE, Block
 from app.formats.ooxml.markup import R, W
@@ -37,7 +38,8 @@ def _references(context: Context, first_pages: list[int]) -> Iterator[tuple[str,
     file = context.file
     has_even = file.document.settings.odd_and_even_pages_header_footer
     current: dict[tuple[str, str], str | None] = {}  # a section keeps those of the one before
-    for (end, section), page in zip(file.sections.items(), first_pages, strict=False):
+    pages = chain(first_pages, repeat(first_pages[-1]))  # the last section may be empty
+    for (end, section), page in zip(file.sections.items(), pages, strict=False):
         for reference in end.iterchildren(W + "headerReference", W + "footerReference"):
             key = (reference.tag, reference.get(W + "type", "default"))
             current[key] = file.package.target(file.part, reference.get(R + "id"))

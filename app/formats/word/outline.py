@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from app.document.headings import display_width, is_contents_title, reads_as_title
+from app.document.headings import display_width, is_contents_title, labels_of, reads_as_title
 from app.document.reading import OutlineSource
 from app.formats.word.contents import contents_indexes
 from app.formats.word.items import Item, Paragraph, Picture
@@ -39,11 +39,15 @@ def _in_flow(item: Item, *, boxed: bool) -> bool:
 
 
 def _outline(items: Sequence[Item], indexes: list[int]) -> Outline:
-    lines = [item if isinstance(item := items[i], Paragraph) else None for i in indexes]
-    contents = contents_indexes(lines)
-    paragraphs = {i: one for i, one in enumerate(lines) if one and one.text and i not in contents}
+    flow = [item if isinstance(item := items[i], Paragraph) else None for i in indexes]
+    lines = [one.text if one else "…" for one in flow]
+    labels = labels_of(lines)
+    contents = contents_indexes(flow, lines, labels)
+    paragraphs = {i: one for i, one in enumerate(flow) if one and one.text and i not in contents}
     styled = {i: one.format.outline for i, one in paragraphs.items() if is_styled_heading(one)}
-    unstyled = Unstyled({i: one for i, one in paragraphs.items() if _is_free(one)}, len(lines))
+    unstyled = Unstyled(
+        {i: one for i, one in paragraphs.items() if _is_free(one)}, labels, len(lines)
+    )
     numbered = unstyled.numbered()
     formatted = unstyled.formatted(numbered) if len(styled) < _FEW else set()
     cover_end = _cover_end(contents, len(lines))
@@ -79,6 +83,8 @@ def is_styled_heading(one: Paragraph) -> bool:
     """Pasting and PDF converters leave outline levels on body text, which is no title."""
     if not one.format.outline or len(one.text) > _MAX_STYLED_WIDTH:
         return False
+    if one.marker and one.text == one.marker.text:
+        return False  # an empty line that kept the style of the heading above it
     width = display_width(one.text)
     if one.format.outline_is_direct:
         is_sentence = width > _MAX_SENTENCE_WIDTH and one.text.endswith(tuple("。；，;,."))

@@ -1,15 +1,16 @@
 """Tell where pages begin: from the marks that Word leaves, or else by estimating the layout."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from app.formats.ooxml.markup import Element, integer
+from app.formats.ooxml.markup import Element, W, integer
 from app.formats.word.file import WordFile
 from app.formats.word.flow import RENDERED, Event, Step, flow
 from app.formats.word.styles import Styles
 
 _MAX_CORRECTION = 1.6  # an estimate is not this far out, so a page count that differs more is stale
 _BISECTIONS = 10
+_FULLEST_PAGE = 10_000  # characters; small print on A4 comes to about 7,000
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,14 +25,19 @@ def paginate(file: WordFile, styles: Styles) -> Pages:
     stated = _stated_pages(file)
     if next(file.body.iter(RENDERED), None) is not None:
         pages = _turn_pages(list(flow(file, styles, measured=False)), 0)
-        # Word leaves no mark on a page that starts with an empty line, so marks can fall short.
-        disagrees = stated > 1 and stated != pages.total
-        return Pages(pages.turns, pages.section_starts, pages.total, estimated=disagrees)
+        if _are_enough(pages, file.body):
+            # Word leaves no mark on a page without text, so the marks can fall short.
+            return replace(pages, estimated=stated > 1 and stated != pages.total)
     steps = list(flow(file, styles, measured=True))
     pages = _turn_pages(steps, 1)
     if stated > 1 and stated != pages.total:
         return next((fit for fit in _fits(steps, stated) if fit.total == stated), pages)
     return pages
+
+
+def _are_enough(marked: Pages, body: Element) -> bool:
+    """A program that fills a template keeps its few marks, and adds none."""
+    return sum(len(text.text or "") for text in body.iter(W + "t")) <= _FULLEST_PAGE * marked.total
 
 
 def _stated_pages(file: WordFile) -> int:

@@ -14,9 +14,9 @@ from app.formats.word.inline import Content, InlineReader, note_mark
 from app.formats.word.inserts import inserted_blocks
 from app.formats.word.items import Item, Look, Paragraph, Table
 from app.formats.word.lists import BULLET, Lists, Marker
-from app.formats.word.structure import BLOCKS, is_deleted, members
-from app.formats.word.styles import Format, Styles
-from app.formats.word.tables import ReadRow, cell_text, table_items
+from app.formats.word.structure import BLOCKS, is_deleted, members, settings
+from app.formats.word.styles import Font, Format, Styles
+from app.formats.word.tables import TableBuilder, cell_text
 
 _MOSTLY = 0.9  # a typed number or a full stop is often left out of a heading's formatting
 
@@ -61,8 +61,7 @@ class Story:
             if element.tag == W + "p":
                 format = self._context.styles.paragraph(element)
                 self._inline.read(element, format.font, content)
-                # With its mark deleted, a paragraph runs on into the next.
-                if not is_deleted(element):
+                if not format.mark_deleted:
                     items.extend(self._paragraph(content, format))
                     content = Content()
                 continue
@@ -114,24 +113,28 @@ class Story:
         return _boxed(Story(self._context, self._part, place.page or 1).read(box))
 
     def _table(self, table: Element) -> list[Item]:
-        rows = [row for element in members(table, W + "tr") if (row := self._row(element))]
-        if len(rows) == 1 and len(rows[0].cells) == 1:
-            return _boxed(list(rows[0].cells[0][1]))  # a frame around ordinary content
-        self._context.ledger.counts["tables"] += bool(rows)
-        return table_items(rows)
-
-    def _row(self, row: Element) -> ReadRow | None:
-        self._inline.reach(row)
-        if is_deleted(row):
-            self._inline.skip_deletion()
-            return None
-        place = Place(self._inline.page)
-        cells = []
-        for cell in members(row, W + "tc"):
-            if is_deleted(cell):
+        rows = list(members(table, W + "tr"))
+        builder = TableBuilder()
+        for row in rows:
+            self._inline.reach(row)
+            own, place = settings(row), Place(self._inline.page)
+            if is_deleted(own):
                 self._inline.skip_deletion()
-            cells.append((cell, [] if is_deleted(cell) else self.read(cell)))
-        return ReadRow(row, place, cells)
+                continue
+            cells = [self._cell(cell) for cell in members(row, W + "tc")]
+            if len(rows) == len(cells) == 1:
+                return _boxed(cells[0][1])  # a frame around ordinary content
+            builder.add_row(own, place, cells)
+        items = builder.items()
+        self._context.ledger.counts["tables"] += bool(items)
+        return items
+
+    def _cell(self, cell: Element) -> tuple[dict[str, Element], list[Item]]:
+        own = settings(cell)
+        if is_deleted(own):
+            self._inline.skip_deletion()
+            return own, []
+        return own, self.read(cell)
 
 
 def _boxed(items: list[Item]) -> list[Item]:
@@ -146,16 +149,28 @@ def _paragraph(
         number = marker.text + ("" if marker.text[-1] in "、）．" else " ")
         text = (number + text).strip()
         spans[0] = Span(number + spans[0].text.lstrip(), spans[0].place)
-    fonts = content.fonts or {format.font: 1}
-    most = _MOSTLY * sum(fonts.values())
-    bold = sum(n for font, n in fonts.items() if font.bold or font.heavy_face) >= most
+    font = _overall(content.fonts) if content.fonts else format.font
     return Paragraph(
         tuple(spans),
         text,
         format,
-        Look(max(fonts, key=fonts.__getitem__).size, bold, format.centred),
+        Look(font.size, font.bold or font.heavy_face, format.centred),
         marker,
-        monospaced=sum(n for font, n in fonts.items() if font.monospaced) >= most,
+        monospaced=font.monospaced,
+        coloured=font.coloured,
         in_contents="TOC" in content.fields,
         has_page_number="PAGE" in content.fields,
+    )
+
+
+def _overall(fonts: dict[Font, int]) -> Font:
+    """The usual size, with the traits that nearly all of the text has."""
+    if len(fonts) == 1:
+        return next(iter(fonts))
+    most = _MOSTLY * sum(fonts.values())
+    return Font(
+        max(fonts, key=fonts.__getitem__).size,
+        bold=sum(n for font, n in fonts.items() if font.bold or font.heavy_face) >= most,
+        monospaced=sum(n for font, n in fonts.items() if font.monospaced) >= most,
+        coloured=sum(n for font, n in fonts.items() if font.coloured) >= most,
     )

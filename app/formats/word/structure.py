@@ -1,17 +1,16 @@
 """Find paragraphs, rows and cells through the wrappers that may lie around them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import islice
 
-from app.formats.ooxml.markup import Element, M, W, children
+from app.formats.ooxml.markup import Element, M, W, children, integer
 
 BLOCKS = (W + "p", W + "tbl", W + "altChunk", M + "oMathPara")
 
 _WRAPPERS = {W + name for name in ("sdt", "sdtContent", "customXml", "smartTag", "ins", "moveTo")}
-_DELETION_MARKS = {
-    W + "p": (W + "pPr", W + "rPr"),
-    W + "tr": (W + "trPr",),
-    W + "tc": (W + "tcPr",),
-}
+_PROPERTIES = {W + "p": W + "pPr", W + "r": W + "rPr", W + "tr": W + "trPr", W + "tc": W + "tcPr"}
+_DELETION_MARKS = frozenset((W + "del", W + "moveFrom", W + "cellDel"))
+_RUN_PROPERTIES = W + "rPr"
 
 
 def members(parent: Element, *tags: str) -> Iterator[Element]:
@@ -23,10 +22,30 @@ def members(parent: Element, *tags: str) -> Iterator[Element]:
             yield from members(child, *tags)
 
 
-def is_deleted(element: Element) -> bool:
-    """Whether a tracked change removes a row, a cell, or the mark that ends a paragraph."""
-    holder: Element | None = element
-    for tag in _DELETION_MARKS[element.tag]:
-        holder = None if holder is None else next(holder.iterchildren(tag), None)
-    marks = () if holder is None else holder.iterchildren(W + "del", W + "moveFrom", W + "cellDel")
-    return any(True for _ in marks)
+def properties(element: Element) -> Element | None:
+    """Those of a paragraph, run, row or cell. They come first, which is quicker than ``find``."""
+    wanted = _PROPERTIES.get(element.tag)
+    for child in islice(element, 2):
+        if child.tag == wanted:
+            return child
+    return None
+
+
+def settings(element: Element) -> dict[str, Element]:
+    """The same, by tag."""
+    found = properties(element)
+    return {} if found is None else {setting.tag: setting for setting in found}
+
+
+def is_deleted(own: Mapping[str, Element]) -> bool:
+    """Whether a tracked change removes the row, cell or paragraph mark with these ``settings``."""
+    if _RUN_PROPERTIES in own:
+        # The marks of revisions come before those of formatting.
+        return any(mark.tag in _DELETION_MARKS for mark in islice(own[_RUN_PROPERTIES], 3))
+    return not _DELETION_MARKS.isdisjoint(own)
+
+
+def number(own: Mapping[str, Element], name: str, attribute: str = "val") -> int:
+    """The value of one of these ``settings``, or 0."""
+    found = own.get(W + name)
+    return 0 if found is None else integer(found.get(W + attribute))

@@ -1,14 +1,23 @@
 """Resolve the formatting of paragraphs and runs through the chain of styles."""
 
 import re
+from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
 from docx.document import Document
 
 from app.formats.ooxml.markup import Element, W, integer
+from app.formats.word.structure import is_deleted, settings
 
-_VALUE = W + "val"
+_VALUE, _RUN_STYLE = W + "val", W + "rStyle"
+_NAMES = {
+    W + name: name
+    for name in (
+        *("outlineLvl", "numPr", "jc", "pageBreakBefore", "snapToGrid", "spacing"),
+        *("sz", "rFonts", "b", "vanish", "strike", "vertAlign", "color"),
+    )
+}
 _HEADING_NAME = re.compile(r"(?:heading|标题|標題)\s*([1-9])")
 _MONOSPACED = re.compile(r"courier|consolas|menlo|monaco|\bmono\b|\bcode\b|console", re.IGNORECASE)
 # Chinese typesetting marks a heading by these faces, as Western typesetting does by bold.
@@ -42,6 +51,7 @@ class Font(NamedTuple):
     hidden: bool = False
     struck: bool = False
     raised: bool = False
+    coloured: bool = False
 
 
 class Format(NamedTuple):
@@ -59,6 +69,8 @@ class Format(NamedTuple):
     line: float = 12  # 12 is single spacing under the rule "auto"; otherwise points
     line_rule: str = "auto"
     snaps_to_grid: bool = True
+    mark_deleted: bool = False  # by a tracked change, so that it runs on into the next paragraph
+    ends_section: bool = False
 
 
 class Styles:
@@ -66,8 +78,8 @@ class Styles:
         # Word writes an id once; where another program repeats one, the last counts.
         self._styles = {style.style_id: style for style in document.styles}
         root = document.styles.element
-        base = _with_paragraph(Format(), root.find(f"{W}docDefaults/{W}pPrDefault/{W}pPr"))
-        font = _with_run(Font(), root.find(f"{W}docDefaults/{W}rPrDefault/{W}rPr"))
+        base = _with_paragraph(Format(), root.iterfind(f"{W}docDefaults/*/{W}pPr/*"))
+        font = _with_run(Font(), root.iterfind(f"{W}docDefaults/*/{W}rPr/*"))
         self._base = base._replace(font=font)
         defaults = root.xpath("w:style[@w:type='paragraph'][@w:default='1' or @w:default='true']")
         self._default: str = defaults[-1].get(W + "styleId", "") if defaults else ""
@@ -81,24 +93,32 @@ class Styles:
         return self._paragraphs[paragraph]
 
     def _resolve(self, paragraph: Element) -> Format:
-        properties = next(paragraph.iterchildren(W + "pPr"), None)
-        if properties is None:
-            return self.named(self._default)
-        style = next(properties.iterchildren(W + "pStyle"), None)
+        own = settings(paragraph)
+        style = own.get(W + "pStyle")
         inherited = self.named(self._default if style is None else style.get(_VALUE, ""))
-        format = _with_paragraph(inherited, properties)
-        return format if format.outline == inherited.outline else _direct(format)
+        if not own:
+            return inherited
+        format = _with_paragraph(inherited, own.values())
+        return format._replace(
+            outline_is_direct=format.outline != inherited.outline,
+            mark_deleted=is_deleted(own),
+            ends_section=W + "sectPr" in own,
+        )
 
     def run(self, inherited: Font, properties: Element) -> Font:
-        style = next(properties.iterchildren(W + "rStyle"), None)
-        if style is not None:
-            key = (inherited, style.get(_VALUE, ""))
-            if key not in self._fonts:
-                for id in self._chain(key[1]):
-                    inherited = _with_run(inherited, self._styles[id].element.find(W + "rPr"))
-                self._fonts[key] = inherited
-            inherited = self._fonts[key]
-        return _with_run(inherited, properties)
+        own = list(properties)
+        for setting in own:
+            if setting.tag == _RUN_STYLE:
+                inherited = self._styled(inherited, setting.get(_VALUE, ""))
+        return _with_run(inherited, own)
+
+    def _styled(self, inherited: Font, style: str) -> Font:
+        if (inherited, style) not in self._fonts:
+            font = inherited
+            for id in self._chain(style):
+                font = _with_run(font, self._styles[id].element.iterfind(W + "rPr/*"))
+            self._fonts[inherited, style] = font
+        return self._fonts[inherited, style]
 
     def named(self, id: str) -> Format:
         if id not in self._formats:
@@ -106,8 +126,8 @@ class Styles:
             for link in self._chain(id) or self._chain(self._default):
                 style = self._styles[link]
                 format = _with_name(format, style.name or link)
-                format = _with_paragraph(format, style.element.find(W + "pPr"))
-                font = _with_run(format.font, style.element.find(W + "rPr"))
+                format = _with_paragraph(format, style.element.iterfind(W + "pPr/*"))
+                font = _with_run(format.font, style.element.iterfind(W + "rPr/*"))
                 format = format._replace(font=font, style=link)
             # Generators name built-in styles that they never define.
             self._formats[id] = format if id in self._styles else _with_name(format, id)
@@ -126,10 +146,6 @@ def is_on(switch: Element) -> bool:
     return switch.get(_VALUE, "1").lower() not in ("0", "false", "off")
 
 
-def _direct(format: Format) -> Format:
-    return format._replace(outline_is_direct=True)
-
-
 def _with_name(format: Format, name: str) -> Format:
     """Word gives its built-in styles their meaning by name, whatever the file says of them."""
     name = name.lower()
@@ -141,21 +157,21 @@ def _with_name(format: Format, name: str) -> Format:
     return format._replace(role=Role.BODY) if format.role is Role.TITLE else format
 
 
-def _with_paragraph(format: Format, properties: Element | None) -> Format:
-    for setting in () if properties is None else properties:
-        tag = setting.tag
-        if tag == W + "outlineLvl":
+def _with_paragraph(format: Format, own: Iterable[Element]) -> Format:
+    for setting in own:
+        name = _NAMES.get(setting.tag)
+        if name == "outlineLvl":
             level = integer(setting.get(_VALUE), 9)
             format = format._replace(outline=level + 1 if 0 <= level < 9 else 0)
-        elif tag == W + "numPr":
+        elif name == "numPr":
             format = _with_list(format, setting)
-        elif tag == W + "jc":
+        elif name == "jc":
             format = format._replace(centred=setting.get(_VALUE) == "center")
-        elif tag == W + "pageBreakBefore":
+        elif name == "pageBreakBefore":
             format = format._replace(starts_page=is_on(setting))
-        elif tag == W + "snapToGrid":
+        elif name == "snapToGrid":
             format = format._replace(snaps_to_grid=is_on(setting))
-        elif tag == W + "spacing":
+        elif name == "spacing":
             format = _with_spacing(format, setting)
     return format
 
@@ -183,23 +199,30 @@ def _with_spacing(format: Format, spacing: Element) -> Format:
     )
 
 
-def _with_run(font: Font, properties: Element | None) -> Font:
-    size, bold, heavy_face, monospaced, hidden, struck, raised = font
-    for setting in () if properties is None else properties:
-        tag = setting.tag
-        if tag == W + "sz":
+def _with_run(font: Font, own: Iterable[Element]) -> Font:
+    size, bold, heavy_face, monospaced, hidden, struck, raised, coloured = font
+    for setting in own:
+        name = _NAMES.get(setting.tag)
+        if name == "sz":
             size = max(integer(setting.get(_VALUE)), 0) / 2 or size
-        elif tag == W + "rFonts":
-            if face := setting.get(W + "eastAsia"):
-                heavy_face = bool(_HEAVY_FACE.search(face))
-            if face := setting.get(W + "ascii"):
-                monospaced = bool(_MONOSPACED.search(face))
-        elif tag == W + "b":
+        elif name == "rFonts":
+            heavy_face, monospaced = _faces(setting, heavy_face, monospaced)
+        elif name == "b":
             bold = is_on(setting)
-        elif tag == W + "vanish":
+        elif name == "vanish":
             hidden = is_on(setting)
-        elif tag == W + "strike":
+        elif name == "strike":
             struck = is_on(setting)
-        elif tag == W + "vertAlign":
+        elif name == "vertAlign":
             raised = setting.get(_VALUE) == "superscript"
-    return Font(size, bold, heavy_face, monospaced, hidden, struck, raised)
+        elif name == "color":
+            coloured = setting.get(_VALUE) not in ("auto", "000000")
+    return Font(size, bold, heavy_face, monospaced, hidden, struck, raised, coloured)
+
+
+def _faces(fonts: Element, heavy_face: bool, monospaced: bool) -> tuple[bool, bool]:
+    chinese, latin = fonts.get(W + "eastAsia"), fonts.get(W + "ascii")
+    return (
+        bool(_HEAVY_FACE.search(chinese)) if chinese else heavy_face,
+        bool(_MONOSPACED.search(latin)) if latin else monospaced,
+    )

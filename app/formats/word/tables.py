@@ -1,70 +1,73 @@
 """Lay the cells of a Word table on a grid, whatever is merged, missing or nested."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from app.document.blocks import Block, Place, Row
-from app.formats.ooxml.markup import Element, W, attribute, integer
+from app.formats.ooxml.markup import Element, W
 from app.formats.ooxml.merges import carried_down
 from app.formats.word.items import Item, Paragraph, Picture, Table
 from app.formats.word.lists import BULLET
+from app.formats.word.structure import number
 
 
-@dataclass(frozen=True, slots=True)
-class ReadRow:
-    element: Element
-    place: Place
-    cells: Sequence[tuple[Element, Sequence[Item]]]
-
-
-@dataclass(frozen=True, slots=True)
-class _Cell:
-    columns: range
+class _Cell(NamedTuple):
+    start: int  # columns of the grid
+    stop: int
     text: str
-    continues_above: bool
+    is_covered: bool  # by a cell that is merged down from above, whose text this is
 
 
-def table_items(rows: Sequence[ReadRow]) -> list[Item]:
-    """The table, and after it what a cell's one line cannot hold, such as pictures and notes."""
-    grid = [list(_cells(row)) for row in rows]
-    # A grid has a column for every cell edge. Those in which no cell starts would stay empty.
-    starts = sorted({cell.columns.start for cells in grid for cell in cells})
-    laid = []
-    above: dict[int, str] = {}
-    for row, cells in zip(rows, grid, strict=True):
-        own = {c.columns.start: c.text for c in cells if not _is_covered(c, above)}
-        above = {
-            c.columns.start: own.get(c.columns.start, above.get(c.columns.start, "")) for c in cells
-        }
-        if any(own.values()):
-            texts = {c.columns.start: _carried(c, above, starts) for c in cells} | own
-            laid.append(Row([texts.get(column, "") for column in starts], row.place))
-    items: list[Item] = [Table(tuple(laid))] if laid else []
-    contents = (item for row in rows for _, inside in row.cells for item in inside)
-    return [*items, *(item for item in contents if isinstance(item, Picture | Block))]
+class TableBuilder:
+    def __init__(self) -> None:
+        self._rows: list[tuple[list[_Cell], Place]] = []
+        self._extras: list[Item] = []
+        self._above: dict[int, str] = {}
+
+    def add_row(
+        self,
+        own: Mapping[str, Element],
+        place: Place,
+        cells: Iterable[tuple[Mapping[str, Element], Sequence[Item]]],
+    ) -> None:
+        """``own`` has the row's settings. Each cell comes as its settings and its content."""
+        row: list[_Cell] = []
+        column, before = number(own, "gridBefore"), ""
+        for settings, items in cells:
+            text, stop = cell_text(items), column + max(number(settings, "gridSpan"), 1)
+            above = self._above.get(column, "")
+            if _continues(settings, "vMerge") and text in ("", above):
+                row.append(_Cell(column, stop, above, is_covered=True))
+            else:
+                repeats = text == before and _continues(settings, "hMerge")
+                row.append(_Cell(column, stop, "" if repeats else text, is_covered=False))
+            self._extras.extend(item for item in items if isinstance(item, Picture | Block))
+            column, before = stop, text
+        self._above = {cell.start: cell.text for cell in row}
+        if any(cell.text and not cell.is_covered for cell in row):
+            self._rows.append((row, place))
+
+    def items(self) -> list[Item]:
+        """The table, and after it what a cell's one line cannot hold: pictures, charts, notes."""
+        # A grid has a column for every cell edge. Those in which no cell starts would stay empty.
+        starts = sorted({cell.start for cells, _ in self._rows for cell in cells})
+        rows = []
+        for cells, place in self._rows:
+            texts = {c.start: _carried(c, starts) if c.is_covered else c.text for c in cells}
+            rows.append(Row([texts.get(column, "") for column in starts], place))
+        return [Table(tuple(rows)), *self._extras] if rows else self._extras
 
 
-def _cells(row: ReadRow) -> Iterator[_Cell]:
-    column = integer(attribute(row.element, f"{W}trPr/{W}gridBefore", W + "val"))
-    before = ""
-    for element, items in row.cells:
-        settings = {one.tag: one.get(W + "val") for one in element.iterfind(f"{W}tcPr/*")}
-        text, end = cell_text(items), column + max(integer(settings.get(W + "gridSpan")), 1)
-        repeats = settings.get(W + "hMerge", "restart") != "restart" and text == before
-        continues = settings.get(W + "vMerge", "restart") != "restart"
-        yield _Cell(range(column, end), "" if repeats else text, continues)
-        column, before = end, text
+def _continues(settings: Mapping[str, Element], merge: str) -> bool:
+    found = settings.get(W + merge)
+    return found is not None and found.get(W + "val") != "restart"
 
 
-def _is_covered(cell: _Cell, above: dict[int, str]) -> bool:
-    return cell.continues_above and cell.text in ("", above.get(cell.columns.start))
-
-
-def _carried(cell: _Cell, texts: dict[int, str], starts: list[int]) -> str:
+def _carried(cell: _Cell, starts: list[int]) -> str:
     """Text that is merged across columns appears once, even if it is merged down as well."""
-    is_wide = bisect_left(starts, cell.columns.stop) - bisect_left(starts, cell.columns.start) > 1
-    return "" if is_wide else carried_down(texts[cell.columns.start])
+    is_wide = bisect_left(starts, cell.stop) - bisect_left(starts, cell.start) > 1
+    return "" if is_wide else carried_down(cell.text)
 
 
 def cell_text(items: Sequence[Item]) -> str:

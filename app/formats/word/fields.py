@@ -1,0 +1,47 @@
+"""What Word's fields mean: links, and the few that show text which is not stored as text."""
+
+import re
+from dataclasses import dataclass
+
+from app.formats.ooxml.markup import Element, W, attribute, integer
+from app.formats.word.styles import is_on
+
+_HYPERLINK = re.compile(r'\s*HYPERLINK\s+"?([^\s"\\][^"]*)"?(?:\s+\\l\s*"([^"]*)")?')
+_SWITCH = re.compile(r'\\\*\s*(?:"[^"]*"|\w+)|\\[A-Za-z]+(?: ?\d+)?')
+_PHONETIC_GUIDE = re.compile(r"\\o.*\\up.*\),(.*)\)")
+
+
+@dataclass(slots=True)
+class Field:
+    code: str = ""  # arrives in pieces
+
+    @property
+    def kind(self) -> str:
+        return self.code.lstrip().partition(" ")[0].upper()
+
+    @property
+    def link(self) -> str | None:
+        match = _HYPERLINK.match(self.code)
+        return "#".join(part.strip() for part in match.groups() if part) if match else None
+
+    @property
+    def shown_code(self) -> str:
+        """Buttons and old-style formulas show part of their code, and have no result."""
+        if self.kind == "MACROBUTTON":
+            return "".join(_SWITCH.sub("", self.code).split(maxsplit=2)[2:]).strip()
+        if self.kind != "EQ":
+            return ""
+        guided = _PHONETIC_GUIDE.search(self.code)
+        return guided[1] if guided else self.code.strip()[2:].strip()
+
+
+def form_value(start: Element) -> str:
+    """An old-style check box or drop-down list keeps its value in the mark that starts it."""
+    for box in start.iter(W + "checkBox"):
+        states = box.findall(W + "checked") or box.findall(W + "default")
+        return "☒" if any(map(is_on, states)) else "☐"
+    for choices in start.iter(W + "ddList"):
+        entries = dict(enumerate(choices.iterfind(W + "listEntry")))
+        chosen = entries.get(integer(attribute(choices, W + "result", W + "val")))
+        return "" if chosen is None else chosen.get(W + "val", "")
+    return ""

@@ -1,0 +1,116 @@
+import pytest
+
+from app.document.headings import display_width, ends_in_page_number, numbered_headings
+
+TEXT = "这是一段正文。"
+
+
+def headings(*lines):
+    return [(level, lines[i]) for i, level in numbered_headings(lines).items()]
+
+
+def with_text(*titles):
+    return [line for title in titles for line in (title, TEXT)]
+
+
+def levels(*titles):
+    return [level for level, _ in headings(*with_text(*titles))]
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["1 person attended the first meeting.", "2 people attended the second."],
+        ["1 person attended", "2 people attended"],
+        ["1. 甲方应当在十日内付款。", "2. 乙方应当开具发票。"],
+        ["第一章规定了本法的适用范围。", "第二章规定了合同的订立。"],
+        ["一、将第三条修改为以下内容，自公布之日起施行：", "二、删去第五条。"],
+        ["Chapter 1 describes the method", "Chapter 2 gives the results"],
+        ["3.5 Million Sold"],
+        ["12 Angry Men"],
+    ],
+)
+def test_a_sentence_that_merely_starts_with_a_number_is_not_a_heading(sentences):
+    assert headings(*with_text(*sentences)) == []
+
+
+def test_named_divisions_nest_by_rank():
+    titles = (
+        "第一编 总则",
+        "第一章 基本规定",
+        "第一节 能力",
+        "第二编 物权",
+        "第一分编 通则",
+        "第一章 登记",
+    )
+    assert levels(*titles) == [1, 2, 3, 1, 2, 3]
+
+
+def test_other_styles_nest_in_order_of_appearance():
+    assert levels("一、背景", "（一）现状", "（二）问题", "二、方案") == [1, 2, 2, 1]
+    assert levels("1 Scope", "1.1 Aims", "1.1.1 Detail", "2 Terms") == [1, 2, 3, 1]
+
+
+def test_an_appendix_and_a_customary_title_return_to_the_top():
+    assert levels("前言", "第一章 总则", "第一节 范围", "附录A 术语") == [1, 1, 2, 1]
+
+
+def test_clauses_and_their_items_are_not_headings():
+    lines = [
+        "第一章 总则",
+        "第一条 范围",
+        "（一）货物",
+        TEXT,
+        "（二）服务",
+        TEXT,
+        "第二条 定义",
+        TEXT,
+    ]
+    assert headings(*lines) == [(1, "第一章 总则")]
+
+
+def test_items_with_nothing_below_them_are_a_list():
+    assert headings(TEXT, "1. Apples", "2. Pears", "3. Plums", TEXT) == []
+
+
+def test_a_short_title_may_end_in_a_colon():
+    assert levels("一、项目编号", "二、投标报名：", "三、联系方式：") == [1, 1, 1]
+
+
+def test_a_long_title_is_believed_after_a_strong_label_only():
+    long = "关于" + "建设工程施工合同" * 6 + "的问题"
+    assert levels("一、总则", f"二、{long}", "三、附则") == [1, 1, 1]
+    assert levels("1. 总则", f"2. {long}", "3. 附则") == [1, 1]
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        ["第一章 总则……1", "第二章 保修\t4"],
+        ["第一章 总则", "第二章 保修"],
+        ["目　录", "第一章 总的规定", "第二章 保修和退换"],
+    ],
+)
+def test_a_typed_contents_list_is_not_a_run_of_headings(contents):
+    lines = [*contents, *with_text("第一章 总则", "第二章 保修")]
+    assert list(numbered_headings(lines)) == [len(contents), len(contents) + 2]
+
+
+def test_a_contents_list_whose_numbers_start_again_is_followed_to_its_end():
+    titles = ["第一编 总则", "第一章 甲", "第二章 乙", "第二编 分则", "第一章 丙"]
+    body = [*titles[:2], TEXT, titles[2], TEXT, *titles[3:], TEXT]
+    assert list(numbered_headings(["目录", *titles, *body])) == [6, 7, 9, 11, 12]
+
+
+def test_a_contents_title_with_no_list_takes_no_headings():
+    assert len(headings("目录", *with_text("第一章 总则", "第二章 保修", "第一章 附件"))) == 3
+
+
+def test_a_page_number_needs_a_leader_or_a_tab():
+    assert ends_in_page_number("Scope . . . . 12")
+    assert ends_in_page_number("总则………（3）")
+    assert not ends_in_page_number("Windows 11")
+
+
+def test_a_chinese_character_is_two_columns_wide():
+    assert (display_width("ab"), display_width("总则，ab")) == (2, 8)
