@@ -13,7 +13,7 @@ from app.formats.pdf.elements import Element, Text, Title
 from app.formats.pdf.geometry import enclose
 from app.formats.pdf.lines import make_line
 from app.formats.pdf.markers import label_of
-from app.formats.pdf.mending import Mender
+from app.formats.pdf.mending import Mender, ends_sentence
 
 _MAX_LINES = 4
 _SIMILAR = 88  # of 100: a contents page and its heading often differ by a word
@@ -78,7 +78,27 @@ class Finder:
             if len(printed[1]) >= len(bare) or not self._may_wrap(end):
                 break
             printed = printed[0] + self._keys[end][0], printed[1] + self._keys[end][0]
-        return best if best.likeness >= _SIMILAR else self._run_in(start, whole, bare)
+        if best.likeness >= _SIMILAR:
+            return replace(best, end=best.end + self._spills(best.end))
+        return self._run_in(start, whole, bare) or self._longer(start, bare)
+
+    def _spills(self, n: int) -> bool:
+        """Whether element ``n`` is the last words of a title that is longer in print."""
+        last, text, after = (*self.elements[n - 1 : n + 2], None, None)[:3]
+        if not (isinstance(last, Text) and isinstance(text, Text) and isinstance(after, Text)):
+            return False
+        alike = last.line.style == text.line.style != after.line.style
+        close = 0 < text.rect.top - last.rect.top < 1.5 * text.line.size
+        return alike and close and text.line.text[0].islower()
+
+    def _longer(self, start: int, bare: str) -> Match | None:
+        """A title that goes on in print, as with "(on some models)"."""
+        element, printed = self.elements[start], self._keys[start][1]
+        assert isinstance(element, Text)
+        goes_on = len(bare) >= max(12, len(printed) / 2) and printed.startswith(bare)
+        is_short = element.rect.right < element.column.right - 3 * element.line.size
+        set_apart = element.line.style.bold or (is_short and not ends_sentence(element.line.text))
+        return Match(start, start + 1, _SIMILAR) if goes_on and set_apart else None
 
     def _may_wrap(self, n: int) -> bool:
         return n in self._keys and self.elements[n].page is self.elements[n - 1].page

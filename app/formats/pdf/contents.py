@@ -69,7 +69,8 @@ def read_entries(texts: Sequence[Text]) -> Iterator[Entry]:
             continue
         title, page = split or (text.line.text, "")
         title = " ".join([*(earlier.line.text for earlier in held[:-1]), title])
-        indent = held[0].rect.left - held[0].column.left
+        # From the right, since a page may have no entry of the top level to mark its left.
+        indent = held[0].rect.left - held[0].column.right
         yield Entry(title, int(page) if page.isdecimal() else None, indent, tuple(held), page)
         held = []
 

@@ -69,7 +69,7 @@ class Title:
     style: Style
     source: OutlineSource
     level: int = 0  # from 1, once it is known
-    indent: float = 0  # of its entry on the contents page
+    indent: float | None = None  # of its entry in the main table of contents
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,7 +36,8 @@ def find_figures(
         page, [*(t.rect for t in tables), *(f.rect for f in figures)]
     ):
         labels = [piece for piece in pieces if bounds.holds(piece.rect)]
-        if all(len(label.text) < 30 for label in labels) and not _is_panel(bounds, labels):
+        prose = any(len(piece.text) > 30 and bounds.near(piece.rect, 0) for piece in pieces)
+        if not prose and not _is_panel(bounds, labels):
             figures.append(Figure(page, bounds, (), tuple(map(merge, rows(labels))), drawn=True))
             pieces = [piece for piece in pieces if not bounds.holds(piece.rect)]
     return figures, pieces

@@ -4,20 +4,21 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from app.formats.pdf.geometry import Rect
 from app.formats.pdf.grids import lattices
 from app.formats.pdf.lines import Line, body_size, fragments, merge, rows
 from app.formats.pdf.mending import ends_sentence
-from app.formats.pdf.page import Page
+from app.formats.pdf.page import Graphics, Page
 
 HEADER, FOOTER, FOLIO, WATERMARK = "running header", "running footer", "page number", "watermark"
 
 _MARGIN = 0.16  # of the page's height
 _DEPTH = 4  # rows from an edge
 _FOLIO = re.compile(
-    r"(?i)[-–—·\[(\s]*(?:page|p\.|第|[A-Z]-)?\s*(\d{1,4}|[ivxl]{1,7})\s*页?"
-    r"(?:\s*[/,，]?\s*(?:/|of|共)\s*\d{1,4}\s*页?)?[-–—·\])\s]*"
+    r"(?i)[-–—－·\[(\s]*(?:page|p\.|第|[A-Z]-)?\s*(\d{1,4}|[ivxl]{1,7})\s*页?"
+    r"(?:\s*[/,，]?\s*(?:/|of|共)\s*\d{1,4}\s*页?)?[-–—－·\])\s]*"
 )
 _NUMBER = re.compile(r"\d+|\b[ivxl]+\b")
 _ROMANS = [
@@ -86,6 +87,8 @@ def _edges(page: Page, page_rows: list[list[Line]]) -> Iterator[list[_EdgeRow]]:
     """The outermost rows at the top and at the bottom, from the outside in."""
     height = page.frame.height
     tables = [rect for rect, _ in lattices(page.graphics.rules) if rect.height > _MARGIN * height]
+    gaps = sorted(-a[0].rect.down(b[0].rect) for a, b in pairwise(page_rows))
+    leading = gaps[len(gaps) // 4] if len(gaps) > 7 else 0
     for kind, ordered in ((HEADER, page_rows), (FOOTER, page_rows[::-1])):
         lines = [merge(row) for row in ordered[: _DEPTH + 1]]
         edge = []
@@ -93,7 +96,8 @@ def _edges(page: Page, page_rows: list[list[Line]]) -> Iterator[list[_EdgeRow]]:
             if any(table.holds(line.rect) for table in tables):
                 break
             inset = line.rect.y if kind == HEADER else height - line.rect.y
-            clear = n + 1 == len(lines) or -line.rect.down(lines[n + 1].rect) > 0.6 * line.size
+            gap = -line.rect.down(lines[n + 1].rect) if n + 1 < len(lines) else height
+            clear = gap > max(0.6 * line.size, 1.2 * leading)
             in_margin = inset < _MARGIN * height
             edge.append(_EdgeRow(page.number, kind, line, ordered[n], inset, in_margin, clear))
         yield edge
@@ -215,7 +219,7 @@ def _in_running_slots(
         text_outside = {row.page for row in outside if row not in repeated and not row.clear}
         if len(repeats) < max(2, len(text_outside)):
             continue
-        if len(repeats) >= 4 and len(alike) >= 0.9 * len(near):
+        if len(repeats) >= max(4, len(near) / 4) and len(alike) >= 0.9 * len(near):
             yield from (row for row in own if row in alike or row in repeated)
         elif len(repeats) >= 0.6 * len(near):
             yield from (row for row in own if row in repeated)
@@ -233,11 +237,28 @@ def _on_most_pages(repeated: set[_EdgeRow], pages: int) -> set[_EdgeRow]:
     return {row for row in repeated if counts[pattern(row.line.text)] >= max(3, 0.6 * pages)}
 
 
-def repeated_images(pages: Sequence[Page]) -> set[tuple[int, ...]]:
-    """The places of logos, letterheads and picture watermarks: taken on most pages."""
-    counts = Counter(spot for page in pages for spot in set(map(image_spot, page.graphics.images)))
-    return {spot for spot, count in counts.items() if count >= max(3, 0.4 * len(pages))}
+def strip_logos(pages: Sequence[Page]) -> tuple[list[Page], list[int]]:
+    """Remove the artwork that has the same place on many pages, and say which pages had some."""
+    drawn = [{*p.graphics.images, *(rect for rect, _ in p.graphics.curves)} for p in pages]
+    counts = Counter(spot for rects in drawn for spot in set(map(_spot, rects)))
+    kept, numbers = [], []
+    for page, rects in zip(pages, drawn, strict=True):
+        logos = {rect for rect in rects if counts[_spot(rect)] >= max(3, 0.4 * len(pages))}
+        if logos and not page.recognised:
+            numbers.append(page.number)
+            page = replace(page, graphics=_without(page.graphics, logos))
+        kept.append(page)
+    return kept, numbers
 
 
-def image_spot(rect: Rect) -> tuple[int, ...]:
+def _without(graphics: Graphics, rects: set[Rect]) -> Graphics:
+    return replace(
+        graphics,
+        images=tuple(rect for rect in graphics.images if rect not in rects),
+        shapes=tuple(rect for rect in graphics.shapes if rect not in rects),
+        curves=tuple(curve for curve in graphics.curves if curve[0] not in rects),
+    )
+
+
+def _spot(rect: Rect) -> tuple[int, ...]:
     return tuple(round(edge / 2) for edge in rect)

@@ -19,6 +19,7 @@ ASCENT, DESCENT = 0.85, 0.22  # of the type size; the fonts' own figures are oft
 _RUN_GAP = 0.45  # of the type size: wider than a space, narrower than a gutter
 _SKEW = 5  # degrees that still count as level, as in the text layer of a scan
 
+_WIDE = 0x2E80  # the first code point of the East Asian scripts
 _BLANKS = (0x09, 0x0A, 0x0D, 0x20, 0xA0, 0x2002, 0x2003, 0x2009, 0x200B, 0x3000, 0xFEFF)
 _LINE_END_HYPHENS = (0x02, 0xAD, 0xFFFE)  # PDFium's marks for one, and the soft hyphen
 # Ligatures, and the radicals that some fonts give in place of the characters they look like.
@@ -68,6 +69,10 @@ def fetch_glyphs(text_page: int, count: int) -> Glyphs:
     # A line end that PDFium guessed is no space: it also guesses one around a superscript.
     spaced = (blank & (codes != 0x0A))[inked - 1] & (inked > 0)
     codes = codes[inked]
+    # Typesetters part Chinese from Latin letters and digits by a gap that nobody typed.
+    borders = np.flatnonzero(spaced & (np.diff(codes >= _WIDE, prepend=False)))
+    guessed = map(native.char_is_generated, repeat(text_page), (inked[borders] - 1).tolist())
+    spaced[borders] = np.fromiter(guessed, np.intp) != 1
     codes[np.isin(codes, _LINE_END_HYPHENS)] = ord("-")
     lost = (codes < 0x20) | (codes == 0xFFFD) | (codes > 0x10FFFF)
     # Where a font has no map, PDFium passes the glyph's number off as a character.
@@ -91,7 +96,7 @@ def gather_runs(glyphs: Glyphs, frame: Frame, walls: Sequence[float]) -> Iterato
     ys = b * glyphs.boxes[:, ::2] + d * glyphs.boxes[:, 1::2] + f
     edges = np.stack([xs.min(axis=1), ys.min(axis=1), xs.max(axis=1), ys.max(axis=1)])
     angles = [_angle(pen, frame) for pen in glyphs.pens]
-    glyphs = _without_letter_spacing(glyphs, edges)
+    glyphs, edges = _without_letter_spacing(glyphs, edges)
     starts = _run_starts(glyphs, edges, angles, walls)
     lows = np.minimum.reduceat(edges[:2], starts, axis=1).tolist()
     highs = np.maximum.reduceat(edges[2:], starts, axis=1).tolist()
@@ -117,12 +122,18 @@ def _angle(pen: Pen, frame: Frame) -> int:
     return 0 if min(angle, 360 - angle) <= _SKEW else angle
 
 
-def _without_letter_spacing(glyphs: Glyphs, edges: NDArray[np.float32]) -> Glyphs:
-    """PDFium sees spaces between Chinese characters that justification has moved apart."""
-    left, _, right, _ = edges
-    wide = glyphs.codes >= 0x2E80
-    close = wide[1:] & wide[:-1] & (np.abs(left[1:] - right[:-1]) < 0.22 * (right - left)[1:])
-    return replace(glyphs, spaced=glyphs.spaced & ~np.concatenate([[False], close]))
+def _without_letter_spacing(
+    glyphs: Glyphs, edges: NDArray[np.float32]
+) -> tuple[Glyphs, NDArray[np.float32]]:
+    """Justification and character grids move Chinese characters apart; that is not a space."""
+    left, top, right, bottom = edges
+    wide = glyphs.codes >= _WIDE
+    pairs = wide[1:] & wide[:-1] & (np.abs(np.diff(top)) < 1)
+    gaps = left[1:] - right[:-1]
+    tracking = max(float(np.median(gaps[pairs])), 0.0) if pairs.sum() > 40 else 0.0
+    close = pairs & (np.abs(gaps - tracking / 2) < tracking / 2 + 0.22 * (right - left)[1:])
+    spaced = glyphs.spaced & ~np.concatenate([[False], close])
+    return replace(glyphs, spaced=spaced), np.stack([left, top, right + tracking * wide, bottom])
 
 
 def _run_starts(

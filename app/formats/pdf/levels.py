@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from app.document.headings import nest
 from app.document.numbering import Label
-from app.document.reading import OutlineSource
 from app.formats.pdf.elements import Title, Unit
 from app.formats.pdf.looks import Body, Look
 from app.formats.pdf.markers import label_of
@@ -60,10 +59,9 @@ def assign_levels(units: Sequence[Unit], body: Body) -> list[Unit]:
 
 
 def _describe(title: Title, body: Body) -> _Heading:
-    indent = title.indent if title.source is OutlineSource.CONTENTS_PAGE else None
     look = body.look(title.text, title.style)
     childless = bool(_CHILDLESS.fullmatch("".join(title.text.split())))
-    return _Heading(label_of(title.text), look, is_customary(title.text), childless, indent)
+    return _Heading(label_of(title.text), look, is_customary(title.text), childless, title.indent)
 
 
 def _levels(headings: list[_Heading]) -> Iterator[int]:
@@ -73,10 +71,18 @@ def _levels(headings: list[_Heading]) -> Iterator[int]:
     opened: list[_Heading] = []
     for heading, firm in zip(headings, reversed(upcoming), strict=False):
         depth = _depth(heading, opened)
-        if firm and not heading.is_firm and heading.look != firm.look:
+        if firm and heading.look != firm.look and not _holds_its_own(heading, firm, opened):
             depth = max(depth, _floor(heading, firm, opened))
         opened[depth:] = [heading]
         yield len(opened)
+
+
+def _holds_its_own(heading: _Heading, firm: _Heading, opened: list[_Heading]) -> bool:
+    """A bare "2" is as firm as "2.1" if it goes on from an open "1", or leads to "2.1"."""
+    if heading.is_firm or not (label := heading.label):
+        return heading.is_firm
+    leads = firm.label is not None and _is_parent_number(label, firm.label)
+    return leads or any(other.label and label.follows(other.label) for other in opened)
 
 
 def _floor(heading: _Heading, firm: _Heading, opened: list[_Heading]) -> int:
@@ -96,6 +102,8 @@ def _depth(heading: _Heading, opened: list[_Heading]) -> int:
                 return depth
             if other.label and _is_parent_number(other.label, label):
                 return depth + 1
+            if len(label.number) > 1 and _same_series(heading, other, nested=False):
+                return depth
         for depth, other in inner_first:
             if _same_series(heading, other, nested=depth < len(opened) - 1):
                 return depth
@@ -114,7 +122,8 @@ def _alike(a: _Heading, b: _Heading, tolerance: float) -> bool:
 
 def _is_parent_number(parent: Label, child: Label) -> bool:
     can_lead = is_decimal(parent) or is_named(parent) or parent.style == "A."
-    return can_lead and child.number[:-1] == parent.number
+    depth = len(parent.number)
+    return can_lead and len(child.number) > depth and child.number[:depth] == parent.number
 
 
 def _same_series(heading: _Heading, other: _Heading, *, nested: bool) -> bool:
@@ -130,7 +139,7 @@ def _peers(heading: _Heading, other: _Heading) -> bool:
     """Whether the two are of one level, though they are not numbered in one series."""
     if (heading.label and other.label) or heading.look != other.look:
         return False
-    if heading.listed and other.listed:
+    if heading.listed and other.listed and not heading.look.larger:
         return _indent_step(other, heading) == 0
     if heading.look.larger or heading.customary or other.customary:
         return True
@@ -149,10 +158,10 @@ def _encloses(outer: _Heading, inner: _Heading) -> bool:
     step = outer.look.size - inner.look.size
     if outer.childless or (outer.customary and inner.label and _opens_chapter(inner)):
         return False
-    if indent := _indent_step(outer, inner):
-        return indent > 0
     if inner.customary or (inner.label and inner.label.style in _APPENDICES):
         return step > 0.5
+    if indent := _indent_step(outer, inner):
+        return indent > 0
     if outer.label and inner.label and (ranked := _by_number(outer.label, inner.label)) is not None:
         return ranked
     if outer.listed and outer.label and not inner.listed and not inner.look.larger:

@@ -15,6 +15,7 @@ GUTTER = 0.9  # of the type size: a wider gap lies between columns or cells, not
 _PRIVATE_BULLET = re.compile("^[\ue000-\uf8ff] ?")  # from Symbol, Wingdings and their like
 
 
+_BARE_NUMBER = re.compile(r"[A-Z]?[\d.]{1,3}(?:\.\d+)*")
 _LETTER_SPACED = re.compile(f"[{CJK}](?: [{CJK}]){{3,}}")
 
 
@@ -36,7 +37,7 @@ def make_line(runs: Sequence[Run]) -> Line:
     first = runs[0]
     text, rect, style = first.text, first.rect, first.style
     if len(runs) > 1:
-        text += "".join(_joint(before, run) + run.text for before, run in pairwise(runs))
+        text += "".join(_joint(a, b, opens=a is first) + b.text for a, b in pairwise(runs))
         style = _main_style(runs)
         # Raised marks and large initials do not move the line.
         main = next(run.rect for run in runs if run.style.size == style.size)
@@ -51,10 +52,11 @@ def _tidy(text: str) -> str:
     return _PRIVATE_BULLET.sub("• ", text).strip()
 
 
-def _joint(before: Run, run: Run) -> str:
+def _joint(before: Run, run: Run, opens: bool) -> str:
     gap = (run.rect.left - before.rect.right) / max(run.style.size, before.style.size)
-    if is_cjk(before.text[-1]) and is_cjk(run.text[0]):
-        return " " if gap > 0.45 or (run.spaced and gap > 0.2) else ""
+    if is_cjk(before.text[-1]) or is_cjk(run.text[0]):
+        numbers = opens and _BARE_NUMBER.fullmatch(before.text)
+        return " " if gap > 0.45 or (gap > 0.15 and (run.spaced or numbers)) else ""
     if gap > 0.17 or (run.spaced and gap > 0.05) or (run.spaced and run.angle):
         return " "
     # A slanted letter or a full-width quotation mark can cover the space beside it.

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from app.document.reading import OutlineSource
 from app.formats.pdf.anchoring import Finder, Match, splice, titled
@@ -22,14 +23,17 @@ def place_listed(elements: Sequence[Element], mender: Mender) -> list[Element]:
         return list(elements)
     before: dict[int, list[Element]] = defaultdict(list)
     taken: set[int] = set()
-    cursor = 0
+    cursor, main = 0, _main_length(entries)
     for n, entry in enumerate(entries):
         printed = next((later.page for later in entries[n : n + 2] if later.page), None)
         pages = [printed + offset + step for step in (0, 1, -1, 2)] if printed else []
         found = (_best(finder, entry, page, taken, cursor) for page in pages)
         if match := next(filter(None, found), None):
             title, rest = titled(elements, match, OutlineSource.CONTENTS_PAGE, mender)
-            before[match.start] += [replace(title, indent=entry.indent), *rest]
+            before[match.start] += [
+                replace(title, indent=entry.indent if n < main else None),
+                *rest,
+            ]
             taken.update(range(match.start, match.end))
             cursor = match.end
             # Unnumbered plates and a stale contents page both make the offset drift.
@@ -37,6 +41,12 @@ def place_listed(elements: Sequence[Element], mender: Mender) -> list[Element]:
                 title.page.number - entry.page if entry.page and match.likeness == 100 else offset
             )
     return list(splice(elements, before, taken))
+
+
+def _main_length(entries: Sequence[Entry]) -> int:
+    """How many entries the first list has. A later one, of a chapter, has indents of its own."""
+    pages = [entry.lines[0].page.number for entry in entries]
+    return next((n for n, (a, b) in enumerate(pairwise(pages), 1) if b > a + 1), len(pages))
 
 
 def _page_offset(entries: Sequence[Entry], finder: Finder) -> int | None:

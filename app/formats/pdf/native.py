@@ -27,6 +27,7 @@ char_origin = _bind(raw.FPDFText_GetCharOrigin, c_int, _P, c_int, _P, _P)
 char_matrix = _bind(raw.FPDFText_GetMatrix, c_int, _P, c_int, _P)
 char_size = _bind(raw.FPDFText_GetFontSize, c_double, _P, c_int)
 char_object = _bind(raw.FPDFText_GetTextObject, c_size_t, _P, c_int)
+char_is_generated = _bind(raw.FPDFText_IsGenerated, c_int, _P, c_int)
 char_is_unmapped = _bind(raw.FPDFText_HasUnicodeMapError, c_int, _P, c_int)
 
 text_font = _bind(raw.FPDFTextObj_GetFont, _P, _P)

@@ -98,7 +98,7 @@ def _opens_item(held: list[Text], text: Text) -> bool:
         return True
     if len(held) > 1:
         return text.rect.left < last.rect.left - 0.5 * line.size
-    return _is_labelled(last.line) and abs(last.rect.left - text.rect.left) < 2
+    return _is_labelled(last.line) and text.rect.left < last.rect.left + 2
 
 
 def _is_labelled(line: Line) -> bool:

@@ -16,7 +16,7 @@ from app.formats.pdf.assembly import assemble
 from app.formats.pdf.bookmarks import read_bookmarks
 from app.formats.pdf.elements import Figure, Title, Unit
 from app.formats.pdf.extraction import extract_page
-from app.formats.pdf.furniture import Furniture, image_spot, repeated_images, strip_furniture
+from app.formats.pdf.furniture import Furniture, strip_furniture, strip_logos
 from app.formats.pdf.geometry import Frame
 from app.formats.pdf.images import MAX_TOTAL_BYTES, fetch_images
 from app.formats.pdf.layout import lay_out_pages
@@ -37,7 +37,7 @@ def read(source: Source) -> Reading:
         pages, damaged = _extract(document)
         pages, furniture = strip_furniture(pages)
         pages, unread = _read_scans(document, pages, furniture, source)
-        pages, logos = _without_logos(pages)
+        pages, logos = strip_logos(pages)
         mender = Mender(run.text for page in pages for run in page.runs)
         bookmarks = read_bookmarks(document)
         units, printed_title = structure(lay_out_pages(pages, mender), bookmarks, pages, mender)
@@ -124,17 +124,6 @@ def _why_unread(source: Source) -> str:
 def _warning(lost: Skipped) -> Notice:
     code = lost.what.replace(" ", "_") + "s"
     return Notice(code, f"Not read: {lost.place} ({lost.what}). {lost.reason}")
-
-
-def _without_logos(pages: Sequence[Page]) -> tuple[list[Page], list[int]]:
-    spots = repeated_images([page for page in pages if not page.recognised])
-    kept, numbers = [], []
-    for page in pages:
-        images = tuple(rect for rect in page.graphics.images if image_spot(rect) not in spots)
-        if len(images) < len(page.graphics.images):
-            numbers.append(page.number)
-        kept.append(replace(page, graphics=replace(page.graphics, images=images)))
-    return kept, numbers
 
 
 def _images_not_held(units: Sequence[Unit], held: set[int]) -> Iterator[Skipped]:

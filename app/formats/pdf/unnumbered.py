@@ -62,7 +62,7 @@ def _reads_as_title(c: Candidate) -> bool:
     if c.is_sentence or _ASIDE.fullmatch(text) or text[0] in "(（[" or text.endswith((":", "：")):
         return False
     if c.look.larger:
-        return not (text[0].islower() and len(text) < 4)
+        return not (text[0].islower() and len(text) < 4) and text.count("，") < 2
     return not (text.endswith(".") or text[0].islower() or is_item(text))
 
 
