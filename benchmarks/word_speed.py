@@ -114,8 +114,9 @@ def main() -> int:
     )
     holds = peer / own >= MIN_SPEED_UP
     for unit, build in (("paragraphs", with_paragraphs), ("rows", with_rows)):
-        pair = build(2_000), build(20_000)
-        times = [(own_seconds(pair[:1]), own_seconds(pair[1:])) for _ in rounds]
+        # The short file is read ten times, so that both timings meet the same amount of noise.
+        shorter, longer = [build(2_000)] * 10, [build(20_000)]
+        times = [(own_seconds(shorter) / 10, own_seconds(longer)) for _ in rounds]
         short, long = map(min, zip(*times, strict=True))
         print(f"2,000 {unit} {short:.2f} s, 20,000 {long:.2f} s: {long / short:.1f} times")
         holds = holds and long / short <= MAX_GROWTH

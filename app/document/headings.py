@@ -97,7 +97,7 @@ def contents_entries(lines: Sequence[str], labels: dict[int, Label]) -> set[int]
     remaining = Counter(keys.values())
     stretch: list[int] = []  # neighbouring lines that all come again
     for i in [*labels, len(lines) + 2]:
-        recurs = i in keys and remaining[keys[i]] > 1
+        recurs = i in keys and remaining[keys[i]] > 1 and not _is_text(lines[i])
         # An unnumbered entry, such as 附则, may lie between two numbered ones.
         adjacent = stretch and _all_unnumbered_titles(lines[stretch[-1] + 1 : i])
         restarts = stretch and i in keys and keys[i] == keys[stretch[0]]

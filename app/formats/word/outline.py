@@ -35,7 +35,9 @@ def find_outline(items: Sequence[Item]) -> Outline:
 
 
 def _in_flow(item: Item, *, boxed: bool) -> bool:
-    return boxed or not item.boxed if isinstance(item, Paragraph) else not isinstance(item, Picture)
+    if isinstance(item, Paragraph):
+        return boxed or not item.boxed
+    return not isinstance(item, Picture)
 
 
 def _outline(items: Sequence[Item], indexes: list[int]) -> Outline:
@@ -50,7 +52,7 @@ def _outline(items: Sequence[Item], indexes: list[int]) -> Outline:
     )
     numbered = unstyled.numbered()
     formatted = unstyled.formatted(numbered) if len(styled) < _FEW else set()
-    cover_end = _cover_end(contents, len(lines))
+    cover_end = _cover_end(contents, lines)
     formatted = {i for i in formatted if i >= cover_end and not paragraphs[i].boxed}
     inferred = unstyled.levels(numbered, formatted)
     levels = styled | _missing_siblings(styled, unstyled, paragraphs)
@@ -73,10 +75,10 @@ def _is_free(one: Paragraph) -> bool:
     return one.format.role not in (Role.CODE, Role.CAPTION)
 
 
-def _cover_end(contents: set[int], count: int) -> int:
-    """What comes before a contents list at the front of the document is its cover."""
+def _cover_end(contents: set[int], lines: Sequence[str]) -> int:
+    """What comes before a titled contents list at the front of the document is its cover."""
     first = min(contents, default=0)
-    return first if first < count / 4 else 0
+    return first if 0 < first < len(lines) / 4 and is_contents_title(lines[first - 1]) else 0
 
 
 def is_styled_heading(one: Paragraph) -> bool:

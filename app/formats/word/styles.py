@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from docx.document import Document
 
-from app.formats.ooxml.markup import Element, W, integer
+from app.formats.ooxml.markup import Element, W, attribute, integer
 from app.formats.word.structure import is_deleted, settings
 
 _VALUE, _RUN_STYLE = W + "val", W + "rStyle"
@@ -75,9 +75,9 @@ class Format(NamedTuple):
 
 class Styles:
     def __init__(self, document: Document) -> None:
-        # Word writes an id once; where another program repeats one, the last counts.
-        self._styles = {style.style_id: style for style in document.styles}
         root = document.styles.element
+        # python-docx's style objects cannot be made for a style that leaves out its type.
+        self._styles: dict[str, Element] = {style.styleId: style for style in root.style_lst}
         base = _with_paragraph(Format(), root.iterfind(f"{W}docDefaults/*/{W}pPr/*"))
         font = _with_run(Font(), root.iterfind(f"{W}docDefaults/*/{W}rPr/*"))
         self._base = base._replace(font=font)
@@ -116,7 +116,7 @@ class Styles:
         if (inherited, style) not in self._fonts:
             font = inherited
             for id in self._chain(style):
-                font = _with_run(font, self._styles[id].element.iterfind(W + "rPr/*"))
+                font = _with_run(font, self._styles[id].iterfind(W + "rPr/*"))
             self._fonts[inherited, style] = font
         return self._fonts[inherited, style]
 
@@ -125,9 +125,9 @@ class Styles:
             format = self._base
             for link in self._chain(id) or self._chain(self._default):
                 style = self._styles[link]
-                format = _with_name(format, style.name or link)
-                format = _with_paragraph(format, style.element.iterfind(W + "pPr/*"))
-                font = _with_run(format.font, style.element.iterfind(W + "rPr/*"))
+                format = _with_name(format, attribute(style, W + "name", _VALUE) or link)
+                format = _with_paragraph(format, style.iterfind(W + "pPr/*"))
+                font = _with_run(format.font, style.iterfind(W + "rPr/*"))
                 format = format._replace(font=font, style=link)
             # Generators name built-in styles that they never define.
             self._formats[id] = format if id in self._styles else _with_name(format, id)
@@ -138,7 +138,7 @@ class Styles:
         chain: dict[str, None] = {}
         while id in self._styles and id not in chain:
             chain[id] = None
-            id = self._styles[id].element.basedOn_val
+            id = attribute(self._styles[id], W + "basedOn", _VALUE) or ""
         return list(reversed(chain))
 
 

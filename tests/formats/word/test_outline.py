@@ -50,6 +50,11 @@ def test_built_in_headings_count_by_name_and_styles_may_loop():
     assert outline(reading) == [(1, "One"), (2, "Two")]
 
 
+def test_a_style_need_not_state_its_type():
+    untyped = style("a", "Chapter", outline_level(0)).replace('w:type="paragraph"', "")
+    assert outline(word(p("One", style="a"), styles=untyped)) == [(1, "One")]
+
+
 def test_an_outline_level_on_body_text_makes_no_heading():
     sentence = p("投标人应当在开标之前十日内，向采购人提交全部的资格证明文件。", outline_level(0))
     assert (
@@ -85,6 +90,11 @@ def test_unstyled_articles_are_clause_labels_and_not_headings(body):
     assert outline(reading) == [(1, "第一章 总则")]
     assert [block.clause for block in lay_out(reading.blocks).blocks] == [None, 1, 2]
     assert reading.coverage.outline == ("numbering",)
+
+
+def test_clauses_that_recur_in_a_second_contract_are_not_a_contents_list():
+    reading = word(ps("第一条 甲方付款。", "第二条 乙方交货。") * 2)
+    assert [block.clause for block in lay_out(reading.blocks).blocks] == [1, 2, 1, 2]
 
 
 def test_bold_articles_are_still_not_headings():
@@ -145,8 +155,8 @@ def test_bold_lines_that_head_nothing_are_not_headings():
 
 
 def test_what_precedes_the_contents_list_is_a_cover():
-    cover = p("某某公司", font=large(16)) + p("二〇二四年") + p("总则……1") + p("保修……2")
-    reading = word(cover, sections("总则", "保修", font=large(16)), TEXT * 4)
+    cover = p("某某公司", font=large(16)) + ps("二〇二四年", "目录", "总则……1", "保修……2")
+    reading = word(cover, sections("总则", "保修", font=large(16)), TEXT * 8)
     assert outline(reading) == [(1, "总则"), (1, "保修")]
 
 
