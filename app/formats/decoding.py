@@ -12,14 +12,14 @@ _DISTRACTIONS = re.compile(
     rb"\A[A-Z]{2}"  # "BM25" opens like a bitmap
     rb"|\x1b(?=\[)|\x1a\Z"  # colour codes and DOS's end mark make a short file look binary
 )
-# chardet weighs only the opening of a file, which in a web page may be all script.
-_LONG_ASCII = re.compile(rb"(?<![\t-\r -~])[\t-\r -~]{4096,}")
+_LONG_ASCII = re.compile(rb"(?<![\t-\r -~])[\t-\r -~]{64,}")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
 
 
 def encoding_of(data: bytes) -> str | None:
     """None for data that is not text."""
-    evidence = _LONG_ASCII.sub(lambda run: run[0][:4096], _DISTRACTIONS.sub(b" ", data))
+    evidence = _DISTRACTIONS.sub(b" ", data)
+    evidence = evidence if data.isascii() else _LONG_ASCII.sub(_ends, evidence)
     return chardet.detect(
         evidence,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
@@ -28,6 +28,13 @@ def encoding_of(data: bytes) -> str | None:
         # UTF-16 needs its byte order mark: otherwise one stray NUL makes UTF-8 pass for it.
         exclude_encodings=("utf-16-le", "utf-16-be"),
     )["encoding"]
+
+
+def _ends(run: re.Match[bytes]) -> bytes:
+    """English outweighs a little Chinese in chardet's score, so it sees only a long run's ends,
+    and a web page's declaration. The length stays odd or even, as UTF-16 needs."""
+    declares = b"charset" in run[0][:4096]
+    return run[0] if declares else run[0][: 8 + len(run[0]) % 2] + run[0][-8:]
 
 
 def not_text(source: Source) -> UnreadableFile:

@@ -1,5 +1,6 @@
 """Flatten merged cells, so that each row of a table can be read without its neighbours."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -49,12 +50,12 @@ class Grid:
         A row of data would also have cells under the headers that are not merged.
         """
         groups = {m.left: m for m in self.merges_from(row) if m.right > m.left}
-        cells = self.rows[below]
-        if any(column in cells for column in self.rows[row] if column not in groups):
+        cells = sorted(self.rows[below])
+        if any(column in self.rows[below] for column in self.rows[row] if column not in groups):
             return False
         return any(
-            group.bottom + 1 == below and sum(left <= c <= group.right for c in cells) > 1
-            for left, group in groups.items()
+            group.bottom + 1 == below and len(_covered(cells, group)) > 1
+            for group in groups.values()
         )
 
     def flatten(self, numbers: Sequence[int], header_rows: int = 1) -> list[tuple[int, list[str]]]:
@@ -70,8 +71,8 @@ class Grid:
         for number in reversed(numbers):
             cells = dict(self.rows[number])
             for merge in self.merges_from(number):
-                named = (c for c in columns if merge.left < c <= merge.right and c in header)
-                cells = dict.fromkeys(named, cells[merge.left]) | cells
+                for column in header.keys() & _covered(columns, merge):
+                    cells.setdefault(column, cells[merge.left])
             for column, text in cells.items():
                 header[column] = f"{text} / {header[column]}" if column in header else text
         return header
@@ -87,3 +88,7 @@ class Grid:
                 if carried_down(self.rows[number][merge.left]):
                     reaching[merge.left] = merge
         return rows
+
+
+def _covered(columns: Sequence[int], merge: Merge) -> Sequence[int]:
+    return columns[bisect_left(columns, merge.left) : bisect_right(columns, merge.right)]

@@ -24,7 +24,7 @@ _INLINE_PARSER = MarkdownIt("commonmark").enable("strikethrough")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _HTML_HEADING = re.compile(r"\s*<h([1-6])\b[^>]*>([^\n]*)</h\1>\s*", re.IGNORECASE)
 _ANCHOR = re.compile(r"\s*\{#[\w-]+\}$")
-_IMAGE = re.compile(r"!\[[^\[\]\n]*\]\(\s*<?([^\s<>()]+)[^()\n]*\)")
+_IMAGE = re.compile(r"!\[[^\[\]\n]*\]\(\s*<?([^\s<>()]++)[^()\n]*+\)")
 _INLINE_DATA = re.compile(r"data:image/[\w.+-]+;base64,[\w+/%=]+", re.ASCII)
 _KINDS = {
     "fence": Kind.CODE,
@@ -54,7 +54,8 @@ def read(source: Source) -> Reading:
 def _split_front_matter(text: str) -> tuple[dict[str, Json], str]:
     """What is not a plain YAML mapping stays in the text, so that nothing is lost."""
     match = _FRONT_MATTER.match(text)
-    if not match:
+    # PyYAML's time grows with the square of the depth of brackets.
+    if not match or match[1].count("[") + match[1].count("{") > 1000:
         return {}, text
     try:
         # Aliases can expand a few lines into gigabytes.

@@ -27,9 +27,11 @@ def test_other_legacy_encodings_are_decoded(words, encoding):
     assert text(read("a.txt", words.encode(encoding))) == f"{words}\n"
 
 
-def test_the_encoding_is_judged_by_the_whole_file():
-    saved = ("plain words\n" * 30_000 + HANDBOOK).encode("gbk")
-    assert "财务部" in text(read("a.txt", saved))
+@pytest.mark.parametrize(
+    ("words", "encoding"), [("张三,财务", "gbk"), ("José in Zürich", "cp1252")]
+)
+def test_a_few_words_after_pages_of_english_still_decide_the_encoding(words, encoding):
+    assert words in text(read("a.txt", ("plain words\n" * 30_000 + words).encode(encoding)))
 
 
 @pytest.mark.parametrize("words", ["BM25 检索", "ID3 tags", "MZ is a signature"])

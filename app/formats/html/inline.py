@@ -7,8 +7,7 @@ from app.formats.html.tree import BLOCKS, Element, all_text, contents
 _STRUCK = ("del", "s", "strike")
 _EXPONENT = re.compile(r"[-−+]?\d+")
 _ITEM_END = "\x00"  # stands for "; " until it is known whether the item has its own punctuation
-_AFTER_PUNCTUATION = re.compile(r"(?:^|(?<=[.,;:!?。，；：！？、]))[ \x00]*\x00|\x00[ \x00]*$")
-_BETWEEN_ITEMS = re.compile(r" *\x00[ \x00]*")
+_PUNCTUATION = tuple(".,;:!?。，；：！？、")
 
 
 def special_text(element: Element, before: str) -> str | None:
@@ -37,8 +36,9 @@ def flat_text(element: Element) -> str:
     """One line. List items and the rows of a nested table are parted by semicolons."""
     pieces: list[str] = []
     _flatten(element, pieces)
-    text = _BETWEEN_ITEMS.sub("; ", _AFTER_PUNCTUATION.sub(" ", "".join(pieces)))
-    return " ".join(text.split())
+    items = [item for part in "".join(pieces).split(_ITEM_END) if (item := " ".join(part.split()))]
+    ended = (item if item.endswith(_PUNCTUATION) else f"{item};" for item in items[:-1])
+    return " ".join((*ended, *items[-1:]))
 
 
 def _flatten(element: Element, pieces: list[str]) -> None:

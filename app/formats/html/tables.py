@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from app.document.blocks import Block, Row, paragraph, table
+from app.errors import OverLimit
 from app.formats.grid import MAX_HEADER_ROWS, Cells, Grid, Merge
 from app.formats.html.inline import flat_text
 from app.formats.html.tree import Element, all_text, contents, whole_number
@@ -100,6 +101,11 @@ def _grid(rows: list[Element]) -> Grid:
                 covering[column] = Merge(number, column, number + down - 1, column + across - 1)
                 merges.append(covering[column])
             column += across
+        if len(covering) > _MAX_COLSPAN:
+            raise OverLimit(
+                f"A table's spanned cells spread over more than {_MAX_COLSPAN:,} columns. Check "
+                "its rowspan values, or print the page to PDF."
+            )
     return Grid(texts, merges)
 
 

@@ -53,15 +53,19 @@ def parse(markup: str, name: str) -> Element:
 
 def _dissolve_deep_wrappers(root: Element) -> None:
     """An old page that never closes its <font> or <div> nests one level deeper with each line."""
+    deep: list[Element] = []
     depth = 0
-    for event, element in list(etree.iterwalk(root, events=("start", "end"))):
+    for event, element in etree.iterwalk(root, events=("start", "end")):
         depth += 1 if event == "start" else -1
         if event == "start" and depth > _MAX_DEPTH and element.tag not in _KEPT_AT_ANY_DEPTH:
-            if element.tag in BLOCKS:
-                line_break = etree.Element("br")
-                line_break.tail, element.text = clean(element.text or ""), None
-                element.insert(0, line_break)
-            element.tag = _DISSOLVED
+            deep.append(element)
+    for element in deep:
+        if element.tag in BLOCKS:
+            line_break = etree.Element("br")
+            line_break.tail, element.text = clean(element.text or ""), None
+            element.insert(0, line_break)
+            etree.SubElement(element, "br")
+        element.tag = _DISSOLVED
     etree.strip_tags(root, _DISSOLVED)
 
 
@@ -84,5 +88,6 @@ def all_text(element: Element) -> str:
 
 
 def whole_number(element: Element, attribute: str, default: int) -> int:
-    digits = re.match(r"\s*(\d{1,9})", element.get(attribute, ""))
+    written = element.get(attribute)
+    digits = written and re.match(r"\s*(\d{1,9})", written)
     return int(digits[1]) if digits else default

@@ -18,7 +18,7 @@ from app.formats.source import Source
 _USUAL = "\t;|,，；"
 _RARE = "\x01\x1f^~: "  # believed only if every row agrees, since they are common in text
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
-_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
+_LINE = re.compile(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+")
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports keep Excel from dropping leading zeros
 _SAMPLE_LINES = 200
 

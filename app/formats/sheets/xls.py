@@ -3,7 +3,7 @@
 from io import BytesIO
 
 import olefile
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from app.document.blocks import figure
 from app.document.reading import Reading, Skipped
@@ -25,6 +25,8 @@ def read(source: Source) -> Reading:
     details = biff.read_details(stream)
     try:
         workbook = CalamineWorkbook.from_filelike(BytesIO(source.data))
+    except CalamineError as error:
+        raise damaged(source, "its records cannot be read") from error
     except BaseException as error:
         # A panic in Rust arrives as an exception that is no Exception and cannot be imported.
         if type(error).__name__ != "PanicException":

@@ -4,6 +4,7 @@ from email.message import EmailMessage
 import pytest
 
 from app.document.reading import OutlineSource
+from app.errors import OverLimit
 from tests.formats.results import kinds, outline, read, texts
 from tests.formats.samples.containers import picture
 
@@ -83,6 +84,11 @@ def test_a_page_is_decoded_even_if_its_declaration_is_stale(encoding):
 )
 def test_tables(rows, blocks):
     assert texts(read("a.html", f"<table>{rows}</table>")) == blocks
+
+
+def test_spans_that_widen_a_table_with_every_row_are_refused():
+    with pytest.raises(OverLimit, match="rowspan"):
+        read("a.html", "<table>" + "<tr><td rowspan=0><td>b" * 1100)
 
 
 def test_a_picture_in_the_page_is_a_figure_with_its_words_and_its_bytes():

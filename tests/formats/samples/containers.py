@@ -27,15 +27,19 @@ def compound(name, stream):
     """An OLE compound file of one stream, padded so that it needs no mini stream."""
     stream = stream.ljust(4096, b"\0")
     sectors = -(-len(stream) // 512)
-    chain = [_FAT_SECTOR, _END, *range(3, sectors + 2), _END]
+    tables = (sectors + 1) // 127 + 1
+    assert tables <= 109, "the header lists no more sector tables than this"
+    chain = [*[_FAT_SECTOR] * tables, _END, *range(tables + 2, tables + sectors + 1), _END]
     header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + pack(
-        "<16x5H6x9I", 0x3E, 3, 0xFFFE, 9, 6, 0, 1, 1, 0, 4096, _END, 0, _END, 0
+        "<16x5H6x9I", 0x3E, 3, 0xFFFE, 9, 6, 0, tables, tables, 0, 4096, _END, 0, _END, 0
     )
-    directory = _entry("Root Entry", 5, 1, _END, 0) + _entry(name, 2, _FREE, 2, len(stream))
+    directory = _entry("Root Entry", 5, 1, _END, 0) + _entry(
+        name, 2, _FREE, tables + 1, len(stream)
+    )
     return b"".join(
         (
-            (header + pack("<I", 0)).ljust(512, b"\xff"),
-            pack(f"<{len(chain)}I", *chain).ljust(512, b"\xff"),
+            (header + pack(f"<{tables}I", *range(tables))).ljust(512, b"\xff"),
+            pack(f"<{len(chain)}I", *chain).ljust(512 * tables, b"\xff"),
             directory.ljust(512, b"\0"),
             stream.ljust(sectors * 512, b"\0"),
         )
