@@ -6,9 +6,9 @@ from itertools import groupby
 
 from app.document import blocks
 from app.document.blocks import Block, Span
-from app.formats.pdf.contents import read_entries
 from app.formats.pdf.elements import Figure, Passage, Table, Title, Unit
 from app.formats.pdf.geometry import enclose
+from app.formats.pdf.layout.contents import read_entries
 from app.formats.pdf.lines import Line
 from app.formats.pdf.markers import BULLET, is_item
 from app.formats.pdf.mending import Mender

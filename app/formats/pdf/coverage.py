@@ -6,8 +6,8 @@ from itertools import groupby
 
 from app.document.reading import Skipped
 from app.formats.pdf.elements import Figure, Passage, Table, Unit
-from app.formats.pdf.figures import MIN_SIDE, is_backdrop, pictures
-from app.formats.pdf.furniture import FOLIO, Furniture, pattern
+from app.formats.pdf.layout.figures import MIN_SIDE, is_backdrop, pictures
+from app.formats.pdf.layout.furniture import FOLIO, Furniture, pattern
 from app.formats.pdf.page import Page
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -11,19 +10,20 @@ from app.document.blocks import one_line
 from app.document.reading import Coverage, OutlineSource, Reading, Skipped
 from app.errors import Notice, OverLimit, UnreadableFile
 from app.formats import ocr
-from app.formats.pdf import coverage, scans
+from app.formats.pdf import coverage
 from app.formats.pdf.assembly import assemble
-from app.formats.pdf.bookmarks import read_bookmarks
 from app.formats.pdf.elements import Figure, Title, Unit
-from app.formats.pdf.extraction import extract_page
-from app.formats.pdf.furniture import Furniture, strip_furniture, strip_logos
+from app.formats.pdf.extract import scans
+from app.formats.pdf.extract.images import MAX_TOTAL_BYTES, fetch_images
+from app.formats.pdf.extract.pages import extract_page
 from app.formats.pdf.geometry import Frame
-from app.formats.pdf.images import MAX_TOTAL_BYTES, fetch_images
-from app.formats.pdf.layout import lay_out_pages
+from app.formats.pdf.layout.furniture import Furniture, strip_furniture, strip_logos
+from app.formats.pdf.layout.pages import lay_out_pages
 from app.formats.pdf.mending import Mender
 from app.formats.pdf.opening import open_pdf
-from app.formats.pdf.outline import structure
-from app.formats.pdf.page import Graphics, Page
+from app.formats.pdf.outline.bookmarks import read_bookmarks
+from app.formats.pdf.outline.structure import structure
+from app.formats.pdf.page import Page
 from app.formats.source import Source
 
 # File names, serial numbers and the like, which programs put where the title should be.
@@ -36,7 +36,7 @@ def read(source: Source) -> Reading:
         document.init_forms()
         pages, damaged = _extract(document)
         pages, furniture = strip_furniture(pages)
-        pages, unread = _read_scans(document, pages, furniture, source)
+        pages, scanned_furniture, unread = _read_scans(document, pages, source)
         pages, logos = strip_logos(pages)
         mender = Mender(run.text for page in pages for run in page.runs)
         bookmarks = read_bookmarks(document)
@@ -51,7 +51,7 @@ def read(source: Source) -> Reading:
         ]
         skipped = [
             *lost,
-            *coverage.set_aside(furniture),
+            *coverage.set_aside(furniture + scanned_furniture),
             *coverage.on_pages("repeated images", logos, "They are taken for logos or watermarks."),
             *coverage.left_on_pages(pages),
             *_images_not_held(units, set(images)),
@@ -92,25 +92,24 @@ def _extract(document: pdfium.PdfDocument) -> tuple[list[Page], list[int]]:
 
 
 def _read_scans(
-    document: pdfium.PdfDocument, pages: list[Page], furniture: list[Furniture], source: Source
-) -> tuple[list[Page], list[int]]:
-    """The pages with their scans read, and the numbers of the scans that could not be."""
+    document: pdfium.PdfDocument, pages: list[Page], source: Source
+) -> tuple[list[Page], list[Furniture], list[int]]:
+    """The pages with their scans read, the scans' running heads, and the scans left unread."""
     wordless = not any(page.runs for page in pages)
     scanned = [p for p in pages if scans.needs_ocr(p) or (wordless and p.graphics.images)]
     if source.options.ocr and ocr.available():
-        done, running = strip_furniture([scans.recognise(document, page) for page in scanned])
-        furniture.extend(running)
+        done, running = strip_furniture(scans.recognise(document, scanned))
         unread = []
     else:
-        done = [replace(page, runs=(), graphics=Graphics(), unmapped=0) for page in scanned]
-        unread = [page.number for page in scanned]
+        done = [scans.left_unread(page) for page in scanned]
+        running, unread = [], [page.number for page in scanned]
     pages = list({page.number: page for page in (*pages, *done)}.values())
     if unread and not any(page.runs for page in pages):
         raise UnreadableFile(
             f"{source.name} is a scan, with no text that can be read directly. {_ocr_fix(source)}",
             code="needs_ocr",
         )
-    return pages, unread
+    return pages, running, unread
 
 
 def _ocr_fix(source: Source) -> str:

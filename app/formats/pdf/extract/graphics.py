@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pypdfium2.raw as raw
 
-from app.formats.pdf import native
+from app.formats.pdf.extract import native
 from app.formats.pdf.geometry import Frame, Matrix, Rect, compose, transform
 from app.formats.pdf.page import Graphics
 

@@ -12,10 +12,10 @@ import pypdfium2.raw as raw
 
 from app.document.blocks import one_line
 from app.document.reading import OutlineSource
-from app.formats.pdf.anchoring import Finder, Match, splice, titled
 from app.formats.pdf.elements import Element, Title
 from app.formats.pdf.geometry import Rect, transform
 from app.formats.pdf.mending import Mender
+from app.formats.pdf.outline.anchoring import Finder, Match, splice, titled
 from app.formats.pdf.page import Page, Style
 
 # What scanners, mergers and word processors leave behind.

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from app.formats.pdf.cells import is_amount, is_data
 from app.formats.pdf.geometry import Rect, enclose
+from app.formats.pdf.layout.cells import is_amount, is_data
 from app.formats.pdf.lines import GUTTER, Line, make_line
 from app.formats.pdf.markers import BULLET, is_caption, is_marker, label_of
 from app.formats.pdf.page import Run

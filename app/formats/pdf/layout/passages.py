@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from app.formats.pdf.elements import Element, Passage, Text, Unit
+from app.formats.pdf.layout.listings import code_lines
 from app.formats.pdf.lines import Line
-from app.formats.pdf.listings import code_lines
 from app.formats.pdf.markers import BULLET, is_caption, is_item, is_marker, label_of
-from app.formats.pdf.mending import Mender, ends_sentence, is_cjk
+from app.formats.pdf.mending import CJK, Mender, ends_sentence, is_cjk
 
+_FIRST_WORD = re.compile(f"[^ {CJK}]{{1,25}}")
 _NOTE_MARK = re.compile(r"\d{1,3}|[*†‡]+")
 
 
@@ -65,7 +66,8 @@ def _belongs(held: list[Text], text: Text, pitches: dict[int, float], code: set[
 def is_full(text: Text, following: Text) -> bool:
     """Whether the next line's first word could not have fitted on this one."""
     line = following.line
-    word = 2 if is_cjk(line.text[0]) else 0.55 * len(line.text[:25].partition(" ")[0])
+    first_word = _FIRST_WORD.match(line.text)
+    word = 0.55 * len(first_word[0]) if first_word else 2
     return text.column.right - text.rect.right < (word + 1.5) * line.size
 
 

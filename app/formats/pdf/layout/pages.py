@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from app.document.headings import is_contents_title
-from app.formats.pdf import contents
-from app.formats.pdf.aligned import find_aligned
-from app.formats.pdf.aligned_rows import build_table
-from app.formats.pdf.columns import Part, reading_order
 from app.formats.pdf.elements import Column, Element, Text
-from app.formats.pdf.figures import find_figures
 from app.formats.pdf.geometry import enclose
-from app.formats.pdf.grids import find_grids
+from app.formats.pdf.layout import contents
+from app.formats.pdf.layout.aligned import find_aligned
+from app.formats.pdf.layout.aligned_rows import build_table
+from app.formats.pdf.layout.columns import Part, reading_order
+from app.formats.pdf.layout.figures import find_figures
+from app.formats.pdf.layout.grids import find_grids
 from app.formats.pdf.lines import Line, fragments, merge, rows
 from app.formats.pdf.mending import Mender
 from app.formats.pdf.page import Page

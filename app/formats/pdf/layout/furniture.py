@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from app.formats.pdf.geometry import Rect
-from app.formats.pdf.grids import lattices
+from app.formats.pdf.layout.grids import lattices
 from app.formats.pdf.lines import Line, body_size, fragments, merge, rows
 from app.formats.pdf.mending import ends_sentence
 from app.formats.pdf.page import Graphics, Page
@@ -51,7 +51,7 @@ def strip_furniture(pages: Sequence[Page]) -> tuple[list[Page], list[Furniture]]
     pieces = {page.number: fragments(page.runs) for page in pages}
     found = list(_watermarks(pieces, body))
     marks = {id(item.line) for item in found}
-    edges = []
+    edges: list[list[_EdgeRow]] = []
     for page in pages:
         level = [p for p in pieces[page.number] if id(p) not in marks and not p.runs[0].angle]
         edges.extend(_edges(page, rows(level)))

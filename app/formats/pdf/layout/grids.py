@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 
 from app.document.blocks import Row
-from app.formats.pdf.cells import is_amount
 from app.formats.pdf.elements import Table
 from app.formats.pdf.geometry import Rect, clusters
+from app.formats.pdf.layout.cells import is_amount
 from app.formats.pdf.lines import Line, lines_of, rows
 from app.formats.pdf.mending import Mender, is_cjk
 from app.formats.pdf.page import Page, Run

@@ -5,11 +5,11 @@ from contextlib import closing
 
 import pypdfium2 as pdfium
 
-from app.formats.pdf import native
-from app.formats.pdf.annotations import read_annotations
+from app.formats.pdf.extract import native
+from app.formats.pdf.extract.annotations import read_annotations
+from app.formats.pdf.extract.glyphs import fetch_glyphs, gather_runs
+from app.formats.pdf.extract.graphics import find_graphics
 from app.formats.pdf.geometry import Frame, Rect
-from app.formats.pdf.glyphs import fetch_glyphs, gather_runs
-from app.formats.pdf.graphics import find_graphics
 from app.formats.pdf.page import Page, Run
 
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from app.document.reading import OutlineSource
-from app.formats.pdf.anchoring import Finder, Match, splice, titled
-from app.formats.pdf.contents import Entry, section_entries
 from app.formats.pdf.elements import Element, Text
+from app.formats.pdf.layout.contents import Entry, section_entries
 from app.formats.pdf.mending import Mender
+from app.formats.pdf.outline.anchoring import Finder, Match, splice, titled
 
 _MAX_OFFSET = 60  # pages of front matter
 _SAMPLE = 25  # entries that vote on the offset

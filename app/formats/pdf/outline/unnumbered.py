@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from app.document.headings import is_contents_title
-from app.formats.pdf.candidates import Candidate
 from app.formats.pdf.elements import Passage, Title, Unit
-from app.formats.pdf.levels import is_customary
-from app.formats.pdf.looks import Body, Look
 from app.formats.pdf.markers import is_item
+from app.formats.pdf.outline.candidates import Candidate
+from app.formats.pdf.outline.levels import is_customary
+from app.formats.pdf.outline.looks import Body, Look
 
 _ASIDE = re.compile(
     r"(?i)(?:notes?|tips?|warning|caution|notice|important|注意?|说明|提示|警告)\W*"

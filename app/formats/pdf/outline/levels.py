@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from app.document.headings import nest
 from app.document.numbering import Label
 from app.formats.pdf.elements import Title, Unit
-from app.formats.pdf.looks import Body, Look
 from app.formats.pdf.markers import label_of
+from app.formats.pdf.outline.looks import Body, Look
 
 _CUSTOMARY = re.compile(
     r"(?i)abstract|(?:tableof)?contents|preface|foreword|references|bibliography|index|glossary"
@@ -156,7 +156,7 @@ def _indent_step(outer: _Heading, inner: _Heading) -> int:
 
 def _encloses(outer: _Heading, inner: _Heading) -> bool:
     step = outer.look.size - inner.look.size
-    if outer.childless or (outer.customary and inner.label and _opens_chapter(inner)):
+    if outer.childless or (outer.customary and _opens_chapter(inner, outer)):
         return False
     if inner.customary or (inner.label and inner.label.style in _APPENDICES):
         return step > 0.5
@@ -173,7 +173,10 @@ def _encloses(outer: _Heading, inner: _Heading) -> bool:
     return bool(outer.label or inner.label or outer.listed) or outer.look.weight > inner.look.weight
 
 
-def _opens_chapter(heading: _Heading) -> bool:
+def _opens_chapter(heading: _Heading, preface: _Heading) -> bool:
+    """A preface may be set larger than the chapters after it, and still does not hold them."""
+    if heading.listed and preface.listed:
+        return _indent_step(preface, heading) <= 0
     label = heading.label
     return label is not None and (label.style[0] == "第" or label.style in ("part", "chapter"))
 

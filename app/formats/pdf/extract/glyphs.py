@@ -10,8 +10,8 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from app.formats.pdf import native
-from app.formats.pdf.fonts import Pen, Pens, is_dingbat
+from app.formats.pdf.extract import native
+from app.formats.pdf.extract.fonts import Pen, Pens, is_dingbat
 from app.formats.pdf.geometry import Frame, Rect
 from app.formats.pdf.page import Run
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from app.document.headings import display_width
 from app.document.numbering import Label
-from app.formats.pdf.anchoring import cut_run_in, lead_length
 from app.formats.pdf.elements import Element, Passage, Text, Title, Unit
 from app.formats.pdf.lines import Line
-from app.formats.pdf.looks import Body, Look
 from app.formats.pdf.markers import BULLET, is_caption, label_of
+from app.formats.pdf.outline.anchoring import cut_run_in, lead_length
+from app.formats.pdf.outline.looks import Body, Look
 
 _MAX_WIDTH = 200  # display columns; a title in type of its own may be long
 _FORMULA = re.compile(r"[=≤≥∑∫{}@]|https?:|www\.")

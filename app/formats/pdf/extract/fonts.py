@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pypdfium2.raw as raw
 
-from app.formats.pdf import native
+from app.formats.pdf.extract import native
 from app.formats.pdf.page import Style
 
 _SUBSET = re.compile(r"^[A-Z]{6}\+")

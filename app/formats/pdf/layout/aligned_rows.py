@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from app.document.blocks import Row
-from app.formats.pdf.aligned import Aligned
-from app.formats.pdf.cells import is_amount, is_data
 from app.formats.pdf.elements import Table
 from app.formats.pdf.geometry import Rect, enclose
+from app.formats.pdf.layout.aligned import Aligned
+from app.formats.pdf.layout.cells import is_amount, is_data
 from app.formats.pdf.lines import Line
 from app.formats.pdf.mending import Mender
 from app.formats.pdf.page import Page

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from app.document.blocks import Row
 from app.formats.pdf.elements import Figure, Passage, Table, Text, Title, Unit
+from app.formats.pdf.layout.passages import is_full, opens_note, same_type
 from app.formats.pdf.markers import is_caption, is_item, label_of
 from app.formats.pdf.mending import Mender, ends_sentence
-from app.formats.pdf.passages import is_full, opens_note, same_type
 
 _CONTINUED = re.compile(
     r"(?i)\bcontinued\b|\bcont['’]?d\b|续上?[页表]|[页表]继续|[(（]续[)）]|接[上下]页"

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from app.document.headings import is_contents_title
-from app.formats.pdf.anchoring import fold
-from app.formats.pdf.candidates import Candidate
 from app.formats.pdf.elements import Passage, Title, Unit
-from app.formats.pdf.levels import is_customary
-from app.formats.pdf.looks import Body
 from app.formats.pdf.markers import label_of
+from app.formats.pdf.outline.anchoring import fold
+from app.formats.pdf.outline.candidates import Candidate
+from app.formats.pdf.outline.levels import is_customary
+from app.formats.pdf.outline.looks import Body
 
 _MAX_COVERS = 4  # pages
 _MAX_BEFORE_CONTENTS = 8

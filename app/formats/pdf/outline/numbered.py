@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from app.document.headings import numbered_headings, reads_as_title
 from app.document.numbering import CLAUSE, Label
-from app.formats.pdf.candidates import Candidate
 from app.formats.pdf.elements import Passage, Title, Unit
-from app.formats.pdf.levels import is_decimal, is_named
-from app.formats.pdf.looks import Look
 from app.formats.pdf.markers import label_of
+from app.formats.pdf.outline.candidates import Candidate
+from app.formats.pdf.outline.levels import is_decimal, is_named
+from app.formats.pdf.outline.looks import Look
 
 _LIST_STYLES = ("1.", "(1)", "1)", "①")
 

@@ -5,21 +5,21 @@ from dataclasses import replace
 
 from app.document.numbering import CLAUSE
 from app.document.reading import OutlineSource
-from app.formats.pdf import front_matter
-from app.formats.pdf.bookmarks import Bookmark, place_bookmarks
-from app.formats.pdf.candidates import cut_run_in_titles, find_candidates
-from app.formats.pdf.continuation import join_continued
 from app.formats.pdf.elements import Element, Passage, Title, Unit
 from app.formats.pdf.geometry import enclose
-from app.formats.pdf.levels import assign_levels, is_named
-from app.formats.pdf.listed import place_listed
-from app.formats.pdf.looks import Body, find_body
+from app.formats.pdf.layout.continuation import join_continued
+from app.formats.pdf.layout.passages import gather_passages
 from app.formats.pdf.markers import label_of
 from app.formats.pdf.mending import Mender
-from app.formats.pdf.numbered import numbered
+from app.formats.pdf.outline import front_matter
+from app.formats.pdf.outline.bookmarks import Bookmark, place_bookmarks
+from app.formats.pdf.outline.candidates import cut_run_in_titles, find_candidates
+from app.formats.pdf.outline.levels import assign_levels, is_named
+from app.formats.pdf.outline.listed import place_listed
+from app.formats.pdf.outline.looks import Body, find_body
+from app.formats.pdf.outline.numbered import numbered
+from app.formats.pdf.outline.unnumbered import unnumbered
 from app.formats.pdf.page import Page
-from app.formats.pdf.passages import gather_passages
-from app.formats.pdf.unnumbered import unnumbered
 
 
 def structure(

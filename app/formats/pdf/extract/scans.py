@@ -1,0 +1,78 @@
+"""Tell which pages have no usable text of their own, and recognise it from their picture."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from statistics import median
+
+import pypdfium2 as pdfium
+
+from app.formats import ocr
+from app.formats.pdf.geometry import Frame, Rect, transform
+from app.formats.pdf.page import Graphics, Page, Run, Style
+from app.formats.pdf.render import draw
+
+_SCALE = 2.2  # pixels a point, about 160 dpi
+_OUTLINED = 150  # shapes on a page with no text: letters that were turned into curves
+
+
+def is_garbled(page: Page) -> bool:
+    """Whether the page's fonts do not say what most of its glyphs mean."""
+    return page.unmapped > max(sum(len(run.text) for run in page.runs) / 2, 20)
+
+
+def needs_ocr(page: Page) -> bool:
+    """Whether the page is garbled, or is a picture with no text but a stamp in its margin."""
+    if is_garbled(page):
+        return True
+    height = page.frame.height
+    if any(0.1 * height < run.rect.y < 0.9 * height for run in page.runs):
+        return False
+    pictured = sum(rect.area for rect in page.graphics.images) / (page.frame.width * height)
+    return pictured > 0.5 or len(page.graphics.shapes) > _OUTLINED
+
+
+def left_unread(page: Page) -> Page:
+    """What remains of such a page without OCR."""
+    return replace(
+        page, runs=() if is_garbled(page) else page.runs, graphics=Graphics(), unmapped=0
+    )
+
+
+def recognise(document: pdfium.PdfDocument, pages: Sequence[Page]) -> list[Page]:
+    """The pages with the text that OCR finds; unchanged if it finds none, as in a photograph."""
+    found = [_read(document, page) for page in pages]
+    heights = [min(rect.height, rect.width) for lines in found for _, rect in lines]
+    usual = median(heights) if heights else 0
+    return [
+        _with_text(page, [_run(*line, n, usual) for n, line in enumerate(lines)]) if lines else page
+        for page, lines in zip(pages, found, strict=True)
+    ]
+
+
+def _as_shown(page: Page) -> Frame:
+    return replace(page.frame, turns=page.frame.shown_turns)
+
+
+def _read(document: pdfium.PdfDocument, page: Page) -> list[tuple[str, Rect]]:
+    with closing(document[page.number - 1]) as source:
+        lines = ocr.read_lines(draw(source, _SCALE, max_side=ocr.MAX_SIDE))
+    frame = _as_shown(page)
+    to_points = (frame.width, 0, 0, frame.height, 0, 0)
+    return [(line.text, transform(to_points, *line.box)) for line in lines]
+
+
+def _with_text(page: Page, runs: list[Run]) -> Page:
+    frame = _as_shown(page)
+    graphics = Graphics(page.graphics.rules if frame == page.frame else ())
+    return Page(page.number, frame, tuple(runs), graphics, comments=page.comments, recognised=True)
+
+
+def _run(text: str, rect: Rect, order: int, usual: float) -> Run:
+    upright = rect.height < 2 * rect.width or len(text) < 3
+    # Boxes vary with their letters and the scan's skew, so only a marked difference is of size.
+    height = rect.height if upright and rect.height > 1.45 * usual else usual
+    if upright:
+        rect = rect._replace(top=rect.y - 0.42 * height, bottom=rect.y + 0.42 * height)
+    style = Style("", max(round(0.78 * height), 1))
+    return Run(text, rect, style, order, spaced=True, angle=0 if upright else 90)

@@ -1,0 +1,1 @@
+"""Find the headings and their levels."""
