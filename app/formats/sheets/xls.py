@@ -22,16 +22,17 @@ def read(source: Source) -> Reading:
         stream = container.openstream("Workbook" if container.exists("Workbook") else "Book").read()
     if biff.is_encrypted(stream):
         raise encrypted(source)
-    details = biff.read_details(stream)
     try:
-        workbook = CalamineWorkbook.from_filelike(BytesIO(source.data))
-    except CalamineError as error:
-        raise damaged(source, "its records cannot be read") from error
+        return _read(source, biff.read_details(stream))
     except BaseException as error:
         # A panic in Rust arrives as an exception that is no Exception and cannot be imported.
-        if type(error).__name__ != "PanicException":
-            raise
-        raise damaged(source, "its records do not fit together") from error
+        if isinstance(error, CalamineError) or type(error).__name__ == "PanicException":
+            raise damaged(source, "its records cannot be read") from error
+        raise
+
+
+def _read(source: Source, details: list[biff.Details]) -> Reading:
+    workbook = CalamineWorkbook.from_filelike(BytesIO(source.data))
     sheets: list[Sheet] = []
     skipped: list[Skipped] = []
     pictures = Pictures()
@@ -55,8 +56,12 @@ def read(source: Source) -> Reading:
 
 def _fill(sheet: Sheet, workbook: CalamineWorkbook, index: int, details: biff.Details) -> None:
     cells = workbook.get_sheet_by_index(index)
-    top, left = cells.start or (0, 0)
-    for row, values in enumerate(cells.to_python(), start=top):
+    left = cells.start[1] if cells.start else 0
+    error_rows = {row for row, _ in details.errors}
+    # Rows come from the sheet's first, but columns only from the first that is used.
+    for row, values in enumerate(cells.iter_rows()):
+        if values.count("") == len(values) and row not in error_rows:
+            continue
         shown = {
             column + 1: display(value, details.codes.get((row, column), "General"))
             or details.errors.get((row, column), "")

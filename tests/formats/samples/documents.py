@@ -14,7 +14,7 @@ from openpyxl.drawing.image import Image
 from PIL import Image as Pillow
 
 from app.formats.legacy import find_libreoffice
-from tests.formats.samples import pdf, sheets
+from tests.formats.samples import pdf, sheets, slides
 from tests.formats.samples.containers import picture, unzipped, zipped
 
 TITLES = ("第一章 安装", "第二章 保修")
@@ -25,7 +25,6 @@ PICTURE = picture("Pump")
 
 _INLINE = f"data:image/png;base64,{b64encode(PICTURE).decode()}"
 _SHEETS = {TITLES[0]: [[FIRST], [], *TABLE], TITLES[1]: [[LAST]]}
-_OFFICE = "http://schemas.openxmlformats.org"
 
 
 def _rows(cell, row, between=""):
@@ -87,62 +86,19 @@ def _undated(package):
 
 
 def _pptx():
-    body = "<a:p><a:r><a:t>{}</a:t></a:r></a:p>"
-    cells = _rows(f"<a:tc><a:txBody>{body}</a:txBody></a:tc>", '<a:tr h="400000">{}</a:tr>')
+    # LibreOffice, which converts this file, wants the table's kind and columns spelled out.
+    kind = '<a:graphicData uri="http://schemas.openxmlformats.org/drawingml/2006/table">'
     columns = '<a:gridCol w="2000000"/>' * 2
-    table = (
-        f"<p:graphicFrame><p:xfrm>{_box(2)}</p:xfrm><a:graphic>"
-        f'<a:graphicData uri="{_OFFICE}/drawingml/2006/table"><a:tbl><a:tblGrid>{columns}'
-        f"</a:tblGrid>{cells}</a:tbl></a:graphicData></a:graphic></p:graphicFrame>"
+    table = slides.table(*TABLE, at=(0, 40, 60, 20)).replace(
+        "<a:graphicData><a:tbl>", f"{kind}<a:tbl><a:tblGrid>{columns}</a:tblGrid>"
     )
-    photo = f'<p:pic><p:blipFill><a:blip r:embed="r0"/></p:blipFill>{_frame(3)}</p:pic>'
-
-    def slide(title, words, rest=""):
-        mark = '<p:nvSpPr><p:nvPr><p:ph type="title"/></p:nvPr></p:nvSpPr>'
-        shapes = "".join(
-            f"<p:sp>{head}{_frame(n)}<p:txBody><a:bodyPr/>{body.format(line)}</p:txBody></p:sp>"
-            for n, (head, line) in enumerate(((mark, title), ("", words)))
-        )
-        return _part("sld", f"<p:cSld><p:spTree>{shapes}{rest}</p:spTree></p:cSld>")
-
-    kind = "application/vnd.openxmlformats-officedocument.presentationml.presentation.main+xml"
-    listed = '<p:sldIdLst><p:sldId id="256" r:id="r0"/><p:sldId id="257" r:id="r1"/></p:sldIdLst>'
-    return zipped(
-        {
-            "[Content_Types].xml": f'<Types xmlns="{_OFFICE}/package/2006/content-types">'
-            f'<Override PartName="/ppt/presentation.xml" ContentType="{kind}"/></Types>',
-            "_rels/.rels": _related("officeDocument", "ppt/presentation.xml"),
-            "ppt/presentation.xml": _part("presentation", listed),
-            "ppt/_rels/presentation.xml.rels": _related("slide", "slides/1.xml", "slides/2.xml"),
-            "ppt/slides/1.xml": slide(TITLES[0], FIRST, table + photo),
-            "ppt/slides/_rels/1.xml.rels": _related("image", "../media/1.png"),
-            "ppt/slides/2.xml": slide(TITLES[1], LAST),
-            "ppt/media/1.png": PICTURE,
-        }
+    first, last = (
+        slides.shape(title, at=(0, 0, 60, 10), placeholder="title")
+        + slides.shape(words, at=(0, 20, 60, 10))
+        for title, words in zip(TITLES, (FIRST, LAST), strict=True)
     )
-
-
-def _box(row):
-    return f'<a:off x="0" y="{row * 1400000}"/><a:ext cx="4000000" cy="1000000"/>'
-
-
-def _frame(row):
-    return f'<p:spPr><a:xfrm>{_box(row)}</a:xfrm><a:prstGeom prst="rect"/></p:spPr>'
-
-
-def _part(tag, content):
-    return (
-        f'<p:{tag} xmlns:p="{_OFFICE}/presentationml/2006/main" '
-        f'xmlns:a="{_OFFICE}/drawingml/2006/main" '
-        f'xmlns:r="{_OFFICE}/officeDocument/2006/relationships">{content}</p:{tag}>'
-    )
-
-
-def _related(kind, *targets):
-    type = f"{_OFFICE}/officeDocument/2006/relationships/{kind}"
-    links = (f'<Relationship Id="r{n}" Type="{type}" Target="{t}"/>' for n, t in enumerate(targets))
-    space = f"{_OFFICE}/package/2006/relationships"
-    return f'<Relationships xmlns="{space}">{"".join(links)}</Relationships>'
+    first += table + slides.picture("photo", at=(0, 70, 60, 15))
+    return slides.pptx(slides.Slide(first, related={"photo": ("image", "1.png", PICTURE)}), last)
 
 
 def _pdf():

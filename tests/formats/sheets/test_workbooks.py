@@ -189,6 +189,17 @@ def test_xls_values_are_as_displayed():
     assert "| 12.5% | 2024年3月5日 | 12 | #DIV/0! |" in text(read("a.xls", xls({"S": rows}, error)))
 
 
+def test_xls_formats_stay_with_their_cells_when_the_table_starts_past_a1():
+    reading = read("a.xls", xls({"S": [[], [None, "a", "b"], [None, 1, (0.5, "0%")]]}))
+    assert reading.blocks[1].spans[1].text == "| 1 | 50% |\n"
+    assert reading.blocks[1].spans[1].place.row == 3
+
+
+def test_a_panic_in_calamine_is_an_explained_error():
+    with pytest.raises(UnreadableFile, match="damaged"):
+        read("a.xls", xls({"S": [[(-1e300, "[h]:mm")]]}))
+
+
 def test_xls_text_boxes_notes_and_pictures_are_read_and_charts_reported():
     stored = b"\0" * 60 + b"\xff" + picture()
     store = pack("<8xHHIHHI", 15, 0xF001, len(stored) + 8, 2, 0xF007, len(stored)) + stored
