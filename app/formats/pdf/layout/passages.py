@@ -1,0 +1,141 @@
+"""Group lines into paragraphs, list items and code listings."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from app.formats.pdf.elements import Element, Passage, Text, Unit
+from app.formats.pdf.layout.listings import code_lines
+from app.formats.pdf.lines import Line
+from app.formats.pdf.markers import BULLET, is_caption, is_item, is_marker, label_of
+from app.formats.pdf.mending import CJK, Mender, ends_sentence, is_cjk
+
+_FIRST_WORD = re.compile(f"[^ {CJK}]{{1,25}}")
+_NOTE_MARK = re.compile(r"\d{1,3}|[*†‡]+")
+
+
+def gather_passages(elements: Sequence[Element], mender: Mender) -> Iterator[Unit]:
+    texts = [element for element in elements if isinstance(element, Text)]
+    pitches, code = _usual_pitches(texts), code_lines(texts)
+    held: list[Text] = []
+    for element in [*elements, None]:
+        if held and not (isinstance(element, Text) and _belongs(held, element, pitches, code)):
+            joined = mender.join([text.line.text for text in held])
+            yield Passage(tuple(held), joined, is_code=id(held[0]) in code)
+            held = []
+        if isinstance(element, Text):
+            held.append(element)
+        elif element:
+            yield element
+
+
+def _usual_pitches(texts: Sequence[Text]) -> dict[int, float]:
+    """For each type size, the usual distance between two lines of one sentence."""
+    seen: dict[int, Counter[int]] = defaultdict(Counter)
+    for above, text in pairwise(texts):
+        pitch = text.rect.bottom - above.rect.bottom
+        unfinished = is_full(above, text) and not ends_sentence(above.line.text)
+        if above.column is text.column and unfinished and 0 < pitch < 3 * text.line.size:
+            seen[round(text.line.size)][round(pitch)] += 1
+    return {
+        size: counts.most_common(1)[0][0] for size, counts in seen.items() if counts.total() > 2
+    }
+
+
+def _belongs(held: list[Text], text: Text, pitches: dict[int, float], code: set[int]) -> bool:
+    last = held[-1]
+    if last.in_contents or text.in_contents:
+        return last.in_contents and text.in_contents
+    if last.column is not text.column or last.run_in or text.run_in:
+        return False
+    pitch, size = text.rect.bottom - last.rect.bottom, text.line.size
+    if id(last) in code or id(text) in code:
+        return id(last) in code and id(text) in code and pitch < 4 * size
+    if len(held) == 1 and BULLET.fullmatch(last.line.text):
+        return True
+    runs_on = is_full(last, text) and not ends_sentence(last.line.text)
+    usual = pitches.get(round(size), 1.5 * size)
+    if pitch > max(1.2 * usual + 0.5, 1.9 * size if runs_on and _reads_on(text.line) else 0):
+        return False
+    if not same_type(last, text) or _opens_item(held, text) or _indent_changes(held, text):
+        return False
+    return not _stops_short(last, text)
+
+
+def is_full(text: Text, following: Text) -> bool:
+    """Whether the next line's first word could not have fitted on this one."""
+    line = following.line
+    first_word = _FIRST_WORD.match(line.text)
+    word = 0.55 * len(first_word[0]) if first_word else 2
+    return text.column.right - text.rect.right < (word + 1.5) * line.size
+
+
+def _reads_on(line: Line) -> bool:
+    return line.text[0].islower() or is_cjk(line.text[0])
+
+
+def same_type(last: Text, text: Text) -> bool:
+    a, b = last.line.style, text.line.style
+    if abs(a.size - b.size) > (0.3 if text.page.recognised else 0.06) * a.size:
+        return False
+    if (a.bold, a.italic, a.colour) == (b.bold, b.italic, b.colour):
+        return True
+    # Emphasis may run over a line's end, but a heading does not share its line.
+    if not is_full(last, text):
+        return False
+    if last.line.runs[-1].style == text.line.runs[0].style or text.line.text[0].islower():
+        return True
+    return (a.bold, a.italic) == (b.bold, b.italic) and not ends_sentence(last.line.text)
+
+
+def _opens_item(held: list[Text], text: Text) -> bool:
+    """A bullet always does; a number may just be where a sentence wrapped."""
+    line, last = text.line, held[-1]
+    if (BULLET.match(line.text) and line.text[0] not in "–—") or opens_note(line):
+        return True
+    if not (is_item(line.text) or is_caption(line.text) or _is_numbered(line.text)):
+        return False
+    if ends_sentence(last.line.text) or not is_full(last, text) or line.style.bold:
+        return True
+    if len(held) > 1:
+        return text.rect.left < last.rect.left - 0.5 * line.size
+    return _is_labelled(last.line) and text.rect.left < last.rect.left + 2
+
+
+def _is_labelled(line: Line) -> bool:
+    return is_item(line.text) or is_marker(line.runs[0].text) or _is_numbered(line.text)
+
+
+def _is_numbered(text: str) -> bool:
+    label = label_of(text[:40])
+    return label is not None and not label.rest[:1].islower()
+
+
+def opens_note(line: Line) -> bool:
+    """A footnote opens with a small raised mark."""
+    mark = line.runs[0]
+    return mark.style.size < 0.85 * line.size and _NOTE_MARK.fullmatch(mark.text) is not None
+
+
+def _indent_changes(held: list[Text], text: Text) -> bool:
+    last, size = held[-1], text.line.size
+    shift = text.rect.left - last.rect.left
+    if abs(shift) < 0.7 * size or abs(text.rect.x - last.rect.x) < 0.4 * size:
+        return False
+    if len(held) == 1:  # a first line is indented, or hangs
+        return shift > 0 and not _is_labelled(last.line) and ends_sentence(last.line.text)
+    return ends_sentence(last.line.text) or not (is_full(last, text) and _reads_on(text.line))
+
+
+def _stops_short(last: Text, text: Text) -> bool:
+    if is_full(last, text):
+        return False
+    if ends_sentence(last.line.text):
+        return True
+    if text.line.text[0].islower() and last.rect.width > 8 * last.line.size:
+        return False
+    # A title that is centred, or set large, is broken by hand or at a margin of its own.
+    centred = abs(last.rect.x - text.rect.x) < 2 and abs(last.rect.left - text.rect.left) > 2
+    reach = (last.rect.right - last.column.left) / max(last.column.width, 1)
+    return reach < (0.7 if centred else 0.85)

@@ -1,0 +1,190 @@
+"""Nest headings, from their numbers, their type and their indents on the contents page."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from app.document.headings import nest
+from app.document.numbering import Label
+from app.formats.pdf.elements import Title, Unit
+from app.formats.pdf.markers import label_of
+from app.formats.pdf.outline.looks import Body, Look
+
+_CUSTOMARY = re.compile(
+    r"(?i)abstract|(?:tableof)?contents|preface|foreword|references|bibliography|index|glossary"
+    r"|acknowledge?ments?|appendix|appendices|signatures|listof(?:figures|tables)|revisionhistory"
+    r"|摘要|目[录次]|前言|序言|引言|致谢|参考文献|附录|附则|(?:修订|版本|更新)(?:记录|历史)"
+)
+_CHILDLESS = re.compile(r"(?i)abstract|(?:tableof)?contents|摘要|目[录次]")
+_APPENDICES = ("附录", "附", "appendix", "annex")
+
+
+@dataclass(frozen=True, slots=True)
+class _Heading:
+    label: Label | None
+    look: Look
+    customary: bool
+    childless: bool
+    indent: float | None  # on the contents page, if it is listed
+
+    @property
+    def listed(self) -> bool:
+        return self.indent is not None
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether more than type vouches for its level."""
+        label = self.label
+        return self.listed or bool(label and (len(label.number) > 1 or is_named(label)))
+
+
+def is_customary(text: str) -> bool:
+    """Titles such as "References", which stand at the top level without a number."""
+    return len(text) < 40 and _CUSTOMARY.fullmatch("".join(text.split()).rstrip(":：")) is not None
+
+
+def is_decimal(label: Label) -> bool:
+    return label.style.startswith("1.")
+
+
+def is_named(label: Label) -> bool:
+    """Whether the label is a word, such as "Chapter" or 第…章, and not a bare number."""
+    return label.style[0] in "第附" or label.style[0].islower()
+
+
+def assign_levels(units: Sequence[Unit], body: Body) -> list[Unit]:
+    titles = {n: _describe(unit, body) for n, unit in enumerate(units) if isinstance(unit, Title)}
+    levels = dict(zip(titles, _levels(list(titles.values())), strict=True))
+    return [replace(u, level=levels[n]) if isinstance(u, Title) else u for n, u in enumerate(units)]
+
+
+def _describe(title: Title, body: Body) -> _Heading:
+    look = body.look(title.text, title.style)
+    childless = bool(_CHILDLESS.fullmatch("".join(title.text.split())))
+    return _Heading(label_of(title.text), look, is_customary(title.text), childless, title.indent)
+
+
+def _levels(headings: list[_Heading]) -> Iterator[int]:
+    upcoming: list[_Heading | None] = [None]
+    for heading in reversed(headings[1:]):
+        upcoming.append(heading if heading.is_firm else upcoming[-1])
+    opened: list[_Heading] = []
+    for heading, firm in zip(headings, reversed(upcoming), strict=False):
+        depth = _depth(heading, opened)
+        if firm and heading.look != firm.look and not _holds_its_own(heading, firm, opened):
+            depth = max(depth, _floor(heading, firm, opened))
+        opened[depth:] = [heading]
+        yield len(opened)
+
+
+def _holds_its_own(heading: _Heading, firm: _Heading, opened: list[_Heading]) -> bool:
+    """A bare "2" is as firm as "2.1" if it goes on from an open "1", or leads to "2.1"."""
+    if heading.is_firm or not (label := heading.label):
+        return heading.is_firm
+    leads = firm.label is not None and _is_parent_number(label, firm.label)
+    return leads or any(other.label and label.follows(other.label) for other in opened)
+
+
+def _floor(heading: _Heading, firm: _Heading, opened: list[_Heading]) -> int:
+    """Type alone does not close a section that the next numbered or listed heading goes on with."""
+    depth = _depth(firm, opened)
+    if depth == 0 or any(other.look == heading.look and other.is_firm for other in opened):
+        return 0
+    return min(depth + 1, len(opened)) if opened[depth - 1].is_firm else 0
+
+
+def _depth(heading: _Heading, opened: list[_Heading]) -> int:
+    """How many of the open headings stay open above this one."""
+    inner_first = list(enumerate(opened))[::-1]
+    if label := heading.label:
+        for depth, other in inner_first:
+            if other.label and label.follows(other.label) and _alike(heading, other, 2.0):
+                return depth
+            if other.label and _is_parent_number(other.label, label):
+                return depth + 1
+            if len(label.number) > 1 and _same_series(heading, other, nested=False):
+                return depth
+        for depth, other in inner_first:
+            if _same_series(heading, other, nested=depth < len(opened) - 1):
+                return depth
+    for depth, other in enumerate(opened):
+        if _peers(heading, other):
+            return depth
+    return next((depth + 1 for depth, other in inner_first if _encloses(other, heading)), 0)
+
+
+def _alike(a: _Heading, b: _Heading, tolerance: float) -> bool:
+    assert a.label
+    return (
+        is_named(a.label) or len(a.label.number) > 1 or abs(a.look.size - b.look.size) <= tolerance
+    )
+
+
+def _is_parent_number(parent: Label, child: Label) -> bool:
+    can_lead = is_decimal(parent) or is_named(parent) or parent.style == "A."
+    depth = len(parent.number)
+    return can_lead and len(child.number) > depth and child.number[:depth] == parent.number
+
+
+def _same_series(heading: _Heading, other: _Heading, *, nested: bool) -> bool:
+    """The same kind of number, though one was missed. A new "1." further in is another series."""
+    label = heading.label
+    if not (label and other.label and label.style == other.label.style):
+        return False
+    restarts = label.number == (1,) and nested and label.style == "1."
+    return _alike(heading, other, 0.5) and not (restarts and not heading.look.larger)
+
+
+def _peers(heading: _Heading, other: _Heading) -> bool:
+    """Whether the two are of one level, though they are not numbered in one series."""
+    if (heading.label and other.label) or heading.look != other.look:
+        return False
+    if heading.listed and other.listed and not heading.look.larger:
+        return _indent_step(other, heading) == 0
+    if heading.look.larger or heading.customary or other.customary:
+        return True
+    # At the size of the text, what is numbered or listed is above what is merely bold.
+    return not (heading.label or other.label or heading.listed or other.listed)
+
+
+def _indent_step(outer: _Heading, inner: _Heading) -> int:
+    """Whether the contents page sets ``inner`` further in (1), further out (-1), or neither."""
+    if outer.indent is None or inner.indent is None or abs(inner.indent - outer.indent) < 4:
+        return 0
+    return 1 if inner.indent > outer.indent else -1
+
+
+def _encloses(outer: _Heading, inner: _Heading) -> bool:
+    step = outer.look.size - inner.look.size
+    if outer.childless or (outer.customary and _opens_chapter(inner, outer)):
+        return False
+    if inner.customary or (inner.label and inner.label.style in _APPENDICES):
+        return step > 0.5
+    if indent := _indent_step(outer, inner):
+        return indent > 0
+    if outer.label and inner.label and (ranked := _by_number(outer.label, inner.label)) is not None:
+        return ranked
+    if outer.listed and outer.label and not inner.listed and not inner.look.larger:
+        return True
+    if abs(step) > 0.5:
+        return step > 0
+    if inner.is_firm and not outer.is_firm and not outer.label:
+        return False
+    return bool(outer.label or inner.label or outer.listed) or outer.look.weight > inner.look.weight
+
+
+def _opens_chapter(heading: _Heading, preface: _Heading) -> bool:
+    """A preface may be set larger than the chapters after it, and still does not hold them."""
+    if heading.listed and preface.listed:
+        return _indent_step(preface, heading) <= 0
+    label = heading.label
+    return label is not None and (label.style[0] == "第" or label.style in ("part", "chapter"))
+
+
+def _by_number(outer: Label, inner: Label) -> bool | None:
+    """Whether ``outer`` encloses ``inner``, where their kinds of number settle it."""
+    if is_decimal(outer) and len(inner.number) > 1:
+        return len(outer.number) < len(inner.number)
+    if is_named(outer) and is_named(inner):
+        return nest({0: outer, 1: inner})[1] > 1
+    return True if is_named(outer) else None

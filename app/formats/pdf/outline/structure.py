@@ -1,0 +1,100 @@
+"""Choose where a document's outline comes from, and build it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.document.numbering import CLAUSE
+from app.document.reading import OutlineSource
+from app.formats.pdf.elements import Element, Passage, Title, Unit
+from app.formats.pdf.geometry import enclose
+from app.formats.pdf.layout.continuation import join_continued
+from app.formats.pdf.layout.passages import gather_passages
+from app.formats.pdf.markers import label_of
+from app.formats.pdf.mending import Mender
+from app.formats.pdf.outline import front_matter
+from app.formats.pdf.outline.bookmarks import Bookmark, place_bookmarks
+from app.formats.pdf.outline.candidates import cut_run_in_titles, find_candidates
+from app.formats.pdf.outline.levels import assign_levels, is_named
+from app.formats.pdf.outline.listed import place_listed
+from app.formats.pdf.outline.looks import Body, find_body
+from app.formats.pdf.outline.numbered import numbered
+from app.formats.pdf.outline.unnumbered import unnumbered
+from app.formats.pdf.page import Page
+
+
+def structure(
+    elements: Sequence[Element],
+    bookmarks: Sequence[Bookmark],
+    pages: Sequence[Page],
+    mender: Mender,
+) -> tuple[list[Unit], str | None]:
+    """The document's passages, tables, figures and levelled titles; and its printed title."""
+    marked = place_bookmarks(bookmarks, elements, pages, mender) if bookmarks else None
+    placed = marked or list(cut_run_in_titles(place_listed(elements, mender)))
+    units = join_continued(gather_passages(placed, mender), mender)
+    body = find_body(units)
+    units = _join_stacked_titles(units, body)
+    title = front_matter.find_title(units, body)
+    named = units[title] if title is not None else None
+    if not marked:
+        units = assign_levels(_mark_headings(units, body, title), body)
+    return units, named.text if isinstance(named, Passage | Title) else None
+
+
+def _mark_headings(units: Sequence[Unit], body: Body, title: int | None) -> list[Unit]:
+    candidates = list(find_candidates(units, body))
+    excluded = front_matter.not_headings(candidates, units, body, title)
+    candidates = [c for c in candidates if c not in excluded]
+    firm = {*numbered(candidates, units), *(c for c in candidates if c.listed)}
+    loose = list(unnumbered(candidates, firm, units, body))
+    formatted = set(loose) - front_matter.before_first_section(loose, firm)
+    sources = {c.index: OutlineSource.FORMATTING for c in formatted}
+    sources |= {c.index: OutlineSource.NUMBERING for c in firm}
+    if not sources and title is not None:
+        sources[title] = OutlineSource.FORMATTING  # the only heading there is
+    return [
+        _as_title(unit, sources[n]) if n in sources and isinstance(unit, Passage) else unit
+        for n, unit in enumerate(units)
+    ]
+
+
+def _as_title(passage: Passage, source: OutlineSource) -> Title:
+    text = passage.text.rstrip(":.") if passage.texts[0].run_in else passage.text
+    return Title(text, passage.page, passage.rect, passage.style, source)
+
+
+def _join_stacked_titles(units: Sequence[Unit], body: Body) -> list[Unit]:
+    """Join a number on a line of its own, such as "Chapter 3", to the title under it."""
+    joined: list[Unit] = []
+    for unit in units:
+        last = joined[-1] if joined else None
+        if (
+            isinstance(last, Passage)
+            and isinstance(unit, Passage | Title)
+            and _stacked(last, unit, body)
+        ):
+            joined[-1] = _with_number(last, unit)
+        else:
+            joined.append(unit)
+    return joined
+
+
+def _with_number(number: Passage, title: Passage | Title) -> Unit:
+    text = f"{number.text} {title.text}"
+    if isinstance(title, Passage):
+        return Passage(number.texts + title.texts, text)
+    return replace(title, text=text, rect=enclose((number.rect, title.rect)))
+
+
+def _stacked(first: Passage, second: Passage | Title, body: Body) -> bool:
+    if len(first.text) > 20 or len(second.text) > 120 or first.page is not second.page:
+        return False
+    label = label_of(f"{first.text} Title")
+    if not label or label.rest != "Title" or label_of(second.text):
+        return False
+    look = body.look(second.text, second.style)
+    if not is_named(label):
+        return look.larger and first.style.size >= second.style.size
+    # A part or a clause is often bare, with a heading of its own next.
+    emphatic = look.larger or (look.bold and label.style not in ("part", CLAUSE))
+    return emphatic and second.style.size >= 0.7 * first.style.size

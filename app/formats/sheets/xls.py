@@ -1,0 +1,82 @@
+"""Excel 97-2003 workbooks (.xls), and WPS's .et. calamine reads the values."""
+
+from io import BytesIO
+
+import olefile
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from app.document.blocks import figure
+from app.document.reading import Reading, Skipped
+from app.formats.grid import Merge
+from app.formats.image_sources import Pictures
+from app.formats.ooxml.package import damaged, encrypted
+from app.formats.sheets import biff
+from app.formats.sheets.display import display
+from app.formats.sheets.layout import lay_out_sheets
+from app.formats.sheets.sheet import Sheet
+from app.formats.source import Source
+
+
+def read(source: Source) -> Reading:
+    with olefile.OleFileIO(BytesIO(source.data)) as container:
+        stream = container.openstream("Workbook" if container.exists("Workbook") else "Book").read()
+    if biff.is_encrypted(stream):
+        raise encrypted(source)
+    try:
+        return _read(source, biff.read_details(stream))
+    except BaseException as error:
+        # A panic in Rust arrives as an exception that is no Exception and cannot be imported.
+        if isinstance(error, CalamineError) or type(error).__name__ == "PanicException":
+            raise damaged(source, "its records cannot be read") from error
+        raise
+
+
+def _read(source: Source, details: list[biff.Details]) -> Reading:
+    workbook = CalamineWorkbook.from_filelike(BytesIO(source.data))
+    sheets: list[Sheet] = []
+    skipped: list[Skipped] = []
+    pictures = Pictures()
+    for index, entry in enumerate(workbook.sheets_metadata):
+        sheet = Sheet(
+            entry.name, source.options.max_rows, entry.visible != SheetVisibleEnum.Visible
+        )
+        own = details[index] if index < len(details) else biff.Details()
+        _fill(sheet, workbook, index, own)
+        _add_drawings(sheet, own, pictures)
+        if own.charts:
+            skipped.append(Skipped("chart", f"sheet {sheet.name}", "save the file as .xlsx"))
+        sheets.append(sheet)
+    return lay_out_sheets(
+        sheets,
+        skipped=(*skipped, *pictures.skipped),
+        images=pictures.images,
+        counted={"images": pictures.count},
+    )
+
+
+def _fill(sheet: Sheet, workbook: CalamineWorkbook, index: int, details: biff.Details) -> None:
+    cells = workbook.get_sheet_by_index(index)
+    left = cells.start[1] if cells.start else 0
+    error_rows = {row for row, _ in details.errors}
+    # Rows come from the sheet's first, but columns only from the first that is used.
+    for row, values in enumerate(cells.iter_rows()):
+        if values.count("") == len(values) and row not in error_rows:
+            continue
+        shown = {
+            column + 1: display(value, details.codes.get((row, column), "General"))
+            or details.errors.get((row, column), "")
+            for column, value in enumerate(values, start=left)
+        }
+        sheet.add_row(row + 1, shown)
+    for (top, left), (bottom, right) in cells.merged_cell_ranges or ():
+        sheet.merges.append(Merge(top + 1, left + 1, bottom + 1, right + 1))
+
+
+def _add_drawings(sheet: Sheet, details: biff.Details, pictures: Pictures) -> None:
+    for row, text in details.text_boxes:
+        sheet.add_text_box(row + 1, text)
+    for row, column, text in details.notes:
+        sheet.add_note(row + 1, column + 1, text)
+    for row, data in details.pictures:
+        if image := pictures.hold(data, f"sheet {sheet.name}"):
+            sheet.add_floating(row + 1, [figure(image, sheet.place(row + 1))])
