@@ -2,7 +2,10 @@ import pytest
 
 from tests.support.server import eventually
 
-GUIDE = "Read this first.\n\n# 安装\n\n先接通电源。\n\n### 网络\n\n插上网线。\n\n# 使用\n\n## 网络\n\n打开浏览器。\n"
+GUIDE = (
+    "Read this first.\n\n# 安装\n\n先接通电源。\n\n### 网络\n\n插上网线。\n\n"
+    "# 使用\n\n## 网络\n\n打开浏览器。\n"
+)
 
 
 def problem(response, status, code):
