@@ -225,7 +225,7 @@ def _remarks(markers: MarkerFilter, meter: Meter) -> list[Notice]:
         notices.append(
             Notice("citation_removed", f"Removed markers that point to no source: {numbers}.")
         )
-    if meter.truncated:
+    if meter.finish_reason == "length":
         message = "The answer reached the token limit. Raise MULU_LLM_MAX_TOKENS."
         notices.append(Notice("answer_cut_short", message))
     return notices

@@ -4,7 +4,7 @@ import asyncio
 import random
 import time
 from collections.abc import AsyncGenerator, Callable
-from contextlib import AsyncExitStack, aclosing
+from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -14,16 +14,17 @@ from pydantic import BaseModel, ValidationError
 from app.config import Settings, reveal
 from app.document.tokens import estimate_tokens
 from app.errors import InvalidInput, ModelFailed
-from app.inference.dialect import Dialect
-from app.inference.endpoint import explain, open_client
-from app.inference.metering import Call, Meter
+from app.inference.dialect import Dialect, Quirk
+from app.inference.endpoint import CutShort, explain, is_refusal, is_transient, open_client
+from app.inference.metering import Call, Meter, OutOfCalls
 from app.inference.prompt import Prompt
-from app.inference.replies import ReasoningFilter, Retraction, parse_json_object
+from app.inference.replies import UNUSABLE, ReasoningFilter, Retraction, parse_json_object
 from app.telemetry import LLM_TOKENS
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
 MAX_RETRY_WAIT = 20
+USAGE_WAIT = 2  # seconds, for the token counts that may follow a stream's last word
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +43,40 @@ class _Reply:
     finish_reason: str | None = None
 
 
-class _CutShort(Exception):
-    """The stream ended before the model had finished."""
+@dataclass(slots=True)
+class _Attempts:
+    """The tries at one prompt: each is reworded after a refusal, or repeated after a fault."""
+
+    endpoint: _Endpoint
+    prompt: Prompt
+    streamed: bool
+    retries: int
+    failures: int = 0
+    assumed: frozenset[Quirk] = frozenset()  # by the last request
+    learned: frozenset[Quirk] = frozenset()
+
+    def next(self) -> dict[str, Any]:
+        self.assumed = self.endpoint.dialect.quirks | self.learned
+        return self.endpoint.dialect.request(self.prompt, self.assumed, streamed=self.streamed)
+
+    def wait_after(self, error: Exception) -> float | None:
+        """Seconds until the next try; None if there should be none."""
+        if is_refusal(error):
+            return 0 if self._reword(str(error)) else None
+        self.failures += 1
+        if self.failures > self.retries or not is_transient(error):
+            return None
+        return _retry_wait(error, self.failures)
+
+    def _reword(self, complaint: str) -> bool:
+        dialect = self.endpoint.dialect
+        quirk = dialect.quirk_behind(complaint, self.prompt, self.assumed, streamed=self.streamed)
+        if quirk:
+            self.learned |= {quirk}
+            dialect.quirks |= {quirk}
+        else:  # no wording helps, so the complaints only happened to name a parameter
+            dialect.quirks -= self.learned
+        return quirk is not None
 
 
 class Chat:
@@ -83,46 +116,44 @@ class Chat:
         return model_id or self.model_ids[0]
 
     async def text(self, prompt: Prompt, meter: Meter) -> str:
-        pieces = [piece async for piece in self.generate(prompt, meter, streamed=False)]
-        return "".join(piece for piece in pieces if isinstance(piece, str)).strip()
+        text = ""
+        async for piece in self.generate(prompt, meter, streamed=False):
+            text = "" if isinstance(piece, Retraction) else text + piece
+        return text.strip()
 
     async def json(self, prompt: Prompt, meter: Meter, shape: type[Shape]) -> Shape:
         try:
             return shape.model_validate(parse_json_object(await self.text(prompt, meter)))
         except ValidationError:
             message = "The model's JSON lacked the fields asked for."
-            raise ModelFailed(message, code="model_reply_unusable") from None
+            raise ModelFailed(message, code=UNUSABLE) from None
 
     async def generate(
         self, prompt: Prompt, meter: Meter, *, streamed: bool
     ) -> AsyncGenerator[str | Retraction]:
         """The reply without its reasoning. Closing the generator cancels the call."""
         endpoint = self._endpoints[self.resolve(meter.model_id)]
-        failures, delivered = 0, False
+        attempts = _Attempts(endpoint, prompt, streamed, self._retries)
+        delivered = False
         while True:
             meter.start_call()
-            request = endpoint.dialect.request(prompt, streamed=streamed)
             try:
-                async with aclosing(self._call(endpoint, request, prompt, meter)) as pieces:
+                async with aclosing(self._call(endpoint, attempts.next(), prompt, meter)) as pieces:
                     async for piece in pieces:
                         delivered = True
                         yield piece
                 break
             except Exception as error:  # a broken stream raises whatever its transport does
-                refused = isinstance(error, openai.APIStatusError) and error.status_code in (
-                    400,
-                    422,
-                )
-                if refused and endpoint.dialect.adapt(request, str(error)):
-                    continue
-                failures += 1
-                if delivered or failures > self._retries or not _is_transient(error):
-                    raise _failure(error, endpoint) from None
-                if meter.limit is None or meter.started < meter.limit:
-                    await asyncio.sleep(_retry_wait(error, failures))
+                failure = explain(error, endpoint.id, endpoint.client)
+                wait = None if delivered else attempts.wait_after(error)
+                if wait is None:
+                    raise failure from None
+                if meter.is_spent:
+                    raise OutOfCalls(f"{failure} No call is left to try again.") from None
+                await asyncio.sleep(wait)
         if not delivered:
             message = f"{endpoint.id} sent an empty reply. A reasoning model may need more tokens."
-            raise ModelFailed(message, code="model_reply_unusable")
+            raise ModelFailed(message, code=UNUSABLE)
 
     async def _call(
         self, endpoint: _Endpoint, request: dict[str, Any], prompt: Prompt, meter: Meter
@@ -139,9 +170,10 @@ class Chat:
                 reply.text += part
                 for piece in reasoning.feed(part):
                     yield piece
-            dialect.omits_think_opener |= reasoning.saw_lone_closer
-            for piece in reasoning.finish():
+            for piece in reasoning.finish(complete=reply.finish_reason != "length"):
                 yield piece
+            if reply.finish_reason != "length":
+                dialect.omits_think_opener = reasoning.saw_lone_closer
 
     async def _receive(
         self, client: openai.AsyncOpenAI, request: dict[str, Any], reply: _Reply
@@ -155,14 +187,19 @@ class Chat:
             yield choice.message.content or ""
             return
         async with response:
-            # Timed by chunk: keep-alive comments would defeat the SDK's read timeout.
-            while chunk := await asyncio.wait_for(anext(response, None), self._timeout):
+            while reply.finish_reason is None:
+                # Timed by chunk: keep-alive comments would defeat the SDK's read timeout.
+                chunk = await asyncio.wait_for(anext(response, None), self._timeout)
+                if chunk is None:
+                    raise CutShort
                 reply.usage = chunk.usage or reply.usage
                 for choice in (chunk.choices or [])[:1]:
-                    reply.finish_reason = choice.finish_reason or reply.finish_reason
+                    reply.finish_reason = choice.finish_reason or None
                     yield (choice.delta and choice.delta.content) or ""
-        if reply.finish_reason is None:
-            raise _CutShort
+            with suppress(Exception):  # the reply is whole, whatever becomes of the line now
+                async with asyncio.timeout(USAGE_WAIT):
+                    async for chunk in response:
+                        reply.usage = chunk.usage or reply.usage
 
     def _charge(
         self, endpoint: _Endpoint, prompt: Prompt, meter: Meter, reply: _Reply, began: float
@@ -188,24 +225,12 @@ class Chat:
         LLM_TOKENS.labels(endpoint.id, "prompt").inc(sent)
         LLM_TOKENS.labels(endpoint.id, "completion").inc(received)
         meter.calls.append(call)
-        meter.truncated = reply.finish_reason == "length"
+        meter.finish_reason = reply.finish_reason
         self._record(meter, call)
 
     async def close(self) -> None:
         for endpoint in self._endpoints.values():
             await endpoint.client.close()
-
-
-def _is_transient(error: Exception) -> bool:
-    if isinstance(error, openai.APIStatusError):
-        return error.status_code in (408, 409, 429) or error.status_code >= 500
-    return not isinstance(error, LookupError | TypeError | AttributeError | ValueError)
-
-
-def _failure(error: Exception, endpoint: _Endpoint) -> ModelFailed:
-    if isinstance(error, _CutShort):
-        return ModelFailed(f"The stream from {endpoint.id} was cut short.")
-    return explain(error, endpoint.id, endpoint.client)
 
 
 def _retry_wait(error: Exception, failures: int) -> float:

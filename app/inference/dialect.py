@@ -1,50 +1,69 @@
 """Word a request as one endpoint wants it, learning from what it refuses."""
 
 import base64
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, replace
+from enum import Enum
 from typing import Any
 
 from app.config import ChatModel
 from app.inference.prompt import Message, Prompt
 
 
+class Quirk(Enum):
+    """A way in which an endpoint departs from the usual request, and how its refusal reads."""
+
+    RENAMED_TOKEN_LIMIT = r"(?:use|unsupported|not supported).*max_completion_tokens"
+    NO_TEMPERATURE = r"temperature"
+    NO_JSON_MODE = r"response_format|json_object|json mode|json output"
+    NO_STREAM_OPTIONS = r"stream_options|include_usage"
+    NO_SYSTEM_ROLE = r"system.{0,20}not support|not support.{0,20}system|roles must alternate"
+    ONLY_STREAMS = r"only supports? stream|enable_thinking.*stream"  # Qwen's reasoning models
+
+
 @dataclass(slots=True)
 class Dialect:
     model: ChatModel
-    token_limit_name: str = "max_tokens"
-    refused: frozenset[str] = frozenset()
+    quirks: frozenset[Quirk] = frozenset()
     omits_think_opener: bool = False
 
-    def request(self, prompt: Prompt, *, streamed: bool) -> dict[str, Any]:
-        optional = {
-            "temperature": prompt.temperature,
-            "response_format": {"type": "json_object"} if prompt.json else None,
-            "stream_options": {"include_usage": True} if streamed else None,
-        }
-        return {
-            "model": self.model.model,
-            "messages": [_message(message) for message in prompt.messages],
-            "stream": streamed,
-            "extra_body": self.model.extra_body,
-            self.token_limit_name: self.model.max_tokens,
-            **{k: v for k, v in optional.items() if v is not None and k not in self.refused},
-        }
+    def quirk_behind(
+        self, complaint: str, prompt: Prompt, quirks: Set[Quirk], *, streamed: bool
+    ) -> Quirk | None:
+        """What explains the refusal of a request worded for ``quirks``, if anything does."""
+        sent = self.request(prompt, quirks, streamed=streamed)
+        for quirk in Quirk:
+            named = re.search(quirk.value, complaint.lower())
+            if named and self.request(prompt, quirks | {quirk}, streamed=streamed) != sent:
+                return quirk
+        return None
 
-    def adapt(self, request: dict[str, Any], complaint: str) -> bool:
-        """Learn from a 400. True if the request would now be worded differently."""
-        complaint = complaint.lower()
-        if "max_tokens" in request and "max_completion_tokens" in complaint:
-            self.token_limit_name = "max_completion_tokens"
-            return True
-        for name, signs in (
-            ("temperature", ("temperature",)),
-            ("response_format", ("response_format", "json_object", "json mode")),
-            ("stream_options", ("stream_options", "include_usage")),
-        ):
-            if name in request and any(sign in complaint for sign in signs):
-                self.refused |= {name}
-                return True
-        return False
+    def request(self, prompt: Prompt, quirks: Set[Quirk], *, streamed: bool) -> dict[str, Any]:
+        messages = prompt.messages
+        if Quirk.NO_SYSTEM_ROLE in quirks:
+            messages = _without_system_role(messages)
+        limit = "max_completion_tokens" if Quirk.RENAMED_TOKEN_LIMIT in quirks else "max_tokens"
+        request: dict[str, Any] = {
+            "model": self.model.model,
+            "messages": [_message(message) for message in messages],
+            "stream": streamed or Quirk.ONLY_STREAMS in quirks,
+            "extra_body": self.model.extra_body,
+            limit: self.model.max_tokens,
+        }
+        if Quirk.NO_TEMPERATURE not in quirks:
+            request["temperature"] = prompt.temperature
+        if prompt.json and Quirk.NO_JSON_MODE not in quirks:
+            request["response_format"] = {"type": "json_object"}
+        if request["stream"] and Quirk.NO_STREAM_OPTIONS not in quirks:
+            request["stream_options"] = {"include_usage": True}
+        return request
+
+
+def _without_system_role(messages: Sequence[Message]) -> list[Message]:
+    rules = [message.content for message in messages if message.role == "system"]
+    first, *rest = (message for message in messages if message.role != "system")
+    return [replace(first, content="\n\n".join([*rules, first.content])), *rest]
 
 
 def _message(message: Message) -> dict[str, Any]:

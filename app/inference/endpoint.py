@@ -4,10 +4,16 @@ from urllib.parse import urlsplit
 
 import openai
 
+from app.document.blocks import one_line
 from app.errors import ModelFailed
 from app.telemetry import redact
 
 OPENAI_URL = "https://api.openai.com/v1"
+REFUSED = "model_refused_request"
+
+
+class CutShort(Exception):
+    """The stream ended before the model had finished."""
 
 
 def open_client(
@@ -31,16 +37,41 @@ def open_client(
     return openai.AsyncOpenAI(base_url=url, api_key=key, timeout=timeout, max_retries=retries)
 
 
+def is_refusal(error: Exception) -> bool:
+    """The endpoint works, but objects to this request: its wording, length or content."""
+    return isinstance(error, openai.APIStatusError) and error.status_code in (400, 413, 422)
+
+
+def is_transient(error: Exception) -> bool:
+    if isinstance(error, openai.APIStatusError):
+        return error.status_code in (408, 409, 429) or error.status_code >= 500
+    return not _is_malformed(error)
+
+
 def explain(error: Exception, model: str, client: openai.AsyncOpenAI) -> ModelFailed:
     where = f"{model} at {urlsplit(str(client.base_url)).hostname}"
     if isinstance(error, openai.APITimeoutError | TimeoutError):
         return ModelFailed(f"{where} did not answer in time.", code="model_timeout")
     if isinstance(error, openai.APIConnectionError):
         return ModelFailed(f"{where} cannot be reached. Check its base URL and the network.")
+    if _is_malformed(error):
+        return ModelFailed(
+            f"{where} sent a reply that cannot be read ({type(error).__name__}). Check that its "
+            "base URL is that of an OpenAI-compatible API; most end in /v1."
+        )
+    if not isinstance(error, openai.APIError):
+        return ModelFailed(f"The reply from {where} was cut short.")
+    detail = error.body.get("message") if isinstance(error.body, dict) else error.body
+    said = one_line(redact(str(detail or error.message), [client.api_key]))[:300].rstrip(".")
     if not isinstance(error, openai.APIStatusError):
-        return ModelFailed(f"{where} sent a reply that cannot be read ({type(error).__name__}).")
+        return ModelFailed(f"{where} reported an error: {said}.")
     if error.status_code in (401, 403):  # such replies often quote the key
         return ModelFailed(f"{where} refused the API key ({error.status_code}). Check the key.")
-    detail = error.body.get("message") if isinstance(error.body, dict) else error.body
-    said = redact(str(detail or error.message), [client.api_key])[:300].rstrip(".")
-    return ModelFailed(f"{where} answered {error.status_code}: {said}.")
+    fix = " Check the model's name and its base URL." if error.status_code == 404 else ""
+    message = f"{where} answered {error.status_code}: {said}.{fix}"
+    return ModelFailed(message, code=REFUSED if is_refusal(error) else None)
+
+
+def _is_malformed(error: Exception) -> bool:
+    """The SDK does not validate replies, so one of another shape fails where it is read."""
+    return isinstance(error, LookupError | TypeError | AttributeError | ValueError)

@@ -44,12 +44,16 @@ class Meter:
     document_id: UUID | None = None
     key_id: UUID | None = None
     started: int = 0
-    truncated: bool = False  # the last reply stopped at the token limit
+    finish_reason: str | None = None  # of the last reply
     calls: list[Call] = field(default_factory=list)
 
+    @property
+    def is_spent(self) -> bool:
+        return self.limit is not None and self.started >= self.limit
+
     def start_call(self) -> None:
-        if self.limit is not None and self.started >= self.limit:
-            raise OutOfCalls(f"The limit of {self.limit} model calls was reached.")
+        if self.is_spent:
+            raise OutOfCalls("The limit on model calls was reached. Raise max_llm_calls.")
         self.started += 1
 
     @property

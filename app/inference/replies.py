@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
@@ -12,8 +13,13 @@ from app.errors import ModelFailed
 Line = Annotated[str, AfterValidator(one_line)]
 """A string in a model's JSON, made safe to store: an escape can smuggle a NUL into one."""
 
-_TAG = re.compile(r"<(/?)think(?:ing)?>")
-_TAGS = ("<think>", "</think>", "<thinking>", "</thinking>")
+UNUSABLE = "model_reply_unusable"
+
+# After a backtick, a tag is being written about.
+_TAG = re.compile(r"(?<!`)<(/?)think(?:ing)?>")
+_UNFINISHED = re.compile(r"\r?`?(?:</?[a-z]{0,8})?\Z")
+_OBJECT = re.compile(r'\{\s*["}]')
+_FENCE = re.compile(r"```(?:json)?\s*(?=\{)", re.IGNORECASE)
 
 
 class Retraction:
@@ -36,36 +42,38 @@ class ReasoningFilter:
         while tag := _TAG.search(self._pending):
             before, self._pending = self._pending[: tag.start()], self._pending[tag.end() :]
             if tag[1] and not self._inside:
-                out = [Retraction()] if self._started else []
+                out += [Retraction()] if self._started else []
                 self.saw_lone_closer, self._started = True, False
             elif not self._inside:
                 out += self._emit(before)
             self._inside, self._undecided = not tag[1], False
         if self._undecided:
             return out
-        cut = self._pending.rfind("<")
-        if cut < 0 or not any(tag.startswith(self._pending[cut:]) for tag in _TAGS):
-            cut = len(self._pending)
-        ready, self._pending = self._pending[:cut], self._pending[cut:]
+        unfinished = _UNFINISHED.search(self._pending)
+        assert unfinished  # if only the empty string at the end
+        ready, self._pending = self._pending[: unfinished.start()], unfinished[0]
         return out if self._inside else [*out, *self._emit(ready)]
 
-    def finish(self) -> list[str]:
-        return [] if self._inside else self._emit(self._pending)
+    def finish(self, *, complete: bool = True) -> list[str]:
+        """A reply that ran out of tokens before the closing tag is all reasoning."""
+        is_reasoning = self._inside or (self._undecided and not complete)
+        return [] if is_reasoning else self._emit(self._pending)
 
     def _emit(self, text: str) -> list[str]:
-        text = clean(text if self._started else text.lstrip())
+        text = clean(text) if self._started else clean(text).lstrip()
         self._started |= bool(text)
         return [text] if text else []
 
 
 def parse_json_object(reply: str) -> dict[str, Any]:
-    """The first whole object in a reply. One cut short is an error, not its first inner object."""
+    """The first object in a reply, or its first fenced one.
+
+    An object that is cut short is an error, rather than the first whole object inside it.
+    """
     decoder = json.JSONDecoder(strict=False)
-    if opening := re.search(r'\{\s*["}]', reply):
-        try:
-            value: dict[str, Any] = decoder.raw_decode(reply, opening.start())[0]
-        except (ValueError, RecursionError):
-            pass
-        else:
+    first, fence = _OBJECT.search(reply), _FENCE.search(reply)
+    for start in ([first.start()] if first else []) + ([fence.end()] if fence else []):
+        with suppress(ValueError, RecursionError):
+            value: dict[str, Any] = decoder.raw_decode(reply, start)[0]
             return value
-    raise ModelFailed("The model's reply was not the JSON asked for.", code="model_reply_unusable")
+    raise ModelFailed("The model's reply was not the JSON asked for.", code=UNUSABLE)

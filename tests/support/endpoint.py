@@ -18,14 +18,37 @@ class Refusal:
 
 @dataclass
 class Pieces:
-    """A reply in parts. ``end`` is a finish reason, "cut" (drop the line) or "stall" (go silent)."""
+    """A reply in parts: text, or a dict to send as one whole event of a stream.
+
+    ``end`` is a finish reason, "cut" (drop the line) or "stall" (go silent).
+    """
 
     parts: list
     end: str = "stop"
     usage: bool = True
 
 
+@dataclass
+class Raw:
+    """A 200 with any body at all."""
+
+    body: str
+    content_type: str = "text/html"
+
+
 STALL = Pieces([], end="stall")
+
+
+def in_turn(*replies):
+    """A script that gives these replies in order, and then the last one for ever."""
+    waiting = list(replies)
+    return lambda body: waiting.pop(0) if len(waiting) > 1 else waiting[0]
+
+
+def said(body):
+    """All the text of a chat request."""
+    contents = (message["content"] for message in body["messages"])
+    return "\n".join(c if isinstance(c, str) else c[0]["text"] for c in contents)
 
 
 def word_vector(text, dimensions):
@@ -75,6 +98,8 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             if isinstance(reply, Refusal):
                 self._json({"error": {"message": reply.message}}, reply.status, reply.headers)
+            elif isinstance(reply, Raw):
+                self._send(reply.body.encode(), 200, {"Content-Type": reply.content_type})
             elif reply is STALL:
                 self._stall()
             else:
@@ -104,7 +129,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
             for part in reply.parts:
-                self._event({"choices": [{"delta": {"content": part}}]})
+                is_text = isinstance(part, str)
+                self._event({"choices": [{"delta": {"content": part}}]} if is_text else part)
             if reply.end not in ("cut", "stall"):
                 self._event({"choices": [{"delta": {}, "finish_reason": reply.end}]})
                 if usage:
@@ -123,13 +149,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(f"data: {json.dumps(data)}\n\n".encode())
 
     def _json(self, data, status=200, headers=None):
-        encoded = json.dumps(data).encode()
+        headers = {"Content-Type": "application/json", **(headers or {})}
+        self._send(json.dumps(data).encode(), status, headers)
+
+    def _send(self, encoded, status, headers):
         self.send_response(status)
-        for name, value in {
-            "Content-Type": "application/json",
-            "Content-Length": len(encoded),
-            **(headers or {}),
-        }.items():
+        for name, value in {"Content-Length": len(encoded), **headers}.items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(encoded)
