@@ -3,22 +3,21 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncGenerator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from uuid import UUID, uuid4
 
 from app.answer import extractive, prompts
+from app.answer.drafting import Draft, generate
 from app.answer.evidence import Evidence, Gatherer
 from app.answer.grounding import Grounder
 from app.answer.history import with_pages
-from app.answer.markers import MarkerFilter
-from app.answer.reply import Answer, Citation, Event, Mode, Question, Reset, Sources, Text
+from app.answer.reply import Answer, Event, Mode, Question, Reset, Sources, Text
 from app.config import Settings
 from app.document.blocks import one_line
-from app.errors import DatabaseAway, ModelFailed, Notice
+from app.errors import DatabaseAway, InvalidInput, ModelFailed, Notice
 from app.inference.chat import Chat
 from app.inference.metering import Meter
-from app.inference.prompt import Message, Prompt
-from app.inference.replies import Retraction
+from app.inference.prompt import Message
 from app.search.calibration import RELEVANT
 from app.search.options import SearchResult
 from app.search.searcher import Searcher
@@ -26,18 +25,6 @@ from app.store import conversations
 from app.store.database import Database
 
 TITLE_LENGTH = 80
-
-
-@dataclass(slots=True)
-class _Draft:
-    """The answer so far."""
-
-    meter: Meter
-    streamed: bool
-    mode: Mode = Mode.CHAT
-    text: str = ""
-    citations: Sequence[Citation] = ()
-    notices: list[Notice] = field(default_factory=list)
 
 
 class Answerer:
@@ -94,11 +81,13 @@ class Answerer:
             raise
         yield await self._conclude(question, evidence, draft, conversation_id)
 
-    def _begin(self, question: Question, streamed: bool) -> _Draft:
+    def _begin(self, question: Question, streamed: bool) -> Draft:
         meter = Meter(limit=question.max_llm_calls, key_id=question.key_id)
-        draft = _Draft(meter, streamed)
+        draft = Draft(meter, streamed)
         if self._chat.model_ids:
             meter.model_id = self._chat.resolve(question.model_id)
+            if question.scope is None and meter.is_spent:
+                raise InvalidInput("Plain chat takes a model call. Raise max_llm_calls.")
         elif question.model_id:
             message = f"No chat model is configured, so {question.model_id!r} was ignored."
             draft.notices.append(
@@ -113,7 +102,9 @@ class Answerer:
             await conversations.get_conversation(
                 connection, question.conversation_id, question.key_id
             )
-            turns = await conversations.list_turns(connection, question.conversation_id, last=16)
+            turns = await conversations.list_turns(
+                connection, question.conversation_id, last=prompts.CHAT_HISTORY_MESSAGES // 2
+            )
         pairs = (
             (Message("user", t.question), Message("assistant", t.answer or "…")) for t in turns
         )
@@ -129,78 +120,51 @@ class Answerer:
         return new
 
     async def _converse(
-        self, question: Question, history: Sequence[Message], draft: _Draft
+        self, question: Question, history: Sequence[Message], draft: Draft
     ) -> AsyncGenerator[Text | Reset]:
         if not self._chat.model_ids:
-            draft.text = extractive.nothing_selected(question.text)
-            yield Text(draft.text)
+            yield draft.add(extractive.nothing_selected(question.text))
             return
-        pieces = self._generate(prompts.chat_prompt(question.text, history), None, draft)
+        pieces = generate(self._chat, prompts.chat_prompt(question.text, history), draft)
         async with contextlib.aclosing(pieces):
             async for event in pieces:
                 yield event
 
     async def _write_from(
-        self, evidence: Evidence, question: Question, history: Sequence[Message], draft: _Draft
+        self, evidence: Evidence, question: Question, history: Sequence[Message], draft: Draft
     ) -> AsyncGenerator[Text | Reset]:
+        """A model may find an answer where the scores see none, but then it has to cite it."""
         hits = evidence.found.hits
-        if not any(hit.score >= RELEVANT for hit in hits):
-            draft.notices.append(
-                Notice("nothing_relevant", "No passage found is clearly relevant.")
-            )
+        doubtful = not any(hit.score >= RELEVANT for hit in hits)
         if hits and self._chat.model_ids:
             draft.mode = Mode.RAG
             prompt = prompts.grounded_prompt(question.text, history, hits)
+            pieces = generate(self._chat, prompt, draft, sources=len(hits), must_cite=doubtful)
             try:
-                async with contextlib.aclosing(self._generate(prompt, len(hits), draft)) as pieces:
+                async with contextlib.aclosing(pieces):
                     async for event in pieces:
                         yield event
-                return
             except ModelFailed as error:
+                draft.mode = Mode.EXTRACTIVE
                 message = f"The answer is extracted from the sources. {error}"
                 draft.notices.append(Notice(error.code, message))
-        draft.mode = Mode.EXTRACTIVE
-        draft.text, draft.citations = await (
-            extractive.extract_overview(self._grounder, hits)
-            if evidence.is_overview
-            else extractive.extract_answer(self._grounder, evidence.question, hits)
-        )
-        yield Text(draft.text)
-
-    async def _generate(
-        self, prompt: Prompt, sources: int | None, draft: _Draft
-    ) -> AsyncGenerator[Text | Reset]:
-        """Raises only if nothing came; an answer that breaks off is kept, with a notice."""
-        markers = MarkerFilter(sources or 0)
-        pieces = self._chat.generate(prompt, draft.meter, streamed=draft.streamed)
-        try:
-            async with contextlib.aclosing(pieces):
-                async for piece in pieces:
-                    if isinstance(piece, Retraction):
-                        draft.text, markers = "", MarkerFilter(sources or 0)
-                        yield Reset()
-                    elif text := (markers.feed(piece) if sources else piece):
-                        draft.text += text
-                        yield Text(text)
-        except ModelFailed as error:
-            if not draft.text:
-                raise
-            draft.notices.append(Notice("answer_cut_short", f"The answer is incomplete. {error}"))
-        if text := markers.finish():
-            draft.text += text
-            yield Text(text)
-        draft.notices += _remarks(markers, draft.meter)
-        if not draft.text.strip():
-            raise ModelFailed("The model's reply held no answer.", code="model_reply_unusable")
+        else:
+            draft.mode = Mode.EXTRACTIVE
+        if draft.mode is Mode.EXTRACTIVE:
+            text, draft.citations = await extractive.extract(self._grounder, evidence)
+            if text:
+                yield draft.add(text)
+        if not draft.text:
+            draft.notices.append(Notice("nothing_relevant", "No passage found is relevant."))
+            yield draft.add(extractive.nothing_relevant(question.text))
 
     async def _conclude(
-        self, question: Question, evidence: Evidence, draft: _Draft, conversation_id: UUID | None
+        self, question: Question, evidence: Evidence, draft: Draft, conversation_id: UUID | None
     ) -> Answer:
         answer = Answer(draft.text, draft.mode, usage=draft.meter.usage)
-        if draft.mode is Mode.RAG:
-            draft.citations, unsupported = await self._grounder.check(
-                draft.text, evidence.found.hits
-            )
+        if draft.mode is Mode.RAG and draft.text != extractive.nothing_relevant(question.text):
+            hits = evidence.found.hits
+            draft.citations, unsupported = await self._grounder.check(draft.text, hits)
             answer = replace(answer, unsupported=tuple(unsupported))
             for sentence in unsupported:
                 message = f"The sources do not support this sentence: {sentence.text}"
@@ -216,16 +180,3 @@ class Answerer:
                     connection, conversation_id, question.text, answer.text, details
                 )
         return answer
-
-
-def _remarks(markers: MarkerFilter, meter: Meter) -> list[Notice]:
-    notices = []
-    if markers.removed:
-        numbers = ", ".join(f"[{number}]" for number in sorted(markers.removed)[:10])
-        notices.append(
-            Notice("citation_removed", f"Removed markers that point to no source: {numbers}.")
-        )
-    if meter.finish_reason == "length":
-        message = "The answer reached the token limit. Raise MULU_LLM_MAX_TOKENS."
-        notices.append(Notice("answer_cut_short", message))
-    return notices

@@ -10,10 +10,13 @@ from app.search.options import Hit
 def within_budget(hits: Sequence[Hit], budget: int) -> list[Hit]:
     """The best hits that fit. The very best always does."""
     kept: list[Hit] = []
+    summaries: set[str] = set()
     for hit in hits:
-        size = len(hit.chunk.content) + len(hit.chunk.header or "")
+        new = {hit.section_summary or "", hit.document_summary or ""} - summaries
+        size = sum(map(len, (hit.chunk.content, hit.chunk.header or "", *new)))
         if not kept or size <= budget:
             kept.append(hit)
+            summaries |= new
             budget -= size
     return kept
 

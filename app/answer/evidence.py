@@ -12,7 +12,7 @@ from app.errors import ModelFailed, Notice
 from app.inference.chat import Chat
 from app.inference.metering import Meter
 from app.inference.prompt import Message
-from app.search.options import TREE_SEARCH_CALLS, SearchResult
+from app.search.options import TREE_SEARCH_CALLS, SearchOptions, SearchResult
 from app.search.searcher import Searcher
 from app.store.database import Connection, Database
 from app.store.scope import Scope, resolve
@@ -26,6 +26,7 @@ class Evidence:
     question: str  # made to stand alone
     found: SearchResult
     is_overview: bool = False
+    latest: str | None = None  # a follow-up's own words
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,19 +46,26 @@ class Gatherer:
         intent = await self._understand(question, scope, history, meter, notices)
         meter.limit = meter.started + TREE_SEARCH_CALLS if limit is None else meter.limit
         options = replace(question.options, likely_sections=intent.sections)
-        found = await self.searcher.search(intent.question, scope, options, meter)
+        found = await self._overview(intent, scope, meter) if intent.wants_summary else None
+        is_overview = found is not None
+        if found is None:
+            found = await self.searcher.search(intent.question, scope, options, meter)
+            hits = within_budget(found.hits, self.settings.context_chars)
+            found = replace(found, hits=tuple(hits))
         meter.limit = limit
         found = replace(found, notices=(*notices, *found.notices))
-        budget = self.settings.context_chars
-        if intent.wants_summary:
-            async with self.database.reading() as connection:
-                nodes = await _outline(connection, scope, [h.chunk.doc_key for h in found.hits])
-                section = find_section(intent, nodes)
-                if section and (hits := await sample_section(connection, section, nodes, budget)):
-                    return Evidence(intent.question, replace(found, hits=tuple(hits)), True)
-        return Evidence(
-            intent.question, replace(found, hits=tuple(within_budget(found.hits, budget)))
-        )
+        return Evidence(intent.question, found, is_overview, intent.latest)
+
+    async def _overview(self, intent: Intent, scope: Scope, meter: Meter) -> SearchResult | None:
+        """The section asked for, from end to end. The search only says in which document."""
+        options = SearchOptions(likely_sections=intent.sections)
+        found = await self.searcher.search(intent.question, scope, options, meter)
+        async with self.database.reading() as connection:
+            nodes = await _outline(connection, scope, [hit.chunk.doc_key for hit in found.hits])
+            if (section := find_section(intent, nodes)) is None:
+                return None
+            hits = await sample_section(connection, section, nodes, self.settings.context_chars)
+        return replace(found, hits=tuple(hits)) if hits else None
 
     async def _understand(
         self,

@@ -1,18 +1,29 @@
 """Answer without a chat model, with the sources' own best sentences."""
 
+import re
 from collections.abc import Sequence
+from itertools import groupby
 
+from app.answer import excerpts
+from app.answer.evidence import Evidence
 from app.answer.grounding import Grounder, Statement, cite
 from app.answer.markers import disarm
 from app.answer.reply import Citation
 from app.document.digest import plain
 from app.document.language import is_chinese
+from app.document.references import cited_references
 from app.search.calibration import RELEVANT
 from app.search.options import Hit
+from app.store.chunks import StoredChunk
 
 MAX_SOURCES = 3
-RUNNER_UP = 0.75  # of the best hit's fused score, for another source to be quoted too
-QUOTE_LENGTH = 280
+# A further source is quoted if it has these shares of the best one's fused score, and of the
+# question's words that the best quote holds. Tried on four public sets: higher loses evidence.
+RUNNER_UP = 0.75
+RUNNER_UP_COVERAGE = 0.6
+OVERVIEW_SENTENCES = 3  # of one section
+
+_TABLE_HEAD = re.compile(r"^\|.*\n\|[ :|-]+$", re.MULTILINE)
 
 
 def nothing_relevant(question: str) -> str:
@@ -27,56 +38,81 @@ def nothing_selected(question: str) -> str:
     return "No documents are selected. Select documents to search, or set MULU_LLM_MODEL to chat."
 
 
-async def extract_answer(
-    grounder: Grounder, question: str, sources: Sequence[Hit]
-) -> tuple[str, list[Citation]]:
-    relevant = {n: hit for n, hit in enumerate(sources, start=1) if hit.score >= RELEVANT}
-    best = max((hit.fused_score for hit in relevant.values()), default=0)
-    quoted = [n for n, hit in relevant.items() if hit.fused_score >= RUNNER_UP * best][:MAX_SOURCES]
-    citations = []
-    for number in quoted:
-        hit = relevant[number]
-        matched = await grounder.match(question, {number: hit.chunk})
-        citations.append(cite(number, hit.chunk, [s.span for s in best_stretch(matched)]))
-    return "\n\n".join(map(_quoted, citations)) or nothing_relevant(question), citations
+async def extract(grounder: Grounder, evidence: Evidence) -> tuple[str, list[Citation]]:
+    """Empty if no source is relevant."""
+    if evidence.is_overview:
+        return await _overview(grounder, evidence.found.hits)
+    relevant = {n: h for n, h in enumerate(evidence.found.hits, start=1) if h.score >= RELEVANT}
+    question = evidence.question
+    if evidence.latest:
+        # The earlier question has found the topic; the new words choose within it.
+        held = {n: grounder.coverage(evidence.latest, _text_of(h)) for n, h in relevant.items()}
+        if best := max(held.values(), default=0):
+            question = evidence.latest
+            relevant = {n: hit for n, hit in relevant.items() if held[n] == best}
+    citations: list[Citation] = []
+    bar = 0.0
+    for number, hit in _contenders(relevant):
+        citation = await _excerpt(grounder, question, number, hit.chunk)
+        covered = grounder.coverage(question, _text_of(hit, citation.quote))
+        if covered >= bar and not any(citation.quote in other.quote for other in citations):
+            citations.append(citation)
+            bar = max(bar, RUNNER_UP_COVERAGE * covered)
+    return "\n\n".join(map(_quoted, citations)), citations
 
 
-async def extract_overview(
-    grounder: Grounder, sources: Sequence[Hit]
-) -> tuple[str, list[Citation]]:
-    """For each part of a section, the sentence that is most like the part's summary."""
-    citations = []
-    for number, hit in enumerate(sources, start=1):
-        matched = await grounder.match(hit.section_summary or "", {number: hit.chunk})
-        if matched:
-            citations.append(cite(number, hit.chunk, [max(matched, key=lambda s: s.match).span]))
-    lines = (
-        f"- {disarm(c.chunk.node_title)}: {disarm(plain(c.quote))} [{c.index}]" for c in citations
-    )
+def _contenders(relevant: dict[int, Hit]) -> list[tuple[int, Hit]]:
+    """The hits that are close to the best. A cited clause or quoted phrase has only its like."""
+    hits = [item for item in relevant.items() if item[1].exact] or list(relevant.items())
+    best = max((hit.fused_score for _, hit in hits), default=0)
+    return [(n, hit) for n, hit in hits if hit.fused_score >= RUNNER_UP * best][:MAX_SOURCES]
+
+
+async def _excerpt(grounder: Grounder, question: str, number: int, chunk: StoredChunk) -> Citation:
+    span = excerpts.cited_clauses(chunk.content, cited_references(question))
+    if span is None:
+        # Words that the headings have are true of every sentence below them.
+        matched = await grounder.match(question, {number: chunk}, ignoring=chunk.node_path)
+        span = excerpts.best_excerpt(chunk.content, matched)
+    return cite(number, chunk, [span])
+
+
+def _text_of(hit: Hit, quote: str | None = None) -> str:
+    chunk = hit.chunk
+    head = _TABLE_HEAD.search(chunk.content)
+    header = head[0] if head else chunk.header or ""
+    return f"{chunk.filename} {chunk.node_path} {header} {quote or chunk.content}"
+
+
+async def _overview(grounder: Grounder, sources: Sequence[Hit]) -> tuple[str, list[Citation]]:
+    """A line for each section, of the sentences that are most like its summary."""
+    lines, citations = [], []
+    for _, group in groupby(enumerate(sources, start=1), key=lambda item: item[1].chunk.node_id):
+        hits = dict(group)
+        typical = [await _most_typical(grounder, number, hit) for number, hit in hits.items()]
+        best = sorted(filter(None, typical), key=lambda s: -s.match)[:OVERVIEW_SENTENCES]
+        if best := sorted(best, key=lambda statement: statement.source):
+            citations += [cite(s.source, hits[s.source].chunk, [s.span]) for s in best]
+            said = " ".join(f"{disarm(plain(s.text).strip('| '))} [{s.source}]" for s in best)
+            lines.append(f"- {disarm(citations[-1].chunk.node_title)}: {said}")
     return "\n".join(lines), citations
 
 
-def best_stretch(matched: Sequence[Statement]) -> list[Statement]:
-    """The statement that matches best, and what follows it: an answer often comes after its cue."""
-    if not matched:
-        return []
-    first = max(range(len(matched)), key=lambda n: matched[n].match)
-    stretch = [matched[first]]
-    is_row = stretch[0].text.startswith("|") and first > 0
-    for statement in matched[first + 1 :]:
-        introduced = stretch[0].text.endswith((":", "：")) or not stretch[0].match
-        fits = statement.span[1] - stretch[0].span[0] <= QUOTE_LENGTH * (3 if introduced else 1)
-        if not fits or (is_row and statement.match < stretch[0].match):
-            break
-        stretch.append(statement)
-    return stretch
+async def _most_typical(grounder: Grounder, number: int, hit: Hit) -> Statement | None:
+    about = f"{hit.chunk.node_title} {hit.section_summary}"
+    matched = await grounder.match(about, {number: hit.chunk})
+    return max(matched, key=lambda s: (s.text[0] not in "|`!", s.match), default=None)
 
 
 def _quoted(citation: Citation) -> str:
     chunk, text = citation.chunk, citation.quote
-    if text.startswith("|") and "---" not in text:  # rows mean little without their header
+    if text.startswith("|") and not _TABLE_HEAD.match(text):  # rows mean little without a header
         before = chunk.content[: citation.quote_start - chunk.char_start].rsplit("\n\n", 1)[-1]
-        if header := (before.partition("\n")[0] if "---" in before else chunk.header):
+        if head := _TABLE_HEAD.search(before):
+            text = f"{head[0]}\n{text}"
+        elif header := chunk.header:
             text = f"{header}\n|{' --- |' * (header.count(' | ') + 1)}\n{text}"
+    if text.count("```") % 2:  # one end of a long listing
+        text = f"```\n{text}" if text.endswith("```") else f"{text}\n```"
     separator = "\n\n" if text.endswith(("|", "```")) else " "
     return f"{disarm(text)}{separator}[{citation.index}]"

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from app.answer.markers import MARKER
+from app.answer.markers import MARKER, blank_code
+from app.answer.quantities import has_invented_figure
 from app.answer.reply import Citation, Unsupported
 from app.document.folding import fold
 from app.document.language import is_chinese
@@ -22,10 +23,11 @@ MIN_SHARED = 0.4  # of a sentence's words, to count as supported
 MIN_CROSS_LANGUAGE_COSINE = 0.45
 MIN_CLAIM_WORDS = 4  # an uncited sentence shorter than this is a connective, not a claim
 
-_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _LIST_NUMBER = re.compile(r"^\W*\d+[.)、](?!\d)")
 _TRAILING_MARKERS = re.compile(r"(?: ?\[\d{1,3}\])+")
-_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+_SOURCES = r"source|document|context|passage|information|文档|资料|来源|材料|信息|内容"
+_LACK = r"\b(?:no|not|none|nothing|cannot|unable)\b|n't|没有|未|无法|不包含"
+_ADMITS_A_GAP = re.compile(rf"(?=.*(?:{_SOURCES})).*(?:{_LACK})|i (?:don't|do not) know|不知道")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +54,15 @@ class Grounder:
         self._tokenizer = tokenizer
         self._models = models
 
-    async def match(self, text: str, sources: dict[int, StoredChunk]) -> list[Statement]:
+    def coverage(self, text: str, evidence: str) -> float:
+        """The share of the text's words that the evidence holds."""
+        concepts = set(self._tokenizer.concepts(text))
+        shared = concepts.intersection(self._tokenizer.terms(evidence))
+        return len(shared) / len(concepts) if concepts else 1
+
+    async def match(
+        self, text: str, sources: dict[int, StoredChunk], *, ignoring: str = ""
+    ) -> list[Statement]:
         """Every statement of the sources, with how much of ``text`` it holds."""
         found = [
             (number, span, chunk.content[span[0] : span[1]])
@@ -60,7 +70,8 @@ class Grounder:
             for span in statements(chunk.content)
         ]
         texts = [statement for *_, statement in found]
-        matches = self._shared_words(text, texts)
+        wanted = set(self._tokenizer.terms(text)).difference(self._tokenizer.terms(ignoring))
+        matches = self._shared_words(wanted, texts)
         if texts and is_chinese(text) != is_chinese(" ".join(texts)):
             matches = await self._cosines(text, texts) or matches
         return [Statement(*fields, match) for fields, match in zip(found, matches, strict=True)]
@@ -70,41 +81,44 @@ class Grounder:
     ) -> tuple[list[Citation], list[Unsupported]]:
         """A citation for each source that the answer marks, and the sentences that lack support."""
         chunks = {number: hit.chunk for number, hit in enumerate(sources, start=1)}
-        claims = list(_claims(answer))
-        any_cited = any(cited for *_, cited in claims)
         quoted: dict[int, list[Range]] = {}
         unsupported = []
-        for start, end, cited in claims:
-            claim = _LIST_NUMBER.sub("", MARKER.sub("", answer[start:end]))
+        for start, end, cited in _sentences_with_markers(answer):
+            claim = _LIST_NUMBER.sub("", MARKER.sub("", answer[start:end])).strip()
             own = {number: chunks[number] for number in cited if number in chunks}
-            if not own and not (
-                any_cited and len(self._tokenizer.concepts(claim)) >= MIN_CLAIM_WORDS
-            ):
+            if not own and not self._is_claim(claim):
                 continue
-            matched = await self.match(claim, own or chunks)
+            matched = await self.match(claim, own) if own else []
             for number in own:
                 quoted.setdefault(number, []).extend(_best_spans(matched, number))
-            if not self._is_supported(claim, list((own or chunks).values()), matched):
+            if not await self._is_supported(claim, [sources[n - 1] for n in own or chunks]):
                 unsupported.append(Unsupported(answer[start:end], start, end))
         return [cite(n, chunks[n], spans) for n, spans in sorted(quoted.items())], unsupported
 
-    def _is_supported(
-        self, claim: str, chunks: Sequence[StoredChunk], matched: Sequence[Statement]
-    ) -> bool:
-        evidence = "\n".join(
-            f"{c.filename} {c.node_path} {c.header or ''} {c.content}" for c in chunks
-        )
-        if is_chinese(claim) != is_chinese(" ".join(c.content for c in chunks)):
-            return max((s.match for s in matched), default=0) >= MIN_CROSS_LANGUAGE_COSINE
-        concepts = set(self._tokenizer.concepts(claim))
-        shared = concepts & set(self._tokenizer.terms(evidence))
-        # A wrong figure among the right words is the commonest invention.
-        invented = _numbers(claim) - _numbers(evidence) if _numbers(evidence) else set()
-        return len(shared) >= MIN_SHARED * len(concepts) and not invented
+    def _is_claim(self, uncited: str) -> bool:
+        """Headings, lead-ins, connectives and "the sources do not say" need no support."""
+        if uncited.startswith("#") or uncited.rstrip("*").endswith((":", "：")):
+            return False
+        if _ADMITS_A_GAP.match(fold(uncited)):
+            return False
+        return len(self._tokenizer.concepts(uncited)) >= MIN_CLAIM_WORDS
 
-    def _shared_words(self, text: str, texts: Sequence[str]) -> list[float]:
+    async def _is_supported(self, claim: str, sources: Sequence[Hit]) -> bool:
+        evidence = "\n".join(map(_as_shown, sources))
+        if has_invented_figure(claim, evidence):
+            return False
+        if self.coverage(claim, evidence) >= MIN_SHARED:
+            return True
+        contents = (hit.chunk.content for hit in sources)
+        foreign = [text for text in contents if is_chinese(text) != is_chinese(claim)]
+        if not foreign:
+            return False
+        cosines = await self._cosines(claim, [t[a:b] for t in foreign for a, b in statements(t)])
+        # With no embedder, a translation cannot be told from an invention.
+        return max(cosines, default=1) >= MIN_CROSS_LANGUAGE_COSINE
+
+    def _shared_words(self, wanted: set[str], texts: Sequence[str]) -> list[float]:
         """Words that few statements have tell them apart, and so count for more."""
-        wanted = set(self._tokenizer.terms(text))
         held = [wanted.intersection(self._tokenizer.terms(other)) for other in texts]
         spread = Counter(term for terms in held for term in terms)
         weight = {term: math.log(1 + len(texts) / count) for term, count in spread.items()}
@@ -122,10 +136,18 @@ class Grounder:
         return [float((windows @ vectors[0][0]).max()) for windows in vectors[1:]]
 
 
-def _claims(answer: str) -> Iterator[tuple[int, int, list[int]]]:
-    """Sentences with their markers, including those that follow the full stop."""
+def _as_shown(hit: Hit) -> str:
+    """All that the model saw of a source."""
+    chunk = hit.chunk
+    labels = (chunk.filename, chunk.node_path, chunk.page_start, chunk.header)
+    parts = (*labels, chunk.content, hit.section_summary, hit.document_summary)
+    return "\n".join(str(part) for part in parts if part)
+
+
+def _sentences_with_markers(answer: str) -> Iterator[tuple[int, int, list[int]]]:
+    """A marker that follows the full stop belongs to the sentence before it."""
     # Blanked, so that a marker neither hides a sentence's end nor counts inside code.
-    prose = _CODE.sub(lambda code: "x" * len(code[0]), answer)
+    prose = blank_code(answer)
     blanked = MARKER.sub(lambda marker: " " * len(marker[0]), prose)
     spans = list(sentences(blanked)) or [(0, 0)]
     for n, (start, end) in enumerate(spans):
@@ -139,9 +161,3 @@ def _best_spans(matched: Sequence[Statement], source: int) -> list[Range]:
     own = [statement for statement in matched if statement.source == source]
     best = max((statement.match for statement in own), default=0)
     return [statement.span for statement in own if best and statement.match >= 0.85 * best]
-
-
-def _numbers(text: str) -> set[str]:
-    return {
-        n.removesuffix(".0") for n in _NUMBER.findall(re.sub(r"(?<=\d),(?=\d{3})", "", fold(text)))
-    }

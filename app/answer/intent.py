@@ -7,14 +7,17 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from app.answer.prompts import recent
-from app.document.blocks import one_line
 from app.document.folding import fold
+from app.document.references import cited_references
+from app.document.terms import words
 from app.inference.chat import Chat
 from app.inference.metering import Meter
 from app.inference.prompt import Message, Prompt, data
+from app.inference.replies import Line
 from app.store.trees import Node
 
 OUTLINE_TITLES = 120
+FOLLOW_UP_WORDS = 3  # a question with more words of its own stands alone
 
 _INSTRUCTIONS = (
     "Prepare a document search for the user's last question. Give: `question`, the same question "
@@ -23,14 +26,17 @@ _INSTRUCTIONS = (
     'and otherwise "fact"; `sections`, up to three section titles likely to hold the answer, from '
     'the outline if there is one. The form is {"question": "...", "kind": "fact", "sections": []}.'
 )
+# 总结 and "summary" are also things that documents are about, as in 年终总结何时提交.
 _ASKS_FOR_SUMMARY = re.compile(
-    r"\bsummari[sz]e|\b(?:summary|overview|gist) of\b"
-    r"|^what(?:'s| is) (?:this|chapter|section).* about"
-    r"|总结|概括|概述一下|归纳|主要内容|[讲说写][了的]?(?:是|些)?(?:什么|啥)"
+    r"""\bsummari[sz]e | \b(?:summary|overview|gist|main\ points|key\ points)\ of\b
+      | ^what(?:'s|\ is|\ does)\ (?:this|chapter|section|part)\b.*\b(?:about|cover|say)\W*$
+      | (?:^|请|帮我|给我|能否|简要|简单)(?:总结|概括|概述|归纳) | (?:总结|概括|概述|归纳)一?下
+      | (?:主要内容|大意|要点|摘要)(?:是什么|有哪些)?\W*$
+      | [讲说写][了的]?(?:是|些)?(?:什么|啥)(?:内容)?\W*$""",
+    re.VERBOSE,
 )
-_LEANS_ON_HISTORY = re.compile(
-    r"^(?:and|what about|how about)\b|\b(?:it|its|they|them|their|that one)\b|^那|它|呢[?？]?$"
-)
+_GOES_ON = re.compile(r"^(?:and|what about|how about)\b|^那|(?<!其)它|呢\W*$")
+_PRONOUN = re.compile(r"\b(?:it|its|they|them|their|that one)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,21 +44,33 @@ class Intent:
     question: str
     wants_summary: bool
     sections: tuple[str, ...] = ()
+    latest: str | None = None  # a follow-up's own words, where an earlier question was joined on
 
 
 class _Reply(BaseModel):
-    question: str
-    kind: str = "fact"
-    sections: list[str] = []
+    question: Line
+    kind: str | None = None
+    sections: list[Line] | Line | None = None
 
 
 def guess_intent(question: str, history: Sequence[Message]) -> Intent:
-    """Without a model: a short question that points back is searched with the one before it."""
-    folded = fold(question).strip()
+    """Without a model: a question that points back is searched with the last that did not."""
+    wants_summary = bool(_ASKS_FOR_SUMMARY.search(fold(question).strip()))
     earlier = [message.content for message in history if message.role == "user"]
-    follows_up = earlier and len(folded) < 60 and _LEANS_ON_HISTORY.search(folded)
-    standalone = f"{earlier[-1][:300]} {question}" if follows_up else question
-    return Intent(standalone, wants_summary=bool(_ASKS_FOR_SUMMARY.search(folded)))
+    if not (earlier and leans_on_history(question)):
+        return Intent(question, wants_summary)
+    topic = next((asked for asked in reversed(earlier) if not leans_on_history(asked)), earlier[0])
+    return Intent(f"{topic[:300]} {question}", wants_summary, latest=question)
+
+
+def leans_on_history(question: str) -> bool:
+    """An English "it" often points nowhere, so with one the question must be shorter still."""
+    folded, own_words = fold(question).strip(), len([*words(question)])
+    if cited_references(question):
+        return False
+    if _GOES_ON.search(folded):
+        return own_words <= FOLLOW_UP_WORDS
+    return bool(_PRONOUN.search(folded)) and own_words < FOLLOW_UP_WORDS
 
 
 async def ask_intent(
@@ -71,9 +89,10 @@ async def ask_intent(
     material = "\n".join([*parts, f"Last question: {question}"])
     reply = await chat.json(Prompt.for_json("intent", _INSTRUCTIONS, material), meter, _Reply)
     # With no conversation there is nothing to spell out, and the user's own words search best.
-    standalone = one_line(reply.question)[:1000] if history else ""
+    standalone = reply.question[:1000] if history else ""
+    sections = [reply.sections] if isinstance(reply.sections, str) else reply.sections or []
     return Intent(
         standalone or question,
         reply.kind == "summary" or guess_intent(question, ()).wants_summary,
-        tuple(one_line(title)[:200] for title in reply.sections[:3]),
+        tuple(title[:200] for title in sections[:3]),
     )

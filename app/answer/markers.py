@@ -2,10 +2,19 @@
 
 import re
 
-MARKER = re.compile(r"\[(\d{1,3})\]")
+MARKER = re.compile(r"\[([0-9]{1,3})\]")
+CODE = re.compile(r"(```.*?(?:```|\Z)|`{1,2}[^`\n]+`{1,2})", re.DOTALL)  # where a[9] is an index
 
-_WRITTEN = re.compile(r"( ?)[\[【]\^?\s*(\d{1,3}(?:\s*[,，、\-–]\s*\d{1,3})*)\s*[\]】]", re.ASCII)
-_MAY_BECOME_ONE = re.compile(r" ?(?:[\[【][\d\s,，、\-–^\[\]【】]{0,60}|`+)?\Z")
+_LONGEST = 60  # characters between a marker's brackets
+_NUMBER = r"(?:\^|source[ ]?|来源[ ]?)?[0-9]{1,3}"
+_WRITTEN = re.compile(
+    rf"""([ ]*) [\[【] (?=[^\]】]{{1,{_LONGEST}}}[\]】])
+         [ ]? ({_NUMBER} (?:[ ]?[,，、\-–][ ]?{_NUMBER})*) (?:†\w*)? [ ]? [\]】]""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_OPEN = re.compile(r"[\[【][^\[\]【】]*\Z")
+_INTERVAL = re.compile("0 ?[,，]")
+_REFERENCE = re.compile(r"\[([0-9][0-9 ,，、\-–]*)\]")
 
 
 class MarkerFilter:
@@ -13,43 +22,65 @@ class MarkerFilter:
 
     def __init__(self, sources: int) -> None:
         self._sources = sources
-        self._pending = ""
-        self._code_fence = ""  # in code, a[9] is an index
+        self._line = ""  # all since the last line end that is not in code
+        self._sent = 0  # how much of its rewriting has been returned
         self.removed: set[int] = set()
 
     def feed(self, piece: str) -> str:
-        text = self._pending + piece
-        held = _MAY_BECOME_ONE.search(text, max(0, len(text) - 64))
-        cut = held.start() if held else len(text)
-        self._pending = text[cut:]
-        return self._rewrite(text[:cut])
+        *closed, prose = CODE.split(self._line + piece)
+        finished, newline, unfinished = prose.rpartition("\n")
+        ready = ""
+        if newline:
+            self._line = "".join([*closed, finished, newline])
+            ready, closed = self.finish(), []
+        self._line = "".join([*closed, unfinished])
+        # Whether what follows a backtick is code is not known until the line ends.
+        tail = _without_unfinished(self._rewrite(unfinished.partition("`")[0]))
+        known = self._rewrite("".join(closed)) + tail
+        fresh, self._sent = known[self._sent :], max(self._sent, len(known))
+        return ready + fresh
 
     def finish(self) -> str:
-        text, self._pending = self._pending, ""
-        return self._rewrite(text)
+        rest = self._rewrite(self._line)[self._sent :]
+        self._line, self._sent = "", 0
+        return rest
 
     def _rewrite(self, text: str) -> str:
-        parts = re.split(r"(`+|\n)", text)
-        for n, part in enumerate(parts):
-            if part == "\n":  # a stray backtick must not turn the rest of the answer into code
-                self._code_fence = self._code_fence if len(self._code_fence) >= 3 else ""
-            elif n % 2:
-                self._code_fence = "" if part == self._code_fence else self._code_fence or part
-            elif not self._code_fence:
-                # Until nothing changes: removing the inner marker of [[9]8] makes another.
-                while (rewritten := _WRITTEN.sub(self._checked, parts[n])) != parts[n]:
-                    parts[n] = rewritten
+        parts = CODE.split(text)
+        for n in range(0, len(parts), 2):
+            # Until nothing changes: removing the inner marker of [[9]8] makes another.
+            while (rewritten := _WRITTEN.sub(self._checked, parts[n])) != parts[n]:
+                parts[n] = rewritten
         return "".join(parts)
 
     def _checked(self, written: re.Match[str]) -> str:
+        if _INTERVAL.match(written[2]):  # "between [0, 1]" cites nothing
+            return written[0]
         numbers: list[int] = []
-        for low, high in re.findall(r"(\d+)(?:\s*[-–]\s*(\d+))?", written[2]):
-            numbers.extend(range(int(low), int(high or low) + 1))
+        for low, high in re.findall(r"([0-9]+)(?: ?[-–] ?([0-9]+))?", written[2]):
+            first, last = sorted((int(low), int(high or low)))
+            numbers.extend(range(first, last + 1))
         valid = [n for n in dict.fromkeys(numbers) if 1 <= n <= self._sources]
         self.removed.update(set(numbers) - set(valid))
         return written[1] + "".join(f"[{n}]" for n in valid) if valid else ""
 
 
+def _without_unfinished(text: str) -> str:
+    """Without the brackets still open at its end, and the spaces that would go with them."""
+    while True:
+        text = text.rstrip(" ")
+        if not (opening := _OPEN.search(text, max(0, len(text) - _LONGEST - 1))):
+            return text
+        text = text[: opening.start()]
+
+
+def blank_code(text: str) -> str:
+    """The same length, with nothing in its code that could pass for a marker or a full stop."""
+    return CODE.sub(lambda code: "x" * len(code[0]), text)
+
+
 def disarm(text: str) -> str:
-    """A document's own references, such as [12], must not read as Mulu's markers."""
-    return re.sub(r"\[(\d[\d\s,，、\-–]*)\]", r"(\1)", text)
+    """A document's own references, such as [12], get wide brackets, to tell them from markers."""
+    parts = CODE.split(text)
+    parts[::2] = (_REFERENCE.sub(r"［\1］", prose) for prose in parts[::2])
+    return "".join(parts)

@@ -15,62 +15,113 @@ from app.store.database import Connection
 from app.store.trees import Node
 
 MAX_SOURCES = 20
+SUMMARY_ROOM = 400  # characters of the budget, for the summary that goes with a sampled chunk
 
+_DIVISIONS = ("§part", "§chapter", "§section", "§clause")
 _NAMES_NO_TOPIC = re.compile(
-    r"summar\w+|overview|gist|give|brief\w*|whole|document|file|manual|report|paper|section|chapter"
-    r"|总结|概括|概述|归纳|主要|内容|[讲说写请帮给份篇本些]|简要|整个|全文|本文|文档|文件|文章|手册|报告|章节|这.|帮我"
+    r"\b(?:summar\w+|overview|gist|main|key|points|give|brief\w*|whole|entire|cover|say"
+    r"|document|file|manual|report|paper|section|chapter)s?\b"
+    r"|总结|概括|概述|归纳|主要|内容|大意|要点|摘要|简要|简单|整个|全文|本文|文档|文件|文章|手册|报告|章节"
+    r"|[讲说写请帮给份篇本些下]"
 )
 
 
 def find_section(intent: Intent, nodes: Sequence[Node]) -> Node | None:
     """By number, then by title, then the whole. ``nodes`` has the likeliest document first."""
-    question = squash(intent.question)
-    for reference in reversed(cited_references(intent.question)):
-        if cited := [node for node in nodes if reference in title_references(node.title)]:
-            return min(cited, key=lambda n: (n.doc_key != cited[0].doc_key, n.node_level))
-    if cited_references(intent.question):
-        return None  # a clause, or a number that is not there: plain search serves better
-    named = [node for node in nodes if len(name := _name(node)) > 1 and name in question]
-    likely = [
-        node for title in intent.sections for node in nodes if squash(title) == squash(node.title)
-    ]
+    if references := cited_references(intent.question):
+        return _by_number(references, nodes)
+    topic = set(words(_NAMES_NO_TOPIC.sub(" ", fold(intent.question))))
+    named = [n for n in nodes if len(name := _name(n)) > 1 and _is_named(name, intent.question)]
+    # In "summarise the warranty section of the bike manual", the file only says where to look.
     if named:
-        return max(named, key=lambda node: len(_name(node)))
-    if nodes and not any(words(_NAMES_NO_TOPIC.sub(" ", fold(intent.question)))):
+        return max(named, key=lambda node: (node.parent_id is not None, len(_name(node))))
+    if nodes and topic <= set(words(nodes[0].title)):
         return nodes[0]
-    return likely[0] if likely else None
+    likely = {squash(title) for title in intent.sections[:1]}
+    return next((node for node in nodes if squash(node.title) in likely), None)
+
+
+def _by_number(references: Sequence[str], nodes: Sequence[Node]) -> Node | None:
+    """第三章第二节 is the second section of that chapter. None for a number that is no node's."""
+    chosen = None
+    for reference in sorted(references, key=_rank):
+        within = [node for node in nodes if chosen is None or _holds(chosen, node)]
+        if not (cited := [node for node in within if reference in title_references(node.title)]):
+            return None
+        chosen = min(cited, key=lambda node: (node.doc_key != cited[0].doc_key, node.node_level))
+    return chosen
+
+
+def _rank(reference: str) -> int:
+    """Larger divisions first, since English says "section 2 of chapter 3"."""
+    division = reference.split()[0]
+    return _DIVISIONS.index(division) if division in _DIVISIONS else 0
+
+
+def _holds(outer: Node, node: Node) -> bool:
+    return node.doc_key == outer.doc_key and outer.ordinal < node.ordinal <= outer.last_descendant
 
 
 def _name(node: Node) -> str:
     if node.parent_id is None:
-        return squash(PurePosixPath(node.title).stem)
+        return PurePosixPath(node.title).stem
     label = parse_label(node.title)
-    return squash(label.rest if label else node.title)
+    return label.rest if label else node.title
+
+
+def _is_named(name: str, question: str) -> bool:
+    """By whole words: "Range" is not in "arrangements", and "Summary" is only the request."""
+    wanted = set(words(name))
+    is_topic = any(words(_NAMES_NO_TOPIC.sub(" ", fold(name))))
+    in_words = not name.isascii() or wanted <= set(words(question))
+    return is_topic and in_words and squash(name) in squash(question)
 
 
 async def sample_section(
     connection: Connection, section: Node, nodes: Sequence[Node], budget: int
 ) -> list[Hit]:
     """All its chunks if they fit; otherwise a sample from end to end, with summaries."""
-    span = range(section.chunk_start, section.chunk_end)
-    average = (section.char_end - section.char_start) // max(len(span), 1) + 1
-    whole = len(span) <= MAX_SOURCES and average * len(span) <= budget
-    count = len(span) if whole else min(MAX_SOURCES, len(span), max(2, budget // (average + 400)))
-    picked = {span[n * (len(span) - 1) // max(count - 1, 1)] for n in range(count)}
+    parts = _parts(section, nodes)
     first = section.address - section.ordinal
-    chunks = await chunks_at(connection, [first + index for index in sorted(picked)])
-    children = [node for node in nodes if node.parent_id == section.id]
+    picked = pick_chunks(section, parts, budget)
+    chunks = await chunks_at(connection, [first + index for index in picked])
     hits = []
     for _, chunk in sorted(chunks.items()):
-        part = next(
-            (c for c in children if c.chunk_start <= chunk.chunk_index < c.chunk_end), section
+        part = next((p for p in parts if p.chunk_start <= chunk.chunk_index < p.chunk_end), section)
+        hit = Hit(
+            chunk,
+            score=1,
+            fused_score=1,
+            vector_score=None,
+            keyword_score=None,
+            node_score=1,
+            node_boost=0,
+            section_summary=part.summary,
+            document_summary=section.summary if section.parent_id is None else None,
         )
-        hits.append(
-            Hit(
-                *(chunk, 1.0, 1.0, None, None, 1.0, 0.0),
-                exact=True,
-                section_summary=part.summary,
-                document_summary=section.summary,
-            )
-        )
+        hits.append(hit)
     return hits
+
+
+def _parts(section: Node, nodes: Sequence[Node]) -> list[Node]:
+    """Its subsections, looking through a lone one, such as a title above all the chapters."""
+    children = [node for node in nodes if node.parent_id == section.id]
+    return (_parts(children[0], nodes) or children) if len(children) == 1 else children
+
+
+def pick_chunks(section: Node, parts: Sequence[Node], budget: int) -> list[int]:
+    """The opening of every part, so that none goes unmentioned, then an even spread."""
+    span = range(section.chunk_start, section.chunk_end)
+    size = section.char_end - section.char_start
+    if not span or (len(span) <= MAX_SOURCES and size <= budget):
+        return list(span)
+    count = min(MAX_SOURCES, max(2, budget // (size // len(span) + SUMMARY_ROOM)))
+    openings = [part.chunk_start for part in parts if part.chunk_start < part.chunk_end]
+    picked = set(_spread(openings, count))
+    return sorted(picked.union(_spread(span, count - len(picked))))
+
+
+def _spread(items: Sequence[int], count: int) -> list[int]:
+    """Up to ``count`` of them, evenly, ending on the last."""
+    count = min(count, len(items))
+    return [items[-1 - n * (len(items) - 1) // max(count - 1, 1)] for n in range(count)]

@@ -9,11 +9,13 @@ from app.inference.prompt import DATA_RULE, Message, Prompt
 from app.search.options import Hit
 
 HISTORY_MESSAGES = 8
+CHAT_HISTORY_MESSAGES = 32  # plain chat has no sources to make room for
 HISTORY_LENGTH = 2000  # characters a message
 
 _GROUNDED = f"""Answer the question from the numbered sources, and from nothing else.
 End each sentence that draws on a source with that source's number in brackets, as in [2].
 Keep names, figures and units exactly as the source has them.
+A summary has no number; where you draw on one, cite the source that follows it.
 If the sources do not hold the answer, say so plainly, cite nothing, and do not guess.
 Answer in the language of the question.
 {DATA_RULE}"""
@@ -27,9 +29,10 @@ def grounded_prompt(question: str, history: Sequence[Message], sources: Sequence
 
 
 def chat_prompt(question: str, history: Sequence[Message]) -> Prompt:
-    return Prompt(
-        "chat", [*history[-4 * HISTORY_MESSAGES :], Message("user", question)], temperature=0.7
-    )
+    rules = [message for message in history if message.role == "system"]
+    spoken = [message for message in history if message.role != "system"]
+    messages = [*rules, *spoken[-CHAT_HISTORY_MESSAGES:], Message("user", question)]
+    return Prompt("chat", messages, temperature=0.7)
 
 
 def recent(history: Sequence[Message]) -> list[Message]:

@@ -3,6 +3,7 @@
 import math
 from collections import OrderedDict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
@@ -13,6 +14,7 @@ from app.errors import ModelFailed
 from app.inference.chat import Chat
 from app.inference.metering import Meter
 from app.inference.prompt import Prompt, data
+from app.inference.replies import UNUSABLE
 from app.inference.reranker import Reranker
 from app.search.calibration import sigmoid
 from app.search.tree.outline import Branch
@@ -59,7 +61,7 @@ class ChatJudge:
 
     async def rate(self, query: str, siblings: Sequence[Branch]) -> list[float]:
         sections = (data(describe(branch), section=n) for n, branch in enumerate(siblings, 1))
-        material = "\n".join([*sections, f"Question: {query}"])
+        material = "\n".join([*sections, f"Question: {query}", f"Numbers to give: {len(siblings)}"])
         reply = await self.chat.json(
             Prompt.for_json("judge", _INSTRUCTIONS, material), self.meter, _Verdicts
         )
@@ -67,18 +69,21 @@ class ChatJudge:
 
 
 def read_verdicts(given: JsonValue, count: int) -> list[float]:
-    """Models send a list, a map by number, or one number for all."""
+    """Models send a list, a map by number, or one number for all; some mark out of ten."""
     if isinstance(given, dict):
-        given = [given.get(str(n), 0) for n in range(1, count + 1)]
-    values = given if isinstance(given, list) else [given] * count
-    try:
-        numbers = [float(value) for value in values]  # type: ignore[arg-type]
-    except (TypeError, ValueError):
-        numbers = []
+        keys = [str(n) for n in range(1, count + 1)]
+        given = [given.get(key, 0) for key in keys] if given.keys() & keys else []
+    numbers = [*map(_number, given if isinstance(given, list) else [given] * count)]
     if len(numbers) != count or not all(map(math.isfinite, numbers)):
-        message = "The model did not give one relevance for each section."
-        raise ModelFailed(message, code="model_reply_unusable")
-    return [min(max(number, 0), 1) for number in numbers]
+        raise ModelFailed("The model did not give one relevance for each section.", code=UNUSABLE)
+    return [max(number, 0) / max(1, *numbers) for number in numbers]
+
+
+def _number(value: JsonValue) -> float:
+    with suppress(ValueError, OverflowError):
+        if isinstance(value, str | int | float):
+            return float(value)
+    return math.nan
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """Run a tree search, and turn its verdicts into the sections that chunk ranking should favour."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,14 +10,16 @@ from app.errors import ModelFailed, Notice
 from app.inference.chat import Chat
 from app.inference.metering import Meter, OutOfCalls
 from app.inference.models import RERANKER_PATIENCE, Models
-from app.search.options import Strategy, Visit
+from app.search.options import TREE_SEARCH_CALLS, Strategy, Visit
 from app.search.recall import Probe
 from app.search.tree import prefilter, walks
 from app.search.tree.judge import ChatJudge, Judge, RerankerJudge, VerdictCache
 from app.search.tree.one_call import choose_sections
-from app.search.tree.outline import Branch, load_outline
-from app.store.database import Database
-from app.store.scope import Scope, resolve
+from app.search.tree.outline import MAX_DOCUMENTS, Branch, load_outline
+from app.store.database import Database, Snapshot
+from app.store.scope import ResolvedScope, Scope, resolve
+
+log = logging.getLogger(__name__)
 
 MIN_VERDICT = 0.2
 INHERITED = 0.8  # of a verdict, by the sections below it that were not judged themselves
@@ -34,18 +37,18 @@ class Navigator:
         database: Database,
         models: Models,
         chat: Chat,
-        prefilters: Sequence[prefilter.PreFilter] = prefilter.DEFAULT,
+        prefilters: Sequence[prefilter.PreFilter] | None = None,
     ) -> None:
         self._database = database
         self._models = models
         self._chat = chat
-        self._prefilters = prefilters
+        self._prefilters = prefilter.installed() if prefilters is None else prefilters
         self._cache = VerdictCache()
 
     async def navigate(
         self, probe: Probe, scope: Scope, strategy: Strategy, meter: Meter, notices: list[Notice]
     ) -> Navigation:
-        tops = await self._outline(probe, scope)
+        tops = await self._outline(probe, scope, notices)
         verdicts: dict[Branch, float] = {}
         weight = ChatJudge.weight if self._chat.model_ids else RerankerJudge.weight
         try:
@@ -59,18 +62,32 @@ class Navigator:
         if chosen := spread_verdicts(verdicts):
             recipe = replace(probe.recipe, routing=True, node_weight=weight)
             return Navigation(replace(probe, chosen=chosen, recipe=recipe), path)
-        if tops:
-            message = "The tree search chose no section, so these are the hybrid results."
-            notices.append(Notice("tree_search_fallback", message))
+        message = "The tree search chose no section, so these are the hybrid results."
+        notices.append(Notice("tree_search_fallback", message))
         return Navigation(probe, path)
 
-    async def _outline(self, probe: Probe, scope: Scope) -> list[Branch]:
+    async def _outline(self, probe: Probe, scope: Scope, notices: list[Notice]) -> list[Branch]:
         async with self._database.snapshot() as snapshot:
             resolved = await snapshot.run(lambda connection: resolve(connection, scope))
-            scores: Mapping[int, float] = {}
-            for narrow in self._prefilters:
-                scores = scores or await narrow(snapshot, resolved, probe)
+            scores = await self._narrow(snapshot, resolved, probe, notices)
+            if not scores and len(resolved.doc_keys) > MAX_DOCUMENTS:
+                return []  # a judge would be paid to read documents picked blindly
             return await snapshot.run(lambda connection: load_outline(connection, resolved, scores))
+
+    async def _narrow(
+        self, snapshot: Snapshot, scope: ResolvedScope, probe: Probe, notices: list[Notice]
+    ) -> Mapping[int, float]:
+        for narrow in self._prefilters:
+            try:
+                if scores := await narrow(snapshot, scope, probe):
+                    return scores
+            except Exception as error:
+                if narrow in prefilter.BUILT_IN:
+                    raise
+                log.exception("A pre-filter failed")
+                message = f"A pre-filter was skipped ({type(error).__name__}); see the log."
+                notices.append(Notice("prefilter_failed", message))
+        return {}
 
     async def _walk(
         self,
@@ -93,7 +110,8 @@ class Navigator:
         trail = walks.Trail(partial(self._cache.rate, judge, query), verdicts)
         if len(tops) == 1 and tops[0].children:
             tops = tops[0].children  # one document is no choice
-        await (walks.mcts if strategy is Strategy.MCTS else walks.best_first)(trail, tops)
+        walk = walks.mcts if strategy is Strategy.MCTS else walks.best_first
+        await walk(trail, tops, max(TREE_SEARCH_CALLS, (meter.limit or 0) - meter.started))
 
 
 def spread_verdicts(verdicts: Mapping[Branch, float]) -> dict[UUID, float]:

@@ -1,4 +1,7 @@
-"""Two ways to walk an outline with a judge: best first, and Monte Carlo tree search."""
+"""Two ways to walk an outline with a judge: best first, and Monte Carlo tree search.
+
+In both, a step opens one section and has its subsections judged together.
+"""
 
 import heapq
 import math
@@ -10,11 +13,11 @@ from app.search.tree.outline import Branch
 Rate = Callable[[Sequence[Branch]], Awaitable[list[float]]]
 
 MAX_SIBLINGS = 24  # judged in one call; of more, those with the best priors
-MAX_EXPANSIONS = 12
 ENOUGH_SECTIONS = 5
 PRIOR_SHARE = 0.3
 DEPTH_PENALTY = 0.02
-THRESHOLD = 0.3
+THRESHOLD = 0.3  # the value below which best-first stops
+HOPELESS = 0.1  # the value below which even MCTS does not explore
 EXPLORATION = 0.5
 
 
@@ -39,11 +42,11 @@ class Trail:
         return judged - DEPTH_PENALTY * branch.node.node_level
 
 
-async def best_first(trail: Trail, tops: Sequence[Branch]) -> None:
+async def best_first(trail: Trail, tops: Sequence[Branch], steps: int) -> None:
     """Always open the most promising section; stop when none is promising, or enough are found."""
     frontier: list[tuple[float, int, Branch]] = []
     siblings, found = tops, 0
-    for _ in range(MAX_EXPANSIONS):
+    for _ in range(steps):
         for branch in await trail.judge(siblings):
             heapq.heappush(frontier, (-trail.value(branch), branch.node.address, branch))
         siblings = ()
@@ -57,14 +60,14 @@ async def best_first(trail: Trail, tops: Sequence[Branch]) -> None:
 @dataclass(slots=True)
 class _Arm:
     branches: Sequence[Branch]  # those to judge when it is opened
-    reward: float = 0
+    reward: float
     visits: int = 1
     arms: list["_Arm"] | None = None
 
     @property
     def is_open_ended(self) -> bool:
         if self.arms is None:
-            return bool(self.branches)
+            return bool(self.branches) and self.reward >= HOPELESS
         return any(arm.is_open_ended for arm in self.arms)
 
     def upper_bound(self, parent_visits: int) -> float:
@@ -73,10 +76,10 @@ class _Arm:
         return self.reward / self.visits + EXPLORATION * bonus
 
 
-async def mcts(trail: Trail, tops: Sequence[Branch]) -> None:
+async def mcts(trail: Trail, tops: Sequence[Branch], steps: int) -> None:
     """Deterministic: a verdict stands in for the random playout, and ties go to the first."""
-    root = _Arm(tops)
-    for _ in range(MAX_EXPANSIONS):
+    root = _Arm(tops, reward=1)
+    for _ in range(steps):
         if not root.is_open_ended:
             return
         path = [root]
