@@ -1,0 +1,71 @@
+/** Documents and their outlines. */
+
+import { json, pause } from "./client.js";
+
+const KEPT_OUTLINES = 8;
+
+/** @type {Map<string, Outline>} */
+const outlines = new Map();
+
+export class Outline {
+  /** In reading order, the root first. @type {Api.Node[]} */
+  nodes = [];
+
+  /** @param {Api.Tree} tree */
+  constructor(tree) {
+    this.revision = tree.tree_id;
+    this.root = tree.root;
+    const add = (/** @type {Api.Node} */ node) => {
+      this.nodes.push(node);
+      node.children.forEach(add);
+    };
+    add(tree.root);
+    this.byId = new Map(this.nodes.map((node) => [node.id, node]));
+  }
+
+  /** The innermost section that holds an offset. @param {number} offset */
+  at(offset) {
+    return this.nodes.findLast((node) => node.char_start <= offset) ?? this.root;
+  }
+
+  /** Ids from the root down to the section's parent. @param {string} id @returns {string[]} */
+  ancestors(id) {
+    const parent = this.byId.get(id)?.parent_id;
+    return parent ? [...this.ancestors(parent), parent] : [];
+  }
+}
+
+/** @param {string} id @param {AbortSignal} [signal] @returns {Promise<Api.Document>} */
+export function getDocument(id, signal) {
+  return json(`/documents/${id}`, { signal });
+}
+
+/** @param {Api.Document} doc @param {AbortSignal} [signal] */
+export async function getOutline(doc, signal) {
+  const key = `${doc.id} ${doc.updated_at}`;
+  const outline =
+    outlines.get(key) ?? new Outline(await json(`/documents/${doc.id}/tree`, { signal }));
+  outlines.set(key, outline);
+  for (const old of [...outlines.keys()].slice(0, -KEPT_OUTLINES)) outlines.delete(old);
+  return outline;
+}
+
+/** @param {AbortSignal} signal @returns {Promise<Api.Collection[]>} */
+export async function getCollections(signal) {
+  return (await json("/collections", { query: { limit: 1000 }, signal })).items;
+}
+
+/** @param {Api.Document} doc */
+export function isBusy(doc) {
+  return doc.status === "queued" || doc.status === "indexing";
+}
+
+/** Wait until the latest version is the one that serves, or has failed.
+ * @param {Api.Document} doc @param {AbortSignal} [signal] */
+export async function published(doc, signal) {
+  while (isBusy(doc) && ["queued", "reading"].includes(doc.progress.stage)) {
+    await pause(500, signal);
+    doc = await getDocument(doc.id, signal);
+  }
+  return doc;
+}

@@ -1,0 +1,199 @@
+/** A document: its tree beside its text, the two scrolling together. */
+
+import { ApiError, isAbort } from "../api/client.js";
+import { getDocument, getOutline, isBusy, published } from "../api/documents.js";
+import { Reader } from "../reader/reader.js";
+import { documentLink, setTitle } from "../routes.js";
+import { button, toggle } from "../ui/controls.js";
+import { fill, h, keepingFocus, latestOnly } from "../ui/dom.js";
+import { emptyState, failure, spinner, toast } from "../ui/feedback.js";
+import { t } from "../words/language.js";
+import { Contents } from "./contents.js";
+import { fileButtons, nameplate, problemNotes } from "./heading.js";
+import { OutlineEditor } from "./outline-editor.js";
+import { showReport } from "./report.js";
+
+/** @import { Outline } from "../api/documents.js" */
+/** @import { Route, View, Visit } from "../routes.js" */
+
+const POLL_EVERY = 1500;
+
+/** @param {Visit} visit @returns {View} */
+export function documentView(visit) {
+  return new DocumentView(visit);
+}
+
+class DocumentView {
+  #name = h("div", { class: "nameplate" });
+  #actions = h("div", { class: "row" });
+  #notes = h("div", { class: "document-notes" });
+  #text = h("div", { class: "document-text" }, spinner());
+  element = h(
+    "div",
+    { class: "document" },
+    h(
+      "div",
+      { class: "pane" },
+      h("header", { class: "panel-head" }, this.#name, this.#actions),
+      this.#notes,
+      this.#text,
+    ),
+  );
+
+  /** @type {Api.Document | null} */
+  #doc = null;
+  /** Null until the document has been read.
+   * @type {{ outline: Outline, contents: Contents, reader: Reader } | null} */
+  #open = null;
+  #showsChunks = false;
+  #poll = 0;
+  #visit;
+  #editor;
+  #nextRefresh;
+  #nextReader;
+
+  /** @param {Visit} visit */
+  constructor(visit) {
+    this.#visit = visit;
+    this.#nextRefresh = latestOnly(visit.signal);
+    this.#nextReader = latestOnly(visit.signal);
+    const onMode = (/** @type {boolean} */ editing) =>
+      this.element.classList.toggle("editing", editing);
+    const onEdited = this.#showEdit.bind(this);
+    this.#editor = visit.info.can_write
+      ? new OutlineEditor(visit.route.id, { onMode, onEdited })
+      : null;
+    this.#refresh();
+  }
+
+  /** @param {Route} route */
+  follow(route) {
+    if (route.id !== this.#visit.route.id || !this.#open) return false;
+    this.#goTo(route.query);
+    return true;
+  }
+
+  async #refresh() {
+    const signal = this.#nextRefresh();
+    clearTimeout(this.#poll);
+    try {
+      const doc = await getDocument(this.#visit.route.id, signal);
+      const outline = doc.searchable ? await getOutline(doc, signal) : null;
+      signal.throwIfAborted();
+      this.#describe(doc);
+      if (outline) await this.#read(doc, outline);
+      else fill(this.#text, emptyState(isBusy(doc) ? t.document.beingRead : t.document.unread));
+      if (isBusy(doc)) this.#poll = setTimeout(() => this.#refresh(), POLL_EVERY);
+    } catch (error) {
+      if (!isAbort(error)) this.#fail(error);
+    }
+  }
+
+  /** @param {unknown} error */
+  #fail(error) {
+    if (error instanceof ApiError && [404, 422].includes(error.status)) {
+      const back = h("a", { class: "button", href: "#/" }, t.document.back);
+      fill(this.element, emptyState(t.document.missing, back));
+      return;
+    }
+    fill(
+      this.#notes,
+      failure(error, () => this.#refresh()),
+    );
+    if (!this.#open) fill(this.#text);
+  }
+
+  /** @param {Api.Document} doc */
+  #describe(doc) {
+    const { info } = this.#visit;
+    const refresh = () => this.#refresh();
+    if (!this.#doc)
+      fill(
+        this.#actions,
+        fileButtons(() => this.#doc ?? doc, info, refresh),
+      );
+    this.#doc = doc;
+    setTitle(doc.filename);
+    keepingFocus(this.#name, () => fill(this.#name, nameplate(doc)));
+    keepingFocus(this.#notes, () => fill(this.#notes, problemNotes(doc, info, refresh)));
+  }
+
+  /** @param {Api.Document} doc @param {Outline} outline */
+  async #read(doc, outline) {
+    const before = this.#open;
+    if (before?.outline === outline) return;
+    const contents = before?.contents ?? this.#layOut(doc, outline);
+    contents.update(doc, outline);
+    if (before?.outline.revision === outline.revision) {
+      before.outline = outline; // only the summaries are new
+      return;
+    }
+    const reader = new Reader(doc, outline, {
+      signal: this.#nextReader(),
+      onScroll: (offset) => contents.follow(offset),
+      tools: (piece) => this.#editor?.makeHeadingButton(piece),
+    });
+    this.#open = { outline, contents, reader };
+    reader.showChunks(this.#showsChunks);
+    fill(this.#text, reader.element);
+    await (before ? reader.goTo(contents.current.char_start) : this.#goTo(this.#visit.route.query));
+  }
+
+  /** Add what only a document that has been read has. @param {Api.Document} doc @param {Outline} outline */
+  #layOut(doc, outline) {
+    const editor = this.#editor;
+    const contents = new Contents(doc, outline, {
+      onChoose: (node) => {
+        const link = documentLink(doc.id, { node: node.id });
+        if (link !== location.hash) history.pushState(null, "", link);
+        return this.#show(node);
+      },
+      onCurrent: (node) => editor && (editor.section = node),
+      editToggle: editor?.toggle,
+      editTools: editor?.tools,
+    });
+    const showChunks = (/** @type {boolean} */ shown) => {
+      this.#showsChunks = shown;
+      this.#open?.reader.showChunks(shown);
+    };
+    const report = () => showReport(this.#doc ?? doc, (this.#open?.outline.nodes.length ?? 1) - 1);
+    this.element.prepend(contents.drawer.element);
+    this.#actions.prepend(
+      contents.drawer.opener,
+      toggle(t.document.chunks, false, showChunks, { icon: "chunks", class: "shrinks" }),
+      button(t.document.coverage, report, {
+        icon: "report",
+        class: "shrinks",
+        title: t.report.title,
+      }),
+    );
+    return contents;
+  }
+
+  /** @param {URLSearchParams} query */
+  async #goTo(query) {
+    if (!this.#open) return;
+    const { outline, contents, reader } = this.#open;
+    const [start, end] = ["start", "end"].map((name) => Number(query.get(name) ?? NaN));
+    if (start >= 0 && end > start) {
+      contents.select(outline.at(start));
+      return reader.goTo(start, end);
+    }
+    const node = outline.byId.get(query.get("node") ?? outline.root.id);
+    if (!node) toast("warning", t.document.sectionGone);
+    return this.#show(node ?? outline.root);
+  }
+
+  /** @param {Api.Node} node */
+  async #show(node) {
+    this.#open?.contents.select(node);
+    await this.#open?.reader.goTo(node.char_start);
+  }
+
+  /** @param {Api.Document} doc @param {number} [offset] */
+  async #showEdit(doc, offset) {
+    await published(doc, this.#visit.signal);
+    await this.#refresh();
+    if (this.#open && offset !== undefined) await this.#show(this.#open.outline.at(offset));
+  }
+}

@@ -1,0 +1,48 @@
+/** Pages of a PDF as they were printed, with the lines of a quote highlighted. */
+
+import { json } from "../api/client.js";
+import { showDialog } from "../ui/dialog.js";
+import { h } from "../ui/dom.js";
+import { loadInto } from "../ui/feedback.js";
+import { fetchPicture } from "../ui/picture.js";
+import { t } from "../words/language.js";
+
+const MAX_PAGES = 4;
+
+/** @param {Api.Document} doc @param {number} page @param {Api.Place[]} places @param {AbortSignal} signal */
+async function pageImage(doc, page, places, signal) {
+  const label = t.page(`${page}`);
+  const image = await fetchPicture(`/documents/${doc.id}/pages/${page}`, label, signal);
+  const boxes = places.map(({ page: on, box }) => {
+    if (on !== page || !box) return null;
+    const [left, top, right, bottom] = box;
+    return h("div", {
+      class: "box",
+      "--left": left,
+      "--top": top,
+      "--right": right,
+      "--bottom": bottom,
+    });
+  });
+  const paper = h("div", { class: "paper" }, image, boxes);
+  return h("figure", { class: "page" }, paper, h("figcaption", {}, label));
+}
+
+/** The pages that a range of the text is on.
+ * @param {Api.Document} doc @param {{ start: number, end: number }} range @param {AbortSignal} signal */
+export async function pagesOf(doc, { start, end }, signal) {
+  /** @type {Api.Listing<Api.Place>} */
+  const { items } = await json(`/documents/${doc.id}/places`, { query: { start, end }, signal });
+  const pages = [...new Set(items.flatMap((place) => place.page ?? []))].slice(0, MAX_PAGES);
+  return Promise.all(pages.map((page) => pageImage(doc, page, items, signal)));
+}
+
+/** @param {Api.Document} doc @param {number} page */
+export function showPage(doc, page) {
+  const closed = new AbortController();
+  const place = h("div");
+  const dialog = showDialog(doc.filename, place);
+  dialog.classList.add("large");
+  dialog.addEventListener("close", () => closed.abort());
+  loadInto(place, () => pageImage(doc, page, [], closed.signal));
+}

@@ -1,0 +1,241 @@
+/** A document's text. It is cut into stretches, and only those near the screen are fetched and drawn. */
+
+import { isAbort } from "../api/client.js";
+import { fill, h, latestOnly } from "../ui/dom.js";
+import { failure } from "../ui/feedback.js";
+import { t } from "../words/language.js";
+import { showPage } from "./page-image.js";
+import { renderPiece } from "./pieces.js";
+import { TextSource } from "./text-source.js";
+
+/** @import { Outline } from "../api/documents.js" */
+/** @import { Mark } from "../markdown/pen.js" */
+/** @import { Child } from "../ui/dom.js" */
+/** @import { Piece } from "./text-source.js" */
+
+/** @typedef {object} Stretch It holds the blocks that start in its range.
+ * @property {number} start
+ * @property {number} end
+ * @property {HTMLElement} element
+ * @property {() => AbortSignal} renew ends what the stretch was doing
+ * @property {Promise<void> | null} drawn
+ */
+
+const MIN_STRETCH = 5000; // code points
+const MAX_STRETCHES = 500;
+const PIXELS_A_CHARACTER = 0.6; // a guess between English and Chinese, for what is not drawn yet
+const READING_LINE = 48; // pixels below the top edge, where the current section is told
+
+export class Reader {
+  #doc;
+  #outline;
+  #options;
+  #source;
+  #size;
+  /** @type {Stretch[]} */
+  #stretches = [];
+  /** @type {Mark[]} */
+  #quote = [];
+  #showsChunks = false;
+  #jumps = 0;
+  #restingTop = 0;
+
+  /**
+   * @param {Api.Document} doc
+   * @param {Outline} outline
+   * @param {object} options
+   * @param {AbortSignal} options.signal
+   * @param {(offset: number) => void} [options.onScroll] the user has scrolled to this offset
+   * @param {(piece: Piece) => Child} [options.tools] controls to put beside a block
+   */
+  constructor(doc, outline, options) {
+    this.#doc = doc;
+    this.#outline = outline;
+    this.#options = options;
+    this.#source = new TextSource(doc.id, options.signal);
+    const length = outline.root.char_end;
+    this.#size = Math.max(MIN_STRETCH, Math.ceil(length / MAX_STRETCHES));
+    for (let start = 0; start === 0 || start < length; start += this.#size) {
+      const element = h("div", { class: "stretch blank" });
+      element.style.height = `${Math.min(this.#size, length - start) * PIXELS_A_CHARACTER}px`;
+      const renew = latestOnly(options.signal);
+      this.#stretches.push({ start, end: start + this.#size, element, renew, drawn: null });
+    }
+    this.element = h(
+      "div",
+      { class: "reader", role: "region", "aria-label": t.reader.text, tabindex: 0 },
+      h(
+        "article",
+        { class: "prose" },
+        this.#stretches.map((stretch) => stretch.element),
+      ),
+    );
+    this.element.addEventListener("scroll", () => this.#report());
+    this.#watch();
+  }
+
+  /** Scroll to an offset. With `end`, the range is highlighted.
+   * @param {number} start @param {number} [end] */
+  async goTo(start, end) {
+    const jump = ++this.#jumps;
+    const hadQuote = this.#quote.length > 0;
+    this.#quote = end === undefined ? [] : [{ start, end, kind: "quote" }];
+    if (hadQuote || end !== undefined) await this.#redraw();
+    let index = Math.min(Math.floor(start / this.#size), this.#stretches.length - 1);
+    await Promise.all(
+      this.#stretches.slice(Math.max(0, index - 1), index + 2).map((s) => this.#draw(s)),
+    );
+    // A long block is drawn in the stretch where it starts, which may be far back.
+    const holder = () => blocksOf(this.#stretches[index]).findLast((b) => offsetOf(b) <= start);
+    while (index > 0 && !holder() && !this.#stretches[index].element.matches(".blank")) {
+      await this.#draw(this.#stretches[--index]);
+    }
+    if (jump !== this.#jumps) return;
+    const mark = this.element.querySelector("mark");
+    const target = mark ?? holder() ?? this.#stretches[index].element;
+    const margin = mark ? this.element.clientHeight / 3 : 8;
+    this.element.scrollTop =
+      mark || start ? this.element.scrollTop + this.#topOf(target) - margin : 0;
+    this.#restingTop = this.element.scrollTop;
+  }
+
+  /** @param {boolean} shown */
+  showChunks(shown) {
+    this.#showsChunks = shown;
+    return this.#redraw();
+  }
+
+  /** The offset of the block at the top of the screen. */
+  get position() {
+    const isReached = (/** @type {Element} */ element) => this.#topOf(element) <= READING_LINE;
+    const stretch = this.#stretches.findLast((s) => isReached(s.element)) ?? this.#stretches[0];
+    const block = blocksOf(stretch).findLast(isReached);
+    return block ? offsetOf(block) : stretch.start;
+  }
+
+  #report() {
+    if (this.element.scrollTop === this.#restingTop) return;
+    this.#restingTop = NaN;
+    this.#options.onScroll?.(this.position);
+  }
+
+  /** @param {Element} element */
+  #topOf(element) {
+    return element.getBoundingClientRect().top - this.element.getBoundingClientRect().top;
+  }
+
+  /** Stretches are dropped further out than they are drawn, so that none flickers at the edge. */
+  #watch() {
+    const byElement = new Map(this.#stretches.map((s) => [/** @type {Element} */ (s.element), s]));
+    /** @type {(rootMargin: string, inside: boolean, act: (stretch: Stretch) => void) => void} */
+    const when = (rootMargin, inside, act) => {
+      const observer = new IntersectionObserver(
+        (entries) => {
+          for (const { target, isIntersecting } of entries) {
+            const stretch = byElement.get(target);
+            if (stretch && isIntersecting === inside) act(stretch);
+          }
+        },
+        { root: this.element, rootMargin },
+      );
+      for (const element of byElement.keys()) observer.observe(element);
+      this.#options.signal.addEventListener("abort", () => observer.disconnect());
+    };
+    when("1200px 0px", true, (stretch) => this.#draw(stretch));
+    when("6000px 0px", false, (stretch) => this.#drop(stretch));
+  }
+
+  #redraw() {
+    const drawn = this.#stretches.filter((stretch) => stretch.drawn);
+    return Promise.all(drawn.map((stretch) => (stretch.drawn = this.#load(stretch))));
+  }
+
+  /** @param {Stretch} stretch */
+  #draw(stretch) {
+    return (stretch.drawn ??= this.#load(stretch));
+  }
+
+  /** @param {Stretch} stretch */
+  #drop(stretch) {
+    const { element } = stretch;
+    if (element.matches(".blank") || !element.offsetParent) return;
+    stretch.renew();
+    stretch.drawn = null;
+    element.style.height = `${element.getBoundingClientRect().height}px`;
+    fill(element).classList.add("blank");
+  }
+
+  /** @param {Stretch} stretch */
+  async #load(stretch) {
+    const signal = stretch.renew();
+    try {
+      const pieces = await this.#source.pieces(Math.max(0, stretch.start - 3), stretch.end);
+      const end = pieces.at(-1)?.char_end ?? stretch.end;
+      const chunks = this.#showsChunks ? await this.#source.chunkMarks(stretch.start, end) : [];
+      signal.throwIfAborted();
+      const setting = {
+        doc: this.#doc,
+        outline: this.#outline,
+        marks: [...this.#quote, ...chunks],
+        signal,
+      };
+      const blocks = pieces.map(
+        (piece, n) =>
+          piece.char_start >= stretch.start &&
+          h(
+            "div",
+            { class: `block ${piece.kind}`, "data-start": piece.char_start },
+            piece.page !== pieces[n - 1]?.page && this.#pageLabel(piece.page),
+            renderPiece(piece, setting),
+            this.#options.tools?.(piece),
+          ),
+      );
+      this.#holdingStill(() => {
+        fill(stretch.element, blocks).classList.remove("blank");
+        stretch.element.style.height = "";
+      });
+    } catch (error) {
+      if (isAbort(error)) return;
+      const retry = () => (stretch.drawn = this.#load(stretch));
+      fill(stretch.element, failure(error, retry));
+    }
+  }
+
+  /** Keep what is on the screen in place while a stretch above it changes height.
+   * @param {() => void} change */
+  #holdingStill(change) {
+    const anchor = this.#stretches.find(
+      ({ element }) =>
+        !element.matches(".blank") && this.#topOf(element) + element.offsetHeight > 0,
+    )?.element;
+    const before = anchor ? this.#topOf(anchor) : Infinity;
+    const wasResting = this.element.scrollTop === this.#restingTop;
+    change();
+    if (anchor && before < this.element.clientHeight)
+      this.element.scrollTop += this.#topOf(anchor) - before;
+    if (wasResting) this.#restingTop = this.element.scrollTop;
+  }
+
+  /** @param {number | null} page */
+  #pageLabel(page) {
+    if (page === null) return null;
+    const label = t.page(`${page}`);
+    if (this.#doc.format !== "pdf") return h("span", { class: "page-label" }, label);
+    const onclick = () => showPage(this.#doc, page);
+    return h(
+      "button",
+      { class: "page-label", type: "button", title: t.reader.showPage, onclick },
+      label,
+    );
+  }
+}
+
+/** @param {Stretch} stretch */
+function blocksOf(stretch) {
+  return [...stretch.element.querySelectorAll(":scope > .block")];
+}
+
+/** @param {Element} block */
+function offsetOf(block) {
+  return Number(block.getAttribute("data-start"));
+}

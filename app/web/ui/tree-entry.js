@@ -1,0 +1,20 @@
+/** A section as a line of a table of contents. */
+
+import { h } from "./dom.js";
+
+/** @import { Child } from "./dom.js" */
+
+/** @param {string} title @param {Child} aside at the end of a dotted leader @param {string} [summary] */
+export function treeEntry(title, aside, summary) {
+  return h(
+    "div",
+    { class: "entry" },
+    h(
+      "div",
+      { class: "entry-line" },
+      h("span", { class: "entry-title", title }, title),
+      aside && [h("span", { class: "leader" }), h("span", { class: "entry-aside" }, aside)],
+    ),
+    summary && h("div", { class: "entry-summary" }, summary),
+  );
+}
