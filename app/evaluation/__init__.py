@@ -1,0 +1,1 @@
+"""Measure how well each strategy finds the evidence for a set of questions."""
