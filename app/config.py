@@ -1,19 +1,22 @@
 """Settings, from the environment (MULU_*), then a .env file, then a TOML file."""
 
 import os
+import re
 import sys
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
+from urllib.parse import unquote, urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, SecretStr, ValidationError
-from pydantic.functional_validators import BeforeValidator
+from pydantic.functional_validators import AfterValidator, BeforeValidator
 from pydantic_settings import (
     BaseSettings,
+    InitSettingsSource,
     NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
-    TomlConfigSettingsSource,
 )
 
 from app.errors import SetupError
@@ -21,11 +24,48 @@ from app.errors import SetupError
 NO_MODEL = "none"
 
 
-def _split_commas(value: object) -> object:
-    return [*filter(None, map(str.strip, value.split(",")))] if isinstance(value, str) else value
+def _split_list(value: object) -> object:
+    """`a,b` and `["a", "b"]` alike."""
+    return re.findall(r"""[^\s,"'\[\]]+""", value) if isinstance(value, str) else value
 
 
-Names = Annotated[list[str], NoDecode, BeforeValidator(_split_commas)]
+def _lower(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _trim_secret(value: object) -> object:
+    """A secret read from a file ends in a newline, and a blank one must count as none at all."""
+    return (value.strip() or None) if isinstance(value, str) else value
+
+
+def _check_url(url: str) -> str:
+    if not re.match(r"https?://[^\s/]", url := url.strip(), re.IGNORECASE):
+        raise ValueError("must begin with http:// or https://")
+    return url
+
+
+def _bare_origin(origin: str) -> str:
+    """As a browser sends it: with no path, and in lower case."""
+    if origin == "*":
+        return origin
+    if "://" not in origin:
+        raise ValueError("must be * or an origin, such as https://app.example.com")
+    return "{0.scheme}://{0.netloc}".format(urlsplit(origin.lower()))
+
+
+def _bare_host(host: str) -> str:
+    return urlsplit(host if "://" in host else f"//{host}").hostname or host
+
+
+Hosts = Annotated[
+    list[Annotated[str, AfterValidator(_bare_host)]], NoDecode, BeforeValidator(_split_list)
+]
+Origins = Annotated[
+    list[Annotated[str, AfterValidator(_bare_origin)]], NoDecode, BeforeValidator(_split_list)
+]
+Secret = Annotated[SecretStr | None, BeforeValidator(_trim_secret)]
+Url = Annotated[str, AfterValidator(_check_url)]
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser())]
 Count = Annotated[int, Field(ge=1)]
 Seconds = Annotated[float, Field(gt=0)]
 
@@ -50,8 +90,8 @@ class ChatModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     model: str
-    base_url: str | None = None
-    api_key: SecretStr | None = None
+    base_url: Url | None = None
+    api_key: Secret = None
     api_version: str | None = None  # Azure OpenAI's dated API
     max_tokens: Count = 2048
     extra_body: dict[str, JsonValue] = {}
@@ -61,36 +101,41 @@ class ChatModel(BaseModel):
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix="MULU_", env_file=".env", env_ignore_empty=True, extra="ignore", frozen=True
+        env_prefix="MULU_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        frozen=True,
     )
 
-    data_dir: Path = Field(
+    data_dir: Folder = Field(
         default_factory=lambda: _user_folder(
             "XDG_DATA_HOME", ".local/share", "Library/Application Support"
         )
     )
-    cache_dir: Path = Field(
+    cache_dir: Folder = Field(
         default_factory=lambda: _user_folder("XDG_CACHE_HOME", ".cache", "Library/Caches")
     )
-    database_url: SecretStr | None = None
+    database_url: Secret = None
     database_connections: Annotated[int, Field(ge=8)] = 20
     conda_channel: str = "conda-forge"
 
     embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    embedding_base_url: str | None = None
-    embedding_api_key: SecretStr | None = None
-    embedding_previous_api_key: SecretStr | None = None
+    embedding_base_url: Url | None = None
+    embedding_api_key: Secret = None
+    embedding_previous_api_key: Secret = None
     embedding_dimensions: Count | None = None
     embedding_batch_size: Count = 64
     embedding_timeout: Seconds = 60
     rerank_model: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
-    rerank_base_url: str | None = None
-    rerank_api_key: SecretStr | None = None
+    rerank_base_url: Url | None = None
+    rerank_api_key: Secret = None
     user_dictionary: Path | None = None
 
     llm_model: str | None = None
-    llm_base_url: str | None = None
-    llm_api_key: SecretStr | None = None
+    llm_base_url: Url | None = None
+    llm_api_key: Secret = None
     llm_api_version: str | None = None
     llm_max_tokens: Count = 2048
     llm_extra_body: dict[str, JsonValue] = {}
@@ -116,20 +161,22 @@ class Settings(BaseSettings):
     reader_memory_mb: Count = 3072
     ocr: bool = True
 
-    amqp_url: SecretStr | None = None
+    amqp_url: Secret = None
     amqp_prefix: str = "mulu"
     worker_concurrency: Annotated[int, Field(ge=2)] = 2
     job_lease: Seconds = 30
     job_attempts: Count = 3
     job_backoff: Seconds = 5
 
-    api_key: SecretStr | None = None
+    api_key: Secret = None
     allow_no_key: bool = False
-    allowed_hosts: Names = []
-    cors_origins: Names = []
-    public_url: str | None = None
-    log_level: Literal["debug", "info", "warning", "error"] = "info"
-    log_format: Literal["text", "json"] = "text"
+    allowed_hosts: Hosts = []
+    cors_origins: Origins = []
+    public_url: Url | None = None
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower)] = (
+        "info"
+    )
+    log_format: Annotated[Literal["text", "json"], BeforeValidator(_lower)] = "text"
 
     @classmethod
     def settings_customise_sources(
@@ -140,12 +187,7 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        named = os.environ.get("MULU_CONFIG")
-        if named and not Path(named).is_file():
-            raise SetupError(f"MULU_CONFIG names {named}, which is not a file.")
-        toml = TomlConfigSettingsSource(settings_cls, Path(named or "mulu.toml"))
-        if unknown := sorted(toml.toml_data.keys() - cls.model_fields.keys()):
-            raise SetupError(f"{named or 'mulu.toml'} has unknown settings: {', '.join(unknown)}.")
+        toml = InitSettingsSource(settings_cls, _read_toml())
         return init_settings, env_settings, dotenv_settings, toml
 
     def embedding_spec(self) -> EmbeddingSpec | None:
@@ -180,18 +222,40 @@ class Settings(BaseSettings):
         return models
 
 
+def _read_toml() -> dict[str, Any]:
+    named = os.environ.get("MULU_CONFIG")
+    path = Path(named or "mulu.toml").expanduser()
+    if not (named or path.is_file()):
+        return {}
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise SetupError(f"{path} cannot be read: {error.strerror}. Check MULU_CONFIG.") from None
+    except ValueError as error:
+        raise SetupError(f"{path} is not valid TOML in UTF-8: {error}.") from None
+    if unknown := sorted(values.keys() - Settings.model_fields.keys()):
+        raise SetupError(
+            f"{path} has unknown settings: {', '.join(unknown)}. Names there are in lower case, "
+            "without MULU_."
+        )
+    return {name: value for name, value in values.items() if value != ""}
+
+
 def load_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as error:
         # The values stay out of the message: one of them may be a secret.
         faults = (
-            f"MULU_{'.'.join(map(str, fault['loc'])).upper()}: {fault['msg']}"
+            f"MULU_{'.'.join(map(str, fault['loc'])).upper()}: "
+            + fault["msg"].removeprefix("Value error, ")
             for fault in error.errors()
         )
         raise SetupError("Invalid settings. " + "; ".join(faults) + ".") from None
-    except ValueError as error:
-        raise SetupError(f"The settings cannot be parsed: {error}") from None
+    except (OSError, ValueError) as error:
+        raise SetupError(
+            f"The settings cannot be read: {error}. A table is written as JSON, and .env in UTF-8."
+        ) from None
 
 
 def reveal(secret: SecretStr | None) -> str | None:
@@ -201,4 +265,10 @@ def reveal(secret: SecretStr | None) -> str | None:
 def secrets_of(settings: Settings) -> list[str]:
     """Every configured secret, for logs to mask."""
     values = [*dict(settings).values(), *(model.api_key for model in settings.llm_models.values())]
-    return [value.get_secret_value() for value in values if isinstance(value, SecretStr)]
+    secrets = [value.get_secret_value() for value in values if isinstance(value, SecretStr)]
+    for url in (reveal(settings.database_url), reveal(settings.amqp_url)):
+        found = re.search(r"://[^/:@]*:(.+)@", url or "")
+        # One that repeats the user or the scheme is a placeholder, and a common word in logs.
+        if found and found.string.count(found[1]) == 1:
+            secrets += {found[1], unquote(found[1])}
+    return secrets

@@ -89,7 +89,7 @@ async def database_url(settings: Settings) -> AsyncIterator[str]:
                 log.warning("The embedded database has stopped; starting it again")
                 try:
                     await asyncio.to_thread(server.start)
-                except SetupError as error:
+                except (SetupError, OSError) as error:
                     log.error("%s", error)
 
     folders = (settings.data_dir, settings.cache_dir)
@@ -102,6 +102,11 @@ async def database_url(settings: Settings) -> AsyncIterator[str]:
 
 
 def open_queue(settings: Settings, database: Database) -> JobQueue:
+    """Nothing is connected until it is used."""
+    if url := reveal(settings.amqp_url):
+        from app.indexing.queues.rabbitmq import RabbitQueue  # most starts need no AMQP client
+
+        return RabbitQueue(url, prefix=settings.amqp_prefix, ack_within=settings.job_lease)
     return PostgresQueue(database, lease=settings.job_lease)
 
 

@@ -25,6 +25,7 @@ QUEUE_AGE = Gauge("mulu_queue_age_seconds", "How long the oldest waiting job has
 DOCUMENTS = Gauge("mulu_documents", "Documents by status", ["status"])
 
 _URL_PASSWORD = re.compile(r"(://[^/\s:@]*:)[^\s/]+@")
+_URL_TOKEN = re.compile(r"([?&](?:password|token|key|api[-_]key)=|://[^/\s]+/t/)[^\s&/]+")
 _ISSUED_KEY = re.compile(r"mulu_[\w-]{40,}")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
@@ -33,7 +34,8 @@ def redact(text: str, secrets: Iterable[str | None] = ()) -> str:
     for secret in secrets:
         if secret and len(secret) >= 6:  # a shorter one is a placeholder, and a common string
             text = text.replace(secret, "***")
-    return _ISSUED_KEY.sub("***", _URL_PASSWORD.sub(r"\1***@", text))
+    text = _URL_TOKEN.sub(r"\1***", _URL_PASSWORD.sub(r"\1***@", text))
+    return _ISSUED_KEY.sub("***", text)
 
 
 class _Formatter(logging.Formatter):

@@ -4,24 +4,14 @@ Edits are anchored to wording, not to offsets, so they carry over to a later ver
 None of them alters the canonical text.
 """
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from app.document.anchoring import Anchor, anchors, locate
 from app.document.blocks import Block, Kind, Span, one_line
 from app.document.canonical import Canonical, LaidBlock, Mark
 from app.document.digest import plain
 from app.document.sentences import trimmed
-
-ANCHOR_LENGTH = 200
-
-
-@dataclass(frozen=True, slots=True)
-class Anchor:
-    """The n-th block, from 0, that opens with this wording."""
-
-    wording: str
-    occurrence: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,31 +48,20 @@ def describe_figures(blocks: Sequence[Block], figures: Mapping[str, str]) -> lis
     return [described(block) for block in blocks]
 
 
-def anchors(canonical: Canonical) -> list[Anchor]:
-    seen: defaultdict[str, int] = defaultdict(int)
-    found = []
-    for block in canonical.blocks:
-        opening = canonical.text[block.start : min(block.end, block.start + ANCHOR_LENGTH)]
-        wording = plain(opening) or block.title
-        found.append(Anchor(wording, seen[wording]))
-        seen[wording] += 1
-    return found
-
-
 def amend(canonical: Canonical, amendments: Amendments) -> tuple[Canonical, list[Correction]]:
     """The amended blocks, and the corrections whose text is no longer there."""
     if amendments.proposed and not any(block.kind is Kind.HEADING for block in canonical.blocks):
         canonical = _insert_headings(canonical, amendments.proposed)
-    pending = {correction.anchor: correction for correction in amendments.corrections}
-    if not pending:
+    if not (corrections := amendments.corrections):
         return canonical, []
-    blocks = []
-    for block, anchor in zip(canonical.blocks, anchors(canonical), strict=True):
-        correction = pending.pop(anchor, None)
-        corrected = _correct(canonical.text, block, correction) if correction else block
-        if corrected.kind is Kind.HEADING or corrected.end > corrected.start:
-            blocks.append(corrected)
-    return Canonical(canonical.text, tuple(blocks)), list(pending.values())
+    places = locate([correction.anchor for correction in corrections], anchors(canonical))
+    blocks = list(canonical.blocks)
+    for number, index in places.items():
+        blocks[index] = _correct(canonical.text, blocks[index], corrections[number])
+    # A proposed heading has no text, so nothing is left of it as body text.
+    kept = (block for block in blocks if block.kind is Kind.HEADING or block.end > block.start)
+    unmatched = [correction for n, correction in enumerate(corrections) if n not in places]
+    return Canonical(canonical.text, tuple(kept)), unmatched
 
 
 def _correct(text: str, block: LaidBlock, correction: Correction) -> LaidBlock:

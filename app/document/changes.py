@@ -7,7 +7,7 @@ from typing import Protocol
 from uuid import UUID
 
 from app.document.numbering import parse_label
-from app.document.tree import text_hash
+from app.document.tree import PATH_SEPARATOR, text_hash
 
 _NO_TEXT = text_hash("")
 
@@ -36,14 +36,21 @@ class KnownSection:
 
 
 @dataclass(frozen=True, slots=True)
+class Move:
+    before: str
+    after: str
+
+
+@dataclass(frozen=True, slots=True)
 class Changes:
     """Sections by path, and how many chunks needed new vectors or kept their old ones."""
 
-    added: tuple[str, ...]
-    removed: tuple[str, ...]
-    changed: tuple[str, ...]
-    embedded: int
-    reused: int
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()  # in their own text
+    moved: tuple[Move, ...] = ()  # to another path: renamed, renumbered or under another parent
+    embedded: int = 0
+    reused: int = 0
 
 
 def _unnumbered(title: str) -> str:
@@ -57,14 +64,12 @@ _RULES: tuple[Callable[[Comparable], Hashable], ...] = (
     lambda s: (_unnumbered(s.title), s.body_hash) if s.body_hash != _NO_TEXT else None,  # moved
     lambda s: s.path,  # edited
     lambda s: s.body_hash if s.body_hash != _NO_TEXT else None,  # renamed
-    lambda s: _unnumbered(s.title),  # renumbered and edited
+    lambda s: tuple(map(_unnumbered, s.path.split(PATH_SEPARATOR))),  # renumbered and edited
 )
 
 
-def match_sections(
-    old: Sequence[Comparable], new: Sequence[Comparable], *, same_outline: bool = False
-) -> dict[int, int]:
-    """Map new ordinals to old ones. With ``same_outline``, the rest pair up by position."""
+def match_sections(old: Sequence[Comparable], new: Sequence[Comparable]) -> dict[int, int]:
+    """Map new ordinals to old ones."""
     if not old:
         return {}
     pairs = {0: 0}
@@ -77,10 +82,15 @@ def match_sections(
         for ordinal, section in enumerate(new):
             if ordinal not in pairs and (candidates := free.get(rule(section))):
                 pairs[ordinal] = candidates.popleft()
-    if same_outline:
-        taken = set(pairs.values())
-        pairs |= {n: n for n in range(len(new)) if n not in pairs and n not in taken}
     return pairs
+
+
+def match_by_start(old: Sequence[int], new: Sequence[int]) -> dict[int, int]:
+    """The same for two trees over one text, where a heading's offset says which one it is."""
+    free: defaultdict[int, deque[int]] = defaultdict(deque)
+    for ordinal, start in enumerate(old):
+        free[start].append(ordinal)
+    return {ordinal: free[start].popleft() for ordinal, start in enumerate(new) if free[start]}
 
 
 def compare(
@@ -92,12 +102,12 @@ def compare(
     reused: int,
 ) -> Changes:
     kept = set(pairs.values())
+    matched = [(old[pairs[n]], new[n]) for n in sorted(pairs)]
     return Changes(
         added=tuple(section.path for n, section in enumerate(new) if n not in pairs),
         removed=tuple(section.path for n, section in enumerate(old) if n not in kept),
-        changed=tuple(
-            new[n].path for n in sorted(pairs) if new[n].body_hash != old[pairs[n]].body_hash
-        ),
+        changed=tuple(now.path for was, now in matched if now.body_hash != was.body_hash),
+        moved=tuple(Move(was.path, now.path) for was, now in matched if now.path != was.path),
         embedded=embedded,
         reused=reused,
     )

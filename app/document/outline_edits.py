@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from app.document.amendments import Amendments, Anchor, Correction, amend, anchors
-from app.document.blocks import Kind
+from app.document.amendments import Amendments, Correction, amend
+from app.document.anchoring import anchors, locate
+from app.document.blocks import Kind, one_line
 from app.document.canonical import Canonical, LaidBlock
-from app.document.tree import MAX_TITLE, Section, build_tree
+from app.document.tree import MAX_DEPTH, MAX_TITLE, Section, build_tree
 from app.errors import InvalidInput
 
 
@@ -27,38 +28,46 @@ class OutlineEdit:
     level: int | None = None  # for a new heading; by default, one below the section it is in
 
 
+@dataclass(frozen=True, slots=True)
+class _Change:
+    """What becomes of a block. None leaves its level or its title as it is."""
+
+    block: LaidBlock
+    level: int | None
+    title: str | None = None
+
+
 def apply_edit(canonical: Canonical, amendments: Amendments, edit: OutlineEdit) -> Amendments:
+    """A block has at most one correction, which holds all that was done to it."""
     uncorrected, _ = amend(canonical, replace(amendments, corrections=()))
-    keys = {
-        (b.start, b.end): a for b, a in zip(uncorrected.blocks, anchors(uncorrected), strict=True)
-    }
-    current, _ = amend(canonical, amendments)
+    present = anchors(uncorrected)
+    indexes = {(block.start, block.end): n for n, block in enumerate(uncorrected.blocks)}
+    places = locate([correction.anchor for correction in amendments.corrections], present)
+    by_block = {index: amendments.corrections[number] for number, index in places.items()}
+    current, unmatched = amend(canonical, amendments)
+    for change in _changes(current, edit):
+        index = indexes[change.block.start, change.block.end]
+        old = by_block.get(index, Correction(present[index]))
+        level = old.level if change.level is None else change.level
+        by_block[index] = Correction(present[index], level, change.title or old.title)
+    return replace(amendments, corrections=(*unmatched, *by_block.values()))
+
+
+def _changes(current: Canonical, edit: OutlineEdit) -> list[_Change]:
     sections = build_tree(current, "")
-    headings: list[LaidBlock | None] = [
-        None,
-        *(b for b in current.blocks if b.kind is Kind.HEADING),
-    ]
-    corrections: dict[Anchor, Correction] = {c.anchor: c for c in amendments.corrections}
-
-    def correct(block: LaidBlock | None, level: int | None, title: str | None = None) -> None:
-        assert block is not None
-        anchor = keys[block.start, block.end]
-        old = corrections.get(anchor, Correction(anchor))
-        corrections[anchor] = Correction(
-            anchor, old.level if level is None else level, title or old.title
-        )
-
-    levels = [heading.level if heading else 0 for heading in headings]
+    headings = [block for block in current.blocks if block.kind is Kind.HEADING]
+    levels = [0, *(heading.level for heading in headings)]  # by section, the root first
+    title = one_line(edit.title or "") or None
     if edit.action is Action.MAKE_HEADING:
         block = _paragraph_at(current.blocks, edit.offset)
-        correct(block, levels[_parent_for(sections, block, edit.level).ordinal] + 1, edit.title)
-    else:
-        section = next((s for s in sections[1:] if s.start == edit.offset), None)
-        if section is None:
-            raise InvalidInput("That is not a section with a heading; the root cannot be edited.")
-        for ordinal, level in _new_levels(edit.action, section, sections, levels).items():
-            correct(headings[ordinal], level, edit.title if ordinal == section.ordinal else None)
-    return replace(amendments, corrections=tuple(corrections.values()))
+        return [_Change(block, levels[_parent_for(sections, block, edit.level).ordinal] + 1, title)]
+    section = next((s for s in sections[1:] if s.start == edit.offset), None)
+    if section is None:
+        raise InvalidInput("That is not a section with a heading; the root cannot be edited.")
+    return [
+        _Change(headings[ordinal - 1], level, title if ordinal == section.ordinal else None)
+        for ordinal, level in _new_levels(edit.action, section, sections, levels).items()
+    ]
 
 
 def _new_levels(
@@ -73,8 +82,11 @@ def _new_levels(
         earlier = [s for s in sections[: section.ordinal] if s.parent == section.parent]
         if not earlier:
             raise InvalidInput(f"“{section.title}” has no section before it to go under.")
+        subtree = sections[section.ordinal : section.last_descendant + 1]
+        if max(s.level for s in subtree) >= MAX_DEPTH:
+            raise InvalidInput(f"An outline has at most {MAX_DEPTH} levels.")
         shift = levels[earlier[-1].ordinal] + 1 - levels[section.ordinal]
-        return {n: levels[n] + shift for n in range(section.ordinal, section.last_descendant + 1)}
+        return {s.ordinal: levels[s.ordinal] + shift for s in subtree}
     return {section.ordinal: 0 if action is Action.MAKE_BODY else None}
 
 

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import pickle
-import resource
 import signal
 import sys
 import threading
@@ -13,6 +12,8 @@ import traceback
 from app.errors import MuluError, OverLimit, UnreadableFile
 
 HEADER = 8  # bytes that give a frame's length
+# Asked to leave, a reader has this long to stop its converter and remove its temporary files.
+GRACE_SECONDS = 2
 
 
 def frame(value: object) -> bytes:
@@ -20,16 +21,37 @@ def frame(value: object) -> bytes:
     return len(payload).to_bytes(HEADER) + payload
 
 
-def serve(memory_mb: int) -> None:
+def serve(parent: int, memory_mb: int, timeout: float) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not land among the replies
+    _confine(parent, memory_mb)
+    while size := int.from_bytes(sys.stdin.buffer.read(HEADER)):
+        _set_alarm(timeout + 2 * GRACE_SECONDS)
+        reply = _answer(size, memory_mb)
+        _set_alarm(0)
+        with contextlib.suppress(BrokenPipeError):
+            replies.write(reply)
+            replies.flush()
+        del reply  # or it would count against the next file's memory
+
+
+def _confine(parent: int, memory_mb: int) -> None:
+    if sys.platform == "win32":
+        return
+    import resource
+
     os.nice(10)
     with contextlib.suppress(ValueError, OSError):  # macOS does not enforce it, and may refuse
         resource.setrlimit(resource.RLIMIT_DATA, (memory_mb << 20, memory_mb << 20))
-    threading.Thread(target=_leave_with_parent, args=(os.getppid(),), daemon=True).start()
-    while size := int.from_bytes(sys.stdin.buffer.read(HEADER)):
-        replies.write(_answer(size, memory_mb))
-        replies.flush()
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a dump would hold the user's document
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    threading.Thread(target=_leave_with_parent, args=(parent,), daemon=True).start()
+
+
+def _set_alarm(seconds: float) -> None:
+    """The time cap is the parent's. This ends an orphan that is stuck where no thread can run."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_REAL, seconds)
 
 
 def _answer(size: int, memory_mb: int) -> bytes:
@@ -54,9 +76,11 @@ def _answer(size: int, memory_mb: int) -> bytes:
 
 def _leave_with_parent(parent: int) -> None:
     while os.getppid() == parent:
-        time.sleep(1)
-    os.killpg(0, signal.SIGKILL)
+        time.sleep(0.5)
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(GRACE_SECONDS)
+    os.kill(os.getpid(), signal.SIGKILL)
 
 
 if __name__ == "__main__":
-    serve(int(sys.argv[1]))
+    serve(parent=int(sys.argv[1]), memory_mb=int(sys.argv[2]), timeout=float(sys.argv[3]))

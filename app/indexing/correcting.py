@@ -9,7 +9,7 @@ from app.errors import NotAvailable
 from app.indexing.library import Library, queue_revision
 from app.indexing.queues import Outbox
 from app.store import revisions, trees
-from app.store.documents import Document, Status
+from app.store.documents import Document
 from app.store.revisions import Revision
 from app.store.scope import Scope
 
@@ -36,19 +36,21 @@ async def correct_outline(
         await queue_revision(outbox, replace(base, amendments=amendments))
 
 
-async def reset_outline(library: Library, document_id: UUID, access: Scope) -> None:
+async def reset_outline(library: Library, document_id: UUID, access: Scope) -> bool:
+    """False if there was no correction to drop."""
     async with library.changing(document_id, access) as (outbox, document):
         base = await _base(outbox, document)
-        if base.amendments.corrections:
-            amendments = replace(base.amendments, corrections=())
-            await queue_revision(outbox, replace(base, amendments=amendments))
+        if not base.amendments.corrections:
+            return False
+        amendments = replace(base.amendments, corrections=())
+        await queue_revision(outbox, replace(base, amendments=amendments))
+        return True
 
 
 async def _base(outbox: Outbox, document: Document) -> Revision:
     """A copy of the revision to build on: earlier corrections may still be on their way."""
     live = document.require_live()
-    base_id = live if document.status is Status.FAILED else document.latest_revision
-    base = await revisions.get_revision(outbox.connection, base_id)
+    base = await revisions.get_revision(outbox.connection, document.standing_revision)
     if base.id != live and base.reread:
         message = f"{document.filename} is being read again. Correct its outline once that is done."
         raise NotAvailable(message, code="update_in_progress")

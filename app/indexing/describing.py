@@ -1,16 +1,21 @@
 """Have a vision model describe figures, so that they can be searched and cited."""
 
+import asyncio
 import io
+from collections.abc import Sequence
 from functools import partial
 from uuid import UUID
 
 from pydantic import BaseModel
 
 from app.document.reading import Image
+from app.errors import ModelFailed
 from app.indexing.model_calls import ModelCalls
 from app.indexing.parts import Parts
+from app.inference.metering import Meter
 from app.inference.prompt import Message, Prompt
 from app.inference.replies import Line
+from app.store.database import together
 from app.store.revisions import get_image
 
 MAX_SIDE = 1280
@@ -27,21 +32,41 @@ class _Description(BaseModel):
     description: Line
 
 
-async def describe_figure(
-    parts: Parts, calls: ModelCalls, document_id: UUID, image_id: str, *, chinese: bool
-) -> str:
-    """Empty for a picture that is too small to matter, or cannot be decoded."""
-    stored = await parts.database.run(lambda c: get_image(c, document_id, image_id))
-    image = await parts.sandbox.run(partial(shrink, stored))
-    if image is None:
-        return ""
+async def describe_figures(
+    parts: Parts,
+    document_id: UUID,
+    images: Sequence[str],
+    chinese: bool,
+    failures: list[ModelFailed],
+) -> dict[str, str]:
+    """By image id. One that fails is left out, and its reason added to ``failures``."""
+    calls = ModelCalls(parts, document_id, parts.settings.vision_model)
     asked = _INSTRUCTIONS.format(language="Chinese" if chinese else "English")
-    prompt = Prompt("figure", [Message("user", asked, image)], json=True)
-    return (await calls.json(prompt, _Description)).description[:1000]
+    reader = asyncio.Lock()  # one reader process is enough to shrink pictures
+    described = {}
+
+    async def ask(image_id: str, meter: Meter) -> _Description:
+        stored = await parts.database.run(lambda c: get_image(c, document_id, image_id))
+        async with reader:
+            image = await parts.sandbox.run(partial(shrink, stored))
+        if image is None:
+            return _Description(description="")
+        prompt = Prompt("figure", [Message("user", asked, image)], json=True)
+        return await parts.chat.json(prompt, meter, _Description)
+
+    async def describe(image_id: str) -> None:
+        try:
+            reply = await calls.once([asked, image_id], _Description, partial(ask, image_id))
+            described[image_id] = reply.description[:1000]
+        except ModelFailed as error:
+            failures.append(error)
+
+    await together(*map(describe, images))
+    return described
 
 
 def shrink(image: Image) -> Image | None:
-    """A JPEG of a size that vision models take. Runs in the reader process."""
+    """A JPEG of a size that vision models take; None if too small or broken to describe."""
     from PIL import Image as Pillow
 
     try:

@@ -1,7 +1,9 @@
-"""Give a live revision its vectors: chunks in batches, then nodes."""
+"""Give a revision its vectors: chunks in batches, then nodes."""
 
+import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from uuid import UUID
 
 import numpy as np
 
@@ -9,12 +11,15 @@ from app.document.tree import text_hash
 from app.errors import ModelFailed
 from app.indexing.parts import Parts, TurnOver
 from app.inference.embedder import Embedder, Passage, Vectors, normalise
+from app.inference.models import EMBEDDER_PATIENCE
 from app.store import chunks, embedding_models, trees, vectors
 from app.store.documents import Document, Progress, set_progress
 from app.store.embedding_models import EmbeddingModel
 from app.store.jobs import Job
 from app.store.trees import Node
 from app.telemetry import STAGE_SECONDS
+
+log = logging.getLogger(__name__)
 
 LOCAL_BATCH = 32  # chunks: a few seconds' work, after which progress is saved
 SUMMARY_WEIGHT = 0.5  # of a written summary's vector, beside the centroid of the section's chunks
@@ -29,7 +34,7 @@ async def embed_document(
             return
         waiting = await chunks.unembedded_chunks(connection, key, model.id)
     embedder = await parts.models.embedder(model.spec)
-    size = parts.settings.embedding_batch_size if model.base_url else LOCAL_BATCH
+    size = _batch_size(parts, model)
     while waiting:
         async with parts.database.connection() as connection:
             batch = list((await chunks.chunks_at(connection, waiting[:size])).values())
@@ -47,6 +52,33 @@ async def embed_document(
     await _embed_nodes(parts, job, document, model, embedder)
 
 
+async def embed_ahead(
+    parts: Parts, job: Job, model: EmbeddingModel, passages: Mapping[UUID, Passage]
+) -> dict[UUID, Vectors]:
+    """Vectors for chunks that are not yet published, as far as the model can be had.
+
+    Without the model the update goes ahead: keyword search finds its text, and vectors follow.
+    """
+    ids, size = list(passages), _batch_size(parts, model)
+    windows: dict[UUID, Vectors] = {}
+    try:
+        embedder = await parts.models.embedder(model.spec, patience=EMBEDDER_PATIENCE)
+        for start in range(0, len(ids), size):
+            async with parts.fenced(job) as outbox:
+                progress = Progress("reading", start, len(ids))
+                await set_progress(outbox.connection, job.document_id, progress)
+            batch = ids[start : start + size]
+            embedded = await _embed(embedder, [passages[id] for id in batch], model)
+            windows.update(zip(batch, embedded, strict=True))
+    except ModelFailed as error:
+        log.warning("An update is published before its vectors: %s", error)
+    return windows
+
+
+def _batch_size(parts: Parts, model: EmbeddingModel) -> int:
+    return parts.settings.embedding_batch_size if model.base_url else LOCAL_BATCH
+
+
 async def _embed_nodes(
     parts: Parts, job: Job, document: Document, model: EmbeddingModel, embedder: Embedder
 ) -> None:
@@ -56,9 +88,7 @@ async def _embed_nodes(
         sums = await vectors.sum_vectors_by_node(connection, key, model.id)
         stored = await vectors.node_bases(connection, key, model.id)
     centroids = node_centroids(nodes, sums)
-    bases = {
-        n.id: text_hash(n.content_hash, n.path, n.summary, str(document.settings)) for n in nodes
-    }
+    bases = {node.id: _basis(node, document) for node in nodes}
     stale = [n for n in nodes if stored.get(n.id) != bases[n.id] and n.ordinal in centroids]
     summarised = [node for node in stale if node.summary_model]
     passages = [Passage.of_chunk(node.path, None, node.summary) for node in summarised]
@@ -69,6 +99,12 @@ async def _embed_nodes(
         fresh = {node.id: (bases[node.id], centroids[node.ordinal]) for node in stale}
         await vectors.save_node_vectors(outbox.connection, key, model.id, fresh)
         await embedding_models.mark_embedded(outbox.connection, document.require_live(), model.id)
+
+
+def _basis(node: Node, document: Document) -> str:
+    """A hash of all that a node's vector depends on: its text, its chunks and its summary."""
+    chunking = f"{document.settings.chunks} {document.versions and document.versions.chunker}"
+    return text_hash(node.content_hash, node.body_hash, node.path, node.summary, chunking)
 
 
 def node_centroids(nodes: Sequence[Node], sums: dict[int, Vectors]) -> dict[int, Vectors]:

@@ -9,11 +9,12 @@ from enum import StrEnum
 from uuid import UUID, uuid4
 
 from app.document.amendments import Amendments
-from app.errors import MuluError, NotAvailable, TooMany
+from app.errors import MuluError, NotAvailable, NotFound, TooMany
 from app.indexing.parts import Parts
 from app.indexing.queues import Outbox, dispatching
 from app.indexing.upload import SettingsChange, Upload
 from app.store import documents, jobs, revisions
+from app.store.database import Connection
 from app.store.documents import Document, Metadata, Progress, Status
 from app.store.jobs import Lane, Ticket
 from app.store.revisions import IndexSettings, Revision
@@ -50,25 +51,22 @@ class Library:
     ) -> tuple[UUID, bool]:
         """The document's id, and whether it is new: the same name and bytes are stored once."""
         async with dispatching(self._parts.database, self._parts.queue) as outbox:
-            connection, collection = outbox.connection, placement.collection
-            found = await documents.find_upload(
-                connection, collection, upload.filename, upload.sha256, placement.source_path
-            )
-            if found:
-                document = await documents.lock_document(connection, found)
-                await self._revise(outbox, document, upload, settings)
+            if found := await _lock_same_file(outbox.connection, upload, placement):
+                document_id = found.id
+                # An upload never overwrites, so it leaves a newer version on its way alone.
+                if found.latest_sha256 == upload.sha256 or found.status is Status.FAILED:
+                    await self._revise(outbox, found, upload, settings)
             else:
                 await self._admit(outbox)
-                first = revision_of(
-                    upload, uuid4(), 1, settings.over(IndexSettings()), Amendments()
-                )
+                document_id = uuid4()
+                chosen = settings.over(IndexSettings())
+                first = revision_of(upload, document_id, 1, chosen, Amendments())
                 await documents.insert_document(
-                    connection, first.document_id, collection, upload.filename, first.id
+                    outbox.connection, document_id, placement.collection, upload.filename, first.id
                 )
                 await queue_revision(outbox, first, upload.data)
-            document_id = found or first.document_id
             await documents.describe_document(
-                connection,
+                outbox.connection,
                 document_id,
                 metadata=placement.metadata,
                 source_path=placement.source_path,
@@ -77,20 +75,34 @@ class Library:
 
     async def update(
         self, document_id: UUID, upload: Upload, settings: SettingsChange, access: Scope
-    ) -> None:
+    ) -> bool:
+        """Put a new version in place of any that is on its way. False if it is the live one."""
         async with self.changing(document_id, access) as (outbox, document):
-            await self._revise(outbox, document, upload, settings)
+            queued = await self._revise(outbox, document, upload, settings)
+            return queued or not document.is_published
+
+    async def describe(
+        self,
+        document_id: UUID,
+        access: Scope,
+        *,
+        metadata: Metadata | None = None,
+        collection: str | None = None,
+    ) -> Document:
+        async with self.changing(document_id, access) as (outbox, _):
+            await documents.describe_document(
+                outbox.connection, document_id, metadata=metadata, collection=collection
+            )
+            return await documents.get_document(outbox.connection, document_id)
 
     async def reindex(self, document_id: UUID, access: Scope, *, force: bool = False) -> bool:
         """Index the stored original again if older code indexed it. True if it was queued."""
         async with self.changing(document_id, access) as (outbox, document):
             current = self._parts.versions
-            unpublished = document.latest_revision != document.live_revision
-            on_its_way = unpublished and document.status is not Status.FAILED
+            on_its_way = not document.is_published and document.status is not Status.FAILED
             if on_its_way or not (force or self.is_stale(document)):
                 return False
-            base = document.live_revision or document.latest_revision
-            revision = await revisions.get_revision(outbox.connection, base)
+            revision = await revisions.get_revision(outbox.connection, document.standing_revision)
             reread = force or not document.versions or document.versions.reader != current.reader
             await queue_revision(outbox, replace(revision, id=uuid4(), reread=reread))
             return True
@@ -114,11 +126,10 @@ class Library:
             if not (unfinished and await jobs.remove(outbox.connection, document_id)):
                 message = f"{document.filename} is not being indexed."
                 raise NotAvailable(message, code="nothing_to_cancel")
-            published = document.live_revision == document.latest_revision
             await documents.set_status(
                 outbox.connection,
                 document_id,
-                Status.PARTIAL if published else Status.FAILED,
+                Status.PARTIAL if document.is_published else Status.FAILED,
                 replace(document.progress, stage="cancelled"),
                 MuluError("Indexing was cancelled. Retry to finish it.", code="cancelled"),
             )
@@ -133,8 +144,8 @@ class Library:
         while True:
             async with self._parts.database.connection() as connection:
                 document = await documents.get_document(connection, document_id)
-            published = document.live_revision == document.latest_revision
-            reached = document.status is Status.READY or (published and until is Wait.SEARCHABLE)
+            searchable = document.is_published and until is Wait.SEARCHABLE
+            reached = searchable or document.status is Status.READY
             ended = document.status in (Status.FAILED, Status.PARTIAL)
             if reached or ended or time.monotonic() >= deadline:
                 return document, reached
@@ -149,21 +160,24 @@ class Library:
 
     async def _revise(
         self, outbox: Outbox, document: Document, upload: Upload, change: SettingsChange
-    ) -> None:
+    ) -> bool:
+        """Queue a revision, unless the latest one is that very file with those settings."""
         latest = await revisions.get_revision(outbox.connection, document.latest_revision)
-        settings = change.over(latest.settings)
+        standing = await revisions.get_revision(outbox.connection, document.standing_revision)
+        settings = change.over(standing.settings)
         wanted = (upload.sha256, upload.filename, settings)
         if wanted == (latest.sha256, latest.filename, latest.settings):
             if document.status in (Status.FAILED, Status.PARTIAL):
                 await _resume(outbox, document)
-            return
+            return False
         await self._admit(outbox)
         is_new = document.searchable and upload.sha256 != document.sha256
-        amendments = latest.amendments
+        amendments = standing.amendments
         if is_new and not amendments.proposed:
             amendments = replace(amendments, proposed=None)  # worth asking a model again
         revision = revision_of(upload, document.id, document.version + is_new, settings, amendments)
         await queue_revision(outbox, revision, upload.data)
+        return True
 
     async def _admit(self, outbox: Outbox) -> None:
         limit = self._parts.settings.max_queue_depth
@@ -172,6 +186,18 @@ class Library:
                 f"{limit} files are already waiting to be read. Try again later, or add workers.",
                 code="queue_full",
             )
+
+
+async def _lock_same_file(
+    connection: Connection, upload: Upload, placement: Placement
+) -> Document | None:
+    found = await documents.find_upload(
+        connection, placement.collection, upload.filename, upload.sha256, placement.source_path
+    )
+    try:
+        return await documents.lock_document(connection, found) if found else None
+    except NotFound:  # deleted just now
+        return None
 
 
 async def queue_revision(outbox: Outbox, revision: Revision, data: bytes | None = None) -> None:
@@ -189,7 +215,7 @@ async def _queue_reading(outbox: Outbox, revision: Revision) -> None:
 
 
 async def _resume(outbox: Outbox, document: Document) -> None:
-    if document.live_revision == document.latest_revision:
+    if document.is_published:
         progress = replace(document.progress, stage="embedding")
         await documents.set_status(outbox.connection, document.id, Status.INDEXING, progress)
         await outbox.schedule(Ticket(document.id, Lane.ENRICH))

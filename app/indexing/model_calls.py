@@ -2,21 +2,28 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable, Sequence
 from uuid import UUID
 
 from app.document.tree import text_hash
 from app.errors import ModelFailed
 from app.indexing.parts import Parts, TurnOver
 from app.inference.chat import Shape
+from app.inference.endpoint import REFUSED
 from app.inference.metering import Meter
 from app.inference.prompt import Prompt
-from app.store.summaries import cache_output, cached_output
+from app.inference.replies import UNUSABLE as UNUSABLE
+from app.store import summaries
+
+Ask = Callable[[Meter], Awaitable[Shape]]
 
 TURN_SECONDS = 30
-UNUSABLE = "model_reply_unusable"
+GIVE_UP_AFTER = 8  # bad replies without one good: the model cannot do this, and each try is paid
 
 
 class ModelCalls:
+    """One turn's calls. A prompt that fails by itself raises UNUSABLE, and the others go on."""
+
     def __init__(self, parts: Parts, document_id: UUID, model_id: str | None = None) -> None:
         self._parts = parts
         self._document_id = document_id
@@ -25,23 +32,51 @@ class ModelCalls:
         self._deadline = time.monotonic() + TURN_SECONDS
         self._slots = asyncio.Semaphore(parts.settings.llm_concurrency)
         self._outage: ModelFailed | None = None
+        self._good = self._bad = 0
 
     async def json(self, prompt: Prompt, shape: type[Shape]) -> Shape:
-        said = (m.content + (m.image.id if m.image else "") for m in prompt.messages)
-        key, database = text_hash(self.model, *said), self._parts.database
+        said = [message.content for message in prompt.messages]
+        return await self.once(
+            said, shape, lambda meter: self._parts.chat.json(prompt, meter, shape)
+        )
+
+    async def once(self, about: Sequence[str], shape: type[Shape], ask: Ask[Shape]) -> Shape:
+        """``about`` is all that the reply depends on, besides the model."""
+        key = text_hash(self.model, *about)
         async with self._slots:
-            cached = await database.run(lambda c: cached_output(c, key, self._document_id))
-            if cached is not None:
-                return shape.model_validate(cached)
-            if self._outage:  # one failure says that the endpoint is down; a thousand say no more
-                raise self._outage
-            if time.monotonic() > self._deadline and self._meter.started:
-                raise TurnOver
             try:
-                reply = await self._parts.chat.json(prompt, self._meter, shape)
+                reply = await self._cached(key, shape) or await self._ask(key, ask)
             except ModelFailed as error:
-                self._outage = self._outage if error.code == UNUSABLE else error
+                self._bad += 1
+                hopeless = not self._good and self._bad >= GIVE_UP_AFTER
+                if error.code != UNUSABLE or hopeless:  # a thousand more failures would say no more
+                    self._outage = error
                 raise
-            output = reply.model_dump(mode="json")
-            await database.run(lambda c: cache_output(c, key, self._document_id, output))
+        self._good += 1
+        return reply
+
+    async def _cached(self, key: str, shape: type[Shape]) -> Shape | None:
+        async with self._parts.database.connection() as connection:
+            output = await summaries.cached_output(connection, key, self._document_id)
+        if isinstance(output, str):
+            raise ModelFailed(output, code=UNUSABLE)
+        return None if output is None else shape.model_validate(output)
+
+    async def _ask(self, key: str, ask: Ask[Shape]) -> Shape:
+        if self._outage:
+            raise self._outage
+        if time.monotonic() > self._deadline and self._meter.started:
+            raise TurnOver
+        database, document_id = self._parts.database, self._document_id
+        try:
+            reply = await ask(self._meter)
+        except ModelFailed as error:
+            # A refusal is about this text: a content filter, or a context too small for it.
+            if error.code not in (UNUSABLE, REFUSED):
+                raise
+            reason = str(error)  # kept, so that every later turn does not pay to fail again
+            await database.run(lambda c: summaries.cache_output(c, key, document_id, reason))
+            raise ModelFailed(reason, code=UNUSABLE) from None
+        output = reply.model_dump(mode="json")
+        await database.run(lambda c: summaries.cache_output(c, key, document_id, output))
         return reply

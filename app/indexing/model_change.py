@@ -5,9 +5,10 @@ import logging
 
 import numpy as np
 
+from app.config import EmbeddingSpec
 from app.indexing.parts import Parts
-from app.inference.embedder import Passage
-from app.store import embedding_models, jobs, vector_index
+from app.inference.embedder import Embedder, Passage, normalise
+from app.store import chunks, embedding_models, jobs, vector_index, vectors
 from app.store.embedding_models import EmbeddingModel
 
 log = logging.getLogger(__name__)
@@ -20,6 +21,8 @@ _PASSAGES = (
     "会计年度结束后，公司应当编制财务报告。",
     "Tighten the four bolts before the pump is connected.",
 )
+_SAME_BASELINE = 1e-5  # as it is stored in single precision
+_SAME_VECTOR = 0.95  # a cosine; quantising a model moves its vectors far less, to about 0.998
 
 
 class ModelChange:
@@ -36,14 +39,7 @@ class ModelChange:
             return []
         async with self._registering:
             if not self._registered:
-                embedder = await self._parts.models.embedder(wanted)
-                passages = await embedder.embed_passages([Passage("", p) for p in _PASSAGES])
-                questions = np.stack([await embedder.embed_query(q) for q in _QUESTIONS])
-                baseline = float((questions @ np.concatenate(passages).T).mean())
-                async with database.transaction() as connection:
-                    await embedding_models.want_model(
-                        connection, wanted, questions.shape[1], baseline
-                    )
+                await self._register(wanted)
                 self._registered = True
         return await database.run(embedding_models.list_models)
 
@@ -69,3 +65,33 @@ class ModelChange:
                 await vector_index.drop_retired_vectors(connection)
                 self._parts.models.keep_only([model.spec for model in models])
                 self._tidied_for = ids
+
+    async def _register(self, wanted: EmbeddingSpec) -> None:
+        database, embedder = self._parts.database, await self._parts.models.embedder(wanted)
+        passages = await embedder.embed_passages([Passage("", p) for p in _PASSAGES])
+        questions = np.stack([await embedder.embed_query(q) for q in _QUESTIONS])
+        dimensions = questions.shape[1]
+        baseline = float((questions @ np.concatenate(passages).T).mean())
+        # A name proves little: many servers answer to any, and a folder's files can be replaced.
+        unlike = [
+            model.id
+            for model in await database.run(embedding_models.list_models)
+            if model.looks_like(wanted, dimensions)
+            and abs(model.baseline - baseline) > _SAME_BASELINE
+            and not await self._reproduces(embedder, model)
+        ]
+        async with database.transaction() as connection:
+            await embedding_models.want_model(
+                connection, wanted, dimensions, baseline, unlike=unlike
+            )
+
+    async def _reproduces(self, embedder: Embedder, model: EmbeddingModel) -> bool:
+        """Whether the embedder gives a stored chunk the vector that the model gave it."""
+        async with self._parts.database.reading() as connection:
+            if (sample := await vectors.sample_vector(connection, model.id)) is None:
+                return True
+            address, stored = sample
+            chunk = (await chunks.chunks_at(connection, [address]))[address]
+        passage = Passage.of_chunk(chunk.node_path, chunk.header, chunk.content)
+        (windows,) = await embedder.embed_passages([passage])
+        return float(normalise(windows.sum(axis=0)) @ normalise(stored)) >= _SAME_VECTOR

@@ -14,6 +14,8 @@ from app.errors import Notice
 from app.formats import registry
 from app.formats.source import Source
 
+UNMATCHED = "correction_unmatched"
+
 
 def read_file(source: Source, amendments: Amendments) -> tuple[Canonical, Reading]:
     """The reading comes back without its blocks, which the canonical text now holds."""
@@ -34,7 +36,7 @@ def index_text(
     amended, unmatched = amend(canonical, amendments)
     notices = [
         Notice(
-            "correction_unmatched",
+            UNMATCHED,
             f"An outline correction no longer applies: its text, “{lost.anchor.wording}”, is gone.",
         )
         for lost in unmatched

@@ -42,6 +42,11 @@ class Parts:
     def versions(self) -> Versions:
         return Versions(READER_VERSION, CHUNKER_VERSION, self.tokenizer.version)
 
+    @property
+    def pulse(self) -> float:
+        """Seconds between renewals of a lease, and between looks for jobs that went astray."""
+        return min(2, self.settings.job_lease / 3)
+
     @asynccontextmanager
     async def fenced(self, job: Job) -> AsyncIterator[Outbox]:
         """A transaction that only the lease's holder can enter.

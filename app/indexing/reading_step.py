@@ -2,30 +2,46 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from app.document.analysis import Analysis
 from app.document.blocks import Kind
 from app.document.canonical import Canonical
-from app.document.changes import KnownSection, compare, match_sections
+from app.document.changes import Changes, KnownSection, compare, match_by_start, match_sections
 from app.document.digest import Digest
 from app.document.reading import OutlineSource
 from app.formats.source import ReadOptions, Source
-from app.indexing.parsing import index_text, read_file
+from app.indexing.embedding_step import embed_ahead
+from app.indexing.parsing import UNMATCHED, index_text, read_file
 from app.indexing.parts import Parts
-from app.store import chunks, documents, revisions, trees
+from app.inference.embedder import Passage
+from app.store import chunks, documents, embedding_models, revisions, trees, vectors
 from app.store.database import Connection
 from app.store.documents import Document, Progress, Status
+from app.store.embedding_models import EmbeddingModel
 from app.store.jobs import Job, Lane, Ticket
 from app.store.publishing import Edition, FileFacts, identify_chunks, publish
 from app.store.revisions import Revision
 from app.store.trees import Node
 from app.telemetry import STAGE_SECONDS
 
+FEW_CHUNKS = 64  # the local model embeds these in a few seconds
+
+
+@dataclass(frozen=True, slots=True)
+class _Live:
+    """What searches see now, and the model that they use."""
+
+    revision: Revision
+    nodes: Sequence[Node]
+    chunk_ids: set[UUID]
+    model: EmbeddingModel | None
+
 
 async def read_and_publish(parts: Parts, job: Job) -> None:
+    """An update is published with its vectors, so that search by meaning never has a gap."""
     async with parts.fenced(job) as outbox:
         connection = outbox.connection
         await documents.set_status(
@@ -33,52 +49,112 @@ async def read_and_publish(parts: Parts, job: Job) -> None:
         )
         document = await documents.get_document(connection, job.document_id)
         revision = await revisions.get_revision(connection, document.latest_revision)
-        old_nodes = await trees.list_nodes(connection, document.doc_key)
-        old_chunks = await chunks.chunk_ids(connection, document.doc_key)
-
-    before: Sequence[Node | KnownSection] = old_nodes or revision.inherited
-
+        live = await _read_live(parts, connection, document)
     with STAGE_SECONDS.labels("read").time():
-        canonical, facts = await _read(parts, job, document, revision)
-        analysis, notices = await parts.sandbox.run(
-            partial(
-                index_text,
-                canonical,
-                revision.filename,
-                amendments=revision.amendments,
-                settings=revision.settings.chunks,
-                dictionary=parts.tokenizer.dictionary,
-                written=written_digests(before),
-            )
-        )
-    facts = _credit_proposed_outline(replace(facts, warnings=(*facts.warnings, *notices)), revision)
+        edition = await _prepare(parts, job, document, revision, live)
 
-    def compose() -> Edition:
-        same_outline = not revision.reread and _same_starts(old_nodes, analysis)
-        pairs = match_sections(before, analysis.sections, same_outline=same_outline)
-        chunk_ids = identify_chunks(document.id, analysis)
-        reused = len(old_chunks.intersection(chunk_ids))
-        changes = compare(
-            before, analysis.sections, pairs, embedded=len(chunk_ids) - reused, reused=reused
-        )
-        node_ids = [
-            before[pairs[n]].id if n in pairs else uuid4() for n in range(len(analysis.sections))
-        ]
-        versions = parts.versions
-        if document.versions and not revision.reread:
-            versions = replace(versions, reader=document.versions.reader)
-        return Edition(
-            *(revision, document.doc_key, facts, analysis, node_ids, chunk_ids),
-            *(changes if old_nodes else None, versions),
-        )
+    model = live.model if live else None
+    passages = _to_embed_first(edition, live) if live else {}
+    windows = await embed_ahead(parts, job, model, passages) if model and passages else {}
 
-    edition = await asyncio.to_thread(compose)
     with STAGE_SECONDS.labels("publish").time():
         async with parts.fenced(job) as outbox:
-            await publish(outbox.connection, edition)
-            progress = Progress("embedding", 0, len(analysis.chunks))
-            await documents.set_progress(outbox.connection, document.id, progress)
+            connection = outbox.connection
+            await publish(connection, edition)
+            if model:
+                await vectors.insert_chunk_vectors(connection, document.doc_key, model.id, windows)
+            progress = Progress("embedding", 0, len(edition.chunk_ids))
+            await documents.set_progress(connection, document.id, progress)
             await outbox.schedule(Ticket(document.id, Lane.ENRICH))
+
+
+async def _read_live(parts: Parts, connection: Connection, document: Document) -> _Live | None:
+    if document.live_revision is None:
+        return None
+    models = await embedding_models.list_models(connection) if parts.models.wanted else []
+    return _Live(
+        revision=await revisions.get_revision(connection, document.live_revision),
+        nodes=await trees.list_nodes(connection, document.doc_key),
+        chunk_ids=await chunks.chunk_ids(connection, document.doc_key),
+        model=models[0] if models else None,
+    )
+
+
+async def _prepare(
+    parts: Parts, job: Job, document: Document, revision: Revision, live: _Live | None
+) -> Edition:
+    before: Sequence[Node | KnownSection] = live.nodes if live else revision.inherited
+    canonical, facts = await _read(parts, job, document, revision)
+    analysis, notices = await parts.sandbox.run(
+        partial(
+            index_text,
+            canonical,
+            revision.filename,
+            amendments=revision.amendments,
+            settings=revision.settings.chunks,
+            dictionary=parts.tokenizer.dictionary,
+            written=written_digests(before),
+        )
+    )
+    sections = analysis.sections
+    if live and not revision.reread:
+        pairs = match_by_start([n.char_start for n in live.nodes], [s.start for s in sections])
+    else:
+        pairs = await asyncio.to_thread(match_sections, before, sections)
+    chunk_ids = await asyncio.to_thread(identify_chunks, document.id, analysis)
+    changes = document.changes
+    if live and not _only_a_model_added(revision, live.revision):
+        changes = _changes(live, analysis, pairs, chunk_ids)
+    versions = parts.versions
+    if document.versions and not revision.reread:
+        versions = replace(versions, reader=document.versions.reader)
+    facts = replace(facts, warnings=(*facts.warnings, *notices))
+    return Edition(
+        revision=revision,
+        doc_key=document.doc_key,
+        facts=_credit_proposed_outline(facts, revision),
+        analysis=analysis,
+        node_ids=[before[pairs[n]].id if n in pairs else uuid4() for n in range(len(sections))],
+        chunk_ids=chunk_ids,
+        changes=changes,
+        versions=versions,
+    )
+
+
+def _only_a_model_added(new: Revision, old: Revision) -> bool:
+    """Proposed headings and figure descriptions finish an upload; they are no change to report."""
+    same_request = (new.sha256, new.amendments.corrections) == (
+        old.sha256,
+        old.amendments.corrections,
+    )
+    return same_request and new.amendments != old.amendments
+
+
+def _changes(
+    live: _Live, analysis: Analysis, pairs: dict[int, int], chunk_ids: Sequence[UUID]
+) -> Changes:
+    reused = len(live.chunk_ids.intersection(chunk_ids))
+    embedded = len(chunk_ids) - reused
+    return compare(live.nodes, analysis.sections, pairs, embedded=embedded, reused=reused)
+
+
+def _to_embed_first(edition: Edition, live: _Live) -> dict[UUID, Passage]:
+    """The new chunks. A correction that touches many waits for none: someone is watching."""
+    if live.model is None:
+        return {}
+    analysis = edition.analysis
+    passages = {
+        chunk_id: Passage.of_chunk(
+            analysis.sections[chunk.section].path,
+            chunk.header,
+            analysis.canonical.text[chunk.start : chunk.end],
+        )
+        for chunk_id, chunk in zip(edition.chunk_ids, analysis.chunks, strict=True)
+        if chunk_id not in live.chunk_ids
+    }
+    corrected = edition.revision.amendments.corrections != live.revision.amendments.corrections
+    by_hand = corrected and not edition.revision.reread
+    return {} if by_hand and len(passages) > FEW_CHUNKS else passages
 
 
 def written_digests(nodes: Sequence[Node | KnownSection]) -> dict[str, Digest]:
@@ -106,8 +182,13 @@ async def _read(
     source = Source(revision.filename, data, options)
     canonical, reading = await parts.sandbox.run(partial(read_file, source, revision.amendments))
     return canonical, FileFacts(
-        *(canonical.blocks, reading.title, reading.total_pages, reading.coverage),
-        *(reading.warnings, reading.metadata, reading.images),
+        blocks=canonical.blocks,
+        title=reading.title,
+        total_pages=reading.total_pages,
+        coverage=reading.coverage,
+        warnings=reading.warnings,
+        metadata=reading.metadata,
+        images=reading.images,
     )
 
 
@@ -117,19 +198,16 @@ async def _stored_reading(
     live = document.require_live()
     canonical = await revisions.get_canonical(connection, live)
     tree = await trees.get_tree(connection, live)
-    coverage = await revisions.get_coverage(connection, live)
-    warnings = tuple(w for w in document.warnings if w.code != "correction_unmatched")
-    facts = FileFacts(
-        canonical.blocks, tree.title, tree.total_pages, coverage, warnings, None, None
+    return canonical, FileFacts(
+        blocks=canonical.blocks,
+        title=tree.title,
+        total_pages=tree.total_pages,
+        coverage=await revisions.get_coverage(connection, live),
+        warnings=tuple(warning for warning in document.warnings if warning.code != UNMATCHED),
     )
-    return canonical, facts
 
 
 def _credit_proposed_outline(facts: FileFacts, revision: Revision) -> FileFacts:
     if revision.amendments.proposed and all(b.kind is not Kind.HEADING for b in facts.blocks):
         return replace(facts, coverage=replace(facts.coverage, outline=(OutlineSource.MODEL,)))
     return facts
-
-
-def _same_starts(old_nodes: Sequence[Node], analysis: Analysis) -> bool:
-    return [node.char_start for node in old_nodes] == [s.start for s in analysis.sections]

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from app.errors import MuluError, OverLimit
-from app.indexing.child import HEADER, frame
+from app.indexing.child import GRACE_SECONDS, HEADER, frame
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ class Sandbox:
             ) from None
         except (asyncio.IncompleteReadError, ConnectionError):
             raise ReaderDied(
-                f"The reader crashed on this file (exit status {await _kill(child)}). It may be "
+                f"The reader crashed on this file ({_ending(await _kill(child))}). It may be "
                 "damaged, or need more than MULU_READER_MEMORY_MB; try saving it again."
             ) from None
         except BaseException:
@@ -64,7 +64,8 @@ class Sandbox:
     async def close(self) -> None:
         for child in list(self._idle):
             self._retire(child)
-            await _kill(child)
+            _signal(child, force=True)  # an idle one has nothing to tidy
+            await child.communicate()
 
     async def _take_child(self) -> asyncio.subprocess.Process:
         while self._idle:
@@ -74,13 +75,15 @@ class Sandbox:
                 return child
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("MULU_")}
         search_path = os.pathsep.join(filter(None, sys.path))
+        limits = (os.getpid(), self._memory_mb, self._timeout)
+        command = (sys.executable, "-P", "-m", "app.indexing.child", *map(str, limits))
         return await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "app.indexing.child", str(self._memory_mb)),
+            *command,
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             env=inherited | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": search_path},
             limit=1 << 20,
-            start_new_session=True,  # so that a converter it started is killed along with it
+            start_new_session=True,  # Ctrl-C is for the worker, which then drains
         )
 
     def _retire(self, child: asyncio.subprocess.Process) -> None:
@@ -99,7 +102,26 @@ async def _exchange(child: asyncio.subprocess.Process, request: bytes) -> bytes:
 
 
 async def _kill(child: asyncio.subprocess.Process) -> int:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(child.pid, signal.SIGKILL)
+    """Ask first: only the child can stop a converter that runs in a session of its own."""
+    assert child.stdin
+    child.stdin.close()
+    try:
+        _signal(child, force=False)
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(child.communicate(), GRACE_SECONDS)
+    finally:
+        _signal(child, force=True)
     await child.communicate()
     return await child.wait()
+
+
+def _signal(child: asyncio.subprocess.Process, *, force: bool) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        if sys.platform == "win32":
+            child.kill()
+        else:
+            os.killpg(child.pid, signal.SIGKILL if force else signal.SIGTERM)
+
+
+def _ending(status: int) -> str:
+    return (signal.strsignal(-status) if status < 0 else None) or f"exit status {status}"

@@ -1,20 +1,16 @@
-"""The worker: takes jobs, keeps their leases alive, and sees that each one ends with a reason."""
+"""The worker: takes tickets, shares its slots fairly, and sends again what went astray."""
 
 import asyncio
 import contextlib
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from functools import partial
 
-from app import telemetry
-from app.errors import DatabaseAway, ModelFailed, MuluError, NotFound
-from app.indexing.enriching_step import enrich
-from app.indexing.model_calls import UNUSABLE
+from app.errors import DatabaseAway, MuluError
+from app.indexing.attempt import attempt
 from app.indexing.model_change import ModelChange
 from app.indexing.parts import LeaseLost, Parts
 from app.indexing.queues import dispatching
-from app.indexing.reading_step import read_and_publish
-from app.indexing.sandbox import ReaderDied
 from app.store import documents, jobs
 from app.store.documents import Progress, Status
 from app.store.jobs import Job, Lane, Ticket
@@ -22,152 +18,106 @@ from app.store.jobs import Job, Lane, Ticket
 log = logging.getLogger(__name__)
 
 DRAIN_SECONDS = 20  # after that, running jobs are handed back
-MAX_BACKOFF = 600
+HAND_BACK_SECONDS = 5
+QUICK_READ_SECONDS = 10
+# Behind a backlog, a lost message cannot be told from one that waits its turn.
 RESEND_BEHIND_BACKLOG = 900
-
-
-class WorkerKilled(MuluError):
-    status = 422
-    code = "worker_crashed"
+TRIM_SECONDS = 600
 
 
 class Worker:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
-        self._lease = parts.settings.job_lease
         self._change = ModelChange(parts)
-        self._suspects = asyncio.Lock()
+        self._slots = {lane: asyncio.Semaphore(parts.settings.worker_concurrency) for lane in Lane}
+        self._last_tries = asyncio.Lock()
         self._running: set[asyncio.Task[None]] = set()
+        self._draining = False
 
     async def run(self, stop: asyncio.Event) -> None:
         """Work until ``stop`` is set, then let running jobs finish."""
-        parts, pause = self._parts, min(2, self._lease / 3)
+        parts = self._parts
+        pause, slots = parts.pulse, parts.settings.worker_concurrency
         with contextlib.suppress(DatabaseAway):
             # Whatever made jobs fail may have been put right before this start.
             await parts.database.run(jobs.hasten_postponed)
-        slots = parts.settings.worker_concurrency
-        consumers = [
-            asyncio.create_task(
-                _keep(partial(parts.queue.consume, lane, self.handle, slots, stop), pause, stop)
-            )
-            for lane in Lane
-        ]
+        for lane in Lane:
+            consume = partial(parts.queue.consume, lane, self.handle, slots, stop)
+            self._spawn(_keep(consume, pause, stop))
+        trim = partial(parts.database.run, jobs.trim_queue_log)
         chores = [
-            asyncio.create_task(_keep(self.resend, pause, stop)),
-            asyncio.create_task(_keep(self._change.advance, 2 * pause, stop)),
-            asyncio.create_task(_keep(partial(parts.database.run, jobs.trim_queue_log), 600, stop)),
+            self._spawn(_keep(self.resend, pause, stop)),
+            self._spawn(_keep(self._change.advance, 2 * pause, stop)),
+            self._spawn(_keep(trim, TRIM_SECONDS, stop)),
         ]
         try:
             await stop.wait()
+            self._draining = True
             for chore in chores:
                 chore.cancel()
-            await asyncio.wait(consumers, timeout=DRAIN_SECONDS)
+            await self._wait_for_all(DRAIN_SECONDS)
         finally:
-            tasks = [*consumers, *chores, *self._running]
-            for task in tasks:
+            for task in self._running:
                 task.cancel()
-            await asyncio.wait(tasks, timeout=5)
+            await self._wait_for_all(HAND_BACK_SECONDS)
 
     async def resend(self) -> None:
         """Send tickets for jobs that have come due, lost their worker or lost their message."""
-        queue = self._parts.queue
+        queue, lease = self._parts.queue, self._parts.settings.job_lease
         for lane in Lane:
-            lost_after = self._lease / 2 if await queue.is_empty(lane) else RESEND_BEHIND_BACKLOG
+            lost_after = lease / 2 if await queue.is_empty(lane) else RESEND_BEHIND_BACKLOG
             async with dispatching(self._parts.database, queue) as outbox:
                 outbox.tickets += await jobs.take_unsent(outbox.connection, lane, lost_after)
 
     async def handle(self, ticket: Ticket) -> None:
-        database = self._parts.database
-        with contextlib.suppress(DatabaseAway):  # the lease runs out, and the job is sent again
-            crashes = await database.run(lambda c: jobs.count_crashes(c, ticket.document_id))
-            # Jobs that died together are tried apart, so that only the culprit runs out of tries.
-            async with self._suspects if crashes > 1 else contextlib.nullcontext():
-                if job := await database.run(lambda c: jobs.claim(c, ticket, self._lease)):
-                    await self._work_under_lease(job)
+        """The job carries on if this is cancelled: it needs its lease, not the queue's link."""
+        await asyncio.shield(self._spawn(self._take(ticket)))
 
-    async def _work_under_lease(self, job: Job) -> None:
-        work = asyncio.create_task(self._work(job))
-        self._running.add(work)
-        try:
-            while not (await asyncio.wait([work], timeout=min(2, self._lease / 3)))[0]:
-                with contextlib.suppress(DatabaseAway):
-                    if not await self._parts.database.run(
-                        lambda c: jobs.renew(c, job, self._lease)
-                    ):
-                        await asyncio.wait([work], timeout=1)  # it may just have handed over
-                        break
-        finally:
-            work.cancel()
-            await asyncio.wait([work])
-            self._running.discard(work)
-        if not work.cancelled():
-            work.result()
+    async def _take(self, ticket: Ticket) -> None:
+        database, settings = self._parts.database, self._parts.settings
+        with contextlib.suppress(DatabaseAway):  # the sweep sends the job again
+            crashes = await database.run(lambda c: jobs.crashes_if_free(c, ticket))
+            if crashes is None:
+                return
+            # Jobs that died together have their last tries apart, so only the culprit fails.
+            last_try = crashes >= max(1, settings.job_attempts - 1)
+            apart = self._last_tries if last_try else contextlib.nullcontext()
+            async with self._slots[ticket.lane], apart:
+                if self._draining:
+                    return
+                if job := await database.run(lambda c: jobs.claim(c, ticket, settings.job_lease)):
+                    running = self._spawn(attempt(self._parts, self._change, job))
+                    quick = job.lane is Lane.READ and not last_try
+                    await asyncio.wait([running], timeout=QUICK_READ_SECONDS if quick else None)
+                    if not running.done():
+                        await self._move_to_large_lane(job, running)
 
-    async def _work(self, job: Job) -> None:
-        telemetry.job_id.set(f"{job.document_id}/{job.lease.hex[:8]}")
-        outcome = "done"
-        try:
-            await self._step(job)
-        except (LeaseLost, NotFound):
-            outcome = "superseded"
-        except (asyncio.CancelledError, DatabaseAway):
-            outcome = "interrupted"
-            with contextlib.suppress(DatabaseAway):
-                await self._parts.database.run(lambda c: jobs.postpone(c, job, 0, failed=False))
-            raise
-        except Exception as error:
-            outcome = "failed"
-            with contextlib.suppress(LeaseLost):
-                await self._record_failure(job, error)
-        finally:
-            telemetry.JOBS.labels(job.lane, outcome).inc()
-            log.debug("A %s step ended: %s", job.lane, outcome)
-
-    async def _step(self, job: Job) -> None:
-        if job.crashes >= self._parts.settings.job_attempts:
-            raise WorkerKilled(
-                f"The worker died {job.crashes} times while indexing this file, perhaps for lack "
-                "of memory. Split the file or give the worker more, then retry."
-            )
-        if job.lane is Lane.ENRICH:
-            await enrich(self._parts, self._change, job)
-        else:
-            await read_and_publish(self._parts, job)
-
-    async def _record_failure(self, job: Job, cause: Exception) -> None:
-        """Try again later if that could help; otherwise, and after a few tries, say why."""
-        settings = self._parts.settings
-        if isinstance(cause, MuluError):
-            error = cause
-            log.warning("Indexing failed: %s", error)
-        else:
-            error = MuluError(
-                f"Indexing failed unexpectedly ({type(cause).__name__}); see the log."
-            )
-            log.error("Indexing failed unexpectedly", exc_info=cause)
-        transient = isinstance(error, ModelFailed | ReaderDied) or error is not cause
-        patient = transient and error.code != "model_unavailable"
-        trying = patient and job.failures + 1 < settings.job_attempts
-        async with self._parts.fenced(job) as outbox:
-            connection = outbox.connection
-            document = await documents.get_document(connection, job.document_id)
-            # A model may come back at any time, so vectors and summaries are never given up.
-            # Unusable replies are, since each try is paid for.
-            if trying or (transient and job.lane is Lane.ENRICH and error.code != UNUSABLE):
-                delay = min(settings.job_backoff * 2 ** min(job.failures, 20), MAX_BACKOFF)
-                await jobs.postpone(connection, job, delay, failed=True)
-            elif job.lane is not Lane.ENRICH and document.searchable:
-                await outbox.schedule(Ticket(document.id, Lane.ENRICH))  # for the old version
-            else:
-                await jobs.remove(connection, document.id)
-            if not trying and job.lane is not Lane.ENRICH:
+    async def _move_to_large_lane(self, job: Job, running: asyncio.Task[None]) -> None:
+        """A small file can be slow too, as a scan is. It moves over, or starts again there."""
+        slots = self._slots[Lane.READ_LARGE]
+        if not slots.locked():
+            await slots.acquire()
+            running.add_done_callback(lambda _: slots.release())
+            return
+        with contextlib.suppress(LeaseLost, DatabaseAway):
+            async with self._parts.fenced(job) as outbox:
                 await documents.set_status(
-                    connection, document.id, Status.FAILED, Progress("failed"), error
+                    outbox.connection, job.document_id, Status.QUEUED, Progress("queued")
                 )
-            elif not trying and document.status is not Status.FAILED:
-                await documents.set_status(
-                    connection, document.id, Status.PARTIAL, document.progress, error
-                )
+                await outbox.schedule(Ticket(job.document_id, Lane.READ_LARGE))
+        await asyncio.wait([running])
+
+    def _spawn(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        return task
+
+    async def _wait_for_all(self, seconds: float) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while self._running:
+                    await asyncio.wait(self._running)
 
 
 async def _keep(action: Callable[[], Awaitable[None]], pause: float, stop: asyncio.Event) -> None:

@@ -1,5 +1,6 @@
 """The steps that need a chat model: a missing outline, figure descriptions, then summaries."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from uuid import uuid4
@@ -7,7 +8,7 @@ from uuid import uuid4
 from app.document.language import is_chinese
 from app.errors import ModelFailed
 from app.indexing import proposing
-from app.indexing.describing import describe_figure
+from app.indexing.describing import describe_figures
 from app.indexing.library import queue_revision
 from app.indexing.model_calls import UNUSABLE, ModelCalls
 from app.indexing.parsing import index_text
@@ -17,32 +18,35 @@ from app.indexing.summarising import Summariser, lacks_summary
 from app.store import revisions, trees
 from app.store.documents import Document, Progress, set_progress
 from app.store.jobs import Job
-from app.store.summaries import save_summaries
+from app.store.summaries import forget_failures, save_summaries
 from app.telemetry import STAGE_SECONDS
 
 
 async def amend_reading(parts: Parts, job: Job, document: Document) -> bool:
-    """True if a model added to the reading, in which case a new revision has taken over the job."""
+    """True if a model added to the reading, in which case a new revision has taken over the job.
+
+    What could not be had is raised only once there is nothing else to add.
+    """
     async with parts.fenced(job) as outbox:
         revision = await revisions.get_revision(outbox.connection, document.require_live())
         tree = await trees.get_tree(outbox.connection, revision.id)
         images = await revisions.list_image_ids(outbox.connection, document.id)
         text = await revisions.get_text(outbox.connection, revision.id)
     before = amendments = revision.amendments
-    bare = tree.total_nodes == 1 and len(text) >= proposing.MIN_TEXT and not before.corrections
-    if bare and before.proposed is None and parts.settings.llm_summaries:
-        proposed = await proposing.propose_outline(ModelCalls(parts, document.id), text)
-        amendments = replace(amendments, proposed=proposed or None)
-    if vision := parts.settings.vision_model:
-        calls, figures = ModelCalls(parts, document.id, vision), dict(before.figures)
-        for image in images:
-            if image not in figures:
-                figures[image] = await describe_figure(
-                    parts, calls, document.id, image, chinese=is_chinese(text)
-                )
-        if any(figures[image] for image in figures.keys() - before.figures.keys()):
-            amendments = replace(amendments, figures={image: figures[image] for image in images})
+    failures: list[ModelFailed] = []
+    bare = tree.total_nodes == 1 and not before.corrections and proposing.needs_outline(text)
+    if bare and parts.settings.llm_summaries:
+        proposed = await proposing.propose_outline(ModelCalls(parts, document.id), text, failures)
+        amendments = replace(amendments, proposed=proposed or before.proposed)
+    if parts.settings.vision_model:
+        new = [image for image in images if image not in before.figures]
+        described = await describe_figures(parts, document.id, new, is_chinese(text), failures)
+        if any(described.values()):
+            kept = {image: said for image, said in before.figures.items() if image in images}
+            amendments = replace(amendments, figures=kept | described)
     if amendments == before:
+        if failures:
+            raise _summed_up(failures, "The outline or figure descriptions are incomplete.")
         return False
     reread = amendments.figures != before.figures
     async with parts.fenced(job) as outbox:
@@ -55,15 +59,27 @@ async def amend_reading(parts: Parts, job: Job, document: Document) -> bool:
 async def summarise_document(parts: Parts, job: Job, document: Document) -> None:
     """Save every summary that can be had, then raise the reason for any that cannot."""
     async with parts.fenced(job) as outbox:
+        nodes = await trees.list_nodes(outbox.connection, document.doc_key)
+    failures: list[ModelFailed] = []
+    if parts.settings.llm_summaries and lacks_summary(nodes):
+        failures = await _summarise(parts, job, document, nodes)
+    # This was the last step to call a model, so the next attempt may ask for everything again.
+    await parts.database.run(lambda connection: forget_failures(connection, document.id))
+    if failures:
+        outcome = f"{len(failures)} of {len(nodes)} sections keep an extractive summary."
+        raise _summed_up(failures, outcome)
+
+
+async def _summarise(
+    parts: Parts, job: Job, document: Document, nodes: Sequence[trees.Node]
+) -> list[ModelFailed]:
+    known = written_digests(nodes)
+    async with parts.fenced(job) as outbox:
         connection = outbox.connection
-        nodes = await trees.list_nodes(connection, document.doc_key)
-        if not (parts.settings.llm_summaries and lacks_summary(nodes)):
-            return
         revision = await revisions.get_revision(connection, document.require_live())
         canonical = await revisions.get_canonical(connection, revision.id)
         if document.progress.stage != "summarising":
             await set_progress(connection, document.id, Progress("summarising", 0, len(nodes)))
-    known = written_digests(nodes)
     summariser = Summariser(ModelCalls(parts, document.id), canonical.text, nodes)
     try:
         with STAGE_SECONDS.labels("summarise").time():
@@ -85,7 +101,10 @@ async def summarise_document(parts: Parts, job: Job, document: Document) -> None
         analysis, _ = await parts.sandbox.run(index)
         async with parts.fenced(job) as outbox:
             await save_summaries(outbox.connection, document, nodes, analysis)
-    if failures := summariser.failures:
-        worst = next((failure for failure in failures if failure.code != UNUSABLE), failures[0])
-        message = f"{len(failures)} of {len(nodes)} sections keep an extractive summary. {worst}"
-        raise ModelFailed(message, code=worst.code)
+    return summariser.failures
+
+
+def _summed_up(failures: Sequence[ModelFailed], outcome: str) -> ModelFailed:
+    """An outage outranks an unusable reply, since it makes the job worth trying again."""
+    worst = next((failure for failure in failures if failure.code != UNUSABLE), failures[0])
+    return ModelFailed(f"{outcome} {worst}", code=worst.code)

@@ -55,7 +55,9 @@ async def list_conversations(
            WHERE (key_id = $1 OR $1 IS NULL AND key_id IS NULL)
              AND ($2::bigint IS NULL OR serial < $2)
            ORDER BY serial DESC LIMIT $3""",
-        *(key_id, cursor, limit + 1),
+        key_id,
+        cursor,
+        limit + 1,
     )
     return page_of(decode_all(Conversation, rows), limit, lambda conversation: conversation.serial)
 
@@ -72,7 +74,10 @@ async def add_turn(
         """WITH touched AS (UPDATE conversations SET updated_at = now() WHERE id = $1 RETURNING id)
            INSERT INTO turns (conversation_id, question, answer, details)
            SELECT id, $2, $3, $4 FROM touched""",
-        *(conversation_id, question, answer, details),
+        conversation_id,
+        question,
+        answer,
+        details,
     )
 
 

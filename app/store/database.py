@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 SNAPSHOT_LANES = 3
 _WAIT_SECONDS = 30
+_START_SECONDS = 120
 _SESSION = """
     SET jit = off;
     -- The best plan depends on the size of the scope, which a generic plan cannot see.
@@ -40,6 +41,7 @@ _AWAY = (
     asyncpg.PostgresConnectionError,
     asyncpg.exceptions.OperatorInterventionError,
     asyncpg.exceptions.InsufficientResourcesError,
+    asyncpg.IdleInTransactionSessionTimeoutError,
     asyncpg.InterfaceError,
     asyncpg.InternalClientError,
     ConnectionError,
@@ -74,6 +76,7 @@ class Database:
         """Connect and migrate."""
         url = re.sub(r"^postgres(?:ql)?\+\w+:", "postgresql:", url)  # SQLAlchemy's spelling
         try:
+            await _wait_while_starting(url)
             await migrate(url)
             pool = await asyncpg.create_pool(
                 url, min_size=1, max_size=connections, init=_prepare, reset=_keep, timeout=10
@@ -82,7 +85,7 @@ class Database:
             # A URL that fails to parse is echoed in the error, password and all.
             cause = "the URL is malformed" if isinstance(error, ValueError) else error
             raise SetupError(
-                f"PostgreSQL cannot be used: {cause or 'no answer'}. Check MULU_DATABASE_URL."
+                f"PostgreSQL cannot be used: {str(cause) or 'no answer'}. Check MULU_DATABASE_URL."
             ) from None
         return cls(url, pool)
 
@@ -126,7 +129,8 @@ class Database:
             for _ in range(SNAPSHOT_LANES - 1):
                 lanes.append(await stack.enter_async_context(self.connection()))
                 stack.push_async_callback(lanes[-1].execute, "ROLLBACK")
-                await lanes[-1].execute(f"{_READ_ONLY}; SET TRANSACTION SNAPSHOT '{name}'")
+                with _explained(asyncpg.PostgresError):  # the snapshot dies with its leader
+                    await lanes[-1].execute(f"{_READ_ONLY}; SET TRANSACTION SNAPSHOT '{name}'")
             yield Snapshot(lanes)
 
     @asynccontextmanager
@@ -152,6 +156,16 @@ async def together(*work: Awaitable[Any]) -> list[Any]:
         if isinstance(result, BaseException):
             raise result
     return results
+
+
+async def _wait_while_starting(url: str) -> None:
+    """A server that is recovering from a crash listens, but lets no one in yet."""
+    for _ in range(_START_SECONDS):
+        try:
+            await (await asyncpg.connect(url, timeout=10)).close()
+            return
+        except asyncpg.CannotConnectNowError:
+            await asyncio.sleep(1)
 
 
 @contextmanager

@@ -56,6 +56,7 @@ class Document:
     media_type: str
     size: int
     sha256: str
+    latest_sha256: str
     settings: IndexSettings
     versions: Versions | None
     warnings: tuple[Notice, ...]
@@ -69,6 +70,18 @@ class Document:
     @property
     def searchable(self) -> bool:
         return self.live_revision is not None
+
+    @property
+    def is_published(self) -> bool:
+        """Whether searches see the latest revision."""
+        return self.live_revision == self.latest_revision
+
+    @property
+    def standing_revision(self) -> UUID:
+        """What a further change builds on: the latest revision, unless that is a failed update."""
+        if self.status is Status.FAILED and self.live_revision:
+            return self.live_revision
+        return self.latest_revision
 
     def require_live(self) -> UUID:
         if self.live_revision is None:
@@ -96,7 +109,8 @@ _SELECT = """
     SELECT d.*, c.name AS collection, t.description AS summary, t.total_pages,
            jsonb_build_object('stage', d.stage, 'done', d.done, 'total', d.total) AS progress,
            r.version, r.format, r.media_type, r.size, r.sha256, r.settings, r.versions, r.changes,
-           coalesce(r.warnings, '[]') AS warnings
+           coalesce(r.warnings, '[]') AS warnings,
+           (SELECT sha256 FROM revisions WHERE id = d.latest_revision) AS latest_sha256
     FROM documents d
     JOIN collections c ON c.id = d.collection_id
     JOIN revisions r ON r.id = coalesce(d.live_revision, d.latest_revision)
@@ -156,7 +170,7 @@ async def find_upload(
         """SELECT d.id FROM documents d
            JOIN collections c ON c.id = d.collection_id
            JOIN revisions r ON r.id IN (d.live_revision, d.latest_revision)
-           WHERE c.name = $1 AND d.filename = $2 AND r.sha256 = $3
+           WHERE c.name = $1 AND d.filename = $2 AND r.filename = $2 AND r.sha256 = $3
              AND ($4::text IS NULL OR coalesce(d.source_path, $4) = $4)
            ORDER BY d.doc_key LIMIT 1""",
         collection,
@@ -217,7 +231,8 @@ async def set_status(
         progress.done,
         progress.total,
         str(error).replace("\x00", "") if error else None,
-        *((error.code, error.status) if error else (None, None)),
+        error and error.code,
+        error and error.status,
     )
 
 
@@ -225,7 +240,10 @@ async def set_progress(connection: Connection, document_id: UUID, progress: Prog
     """Leaves the status alone: a document stays ready while a new model's vectors are built."""
     await connection.execute(
         "UPDATE documents SET stage = $2, done = $3, total = $4 WHERE id = $1",
-        *(document_id, progress.stage, progress.done, progress.total),
+        document_id,
+        progress.stage,
+        progress.done,
+        progress.total,
     )
 
 
@@ -275,6 +293,8 @@ async def list_ids(connection: Connection, scope: Scope) -> list[UUID]:
 
 
 async def ids_are_taken(connection: Connection, document_id: UUID, node_ids: list[UUID]) -> bool:
+    """Locks the id, so that two imports of one archive cannot both find it free."""
+    await connection.execute("SELECT pg_advisory_xact_lock(uuid_hash_extended($1, 0))", document_id)
     query = """SELECT EXISTS (SELECT FROM documents WHERE id = $1)
                    OR EXISTS (SELECT FROM doc_nodes WHERE id = ANY($2))"""
     return bool(await connection.fetchval(query, document_id, node_ids))

@@ -1,5 +1,6 @@
 """Which embedding model serves searches, and which one is being built to replace it."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Literal
 from uuid import UUID
@@ -24,6 +25,11 @@ class EmbeddingModel:
     def spec(self) -> EmbeddingSpec:
         return EmbeddingSpec(self.name, self.base_url, self.requested_dimensions)
 
+    def looks_like(self, spec: EmbeddingSpec, dimensions: int) -> bool:
+        """The address is left out, since a model that moves keeps its vectors."""
+        same_kind = (self.base_url is None) == (spec.base_url is None)
+        return same_kind and (self.name, self.dimensions) == (spec.name, dimensions)
+
 
 async def list_models(connection: Connection) -> list[EmbeddingModel]:
     """The active model first."""
@@ -32,30 +38,43 @@ async def list_models(connection: Connection) -> list[EmbeddingModel]:
 
 
 async def want_model(
-    connection: Connection, spec: EmbeddingSpec, dimensions: int, baseline: float
+    connection: Connection,
+    spec: EmbeddingSpec,
+    dimensions: int,
+    baseline: float,
+    *,
+    unlike: Container[int] = (),
 ) -> None:
-    """Make this the model that the library moves to. Call within a transaction."""
+    """Make this the model that the library moves to. Call within a transaction.
+
+    ``unlike`` holds the ids of models that look like it, but have proved to be others.
+    """
     await connection.execute("LOCK TABLE embedding_models IN SHARE ROW EXCLUSIVE MODE")
     models = await list_models(connection)
-    # The same model at a new address keeps its vectors.
-    identity = (spec.name, spec.base_url is None, dimensions)
-    same = next((m for m in models if (m.name, m.base_url is None, m.dimensions) == identity), None)
+    same = next((m for m in models if m.looks_like(spec, dimensions) and m.id not in unlike), None)
+    # A model that was replaced under its own name and address can embed no more queries.
+    kept = [m for m in models if m is same or (m.state == "active" and m.spec != spec)]
     await connection.execute(
-        "DELETE FROM embedding_models WHERE state = 'building' AND id IS DISTINCT FROM $1",
-        same.id if same else None,
+        "DELETE FROM embedding_models WHERE id <> ALL($1)", [model.id for model in kept]
     )
+    state = "building" if any(m is not same and m.state == "active" for m in kept) else "active"
+    details = (spec.base_url, spec.requested_dimensions, baseline, state)
     if same:
         await connection.execute(
-            "UPDATE embedding_models SET base_url = $2, requested_dimensions = $3 WHERE id = $1",
-            *(same.id, spec.base_url, spec.requested_dimensions),
+            """UPDATE embedding_models
+               SET base_url = $2, requested_dimensions = $3, baseline = $4, state = $5
+               WHERE id = $1""",
+            same.id,
+            *details,
         )
     else:
         await connection.execute(
             """INSERT INTO embedding_models
-                   (name, base_url, requested_dimensions, dimensions, baseline, state)
+                   (name, dimensions, base_url, requested_dimensions, baseline, state)
                VALUES ($1, $2, $3, $4, $5, $6)""",
-            *(spec.name, spec.base_url, spec.requested_dimensions, dimensions, baseline),
-            "building" if models else "active",
+            spec.name,
+            dimensions,
+            *details,
         )
 
 
@@ -64,6 +83,8 @@ async def activate(connection: Connection, model_id: int) -> bool:
     await connection.execute("LOCK TABLE embedding_models IN SHARE ROW EXCLUSIVE MODE")
     building = "SELECT true FROM embedding_models WHERE id = $1 AND state = 'building'"
     if not await connection.fetchval(building, model_id):
+        return False
+    if await unembedded_documents(connection, model_id):  # published while its index was built
         return False
     await connection.execute("DELETE FROM embedding_models WHERE id <> $1", model_id)
     await connection.execute("UPDATE embedding_models SET state = 'active'")
@@ -87,12 +108,15 @@ async def is_embedded(connection: Connection, revision_id: UUID, model_id: int) 
 async def unembedded_documents(
     connection: Connection, model_id: int, scope: Scope = EVERYTHING
 ) -> list[UUID]:
-    """Those whose indexing was cancelled are not waited for."""
+    """Those whose indexing was cancelled or given up are not waited for."""
     arguments: list[object] = [model_id]
     rows = await connection.fetch(
         f"""SELECT id FROM documents d
             WHERE live_revision IS NOT NULL AND {scope_sql(scope, arguments)}
-              AND (status <> 'partial' OR error_code <> 'cancelled') AND NOT EXISTS (
+              AND (status <> 'partial' OR error_code <> 'cancelled')
+              AND NOT EXISTS (
+                  SELECT FROM indexing_jobs WHERE document_id = d.id AND NOT isfinite(due_at))
+              AND NOT EXISTS (
                   SELECT FROM embedded_revisions
                   WHERE revision_id = d.live_revision AND model_id = $1)
             ORDER BY doc_key""",

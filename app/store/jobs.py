@@ -8,6 +8,8 @@ from uuid import UUID, uuid4
 from app.store.database import Connection
 from app.store.rows import decode
 
+_FREE = "due_at <= now() AND (lease IS NULL OR lease_until < now())"
+
 
 class Lane(StrEnum):
     """Each lane has its own slots, so that slow work never holds up quick work."""
@@ -63,20 +65,29 @@ async def schedule_idle(connection: Connection, document_ids: Sequence[UUID]) ->
     )
 
 
-async def count_crashes(connection: Connection, document_id: UUID) -> int:
-    query = "SELECT crashes + (lease IS NOT NULL)::int FROM indexing_jobs WHERE document_id = $1"
-    return int(await connection.fetchval(query, document_id) or 0)
+async def crashes_if_free(connection: Connection, ticket: Ticket) -> int | None:
+    """How many workers the job has outlived, or None if it is not there to be claimed."""
+    crashes: int | None = await connection.fetchval(
+        f"""SELECT crashes + (lease IS NOT NULL)::int FROM indexing_jobs
+            WHERE document_id = $1 AND lane = $2 AND {_FREE}""",
+        ticket.document_id,
+        ticket.lane,
+    )
+    return crashes
 
 
 async def claim(connection: Connection, ticket: Ticket, seconds: float) -> Job | None:
     """Take the lease, if the job is due and free. An expired lease means that a worker died."""
     row = await connection.fetchrow(
-        """UPDATE indexing_jobs SET lease = $3, lease_until = now() + make_interval(secs => $4),
-                                    crashes = crashes + (lease IS NOT NULL)::int
-           WHERE document_id = (SELECT id FROM documents WHERE id = $1 FOR NO KEY UPDATE)
-             AND lane = $2 AND due_at <= now() AND (lease IS NULL OR lease_until < now())
-           RETURNING *""",
-        *(ticket.document_id, ticket.lane, uuid4(), seconds),
+        f"""UPDATE indexing_jobs SET lease = $3, lease_until = now() + make_interval(secs => $4),
+                                     crashes = crashes + (lease IS NOT NULL)::int
+            WHERE document_id = (SELECT id FROM documents WHERE id = $1 FOR NO KEY UPDATE)
+              AND lane = $2 AND {_FREE}
+            RETURNING *""",
+        ticket.document_id,
+        ticket.lane,
+        uuid4(),
+        seconds,
     )
     return decode(Job, row) if row else None
 
@@ -86,7 +97,9 @@ async def renew(connection: Connection, job: Job, seconds: float) -> bool:
     renewed = await connection.fetchval(
         """UPDATE indexing_jobs SET lease_until = clock_timestamp() + make_interval(secs => $3)
            WHERE document_id = $1 AND lease = $2 RETURNING true""",
-        *(job.document_id, job.lease, seconds),
+        job.document_id,
+        job.lease,
+        seconds,
     )
     return bool(renewed)
 
@@ -102,7 +115,20 @@ async def postpone(connection: Connection, job: Job, seconds: float, *, failed: 
         """UPDATE indexing_jobs SET lease = NULL, lease_until = NULL, sent_at = NULL,
                due_at = now() + make_interval(secs => $3), failures = failures + $4::bool::int
            WHERE document_id = $1 AND lease = $2""",
-        *(job.document_id, job.lease, seconds, failed),
+        job.document_id,
+        job.lease,
+        seconds,
+        failed,
+    )
+
+
+async def park(connection: Connection, job: Job) -> None:
+    """Keep the job, never due, so that only a user's retry can start it again."""
+    await connection.execute(
+        """UPDATE indexing_jobs SET lease = NULL, lease_until = NULL, due_at = 'infinity'
+           WHERE document_id = $1 AND lease = $2""",
+        job.document_id,
+        job.lease,
     )
 
 
@@ -112,19 +138,23 @@ async def remove(connection: Connection, document_id: UUID) -> bool:
 
 
 async def hasten_postponed(connection: Connection) -> None:
-    await connection.execute("UPDATE indexing_jobs SET due_at = now() WHERE due_at > now()")
+    await connection.execute(
+        """UPDATE indexing_jobs SET due_at = now() WHERE document_id IN (
+               SELECT document_id FROM indexing_jobs
+               WHERE due_at > now() AND isfinite(due_at) FOR UPDATE SKIP LOCKED)"""
+    )
 
 
 async def take_unsent(connection: Connection, lane: Lane, lost_after: float) -> list[Ticket]:
     """Tickets for jobs that have come due, lost their worker, or waited ``lost_after`` seconds."""
     rows = await connection.fetch(
-        """UPDATE indexing_jobs SET sent_at = now() WHERE document_id IN (
-               SELECT document_id FROM indexing_jobs
-               WHERE lane = $1 AND due_at <= now() AND (lease IS NULL OR lease_until < now())
-                 AND (sent_at IS NULL OR sent_at < lease_until
-                      OR sent_at < now() - make_interval(secs => $2))
-               ORDER BY due_at LIMIT 1000 FOR UPDATE SKIP LOCKED)
-           RETURNING document_id, lease IS NOT NULL""",
+        f"""UPDATE indexing_jobs SET sent_at = now() WHERE document_id IN (
+                SELECT document_id FROM indexing_jobs
+                WHERE lane = $1 AND {_FREE}
+                  AND (sent_at IS NULL OR sent_at < lease_until
+                       OR sent_at < now() - make_interval(secs => $2))
+                ORDER BY due_at LIMIT 1000 FOR UPDATE SKIP LOCKED)
+            RETURNING document_id, lease IS NOT NULL""",
         lane,
         lost_after,
     )
@@ -134,8 +164,8 @@ async def take_unsent(connection: Connection, lane: Lane, lost_after: float) -> 
 async def backlog(connection: Connection, lanes: Sequence[Lane] = tuple(Lane)) -> Backlog:
     """The jobs that are due and wait for a worker."""
     row = await connection.fetchrow(
-        """SELECT count(*), coalesce(extract(epoch FROM now() - min(due_at)), 0)::float
-           FROM indexing_jobs WHERE lane = ANY($1) AND lease IS NULL AND due_at <= now()""",
+        f"""SELECT count(*), coalesce(extract(epoch FROM now() - min(due_at)), 0)::float
+            FROM indexing_jobs WHERE lane = ANY($1) AND {_FREE}""",
         lanes,
     )
     assert row is not None

@@ -1,6 +1,7 @@
 """Issued API keys. Only a hash of each secret is stored."""
 
 import hashlib
+import re
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,11 +33,21 @@ async def issue_key(
 ) -> tuple[ApiKey, str]:
     secret = f"mulu_{secrets.token_urlsafe(32)}"
     row = await connection.fetchrow(
-        "INSERT INTO api_keys VALUES ($1, $2, $3, $4, $5, $6) RETURNING *",
-        *(uuid4(), name, _hash(secret), secret[:10], collections, can_write),
+        """INSERT INTO api_keys (id, name, secret_hash, prefix, collections, can_write)
+           VALUES ($1, $2, $3, $4, $5, $6) RETURNING *""",
+        uuid4(),
+        name,
+        _hash(secret),
+        secret[:10],
+        list(dict.fromkeys(collections)),
+        can_write,
     )
     assert row is not None
     return decode(ApiKey, row), secret
+
+
+def looks_issued(secret: str) -> bool:
+    return re.fullmatch(r"mulu_[\w-]{43}", secret, re.ASCII) is not None
 
 
 async def find_key(connection: Connection, secret: str) -> ApiKey | None:

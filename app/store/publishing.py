@@ -30,8 +30,8 @@ class FileFacts:
     total_pages: int | None
     coverage: Coverage
     warnings: tuple[Notice, ...]
-    metadata: Mapping[str, Json] | None  # None keeps the live revision's, as for images
-    images: Sequence[Image] | None
+    metadata: Mapping[str, Json] | None = None  # None keeps the live revision's, as for images
+    images: Sequence[Image] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """What chat models wrote about a document: a cache of replies, and the nodes' summaries."""
 
+import json
 from collections.abc import Sequence
 from uuid import UUID
 
@@ -13,11 +14,15 @@ from app.store.trees import Node
 
 
 async def cached_output(connection: Connection, key: str, document_id: UUID) -> JsonValue:
-    """From this document, or from another in its collection that had the same text."""
+    """From this document, or from another in its collection that had the same text.
+
+    A reply is an object. A string is the reason why this document has just failed to get one.
+    """
     output: JsonValue = await connection.fetchval(
         """SELECT output FROM model_outputs o JOIN documents d ON d.id = o.document_id
-           WHERE key = $1 AND (d.id = $2
-               OR d.collection_id = (SELECT collection_id FROM documents WHERE id = $2)) LIMIT 1""",
+           WHERE key = $1 AND (d.id = $2 OR jsonb_typeof(output) = 'object'
+               AND d.collection_id = (SELECT collection_id FROM documents WHERE id = $2))
+           ORDER BY jsonb_typeof(output) = 'string' LIMIT 1""",
         key,
         document_id,
     )
@@ -28,10 +33,17 @@ async def cache_output(
     connection: Connection, key: str, document_id: UUID, output: JsonValue
 ) -> None:
     await connection.execute(
-        """INSERT INTO model_outputs SELECT id, $2, $3 FROM documents WHERE id = $1 FOR KEY SHARE
-           ON CONFLICT DO NOTHING""",
-        *(document_id, key, output),
+        """INSERT INTO model_outputs SELECT id, $2, $3::text::jsonb FROM documents
+           WHERE id = $1 FOR KEY SHARE ON CONFLICT DO NOTHING""",
+        document_id,
+        key,
+        json.dumps(output),
     )
+
+
+async def forget_failures(connection: Connection, document_id: UUID) -> None:
+    query = "DELETE FROM model_outputs WHERE document_id = $1 AND jsonb_typeof(output) = 'string'"
+    await connection.execute(query, document_id)
 
 
 async def save_summaries(
@@ -45,7 +57,8 @@ async def save_summaries(
     )
     await connection.execute(
         "UPDATE doc_trees SET description = $2, updated_at = now() WHERE tree_id = $1",
-        *(document.live_revision, analysis.digests[0].summary),
+        document.live_revision,
+        analysis.digests[0].summary,
     )
     await connection.execute(
         "UPDATE documents SET summary_terms = $2 WHERE id = $1",

@@ -60,6 +60,8 @@ async def usage_totals(
            WHERE ($1::uuid IS NULL OR document_id = $1) AND ($2::uuid IS NULL OR key_id = $2)
              AND ($3::timestamptz IS NULL OR created_at >= $3)
            GROUP BY model, purpose ORDER BY model, purpose""",
-        *(document_id, key_id, since),
+        document_id,
+        key_id,
+        since,
     )
     return decode_all(UsageTotal, rows)

@@ -1,4 +1,4 @@
-"""Write vectors."""
+"""Write vectors, and read what indexing needs of them."""
 
 from collections.abc import Mapping
 from uuid import UUID
@@ -6,6 +6,7 @@ from uuid import UUID
 import numpy as np
 from numpy.typing import NDArray
 
+from app.document.postings import address
 from app.store.database import Connection
 from app.store.rows import copy_rows
 
@@ -35,6 +36,19 @@ async def sum_vectors_by_node(
         model_id,
     )
     return {ordinal: total.to_numpy().astype(np.float32) for ordinal, total in rows}
+
+
+async def sample_vector(connection: Connection, model_id: int) -> tuple[int, Vectors] | None:
+    """The address of a short chunk, and the sum of its vectors. None if the model has none."""
+    row = await connection.fetchrow(
+        """SELECT doc_key, chunk_index, (
+               SELECT sum(embedding::vector) FROM chunk_embeddings
+               WHERE doc_key = c.doc_key AND model_id = $1 AND chunk_id = c.chunk_id)
+           FROM (SELECT doc_key, chunk_id FROM chunk_embeddings WHERE model_id = $1 LIMIT 100) e
+           JOIN document_chunks c USING (doc_key, chunk_id) ORDER BY length(content) LIMIT 1""",
+        model_id,
+    )
+    return (address(row[0], row[1]), row[2].to_numpy().astype(np.float32)) if row else None
 
 
 async def node_bases(connection: Connection, doc_key: int, model_id: int) -> dict[UUID, str]:

@@ -24,7 +24,10 @@ class JobQueue(Protocol):
         """Whether no message waits, in which case a job that still waits has lost its own."""
 
     async def consume(self, lane: Lane, handle: Handler, slots: int, stop: asyncio.Event) -> None:
-        """Handle up to ``slots`` tickets at once until stopped, or raise if the link breaks."""
+        """Handle up to ``slots`` tickets at once until stopped, and then wait for those.
+
+        If the link breaks, cancel the calls of ``handle`` and raise.
+        """
 
     async def check(self) -> None:
         """Raise if the queue cannot be reached."""

@@ -1,6 +1,7 @@
 """The default queue: PgQueuer, in the library's own database."""
 
 import asyncio
+import logging
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any, cast
@@ -19,6 +20,7 @@ class PostgresQueue:
     def __init__(self, database: Database, *, lease: float) -> None:
         self._database = database
         self._lease = timedelta(seconds=lease)
+        logging.getLogger("pgqueuer").addFilter(_is_news)
 
     async def send_with(self, connection: Connection, tickets: Sequence[Ticket]) -> None:
         await Queries.from_asyncpg_connection(cast(Any, connection)).enqueue(
@@ -37,29 +39,50 @@ class PostgresQueue:
     async def consume(self, lane: Lane, handle: Handler, slots: int, stop: asyncio.Event) -> None:
         async with self._database.dedicated() as connection:
             manager = QueueManager(Queries.from_asyncpg_connection(connection))
+            handling: set[asyncio.Future[None]] = set()
 
             @manager.entrypoint(lane.value)
             async def deliver(job: Job) -> None:
-                await handle(Ticket(UUID(bytes=job.payload), lane, urgent=job.priority > 0))
+                ticket = Ticket(UUID(bytes=job.payload), lane, urgent=job.priority > 0)
+                handling.add(call := asyncio.ensure_future(handle(ticket)))
+                call.add_done_callback(handling.discard)
+                await call
 
-            connection.add_termination_listener(lambda _: manager.shutdown.set())
-            relay = asyncio.create_task(stop.wait())
-            relay.add_done_callback(lambda _: manager.shutdown.set())
+            def break_off(_: object = None) -> None:
+                """PgQueuer would wait for its handlers, and the lane for the longest of them."""
+                manager.shutdown.set()
+                for call in handling:
+                    call.cancel()
+
+            connection.add_termination_listener(break_off)
+            stopping = asyncio.create_task(stop.wait())
+            stopping.add_done_callback(lambda _: manager.shutdown.set())
+            running = asyncio.create_task(self._run(manager, slots))
             try:
-                await manager.run(
-                    dequeue_timeout=timedelta(seconds=5),
-                    batch_size=1,
-                    max_concurrent_tasks=slots,
-                    heartbeat_timeout=self._lease,
-                    log_aggregation_interval=timedelta(0),
-                )
+                await asyncio.shield(running)
             finally:
-                relay.cancel()
+                stopping.cancel()
+                break_off()
+                await asyncio.wait([running])
         if not stop.is_set():
             raise DatabaseAway("The queue's connection to the database was closed.")
+
+    async def _run(self, manager: QueueManager, slots: int) -> None:
+        await manager.run(
+            dequeue_timeout=timedelta(seconds=5),
+            batch_size=1,
+            max_concurrent_tasks=slots,
+            heartbeat_timeout=self._lease,
+            log_aggregation_interval=timedelta(0),
+        )
 
     async def check(self) -> None:
         await self.is_empty(Lane.READ)
 
     async def close(self) -> None:
         """Its connections belong to the database."""
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """PgQueuer logs a trace for each write that an outage stops. The worker reports it once."""
+    return "flush failed" not in str(record.msg).lower()

@@ -1,10 +1,11 @@
 """Run PostgreSQL's programs as a user that it accepts: it refuses root."""
 
+import contextlib
 import os
 import pwd
 import shutil
+import stat
 import subprocess
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,31 +42,44 @@ class Account:
         )
 
 
-def database_account(needed: Sequence[Path]) -> Account:
-    """The current user or, for root, `nobody` with a way to reach the ``needed`` folders."""
+def database_account(cluster: Path, programs: Path) -> Account:
+    """The current user or, for root, an unprivileged one with a way to reach both folders."""
     if os.geteuid() != 0:
         return Account(os.geteuid(), os.getegid())
-    nobody = pwd.getpwnam("nobody")
-    folders = (folder for path in needed for folder in (path, *path.parents))
-    closed = next((folder for folder in folders if not folder.stat().st_mode & 0o001), None)
+    user = _owner(cluster)
+    folders = (*cluster.parents, programs, *programs.parents)
+    closed = next((folder for folder in folders if not _may_enter(folder, user.pw_uid)), None)
     if closed is None:
-        return Account(nobody.pw_uid, nobody.pw_gid)
+        return Account(user.pw_uid, user.pw_gid)
     # Rather than open up a private folder such as /root, keep the one capability that passes it.
     if setpriv := shutil.which("setpriv"):
         for capability in ("dac_read_search", "dac_override"):  # Docker grants only the second
             launcher = (
                 setpriv,
-                f"--reuid={nobody.pw_uid}",
-                f"--regid={nobody.pw_gid}",
+                f"--reuid={user.pw_uid}",
+                f"--regid={user.pw_gid}",
                 "--clear-groups",
                 f"--inh-caps=+{capability}",
                 f"--ambient-caps=+{capability}",
                 "--securebits=+no_setuid_fixup",
             )
-            account = Account(nobody.pw_uid, nobody.pw_gid, launcher)
+            account = Account(user.pw_uid, user.pw_gid, launcher)
             if account.run("test", "-x", closed).returncode == 0:
                 return account
     raise SetupError(
-        f"PostgreSQL does not run as root, and the user nobody cannot enter {closed}. Run Mulu as "
-        "another user, or point MULU_DATA_DIR and MULU_CACHE_DIR at folders under /var/lib."
+        f"PostgreSQL does not run as root, and the user {user.pw_name} cannot enter {closed}. Run "
+        "Mulu as another user, or point MULU_DATA_DIR and MULU_CACHE_DIR at folders under /var/lib."
     )
+
+
+def _owner(cluster: Path) -> pwd.struct_passwd:
+    """A library stays its owner's, or one `sudo mulu` would lock them out of it."""
+    with contextlib.suppress(FileNotFoundError, KeyError):
+        if uid := cluster.stat().st_uid:
+            return pwd.getpwuid(uid)
+    return pwd.getpwnam("nobody")
+
+
+def _may_enter(folder: Path, uid: int) -> bool:
+    status = folder.stat()
+    return bool(status.st_mode & (stat.S_IXUSR if status.st_uid == uid else stat.S_IXOTH))

@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 _SOCKET = ".s.PGSQL.5432"
 _MAX_SOCKET_PATH = 100  # bytes; the system's limit is 104 on macOS and 108 on Linux
+_SHELL_SIGNS = frozenset('"$`\\')  # pg_ctl hands its paths to a shell, in double quotes
 _START_SECONDS = 300  # recovery after a crash can be slow
 _CONFIGURATION = """
 listen_addresses = ''
@@ -43,24 +44,36 @@ class EmbeddedPostgres:
     def __init__(self, data_dir: Path, cache_dir: Path, channel: str) -> None:
         self._home = data_dir.expanduser().resolve()
         self._cluster = self._home / "postgres"
+        if not _SHELL_SIGNS.isdisjoint(f"{self._home}{cache_dir}"):
+            raise SetupError(
+                'PostgreSQL cannot run from a path that holds ", $, ` or \\. Set MULU_DATA_DIR and '
+                "MULU_CACHE_DIR to other folders."
+            )
         try:
             self._home.mkdir(parents=True, exist_ok=True)
+            self.programs = install_postgres(cache_dir.expanduser(), channel)
             self._users = (self._home / "users.lock").open("w")
-            self.programs = install_postgres(cache_dir.expanduser().resolve(), channel)
         except OSError as error:
             raise SetupError(
                 f"Mulu cannot write to {error.filename}: {error.strerror}. Set MULU_DATA_DIR and "
                 "MULU_CACHE_DIR to folders that it may use."
             ) from error
-        self._account = database_account([self._home, self.programs])
+        self._account = database_account(self._cluster, self.programs)
         self._sockets = self._home / "run"
         too_long = len(os.fsencode(self._sockets / _SOCKET)) > _MAX_SOCKET_PATH
-        if too_long or not {*",'\"\\"}.isdisjoint(str(self._sockets)):
+        if too_long or "," in str(self._sockets):  # a comma would make it a list of folders
             self._sockets = Path("/tmp") / f"mulu-{text_hash(str(self._home))[:16]}"
 
     @property
     def url(self) -> str:
         return f"postgresql://mulu@/postgres?host={quote(str(self._sockets))}&port=5432"
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """What points PostgreSQL's client programs at this server."""
+        inherited = {name: value for name, value in os.environ.items() if name[:2] != "PG"}
+        address = {"PGHOST": str(self._sockets), "PGUSER": "mulu", "PGDATABASE": "postgres"}
+        return inherited | address
 
     def start(self) -> None:
         """Join the server's users, and start it unless it runs. Safe to call again."""
@@ -73,9 +86,7 @@ class EmbeddedPostgres:
     def stop(self) -> None:
         """Leave, and stop the server if no other process uses it."""
         with self._alone(), self._users:
-            try:
-                fcntl.flock(self._users, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
+            if not self._is_only_user():
                 return
             self._account.run(self.programs / "pg_ctl", "stop", "-D", self._cluster, "-m", "fast")
             shutil.rmtree(self._sockets, ignore_errors=True)
@@ -85,6 +96,24 @@ class EmbeddedPostgres:
             return probe.connect_ex(str(self._sockets / _SOCKET)) == 0
 
     @contextmanager
+    def exclusively(self) -> Iterator[None]:
+        """Have the started server to oneself. A process that starts meanwhile waits."""
+        with self._alone():
+            try:
+                if not self._is_only_user():
+                    raise SetupError(f"Another Mulu is using {self._home}. Stop it first.")
+                yield
+            finally:
+                fcntl.flock(self._users, fcntl.LOCK_SH)
+
+    def _is_only_user(self) -> bool:
+        try:
+            fcntl.flock(self._users, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
+
+    @contextmanager
     def _alone(self) -> Iterator[None]:
         with (self._home / "start.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
@@ -92,11 +121,18 @@ class EmbeddedPostgres:
 
     def _create_cluster(self) -> None:
         if self._cluster.is_dir():
-            found = (self._cluster / "PG_VERSION").read_text(encoding="utf-8").strip()
+            try:
+                found = (self._cluster / "PG_VERSION").read_text(encoding="utf-8").strip()
+            except OSError as error:
+                raise SetupError(
+                    f"{self._cluster} cannot be read as a database: {error.strerror}. Run Mulu as "
+                    "the user who made it, or set MULU_DATA_DIR to another folder."
+                ) from error
             if found != MAJOR_VERSION:
                 raise SetupError(
                     f"{self._cluster} was made by PostgreSQL {found}, and this Mulu runs "
-                    f"{MAJOR_VERSION}. Run `mulu export` with the release that made it."
+                    f"{MAJOR_VERSION}. Run `mulu db dump` with the release that made it, then "
+                    "`mulu db restore` with this one and a new MULU_DATA_DIR."
                 )
             return
         log.info("Creating the database in %s", self._cluster)

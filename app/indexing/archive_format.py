@@ -1,0 +1,174 @@
+"""The archive that documents are exported in: a zip file.
+
+    manifest.json                   format, version, and each document's id and file name
+    documents/<id>/document.json    metadata, settings, corrections, and the tree with its summaries
+    documents/<id>/original         the file as it was uploaded
+
+Chunks and vectors are left out: the importing library builds its own, with its own model.
+"""
+
+import json
+import lzma
+import zipfile
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import IO, Annotated, NoReturn, TypeVar
+from uuid import UUID
+
+from pydantic import Field, JsonValue, TypeAdapter, ValidationError
+
+import app
+from app.document.amendments import Amendments
+from app.document.changes import KnownSection
+from app.errors import InvalidInput, OverLimit
+from app.indexing.upload import Upload
+from app.store.revisions import IndexSettings
+
+T = TypeVar("T")
+
+FORMAT = "mulu-archive"
+VERSION = 1  # raise it when an older Mulu would lose something by importing the archive
+MANIFEST = "manifest.json"
+
+# All that zipfile raises on damage, by the part of the file that is hit.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class ArchivedSection(KnownSection):
+    parent_id: UUID | None = None
+    page_start: int | None = None
+    page_end: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A document.json."""
+
+    id: UUID
+    filename: str
+    collection: str
+    source_path: str | None
+    metadata: dict[str, JsonValue]
+    version: Annotated[int, Field(gt=0, lt=1 << 30)]
+    sha256: str
+    settings: IndexSettings
+    amendments: Amendments
+    sections: tuple[ArchivedSection, ...]  # in reading order
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    id: UUID
+    filename: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Header:
+    """The part of the manifest that every version keeps."""
+
+    format: str
+    version: int
+
+
+@dataclass(frozen=True, slots=True)
+class _Manifest(_Header):
+    mulu: str
+    documents: Sequence[Listed]
+
+
+_HEADER, _MANIFEST, _ENTRY = TypeAdapter(_Header), TypeAdapter(_Manifest), TypeAdapter(Entry)
+
+
+def write_document(archive: zipfile.ZipFile, entry: Entry, original: bytes) -> None:
+    archive.writestr(f"documents/{entry.id}/document.json", _ENTRY.dump_json(entry, indent=1))
+    archive.writestr(f"documents/{entry.id}/original", original)
+
+
+def write_manifest(archive: zipfile.ZipFile, documents: Sequence[Listed]) -> None:
+    manifest = _Manifest(FORMAT, VERSION, app.__version__, documents)
+    archive.writestr(MANIFEST, _MANIFEST.dump_json(manifest, indent=1))
+
+
+def open_archive(source: IO[bytes]) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(source)
+    except _DAMAGE:
+        raise _bad("The file is not a Mulu archive, or is cut off") from None
+
+
+def read_manifest(archive: zipfile.ZipFile, limit: int) -> Sequence[Listed]:
+    """``limit`` bounds the bytes of each member, as unpacked."""
+    data = _member(archive, MANIFEST, limit)
+    header = _parse(_HEADER, MANIFEST, data)
+    if header.format != FORMAT:
+        raise _bad(f"The archive's format is {header.format[:80]!r}, not {FORMAT!r}")
+    if header.version > VERSION:
+        raise InvalidInput(
+            f"The archive is {FORMAT} version {header.version}; this Mulu reads up to version "
+            f"{VERSION}. Upgrade Mulu to import it.",
+            code="archive_too_new",
+        )
+    return _parse(_MANIFEST, MANIFEST, data).documents
+
+
+def read_document(archive: zipfile.ZipFile, document_id: UUID, limit: int) -> tuple[Entry, Upload]:
+    described, original = (f"documents/{document_id}/{n}" for n in ("document.json", "original"))
+    entry = _parse(_ENTRY, described, _member(archive, described, limit))
+    if len({section.id for section in entry.sections}) < len(entry.sections):
+        raise _bad(f"The archive's {described} gives two sections one id")
+    upload = Upload.check(entry.filename, _member(archive, original, limit))
+    if upload.sha256 != entry.sha256:
+        raise _bad(f"The archive's {original} is not the file that was exported")
+    return entry, upload
+
+
+def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
+    try:
+        if archive.getinfo(name).file_size > limit:
+            raise OverLimit(f"{name} is over the limit of {limit >> 20} MB (MULU_MAX_UPLOAD_MB).")
+        with archive.open(name) as member:
+            return member.read(limit + 1)
+    except KeyError:
+        raise _bad(f"The archive has no {name}") from None
+    except _DAMAGE:
+        raise _bad(f"The archive's {name} is damaged") from None
+
+
+def _parse(shape: TypeAdapter[T], name: str, data: bytes) -> T:
+    try:
+        value = shape.validate_json(data)
+        _check_storable(data)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = " ".join([".".join(map(str, fault["loc"])), fault["msg"]]).strip()
+        raise _bad(f"The archive's {name} is malformed: {cause}") from None
+    except ValueError as error:
+        raise _bad(f"The archive's {name} is malformed: {error}") from None
+    return value
+
+
+def _check_storable(data: bytes) -> None:
+    """PostgreSQL's JSON holds neither NUL nor a number that is not finite."""
+
+    def refuse(constant: str) -> NoReturn:
+        raise ValueError(f"it holds {constant}")
+
+    # Written out again, since 1e999 only becomes Infinity by being read.
+    written = json.dumps(json.loads(data))
+    json.loads(written, parse_constant=refuse)
+    if "\\u0000" in written.replace("\\\\", ""):
+        refuse("a NUL character")
+
+
+def _bad(cause: str) -> InvalidInput:
+    return InvalidInput(f"{cause}. Copy or export it again.", code="bad_archive")

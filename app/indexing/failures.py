@@ -1,0 +1,105 @@
+"""What becomes of a job whose step has failed: another try, or a status with the reason."""
+
+import asyncio
+import logging
+
+from app.errors import DatabaseAway, ModelFailed, MuluError
+from app.indexing.model_calls import UNUSABLE
+from app.indexing.parts import LeaseLost, Parts
+from app.indexing.queues import Outbox
+from app.indexing.sandbox import ReaderDied
+from app.store import documents, jobs
+from app.store.documents import Document, Progress, Status
+from app.store.jobs import Job, Lane, Ticket
+
+log = logging.getLogger(__name__)
+
+MAX_BACKOFF = 600
+# An outage is seldom the file's fault, but a file can be what fills the database's disk.
+OUTAGE_TRIES = 10
+
+
+class WorkerKilled(MuluError):
+    status = 422
+    code = "worker_crashed"
+
+
+class Unexpected(MuluError):
+    """A fault in Mulu itself. Its message may hold anything, so only the log has it."""
+
+
+def backoff(first: float, failures: int) -> float:
+    return min(first * float(1 << min(failures, 20)), MAX_BACKOFF)
+
+
+def tries_allowed(error: MuluError, attempts: int) -> int:
+    """How many failures it takes before the document shows the error."""
+    if isinstance(error, DatabaseAway):
+        return max(attempts, OUTAGE_TRIES)
+    if error.code == "model_unavailable":  # a download has had its own retries
+        return 1
+    return attempts if isinstance(error, ModelFailed | ReaderDied | Unexpected) else 1
+
+
+def may_pass(error: MuluError) -> bool:
+    """A model may come back at any time, so vectors and summaries are never given up. Unusable
+    replies are, since each try is paid for."""
+    passing = isinstance(error, ModelFailed | ReaderDied | Unexpected | DatabaseAway)
+    return passing and error.code != UNUSABLE
+
+
+async def record_failure(parts: Parts, job: Job, cause: Exception) -> None:
+    """Waits for the database if need be: a lease left to run out would count as a crash."""
+    error = _explain(cause)
+    while True:
+        try:
+            async with parts.fenced(job) as outbox:
+                await _record(parts, outbox, job, error)
+            return
+        except LeaseLost:
+            return
+        except DatabaseAway:
+            await asyncio.sleep(parts.pulse)
+
+
+def _explain(cause: Exception) -> MuluError:
+    if isinstance(cause, MuluError):
+        log.warning("Indexing failed: %s", cause)
+        return cause
+    log.error("Indexing failed unexpectedly", exc_info=cause)
+    return Unexpected(f"Indexing failed unexpectedly ({type(cause).__name__}); see the log.")
+
+
+async def _record(parts: Parts, outbox: Outbox, job: Job, error: MuluError) -> None:
+    connection, settings = outbox.connection, parts.settings
+    delay = backoff(settings.job_backoff, job.failures)
+    if job.failures + 1 < tries_allowed(error, settings.job_attempts):
+        await jobs.postpone(connection, job, delay, failed=True)
+        return
+    document = await documents.get_document(connection, job.document_id)
+    if job.lane is not Lane.ENRICH:
+        await _fail_reading(outbox, document, error)
+    elif isinstance(error, WorkerKilled):
+        await jobs.park(connection, job)
+        await documents.set_status(
+            connection, document.id, Status.FAILED, Progress("failed"), error
+        )
+    else:
+        if may_pass(error):
+            await jobs.postpone(connection, job, delay, failed=True)
+        else:
+            await jobs.remove(connection, document.id)
+        if document.status is not Status.FAILED:  # a failed update keeps its status and reason
+            await documents.set_status(
+                connection, document.id, Status.PARTIAL, document.progress, error
+            )
+
+
+async def _fail_reading(outbox: Outbox, document: Document, error: MuluError) -> None:
+    if document.searchable:  # the old version may still lack its vectors
+        await outbox.schedule(Ticket(document.id, Lane.ENRICH))
+    else:
+        await jobs.remove(outbox.connection, document.id)
+    await documents.set_status(
+        outbox.connection, document.id, Status.FAILED, Progress("failed"), error
+    )

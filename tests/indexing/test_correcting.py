@@ -1,0 +1,136 @@
+from uuid import uuid4
+
+import pytest
+
+from app.indexing import reading_step
+from tests.support.revising import (
+    HANDBOOK,
+    REVISED,
+    by_title,
+    correct,
+    embedded,
+    found,
+    holding,
+    outline,
+    scripted_server,
+)
+
+
+@pytest.fixture(scope="module")
+def server(new_database):
+    with scripted_server(new_database(), llm_model=None) as running:
+        yield running
+
+
+@pytest.fixture
+def mulu(server):
+    server.collection = uuid4().hex
+    return server
+
+
+@pytest.fixture
+def handbook(mulu):
+    document_id = mulu.upload("handbook.md", HANDBOOK)["id"]
+    mulu.endpoint.requests.clear()
+    return document_id
+
+
+def node_vector(mulu, node):
+    return mulu.sql("SELECT embedding::text FROM node_embeddings WHERE node_id = $1", node["id"])
+
+
+def test_a_rename_keeps_ids_and_text_and_embeds_only_the_chunks_under_it(mulu, handbook):
+    ids = [node["id"] for node in mulu.nodes(handbook)]
+    document = mulu.ok(correct(mulu, handbook, "rename", "Valves", title="Taps"))
+    assert (document["version"], mulu.text(handbook)) == (1, HANDBOOK)
+    assert [node["id"] for node in mulu.nodes(handbook)] == ids
+    assert embedded(mulu.endpoint) == [
+        "Taps:\nValves stop the flow.",
+        "Taps > Cleaning:\nRinse them with water.",
+    ]
+    assert (document["changes"]["embedded"], document["changes"]["reused"]) == (2, 3)
+    hits = mulu.search("taps", strategy="bm25")["results"]
+    assert {hit["node_path"] for hit in hits} == {"Taps", "Taps > Cleaning"}
+
+
+def test_a_section_moves_down_and_up_again_under_its_own_id(mulu, handbook):
+    before = mulu.nodes(handbook)
+    mulu.ok(correct(mulu, handbook, "demote", "Warranty"))
+    assert mulu.chunks(handbook)[2]["node_path"] == "Pumps > Inspection > Warranty"
+    assert len(embedded(mulu.endpoint)) == 1
+    mulu.ok(correct(mulu, handbook, "promote", "Warranty"))
+    assert mulu.nodes(handbook) == before
+
+
+def test_a_heading_made_body_text_is_still_found_and_can_be_a_heading_again(mulu, handbook):
+    valves = by_title(mulu, handbook)["Valves"]
+    vector = node_vector(mulu, valves)
+    changes = mulu.ok(correct(mulu, handbook, "make_body", "Cleaning"))["changes"]
+    assert (changes["removed"], changes["changed"]) == (["Valves > Cleaning"], ["Valves"])
+    (hit,) = mulu.search("cleaning", strategy="bm25")["results"]
+    assert (hit["node_path"], hit["node_id"]) == ("Valves", valves["id"])
+    assert node_vector(mulu, valves) != vector
+
+    at = HANDBOOK.index("Cleaning")
+    changes = mulu.ok(correct(mulu, handbook, "make_heading", char_start=at))["changes"]
+    assert changes["added"] == ["Valves > Cleaning"]
+    assert node_vector(mulu, valves) == vector
+
+
+def test_corrections_carry_over_wait_while_their_text_is_gone_and_can_be_reset(mulu, handbook):
+    original = outline(mulu, handbook)
+    # Sent without waiting, the second builds on the first.
+    mulu.ok(correct(mulu, handbook, "rename", "Warranty", title="Guarantee", wait="none"))
+    mulu.ok(correct(mulu, handbook, "promote", "Cleaning"))
+    corrected = outline(mulu, handbook)
+    assert corrected[2:] == [("##", "Guarantee"), ("#", "Valves"), ("#", "Cleaning")]
+
+    document = mulu.upload("handbook.md", REVISED, to=handbook)
+    assert (outline(mulu, handbook), document["warnings"]) == (corrected, [])
+    assert document["changes"]["changed"] == ["Pumps > Guarantee"]
+
+    (warning,) = mulu.upload("handbook.md", REVISED.replace("Cleaning", "Care"), to=handbook)[
+        "warnings"
+    ]
+    assert warning["code"] == "correction_unmatched" and "Cleaning" in warning["message"]
+    assert outline(mulu, handbook)[2:] == [("##", "Guarantee"), ("#", "Valves"), ("##", "Care")]
+
+    assert mulu.upload("handbook.md", HANDBOOK, to=handbook)["warnings"] == []
+    assert outline(mulu, handbook) == corrected
+
+    assert mulu.http.delete(f"/documents/{handbook}/outline").status_code == 200
+    assert outline(mulu, handbook) == original
+    assert mulu.get(f"/documents/{handbook}/outline")["items"] == []
+
+
+def test_a_correction_of_many_chunks_shows_before_their_vectors_are_made(
+    mulu, handbook, monkeypatch
+):
+    monkeypatch.setattr(reading_step, "FEW_CHUNKS", 2)
+    with holding(mulu.endpoint, "Motors"):
+        renamed = correct(mulu, handbook, "rename", "Pumps", title="Motors", wait="searchable")
+        assert (renamed.status_code, outline(mulu, handbook)[0]) == (200, ("#", "Motors"))
+    assert mulu.settled(handbook)["status"] == "ready"
+    assert len(found(mulu, "motors", strategy="vector")) == 5
+
+
+def test_a_bad_edit_names_its_cause_and_changes_nothing(mulu, handbook):
+    before = mulu.get(f"/documents/{handbook}")
+    for action, section, fields, status, cause in [
+        ("rename", "Pumps", {}, 422, "needs title"),
+        ("rename", "Pumps", {"title": " "}, 422, "blank"),
+        ("rename", "handbook.md", {"title": "x"}, 422, "root"),
+        ("promote", "Pumps", {}, 422, "top level"),
+        ("make_heading", None, {}, 422, "needs char_start"),
+        ("demote", None, {"node_id": str(uuid4())}, 404, "no section"),
+        ("shuffle", "Pumps", {}, 422, "action"),
+    ]:
+        response = correct(mulu, handbook, action, section, **fields)
+        assert response.status_code == status and cause in response.json()["detail"]
+    assert mulu.get(f"/documents/{handbook}") == before
+
+
+def test_the_corrected_tree_exports_as_a_markdown_outline(mulu, handbook):
+    mulu.ok(correct(mulu, handbook, "promote", "Cleaning"))
+    text = mulu.http.get(f"/documents/{handbook}/tree", params={"format": "markdown"}).text
+    assert text.endswith("- Pumps\n  - Inspection\n  - Warranty\n- Valves\n- Cleaning\n")

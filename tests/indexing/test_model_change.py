@@ -1,0 +1,162 @@
+"""A library that outlives its embedding model, or the code that indexed it."""
+
+import pytest
+
+from app.indexing import parts
+from tests.support.endpoint import Endpoint, Refusal, word_vector
+from tests.support.revising import HANDBOOK, correct, embedded, found, holding, outline
+from tests.support.server import codes, eventually
+
+OTHER = "# Belts\n\nTighten the belts.\n\n# Filters\n\nReplace the filters."
+WARRANTY = "The warranty lasts two years."
+
+
+def mirrored(body):
+    """Vectors of the usual size, whose cosine with the usual ones is -1 for the same text."""
+    return [[-x for x in word_vector("x " + text, 64)] for text in body["input"]]
+
+
+@pytest.fixture
+def successor():
+    scripted = Endpoint()
+    scripted.embeddings = mirrored
+    yield scripted
+    scripted.close()
+
+
+@pytest.fixture
+def restart(start, new_database, endpoint):
+    """Starts Mulu again, with another model, on two documents that the model "old" embedded."""
+    # A short lease makes the worker look for work often.
+    settings = {"database_url": new_database(), "job_lease": 0.9, "embedding_batch_size": 1}
+    running = []
+
+    def start_with(model, served_by, **more):
+        if running:
+            running.pop().stop()
+        models = {"embedding_model": model, "embedding_base_url": served_by.url}
+        running.append(start(**settings, **models, **more))
+        return running[0]
+
+    mulu = start_with("old", endpoint)
+    for name, text in (("handbook.md", HANDBOOK), ("other.md", OTHER)):
+        assert mulu.upload(name, text)["status"] == "ready"
+    endpoint.requests.clear()
+    return start_with
+
+
+def models(mulu):
+    listed = mulu.get("/info")["embedding_models"]
+    return [(model["name"], model["state"], model["waiting_documents"]) for model in listed]
+
+
+def assert_searches_by_vector(mulu):
+    reply = mulu.search("the warranty lasts", strategy="vector", top_k=10)
+    assert (reply["results"][0]["content"], reply["notices"]) == (WARRANTY, [])
+    assert len(reply["results"]) >= 7
+    assert all(hit["vector_score"] > 0 for hit in reply["results"])
+
+
+def test_old_vectors_serve_until_a_resumed_build_is_complete(restart, endpoint, successor):
+    successor.embeddings = lambda body: (
+        Refusal(401) if "Rinse" in body["input"][0] else mirrored(body)
+    )
+    mulu = restart("new", successor)
+    eventually(lambda: any("Rinse" in text for text in embedded(successor)))
+    added = mulu.upload("late.md", "Added in mid-change.")
+    eventually(lambda: models(mulu) == [("old", "active", 0), ("new", "building", 1)])
+    assert added["status"] == "ready"
+    assert_searches_by_vector(mulu)
+    assert "the warranty lasts" in embedded(endpoint)
+    assert "the warranty lasts" not in embedded(successor)
+
+    mulu.stop()
+    successor.embeddings = mirrored
+    successor.requests.clear()
+    mulu = restart("new", successor)
+    eventually(lambda: assert_searches_by_vector(mulu) or models(mulu) == [("new", "active", 0)])
+    assert [text for text in embedded(successor) if ":\n" in text] == [
+        "Valves > Cleaning:\nRinse them with water."
+    ]
+
+    endpoint.requests.clear()
+    assert_searches_by_vector(mulu)
+    assert endpoint.requests == []
+    eventually(lambda: len(mulu.sql("SELECT DISTINCT model_id FROM chunk_embeddings")) == 1)
+    assert {mulu.settled(d["id"])["status"] for d in mulu.get("/documents")["items"]} == {"ready"}
+
+
+def test_with_the_old_endpoint_gone_keywords_serve_until_the_switch(restart, endpoint, successor):
+    endpoint.close()
+    with holding(successor, "Rinse") as arrival:
+        mulu = restart("new", successor)
+        arrival()
+        reply = mulu.search("warranty")
+        assert (reply["results"][0]["content"], codes(reply)) == (WARRANTY, ["vectors_unavailable"])
+        assert not any(hit["vector_score"] for hit in reply["results"])
+        late = mulu.upload("late.md", "Added in mid-change.", wait="searchable")
+    eventually(lambda: models(mulu) == [("new", "active", 0)])
+    assert mulu.settled(late["id"])["status"] == "ready"
+    assert_searches_by_vector(mulu)
+
+
+def test_a_model_at_a_new_address_keeps_its_vectors_and_going_back_calls_a_change_off(
+    restart, endpoint, successor
+):
+    successor.embeddings = lambda body: (
+        Refusal(401) if ":\n" in body["input"][0] else mirrored(body)
+    )
+    mulu = restart("new", successor)
+    eventually(lambda: models(mulu) == [("old", "active", 0), ("new", "building", 2)])
+    mulu.stop()
+
+    def noisy(body):  # as hosted models are, from one call to the next
+        return [[x + 0.002 for x in word_vector(text, 64)] for text in body["input"]]
+
+    endpoint.close()
+    successor.embeddings = noisy
+    mulu = restart("old", successor)
+    eventually(lambda: models(mulu) == [("old", "active", 0)])
+    assert_searches_by_vector(mulu)
+    assert len([text for text in embedded(successor, "old") if ":\n" in text]) == 1  # the check
+
+
+def test_another_model_under_the_same_name_is_found_out(restart, endpoint):
+    endpoint.embeddings = mirrored
+    mulu = restart("old", endpoint)
+    eventually(lambda: any("Rinse" in text for text in embedded(endpoint)))
+    eventually(lambda: models(mulu) == [("old", "active", 0)])
+    assert_searches_by_vector(mulu)
+
+
+def test_stale_documents_stay_searchable_and_are_reindexed_from_their_originals(
+    start, endpoint, tmp_path, monkeypatch
+):
+    settings = {"embedding_model": "words", "embedding_base_url": endpoint.url}
+    mulu = start(**settings)
+    id = mulu.upload("handbook.md", HANDBOOK + "\n更换滤芯总成。")["id"]
+    mulu.ok(correct(mulu, id, "rename", "Valves", title="Taps"))
+    before, nodes = mulu.get(f"/documents/{id}"), mulu.nodes(id)
+    assert before["versions"] == mulu.get("/info")["versions"]
+    assert mulu.post(f"/documents/{id}/reindex") == before
+    mulu.stop()
+
+    (tmp_path / "words.txt").write_text("滤芯总成\n", encoding="utf-8")
+    settings["database_url"] = mulu.settings.database_url.get_secret_value()
+    mulu = start(user_dictionary=tmp_path / "words.txt", **settings)
+    monkeypatch.setattr(parts, "CHUNKER_VERSION", 98)
+    monkeypatch.setattr(parts, "READER_VERSION", 99)
+    current = mulu.get("/info")["versions"]
+    assert all(current[name] != before["versions"][name] for name in current)
+    assert found(mulu, "warranty", top_k=1) == [WARRANTY]
+
+    # As if an older reader had misread a word. A correction does not read the file again.
+    mulu.sql("UPDATE revisions SET text = replace(text, 'seals', 'seels')")
+    corrected = mulu.ok(correct(mulu, id, "rename", "Taps", title="Taps"))
+    assert corrected["versions"] == current | {"reader": before["versions"]["reader"]}
+    assert "seels" in mulu.text(id)
+
+    after = mulu.post(f"/documents/{id}/reindex?wait=ready")
+    assert (after["versions"], after["version"], after["changes"]["embedded"]) == (current, 1, 1)
+    assert "seals" in mulu.text(id) and ("#", "Taps") in outline(mulu, id)
+    assert [node["id"] for node in mulu.nodes(id)] == [node["id"] for node in nodes]
