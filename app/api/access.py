@@ -9,7 +9,7 @@ from uuid import UUID
 from app.config import reveal
 from app.errors import Forbidden, NotFound, TooMany, Unauthorized
 from app.runtime import Runtime
-from app.store.keys import find_key
+from app.store.keys import find_key, looks_issued
 from app.store.scope import Scope
 
 
@@ -29,7 +29,7 @@ class Caller:
         if collection is None:
             return self.collections
         if self.collections is not None and collection not in self.collections:
-            raise NotFound(f"There is no collection {collection!r}.", code="collection_not_found")
+            raise no_collection(collection)
         return (collection,)
 
     def require_write(self) -> None:
@@ -41,19 +41,26 @@ class Caller:
             raise Forbidden("This needs the admin key, MULU_API_KEY.", code="admin_only")
 
 
+def no_collection(name: str) -> NotFound:
+    return NotFound(f"There is no collection {name!r}.", code="collection_not_found")
+
+
 async def authenticate(runtime: Runtime, authorization: str | None) -> Caller:
+    """With no admin key anyone is the admin, but an issued key keeps to what it was issued for."""
     admin_key = reveal(runtime.settings.api_key)
-    if admin_key is None:
+    scheme, _, secret = (authorization or "").partition(" ")
+    secret = secret.strip(" ") if scheme.lower() == "bearer" else ""
+    # A header is decoded as Latin-1, so this gives back the bytes that were sent.
+    if admin_key and hmac.compare_digest(secret.encode("latin-1"), admin_key.encode()):
         return Caller()
-    scheme, _, secret = (authorization or "").strip().partition(" ")
-    if scheme.lower() != "bearer" or not (secret := secret.strip()):
+    if looks_issued(secret):
+        if key := await runtime.database.run(lambda connection: find_key(connection, secret)):
+            return Caller(key.id, key.name, key.collections, key.can_write)
+    elif admin_key is None:
+        return Caller()
+    if not secret:
         raise Unauthorized("Send an API key: Authorization: Bearer <key>.", code="missing_key")
-    if hmac.compare_digest(secret.encode(), admin_key.encode()):
-        return Caller()
-    key = await runtime.database.run(lambda connection: find_key(connection, secret))
-    if key is None:
-        raise Unauthorized("The API key is wrong, or has been revoked.", code="invalid_key")
-    return Caller(key.id, key.name, key.collections, key.can_write)
+    raise Unauthorized("The API key is wrong, or has been revoked.", code="invalid_key")
 
 
 class RateLimiter:

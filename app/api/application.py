@@ -1,6 +1,5 @@
 """Assemble the HTTP application around a runtime."""
 
-from typing import Any
 from uuid import uuid4
 
 from fastapi import APIRouter, Depends, FastAPI
@@ -9,6 +8,8 @@ from fastapi.security import HTTPBearer
 
 import app
 from app.api import problems
+from app.api.adapters import dify, openai_chat
+from app.api.adapters.mcp import endpoint as mcp_endpoint
 from app.api.gate import Gate
 from app.api.observing import Observer
 from app.api.routes import (
@@ -18,18 +19,18 @@ from app.api.routes import (
     documents,
     health,
     keys,
+    page,
     search,
     service,
     uploads,
 )
 from app.runtime import Runtime
 
-_PROBLEMS: dict[int | str, dict[str, Any]] = {
-    status: {
-        "description": "A problem, with its cause and its fix",
-        "content": {problems.MEDIA_TYPE: {"schema": problems.Problem.model_json_schema()}},
-    }
-    for status in ("4XX", "5XX")
+_PROBLEMS = problems.error_responses(problems.Problem, problems.MEDIA_TYPE)
+_ERROR_SHAPES = {
+    "/v1/": openai_chat.error_shape,
+    "/dify/": dify.error_shape,
+    "/mcp": mcp_endpoint.error_shape,
 }
 
 
@@ -38,23 +39,28 @@ def create_app(runtime: Runtime) -> FastAPI:
         title="Mulu",
         version=app.__version__,
         summary="Search and answers that follow a document's outline.",
-        responses=_PROBLEMS,
         generate_unique_id_function=lambda route: route.name,
         docs_url=None,  # these two pages load their scripts from a CDN
         redoc_url=None,
     )
     application.state.runtime = runtime
     application.state.instance = uuid4().hex
-    problems.handle_errors(application, {})
+    problems.handle_errors(application, _ERROR_SHAPES)
 
     # The gate checks the key; this only declares it in the schema.
-    api = APIRouter(prefix="/api/v1", dependencies=[Depends(HTTPBearer(auto_error=False))])
+    keyed = [Depends(HTTPBearer(auto_error=False))]
+    api = APIRouter(prefix="/api/v1", responses=_PROBLEMS)
     for module in (uploads, documents, contents, search, conversations, archives, keys, service):
         api.include_router(module.router)
-    application.include_router(api)
-    application.include_router(health.router)
+    for router in (api, openai_chat.router, dify.router):
+        application.include_router(router, dependencies=keyed)
+    application.router.routes.append(mcp_endpoint.route)
+    application.include_router(health.router, responses=_PROBLEMS)
+    application.include_router(page.router)
 
+    # The last one added is the outermost, so even a 500 can be read by a permitted site.
     application.add_middleware(Gate, runtime=runtime)
+    application.add_middleware(Observer)
     if origins := runtime.settings.cors_origins:
         application.add_middleware(
             CORSMiddleware,
@@ -63,5 +69,4 @@ def create_app(runtime: Runtime) -> FastAPI:
             allow_headers=["*"],
             expose_headers=["*"],
         )
-    application.add_middleware(Observer)
     return application

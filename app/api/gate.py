@@ -50,7 +50,7 @@ class Gate:
     def _refuse_other_sites(self, request: Request) -> None:
         """With no key, any web page that the user visits could otherwise reach the library."""
         settings = self._settings
-        authority = request.headers.get("host", "")
+        authority = request.headers.get("host", "").lower()
         host = _hostname(f"//{authority}")
         named = host in settings.allowed_hosts or "*" in settings.allowed_hosts
         # DNS rebinding needs a name, so an address is safe once serving the network was chosen.
@@ -71,20 +71,10 @@ class Gate:
 
     def _bounded(self, request: Request, receive: Receive) -> Receive:
         """Refuse a body that is too large: by its declared size, or else as it streams in."""
-        settings, path = self._settings, request.scope["path"]
+        path = request.scope["path"]
         if path == "/api/v1/import":  # for the admin alone; each file in it has the upload limit
             return receive
-        if path.startswith("/api/v1/documents/") and path.endswith(("/upload", "/file")):
-            limit, error = (
-                (settings.max_upload_mb << 20) + _FORM_OVERHEAD,
-                file_too_large(settings.max_upload_mb),
-            )
-        else:
-            limit = settings.max_body_kb << 10
-            message = (
-                f"The request is over the limit of {settings.max_body_kb} KB (MULU_MAX_BODY_KB)."
-            )
-            error = OverLimit(message, code="body_too_large")
+        limit, error = self._size_limit(path)
         if int(request.headers.get("content-length") or 0) > limit:
             raise error
         received = 0
@@ -98,6 +88,13 @@ class Gate:
             return message
 
         return counting
+
+    def _size_limit(self, path: str) -> tuple[int, OverLimit]:
+        megabytes, kilobytes = self._settings.max_upload_mb, self._settings.max_body_kb
+        if path.startswith("/api/v1/documents/") and path.endswith(("/upload", "/file")):
+            return (megabytes << 20) + _FORM_OVERHEAD, file_too_large(megabytes)
+        message = f"The request is over {kilobytes} KB. Shorten it, or raise MULU_MAX_BODY_KB."
+        return kilobytes << 10, OverLimit(message, code="body_too_large")
 
 
 def file_too_large(megabytes: int) -> OverLimit:

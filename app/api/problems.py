@@ -27,6 +27,15 @@ class Problem(BaseModel):
     detail: str
 
 
+def error_responses(
+    shape: type[BaseModel], media_type: str = "application/json"
+) -> dict[int | str, dict[str, Any]]:
+    """How the OpenAPI schema describes a router's errors."""
+    content = {media_type: {"schema": shape.model_json_schema()}}
+    described = {"description": "An error, with its cause and its fix", "content": content}
+    return {"4XX": described, "5XX": described}
+
+
 def problem_shape(status: int, code: str, detail: str) -> JSONResponse:
     problem = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
     return JSONResponse(problem.model_dump(), status, media_type=MEDIA_TYPE)

@@ -12,6 +12,8 @@ from starlette.types import Receive, Scope, Send
 
 T = TypeVar("T")
 
+KEEP_ALIVE_SECONDS = 15  # proxies close a silent stream, and a model may think for longer
+
 
 def sse(data: object, event: str | None = None) -> bytes:
     name = f"event: {event}\n" if event else ""
@@ -46,8 +48,17 @@ class EventStream(StreamingResponse):
         self._frames = frames
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def keep_alive() -> None:
+            while True:
+                await asyncio.sleep(KEEP_ALIVE_SECONDS)
+                await send({"type": "http.response.body", "body": b":\n\n", "more_body": True})
+
         async def stream() -> None:
-            async with aclosing(self._frames):
-                await self.stream_response(send)
+            pinging = asyncio.create_task(keep_alive())
+            try:
+                async with aclosing(self._frames):
+                    await self.stream_response(send)
+            finally:
+                pinging.cancel()
 
         await until_disconnect(receive, stream())

@@ -12,7 +12,9 @@ from fastapi.responses import StreamingResponse
 
 from app.api.dependencies import Mulu, Who, require_admin
 from app.api.schemas.base import CollectionName
+from app.errors import NotFound
 from app.indexing.archive import ImportReport, export_archive, import_archive
+from app.store.documents import collection_exists
 from app.store.scope import Scope, require_visible
 
 router = APIRouter(tags=["archives"])
@@ -29,7 +31,11 @@ async def export_documents(
 ) -> StreamingResponse:
     """Export some documents, a collection, or all that the key may read."""
     scope = Scope(who.within(collection), tuple(document_id) if document_id else None)
-    await mulu.database.run(lambda connection: require_visible(connection, scope, who.access))
+    async with mulu.database.connection() as connection:
+        await require_visible(connection, scope, who.access)
+        # A slip of the pen must not pass for a backup of nothing.
+        if collection and not await collection_exists(connection, collection):
+            raise NotFound(f"There is no collection {collection!r}.", code="collection_not_found")
     with ExitStack() as stack:
         spool = stack.enter_context(tempfile.TemporaryFile())
         await export_archive(mulu.database, scope, spool)

@@ -48,13 +48,10 @@ async def describe_document(
 ) -> DocumentOut:
     """Change a document's metadata or collection, without indexing it again."""
     who.within(patch.collection)
-    async with mulu.library.changing(document_id, who.access) as (outbox, _):
-        await documents.describe_document(
-            outbox.connection, document_id, metadata=patch.metadata, collection=patch.collection
-        )
-        return DocumentOut.model_validate(
-            await documents.get_document(outbox.connection, document_id)
-        )
+    document = await mulu.library.describe(
+        document_id, who.access, metadata=patch.metadata, collection=patch.collection
+    )
+    return DocumentOut.model_validate(document)
 
 
 @router.delete("/documents/{document_id}", status_code=204)

@@ -40,15 +40,18 @@ class InfoOut(Reply):
 
 class UsageOut(Reply):
     calls: int
+    failed_calls: int
     prompt_tokens: int
     completion_tokens: int
+    latency_ms: int
     cost: float
+    """From the configured prices."""
     items: list[UsageTotal]
     """By model and purpose."""
 
     @classmethod
     def of(cls, items: list[UsageTotal]) -> "UsageOut":
-        names = ("calls", "prompt_tokens", "completion_tokens", "cost")
+        names = cls.model_fields.keys() - {"items"}
         return cls(items=items, **{name: sum(getattr(i, name) for i in items) for name in names})
 
 

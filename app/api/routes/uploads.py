@@ -1,5 +1,6 @@
 """Routes that have a document indexed, and may wait for it."""
 
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -11,12 +12,13 @@ from app.api.forms import form_schema, read_upload
 from app.api.schemas.base import CollectionName, Listing
 from app.api.schemas.documents import DocumentOut, OutlineEditIn, UploadFields, VersionFields
 from app.bundle import bundled
-from app.errors import MuluError, OverLimit, UnreadableFile, UnsupportedFormat
+from app.document.changes import Changes
+from app.errors import MuluError, NotAvailable, Notice, OverLimit, UnreadableFile, UnsupportedFormat
 from app.indexing.correcting import correct_outline, reset_outline
 from app.indexing.library import Placement, Wait
 from app.indexing.upload import Upload
 from app.runtime import Runtime
-from app.store.documents import Document, Status, describe_document
+from app.store.documents import Document, Status
 
 router = APIRouter(tags=["documents"])
 
@@ -64,12 +66,21 @@ async def update_document(
 ) -> DocumentOut:
     """Put a new version under the same id. The old one serves until the new one is searchable."""
     upload, fields = await read_upload(request, VersionFields, mulu.settings.max_upload_mb)
-    await mulu.library.update(document_id, upload, fields.settings(), who.access)
+    differs = await mulu.library.update(document_id, upload, fields.settings(), who.access)
     if fields.metadata is not None:
-        await mulu.database.run(
-            lambda c: describe_document(c, document_id, metadata=fields.metadata)
-        )
-    return await _awaited(mulu, document_id, wait, response)
+        # It describes the new version, so it is dropped if that is seen to fail.
+        until = Wait.NONE if wait is Wait.NONE else Wait.SEARCHABLE
+        document, reached = await mulu.library.wait(document_id, until)
+        if document.latest_sha256 == upload.sha256 and document.status is not Status.FAILED:
+            await mulu.library.describe(document_id, who.access, metadata=fields.metadata)
+        if not reached and wait is Wait.SEARCHABLE and document.status is not Status.FAILED:
+            wait = Wait.NONE  # its time is used up
+    document, reached = await mulu.library.wait(document_id, wait)
+    if document.latest_sha256 != upload.sha256:
+        return _overtaken(document, upload, response)
+    if not differs:
+        document = replace(document, changes=Changes(reused=document.total_chunks))
+    return _answer(document, reached, wait, response)
 
 
 @router.post("/documents/{document_id}/retry", responses=_NOT_YET)
@@ -91,8 +102,8 @@ async def reindex_document(
     wait: Wait = Wait.NONE,
 ) -> DocumentOut:
     """Index the stored original again, if older code or another dictionary indexed it."""
-    await mulu.library.reindex(document_id, who.access, force=force)
-    return await _awaited(mulu, document_id, wait, response)
+    queued = await mulu.library.reindex(document_id, who.access, force=force)
+    return await _awaited(mulu, document_id, wait, response, queued=queued)
 
 
 @router.post("/documents/{document_id}/outline", responses=_NOT_YET)
@@ -122,8 +133,8 @@ async def undo_outline_edits(
     document_id: Writable, response: Response, mulu: Mulu, who: Who, wait: Wait = Wait.SEARCHABLE
 ) -> DocumentOut:
     """Drop all corrections of the outline."""
-    await reset_outline(mulu.library, document_id, who.access)
-    return await _awaited(mulu, document_id, wait, response)
+    queued = await reset_outline(mulu.library, document_id, who.access)
+    return await _awaited(mulu, document_id, wait, response, queued=queued)
 
 
 @router.post("/examples", status_code=202)
@@ -147,12 +158,30 @@ def _destination(who: Caller, collection: str | None) -> str:
     return collection or only
 
 
-async def _awaited(mulu: Runtime, document_id: UUID, wait: Wait, response: Response) -> DocumentOut:
+async def _awaited(
+    mulu: Runtime, document_id: UUID, wait: Wait, response: Response, *, queued: bool = True
+) -> DocumentOut:
     document, reached = await mulu.library.wait(document_id, wait)
+    if not queued and document.status is Status.FAILED:  # through no fault of this request
+        return DocumentOut.model_validate(document)
+    return _answer(document, reached, wait, response)
+
+
+def _answer(document: Document, reached: bool, wait: Wait, response: Response) -> DocumentOut:
     if (failure := _failure(document)) and wait is not Wait.NONE:
         raise failure
     response.status_code = 200 if reached else 202
     return DocumentOut.model_validate(document)
+
+
+def _overtaken(document: Document, upload: Upload, response: Response) -> DocumentOut:
+    """Of two updates at once the later one wins, and the sender of the other is told."""
+    message = f"Another version of {document.filename} was sent after this one"
+    if document.status is Status.FAILED and document.sha256 != upload.sha256:
+        raise NotAvailable(f"{message}, and failed. Send this one again.", code="superseded")
+    response.status_code = 200 if document.is_published or _failure(document) else 202
+    notice = Notice("superseded", f"{message}; the status is that version's.")
+    return DocumentOut.model_validate(replace(document, warnings=(*document.warnings, notice)))
 
 
 def _failure(document: Document) -> MuluError | None:

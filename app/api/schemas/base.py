@@ -13,6 +13,7 @@ from pydantic import (
     ConfigDict,
     Field,
     JsonValue,
+    model_validator,
 )
 from pydantic.alias_generators import to_camel
 
@@ -37,6 +38,19 @@ class Body(BaseModel):
             validation_alias=lambda name: AliasChoices(name, to_camel(name))
         ),
     )
+
+
+class ForeignBody(BaseModel):
+    """A request in another program's protocol: an unknown field is ignored, and null is absent."""
+
+    model_config = ConfigDict(allow_inf_nan=False, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, fields: object) -> object:
+        if isinstance(fields, dict):
+            return {name: value for name, value in fields.items() if value is not None}
+        return fields
 
 
 class Reply(BaseModel):

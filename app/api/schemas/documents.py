@@ -27,6 +27,8 @@ class DocumentOut(Reply):
     format: str
     size: int
     sha256: str
+    latest_sha256: str
+    """Of the file last sent: not `sha256` while a new version is on its way, or has failed."""
     summary: str | None
     total_chunks: int
     total_pages: int | None

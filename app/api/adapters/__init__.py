@@ -1,0 +1,1 @@
+"""Other programs' protocols, over the same search, answers, keys and limits."""

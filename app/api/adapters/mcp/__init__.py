@@ -1,0 +1,1 @@
+"""The Model Context Protocol, with which an agent walks the documents' trees itself."""

@@ -1,0 +1,194 @@
+"""Tools that walk the library: documents, outlines, sections and pages."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated
+from uuid import UUID
+
+from mcp.server.mcpserver import Context
+from pydantic import Field
+
+from app.api.adapters.mcp.calls import MAX_REPLY, Cursor, call_of, cut, fitting
+from app.api.adapters.sources import collection_scope, section_url
+from app.api.schemas.base import Reply, Text
+from app.errors import InvalidInput
+from app.store import documents, revisions, trees
+from app.store.documents import DocumentFilter, Status, get_document
+from app.store.pages import PageRun, page_runs
+
+Name = Annotated[Text, Field(max_length=255)]
+PageNumber = Annotated[int, Field(ge=1, le=10**6)]
+
+
+class DocumentEntry(Reply):
+    id: UUID
+    filename: str
+    collection: str
+    status: Status
+    total_pages: int | None
+    summary: str | None
+
+
+class DocumentList(Reply):
+    documents: list[DocumentEntry]
+    next_cursor: int | None
+
+
+async def list_documents(
+    context: Context,
+    collection: Name | None = None,
+    name: Annotated[Name | None, Field(description="Part of the file name.")] = None,
+    limit: Annotated[int, Field(ge=1, le=100)] = 20,
+    cursor: Cursor = 0,
+) -> DocumentList:
+    """List the documents, newest first, each with its summary."""
+    mulu, caller, _ = call_of(context)
+    scope = await collection_scope(mulu, caller, collection) if collection else caller.access
+    async with mulu.database.connection() as connection:
+        page = await documents.list_documents(
+            connection, scope, limit=limit, cursor=cursor or None, only=DocumentFilter(name=name)
+        )
+    entries = fitting(map(DocumentEntry.model_validate, page.items))
+    more = page.next_cursor is not None or len(entries) < len(page.items)
+    next_cursor = page.items[len(entries) - 1].doc_key if more else None
+    return DocumentList(documents=entries, next_cursor=next_cursor)
+
+
+class OutlineEntry(Reply):
+    node_id: UUID
+    level: int
+    title: str
+    summary: str | None
+    page_start: int | None
+    page_end: int | None
+    characters: int
+    subsections: int
+    """At any depth below it, listed or not."""
+
+
+class Outline(Reply):
+    filename: str
+    sections: list[OutlineEntry]
+    next_cursor: int | None
+
+
+async def get_outline(
+    context: Context,
+    document_id: UUID,
+    node_id: Annotated[UUID | None, Field(description="Start here, not at the root.")] = None,
+    depth: Annotated[int, Field(ge=1, le=20, description="Levels to list below it.")] = 2,
+    summaries: bool = True,
+    cursor: Cursor = 0,
+) -> Outline:
+    """Get a document's sections in reading order, with their summaries and pages."""
+    mulu, caller, _ = call_of(context)
+    async with mulu.database.reading() as connection:
+        document = await get_document(connection, document_id, caller.access)
+        document.require_live()
+        if node_id is None:
+            nodes = await trees.list_nodes(connection, document.doc_key)
+        else:
+            top = await trees.get_node(connection, document.doc_key, node_id)
+            nodes = await trees.list_subtree(connection, top)
+    listed = [node for node in nodes if node.node_level <= nodes[0].node_level + depth]
+    entries = fitting(
+        OutlineEntry(
+            node_id=node.id,
+            level=node.node_level,
+            title=node.title,
+            summary=node.summary if summaries else None,
+            page_start=node.page_start,
+            page_end=node.page_end,
+            characters=node.char_end - node.char_start,
+            subsections=node.last_descendant - node.ordinal,
+        )
+        for node in listed[cursor:]
+    )
+    stop = cursor + len(entries)
+    return Outline(
+        filename=document.filename,
+        sections=entries,
+        next_cursor=stop if stop < len(listed) else None,
+    )
+
+
+class SectionText(Reply):
+    filename: str
+    node_path: str
+    page_start: int | None
+    page_end: int | None
+    url: str
+    text: str
+    next_cursor: int | None
+
+
+async def read_section(
+    context: Context, document_id: UUID, node_id: UUID, cursor: Cursor = 0
+) -> SectionText:
+    """Read a section with its subsections, as Markdown. The root section is the whole document."""
+    mulu, caller, request = call_of(context)
+    async with mulu.database.reading() as connection:
+        document = await get_document(connection, document_id, caller.access)
+        live = document.require_live()
+        node = await trees.get_node(connection, document.doc_key, node_id)
+        start = node.char_start + cursor
+        end = min(node.char_end, start + MAX_REPLY + 1)
+        text = cut(await revisions.get_text(connection, live, start, end), MAX_REPLY)
+    return SectionText(
+        filename=document.filename,
+        node_path=node.node_path,
+        page_start=node.page_start,
+        page_end=node.page_end,
+        url=section_url(request, document_id, node_id),
+        text=text,
+        next_cursor=cursor + len(text) if start + len(text) < node.char_end else None,
+    )
+
+
+class PageText(Reply):
+    page: int
+    text: str
+
+
+class Pages(Reply):
+    filename: str
+    pages: list[PageText]
+    """A page with no text is left out."""
+    next_cursor: int | None
+
+
+async def read_pages(
+    context: Context,
+    document_id: UUID,
+    page_start: PageNumber,
+    page_end: Annotated[PageNumber | None, Field(description="Inclusive.")] = None,
+    cursor: Cursor = 0,
+) -> Pages:
+    """Read pages of a PDF, or slides of a deck, by their physical numbers from 1."""
+    mulu, caller, _ = call_of(context)
+    last = page_end or page_start
+    async with mulu.database.reading() as connection:
+        document = await get_document(connection, document_id, caller.access)
+        live = document.require_live()
+        if not document.total_pages:
+            raise InvalidInput(f"{document.filename} has no pages. Use read_section.")
+        if page_start > min(last, document.total_pages):
+            raise InvalidInput(f"Give a rising range of pages within 1–{document.total_pages}.")
+        runs = [r for r in await page_runs(connection, live, page_start, last) if r.end > cursor]
+        start = max(cursor, runs[0].start) if runs else 0
+        text = cut(
+            await revisions.get_text(connection, live, start, start + MAX_REPLY + 1), MAX_REPLY
+        )
+    pages = fitting(_by_page(runs, text, start))
+    stop = min(runs[len(pages) - 1].end, start + len(text)) if pages else 0
+    more = bool(pages) and stop < runs[-1].end
+    return Pages(filename=document.filename, pages=pages, next_cursor=stop if more else None)
+
+
+def _by_page(runs: Sequence[PageRun], text: str, start: int) -> Iterator[PageText]:
+    """``text`` begins at the offset ``start``."""
+    for run in runs:
+        if run.start < start + len(text):
+            yield PageText(page=run.page, text=text[max(run.start - start, 0) : run.end - start])
+
+
+TOOLS = (list_documents, get_outline, read_section, read_pages)

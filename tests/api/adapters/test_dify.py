@@ -1,0 +1,124 @@
+import pytest
+
+from tests.support.team import member, team_server
+
+FILES = {
+    "a": {"team": "sales east", "year": 2023, "day": "2023-05-01", "tags": ["x", "y"]},
+    "b": {"team": "legal", "year": 2024, "day": "2024-01-01", "tags": []},
+    "c": {},
+}
+
+
+@pytest.fixture(scope="module")
+def team(new_database):
+    with team_server(new_database(), public_url="https://docs.example.com/mulu/") as server:
+        for name, metadata in FILES.items():
+            text = f"# Leave\n\nAnnual leave in office {name} is 20 days."
+            server.upload(f"{name}.md", text, collection="人事", metadata=metadata)
+        yield server
+
+
+def retrieve(api, headers=None, **fields):
+    body = {
+        "knowledge_id": "人事",
+        "query": "annual leave",
+        "retrieval_setting": {"top_k": 5, "score_threshold": 0.0},
+        "metadata_condition": None,
+    }
+    return api.http.post(f"{api.url}/dify/retrieval", json=body | fields, headers=headers)
+
+
+def matching(api, *comparisons, joined="and"):
+    conditions = [{"name": n, "comparison_operator": op, "value": v} for n, op, v in comparisons]
+    response = retrieve(
+        api, metadata_condition={"logical_operator": joined, "conditions": conditions}
+    )
+    return "".join(sorted(record["title"][0] for record in api.ok(response)["records"]))
+
+
+def failure(response):
+    assert response.json().keys() == {"error_code", "error_msg"}
+    return response.status_code, response.json()["error_code"]
+
+
+def test_a_record_has_the_passage_its_place_and_its_documents_metadata(team):
+    records = retrieve(member(team, "人事")).json()["records"]
+    assert all(record.keys() == {"content", "score", "title", "metadata"} for record in records)
+    by_title = {record["title"]: record for record in records}
+    record = by_title["b.md > Leave"]
+    place = record["metadata"]
+    assert "office b is 20 days" in record["content"] and place["year"] == 2024
+    page = "https://docs.example.com/mulu/#/documents"
+    assert place["url"] == f"{page}/{place['document_id']}?node={place['node_id']}"
+    assert by_title["c.md > Leave"]["metadata"]["node_path"] == "Leave"
+    assert len(retrieve(team, retrieval_setting={"top_k": 2}).json()["records"]) == 2
+
+
+def test_a_threshold_of_a_half_keeps_the_answer_and_drops_the_unrelated(manuals):
+    def found(query):
+        setting = {"top_k": 3, "score_threshold": 0.5}
+        reply = retrieve(manuals, knowledge_id="manuals", query=query, retrieval_setting=setting)
+        return reply.json()["records"]
+
+    best = found("手机保修多久？")[0]
+    assert "保修两年" in best["content"] and 0.5 < best["score"] <= 1
+    assert found("红烧肉怎么做？") == []
+
+
+@pytest.mark.parametrize(
+    "body", [None, {}, {"knowledge_id": "", "query": ""}, {"knowledge_id": None}]
+)
+def test_registration_gets_no_records(team, body):
+    response = team.http.post(f"{team.url}/dify/retrieval", json=body)
+    assert (response.status_code, response.json()) == (200, {"records": []})
+
+
+def test_errors_have_difys_codes(team):
+    assert failure(retrieve(team, {"Authorization": "no-scheme"})) == (401, 1001)
+    assert failure(retrieve(team, {"Authorization": "Bearer wrong"})) == (403, 1002)
+    assert failure(retrieve(team, knowledge_id="unknown")) == (404, 2001)
+    assert failure(retrieve(member(team, "other"))) == (404, 2001)
+    assert failure(retrieve(team, query="x" * 4001)) == (422, 422)
+
+
+@pytest.mark.parametrize(
+    ("comparison", "expected"),
+    [
+        (("team", "is", "legal"), "b"),
+        ((["team"], "is not", "legal"), "ac"),
+        (("team", "contains", "les e"), "a"),
+        (("team", "contains", "%"), ""),
+        (("team", "not contains", "east"), "bc"),
+        (("team", "start with", "le"), "b"),
+        (("team", "end with", "east"), "a"),
+        (("team", "in", ["legal", "hr"]), "b"),
+        (("team", "not in", "hr, legal"), "ac"),
+        (("tags", "is", "y"), "a"),
+        (("tags", "empty", None), "bc"),
+        (("tags", "not empty", ""), "a"),
+        (("year", "=", "2024"), "b"),
+        (("year", "≠", 2024), "ac"),
+        (("year", ">", 2023), "b"),
+        (("year", "≥", "2023"), "ab"),
+        (("year", "<", 2024), "a"),
+        (("year", "≤", 2024.5), "ab"),
+        (("day", "after", "2023-12-31"), "b"),
+        (("day", "before", 1704067200), "a"),  # the first second of 2024
+    ],
+)
+def test_each_operator_filters(team, comparison, expected):
+    assert matching(team, comparison) == expected
+
+
+def test_conditions_are_joined_by_and_or_or(team):
+    both = (("team", "is", "legal"), ("year", "=", 2023))
+    assert (matching(team, *both), matching(team, *both, joined="or")) == ("", "ab")
+    assert matching(team, joined="or") == "abc"
+
+
+@pytest.mark.parametrize(
+    ("operator", "said"), [("like", "must be one of"), ("is", "needs a value")]
+)
+def test_a_condition_that_cannot_be_applied_is_refused_not_dropped(team, operator, said):
+    conditions = [{"name": "team", "comparison_operator": operator}]
+    assert said in retrieve(team, metadata_condition={"conditions": conditions}).json()["error_msg"]

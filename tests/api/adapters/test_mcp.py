@@ -1,0 +1,171 @@
+import json
+import sys
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import httpx2
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from app.api.adapters.mcp.calls import MAX_REPLY
+from tests.formats.samples import pdf
+from tests.support.team import ADMIN_KEY, member, team_server
+
+TOOLS = ["list_documents", "get_outline", "read_section", "read_pages", "search", "ask"]
+QUESTION = "How long does the warranty on pump P7 last?"
+
+
+@pytest.fixture(scope="module")
+def team(new_database):
+    with team_server(new_database()) as server:
+        manual = pdf.manual(20, bookmarks=True)
+        server.pumps = server.upload("pumps.pdf", manual, collection="pumps")["id"]
+        rules = "# 保修\n\n保修期为三年。"
+        server.rules = server.upload("规定.md", rules, collection="hr", metadata={"year": 1})["id"]
+        yield server
+
+
+@asynccontextmanager
+async def agent(server, key=ADMIN_KEY, **options):
+    headers = {"Authorization": f"Bearer {key}", "Host": "docs.example.com"}
+    async with (
+        httpx2.AsyncClient(headers=headers, timeout=60, trust_env=False) as http,
+        Client(streamable_http_client(f"{server.url}/mcp", http_client=http), **options) as client,
+    ):
+        yield client
+
+
+async def call(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    assert json.loads(result.content[0].text) == result.structured_content
+    assert len(result.content[0].text) < 1.2 * MAX_REPLY
+    return result.structured_content
+
+
+async def complaint(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error, result.content
+    return result.content[0].text
+
+
+async def paged(client, tool, **arguments):
+    replies = [await call(client, tool, **arguments)]
+    while replies[-1]["next_cursor"] is not None:
+        replies.append(await call(client, tool, **arguments, cursor=replies[-1]["next_cursor"]))
+    return replies
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_an_agent_walks_from_the_library_down_to_a_section(team, mode):
+    async with agent(team, mode=mode) as client:
+        tools = (await client.list_tools()).tools
+        assert [tool.name for tool in tools if tool.annotations.read_only_hint] == TOOLS
+        (document,) = (await call(client, "list_documents", collection="pumps"))["documents"]
+        within = {"document_id": document["id"]}
+        chapter = (await call(client, "get_outline", **within, depth=1))["sections"][7]
+        assert (chapter["title"], chapter["page_start"]) == ("Chapter 7 Pump P7", 7)
+        assert chapter["summary"] and chapter["subsections"] == 2
+        below = await call(client, "get_outline", **within, node_id=chapter["node_id"])
+        assert [s["title"] for s in below["sections"][1:]] == ["7.1 Inspection", "7.2 Warranty"]
+        node_id = below["sections"][2]["node_id"]
+        section = await call(client, "read_section", **within, node_id=node_id)
+    assert "lasts 18 months" in section["text"] and "inspected" not in section["text"]
+    assert section["url"] == f"http://docs.example.com/#/documents/{team.pumps}?node={node_id}"
+
+
+async def test_long_replies_come_in_bounded_pages_that_lose_nothing(team):
+    nodes, within = team.nodes(team.pumps), {"document_id": team.pumps}
+    async with agent(team) as client:
+        lists = await paged(client, "list_documents", limit=1)
+        outlines = await paged(client, "get_outline", **within)
+        texts = await paged(client, "read_section", **within, node_id=nodes[0]["id"])
+        pages = await paged(client, "read_pages", **within, page_start=1, page_end=99)
+        hits = await paged(client, "search", query="operator seals", top_k=60)
+    assert min(map(len, (lists, outlines, texts, pages, hits))) > 1
+    assert [d["id"] for reply in lists for d in reply["documents"]] == [team.rules, team.pumps]
+    listed = [section["node_id"] for reply in outlines for section in reply["sections"]]
+    assert listed == [node["id"] for node in nodes]
+    whole = team.text(team.pumps)
+    assert "".join(reply["text"] for reply in texts) == whole
+    assert "".join(page["text"] for reply in pages for page in reply["pages"]) == whole.rstrip()
+    expected = [hit["content"] for hit in team.search("operator seals", top_k=100)["results"]]
+    assert [hit["text"] for reply in hits for hit in reply["results"]] == expected
+
+
+async def test_pages_hold_their_own_text_only(team):
+    async with agent(team) as client:
+        reply = await call(client, "read_pages", document_id=team.pumps, page_start=7, page_end=8)
+    assert [page["page"] for page in reply["pages"]] == [7, 8] and reply["next_cursor"] is None
+    seventh = reply["pages"][0]["text"]
+    assert seventh.startswith("# Chapter 7") and "P7 lasts" in seventh and "P8" not in seventh
+
+
+async def test_search_and_ask_say_where_the_answer_is(team):
+    async with agent(team) as client:
+        best = (await call(client, "search", query=QUESTION))["results"][0]
+        answer = await call(client, "ask", question=QUESTION, document_ids=[team.pumps])
+        filtered = await call(client, "search", query="warranty 保修", filter={"year": {"gte": 1}})
+    assert (best["node_path"], best["page_start"]) == ("Chapter 7 Pump P7 > 7.2 Warranty", 7)
+    assert "18 months" in answer["answer"] and answer["citations"][0]["url"] == best["url"]
+    assert answer["citations"][0]["quote"] in team.text(team.pumps)
+    assert [hit["filename"] for hit in filtered["results"]] == ["规定.md"]
+    assert team.get("/conversations")["items"] == []
+
+
+async def test_a_mistake_is_explained_to_the_agent(team):
+    async with agent(team) as client:
+        paging = {"document_id": team.rules, "page_start": 1}
+        assert "Use read_section" in await complaint(client, "read_pages", **paging)
+        beyond = {"document_id": team.pumps, "page_start": 21}
+        assert "1–20" in await complaint(client, "read_pages", **beyond)
+        assert "UUID" in await complaint(client, "get_outline", document_id="pumps.pdf")
+        assert "4000" in await complaint(client, "search", query="x" * 4001)
+        assert "no collection" in await complaint(client, "ask", question="a", collection="a\x00")
+
+
+async def test_no_tool_reaches_another_collection(team):
+    node_id = team.nodes(team.pumps)[1]["id"]
+    theirs = {"document_id": team.pumps, "node_id": node_id, "collection": "pumps"}
+    theirs |= {"document_ids": [team.pumps], "node_ids": [node_id]}
+    plain = theirs | {"query": QUESTION, "question": QUESTION, "page_start": 1}
+    async with agent(team, member(team, "hr").key) as client:
+        for tool in (await client.list_tools()).tools:
+            required = {name: plain[name] for name in tool.input_schema.get("required", [])}
+            for name in theirs.keys() & tool.input_schema["properties"].keys():
+                arguments = required | {name: theirs[name]}
+                assert "There is no" in await complaint(client, tool.name, **arguments)
+            if "document_id" not in required:
+                assert "pumps" not in str(await call(client, tool.name, **required))
+
+
+def test_the_endpoint_is_exactly_mcp_and_refuses_in_json_rpc(team):
+    refused = team.http.post(f"{team.url}/mcp", headers={"Authorization": "Bearer wrong"})
+    assert (refused.status_code, refused.json()["error"]["data"]["code"]) == (401, "invalid_key")
+    assert team.http.get(f"{team.url}/mcp").status_code == 405
+    headers = {"Content-Type": "application/json", "Accept": "application/json"}
+    assert team.http.post(f"{team.url}/mcp", content=b"{", headers=headers).status_code == 400
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_stdio_gives_the_same_tools_under_the_same_key(team, tmp_path, mode):
+    reader = member(team, "hr")
+    # One run finds a server by its address; the other has none, and starts its own.
+    where = {"MULU_URL": team.url}
+    if mode == "legacy":
+        where = {"MULU_DATABASE_URL": team.settings.database_url.get_secret_value()}
+    own = {"MULU_EMBEDDING_MODEL": "none", "MULU_DATA_DIR": str(tmp_path)}
+    command = StdioServerParameters(
+        command=sys.executable,
+        args=["-m", "app.cli", "mcp", "--api-key", reader.key],
+        env=where | own | {"PYTHONPATH": str(Path(__file__).parents[3])},
+        cwd=tmp_path,
+    )
+    async with Client(command, mode=mode) as client:
+        assert [tool.name for tool in (await client.list_tools()).tools] == TOOLS
+        assert "get_outline" in client.instructions
+        assert "三年" in (await call(client, "ask", question="保修期多久？"))["answer"]
+        assert "There is no" in await complaint(client, "get_outline", document_id=team.pumps)
+        team.http.delete(f"/keys/{reader.key_id}")
+        assert "revoked" in await complaint(client, "list_documents")
