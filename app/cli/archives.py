@@ -1,5 +1,6 @@
 """Commands that move documents between libraries."""
 
+import contextlib
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,7 @@ import typer
 from app.cli.client import ApiKey, Collection, Url, connect
 from app.cli.questions import Documents
 from app.cli.terminal import AsJson, out, print_json
-from app.cli.transfer import Transfer, Wait, print_problems, run_transfers
+from app.cli.transfer import Transfer, Wait, list_documents, print_problems, run_transfers
 from app.errors import InvalidInput
 
 commands = typer.Typer()
@@ -38,7 +39,8 @@ def export_archive(
         except OSError as error:
             raise InvalidInput(f"{archive} cannot be written: {error.strerror}.") from error
         finally:
-            draft.unlink(missing_ok=True)
+            with contextlib.suppress(OSError):
+                draft.unlink()
     if as_json:
         print_json({"archive": str(archive), "size": archive.stat().st_size})
     else:
@@ -59,17 +61,19 @@ def import_archive(
     """Add the documents of an archive. Those already in the library are skipped."""
     with connect(url, api_key, indexing=True) as client, archive.open("rb") as file:
         report = client.json("POST", "/import", params={"collection": collection}, content=file)
-        imported = set(report["imported"])
-        listed = (d for d in client.items("/documents") if d["id"] in imported)
-        transfers = [Transfer(d["filename"], document=d) for d in listed][::-1]
+        stored = {document["id"]: document for document in list_documents(client)}
+        imported = [stored[id] for id in report["imported"] if id in stored]
+        transfers = [Transfer(d["filename"], document=d) for d in imported]
         run_transfers(client, transfers, 1, wait=wait)
-    transfers += [Transfer(name, error=error) for name, error in report["failed"].items()]
-    failed = {transfer.name: transfer.error for transfer in transfers if transfer.error}
+    transfers += [Transfer(f["filename"], document=f, error=f["error"]) for f in report["failed"]]
+    done = [t.document["id"] for t in transfers if not t.error]
+    failed = [
+        {"id": t.document["id"], "filename": t.name, "error": t.error} for t in transfers if t.error
+    ]
     if as_json:
-        print_json(report | {"failed": failed})
+        print_json({"imported": done, "skipped": report["skipped"], "failed": failed})
     else:
-        done = len(transfers) - len(failed)
-        out.print(f"{done} imported, {len(report['skipped'])} skipped, {len(failed)} failed.")
+        out.print(f"{len(done)} imported, {len(report['skipped'])} skipped, {len(failed)} failed.")
     print_problems(transfers)
     if failed:
         raise typer.Exit(1)

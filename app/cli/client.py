@@ -46,13 +46,19 @@ class Client:
 
     @contextmanager
     def stream(
-        self, method: str, path: str, params: Json | None = None, **options: Any
+        self,
+        method: str,
+        path: str,
+        params: Json | None = None,
+        *,
+        prefix: str = "/api/v1",
+        **options: Any,
     ) -> Iterator["httpx.Response"]:
         import httpx
 
         given = {name: value for name, value in (params or {}).items() if value is not None}
         try:
-            with self._http.stream(method, f"/api/v1{path}", params=given, **options) as response:
+            with self._http.stream(method, prefix + path, params=given, **options) as response:
                 if response.is_error:
                     raise _problem(response)
                 yield response
@@ -91,7 +97,9 @@ def connect(url: str | None, api_key: str | None, *, indexing: bool = False) -> 
     from app.config import load_settings, reveal
 
     settings = load_settings()
-    key = api_key or reveal(settings.api_key)
+    key = (api_key or reveal(settings.api_key) or "").strip()
+    if not key.isprintable():  # the HTTP library's own complaint would quote the key
+        raise InvalidInput("The API key holds a line break or another control character.")
     options: Json = {
         "headers": {"Authorization": f"Bearer {key}".encode()} if key else {},
         "timeout": httpx.Timeout(None, connect=10),
@@ -102,7 +110,10 @@ def connect(url: str | None, api_key: str | None, *, indexing: bool = False) -> 
             from app.cli.private_server import private_server
 
             socket_path = stack.enter_context(private_server(settings, worker=indexing))
-            url, options["transport"] = "http://localhost", httpx.HTTPTransport(uds=socket_path)
+            options["transport"] = httpx.HTTPTransport(uds=socket_path)
+            url = (
+                "http://127.0.0.1:8090"  # never dialled; links point to where `mulu serve` will be
+            )
         try:
             http = httpx.Client(base_url=url if "://" in url else f"http://{url}", **options)
         except httpx.InvalidURL as error:
@@ -131,6 +142,8 @@ def _running_server(settings: "Settings") -> str | None:
 def _problem(response: "httpx.Response") -> MuluError:
     try:
         problem = json.loads(response.read())
+        if "jsonrpc" in problem:
+            return MuluError(problem["error"]["message"], code=problem["error"]["data"]["code"])
         return MuluError(problem["detail"], code=problem["code"])
     except (ValueError, KeyError, TypeError):
         return MuluError(f"The server answered {response.status_code}. Is it a Mulu?")

@@ -1,6 +1,7 @@
-"""Commands that add, show and remove documents."""
+"""Commands that add, show, change and remove documents."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -8,10 +9,21 @@ import typer
 from rich.text import Text
 from rich.tree import Tree
 
-from app.cli.client import ApiKey, Collection, Url, connect
-from app.cli.files import display_name, readable_files
+from app.cli.client import ApiKey, Client, Collection, Url, connect
+from app.cli.files import display_name, survey
 from app.cli.terminal import AsJson, Json, out, pages, print_json, print_table
-from app.cli.transfer import Concurrency, Transfer, Wait, print_problems, run_transfers
+from app.cli.transfer import (
+    Concurrency,
+    MaxRows,
+    Step,
+    Transfer,
+    Wait,
+    delete_document,
+    failures,
+    list_documents,
+    print_problems,
+    run_transfers,
+)
 from app.errors import InvalidInput
 
 commands = typer.Typer()
@@ -30,9 +42,9 @@ def add(
     ],
     collection: Collection = None,
     metadata: MetadataJson = None,
-    max_rows: Annotated[int | None, typer.Option(help="Rows a sheet; 0 for all.")] = None,
-    chunk_size: int | None = None,
-    chunk_overlap: int | None = None,
+    max_rows: MaxRows = None,
+    chunk_size: Annotated[int | None, typer.Option(help="In characters; 400 by default.")] = None,
+    chunk_overlap: Annotated[int | None, typer.Option(help="50 by default.")] = None,
     max_concurrency: Concurrency = 4,
     wait: Wait = True,
     as_json: AsJson = False,
@@ -40,6 +52,7 @@ def add(
     api_key: ApiKey = None,
 ) -> None:
     """Add files, and the readable files in folders."""
+    _parse_metadata(metadata)
     fields = {
         "collection": collection,
         "metadata": metadata,
@@ -47,21 +60,41 @@ def add(
         "chunk_size": chunk_size,
         "chunk_overlap": chunk_overlap,
     }
-    closed: dict[Path, str] = {}
-    files = [
-        f for path in paths for f in (readable_files(path, closed) if path.is_dir() else [path])
-    ]
-    transfers = [Transfer(display_name(str(file)), file, fields) for file in files]
-    transfers += [Transfer(display_name(str(path)), error=why) for path, why in closed.items()]
+    found = survey(*paths)
+    transfers = [Transfer(display_name(str(file)), Step.ADD, file, fields) for file in found.files]
+    transfers += [Transfer(display_name(str(p)), error=why) for p, why in found.closed.items()]
     if not transfers:
         raise InvalidInput("There is no file there that Mulu can read.")
     with connect(url, api_key, indexing=True) as client:
         run_transfers(client, transfers, max_concurrency, wait=wait)
-    _report(transfers, as_json)
+    _report(transfers, as_json, [display_name(str(path)) for path in found.ignored])
+
+
+@commands.command()
+def update(
+    document: Reference,
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    wait: Wait = True,
+    as_json: AsJson = False,
+    url: Url = None,
+    api_key: ApiKey = None,
+) -> None:
+    """Put a new version of a file in a document's place, and list the sections that changed."""
+    with connect(url, api_key, indexing=True) as client:
+        (old,) = _find(client, [document])
+        transfer = Transfer(display_name(str(file)), Step.UPDATE, file, document=old)
+        run_transfers(client, [transfer], 1, wait=wait)
+    if transfer.error:
+        raise InvalidInput(f"The document is as it was. {transfer.error}", code="update_failed")
+    if as_json:
+        print_json(transfer.document)
+    else:
+        _print_changes(transfer.document, old)
+    print_problems([transfer])
 
 
 @commands.command("list")
-def list_documents(
+def show_list(
     collection: Collection = None,
     status: Annotated[str | None, typer.Option(help="Only those with this status.")] = None,
     as_json: AsJson = False,
@@ -70,7 +103,7 @@ def list_documents(
 ) -> None:
     """List documents, newest first."""
     with connect(url, api_key) as client:
-        documents = list(client.items("/documents", collection=collection, status=status))
+        documents = list_documents(client, collection=collection, status=status)
     if as_json:
         print_json({"items": documents})
     elif documents:
@@ -116,9 +149,9 @@ def remove(
 ) -> None:
     """Remove documents."""
     with connect(url, api_key) as client:
-        ids = list(dict.fromkeys(map(client.document_id, documents)))
+        ids = [document["id"] for document in _find(client, documents)]
         for document_id in ids:
-            client.request("DELETE", f"/documents/{document_id}")
+            delete_document(client, document_id)
     if as_json:
         print_json({"removed": ids})
     else:
@@ -135,10 +168,9 @@ def edit(
     api_key: ApiKey = None,
 ) -> None:
     """Change a document's collection or metadata, without indexing it again."""
-    try:
-        patch = {"collection": collection, "metadata": json.loads(metadata or "null")}
-    except ValueError as error:
-        raise InvalidInput(f"--metadata is not valid JSON: {error}") from error
+    if collection is None and metadata is None:
+        raise InvalidInput("Say what to change, with --collection or --metadata.")
+    patch = {"collection": collection, "metadata": _parse_metadata(metadata)}
     with connect(url, api_key) as client:
         changed = client.json("PATCH", f"/documents/{client.document_id(document)}", json=patch)
     if as_json:
@@ -160,17 +192,12 @@ def reindex(
     """Index stale documents again from their stored originals. They stay searchable meanwhile."""
     with connect(url, api_key, indexing=True) as client:
         current = client.json("GET", "/info")["versions"]
-        ids = set(map(client.document_id, documents or []))
+        chosen = _find(client, documents) if documents else list_documents(client)[::-1]
         transfers = [
-            Transfer(
-                listed["filename"],
-                document=client.json(
-                    "POST", f"/documents/{listed['id']}/reindex", params={"force": force}
-                ),
-            )
-            for listed in list(client.items("/documents", collection=collection))
-            if (not ids or listed["id"] in ids)
-            and (force or listed["versions"] not in (None, current))
+            Transfer(d["filename"], Step.REINDEX, fields={"force": force}, document=d)
+            for d in chosen
+            if collection in (None, d["collection"])
+            and (force or d["versions"] not in (None, current))
         ]
         run_transfers(client, transfers, 1, wait=wait)
     if transfers or as_json:
@@ -179,30 +206,51 @@ def reindex(
         out.print("Every document is up to date.")
 
 
-def _report(transfers: list[Transfer], as_json: bool) -> None:
-    stored = [t.document for t in transfers if t.document and not t.error]
-    failed = [{"path": t.name, "error": t.error} for t in transfers if t.error]
+def _find(client: Client, references: list[str]) -> list[Json]:
+    """All of them or an error, so that a slip in one name leaves the others untouched."""
+    ids = dict.fromkeys(map(client.document_id, references))
+    return [client.json("GET", f"/documents/{document_id}") for document_id in ids]
+
+
+def _parse_metadata(text: str | None) -> Json | None:
+    if text is None:
+        return None
+    try:
+        metadata = json.loads(text)
+        json.dumps(metadata, allow_nan=False)
+    except ValueError as error:
+        raise InvalidInput(f"--metadata is not valid JSON: {error}") from error
+    if not isinstance(metadata, dict):
+        raise InvalidInput("--metadata must be a JSON object, such as '{\"year\": 2025}'.")
+    return metadata
+
+
+def _report(transfers: list[Transfer], as_json: bool, ignored: Sequence[str] = ()) -> None:
+    stored = [transfer.document for transfer in transfers if not transfer.error]
     if as_json:
-        print_json({"items": stored, "failed": failed})
+        print_json({"items": stored, "failed": failures(transfers)})
     elif stored:
         _print_documents(stored)
-    print_problems(transfers)
-    if failed:
+    print_problems(transfers, ignored)
+    if len(stored) < len(transfers):
         raise typer.Exit(1)
 
 
+def _print_changes(document: Json, old: Json) -> None:
+    changes = document["changes"]
+    if changes and document["sha256"] != old["sha256"]:
+        for group in ("added", "removed", "changed"):
+            for path in changes[group]:
+                out.print(f"{group:<8} {path}")
+        for move in changes["moved"]:
+            out.print(f"{'moved':<8} {move['before']} -> {move['after']}")
+        out.print(f"{changes['embedded']} of {document['total_chunks']} chunks are new.")
+    out.print(f"{document['filename']} is at version {document['version']}.")
+
+
 def _print_documents(documents: list[Json]) -> None:
+    shown = ("filename", "collection", "status", "total_pages", "total_chunks")
     print_table(
         ("id", "file", "collection", "status", "pages", "chunks"),
-        (
-            (
-                d["id"][:8],
-                d["filename"],
-                d["collection"],
-                d["status"],
-                d["total_pages"],
-                d["total_chunks"],
-            )
-            for d in documents
-        ),
+        ([document["id"][:8], *(document[name] for name in shown)] for document in documents),
     )

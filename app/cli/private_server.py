@@ -48,5 +48,6 @@ def private_server(settings: Settings, *, worker: bool) -> Iterator[str]:
             started.result()
             yield f"{folder}/socket"
         finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it is stopping already
             finished.set_result(None)
             thread.join()

@@ -16,6 +16,7 @@ Documents = Annotated[
     list[str] | None, typer.Option("--document", "-d", help="Only this document; may be repeated.")
 ]
 TopK = Annotated[int, typer.Option("--top-k", "-k", help="Passages to find.")]
+MinScore = Annotated[float, typer.Option(help="Leave out less relevant passages; from 0 to 1.")]
 Strategy = Annotated[str, typer.Option(help="hybrid, vector, bm25, best_first, mcts or llm.")]
 MaxCalls = Annotated[int | None, typer.Option(help="A hard limit on chat model calls.")]
 UseBm25 = Annotated[
@@ -33,7 +34,7 @@ def search(
     documents: Documents = None,
     collection: Collection = None,
     top_k: TopK = 5,
-    min_score: float = 0,
+    min_score: MinScore = 0,
     strategy: Strategy = "hybrid",
     max_llm_calls: MaxCalls = None,
     bm25: UseBm25 = True,
@@ -64,8 +65,7 @@ def search(
     if as_json:
         print_json(reply)
         return
-    for step in reply["path"]:
-        out.print(f"judged {step['score']:.2f}  {step['node_path']}", style="dim")
+    _print_path(reply["path"])
     for number, hit in enumerate(reply["results"], start=1):
         out.print(f"{number}. {_place(hit, 'page')}  (score {hit['score']:.2f})", style="bold")
         out.print("\n".join(filter(None, (hit["header"], hit["content"]))) + "\n")
@@ -80,6 +80,7 @@ def ask(
     documents: Documents = None,
     collection: Collection = None,
     top_k: TopK = 5,
+    min_score: MinScore = 0,
     strategy: Strategy = "hybrid",
     max_llm_calls: MaxCalls = None,
     bm25: UseBm25 = True,
@@ -96,6 +97,7 @@ def ask(
     body: Json = {
         "question": question,
         "top_k": top_k,
+        "min_score": min_score,
         "strategy": strategy,
         "max_llm_calls": max_llm_calls,
         "use_bm25": bm25,
@@ -136,7 +138,9 @@ def _events(lines: Iterable[str]) -> Iterator[tuple[str, Json]]:
 def _print_answer(events: Iterable[tuple[str, Json]]) -> None:
     citations: list[Json] = []
     for name, event in events:
-        if name == "text":
+        if name == "sources":
+            _print_path(event["path"])
+        elif name == "text":
             out.print(event["text"], end="")
         elif name == "reset":
             out.print("\n---")
@@ -152,6 +156,13 @@ def _print_answer(events: Iterable[tuple[str, Json]]) -> None:
                     out.print("    " + " ".join(citation["quote"].split()), style="dim")
             print_notices(event["notices"])
             err.print(f"conversation {event['conversation_id']}", style="dim")
+            return
+    raise MuluError("The server stopped before the answer was complete.", code="answer_cut_short")
+
+
+def _print_path(path: Iterable[Json]) -> None:
+    for step in path:
+        out.print(f"judged {step['score']:.2f}  {step['node_path']}", style="dim")
 
 
 def _place(chunk: Json, page: str) -> str:

@@ -74,6 +74,7 @@ def work(
         async with open_runtime(settings, worker=True):
             log.info("The worker is ready")
             await stop.wait()
+            log.info("Stopping once the running jobs have finished")
 
     asyncio.run(run())
 

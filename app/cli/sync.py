@@ -1,38 +1,42 @@
 """Keep a collection in step with a folder."""
 
-import hashlib
 import time
-import unicodedata
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
-from app.cli.client import ApiKey, Client, ServerAway, Url, connect
-from app.cli.files import display_name, readable_files
-from app.cli.terminal import AsJson, Json, complain, out, print_json
-from app.cli.transfer import Concurrency, Transfer, Wait, print_problems, run_transfers
+from app.cli.client import ApiKey, Url, connect
+from app.cli.files import display_name
+from app.cli.sync_plan import Goal, Plan, make_plan
+from app.cli.terminal import AsJson, Json, complain, err, out, print_json
+from app.cli.transfer import (
+    OUTAGES,
+    Concurrency,
+    MaxRows,
+    Step,
+    Wait,
+    delete_document,
+    failures,
+    list_documents,
+    print_problems,
+    run_transfers,
+)
+from app.cli.watching import Watcher
+from app.errors import MuluError
 
 commands = typer.Typer()
 
 WATCH_SECONDS = 1
 
-Stamp = tuple[int, int]  # a file's time and size
-
-
-@dataclass(slots=True)
-class Plan:
-    added: list[Transfer] = field(default_factory=list)
-    updated: list[Transfer] = field(default_factory=list)
-    skipped: list[Transfer] = field(default_factory=list)
-    unreadable: list[Transfer] = field(default_factory=list)
-    missing: dict[str, Json] = field(default_factory=dict)  # documents whose files are gone
-
-    @property
-    def transfers(self) -> list[Transfer]:
-        """Skipped files too: an interrupted run may have left some half indexed."""
-        return [*self.added, *self.updated, *self.skipped, *self.unreadable]
+_GROUPS = {
+    Step.ADD: "added",
+    Step.UPDATE: "updated",
+    Step.REINDEX: "updated",
+    Step.FOLLOW: "skipped",
+}
 
 
 @commands.command()
@@ -47,6 +51,7 @@ def sync(
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would change.")] = False,
     watch: Annotated[bool, typer.Option("--watch", help="Keep syncing as files change.")] = False,
+    max_rows: MaxRows = None,
     max_concurrency: Concurrency = 4,
     wait: Wait = True,
     as_json: AsJson = False,
@@ -54,116 +59,70 @@ def sync(
     api_key: ApiKey = None,
 ) -> None:
     """Add and update a folder's files, matching by relative path and skipping by content hash."""
-    name = collection or " ".join(display_name(folder.name).split())[:100] or "default"
-
-    def run(client: Client, *, force: bool, unchanged: set[Path]) -> bool:
-        began = time.monotonic()
-        plan = make_plan(client, folder, name, unchanged)
-        if force:
-            plan.updated, plan.skipped, again = plan.updated + plan.skipped, [], plan.skipped
-            for transfer in again if not dry_run else []:
-                route = f"/documents/{(transfer.document or {})['id']}/reindex"
-                transfer.document = client.json("POST", route, params={"force": True})
-        if not dry_run:
-            for document in plan.missing.values() if prune else []:
-                client.request("DELETE", f"/documents/{document['id']}")
-            run_transfers(client, plan.transfers, max_concurrency, wait=wait and not watch)
-        return _report(plan, name, time.monotonic() - began, prune, dry_run, as_json)
-
+    name = collection or " ".join(display_name(folder.name)[:100].split()) or "default"
+    goal = Goal(folder, name, force, max_rows)
     with connect(url, api_key, indexing=not dry_run) as client:
-        seen = _stamps(folder)
-        succeeded = run(client, force=force, unchanged=set())
-        while watch:
-            now = _next_change(folder, seen)
-            try:
-                run(client, force=False, unchanged={p for p in now if seen.get(p) == now[p]})
-                seen = now
-            except ServerAway as error:
-                complain(error, as_json=False)
-    if not succeeded:
+
+        def run(goal: Goal, only: set[Path] | None = None) -> Json:
+            began = time.monotonic()
+            plan = make_plan(goal, list_documents(client, collection=name), only)
+            if not dry_run:
+                run_transfers(client, plan.transfers, max_concurrency, wait=wait and not watch)
+            if prune and not dry_run:  # last, so that a file that moved is searchable throughout
+                for document_id in plan.missing.values():
+                    delete_document(client, document_id)
+            seconds = round(time.monotonic() - began, 2)
+            outcome = {"collection": name, "dry_run": dry_run, "elapsed_seconds": seconds}
+            outcome |= _sort_names(plan, prune)
+            (print_json if as_json else _print_outcome)(outcome)
+            touched = [t for t in plan.transfers if t.error or t.step is not Step.FOLLOW]
+            print_problems(touched, plan.ignored if only is None else ())
+            return outcome
+
+        watcher = Watcher(folder) if watch else None  # first, so that no change slips between
+        outcome = run(goal)
+        if watcher:
+            err.print(f"Watching {display_name(str(folder))}. Ctrl-C stops.")
+            _watch(watcher, lambda changed: run(replace(goal, force=False), changed))
+    if outcome["failed"]:
         raise typer.Exit(1)
 
 
-def make_plan(client: Client, folder: Path, collection: str, unchanged: set[Path]) -> Plan:
-    """``unchanged`` files were seen earlier in this run, and are not hashed or tried again."""
-    listed = client.items("/documents", collection=collection)
-    plan = Plan(missing={d["source_path"]: d for d in listed if d["source_path"]})
-    closed: dict[Path, str] = {}
-    for path in readable_files(folder, closed):
-        name = _relative(path, folder)
-        document = plan.missing.pop(name, None)
-        if path in unchanged:
-            continue
-        try:
-            current = (
-                document and document["status"] != "failed" and document["sha256"] == _hash(path)
-            )
-        except OSError as error:
-            plan.unreadable.append(Transfer(name, error=error.strerror))
-            continue
-        if current:
-            plan.skipped.append(Transfer(name, document=document))
-        elif document:
-            plan.updated.append(Transfer(name, path, document=document))
-        else:
-            plan.added.append(Transfer(name, path, {"collection": collection, "source_path": name}))
-    for path, reason in closed.items():
-        # What is in a folder that cannot be listed is not known to be gone.
-        name = _relative(path, folder)
-        plan.unreadable.append(Transfer(name, error=reason))
-        plan.missing = {k: d for k, d in plan.missing.items() if not Path(k).is_relative_to(name)}
-    return plan
-
-
-def _relative(path: Path, folder: Path) -> str:
-    return unicodedata.normalize("NFC", display_name(path.relative_to(folder).as_posix()))
-
-
-def _hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _stamps(folder: Path) -> dict[Path, Stamp]:
-    stamps = {}
-    for path in readable_files(folder, {}):
-        try:
-            status = path.stat()
-        except OSError:
-            continue  # gone since it was listed
-        stamps[path] = (status.st_mtime_ns, status.st_size)
-    return stamps
-
-
-def _next_change(folder: Path, seen: dict[Path, Stamp]) -> dict[Path, Stamp]:
-    """Wait for a change that has settled, so that no file is read while it is being written."""
-    previous = seen
+def _watch(watcher: Watcher, run: Callable[[set[Path]], object]) -> NoReturn:
+    """Changes made while the server is away are sent once it is back."""
+    changed: set[Path] = set()
+    away = False
     while True:
         time.sleep(WATCH_SECONDS)
-        now = _stamps(folder)
-        if now != seen and now == previous:
-            return now
-        previous = now
+        changed |= watcher.poll()
+        try:
+            if changed:
+                run(changed)
+            changed, away = set(), False
+        except MuluError as error:
+            if error.code not in OUTAGES:
+                raise
+            if not away:
+                complain(error, as_json=False)
+            away = True
 
 
-def _report(
-    plan: Plan, collection: str, seconds: float, prune: bool, dry_run: bool, as_json: bool
-) -> bool:
-    groups = {"added": plan.added, "updated": plan.updated, "skipped": plan.skipped}
-    names = {group: [t.name for t in members if not t.error] for group, members in groups.items()}
-    names["deleted"], names["missing"] = ([*plan.missing], []) if prune else ([], [*plan.missing])
-    failed = [{"path": t.name, "error": t.error} for t in plan.transfers if t.error]
-    if as_json:
-        facts = {"collection": collection, "dry_run": dry_run, "elapsed_seconds": round(seconds, 2)}
-        print_json({**facts, **names, "failed": failed})
-    else:
-        for group in ("added", "updated", "deleted", "missing"):
-            for name in names[group]:
-                out.print(f"{group:<8} {name}")
-        counts = ", ".join(f"{len(members)} {group}" for group, members in names.items())
-        lead = "Dry run for" if dry_run else "Synced"
-        out.print(f"{lead} {collection}: {counts}, {len(failed)} failed, in {seconds:.1f} s.")
-        if names["missing"]:
-            out.print("Documents whose files are missing are kept; --prune deletes them.")
-    print_problems([t for t in plan.transfers if t.error or t.path])
-    return not failed
+def _sort_names(plan: Plan, prune: bool) -> Json:
+    names: Json = {"added": [], "updated": [], "skipped": [], "deleted": [], "missing": []}
+    for transfer in plan.transfers:
+        if not transfer.error:
+            names[_GROUPS[transfer.step]].append(transfer.name)
+    names["deleted" if prune else "missing"] += plan.missing
+    return names | {"ignored": plan.ignored, "failed": failures(plan.transfers)}
+
+
+def _print_outcome(outcome: Json) -> None:
+    for group in ("added", "updated", "deleted", "missing"):
+        for name in outcome[group]:
+            out.print(f"{group:<8} {name}")
+    groups = ("added", "updated", "skipped", "deleted", "missing", "failed")
+    counts = ", ".join(f"{len(outcome[group])} {group}" for group in groups)
+    lead = "Dry run for" if outcome["dry_run"] else "Synced"
+    out.print(f"{lead} {outcome['collection']}: {counts}, in {outcome['elapsed_seconds']:.1f} s.")
+    if outcome["missing"]:
+        out.print("Documents whose files are missing are kept; --prune deletes them.")

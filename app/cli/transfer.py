@@ -1,35 +1,55 @@
 """Send files to the server, and follow them until they are indexed."""
 
+import os
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
+from enum import Enum, auto
+from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
-from rich import progress
 
-from app.cli.client import Client, ServerAway
+from app.cli.client import Client
 from app.cli.files import display_name
+from app.cli.progress import showing
 from app.cli.terminal import Json, err
-from app.errors import MuluError
+from app.errors import DatabaseAway, MuluError, OverLimit
+
+T = TypeVar("T")
 
 Concurrency = Annotated[int, typer.Option(min=1, max=64, help="Files sent at once.")]
 Wait = Annotated[
     bool, typer.Option(help="Wait for vectors and summaries too, not only for search.")
 ]
+MaxRows = Annotated[int | None, typer.Option(min=0, help="Rows to read of a sheet; 0 for all.")]
 
-_FATAL = ("missing_key", "invalid_key", "read_only_key", "collection_not_found")
+RETRY_SECONDS = 2
+OUTAGES = ("server_unreachable", DatabaseAway.code)
+_BUSY = ("queue_full", "rate_limited")
+_DATABASE_TRIES = 15
+# No other file would fare any better.
+_FATAL = (*OUTAGES, "missing_key", "invalid_key", "read_only_key", "collection_not_found")
 _WATCHED_AT_ONCE = 100
+
+
+class Step(Enum):
+    ADD = auto()
+    UPDATE = auto()
+    REINDEX = auto()
+    FOLLOW = auto()  # the server has all that it needs
 
 
 @dataclass(slots=True)
 class Transfer:
     name: str
-    path: Path | None = None  # None if the server has the file already
-    fields: Json = field(default_factory=dict)
-    document: Json | None = None  # with a path, the document to update
+    step: Step = Step.FOLLOW
+    path: Path | None = None
+    fields: Json = field(default_factory=dict)  # of the upload's form, or of the reindex's query
+    document: Json = field(default_factory=dict)  # as the server last described it
+    is_new: bool = False
     error: str | None = None
 
 
@@ -37,82 +57,119 @@ def run_transfers(
     client: Client, transfers: Sequence[Transfer], concurrency: int, *, wait: bool
 ) -> None:
     """A bad file gets its ``error``, and the others go on."""
-    columns = (
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TextColumn("{task.completed:.0f}/{task.total:.0f}"),
-        progress.TimeElapsedColumn(),
-        progress.TimeRemainingColumn(),
-    )
-    with progress.Progress(
-        *columns, console=err, transient=True, disable=not err.is_terminal
-    ) as bars:
-        sending = bars.add_task("Sending", total=len(transfers))
-        pool = ThreadPoolExecutor(concurrency)
-        try:
-            for _ in pool.map(lambda transfer: _send(client, transfer), transfers):
-                bars.advance(sending)
-        finally:
-            pool.shutdown(cancel_futures=True)
-        indexing = bars.add_task("Indexing", total=len(transfers))
-        _follow(client, transfers, wait, lambda done: bars.update(indexing, completed=done))
+    _send_all(client, [t for t in transfers if t.step is not Step.FOLLOW], concurrency)
+    _follow(client, transfers, wait)
+    for transfer in transfers:
+        if not transfer.error and transfer.document["status"] == "failed":
+            transfer.error = transfer.document["error"]
+            # As with an upload that waits: the user is told, so nothing of the file stays.
+            if transfer.is_new and transfer.document["error_code"] != "cancelled":
+                delete_document(client, transfer.document["id"])
 
 
-def _send(client: Client, transfer: Transfer) -> None:
-    if transfer.path is None:
-        return
-    known = transfer.document
-    method, route = (
-        ("PUT", f"/documents/{known['id']}/file") if known else ("POST", "/documents/upload")
-    )
-    fields = {name: value for name, value in transfer.fields.items() if value is not None}
+def patiently(request: Callable[[], T]) -> T:
+    """Wait out a full queue, a rate limit and a restart of the database."""
+    outages = count(1)
     while True:
         try:
-            with transfer.path.open("rb") as file:
-                files = {"file": (display_name(transfer.path.name), file)}
-                transfer.document = client.json(
-                    method, route, params={"wait": "none"}, files=files, data=fields
-                )
-        except OSError as error:
-            transfer.error = error.strerror
+            return request()
         except MuluError as error:
-            if error.code in ("queue_full", "rate_limited"):
-                time.sleep(2)
-                continue
-            if isinstance(error, ServerAway) or error.code in _FATAL:
+            restarting = error.code == DatabaseAway.code and next(outages) < _DATABASE_TRIES
+            if not (restarting or error.code in _BUSY):
+                raise
+        time.sleep(RETRY_SECONDS)
+
+
+def list_documents(client: Client, **params: object) -> list[Json]:
+    return patiently(lambda: list(client.items("/documents", **params)))
+
+
+def delete_document(client: Client, document_id: str) -> None:
+    try:
+        patiently(lambda: client.request("DELETE", f"/documents/{document_id}"))
+    except MuluError as error:
+        if error.code != "document_not_found":
+            raise
+
+
+def _send_all(client: Client, transfers: Sequence[Transfer], concurrency: int) -> None:
+    if not transfers:
+        return
+    megabytes = patiently(lambda: client.json("GET", "/info"))["max_upload_mb"]
+
+    def send(transfer: Transfer) -> None:
+        try:
+            transfer.document = patiently(lambda: _request(client, transfer, megabytes))
+        except OSError as error:
+            transfer.error = error.strerror or str(error)
+        except MuluError as error:
+            if error.code in _FATAL:
                 raise
             transfer.error = str(error)
-        return
+
+    pool = ThreadPoolExecutor(concurrency)
+    try:
+        with showing("Sending", len(transfers)) as report:
+            for done, sent in enumerate(as_completed([pool.submit(send, t) for t in transfers]), 1):
+                sent.result()
+                report(done)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
-def _follow(
-    client: Client, transfers: Sequence[Transfer], wait: bool, report: Callable[[float], None]
-) -> None:
-    pause = 0.05
-    while pending := [t for t in transfers if not _is_settled(t, wait)]:
-        report(len(transfers) - sum(1 - _share_done(t.document or {}) for t in pending))
-        time.sleep(pause := min(1.5 * pause, 1))
-        # The queue is first in, first out, so the front is where things change.
-        watched = [(t, t.document["id"]) for t in pending[:_WATCHED_AT_ONCE] if t.document]
-        try:
-            now = {d["id"]: d for d in client.items("/documents", id=[id for _, id in watched])}
-        except MuluError as error:
-            if error.code in ("rate_limited", "database_unavailable"):
-                continue
-            raise
-        for transfer, document_id in watched:
-            transfer.document = now.get(document_id)
-            if transfer.document is None:
+def _request(client: Client, transfer: Transfer, megabytes: int) -> Json:
+    route = f"/documents/{transfer.document.get('id')}"
+    if transfer.path is None:
+        return client.json("POST", f"{route}/reindex", params=transfer.fields)
+    adding = transfer.step is Step.ADD
+    with transfer.path.open("rb") as file:
+        if os.fstat(file.fileno()).st_size > megabytes << 20:  # spares sending it in vain
+            raise OverLimit(
+                f"The file is over the limit of {megabytes} MB. Split it, or raise "
+                "MULU_MAX_UPLOAD_MB."
+            )
+        response = client.request(
+            "POST" if adding else "PUT",
+            "/documents/upload" if adding else f"{route}/file",
+            params={"wait": "none"},
+            files={"file": (display_name(transfer.path.name), file)},
+            data={name: value for name, value in transfer.fields.items() if value is not None},
+        )
+    transfer.is_new = adding and response.status_code != 200
+    document: Json = response.json()
+    return document
+
+
+def _follow(client: Client, transfers: Sequence[Transfer], wait: bool) -> None:
+    def done(pending: Sequence[Transfer]) -> float:
+        return len(transfers) - sum(1 - _share_done(t.document) for t in pending)
+
+    pending = _refresh(client, [t for t in transfers if not _is_settled(t, wait)], wait)
+    pause = 0.03
+    with showing("Indexing", len(transfers), start=done(pending)) as report:
+        while pending:
+            time.sleep(pause := min(1.3 * pause, 1))
+            pending = _refresh(client, pending, wait)
+            report(done(pending))
+
+
+def _refresh(client: Client, pending: Sequence[Transfer], wait: bool) -> list[Transfer]:
+    """Those still pending. Queues are first in, first out, so only the front is asked about."""
+    for start in range(0, len(pending), _WATCHED_AT_ONCE):
+        watched = pending[start : start + _WATCHED_AT_ONCE]
+        now = {d["id"]: d for d in list_documents(client, id=[t.document["id"] for t in watched])}
+        for transfer in watched:
+            if transfer.document["id"] in now:
+                transfer.document = now[transfer.document["id"]]
+            else:
                 transfer.error = "It was deleted meanwhile."
-    for transfer in transfers:
-        if transfer.document and transfer.document["status"] == "failed":
-            transfer.error = transfer.error or transfer.document["error"]
+        if not any(_is_settled(transfer, wait) for transfer in watched):
+            break
+    return [transfer for transfer in pending if not _is_settled(transfer, wait)]
 
 
 def _is_settled(transfer: Transfer, wait: bool) -> bool:
-    if transfer.error or transfer.document is None:
-        return True
-    if transfer.document["status"] in ("ready", "partial", "failed"):
+    if transfer.error or transfer.document["status"] in ("ready", "partial", "failed"):
         return True
     return not wait and transfer.document["progress"]["stage"] not in ("queued", "reading")
 
@@ -122,12 +179,18 @@ def _share_done(document: Json) -> float:
     return 0.1 + 0.85 * step["done"] / step["total"] if step["total"] else 0
 
 
-def print_problems(transfers: Sequence[Transfer]) -> None:
-    for transfer in transfers:
-        document = transfer.document or {}
-        if transfer.error:
-            err.print(f"failed: {transfer.name}: {transfer.error}", style="red")
-            continue
-        remarks = [w["message"] for w in document.get("warnings", [])] + [document.get("error")]
-        for remark in filter(None, remarks):
+def failures(transfers: Sequence[Transfer]) -> list[Json]:
+    return [{"path": t.name, "error": t.error} for t in transfers if t.error]
+
+
+def print_problems(transfers: Sequence[Transfer], ignored: Sequence[str] = ()) -> None:
+    for transfer in (t for t in transfers if not t.error):
+        warnings = [warning["message"] for warning in transfer.document.get("warnings", [])]
+        for remark in filter(None, (*warnings, transfer.document.get("error"))):
             err.print(f"note: {transfer.name}: {remark}", style="yellow")
+    if ignored:
+        more = f" and {len(ignored) - 3} more" if len(ignored) > 3 else ""
+        some = ", ".join(ignored[:3])
+        err.print(f"note: not of a type that Mulu reads: {some}{more}", style="yellow")
+    for failure in failures(transfers):
+        err.print(f"failed: {failure['path']}: {failure['error']}", style="red")

@@ -1,0 +1,16 @@
+"""The command that an agent starts, to reach Mulu over MCP."""
+
+import typer
+
+from app.cli.client import ApiKey, Url, connect
+
+commands = typer.Typer()
+
+
+@commands.command()
+def mcp(url: Url = None, api_key: ApiKey = None) -> None:
+    """Serve MCP on standard input and output, for an agent that starts its own tools."""
+    from app.cli.mcp_relay import relay
+
+    with connect(url, api_key) as client:
+        relay(client)

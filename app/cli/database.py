@@ -1,0 +1,79 @@
+"""Commands that reach the embedded database."""
+
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.service import start_logging
+from app.cli.terminal import out
+from app.errors import SetupError
+
+if TYPE_CHECKING:
+    from app.store.embedded.server import EmbeddedPostgres
+
+commands = typer.Typer(
+    no_args_is_help=True, help="Back up, restore or query the embedded database."
+)
+
+
+@commands.command()
+def dump(file: Annotated[Path, typer.Argument(dir_okay=False, help="The file to write.")]) -> None:
+    """Back up everything, with pg_dump. Mulu may be running."""
+    from app.store.embedded import backup
+
+    with _embedded() as server:
+        backup.dump(server, file)
+    out.print(f"Wrote {file} ({file.stat().st_size / 1e6:.1f} MB).")
+
+
+@commands.command()
+def restore(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Discard the documents that are there now.")
+    ] = False,
+) -> None:
+    """Make a dump the library. Mulu must be stopped."""
+    from app.store.embedded import backup
+
+    with _embedded() as server:
+        backup.restore(server, file, replace=replace)
+    out.print(f"Restored {file}.")
+
+
+@commands.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def psql(context: typer.Context) -> None:
+    """Run psql, with any of its options."""
+    with _embedded() as server:
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is psql's, to cancel a query
+        command = [str(server.programs / "psql"), *context.args]
+        status = subprocess.run(command, env=server.environment, check=False).returncode
+    raise typer.Exit(status)
+
+
+@contextmanager
+def _embedded() -> Iterator["EmbeddedPostgres"]:
+    from app.config import load_settings
+
+    settings = load_settings()
+    if settings.database_url or sys.platform == "win32":
+        raise SetupError(
+            "`mulu db` is for the embedded database. With MULU_DATABASE_URL, use your server's "
+            "own pg_dump, pg_restore and psql."
+        )
+    from app.store.embedded.server import EmbeddedPostgres
+
+    start_logging(settings, quiet=True)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the database is stopped
+    server = EmbeddedPostgres(settings.data_dir, settings.cache_dir, settings.conda_channel)
+    try:
+        server.start()
+        yield server
+    finally:
+        server.stop()

@@ -1,0 +1,84 @@
+"""Commands that issue and revoke API keys."""
+
+from typing import Annotated
+
+import typer
+
+from app.cli.client import ApiKey, Client, Url, connect
+from app.cli.terminal import AsJson, Json, err, out, print_json, print_table
+from app.errors import InvalidInput, NotFound
+
+commands = typer.Typer(no_args_is_help=True, help="Issue, list and revoke API keys.")
+
+
+@commands.command()
+def create(
+    name: Annotated[str, typer.Argument(help="Who or what the key is for.")],
+    collections: Annotated[
+        list[str], typer.Option("--collection", "-c", help="A collection to allow. Repeatable.")
+    ],
+    write: Annotated[bool, typer.Option("--write", help="Allow uploads and changes.")] = False,
+    as_json: AsJson = False,
+    url: Url = None,
+    api_key: ApiKey = None,
+) -> None:
+    """Issue a key, and print its secret."""
+    body = {"name": name, "collections": collections, "access": "write" if write else "read"}
+    with connect(url, api_key) as client:
+        key = client.json("POST", "/keys", json=body)
+    if as_json:
+        print_json(key)
+        return
+    out.print(key["key"])
+    err.print(f"This key may {key['access']} {', '.join(collections)}. It is not shown again.")
+
+
+@commands.command("list")
+def list_keys(as_json: AsJson = False, url: Url = None, api_key: ApiKey = None) -> None:
+    """List the keys, revoked ones too."""
+    with connect(url, api_key) as client:
+        keys = list(client.items("/keys"))
+    if as_json:
+        print_json(keys)
+    else:
+        columns = ("id", "name", "key", "access", "collections", "created", "revoked")
+        print_table(columns, map(_row, keys))
+
+
+@commands.command()
+def revoke(
+    key: Annotated[str, typer.Argument(help="Its id, its name, or the key itself.")],
+    as_json: AsJson = False,
+    url: Url = None,
+    api_key: ApiKey = None,
+) -> None:
+    """Revoke a key, at once."""
+    with connect(url, api_key) as client:
+        found = _find(client, key)
+        client.request("DELETE", f"/keys/{found['id']}")
+    if as_json:
+        print_json({"revoked": found["id"]})
+    else:
+        out.print(f"Revoked {found['name']} ({found['prefix']}…).")
+
+
+def _row(key: Json) -> tuple[str, ...]:
+    dates = ((key[name] or "")[:10] for name in ("created_at", "revoked_at"))
+    collections = ", ".join(key["collections"])
+    return key["id"], key["name"], f"{key['prefix']}…", key["access"], collections, *dates
+
+
+def _find(client: Client, reference: str) -> Json:
+    """The reference stays out of the messages, since it may be the secret."""
+    found = [
+        key
+        for key in client.items("/keys")
+        if reference in (key["id"], key["name"]) or reference.startswith(key["prefix"])
+    ]
+    found = [key for key in found if not key["revoked_at"]] or found[:1]
+    if not found:
+        raise NotFound("There is no such key. See `mulu keys list`.", code="key_not_found")
+    if len(found) > 1:
+        ids = ", ".join(key["id"] for key in found)
+        raise InvalidInput(f"{len(found)} keys have that name. Give an id: {ids}")
+    return found[0]

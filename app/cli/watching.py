@@ -1,0 +1,42 @@
+"""Notice the files of a folder changing. It polls, which works on network shares too."""
+
+import contextlib
+from pathlib import Path
+
+from app.cli.files import survey
+
+Stamp = tuple[int, int, int]  # a file's times and size
+
+
+class Watcher:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._last = self._stamps()
+        self._reported = dict(self._last)
+
+    def poll(self) -> set[Path]:
+        """Files added, changed or removed, once they have been at rest since the last poll.
+
+        So a file is not read while it is being written, and holds up no other meanwhile.
+        """
+        before, now = self._last, self._stamps()
+        self._last = now
+        changed = {
+            path
+            for path in now.keys() | self._reported.keys()
+            if self._reported.get(path) != now.get(path) == before.get(path)
+        }
+        for path in changed:
+            if path in now:
+                self._reported[path] = now[path]
+            else:
+                del self._reported[path]
+        return changed
+
+    def _stamps(self) -> dict[Path, Stamp]:
+        stamps = {}
+        for path in survey(self._folder).files:
+            with contextlib.suppress(OSError):  # gone since it was listed
+                status = path.stat()
+                stamps[path] = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+        return stamps

@@ -1,0 +1,237 @@
+import errno
+import json
+import os
+import threading
+from uuid import uuid4
+
+import pytest
+
+from app.cli import progress, sync, transfer
+from app.cli.client import Client, ServerAway
+from app.cli.watching import Watcher
+from app.errors import MuluError
+from tests.support.revising import HANDBOOK, REVISED, scripted_server
+from tests.support.terminal import Terminal, write
+
+FILES = {"a/notes.md": "Same words.", "b/notes.md": "Same words.", "手册.md": HANDBOOK}
+GROUPS = ("added", "updated", "skipped", "deleted", "missing", "ignored")
+
+
+@pytest.fixture(scope="module")
+def server(new_database):
+    with scripted_server(new_database(), llm_model=None, max_upload_mb=1) as running:
+        yield running
+
+
+@pytest.fixture
+def terminal(server):
+    return Terminal(server.url)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write(tmp_path / uuid4().hex, FILES)
+
+
+def stored(server, folder):
+    listed = server.get("/documents", collection=folder.name)["items"]
+    return {document["source_path"]: document for document in listed}
+
+
+def groups(outcome):
+    failed = {"failed": [failure["path"] for failure in outcome["failed"]]}
+    named = {group: outcome[group] for group in GROUPS} | failed
+    return {group: sorted(names) for group, names in named.items() if names}
+
+
+def intercept(monkeypatch, before_upload):
+    request = Client.request
+
+    def intercepted(self, method, path, **options):
+        if "files" in options:
+            before_upload()
+        return request(self, method, path, **options)
+
+    monkeypatch.setattr(Client, "request", intercepted)
+
+
+def test_files_are_matched_by_path_and_skipped_by_content(server, terminal, folder):
+    assert groups(terminal.json("sync", folder)) == {"added": sorted(FILES)}
+    before = stored(server, folder)
+    assert {document["status"] for document in before.values()} == {"ready"}
+
+    write(folder, {"手册.md": REVISED, "a/notes.md": "Same words.", "new.txt": "New."})
+    (folder / "b/notes.md").unlink()
+    moved = folder.rename(folder.with_name("elsewhere"))
+    lines = terminal.run("sync", moved, "-c", folder.name).stdout.splitlines()
+    assert lines[:3] == ["added    new.txt", "updated  手册.md", "missing  b/notes.md"]
+    assert "1 added, 1 updated, 1 skipped, 0 deleted, 1 missing, 0 failed, in " in lines[3]
+    after = stored(server, folder)
+    assert (after["手册.md"]["id"], after["手册.md"]["version"]) == (before["手册.md"]["id"], 2)
+    assert all(after[name] == before[name] for name in ("a/notes.md", "b/notes.md"))
+
+
+def test_prune_deletes_only_what_was_synced_and_a_dry_run_changes_nothing(server, terminal, folder):
+    terminal.run("sync", folder)
+    server.upload("by-hand.md", "Uploaded.", collection=folder.name)
+    before = stored(server, folder)
+    (folder / "a/notes.md").rename(folder / "moved.md")
+    write(folder, {"手册.md": REVISED})
+    expected = {
+        "added": ["moved.md"],
+        "updated": ["b/notes.md", "手册.md"],
+        "deleted": ["a/notes.md"],
+    }
+    assert groups(terminal.json("sync", folder, "--prune", "--force", "--dry-run")) == expected
+    assert stored(server, folder) == before
+
+    server.endpoint.requests.clear()
+    assert groups(terminal.json("sync", folder, "--prune", "--force")) == expected
+    after = stored(server, folder)
+    assert after.keys() == {None, "moved.md", "b/notes.md", "手册.md"}
+    forced = after["b/notes.md"]
+    assert (forced["version"], forced["changes"]["reused"]) == (1, 1)
+
+
+def test_bad_files_are_listed_and_lock_files_ignored(server, terminal, folder):
+    locks = dict.fromkeys(("~$plan.docx", ".~lock.plan.odt#", ".git/x.md", "._a.md"), b"\0lock")
+    bad = {"blank.md": " \n", "cut.docx": b"PK\3\4", "huge.txt": b"x" * (2 << 20)}
+    write(folder, locks | bad | {"tool.exe": b"MZ"})
+    (folder / "dangling.md").symlink_to("nowhere")
+    result = terminal.run("sync", folder, "--json", status=1)
+    assert groups(json.loads(result.stdout)) == {
+        "added": sorted(FILES),
+        "ignored": ["tool.exe"],
+        "failed": ["blank.md", "cut.docx", "dangling.md", "huge.txt"],
+    }
+    for cause in ("blank.md has no text", "cut off", "limit of 1 MB", "tool.exe"):
+        assert cause in result.stderr
+    assert stored(server, folder).keys() == FILES.keys()
+
+
+def test_a_file_gone_bad_keeps_its_last_good_version_and_is_listed_until_mended(
+    server, terminal, folder
+):
+    terminal.run("sync", folder)
+    write(folder, {"手册.md": " \n"})
+    for _ in range(2):
+        assert groups(terminal.json("sync", folder, "--prune", status=1))["failed"] == ["手册.md"]
+    assert server.text(stored(server, folder)["手册.md"]["id"]) == HANDBOOK
+    write(folder, {"手册.md": HANDBOOK})
+    assert groups(terminal.json("sync", folder))["updated"] == ["手册.md"]
+    assert stored(server, folder)["手册.md"]["status"] == "ready"
+
+
+def test_what_is_in_a_folder_that_cannot_be_listed_is_not_pruned(
+    server, terminal, folder, monkeypatch
+):
+    terminal.run("sync", folder)
+    scandir = os.scandir
+
+    def closed(path):
+        if str(path) == str(folder / "a"):
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", closed)
+    assert groups(terminal.json("sync", folder, "--prune", status=1))["failed"] == ["a"]
+    assert stored(server, folder).keys() == FILES.keys()
+
+
+def test_odd_names_are_matched_again_on_the_next_run(terminal, tmp_path):
+    names = ["cafe\u0301.md", "soft\xadhyphen.md", 'a "b" [red]%20.md', " lead.md"]
+    folder = write(tmp_path / uuid4().hex, dict.fromkeys(names, "Text."))
+    added = groups(terminal.json("sync", folder))["added"]
+    assert len(added) == len(names)
+    assert groups(terminal.json("sync", folder, "--prune")) == {"skipped": added}
+
+
+def test_another_row_limit_reads_a_sheet_again(server, terminal, tmp_path):
+    folder = write(tmp_path / uuid4().hex, {"a.csv": "name,size\nant,1\nbee,2\ncow,3\n"})
+    assert "note: a.csv" in terminal.run("sync", folder, "--max-rows", 1).stderr
+    assert groups(terminal.json("sync", folder)) == {"skipped": ["a.csv"]}
+    assert groups(terminal.json("sync", folder, "--max-rows", 0)) == {"updated": ["a.csv"]}
+    assert "cow" in server.text(stored(server, folder)["a.csv"]["id"])
+
+
+def test_an_interrupted_run_resumes_where_it_stopped(server, terminal, folder, monkeypatch):
+    allowed = [True]
+
+    def break_after_one():
+        if not allowed:
+            raise ServerAway("The server is not answering.")
+        allowed.pop()
+
+    with monkeypatch.context() as patch:
+        intercept(patch, break_after_one)
+        assert "not answering" in terminal.error("sync", folder, "--max-concurrency", 1)
+    assert groups(terminal.json("sync", folder)) == {
+        "skipped": ["手册.md"],
+        "added": ["a/notes.md", "b/notes.md"],
+    }
+    assert [document["status"] for document in stored(server, folder).values()] == ["ready"] * 3
+
+
+def test_max_concurrency_sets_how_many_files_are_sent_at_once(terminal, folder, monkeypatch):
+    write(folder, {"fourth.md": "Text."})
+    senders, pair = set(), threading.Barrier(2, timeout=60)
+    intercept(monkeypatch, lambda: (senders.add(threading.get_ident()), pair.wait()))
+    terminal.run("sync", folder, "--max-concurrency", 2, "--no-wait")
+    assert len(senders) == 2
+
+
+def test_a_full_queue_is_waited_out_and_progress_shows_in_a_log(terminal, folder, monkeypatch):
+    refusals = ["queue_full", "rate_limited", "database_unavailable"]
+
+    def refuse():
+        if refusals:
+            raise MuluError("Not now.", code=refusals.pop())
+
+    intercept(monkeypatch, refuse)
+    monkeypatch.setattr(transfer, "RETRY_SECONDS", 0)
+    monkeypatch.setattr(progress, "LINE_SECONDS", 0)
+    result = terminal.run("sync", folder, "--max-concurrency", 1)
+    assert "3 added" in result.stdout
+    assert any(
+        line.startswith("Sending 2/3, ") and line.endswith(" left")
+        for line in result.stderr.splitlines()
+    )
+
+
+def test_the_time_left_ignores_files_that_were_done_before():
+    assert progress.describe(910, 1000, 10, 20) == "910/1000, 0:00:20 elapsed, 0:03:00 left"
+    assert progress.describe(900, 1000, 0, 0) == "900/1000, 0:00:00 elapsed"
+
+
+def test_watch_follows_changes_through_an_outage(server, terminal, folder, monkeypatch):
+    outage = []
+
+    def story():
+        write(folder, {"手册.md": REVISED, "new.md": "New."})
+        (folder / "a/notes.md").unlink()
+        outage.append(ServerAway("The server is not answering."))
+        yield from range(4)
+        raise KeyboardInterrupt
+
+    def fail_once():
+        if outage:
+            raise outage.pop()
+
+    steps, poll = story(), Watcher.poll
+    intercept(monkeypatch, fail_once)
+    monkeypatch.setattr(Watcher, "poll", lambda watcher: (next(steps), poll(watcher))[1])
+    monkeypatch.setattr(sync, "WATCH_SECONDS", 0)
+    result = terminal.run("sync", folder, "--watch", "--prune", status=130)
+    assert (result.stdout.count("Synced"), result.stderr.count("not answering")) == (2, 1)
+    after = stored(server, folder)
+    assert (after.keys(), after["手册.md"]["version"]) == ({"b/notes.md", "new.md", "手册.md"}, 2)
+
+
+def test_a_file_still_being_written_waits_and_holds_up_no_other(folder):
+    watcher = Watcher(folder)
+    write(folder, {"done.md": "Text.", "busy.log": "1", "~$lock.docx": "x"})
+    assert watcher.poll() == set()
+    write(folder, {"busy.log": "12"})
+    assert watcher.poll() == {folder / "done.md"}
+    assert watcher.poll() == {folder / "busy.log"}
+    assert watcher.poll() == set()
