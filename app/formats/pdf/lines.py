@@ -12,7 +12,7 @@ from app.formats.pdf.page import Run, Style
 
 GUTTER = 0.9  # of the type size: a wider gap lies between columns or cells, not words
 
-_PRIVATE_BULLET = re.compile("^[\ue000-\uf8ff] ?")  # from Symbol, Wingdings and their like
+_PRIVATE_BULLET = re.compile("^[\uf020-\uf0ff] ?")  # from Symbol, Wingdings and their like
 
 
 _BARE_NUMBER = re.compile(r"[A-Z]?[\d.]{1,3}(?:\.\d+)*")

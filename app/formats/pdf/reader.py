@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from app.document.blocks import one_line
 from app.document.reading import Coverage, OutlineSource, Reading, Skipped
 from app.errors import Notice, OverLimit, UnreadableFile
 from app.formats import ocr
@@ -15,6 +14,7 @@ from app.formats.pdf.assembly import assemble
 from app.formats.pdf.elements import Figure, Title, Unit
 from app.formats.pdf.extract import scans
 from app.formats.pdf.extract.images import MAX_TOTAL_BYTES, fetch_images
+from app.formats.pdf.extract.native import read_string
 from app.formats.pdf.extract.pages import extract_page
 from app.formats.pdf.geometry import Frame
 from app.formats.pdf.layout.furniture import Furniture, strip_furniture, strip_logos
@@ -60,7 +60,7 @@ def read(source: Source) -> Reading:
                 ignored_bookmarks=bool(bookmarks) and OutlineSource.BOOKMARKS not in outline,
             ),
         ]
-        title = one_line(document.get_metadata_value("Title"))
+        title = read_string(raw.FPDF_GetMetaText, document, b"Title")
     return Reading(
         tuple(assemble(units, {n: image.id for n, image in images.items()}, mender)),
         Coverage(outline, coverage.counts(pages, units), tuple(skipped)),
@@ -137,7 +137,7 @@ def _left_in_file(document: pdfium.PdfDocument, *, ignored_bookmarks: bool) -> I
     if ignored_bookmarks:
         yield Skipped("bookmarks", "whole file", "They do not name or point to the sections.")
     for index in range(document.count_attachments()):
-        name = one_line(document.get_attachment(index).get_name())
+        name = read_string(raw.FPDFAttachment_GetName, document.get_attachment(index))
         yield Skipped("attachment", name, "Save it from a PDF viewer and upload it on its own.")
     if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
         yield Skipped("XFA form", "whole file", "Print the filled-in form to a new PDF.")

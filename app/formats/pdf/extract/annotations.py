@@ -1,13 +1,12 @@
 """Read what was typed onto a page after it was made: form fields, text boxes and comments."""
 
 from collections.abc import Iterator
-from ctypes import POINTER, c_ushort, cast, create_string_buffer
 from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from app.document.blocks import one_line
+from app.formats.pdf.extract.native import read_string
 from app.formats.pdf.geometry import Frame, Rect, transform
 from app.formats.pdf.page import Run, Style
 
@@ -51,14 +50,8 @@ def _shown_text(page: pdfium.PdfPage, annotation: Any, kind: int) -> str:
     if state := _string(annotation, "AS"):  # only tick boxes and radio buttons have states
         return "☐" if state == "Off" else "☑"
     # Asked through the form, since a field's value may be held by the widget's parent.
-    return _text(raw.FPDFAnnot_GetFormFieldValue, page.formenv, annotation)
+    return read_string(raw.FPDFAnnot_GetFormFieldValue, page.formenv, annotation)
 
 
 def _string(annotation: Any, key: str) -> str:
-    return _text(raw.FPDFAnnot_GetStringValue, annotation, key.encode())
-
-
-def _text(function: Any, *arguments: Any) -> str:
-    buffer = create_string_buffer(function(*arguments, None, 0))
-    function(*arguments, cast(buffer, POINTER(c_ushort)), len(buffer))
-    return one_line(buffer.raw.decode("utf-16-le", "ignore"))
+    return read_string(raw.FPDFAnnot_GetStringValue, annotation, key.encode())

@@ -69,10 +69,6 @@ def fetch_glyphs(text_page: int, count: int) -> Glyphs:
     # A line end that PDFium guessed is no space: it also guesses one around a superscript.
     spaced = (blank & (codes != 0x0A))[inked - 1] & (inked > 0)
     codes = codes[inked]
-    # Typesetters part Chinese from Latin letters and digits by a gap that nobody typed.
-    borders = np.flatnonzero(spaced & (np.diff(codes >= _WIDE, prepend=False)))
-    guessed = map(native.char_is_generated, repeat(text_page), (inked[borders] - 1).tolist())
-    spaced[borders] = np.fromiter(guessed, np.intp) != 1
     codes[np.isin(codes, _LINE_END_HYPHENS)] = ord("-")
     lost = (codes < 0x20) | (codes == 0xFFFD) | (codes > 0x10FFFF)
     # Where a font has no map, PDFium passes the glyph's number off as a character.
@@ -96,7 +92,7 @@ def gather_runs(glyphs: Glyphs, frame: Frame, walls: Sequence[float]) -> Iterato
     ys = b * glyphs.boxes[:, ::2] + d * glyphs.boxes[:, 1::2] + f
     edges = np.stack([xs.min(axis=1), ys.min(axis=1), xs.max(axis=1), ys.max(axis=1)])
     angles = [_angle(pen, frame) for pen in glyphs.pens]
-    glyphs, edges = _without_letter_spacing(glyphs, edges)
+    glyphs, edges = _without_letter_spacing(_without_script_gaps(glyphs), edges)
     starts = _run_starts(glyphs, edges, angles, walls)
     lows = np.minimum.reduceat(edges[:2], starts, axis=1).tolist()
     highs = np.maximum.reduceat(edges[2:], starts, axis=1).tolist()
@@ -120,6 +116,16 @@ def gather_runs(glyphs: Glyphs, frame: Frame, walls: Sequence[float]) -> Iterato
 def _angle(pen: Pen, frame: Frame) -> int:
     angle = (pen.angle - 90 * frame.turns) % 360
     return 0 if min(angle, 360 - angle) <= _SKEW else angle
+
+
+def _without_script_gaps(glyphs: Glyphs) -> Glyphs:
+    """Typesetters part Chinese from Latin letters and digits by a gap that nobody typed."""
+    borders = np.flatnonzero(glyphs.spaced & np.diff(glyphs.codes >= _WIDE, prepend=False))
+    spaces = (glyphs.indexes[borders] - 1).tolist()
+    guessed = map(native.char_is_generated, repeat(glyphs.text_page), spaces)
+    spaced = glyphs.spaced.copy()
+    spaced[borders] = np.fromiter(guessed, np.intp) != 1
+    return replace(glyphs, spaced=spaced)
 
 
 def _without_letter_spacing(

@@ -5,14 +5,35 @@ cannot be hashed or compared in bulk.
 """
 
 from collections.abc import Callable
-from ctypes import CFUNCTYPE, c_double, c_int, c_size_t, c_uint, c_ulong, c_void_p, cast
+from ctypes import (
+    CFUNCTYPE,
+    POINTER,
+    c_double,
+    c_int,
+    c_size_t,
+    c_uint,
+    c_ulong,
+    c_ushort,
+    c_void_p,
+    cast,
+    create_string_buffer,
+)
 from typing import Any
 
 import pypdfium2.raw as raw
 
+from app.document.blocks import one_line
+
 
 def address(handle: Any) -> int:
     return cast(handle, c_void_p).value or 0
+
+
+def read_string(function: Any, *arguments: Any) -> str:
+    """Call a function that fills a buffer with UTF-16, which producers often cut mid-character."""
+    buffer = create_string_buffer(function(*arguments, None, 0))
+    function(*arguments, cast(buffer, POINTER(c_ushort)), len(buffer))
+    return one_line(buffer.raw.decode("utf-16-le", "ignore"))
 
 
 def _bind(function: Any, result: Any, *arguments: Any) -> Callable[..., Any]:

@@ -18,6 +18,8 @@ def extract_page(document: pdfium.PdfDocument, number: int) -> Page:
         glyphs = fetch_glyphs(native.address(text_page.raw), text_page.count_chars())
         shown_turns = page.get_rotation() // 90
         frame = Frame(page.get_bbox(), glyphs.turns(shown_turns), shown_turns)
+        if not (frame.width > 0 and frame.height > 0):
+            raise pdfium.PdfiumError("The crop box is empty.")
         graphics = find_graphics(native.address(page.raw), frame)
         walls = sorted({round(rule.x) for rule in graphics.rules if rule.height > rule.width})
         drawn = _without_overprints(gather_runs(glyphs, frame, walls))

@@ -49,10 +49,13 @@ def _into_columns(line: list[Line], columns: list[Rect]) -> _Cells:
 
 def _header_depth(printed: list[_Cells]) -> int:
     """Headers stack up over the amounts, and end on the first line that has a label."""
+    has_amounts = any(is_data(x.text) for line in printed for cell in line[1:] for x in cell)
     for n, line in enumerate(printed[:_MAX_HEADER]):
         values = [piece for cell in line[1:] for piece in cell]
         if any(is_data(piece.text) for piece in values) or (line[0] and not values):
             return n
+        if line[0] and n > 2 and not has_amounts:
+            break  # with no amounts under them, these are the wrapped lines of a row
         if line[0]:
             while n + 2 < len(printed) and _header_wraps(printed[n], printed[n + 1]):
                 n += 1

@@ -41,7 +41,7 @@ def _column_starts(parts: Sequence[Part]) -> list[float]:
     edges = Counter(
         int(part.rect.left)
         for part in parts
-        if part.rect.left > margin and (not isinstance(part, Line) or _is_phrase(part))
+        if part.rect.left > margin and (not isinstance(part, Line) or _is_phrase(part, 8))
     )
     if edges.total() < 2:
         return []
@@ -97,7 +97,7 @@ def _order(part: Part) -> int | None:
     return part.order if isinstance(part, Table) else None
 
 
-def _is_phrase(line: Line, width: int = 14) -> bool:
+def _is_phrase(line: Line, width: int) -> bool:
     text = line.text[:60]
     long_enough = len(text) >= width or display_width(text) >= width
     return long_enough and 2 * sum(map(str.isalpha, text)) > len(text)
@@ -107,8 +107,11 @@ def _drawn_as_columns(split: _Split) -> bool:
     """Both sides hold some lines of words, unlike a label beside its value or its amounts."""
     if min(map(len, split)) == 0 or sum(map(len, split)) < 4:
         return False
+    left, right = (min(part.rect.left for part in side) for side in split)
+    width = 8 if right - left > 200 else 14  # close together, short lines are a table's cells
     fewer, more = sorted(
-        sum(_is_phrase(part) if isinstance(part, Line) else 3 for part in side) for side in split
+        sum(_is_phrase(part, width) if isinstance(part, Line) else 3 for part in side)
+        for side in split
     )
     return fewer >= 3 or (fewer >= 1 and more >= 12)
 

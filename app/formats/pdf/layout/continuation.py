@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from app.document.blocks import Row
 from app.formats.pdf.elements import Figure, Passage, Table, Text, Title, Unit
+from app.formats.pdf.layout.cells import is_data
 from app.formats.pdf.layout.passages import is_full, opens_note, same_type
 from app.formats.pdf.markers import is_caption, is_item, label_of
 from app.formats.pdf.mending import Mender, ends_sentence
@@ -121,12 +122,19 @@ def _table_begun(before: list[Unit], table: Table) -> int | None:
 
 
 def _same_table(begun: Table, table: Table) -> bool:
-    if table.page.number != begun.page.number + 1:
+    first = table.rows[0]
+    if table.page.number != begun.page.number + 1 or len(begun.rows[0].cells) != len(first.cells):
         return False
-    if len(begun.rows[0].cells) != len(table.rows[0].cells):
-        return False
-    repeats_header = _key(begun.rows[0]) == _key(table.rows[0])
-    return repeats_header or abs(begun.rect.width - table.rect.width) < 0.15 * table.rect.width
+    if _key(begun.rows[0]) == _key(first):
+        return True
+    reached_foot = begun.rect.bottom > 0.7 * begun.page.frame.height
+    as_wide = abs(begun.rect.width - table.rect.width) < 0.15 * table.rect.width
+    own_header = _has_data(begun.rows[-1]) and not _has_data(first) and all(first.cells[1:])
+    return reached_foot and as_wide and not own_header
+
+
+def _has_data(row: Row) -> bool:
+    return any(map(is_data, row.cells[1:]))
 
 
 def _key(row: Row) -> list[str]:
@@ -134,9 +142,12 @@ def _key(row: Row) -> list[str]:
 
 
 def _joined_rows(begun: Table, table: Table) -> tuple[Row, ...]:
+    """The rows of both, without the header that the second page repeats."""
     repeated = 0
-    for old, new in zip(begun.rows[:3], table.rows[:-1] or table.rows, strict=False):
-        if _key(old) != _key(new):
+    for old, new in zip(begun.rows[:3], table.rows, strict=False):
+        # Only a header that spans columns has more rows under it.
+        stacked = not repeated or not all(table.rows[repeated - 1].cells)
+        if _key(old) != _key(new) or not stacked or _has_data(new):
             break
         repeated += 1
     return begun.rows + table.rows[repeated:]

@@ -60,7 +60,9 @@ def strip_furniture(pages: Sequence[Page]) -> tuple[list[Page], list[Furniture]]
     found.extend(_running(edges, set(originals.values()), body))
     gone = {id(run) for item in found for run in item.line.runs}
     kept = [replace(p, runs=tuple(run for run in p.runs if id(run) not in gone)) for p in pages]
-    return kept, found
+    emptied = sum(not page.runs and not page.graphics.images for page in kept)
+    # What is alone on page after page is the text itself.
+    return (list(pages), []) if 2 * emptied > len(pages) else (kept, found)
 
 
 def _watermarks(pieces: dict[int, list[Line]], body: float) -> Iterator[Furniture]:
@@ -107,7 +109,7 @@ def _running(edges: list[list[_EdgeRow]], originals: set[int], body: float) -> I
     folios = _folios([row for edge in edges for row in edge[:2]])
     marginal = [row for edge in edges for row in edge if row.in_margin]
     repeated = _repeated([row for row in marginal if row.page in originals], body)
-    everywhere = _on_most_pages(repeated, len(originals))
+    everywhere = _on_many_pages(repeated, len(originals))
     running = {
         *_in_running_slots(marginal, repeated | folios.intersection(marginal), body),
         *everywhere,
@@ -119,12 +121,16 @@ def _running(edges: list[list[_EdgeRow]], originals: set[int], body: float) -> I
                 break
             peeled.append(row)
         # What runs straight on into the text is text.
-        while peeled and not (peeled[-1].clear or peeled[-1] in folios or _far_out(peeled[-1])):
+        while peeled and not (peeled[-1] in folios or _set_apart(peeled[-1], body)):
             peeled.pop()
         for row in peeled:
             yield Furniture(
                 FOLIO if _FOLIO.fullmatch(row.line.text) else row.kind, row.page, row.line
             )
+
+
+def _set_apart(row: _EdgeRow, body: float) -> bool:
+    return row.clear or _far_out(row) or row.line.size < 0.95 * body
 
 
 def _far_out(row: _EdgeRow) -> bool:
@@ -215,9 +221,9 @@ def _in_running_slots(
         repeats = [row for row in near if row in repeated]
         styles = {row.line.style[1:3] for row in repeats if not _FOLIO.fullmatch(row.line.text)}
         alike = {row for row in near if row.line.style[1:3] in styles and _could_run(row, body)}
-        outside = (row for n in range(height - 1) for row in slots.get((kind, n), ()))
-        text_outside = {row.page for row in outside if row not in repeated and not row.clear}
-        if len(repeats) < max(2, len(text_outside)):
+        outside = (row for n in range(height + 4) for row in slots.get((kind, n), ()))
+        with_text_here = {row.page for row in outside if row not in repeated and not row.clear}
+        if len(repeats) < max(2, 2 * len(with_text_here)):
             continue
         if len(repeats) >= max(4, len(near) / 4) and len(alike) >= 0.9 * len(near):
             yield from (row for row in own if row in alike or row in repeated)
@@ -232,9 +238,13 @@ def _could_run(row: _EdgeRow, body: float) -> bool:
     )
 
 
-def _on_most_pages(repeated: set[_EdgeRow], pages: int) -> set[_EdgeRow]:
+def _on_many_pages(repeated: set[_EdgeRow], pages: int) -> Iterator[_EdgeRow]:
+    """Rows on most pages; or on a long stretch, if they have no columns as a table's header has."""
     counts = Counter(pattern(row.line.text) for row in repeated)
-    return {row for row in repeated if counts[pattern(row.line.text)] >= max(3, 0.6 * pages)}
+    for row in repeated:
+        count = counts[pattern(row.line.text)]
+        if count >= max(3, 0.6 * pages) or (count >= 8 and len(row.pieces) == 1):
+            yield row
 
 
 def strip_logos(pages: Sequence[Page]) -> tuple[list[Page], list[int]]:

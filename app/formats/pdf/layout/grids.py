@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import pairwise
 
 from app.document.blocks import Row
 from app.formats.pdf.elements import Table
@@ -28,8 +28,17 @@ class _Axis:
     stretches: list[list[tuple[float, float]]]
 
     def drawn(self, index: int, start: float, end: float) -> bool:
-        covered = sum(max(0.0, min(end, b) - max(start, a)) for a, b in self.stretches[index])
+        covered, reached = 0.0, start
+        for low, high in sorted(self.stretches[index]):
+            covered += max(0.0, min(high, end) - max(low, reached))
+            reached = max(reached, high)
         return covered > 0.7 * (end - start)
+
+    def only_drawn(self, start: float, end: float) -> "_Axis":
+        """The bounds, and the rules that run all the way."""
+        last = len(self.positions) - 1
+        kept = [n for n in range(last + 1) if n in (0, last) or self.drawn(n, start, end)]
+        return _Axis([self.positions[n] for n in kept], [self.stretches[n] for n in kept])
 
     def between(self, position: float) -> int:
         return min(max(bisect_right(self.positions, position) - 1, 0), len(self.positions) - 2)
@@ -68,6 +77,11 @@ def _read_grid(
     if len(xs.positions) * len(ys.positions) > _MAX_CELLS:
         return None
     owners = _merged_cells(xs, ys)
+    if _is_ragged(owners):
+        # A table inside a cell does this. Its text is then that cell's.
+        ys = ys.only_drawn(bounds.left, bounds.right)
+        if len(ys.positions) < 3 or _is_ragged(owners := _merged_cells(xs, ys)):
+            return None
     contents: dict[_Cell, list[Run]] = defaultdict(list)
     for run in runs:
         contents[owners[ys.between(run.rect.y), xs.between(run.rect.x)]].append(run)
@@ -107,19 +121,18 @@ def _axis(rules: Iterable[tuple[float, float, float]], low: float, high: float) 
 def _merged_cells(xs: _Axis, ys: _Axis) -> dict[_Cell, _Cell]:
     """Map each square of the mesh to the top left square of the cell that it is part of."""
     owners: dict[_Cell, _Cell] = {}
-    squares = product(enumerate(pairwise(ys.positions)), enumerate(pairwise(xs.positions)))
-    for (row, (top, bottom)), (column, (left, right)) in squares:
-        if column and not xs.drawn(column, top, bottom):
-            owners[row, column] = owners[row, column - 1]
-        elif row and not ys.drawn(row, left, right):
-            owners[row, column] = owners[row - 1, column]
-        else:
-            owners[row, column] = row, column
+    last = len(xs.positions) - 1
+    for row, (top, bottom) in enumerate(pairwise(ys.positions)):
+        walls = [n for n in range(last + 1) if n in (0, last) or xs.drawn(n, top, bottom)]
+        for start, end in pairwise(walls):
+            open_above = row and not ys.drawn(row, xs.positions[start], xs.positions[end])
+            owner = owners[row - 1, start] if open_above else (row, start)
+            owners.update(((row, column), owner) for column in range(start, end))
     return owners
 
 
-def _is_table(cells: dict[_Cell, list[Line]], owners: dict[_Cell, _Cell]) -> bool:
-    """A diagram's boxes and a chart's gridlines leave ragged or empty cells."""
+def _is_ragged(owners: dict[_Cell, _Cell]) -> bool:
+    """Whether much of the mesh is in cells that are not rectangles, as round a diagram's boxes."""
     squares: dict[_Cell, list[_Cell]] = defaultdict(list)
     for square, owner in owners.items():
         squares[owner].append(square)
@@ -128,10 +141,14 @@ def _is_table(cells: dict[_Cell, list[Line]], owners: dict[_Cell, _Cell]) -> boo
         for held in squares.values()
         if len({row for row, _ in held}) * len({column for _, column in held}) != len(held)
     )
-    if 5 * ragged > len(owners) or len({column for _, column in cells}) < 2:
-        return False
-    headed = all(cell in cells for cell in squares if cell[0] == 0 and cell[1] > 0)  # a blank form
-    return headed or 4 * len(cells) >= len(squares)
+    return 5 * ragged > len(owners)
+
+
+def _is_table(cells: dict[_Cell, list[Line]], owners: dict[_Cell, _Cell]) -> bool:
+    """A chart's gridlines leave nearly all cells empty. A blank form has its header."""
+    every = set(owners.values())
+    headed = all(cell in cells for cell in every if cell[0] == 0 and cell[1] > 0)
+    return len({column for _, column in cells}) > 1 and (headed or 4 * len(cells) >= len(every))
 
 
 def _is_page_frame(cells: dict[_Cell, list[Line]], bounds: Rect, page: Page) -> bool:

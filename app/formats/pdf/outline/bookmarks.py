@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from app.document.blocks import one_line
 from app.document.reading import OutlineSource
 from app.formats.pdf.elements import Element, Title
+from app.formats.pdf.extract.native import read_string
 from app.formats.pdf.geometry import Rect, transform
 from app.formats.pdf.mending import Mender
 from app.formats.pdf.outline.anchoring import Finder, Match, splice, titled
@@ -41,7 +41,8 @@ def read_bookmarks(document: pdfium.PdfDocument) -> list[Bookmark]:
         index = destination.get_index() if destination else None
         page = index + 1 if index is not None and index < len(document) else None
         point = _point(destination) if page else (None, None)
-        found.append(Bookmark(one_line(item.get_title()), item.level + 1, page, *point))
+        title = read_string(raw.FPDFBookmark_GetTitle, item)
+        found.append(Bookmark(title, item.level + 1, page, *point))
     return found
 
 
@@ -85,7 +86,7 @@ def place_bookmarks(
                 max(first, cursor) if cursor in finder.on_page[number] else first,
             )
             before[cursor].append(_unprinted(mark, page))
-    if not _sound(len(bookmarks), [number for _, number in usable], printed, len(pages)):
+    if not _sound(len(bookmarks), usable, printed, len(pages)):
         return None
     return list(splice(elements, before, taken))
 
@@ -99,14 +100,13 @@ def _usable(bookmarks: Sequence[Bookmark]) -> Iterator[tuple[Bookmark, int]]:
             yield mark, page
 
 
-def _sound(total: int, pages: list[int], printed: int, page_count: int) -> bool:
+def _sound(total: int, usable: list[tuple[Bookmark, int]], printed: int, page_count: int) -> bool:
     """Sound bookmarks name sections, point at them, and are more than a token one or two."""
-    if not pages or 2 * len(pages) < total:
+    if not usable or len(usable) < max(total / 2, min(3, page_count / 2)):
         return False
-    if len(pages) < min(3, page_count / 2):
-        return False
-    spread = len(set(pages)) > max(1, len(pages) / 4)
-    return 2 * printed >= len(pages) or (spread and pages == sorted(pages))
+    pages = [page for _, page in usable]
+    spread = len({(page, mark.y) for mark, page in usable}) > max(1, len(usable) / 4)
+    return 2 * printed >= len(usable) or (spread and pages == sorted(pages))
 
 
 def _target(mark: Bookmark, page: Page) -> Rect | None:

@@ -1,7 +1,7 @@
 """Find the title, and what else is set large at the front without being a heading."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from app.document.headings import is_contents_title
 from app.formats.pdf.elements import Passage, Title, Unit
@@ -16,9 +16,10 @@ _MAX_BEFORE_CONTENTS = 8
 
 
 def find_title(units: Sequence[Unit], body: Body) -> int | None:
-    """The largest words on the first page of text, unless headings are set like them."""
+    """The largest words at the top of the first page, unless headings are set like them."""
     texts = [(n, u) for n, u in enumerate(units) if isinstance(u, Passage | Title) and _is_level(u)]
-    opening = [(n, u) for n, u in texts[:40] if u.page is texts[0][1].page and fold(u.text)]
+    ahead = takewhile(lambda pair: not _ends_opening(pair[1], body), texts[:40])
+    opening = [(n, u) for n, u in ahead if u.page is texts[0][1].page and fold(u.text)]
     if not opening:
         return None
     n, largest = max(opening, key=lambda pair: pair[1].style.size)
@@ -27,6 +28,12 @@ def find_title(units: Sequence[Unit], body: Body) -> int | None:
         return None
     alike = any(m > n + 1 and abs(unit.style.size - size) < 0.3 for m, unit in texts)
     return None if alike and largest.page.number not in _covers(units, body) else n
+
+
+def _ends_opening(unit: Passage | Title, body: Body) -> bool:
+    """A title comes before the first full paragraph; small print may stand over it."""
+    long = isinstance(unit, Passage) and len(unit.texts) > 2
+    return long and 0.9 * body.size < unit.style.size < 1.1 * body.size
 
 
 def _is_level(unit: Passage | Title) -> bool:

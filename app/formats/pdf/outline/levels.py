@@ -139,7 +139,8 @@ def _peers(heading: _Heading, other: _Heading) -> bool:
     """Whether the two are of one level, though they are not numbered in one series."""
     if (heading.label and other.label) or heading.look != other.look:
         return False
-    if heading.listed and other.listed and not heading.look.larger:
+    under_chapter = other.label is not None and is_named(other.label) and not heading.customary
+    if heading.listed and other.listed and (under_chapter or not heading.look.larger):
         return _indent_step(other, heading) == 0
     if heading.look.larger or heading.customary or other.customary:
         return True
@@ -160,10 +161,10 @@ def _encloses(outer: _Heading, inner: _Heading) -> bool:
         return False
     if inner.customary or (inner.label and inner.label.style in _APPENDICES):
         return step > 0.5
-    if indent := _indent_step(outer, inner):
-        return indent > 0
     if outer.label and inner.label and (ranked := _by_number(outer.label, inner.label)) is not None:
         return ranked
+    if indent := _indent_step(outer, inner):
+        return indent > 0
     if outer.listed and outer.label and not inner.listed and not inner.look.larger:
         return True
     if abs(step) > 0.5:

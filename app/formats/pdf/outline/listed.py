@@ -25,8 +25,7 @@ def place_listed(elements: Sequence[Element], mender: Mender) -> list[Element]:
     taken: set[int] = set()
     cursor, main = 0, _main_length(entries)
     for n, entry in enumerate(entries):
-        printed = next((later.page for later in entries[n : n + 2] if later.page), None)
-        pages = [printed + offset + step for step in (0, 1, -1, 2)] if printed else []
+        pages = _likely_pages(entries[n : n + 2], offset)
         found = (_best(finder, entry, page, taken, cursor) for page in pages)
         if match := next(filter(None, found), None):
             title, rest = titled(elements, match, OutlineSource.CONTENTS_PAGE, mender)
@@ -41,6 +40,14 @@ def place_listed(elements: Sequence[Element], mender: Mender) -> list[Element]:
                 title.page.number - entry.page if entry.page and match.likeness == 100 else offset
             )
     return list(splice(elements, before, taken))
+
+
+def _likely_pages(entry_and_next: Sequence[Entry], offset: int) -> list[int]:
+    """An entry with no page number is on the next one's page; a roman one is before page 1."""
+    if entry_and_next[0].reference.isalpha():
+        return list(range(2, min(offset, _MAX_OFFSET) + 1))
+    printed = next((entry.page for entry in entry_and_next if entry.page), None)
+    return [printed + offset + step for step in (0, 1, -1, 2)] if printed else []
 
 
 def _main_length(entries: Sequence[Entry]) -> int:

@@ -1,0 +1,37 @@
+"""Short ways to read a built PDF and look at the result."""
+
+from app.document.blocks import Kind
+from app.document.canonical import lay_out
+from app.formats import pdf
+from app.formats.source import ReadOptions, Source
+
+PROSE = "The operator checks the seals, notes the pressure and signs the log before a shift. " * 4
+
+
+def read(data, **options):
+    return pdf.read(Source("sample.pdf", data, ReadOptions(**{"ocr": False, **options})))
+
+
+def text_of(data):
+    return lay_out(read(data).blocks).text
+
+
+def texts(data, kind=None):
+    return [block.text.strip() for block in read(data).blocks if kind in (None, block.kind)]
+
+
+def outline(data):
+    return [(block.level, block.title) for block in read(data).blocks if block.kind is Kind.HEADING]
+
+
+def tables(data):
+    """Each table as rows of cells, without the rule under its header."""
+    return [
+        [[cell.strip() for cell in span.text.split("\n")[0][1:-1].split("|")] for span in b.spans]
+        for b in read(data).blocks
+        if b.kind is Kind.TABLE
+    ]
+
+
+def skipped(reading):
+    return {entry.what: entry.place for entry in reading.coverage.skipped}

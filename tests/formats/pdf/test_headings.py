@@ -1,0 +1,148 @@
+import pytest
+
+from app.document.blocks import Kind
+from app.document.reading import OutlineSource
+from tests.formats.pdf.reading import PROSE, outline, read, texts
+from tests.formats.samples.pdf import lines, paragraph, pdf, text
+
+CHINESE = "操作人员在每班开始前检查密封件，记录压力读数，并在值班日志上签字确认。" * 2
+
+
+def page(*headings, body=PROSE, top=80):
+    """Each heading is its text, or its text, size and font; a paragraph follows each."""
+    drawn = []
+    for n, heading in enumerate(headings):
+        title, size, font = (heading, 10, "plain") if isinstance(heading, str) else heading
+        drawn += [text(title, y=top + 100 * n, size=size, font=font)]
+        drawn += [paragraph(body, y=top + 100 * n + 24)]
+    return drawn
+
+
+def levels(*headings, **options):
+    return [level for level, _ in outline(pdf(page(*headings, **options)))]
+
+
+def test_numbers_in_three_sizes_make_a_tree_three_deep():
+    headings = [("1 Pumps", 18, "plain"), ("1.1 Seals", 14, "plain"), ("1.1.1 Wear", 12, "plain")]
+    assert outline(pdf(page(*headings))) == [(1, "1 Pumps"), (2, "1.1 Seals"), (3, "1.1.1 Wear")]
+
+
+def test_size_and_weight_alone_give_levels():
+    large, medium, bold = ("Pumps", 18, "plain"), ("Seals", 14, "plain"), ("Wear", 10, "bold")
+    assert levels(large, medium, bold, medium, large) == [1, 2, 3, 2, 1]
+
+
+def test_stroked_chinese_counts_as_bold():
+    assert levels(("适用范围", 10, "bold"), ("保修条款", 10, "bold"), body=CHINESE) == [1, 1]
+
+
+def test_numbering_alone_gives_headings_but_clauses_are_none():
+    titles = ("第一章 总则", "第一条 目的", "第二条 范围", "第二章 保修", "一、期限", "二、范围")
+    assert outline(pdf(page(*titles, body=CHINESE))) == [
+        (1, "第一章 总则"),
+        (1, "第二章 保修"),
+        (2, "一、期限"),
+        (2, "二、范围"),
+    ]
+
+
+def test_series_of_one_look_nest_in_the_order_they_open():
+    titles = (
+        "I. Scope",
+        "A. Pumps",
+        "1. Seals",
+        "2. Valves",
+        "B. Motors",
+        "II. Costs",
+        "References",
+    )
+    assert levels(*((title, 10, "bold") for title in titles)) == [1, 2, 3, 3, 2, 1, 1]
+
+
+def test_items_nest_under_parts_and_bold_lines_under_items():
+    titles = ("PART I", "Item 1. Business", "Customers", "Item 2. Properties", "PART II")
+    assert levels(*((title, 10, "bold") for title in titles)) == [1, 2, 3, 2, 1]
+
+
+def test_a_plain_number_is_a_heading_where_its_clauses_follow():
+    drawn = page(
+        ("第一章 须知", 16, "plain"),
+        ("第二章 格式", 16, "plain"),
+        ("第三章 合同", 16, "plain"),
+        body=CHINESE,
+    )
+    drawn += [lines(["1 样品", "1.1 样品须密封。", "2 费用", "2.1 费用自理。"], y=400)]
+    assert outline(pdf(drawn))[3:] == [(2, "1 样品"), (2, "2 费用")]
+
+
+def test_run_in_headings_are_cut_from_their_paragraphs():
+    drawn = page(("A. Indexing", 10, "bold"), ("B. Search", 10, "bold"))
+    for y, lead in ((300, "1) Terms:"), (340, "2) Ranks:")):
+        drawn += [text(lead, y=y, font="italic"), text("They are counted.", 120, y)]
+    assert texts(pdf(drawn))[-4:] == [
+        "## 1) Terms",
+        "They are counted.",
+        "## 2) Ranks",
+        "They are counted.",
+    ]
+
+
+def test_a_number_over_its_title_and_a_wrapped_title_are_one_heading():
+    long = "Keeping the pumps and the valves of the north station in good"
+    first = [text("Chapter 1", size=16), text("Pumps", y=135, size=22), paragraph(PROSE, y=170)]
+    second = [lines([f"1.1 {long}", "order"], y=300, size=15), paragraph(PROSE, y=350)]
+    assert outline(pdf(first + second)) == [(1, "Chapter 1 Pumps"), (2, f"1.1 {long} order")]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        ("Table 1: Spare parts", 10, "bold"),
+        ("Never run the pump dry.", 10, "bold"),
+        ("WARNING", 10, "bold"),
+        ("p = 3 bar", 14, "plain"),
+        ("3 people attended", 10, "plain"),
+    ],
+)
+def test_captions_sentences_asides_and_formulas_are_not_headings(line):
+    assert levels(("Seals", 16, "plain"), line, ("Valves", 16, "plain")) == [1, 1]
+
+
+def test_bold_lists_and_pasted_titles_do_not_break_a_numbered_outline():
+    numbered = [("1 Pumps", 16, "bold"), *((f"1.{n} Model", 13, "bold") for n in (1, 2, 3))]
+    intruders = [("1. Open", 10, "bold"), ("2. Close", 10, "bold"), ("Class Pump", 20, "bold")]
+    assert levels(*numbered[:3], *intruders, numbered[3]) == [1, 2, 2, 2]
+
+
+def test_a_title_with_its_authors_is_not_a_section():
+    front = [text("Pumps in Winter", 210, 60, size=24), text("Ada Lee", 275, 90, size=12)]
+    data = pdf(front + page(("Seals", 14, "bold"), ("Valves", 14, "bold"), top=140))
+    assert outline(data) == [(1, "Seals"), (1, "Valves")]
+    assert texts(data)[:2] == ["Pumps in Winter", "Ada Lee"]
+
+
+def test_a_cover_has_no_headings():
+    cover = [text("Pump Guide", y=300, size=30), text("Acme Works", y=400, size=16)]
+    chapters = [
+        page((title, 16, "plain"), body=title + PROSE) for title in ("Seals", "Belts", "Oil")
+    ]
+    assert outline(pdf(cover, *chapters)) == [(1, "Seals"), (1, "Belts"), (1, "Oil")]
+
+
+def test_the_contents_page_finds_plain_headings_and_its_indents_nest_them():
+    entries = [("Pumps", 72, 1), ("Seals", 90, 1), ("Valves", 90, 2), ("Motors", 72, 2)]
+    contents = [
+        text(title + " ." * 30, x, 100 + 15 * n) + text(str(number), 515, 100 + 15 * n)
+        for n, (title, x, number) in enumerate(entries)
+    ]
+    data = pdf(contents, page("Pumps", "Seals"), page("Valves", "Motors", body="Oil. " + PROSE))
+    assert outline(data) == [(1, "Pumps"), (2, "Seals"), (2, "Valves"), (1, "Motors")]
+    assert read(data).coverage.outline == (OutlineSource.CONTENTS_PAGE,)
+    assert texts(data, Kind.LIST) == ["- Pumps … 1\n- Seals … 1\n- Valves … 2\n- Motors … 2"]
+
+
+def test_a_contents_list_without_page_numbers_is_not_a_run_of_sections():
+    titles = ["I. Scope", "II. Costs"]
+    listed = [text("Contents", size=14), lines(titles, y=130, font="bold")]
+    data = pdf(listed + page(*((title, 10, "bold") for title in titles), top=200))
+    assert outline(data) == [(1, "Contents"), (1, "I. Scope"), (1, "II. Costs")]

@@ -1,0 +1,124 @@
+import pytest
+
+from app.document.blocks import Kind
+from tests.formats.pdf.reading import PROSE, read, tables, texts
+from tests.formats.samples.pdf import box, lines, paragraph, pdf, rule, table, text
+
+PARTS = [
+    ["Part", "Stock", "Bay"],
+    ["Seal", "12", "North"],
+    ["Valve", "", "East"],
+    ["Belt", "7", "West"],
+]
+
+
+def amounts(y, label, *values, x=72):
+    """A row of a statement, whose amounts end at fixed places."""
+    ends = zip((400, 500), values, strict=False)
+    return text(label, x, y) + "".join(text(v, end - 5.3 * len(v), y) for end, v in ends)
+
+
+@pytest.mark.parametrize("ruled", [True, False])
+def test_a_table_is_rows_between_its_paragraphs(ruled):
+    data = pdf([paragraph(PROSE), table(PARTS, y=170, ruled=ruled), paragraph(PROSE, y=280)])
+    assert tables(data) == [PARTS]
+    assert [b.kind for b in read(data).blocks] == [Kind.PARAGRAPH, Kind.TABLE, Kind.PARAGRAPH]
+    assert read(data).coverage.counts["tables"] == 1
+
+
+def test_wrapped_and_merged_cells_are_read_once():
+    rows = [["品名", "说明", "数量"], ["密封件", "每年更换\n一次", "12"], ["合计", None, "12"]]
+    assert tables(pdf([table(rows, height=32)])) == [
+        [["品名", "说明", "数量"], ["密封件", "每年更换一次", "12"], ["合计", "", "12"]]
+    ]
+
+
+def test_a_rule_parts_cells_whose_text_nearly_touches():
+    rows = [["MMMMM", "WWWW"], ["MMMMM", "NNNN"]]
+    assert tables(pdf([table(rows, width=44)])) == [rows]
+
+
+def test_stacks_of_amounts_between_column_rules_are_rows():
+    page = [box(72, 100, 240, 20), box(72, 120, 240, 50), rule(192, 100, 192, 170)]
+    page += [text("Part", 76, 113), text("Stock", 196, 113)]
+    page += [lines(["Seal", "Valve"], 76, 135), lines(["12", "7"], 196, 135)]
+    assert tables(pdf(page)) == [[["Part", "Stock"], ["Seal", "12"], ["Valve", "7"]]]
+
+
+def test_a_statement_keeps_stacked_headers_signs_groups_and_wrapped_labels():
+    page = [text("Year ended 31 March", 385, 100), rule(350, 103, 500, 103)]
+    page += [amounts(116, "", "2024", "2023"), text("Assets:", y=130)]
+    page += [amounts(143, "Cash"), text("$", 350, 143), amounts(143, "", "1,200")]
+    page += [text("$", 450, 143), text("950", 484, 143)]
+    page += [
+        text("Trade receivables, net of", y=156),
+        amounts(169, "allowances", "(35)", "—", x=80),
+    ]
+    page += [amounts(182, "Total", "1,165", "950")]
+    assert tables(pdf(page)) == [
+        [
+            ["", "Year ended 31 March 2024", "Year ended 31 March 2023"],
+            ["Assets:", "", ""],
+            ["Cash", "$ 1,200", "$ 950"],
+            ["Trade receivables, net of allowances", "(35)", "—"],
+            ["Total", "1,165", "950"],
+        ]
+    ]
+
+
+def test_dot_leaders_are_no_part_of_a_label():
+    rows = [("Sales", "9,100", "8,400"), ("Costs", "7,000", "6,900"), ("Profit", "2,100", "1,500")]
+    page = [amounts(100 + 13 * n, a + " ." * 20, b, c) for n, (a, b, c) in enumerate(rows)]
+    assert tables(pdf(page)) == [[list(row) for row in rows]]
+
+
+def test_a_wrapped_cell_of_an_unruled_table_stays_in_its_row():
+    rows = [
+        ["Code", "Meaning", "Level"],
+        ["E1", "The seal leaks\nat the shaft", "2"],
+        ["E2", "No power", "1"],
+    ]
+    [found] = tables(pdf([table(rows, height=30, ruled=False)]))
+    assert found[1:] == [["E1", "The seal leaks at the shaft", "2"], ["E2", "No power", "1"]]
+
+
+@pytest.mark.parametrize("ruled", [True, False])
+@pytest.mark.parametrize("header", [True, False])
+def test_a_table_continued_over_pages_is_one_with_one_header(header, ruled):
+    more = [["Hose", "3", "South"], ["Gauge", "9", "North"]]
+    second = table(PARTS[:header] + more, y=60, ruled=ruled)
+    data = pdf([paragraph(PROSE), table(PARTS, y=690, ruled=ruled)], [second])
+    assert tables(data) == [PARTS + more]
+    assert [span.place.page for span in read(data).blocks[1].spans] == [1, 1, 1, 1, 2, 2]
+
+
+def test_a_table_under_its_own_caption_is_another_table():
+    data = pdf([table(PARTS, y=690)], [text("Table 2: Spares", y=80), table(PARTS[:3])])
+    assert tables(data) == [PARTS, PARTS[:3]]
+
+
+def test_a_box_round_a_note_and_a_numbered_list_are_not_tables():
+    items = [
+        text(f"{n}.", 72, 250 + 13 * n) + text("Check it.", 110, 250 + 13 * n) for n in (1, 2, 3)
+    ]
+    data = pdf([box(66, 85, 470, 70), paragraph(PROSE), *items])
+    assert tables(data) == []
+    assert texts(data, Kind.LIST) == ["1. Check it.\n2. Check it.\n3. Check it."]
+
+
+def test_a_table_with_a_header_of_its_own_is_another_table():
+    other = [["Tool", "Count", "Shelf"], ["Wrench", "4", "Top"]]
+    assert tables(pdf([table(PARTS, y=690)], [table(other)])) == [PARTS, other]
+
+
+def test_rows_that_equal_the_first_rows_are_not_taken_for_a_header():
+    data = pdf([text("Stock list"), table(PARTS, y=690)], [table(PARTS)])
+    assert tables(data) == [PARTS + PARTS[1:]]
+
+
+def test_a_table_inside_a_cell_is_the_text_of_that_cell():
+    outer = table([["Pump", "Sizes:"], ["Valve", "One size"]], width=200, height=90)
+    inner = table([["small", "large"], ["light", "heavy"]], 274, 130, width=60)
+    assert tables(pdf([outer, inner])) == [
+        [["Pump", "Sizes: small large light heavy"], ["Valve", "One size"]]
+    ]
