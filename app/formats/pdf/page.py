@@ -1,6 +1,7 @@
 """What is drawn on a page, before any of it is understood."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from app.document.blocks import Place
@@ -32,6 +33,7 @@ class Graphics:
     rules: tuple[Rect, ...] = ()  # straight lines along the axes, and the sides of boxes
     shapes: tuple[Rect, ...] = ()  # the bounds of every path
     images: tuple[Rect, ...] = ()
+    checksums: Mapping[Rect, int] = field(default_factory=dict)  # of the image at each place
     curves: tuple[tuple[Rect, int], ...] = ()  # the bounds and segment count of intricate paths
 
 

@@ -43,12 +43,7 @@ def read(source: Source) -> Reading:
         units, printed_title = structure(lay_out_pages(pages, mender), bookmarks, pages, mender)
         images = dict(fetch_images(document, units))
         outline = tuple(dict.fromkeys(unit.source for unit in units if isinstance(unit, Title)))
-        lost = [
-            *coverage.on_pages("scanned page", unread, _why_unread(source)),
-            *coverage.on_pages(
-                "damaged page", damaged, "It cannot be opened. Export the PDF again."
-            ),
-        ]
+        lost = list(_pages_not_read(unread, damaged, source))
         skipped = [
             *lost,
             *coverage.set_aside(furniture + scanned_furniture),
@@ -116,8 +111,10 @@ def _ocr_fix(source: Source) -> str:
     return ocr.INSTALL_HINT if source.options.ocr or not ocr.available() else "Turn OCR on."
 
 
-def _why_unread(source: Source) -> str:
-    return f"There is no text that can be read without OCR. {_ocr_fix(source)}"
+def _pages_not_read(scanned: list[int], damaged: list[int], source: Source) -> Iterator[Skipped]:
+    needs_ocr = f"There is no text that can be read without OCR. {_ocr_fix(source)}"
+    yield from coverage.on_pages("scanned page", scanned, needs_ocr)
+    yield from coverage.on_pages("damaged page", damaged, "It does not open. Export the PDF again.")
 
 
 def _warning(lost: Skipped) -> Notice:

@@ -76,3 +76,8 @@ def test_a_header_row_that_tops_page_after_page_stays_with_its_table():
 
     prose = [[paragraph(f"On {name}. {PROSE}", y=75)] for name in ("seals", "belts", "oil")]
     assert tables(pdf(*prose, *map(stock, range(3))))[0][0] == ["Part", "Stock"]
+
+
+def test_different_pictures_in_one_place_are_figures():
+    data = pdf(*pages(3, lambda n: image(Image.new("RGB", (9, 9), (80 * n, 0, 0)), y=300)))
+    assert len(read(data).images) == 3

@@ -1,8 +1,9 @@
 """Find a page's rules, shapes and images."""
 
 from collections.abc import Iterator
-from ctypes import addressof, c_float, c_int
+from ctypes import addressof, c_float, c_int, create_string_buffer
 from itertools import pairwise
+from zlib import crc32
 
 import pypdfium2.raw as raw
 
@@ -18,7 +19,7 @@ _MAX_SEGMENTS = 2000  # a longer path is artwork, not a table's grid
 def find_graphics(page: int, frame: Frame) -> Graphics:
     rules: list[Rect] = []
     shapes: list[Rect] = []
-    images: list[Rect] = []
+    images: dict[Rect, int] = {}
     curves: list[tuple[Rect, int]] = []
     bounds = (c_float * 4)()
     slots = [addressof(bounds) + 4 * n for n in range(4)]
@@ -27,7 +28,7 @@ def find_graphics(page: int, frame: Frame) -> Graphics:
         native.object_bounds(handle, *slots)
         rect = transform(matrix, *bounds)
         if kind == raw.FPDF_PAGEOBJ_IMAGE:
-            images.append(rect)
+            images[_clip(rect, frame)] = _checksum(handle)
         elif min(rect.width, rect.height) <= _THIN:
             rules.append(rect)
         else:
@@ -38,12 +39,13 @@ def find_graphics(page: int, frame: Frame) -> Graphics:
             if segments > _BOX and not straight:
                 curves.append((rect, segments))
     # Some print drivers draw rules as images one pixel high.
-    rules.extend(rect for rect in images if min(rect.width, rect.height) < 1)
-    visible = (_clip(rect, frame) for rect in images)
+    visible = tuple(rect for rect in images if min(rect.width, rect.height) > 0)
+    rules.extend(rect for rect in visible if min(rect.width, rect.height) < 1)
     return Graphics(
         tuple(rule for rule in rules if max(rule.width, rule.height) > _THIN),
         tuple(shapes),
-        tuple(rect for rect in visible if min(rect.width, rect.height) > 0),
+        visible,
+        images,
         tuple(curves),
     )
 
@@ -57,6 +59,12 @@ def _drawn(handles: list[int], matrix: Matrix) -> Iterator[tuple[int, int, Matri
             yield from _drawn(inner, compose(_matrix(handle), matrix))
         elif kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
             yield handle, kind, matrix
+
+
+def _checksum(image: int) -> int:
+    buffer = create_string_buffer(native.image_data(image, None, 0))
+    native.image_data(image, buffer, len(buffer))
+    return crc32(buffer)
 
 
 def _matrix(handle: int) -> Matrix:

@@ -66,6 +66,8 @@ object_bounds = _bind(raw.FPDFPageObj_GetBounds, c_int, _P, _P, _P, _P, _P)
 object_matrix = _bind(raw.FPDFPageObj_GetMatrix, c_int, _P, _P)
 object_fill = _bind(raw.FPDFPageObj_GetFillColor, c_int, _P, _P, _P, _P, _P)
 
+image_data = _bind(raw.FPDFImageObj_GetImageDataRaw, c_ulong, _P, _P, c_ulong)
+
 path_mode = _bind(raw.FPDFPath_GetDrawMode, c_int, _P, _P, _P)
 path_count = _bind(raw.FPDFPath_CountSegments, c_int, _P)
 path_segment = _bind(raw.FPDFPath_GetPathSegment, _P, _P, c_int)

@@ -248,12 +248,13 @@ def _on_many_pages(repeated: set[_EdgeRow], pages: int) -> Iterator[_EdgeRow]:
 
 
 def strip_logos(pages: Sequence[Page]) -> tuple[list[Page], list[int]]:
-    """Remove the artwork that has the same place on many pages, and say which pages had some."""
-    drawn = [{*p.graphics.images, *(rect for rect, _ in p.graphics.curves)} for p in pages]
-    counts = Counter(spot for rects in drawn for spot in set(map(_spot, rects)))
+    """Remove the artwork that is in one place on many pages, and say which pages had some."""
+    drawn = [{*page.graphics.checksums.items(), *page.graphics.curves} for page in pages]
+    counts = Counter(key for marks in drawn for key in {_identity(*mark) for mark in marks})
+    least = max(3, 0.4 * len(pages))
     kept, numbers = [], []
-    for page, rects in zip(pages, drawn, strict=True):
-        logos = {rect for rect in rects if counts[_spot(rect)] >= max(3, 0.4 * len(pages))}
+    for page, marks in zip(pages, drawn, strict=True):
+        logos = {rect for rect, content in marks if counts[_identity(rect, content)] >= least}
         if logos and not page.recognised:
             numbers.append(page.number)
             page = replace(page, graphics=_without(page.graphics, logos))
@@ -270,5 +271,5 @@ def _without(graphics: Graphics, rects: set[Rect]) -> Graphics:
     )
 
 
-def _spot(rect: Rect) -> tuple[int, ...]:
-    return tuple(round(edge / 2) for edge in rect)
+def _identity(rect: Rect, content: int) -> tuple[int, ...]:
+    return content, *(round(edge / 2) for edge in rect)
