@@ -1,5 +1,8 @@
 """The formats that Mulu reads, and the choice among them."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib import import_module
 
@@ -114,7 +117,8 @@ def read(source: Source) -> Reading:
 def _run_reader(format: Format, source: Source) -> Reading:
     module = import_module(f"app.formats.{format.module}")
     try:
-        reading: Reading = module.read(source)
+        with _rare_collections():
+            reading: Reading = module.read(source)
     except (MuluError, MemoryError):
         raise
     except RecursionError as error:
@@ -132,3 +136,15 @@ def _run_reader(format: Format, source: Source) -> Reading:
             code="damaged_file",
         ) from error
     return reading
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """A reader keeps nearly all that it makes, so at its usual pace the garbage collector spent
+    a fifth of a long Markdown file's time on finding nothing."""
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
