@@ -14,6 +14,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import pypdfium2 as pdfium
@@ -94,8 +95,8 @@ def repeat_pages(path: Path, count: int, target: Path) -> None:
 
 
 def scales(name: str, small: Path, large: Path) -> bool:
-    """``small`` has 100 pages and ``large`` 1,000. A short run is noisy, so it is made thrice."""
-    base = sorted(measure(sys.executable, MULU, [small]).seconds[str(small)] for _ in range(3))[1]
+    """``small`` has 100 pages and ``large`` 1,000. Ten short runs meet as much noise as one long."""
+    base = fmean(measure(sys.executable, MULU, [small]).seconds[str(small)] for _ in range(10))
     cost = measure(sys.executable, MULU, [large])
     growth = cost.seconds[str(large)] / base
     print(
