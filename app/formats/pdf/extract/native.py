@@ -5,14 +5,35 @@ cannot be hashed or compared in bulk.
 """
 
 from collections.abc import Callable
-from ctypes import CFUNCTYPE, c_double, c_int, c_size_t, c_uint, c_ulong, c_void_p, cast
+from ctypes import (
+    CFUNCTYPE,
+    POINTER,
+    c_double,
+    c_int,
+    c_size_t,
+    c_uint,
+    c_ulong,
+    c_ushort,
+    c_void_p,
+    cast,
+    create_string_buffer,
+)
 from typing import Any
 
 import pypdfium2.raw as raw
 
+from app.document.blocks import one_line
+
 
 def address(handle: Any) -> int:
     return cast(handle, c_void_p).value or 0
+
+
+def read_string(function: Any, *arguments: Any) -> str:
+    """Call a function that fills a buffer with UTF-16, which producers often cut mid-character."""
+    buffer = create_string_buffer(function(*arguments, None, 0))
+    function(*arguments, cast(buffer, POINTER(c_ushort)), len(buffer))
+    return one_line(buffer.raw.decode("utf-16-le", "ignore"))
 
 
 def _bind(function: Any, result: Any, *arguments: Any) -> Callable[..., Any]:
@@ -44,6 +65,8 @@ object_type = _bind(raw.FPDFPageObj_GetType, c_int, _P)
 object_bounds = _bind(raw.FPDFPageObj_GetBounds, c_int, _P, _P, _P, _P, _P)
 object_matrix = _bind(raw.FPDFPageObj_GetMatrix, c_int, _P, _P)
 object_fill = _bind(raw.FPDFPageObj_GetFillColor, c_int, _P, _P, _P, _P, _P)
+
+image_data = _bind(raw.FPDFImageObj_GetImageDataRaw, c_ulong, _P, _P, c_ulong)
 
 path_mode = _bind(raw.FPDFPath_GetDrawMode, c_int, _P, _P, _P)
 path_count = _bind(raw.FPDFPath_CountSegments, c_int, _P)
