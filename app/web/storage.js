@@ -4,6 +4,7 @@
 export class Stored {
   #area;
   #name;
+  /** @type {T} */
   #value;
 
   /**

@@ -57,6 +57,7 @@ export class Picker {
       return this.#load();
     });
     const onchange = () => selection.setEverything(everything.checked);
+    /** @type {HTMLInputElement} */
     const everything = h("input", { type: "checkbox", checked: selection.everything, onchange });
     const filter = filterField(t.library.filter, "", (name) => {
       this.#name = name;

@@ -12,7 +12,6 @@ import { Tree } from "../ui/tree.js";
 import { formatSpan, t } from "../words/language.js";
 
 /** @import { Outline } from "../api/documents.js" */
-/** @import { Child } from "../ui/dom.js" */
 
 const OPEN_UP_TO = 80; // sections; a larger tree starts with its chapters closed
 
@@ -21,6 +20,7 @@ const showsSummaries = new Stored("localStorage", "summaries", true);
 export class Contents {
   #doc;
   #outline;
+  /** @type {Tree<Api.Node>} */
   #tree;
   #title = h("h3");
   #summary = h("p", { tabindex: 0 });
@@ -32,8 +32,8 @@ export class Contents {
    * @param {object} options
    * @param {(node: Api.Node) => unknown} options.onChoose
    * @param {(node: Api.Node) => void} options.onCurrent
-   * @param {Child} options.editToggle
-   * @param {Child} options.editTools
+   * @param {HTMLElement} [options.editToggle]
+   * @param {HTMLElement} [options.editTools]
    */
   constructor(doc, outline, { onChoose, onCurrent, editToggle, editTools }) {
     this.#doc = doc;
@@ -41,7 +41,6 @@ export class Contents {
     this.#onCurrent = onCurrent;
     this.current = outline.root;
     const rowHeight = () => (showsSummaries.value ? 52 : 32);
-    /** @type {Tree<Api.Node>} */
     this.#tree = new Tree({
       label: t.document.contents,
       rowHeight: rowHeight(),

@@ -70,6 +70,7 @@ export function switcher(choices, chosen, onChange) {
  * @param {string} chosen @param {(value: string) => unknown} onChange */
 export function menu(label, choices, chosen, onChange) {
   const onchange = () => attempt(() => onChange(element.value));
+  /** @type {HTMLSelectElement} */
   const element = h("select", { "aria-label": label, title: label, onchange });
   return setChoices(element, choices, chosen);
 }
@@ -110,6 +111,7 @@ export function progressBar(fraction, label) {
  * @param {{ multiple: boolean, types: string[] }} kind @param {(files: File[]) => unknown} onChosen */
 export function chooseFiles({ multiple, types }, onChosen) {
   const onchange = () => attempt(() => onChosen([...(input.files ?? [])]));
+  /** @type {HTMLInputElement} */
   const input = h("input", { type: "file", multiple, accept: types.join(","), onchange });
   input.click();
 }

@@ -22,6 +22,7 @@ export class Tree {
   #cursor = "";
   #prefix = `tree${trees++}-`;
   #options;
+  /** @type {VirtualList<Row<Item>>} */
   #list;
 
   /**
@@ -37,7 +38,6 @@ export class Tree {
   constructor(options) {
     this.#options = options;
     const onkeydown = (/** @type {KeyboardEvent} */ event) => this.#onKey(event);
-    /** @type {VirtualList<Row<Item>>} */
     this.#list = new VirtualList(
       { class: "tree", role: "tree", tabindex: 0, "aria-label": options.label, onkeydown },
       { ...options, render: (row) => this.#render(row) },
