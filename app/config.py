@@ -9,7 +9,15 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import unquote, urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, SecretStr, ValidationError
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    SecretStr,
+    ValidationError,
+)
 from pydantic.functional_validators import AfterValidator, BeforeValidator
 from pydantic_settings import (
     BaseSettings,
@@ -120,6 +128,9 @@ class Settings(BaseSettings):
     database_url: Secret = None
     database_connections: Annotated[int, Field(ge=8)] = 20
     conda_channel: str = "conda-forge"
+    hf_endpoint: Url | None = Field(
+        None, validation_alias=AliasChoices("mulu_hf_endpoint", "hf_endpoint")
+    )
 
     embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     embedding_base_url: Url | None = None
@@ -247,7 +258,7 @@ def load_settings() -> Settings:
     except ValidationError as error:
         # The values stay out of the message: one of them may be a secret.
         faults = (
-            f"MULU_{'.'.join(map(str, fault['loc'])).upper()}: "
+            f"MULU_{'.'.join(map(str, fault['loc'])).upper().removeprefix('MULU_')}: "
             + fault["msg"].removeprefix("Value error, ")
             for fault in error.errors()
         )

@@ -19,7 +19,7 @@ from tests.support.server import Api, Server
 
 # A developer's own settings stay out, except where downloads come from and go to.
 for name in [name for name in os.environ if name.startswith("MULU_")]:
-    if name not in ("MULU_CACHE_DIR", "MULU_CONDA_CHANNEL"):
+    if name not in ("MULU_CACHE_DIR", "MULU_CONDA_CHANNEL", "MULU_HF_ENDPOINT"):
         del os.environ[name]
 
 hypothesis_settings.register_profile(

@@ -68,7 +68,7 @@ def prefetch(
         (settings.rerank_model, settings.rerank_base_url),
     ):
         if model.lower() != NO_MODEL and not base_url:
-            prepare_model(model, cache)
+            prepare_model(model, cache, settings.hf_endpoint)
             held.append(model)
     if as_json:
         print_json({"cache_dir": str(cache), "contents": held})

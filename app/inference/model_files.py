@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import shutil
 import subprocess
 import sys
@@ -16,7 +17,7 @@ log = logging.getLogger(__name__)
 _FORMAT = 1
 
 
-def prepare_model(name: str, cache_dir: Path) -> Path:
+def prepare_model(name: str, cache_dir: Path, mirror: str | None = None) -> Path:
     """The folder of the converted model. ``name`` is a Hugging Face name or a folder."""
     source = Path(name).expanduser()
     weights = source / "model.safetensors"
@@ -28,7 +29,7 @@ def prepare_model(name: str, cache_dir: Path) -> Path:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            _convert_in_child(name, Path(scratch) / "model")
+            _convert_in_child(name, Path(scratch) / "model", mirror)
             if not target.is_dir():  # another process may have finished first
                 shutil.move(Path(scratch) / "model", target)
     except OSError as error:
@@ -39,17 +40,27 @@ def prepare_model(name: str, cache_dir: Path) -> Path:
     return target
 
 
-def _convert_in_child(name: str, target: Path) -> None:
+def _convert_in_child(name: str, target: Path, mirror: str | None) -> None:
     """Conversion holds the full-precision weights, which would stay in a server's memory."""
     command = [sys.executable, "-P", "-m", "app.inference.conversion", name, str(target)]
-    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    environment = _hub_environment(mirror)
+    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=False)
     if done.returncode:
         reason = done.stdout.strip() or f"the converter ended with status {done.returncode}"
         raise ModelFailed(
             f"The model {name} is not available: {reason}. Check the name and the network; set "
-            "HF_ENDPOINT to use a mirror, or name a folder that holds the model.",
+            "MULU_HF_ENDPOINT to use a mirror, or name a folder that holds the model.",
             code="model_unavailable",
         )
+
+
+def _hub_environment(mirror: str | None) -> dict[str, str]:
+    quiet = {"HF_HUB_DISABLE_TELEMETRY": "1"}
+    if not sys.stderr.isatty():  # a progress bar would break into the lines of a log
+        quiet["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
+    # Xet would fetch the weights from the hub's own servers, past the mirror.
+    mirrored = {"HF_ENDPOINT": mirror.rstrip("/"), "HF_HUB_DISABLE_XET": "1"} if mirror else {}
+    return quiet | dict(os.environ) | mirrored
 
 
 def read_json(path: Path) -> dict[str, object]:

@@ -91,7 +91,7 @@ class Models:
     def _load_embedder(self, spec: EmbeddingSpec) -> Embedder:
         settings = self._settings
         if spec.base_url is None:
-            return LocalEmbedder(prepare_model(spec.name, settings.cache_dir))
+            return LocalEmbedder(prepare_model(spec.name, settings.cache_dir, settings.hf_endpoint))
         # A key is only ever sent to the endpoint that it was configured for.
         current = spec.base_url == settings.embedding_base_url
         key = settings.embedding_api_key if current else settings.embedding_previous_api_key
@@ -105,7 +105,8 @@ class Models:
     def _load_reranker(self) -> Reranker:
         settings = self._settings
         if settings.rerank_base_url is None:
-            return LocalReranker(prepare_model(settings.rerank_model, settings.cache_dir))
+            folder = prepare_model(settings.rerank_model, settings.cache_dir, settings.hf_endpoint)
+            return LocalReranker(folder)
         return RemoteReranker(
             settings.rerank_model,
             settings.rerank_base_url,

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from app.errors import SetupError
+from app.store.embedded.mirrors import locate_channel
 from app.telemetry import redact
 
 log = logging.getLogger(__name__)
@@ -27,7 +28,7 @@ def install_postgres(cache_dir: Path, channel: str) -> Path:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not _is_installed(prefix):
             log.info("Installing PostgreSQL and pgvector into %s (first run only)", prefix)
-            downloads = prefix.parent / "conda"
+            downloads, channel = prefix.parent / "conda", locate_channel(channel)
             known = _take_down(prefix, downloads / f"{prefix.name}-records")
             try:
                 asyncio.run(_install(prefix, downloads, channel, known))
