@@ -8,3 +8,7 @@ down_revision = ${repr(down_revision)}
 
 def upgrade() -> None:
     raise NotImplementedError
+
+
+def downgrade() -> None:
+    raise NotImplementedError
