@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from app.document.blocks import Kind, one_line
 from app.document.canonical import Canonical
@@ -41,16 +42,15 @@ class _Sentence:
 def digest_sections(canonical: Canonical, sections: Sequence[Section]) -> list[Digest]:
     """Work up from the leaves: a parent chooses among its own sentences and its children's."""
     candidates = [_own_sentences(canonical, section) for section in sections]
-    counts = [Counter(word for s in own for word in s.words) for own in candidates]
+    counts = [Counter(chain.from_iterable(s.words for s in own)) for own in candidates]
     digests = []
     for section in reversed(sections):
         tally = counts[section.ordinal]
         if section.ordinal:  # the root's title is only a file name
             tally.update(dict.fromkeys(_topic_words(section.title), 2))
         chosen = _choose(sorted(candidates[section.ordinal], key=lambda s: s.start), tally)
-        keywords = sorted(tally, key=lambda word: (-tally[word], -len(word), word))[:KEYWORDS]
         summary = " ".join(_shorten(sentence.text) for sentence in chosen)
-        digests.append(Digest(summary or section.title, tuple(keywords)))
+        digests.append(Digest(summary or section.title, _keywords(tally)))
         if section.parent is not None:
             candidates[section.parent].extend(chosen)
             counts[section.parent].update(tally)
@@ -79,14 +79,20 @@ def _own_sentences(canonical: Canonical, section: Section) -> list[_Sentence]:
 
 
 def _topic_words(text: str) -> frozenset[str]:
-    return frozenset(word for word in words(text) if 1 < len(word) < 40 and word[0].isalpha())
+    return frozenset([word for word in words(text) if 1 < len(word) < 40 and word[0].isalpha()])
+
+
+def _keywords(tally: Counter[str]) -> tuple[str, ...]:
+    """The most frequent words; of equals, the longer. Each sort keeps the order of the last."""
+    by_length = sorted(sorted(tally), key=len, reverse=True)
+    return tuple(sorted(by_length, key=tally.__getitem__, reverse=True)[:KEYWORDS])
 
 
 def _choose(sentences: Sequence[_Sentence], tally: Counter[str]) -> list[_Sentence]:
     """The most typical sentence of the start, of the middle and of the end."""
 
     def typicality(sentence: _Sentence) -> float:
-        weight = math.fsum(math.log1p(tally[word]) for word in sentence.words)
+        weight = math.fsum(map(math.log1p, map(tally.__getitem__, sentence.words)))
         return weight / (len(sentence.words) + 8) * (1 if sentence.is_prose else 0.5)
 
     parts = min(SUMMARY_SENTENCES, len(sentences))

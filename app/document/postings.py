@@ -4,10 +4,10 @@ A row holds one term's entries for one block of 256 chunks (or nodes) of one doc
 """
 
 import hashlib
-import struct
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,32 +62,51 @@ def term_hash(term: str) -> int:
 
 
 def pack_chunks(chunks: Sequence[Counter[str]]) -> list[PostingRow]:
-    rows: defaultdict[tuple[str, int], bytearray] = defaultdict(bytearray)
-    pack = struct.Struct("<BBH").pack
-    for ordinal, counts in enumerate(chunks):
-        block, slot = divmod(ordinal, BLOCK)
-        length = min(counts.total(), 0xFFFF)
-        for term, tf in counts.items():
-            rows[term, block] += pack(slot, min(tf, 0xFF), length)
-    return _hashed(rows.items())
+    return _pack({"": chunks}, CHUNK_ENTRY)
 
 
 def pack_nodes(nodes: Sequence[NodeTerms]) -> list[PostingRow]:
-    rows: defaultdict[tuple[str, int], bytearray] = defaultdict(bytearray)
-    for ordinal, node in enumerate(nodes):
-        block, slot = divmod(ordinal, BLOCK)
-        fields = (node.title, node.summary, node.body)
-        title, summary, body = (field.total() for field in fields)
-        lengths = struct.pack("<BBH", min(title, 0xFF), min(summary, 0xFF), min(body, 0xFFFF))
-        for term in node.title.keys() | node.summary.keys() | node.body.keys():
-            counts = [min(field.get(term, 0), 0xFF) for field in fields]
-            rows[term, block] += bytes((slot, *counts)) + lengths
-    return _hashed(rows.items())
+    fields = {
+        "title_": [node.title for node in nodes],
+        "summary_": [node.summary for node in nodes],
+        "body_": [node.body for node in nodes],
+    }
+    return _pack(fields, NODE_ENTRY)
 
 
-def _hashed(rows: Iterable[tuple[tuple[str, int], bytearray]]) -> list[PostingRow]:
-    """In index order, so that an insert touches each index page once."""
-    return sorted((term_hash(term), block, bytes(entries)) for (term, block), entries in rows)
+def _pack(fields: Mapping[str, Sequence[Counter[str]]], entry: np.dtype[np.void]) -> list[PostingRow]:
+    """``fields`` holds the counts of each chunk or node, by the prefix of the entry's columns.
+
+    The rows come in index order, so that an insert touches each index page once.
+    """
+    vocabulary = set[str]().union(*chain.from_iterable(fields.values()))
+    hashed = sorted((term_hash(term), term) for term in vocabulary)
+    ranks = {term: rank for rank, (_, term) in enumerate(hashed)}
+    keys = {prefix: _keys(counts, ranks) for prefix, counts in fields.items()}
+    merged = np.unique(np.concatenate(list(keys.values())))
+    ordinals = merged % (1 << ORDINAL_BITS)
+    entries = np.zeros(len(merged), entry)
+    entries["slot"] = ordinals % BLOCK
+    for prefix, counts in fields.items():
+        tf, length = entries[f"{prefix}tf"], entries[f"{prefix}length"]
+        found = np.fromiter(chain.from_iterable(count.values() for count in counts), np.int64)
+        totals = np.fromiter((count.total() for count in counts), np.int64)
+        tf[np.searchsorted(merged, keys[prefix])] = found.clip(max=np.iinfo(tf.dtype).max)
+        length[:] = totals.clip(max=np.iinfo(length.dtype).max)[ordinals]
+    starts = np.flatnonzero(np.diff(merged // BLOCK, prepend=-1))
+    data, cuts = entries.tobytes(), [*(starts * entry.itemsize).tolist(), entries.nbytes]
+    terms, blocks = (merged[starts] >> ORDINAL_BITS).tolist(), (ordinals[starts] // BLOCK).tolist()
+    return [
+        (hashed[rank][0], block, data[start:end])
+        for rank, block, (start, end) in zip(terms, blocks, pairwise(cuts), strict=True)
+    ]
+
+
+def _keys(counts: Sequence[Counter[str]], ranks: Mapping[str, int]) -> NDArray[np.int64]:
+    """A term's rank and an ordinal in one integer, for each term of each count."""
+    terms = np.fromiter(map(ranks.__getitem__, chain.from_iterable(counts)), np.int64)
+    ordinals = np.repeat(np.arange(len(counts)), [len(count) for count in counts])
+    return terms << ORDINAL_BITS | ordinals
 
 
 def unpack(headers: bytes, entries: bytes, entry: np.dtype[np.void]) -> PostingList:

@@ -1,9 +1,9 @@
 """Turn text into the terms that keyword search matches."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, filterfalse
 
 import rjieba
 import Stemmer
@@ -17,9 +17,10 @@ TOKENIZER_VERSION = 1  # raise it when the same text would give other terms
 _UNSPACED = f"{HAN}\u3040-\u30ff\uac00-\ud7af"
 _LETTERS = rf"[^\W_{_UNSPACED}]+"
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|({_LETTERS}(?:[-_./']{_LETTERS})*)")
+_ASCII_WORD = re.compile(r"[a-z0-9]+(?:[-_./'][a-z0-9]+)*")  # the same words, found much faster
 _PARTS = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+")
 _FIGURE_TARGET = re.compile(r"\]\((?:images/\w+|data:[^)\s]*)\)")
-_GROUPED_DIGITS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_GROUPED_DIGITS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,9 +49,11 @@ class Tokenizer:
     def terms(self, text: str) -> list[str]:
         """Chinese gives words and character pairs; other scripts give stems and whole codes."""
         folded = _prepare(text)
-        terms: list[str] = []
-        for run, word in _TOKEN.findall(folded):
-            terms.extend(_unspaced_terms(run) if run else _word_terms(word))
+        if folded.isascii():
+            terms = list(chain.from_iterable(map(_word_terms, _ASCII_WORD.findall(folded))))
+        else:
+            groups = (_unspaced_terms(r) if r else _word_terms(w) for r, w in _TOKEN.findall(folded))
+            terms = list(chain.from_iterable(groups))
         if self._entry_of:
             terms.extend("=" + self._entry_of[word] for word in self._own_words.findall(folded))
         return terms
@@ -63,10 +66,15 @@ class Tokenizer:
         return [*own, *(term for word in rest for term in _concept(word))]
 
 
-def words(text: str) -> Iterator[str]:
+def words(text: str) -> list[str]:
     """Folded words as people write them, without stop words."""
-    for run, word in _TOKEN.findall(_prepare(text)):
-        yield from (w for w in (rjieba.cut(run) if run else (word,)) if w not in STOP_WORDS)
+    folded = _prepare(text)
+    if folded.isascii():
+        found = _ASCII_WORD.findall(folded)
+    else:
+        tokens = _TOKEN.findall(folded)
+        found = [w for run, word in tokens for w in (rjieba.cut(run) if run else (word,))]
+    return list(filterfalse(STOP_WORDS.__contains__, found))
 
 
 def _prepare(text: str) -> str:
@@ -98,7 +106,7 @@ def is_code(word: str) -> bool:
     return word.isascii() and any(map(str.isdigit, word)) and any(map(str.isalpha, word))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 17)
 def _word_terms(word: str) -> tuple[str, ...]:
     """The parts of a word, then the whole: E-1042, E1042 and e_1042 all end in "e1042"."""
     word = word.removesuffix("'s")
