@@ -12,6 +12,7 @@ from hypothesis import settings as hypothesis_settings
 
 from app.bundle import bundled
 from app.config import Settings
+from app.indexing.sandbox import Sandbox
 from app.store.embedded.server import EmbeddedPostgres
 from app.store.migrate import migrate
 from tests.support.endpoint import Endpoint
@@ -113,6 +114,12 @@ def start(new_database):
     yield start_server
     for server in servers:
         server.stop()
+
+
+@pytest.fixture
+def readers_in_threads(monkeypatch):
+    """The real readers, without the second that each new Mulu takes to start a process for them."""
+    monkeypatch.setattr(Sandbox, "run", lambda self, call: asyncio.to_thread(call))
 
 
 @pytest.fixture(scope="session")
