@@ -5,7 +5,18 @@ import sys
 import typer
 
 import app
-from app.cli import agents, archives, database, documents, keys, machine, questions, service, sync
+from app.cli import (
+    agents,
+    archives,
+    database,
+    documents,
+    evaluate,
+    keys,
+    machine,
+    questions,
+    service,
+    sync,
+)
 from app.cli.terminal import complain
 from app.errors import MuluError
 
@@ -27,7 +38,7 @@ def mulu(
     """Search long documents by their outline, and get answers with chapter, page and quote."""
 
 
-for module in (service, documents, questions, sync, archives, agents, machine):
+for module in (service, documents, questions, sync, archives, evaluate, agents, machine):
     cli.add_typer(module.commands)
 cli.add_typer(keys.commands, name="keys")
 cli.add_typer(database.commands, name="db")

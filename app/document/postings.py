@@ -74,7 +74,9 @@ def pack_nodes(nodes: Sequence[NodeTerms]) -> list[PostingRow]:
     return _pack(fields, NODE_ENTRY)
 
 
-def _pack(fields: Mapping[str, Sequence[Counter[str]]], entry: np.dtype[np.void]) -> list[PostingRow]:
+def _pack(
+    fields: Mapping[str, Sequence[Counter[str]]], entry: np.dtype[np.void]
+) -> list[PostingRow]:
     """``fields`` holds the counts of each chunk or node, by the prefix of the entry's columns.
 
     The rows come in index order, so that an insert touches each index page once.

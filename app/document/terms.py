@@ -52,7 +52,9 @@ class Tokenizer:
         if folded.isascii():
             terms = list(chain.from_iterable(map(_word_terms, _ASCII_WORD.findall(folded))))
         else:
-            groups = (_unspaced_terms(r) if r else _word_terms(w) for r, w in _TOKEN.findall(folded))
+            groups = (
+                _unspaced_terms(r) if r else _word_terms(w) for r, w in _TOKEN.findall(folded)
+            )
             terms = list(chain.from_iterable(groups))
         if self._entry_of:
             terms.extend("=" + self._entry_of[word] for word in self._own_words.findall(folded))

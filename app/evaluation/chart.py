@@ -11,11 +11,10 @@ _ROW, _TITLE, _MARGIN = 20, 40, 20
 
 def draw_chart(report: Report) -> str:
     width, height = _LABEL + _BAR + _VALUE, _TITLE + _ROW * len(report.strategies)
-    panels = [
-        f'<g transform="translate({_MARGIN + width * (n % _COLUMNS)} {_TITLE + height * (n // _COLUMNS)})">'
-        f"{_panel(report, metric, title)}</g>"
-        for n, (metric, title) in enumerate(report.labels.items())
-    ]
+    panels = []
+    for n, (metric, title) in enumerate(report.labels.items()):
+        x, y = _MARGIN + width * (n % _COLUMNS), _TITLE + height * (n // _COLUMNS)
+        panels.append(f'<g transform="translate({x} {y})">{_panel(report, metric, title)}</g>')
     rows = -(-len(panels) // _COLUMNS)
     heading = f"{report.dataset}: {report.questions} questions; means with 95% intervals"
     return (
@@ -37,9 +36,13 @@ def _panel(report: Report, metric: str, title: str) -> str:
         low, high = (_LABEL + _BAR * edge for edge in (found.low, found.high))
         parts += [
             f'<text y="{y + 11}">{escape(name)}</text>',
-            f'<rect x="{_LABEL}" y="{y}" width="{_BAR}" height="14" fill="#f0f2f4"/>',
-            f'<rect x="{_LABEL}" y="{y}" width="{_BAR * found.mean:.1f}" height="14" fill="{colour}"/>',
+            _bar(y, 1, "#f0f2f4"),
+            _bar(y, found.mean, colour),
             f'<path d="M{low:.1f} {y + 7}H{high:.1f}" stroke="#222"/>',
             f'<text x="{_LABEL + _BAR + 6}" y="{y + 11}">{found.mean:.2f}</text>',
         ]
     return "".join(parts)
+
+
+def _bar(y: int, share: float, colour: str) -> str:
+    return f'<rect x="{_LABEL}" y="{y}" width="{_BAR * share:.1f}" height="14" fill="{colour}"/>'

@@ -1,4 +1,4 @@
-"""Find a question's evidence in the indexed text, so that results can be judged by their offsets."""
+"""Find a question's evidence in the indexed text, so that results are judged by their offsets."""
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence

@@ -54,7 +54,7 @@ class Searcher:
                 )
             probe, path = walked.probe, walked.path
         with STAGE_SECONDS.labels("retrieve").time():
-            result = await self._retrieve(probe, scope, options, notices)
+            result = await self.retrieve(probe, scope, options, notices)
         hits: Sequence[Hit] = result.hits
         if options.rerank:
             hits = await self._rerank(text, hits, notices)
@@ -95,9 +95,10 @@ class Searcher:
             raise ModelFailed(f"{models[0].name} no longer returns vectors of the stored size.")
         return QueryVector(models[0], vector)
 
-    async def _retrieve(
+    async def retrieve(
         self, probe: Probe, scope: Scope, options: SearchOptions, notices: list[Notice]
     ) -> SearchResult:
+        """The part of a search that calls no model."""
         # More than asked for, where a later step may drop or promote some.
         spare = rerank.DEPTH if options.rerank or options.min_score else 0
         async with self._database.snapshot() as snapshot:
