@@ -155,3 +155,13 @@ def endpoint():
     scripted = Endpoint()
     yield scripted
     scripted.close()
+
+
+@pytest.fixture(scope="session")
+def chat_server(new_database):
+    """One Mulu with scripted chat models and no embedder. Call ``afresh`` before each use."""
+    from tests.support.model import Scripted  # it imports this module
+
+    server = Scripted(new_database(), llm_models={"big": {"model": "m-big"}}, vision_model="eyes")
+    yield server
+    server.stop()
