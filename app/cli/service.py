@@ -101,6 +101,9 @@ def stop_on_signal() -> asyncio.Event:
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, on_signal)
+    # A closing terminal hangs up more than once. Under nohup, that is ignored already.
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        loop.add_signal_handler(signal.SIGHUP, stop.set)
     return stop
 
 
