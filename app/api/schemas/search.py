@@ -19,7 +19,8 @@ Ids = Annotated[list[UUID], Field(max_length=MAX_SCOPE)]
 Bound = StrictInt | StrictFloat | Text
 Value = StrictBool | Bound | None
 Bounds = Annotated[dict[Literal["gte", "lte", "gt", "lt"], Bound], Field(min_length=1)]
-Filter = Annotated[dict[Text, Value | list[Value] | Bounds], Field(max_length=50)]
+Values = Annotated[list[Value], Field(max_length=MAX_SCOPE)]
+Filter = Annotated[dict[Text, Value | Values | Bounds], Field(max_length=50)]
 
 
 class SearchFields(Body):
