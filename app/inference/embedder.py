@@ -27,8 +27,13 @@ class Embedder(Protocol):
 
     async def embed_query(self, query: str) -> Vectors: ...
 
-    async def embed_passages(self, passages: Sequence[Passage]) -> list[Vectors]:
-        """For each passage a matrix, with a row for each window that it took to read it all."""
+    async def embed_passages(
+        self, passages: Sequence[Passage], *, urgent: bool = False
+    ) -> list[Vectors]:
+        """For each passage a matrix, with a row for each window that it took to read it all.
+
+        ``urgent`` says that someone is waiting, so it must not queue behind indexing.
+        """
 
     async def close(self) -> None: ...
 

@@ -29,8 +29,10 @@ class LocalEmbedder:
     async def embed_query(self, query: str) -> Vectors:
         return await asyncio.to_thread(self._embed_query, query)
 
-    async def embed_passages(self, passages: Sequence[Passage]) -> list[Vectors]:
-        return await asyncio.to_thread(self._embed_passages, passages) if passages else []
+    async def embed_passages(
+        self, passages: Sequence[Passage], *, urgent: bool = False
+    ) -> list[Vectors]:
+        return await asyncio.to_thread(self._embed_passages, passages, urgent) if passages else []
 
     async def close(self) -> None:
         self._bulk = None
@@ -40,9 +42,13 @@ class LocalEmbedder:
         vectors = self._queries.encode(windows, cls=self._usage.cls_pooling)
         return normalise(normalise(vectors).mean(axis=0))
 
-    def _embed_passages(self, passages: Sequence[Passage]) -> list[Vectors]:
+    def _background(self) -> Encoder:
         with self._bulk_lock:
-            bulk = self._bulk = self._bulk or Encoder(self._folder, background=True)
+            self._bulk = self._bulk or Encoder(self._folder, background=True)
+            return self._bulk
+
+    def _embed_passages(self, passages: Sequence[Passage], urgent: bool) -> list[Vectors]:
+        bulk = self._queries if urgent else self._background()
         prompt = self._ids(self._usage.document_prompt)
         context_room = int(self._usage.max_tokens * CONTEXT_SHARE)
         windows = [

@@ -35,8 +35,11 @@ class RemoteEmbedder:
         (windows,) = await self._embed([Passage("", query)], self._quick)
         return normalise(windows.mean(axis=0))
 
-    async def embed_passages(self, passages: Sequence[Passage]) -> list[Vectors]:
-        return await self._embed(passages, self._client) if passages else []
+    async def embed_passages(
+        self, passages: Sequence[Passage], *, urgent: bool = False
+    ) -> list[Vectors]:
+        client = self._quick if urgent else self._client
+        return await self._embed(passages, client) if passages else []
 
     async def close(self) -> None:
         await self._client.close()
