@@ -42,7 +42,7 @@ def restore(
     """Make a dump the library. Mulu must be stopped."""
     from app.store.embedded import backup
 
-    with _embedded() as server:
+    with _embedded(create=True) as server:
         backup.restore(server, file, replace=replace)
     out.print(f"Restored {file}.")
 
@@ -58,7 +58,7 @@ def psql(context: typer.Context) -> None:
 
 
 @contextmanager
-def _embedded() -> Iterator["EmbeddedPostgres"]:
+def _embedded(*, create: bool = False) -> Iterator["EmbeddedPostgres"]:
     from app.config import load_settings
 
     settings = load_settings()
@@ -67,8 +67,10 @@ def _embedded() -> Iterator["EmbeddedPostgres"]:
             "`mulu db` is for the embedded database. With MULU_DATABASE_URL, use your server's "
             "own pg_dump, pg_restore and psql."
         )
-    from app.store.embedded.server import EmbeddedPostgres
+    from app.store.embedded.server import CLUSTER, EmbeddedPostgres
 
+    if not (create or (settings.data_dir / CLUSTER).exists()):
+        raise SetupError(f"There is no library in {settings.data_dir}. Check MULU_DATA_DIR.")
     start_logging(settings, quiet=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the database is stopped
     server = EmbeddedPostgres(settings.data_dir, settings.cache_dir, settings.conda_channel)

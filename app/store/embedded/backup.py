@@ -6,6 +6,7 @@ from pathlib import Path
 
 from app.errors import InvalidInput, SetupError
 from app.store.embedded.server import EmbeddedPostgres
+from app.store.migrate import known_revisions
 
 
 def dump(server: EmbeddedPostgres, target: Path) -> None:
@@ -36,13 +37,21 @@ def restore(server: EmbeddedPostgres, source: Path, *, replace: bool) -> None:
         try:
             options = ("--dbname=restored", "--no-owner", "--no-privileges", "--exit-on-error")
             _run(server, "pg_restore", *options, str(source.resolve()))
-            if not _has_table(server, "doc_trees", database="restored"):
-                raise InvalidInput(f"{source} is not a dump of a Mulu library.")
+            _require_known_schema(server, source)
             _sql(server, "VACUUM ANALYZE", database="restored")
             swap = "ALTER DATABASE postgres RENAME TO replaced; "
             _sql(server, swap + "ALTER DATABASE restored RENAME TO postgres")  # one transaction
         finally:
             _drop_spares(server)
+
+
+def _require_known_schema(server: EmbeddedPostgres, source: Path) -> None:
+    """Or a working library would be swapped for one that this release cannot open."""
+    if not _has_table(server, "doc_trees", database="restored"):
+        raise InvalidInput(f"{source} is not a dump of a Mulu library.")
+    revision = _sql(server, "SELECT version_num FROM alembic_version", database="restored")
+    if revision not in known_revisions():
+        raise InvalidInput(f"{source} is from a later Mulu (schema {revision}). Upgrade first.")
 
 
 def _holds_documents(server: EmbeddedPostgres) -> bool:

@@ -23,6 +23,7 @@ from app.store.embedded.packages import MAJOR_VERSION, install_postgres
 
 log = logging.getLogger(__name__)
 
+CLUSTER = "postgres"  # within the data folder
 _SOCKET = ".s.PGSQL.5432"
 _MAX_SOCKET_PATH = 100  # bytes; the system's limit is 104 on macOS and 108 on Linux
 _SHELL_SIGNS = frozenset('"$`\\')  # pg_ctl hands its paths to a shell, in double quotes
@@ -43,7 +44,7 @@ log_checkpoints = off
 class EmbeddedPostgres:
     def __init__(self, data_dir: Path, cache_dir: Path, channel: str) -> None:
         self._home = data_dir.expanduser().resolve()
-        self._cluster = self._home / "postgres"
+        self._cluster = self._home / CLUSTER
         if not _SHELL_SIGNS.isdisjoint(f"{self._home}{cache_dir}"):
             raise SetupError(
                 'PostgreSQL cannot run from a path that holds ", $, ` or \\. Set MULU_DATA_DIR and '
@@ -84,7 +85,9 @@ class EmbeddedPostgres:
                 self._launch()
 
     def stop(self) -> None:
-        """Leave, and stop the server if no other process uses it."""
+        """Leave, and stop the server if no other process uses it. Safe to call again."""
+        if self._users.closed:
+            return
         with self._alone(), self._users:
             if not self._is_only_user():
                 return
