@@ -59,7 +59,8 @@ async def authenticate(runtime: Runtime, authorization: str | None) -> Caller:
     elif admin_key is None:
         return Caller()
     if not secret:
-        raise Unauthorized("Send an API key: Authorization: Bearer <key>.", code="missing_key")
+        message = "Send an API key: `Authorization: Bearer KEY`, or --api-key with a mulu command."
+        raise Unauthorized(message, code="missing_key")
     raise Unauthorized("The API key is wrong, or has been revoked.", code="invalid_key")
 
 

@@ -39,7 +39,7 @@ def list_keys(as_json: AsJson = False, url: Url = None, api_key: ApiKey = None) 
     with connect(url, api_key) as client:
         keys = list(client.items("/keys"))
     if as_json:
-        print_json(keys)
+        print_json({"items": keys})
     else:
         columns = ("id", "name", "key", "access", "collections", "created", "revoked")
         print_table(columns, map(_row, keys))
