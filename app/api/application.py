@@ -10,7 +10,7 @@ import app
 from app.api import problems
 from app.api.adapters import dify, openai_chat
 from app.api.adapters.mcp import endpoint as mcp_endpoint
-from app.api.gate import Gate
+from app.api.gate import API_PREFIX, Gate
 from app.api.observing import Observer
 from app.api.routes import (
     archives,
@@ -49,7 +49,7 @@ def create_app(runtime: Runtime) -> FastAPI:
 
     # The gate checks the key; this only declares it in the schema.
     keyed = [Depends(HTTPBearer(auto_error=False))]
-    api = APIRouter(prefix="/api/v1", responses=_PROBLEMS)
+    api = APIRouter(prefix=API_PREFIX, responses=_PROBLEMS)
     for module in (uploads, documents, contents, search, conversations, archives, keys, service):
         api.include_router(module.router)
     for router in (api, openai_chat.router, dify.router):

@@ -11,6 +11,7 @@ from app.api.problems import error_reply
 from app.errors import Forbidden, MuluError, OverLimit
 from app.runtime import Runtime
 
+API_PREFIX = "/api/v1"
 _OPEN_PATHS = ("/", "/health", "/health/live", "/health/ready", "/favicon.ico")
 _FORM_OVERHEAD = 1 << 20
 
@@ -72,7 +73,7 @@ class Gate:
     def _bounded(self, request: Request, receive: Receive) -> Receive:
         """Refuse a body that is too large: by its declared size, or else as it streams in."""
         path = request.scope["path"]
-        if path == "/api/v1/import":  # for the admin alone; each file in it has the upload limit
+        if path == f"{API_PREFIX}/import":  # the admin's alone; each file has the upload limit
             return receive
         limit, error = self._size_limit(path)
         if int(request.headers.get("content-length") or 0) > limit:
@@ -91,7 +92,7 @@ class Gate:
 
     def _size_limit(self, path: str) -> tuple[int, OverLimit]:
         megabytes, kilobytes = self._settings.max_upload_mb, self._settings.max_body_kb
-        if path.startswith("/api/v1/documents/") and path.endswith(("/upload", "/file")):
+        if path.startswith(f"{API_PREFIX}/documents/") and path.endswith(("/upload", "/file")):
             return (megabytes << 20) + _FORM_OVERHEAD, file_too_large(megabytes)
         message = f"The request is over {kilobytes} KB. Shorten it, or raise MULU_MAX_BODY_KB."
         return kilobytes << 10, OverLimit(message, code="body_too_large")

@@ -10,6 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import telemetry
+from app.api.gate import API_PREFIX
 from app.api.problems import error_reply
 from app.errors import MuluError
 
@@ -56,9 +57,16 @@ class Observer:
                 await error_reply(request, error)(scope, receive, sending)
         finally:
             seconds = time.monotonic() - began
-            route = getattr(scope.get("route"), "path", "other")
             method = request.method if request.method in _METHODS else "other"
-            telemetry.REQUEST_SECONDS.labels(method, route, status).observe(seconds)
+            telemetry.REQUEST_SECONDS.labels(method, _route(scope), status).observe(seconds)
             routine = method == "GET" and status < 400
             level = logging.DEBUG if routine else logging.INFO
             log.log(level, "%s %s %d %.0f ms", method, path[:200], status, 1000 * seconds)
+
+
+def _route(scope: Scope) -> str:
+    """The path with its ids left as names. A route does not know the prefix it was included at."""
+    if "route" not in scope:
+        return "other"
+    prefix = API_PREFIX if scope["path"].startswith(API_PREFIX) else ""
+    return prefix + str(scope["route"].path).removeprefix(prefix)

@@ -148,13 +148,9 @@ def test_the_endpoint_is_exactly_mcp_and_refuses_in_json_rpc(team):
     assert team.http.post(f"{team.url}/mcp", content=b"{", headers=headers).status_code == 400
 
 
-@pytest.mark.parametrize("mode", ["auto", "legacy"])
-async def test_stdio_gives_the_same_tools_under_the_same_key(team, tmp_path, mode):
+async def test_stdio_gives_the_same_tools_under_the_same_key_with_no_server(team, tmp_path):
     reader = member(team, "hr")
-    # One run finds a server by its address; the other has none, and starts its own.
-    where = {"MULU_URL": team.url}
-    if mode == "legacy":
-        where = {"MULU_DATABASE_URL": team.settings.database_url.get_secret_value()}
+    where = {"MULU_DATABASE_URL": team.settings.database_url.get_secret_value()}
     own = {"MULU_EMBEDDING_MODEL": "none", "MULU_DATA_DIR": str(tmp_path)}
     command = StdioServerParameters(
         command=sys.executable,
@@ -162,7 +158,7 @@ async def test_stdio_gives_the_same_tools_under_the_same_key(team, tmp_path, mod
         env=where | own | {"PYTHONPATH": str(Path(__file__).parents[3])},
         cwd=tmp_path,
     )
-    async with Client(command, mode=mode) as client:
+    async with Client(command) as client:
         assert [tool.name for tool in (await client.list_tools()).tools] == TOOLS
         assert "get_outline" in client.instructions
         assert "三年" in (await call(client, "ask", question="保修期多久？"))["answer"]

@@ -156,8 +156,9 @@ def test_errors_have_openais_shape(team, client, model, stream):
     with pytest.raises(openai.NotFoundError) as raised:
         complete(client, model="gpt-4o", stream=stream)
     assert (raised.value.code, raised.value.type) == ("model_not_found", "invalid_request_error")
-    with pytest.raises(openai.AuthenticationError, match="invalid_api_key"):
+    with pytest.raises(openai.AuthenticationError) as raised:
         complete(client_of(team, "wrong"), stream=stream)
+    assert raised.value.code == "invalid_api_key"
     for content in (None, " ", 5, "x" * 4001):
         with pytest.raises(openai.BadRequestError):
             complete(client, [{"role": "user", "content": content}], stream=stream)
