@@ -7,8 +7,8 @@ from fastapi import Request
 from pydantic import ValidationError
 from starlette.datastructures import UploadFile
 
+from app.api.faults import invalid
 from app.api.gate import file_too_large
-from app.api.problems import invalid
 from app.api.schemas.documents import VersionFields
 from app.errors import InvalidInput
 from app.indexing.upload import Upload

@@ -1,6 +1,6 @@
 """The one mapping from errors to replies: RFC 9457, or the shape that another client expects."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Any
 
@@ -10,6 +10,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
+from app.api.faults import invalid
 from app.document.blocks import clean
 from app.errors import InvalidInput, MuluError, TooMany
 
@@ -48,23 +49,6 @@ def error_reply(request: Request, error: MuluError) -> JSONResponse:
     elif error.status == HTTPStatus.UNAUTHORIZED:
         reply.headers["WWW-Authenticate"] = "Bearer"
     return reply
-
-
-def invalid(faults: Sequence[Mapping[str, Any]]) -> InvalidInput:
-    """Name each field at fault. Its value is left out, since it may be long or secret."""
-
-    def explain(fault: Mapping[str, Any]) -> str:
-        place = ".".join(str(part) for part in fault["loc"] if part not in ("body", "path"))
-        if fault["type"] == "extra_forbidden":
-            return f"{place[:100]} is not a known field"
-        if fault["type"] == "json_invalid":
-            subject = "the body" if fault["loc"][:1] == ("body",) else place
-            return f"{subject} is not valid JSON ({fault.get('ctx', {}).get('error')})"
-        if not place and fault["type"] != "value_error":
-            return "the body must be a JSON object, sent with Content-Type: application/json"
-        return f"{place[:100] or 'body'}: {fault['msg'].removeprefix('Value error, ')}"
-
-    return InvalidInput(f"Invalid request: {'; '.join(map(explain, faults[:5]))}.")
 
 
 def handle_errors(app: FastAPI, shapes: Mapping[str, ErrorShape]) -> None:

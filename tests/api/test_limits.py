@@ -76,6 +76,7 @@ def test_query_length_and_scope_size_are_limited(small, path, field):
         ("document_ids", many, 1000),
         ("node_ids", many, 1000),
         ("filter", dict.fromkeys(many[:51], 1), 50),
+        ("filter", {"team": many}, 1000),
     ):
         response = small.http.post(path, json={field: "pump", name: value})
         assert refusal(response) == (422, "invalid_input")
