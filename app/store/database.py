@@ -12,6 +12,7 @@ import pydantic_core
 from pgvector.asyncpg import register_vector
 
 from app.errors import DatabaseAway, SetupError
+from app.store.keepalive import keep_alive
 from app.store.migrate import migrate
 
 if TYPE_CHECKING:
@@ -140,6 +141,7 @@ class Database:
             connection = await asyncpg.connect(self._url, timeout=10)
         try:
             with _explained():
+                await keep_alive(connection)
                 yield connection
         finally:
             connection.terminate()
@@ -180,6 +182,7 @@ def _explained(*also: type[Exception]) -> Iterator[None]:
 
 
 async def _prepare(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
+    await keep_alive(connection)
     await connection.execute(_SESSION)
     await connection.set_type_codec(
         "jsonb",

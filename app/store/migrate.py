@@ -4,6 +4,7 @@ import asyncpg
 
 from app.bundle import bundled
 from app.errors import SetupError
+from app.store.keepalive import keep_alive
 
 _LOCK = 0x6D756C75  # "mulu"
 
@@ -17,6 +18,7 @@ def known_revisions() -> list[str]:
 async def migrate(url: str) -> None:
     connection = await asyncpg.connect(url, timeout=10)
     try:
+        await keep_alive(connection)
         # Held until the connection closes, so that concurrent starts migrate once.
         await connection.execute("SELECT pg_advisory_lock($1)", _LOCK)
         current = None

@@ -1,6 +1,9 @@
 import asyncio
 import os
 import signal
+import socket
+from contextlib import closing
+from urllib.parse import parse_qs, urlsplit
 
 import asyncpg
 import pytest
@@ -13,6 +16,7 @@ from app.store.embedded.server import EmbeddedPostgres
 from tests.conftest import make_settings
 from tests.support.broker import free_ports
 from tests.support.jobs import Gate, counts, embedding, manual
+from tests.support.relay import Relay
 from tests.support.server import Server, eventually
 
 
@@ -48,7 +52,21 @@ async def test_a_database_that_cannot_be_reached_is_explained_without_its_passwo
     assert "s3cret" not in str(raised.value)
 
 
-def test_a_restart_gives_503s_and_then_work_goes_on_where_it_was(own, endpoint):
+async def test_both_ends_of_a_tcp_link_are_told_to_probe_it(new_database):
+    url = urlsplit(new_database())
+    with closing(Relay(f"{parse_qs(url.query)['host'][0]}/.s.PGSQL.5432")) as relay:
+        database = await Database.open(f"postgresql://mulu@127.0.0.1:{relay.port}{url.path}", 8)
+        for opened in (database.connection(), database.dedicated()):
+            async with opened as connection:
+                link = connection._transport.get_extra_info("socket")
+                assert link.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+                assert link.getsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL) < 10
+                told = "SELECT FROM pg_settings WHERE name ~ '^tcp_' AND source = 'session'"
+                assert len(await connection.fetch(told)) == 4
+        await database.close()
+
+
+def test_a_restart_gives_503s_and_then_work_goes_on_where_it_was(own, endpoint, readers_in_threads):
     def new_postgres():
         server = EmbeddedPostgres(own.data_dir, own.cache_dir, own.conda_channel)
         server.start()
