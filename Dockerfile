@@ -8,6 +8,8 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends libgomp1 ${EXTRAS:+libgl1 libglib2.0-0} ${PACKAGES} \
     && rm -rf /var/lib/apt/lists/*
 
+# For a mirror: --build-arg PIP_INDEX_URL=...
+ARG PIP_INDEX_URL
 COPY . /usr/src/mulu
 RUN pip install --no-cache-dir --constraint /usr/src/mulu/constraints.txt "/usr/src/mulu${EXTRAS}" \
     && useradd --create-home --uid 10001 mulu \

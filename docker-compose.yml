@@ -1,10 +1,8 @@
-# `docker compose up` runs Mulu and PostgreSQL. With a broker and workers:
-#   docker compose --env-file infra/fleet.env up
-# Settings go in a .env file beside this one.
+# `docker compose up` runs Mulu and PostgreSQL. Settings go in a .env file beside this one.
+# For a broker and workers as well, first: cat infra/fleet.env >> .env
 
 x-mulu: &mulu
   build: .
-  image: mulu
   init: true
   restart: unless-stopped
   stop_grace_period: 40s
@@ -13,7 +11,6 @@ x-mulu: &mulu
       required: false
   environment:
     MULU_DATABASE_URL: postgresql://mulu:${POSTGRES_PASSWORD:-mulu}@postgres/mulu
-    MULU_AMQP_URL: ${MULU_AMQP_URL:-}
     # The port is published on the host's loopback only. Set MULU_API_KEY before you change that.
     MULU_ALLOW_NO_KEY: "true"
   volumes:
@@ -25,6 +22,7 @@ x-mulu: &mulu
 services:
   mulu:
     <<: *mulu
+    command: [serve, --host, 0.0.0.0, "${SERVE_MODE:---worker}"]
     ports:
       - 127.0.0.1:8090:8090
 
@@ -48,7 +46,7 @@ services:
     profiles: [fleet]
     image: rabbitmq:4
     restart: unless-stopped
-    hostname: rabbitmq
+    hostname: rabbitmq  # its data is filed under this name
     environment:
       RABBITMQ_DEFAULT_USER: mulu
       RABBITMQ_DEFAULT_PASS: mulu
@@ -62,7 +60,7 @@ services:
     healthcheck:
       disable: true
     deploy:
-      replicas: 2
+      replicas: ${WORKERS:-2}
 
 volumes:
   cache:
