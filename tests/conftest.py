@@ -90,9 +90,9 @@ def new_database(postgres):
             await connection.execute(statement)
         await connection.close()
 
-    def create(*, empty=False, name=None):
+    def create(*, empty=False, name=None, template="migrated"):
         name = name or f"test_{uuid4().hex}"
-        run(execute(f"CREATE DATABASE {name} TEMPLATE {'template0' if empty else 'migrated'}"))
+        run(execute(f"CREATE DATABASE {name} TEMPLATE {'template0' if empty else template}"))
         return postgres.url.replace("/postgres?", f"/{name}?")
 
     run(execute("ALTER SYSTEM SET fsync = off", "SELECT pg_reload_conf()"))
