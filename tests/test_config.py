@@ -83,6 +83,22 @@ def test_secrets_include_passwords_in_urls_but_no_placeholder():
     assert "s3cret" not in repr(settings) and "sk-nested" not in repr(settings)
 
 
+def test_a_mirror_is_taken_under_either_name_and_mulus_own_wins(monkeypatch):
+    monkeypatch.delenv("MULU_HF_ENDPOINT", raising=False)
+    monkeypatch.delenv("HF_ENDPOINT", raising=False)
+    write(".env", "HF_ENDPOINT=https://a.example.com")
+    assert load_settings().hf_endpoint == "https://a.example.com"
+    monkeypatch.setenv("MULU_HF_ENDPOINT", "https://b.example.com")
+    assert load_settings().hf_endpoint == "https://b.example.com"
+
+
+def test_the_manual_gives_the_true_defaults():
+    stated = dict(re.findall(r"^\| `MULU_(\w+)` \| `?(.*?)`? ?\|", MANUAL.read_text("utf-8"), re.M))
+    for name, field in Settings.model_fields.items():
+        if isinstance(field.default, str | int | float):
+            assert stated[name.upper()].lower() == str(field.default).lower(), name
+
+
 def test_the_manual_has_a_row_for_every_setting_and_for_no_other():
     text = MANUAL.read_text("utf-8")
     rows = set(re.findall(r"^\| `MULU_(\w+)`", text, re.MULTILINE))

@@ -1,6 +1,5 @@
 """`mulu db`: a library is dumped while it serves, and restored into another data folder."""
 
-import os
 import signal
 from types import SimpleNamespace
 
@@ -88,4 +87,4 @@ def test_only_a_whole_dump_of_a_known_schema_replaces_a_library(on, library, tmp
 def test_a_mistyped_folder_does_not_pass_for_a_backup(on, library, tmp_path):
     assert "no library" in on(tmp_path / "typo").error("db", "dump", tmp_path / "a.dump")
     assert "cannot be written" in on(library.data).error("db", "dump", tmp_path / "no" / "a.dump")
-    assert os.listdir(tmp_path) == []
+    assert list(tmp_path.iterdir()) == []
