@@ -121,6 +121,8 @@ async def test_a_mistake_is_explained_to_the_agent(team):
         beyond = {"document_id": team.pumps, "page_start": 21}
         assert "1–20" in await complaint(client, "read_pages", **beyond)
         assert "UUID" in await complaint(client, "get_outline", document_id="pumps.pdf")
+        bounds = await complaint(client, "search", query="a", filter={"year": {"from": 1}})
+        assert bounds.startswith("Invalid request: filter.year.from: Input should be 'gte'")
         assert "4000" in await complaint(client, "search", query="x" * 4001)
         assert "no collection" in await complaint(client, "ask", question="a", collection="a\x00")
 

@@ -18,6 +18,7 @@ def error_shape(status: int, code: str, detail: str) -> JSONResponse:
 
 class _Endpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["route"] = route  # names it in the metrics, as FastAPI does for its own
         # Read here, so that a body over the limit is refused as on any other route.
         body = await Request(scope, receive).body()
         unread: list[Message] = [{"type": "http.request", "body": body}]
