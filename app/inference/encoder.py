@@ -18,6 +18,7 @@ from tokenizers import Tokenizer
 from app.inference.embedder import Vectors
 
 BATCH_TOKENS = 1024  # larger batches fall out of the CPU's cache and run no faster
+BACKGROUND_NICE = 10  # a tenth of a contended core; at 19 a busy machine would never index
 
 _tokenizers: dict[str, Tokenizer] = {}
 _tokenizers_lock = threading.Lock()
@@ -56,13 +57,13 @@ def _vocabulary_key(folder: Path) -> str:
 
 class Encoder:
     def __init__(self, folder: Path, *, background: bool = False) -> None:
-        """A ``background`` encoder runs at the lowest priority, so that queries go first."""
+        """A ``background`` encoder runs at a low priority, so that queries go first."""
 
         def start() -> ctranslate2.Encoder:
             if background and sys.platform == "linux":
                 # On Linux priority belongs to a thread, and the encoder's threads inherit it.
                 with contextlib.suppress(OSError):
-                    os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
+                    os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), BACKGROUND_NICE)
             return ctranslate2.Encoder(
                 str(folder), compute_type="auto", inter_threads=self._width, intra_threads=1
             )
