@@ -18,12 +18,17 @@ _LIST = re.compile(
 )
 _LISTING = re.compile(r"(?:^.*\n+)?^```[^\n]*\n(?s:.*?)```$", re.MULTILINE)
 _INTRODUCED = re.compile(r"^.*[:：]\n+(?:.+\n?)+", re.MULTILINE)
+_TABLE_HEAD = re.compile(r"^\|.*\n\|[ :|-]+$", re.MULTILINE)
 
 
-def cited_clauses(text: str, references: Sequence[str]) -> Range | None:
-    """From the first to the last of the passage's clauses that the question cites by number."""
-    cited = [span for number, span in _clauses(text) if clause_reference(number) in references]
-    return (cited[0][0], cited[-1][1]) if cited else None
+def cited_clauses(text: str, references: Sequence[str]) -> list[Range]:
+    """The passage's clauses that the question cites by number."""
+    return [span for number, span in _clauses(text) if clause_reference(number) in references]
+
+
+def table_header(text: str) -> str | None:
+    """The header and rule of the last table in the text."""
+    return next(reversed(_TABLE_HEAD.findall(text)), None)
 
 
 def best_excerpt(text: str, matched: Sequence[Statement]) -> Range:
@@ -41,7 +46,7 @@ def best_excerpt(text: str, matched: Sequence[Statement]) -> Range:
 
 
 def _clauses(text: str) -> list[tuple[int, Range]]:
-    opened = []
+    opened: list[tuple[int, int]] = []
     for line in re.finditer(r"^.+", text, re.MULTILINE):
         label = parse_label(line[0][:40].replace("**", " "))
         if not label or label.style not in (CLAUSE, "article"):

@@ -1,29 +1,23 @@
 """Answer without a chat model, with the sources' own best sentences."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 from itertools import groupby
 
 from app.answer import excerpts
 from app.answer.evidence import Evidence
 from app.answer.grounding import Grounder, Statement, cite
 from app.answer.markers import disarm
+from app.answer.quoting import Quote, choose_quotes
 from app.answer.reply import Citation
 from app.document.digest import plain
 from app.document.language import is_chinese
-from app.document.references import cited_references
-from app.search.calibration import RELEVANT
+from app.document.sentences import Range
 from app.search.options import Hit
 from app.store.chunks import StoredChunk
 
-MAX_SOURCES = 3
-# A further source is quoted if it has these shares of the best one's fused score, and of the
-# question's words that the best quote holds. Tried on four public sets: higher loses evidence.
-RUNNER_UP = 0.75
-RUNNER_UP_COVERAGE = 0.6
-OVERVIEW_SENTENCES = 3  # of one section
-
-_TABLE_HEAD = re.compile(r"^\|.*\n\|[ :|-]+$", re.MULTILINE)
+OVERVIEW_SENTENCES = 9  # shared out among the sections, each of which gets from one to three
+OPENING_BONUS = 0.3  # a passage's first sentence tends to say what it is about
 
 
 def nothing_relevant(question: str) -> str:
@@ -40,79 +34,53 @@ def nothing_selected(question: str) -> str:
 
 async def extract(grounder: Grounder, evidence: Evidence) -> tuple[str, list[Citation]]:
     """Empty if no source is relevant."""
-    if evidence.is_overview:
-        return await _overview(grounder, evidence.found.hits)
-    relevant = {n: h for n, h in enumerate(evidence.found.hits, start=1) if h.score >= RELEVANT}
-    question = evidence.question
-    if evidence.latest:
-        # The earlier question has found the topic; the new words choose within it.
-        held = {n: grounder.coverage(evidence.latest, _text_of(h)) for n, h in relevant.items()}
-        if best := max(held.values(), default=0):
-            question = evidence.latest
-            relevant = {n: hit for n, hit in relevant.items() if held[n] == best}
-    citations: list[Citation] = []
-    bar = 0.0
-    for number, hit in _contenders(relevant):
-        citation = await _excerpt(grounder, question, number, hit.chunk)
-        covered = grounder.coverage(question, _text_of(hit, citation.quote))
-        if covered >= bar and not any(citation.quote in other.quote for other in citations):
-            citations.append(citation)
-            bar = max(bar, RUNNER_UP_COVERAGE * covered)
-    return "\n\n".join(map(_quoted, citations)), citations
+    sources = dict(enumerate(evidence.found.hits, start=1))
+    if not evidence.is_overview:
+        quotes = await choose_quotes(grounder, evidence.question, sources, evidence.latest)
+    elif len(sources) == 1:  # a section of one chunk is its own best summary
+        quotes = [Quote(1, sources[1], ((0, len(sources[1].chunk.content)),))]
+    else:
+        return _overview(grounder, sources)
+    said = (_quoted(q.number, q.hit.chunk, span) for q in quotes for span in q.spans)
+    return "\n\n".join(said), [cite(q.number, q.hit.chunk, q.spans) for q in quotes]
 
 
-def _contenders(relevant: dict[int, Hit]) -> list[tuple[int, Hit]]:
-    """The hits that are close to the best. A cited clause or quoted phrase has only its like."""
-    hits = [item for item in relevant.items() if item[1].exact] or list(relevant.items())
-    best = max((hit.fused_score for _, hit in hits), default=0)
-    return [(n, hit) for n, hit in hits if hit.fused_score >= RUNNER_UP * best][:MAX_SOURCES]
-
-
-async def _excerpt(grounder: Grounder, question: str, number: int, chunk: StoredChunk) -> Citation:
-    span = excerpts.cited_clauses(chunk.content, cited_references(question))
-    if span is None:
-        # Words that the headings have are true of every sentence below them.
-        matched = await grounder.match(question, {number: chunk}, ignoring=chunk.node_path)
-        span = excerpts.best_excerpt(chunk.content, matched)
-    return cite(number, chunk, [span])
-
-
-def _text_of(hit: Hit, quote: str | None = None) -> str:
-    chunk = hit.chunk
-    head = _TABLE_HEAD.search(chunk.content)
-    header = head[0] if head else chunk.header or ""
-    return f"{chunk.filename} {chunk.node_path} {header} {quote or chunk.content}"
-
-
-async def _overview(grounder: Grounder, sources: Sequence[Hit]) -> tuple[str, list[Citation]]:
+def _overview(grounder: Grounder, sources: Mapping[int, Hit]) -> tuple[str, list[Citation]]:
     """A line for each section, of the sentences that are most like its summary."""
+    sections = [dict(run) for _, run in groupby(sources.items(), lambda s: s[1].chunk.node_id)]
+    count = min(max(OVERVIEW_SENTENCES // len(sections), 1), 3)
     lines, citations = [], []
-    for _, group in groupby(enumerate(sources, start=1), key=lambda item: item[1].chunk.node_id):
-        hits = dict(group)
-        typical = [await _most_typical(grounder, number, hit) for number, hit in hits.items()]
-        best = sorted(filter(None, typical), key=lambda s: -s.match)[:OVERVIEW_SENTENCES]
-        if best := sorted(best, key=lambda statement: statement.source):
-            citations += [cite(s.source, hits[s.source].chunk, [s.span]) for s in best]
-            said = " ".join(f"{disarm(plain(s.text).strip('| '))} [{s.source}]" for s in best)
-            lines.append(f"- {disarm(citations[-1].chunk.node_title)}: {said}")
+    for hits in sections:
+        said = []
+        for number, run in groupby(_most_typical(grounder, hits, count), lambda s: s.source):
+            chosen = list(run)
+            citations.append(cite(number, hits[number].chunk, [s.span for s in chosen]))
+            said += [*(disarm(plain(s.text).strip("| ")) for s in chosen), f"[{number}]"]
+        if said:
+            lines.append(f"- {disarm(citations[-1].chunk.node_title)}: {' '.join(said)}")
     return "\n".join(lines), citations
 
 
-async def _most_typical(grounder: Grounder, number: int, hit: Hit) -> Statement | None:
-    about = f"{hit.chunk.node_title} {hit.section_summary}"
-    matched = await grounder.match(about, {number: hit.chunk})
-    return max(matched, key=lambda s: (s.text[0] not in "|`!", s.match), default=None)
+def _most_typical(grounder: Grounder, hits: Mapping[int, Hit], count: int) -> list[Statement]:
+    """In reading order. A section that is only a table is described by its header."""
+    first = hits[min(hits)]
+    about = f"{first.chunk.node_title} {first.section_summary}"
+    matched = grounder.match_words(about, {number: hit.chunk for number, hit in hits.items()})
+    prose = {s.text: s for s in matched if s.text[0] not in "|`!" and s.text[-1] not in ":："}
+    candidates = list(prose.values()) or matched[:1]
+    candidates[:1] = [replace(s, match=s.match + OPENING_BONUS) for s in candidates[:1]]
+    best = sorted(candidates, key=lambda statement: -statement.match)[:count]
+    return sorted(best, key=lambda statement: (statement.source, statement.span))
 
 
-def _quoted(citation: Citation) -> str:
-    chunk, text = citation.chunk, citation.quote
-    if text.startswith("|") and not _TABLE_HEAD.match(text):  # rows mean little without a header
-        before = chunk.content[: citation.quote_start - chunk.char_start].rsplit("\n\n", 1)[-1]
-        if head := _TABLE_HEAD.search(before):
-            text = f"{head[0]}\n{text}"
+def _quoted(number: int, chunk: StoredChunk, span: Range) -> str:
+    text = chunk.content[span[0] : span[1]]
+    if text.startswith("|") and not excerpts.table_header(text):  # rows mean little without one
+        if head := excerpts.table_header(chunk.content[: span[0]].rsplit("\n\n", 1)[-1]):
+            text = f"{head}\n{text}"
         elif header := chunk.header:
             text = f"{header}\n|{' --- |' * (header.count(' | ') + 1)}\n{text}"
     if text.count("```") % 2:  # one end of a long listing
         text = f"```\n{text}" if text.endswith("```") else f"{text}\n```"
     separator = "\n\n" if text.endswith(("|", "```")) else " "
-    return f"{disarm(text)}{separator}[{citation.index}]"
+    return f"{disarm(text)}{separator}[{number}]"

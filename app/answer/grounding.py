@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.answer.markers import MARKER, blank_code
 from app.answer.quantities import has_invented_figure
@@ -51,16 +51,25 @@ def cite(index: int, chunk: StoredChunk, spans: Sequence[Range]) -> Citation:
 
 class Grounder:
     def __init__(self, tokenizer: Tokenizer, models: Models) -> None:
-        self._tokenizer = tokenizer
+        self.tokenizer = tokenizer
         self._models = models
 
     def coverage(self, text: str, evidence: str) -> float:
         """The share of the text's words that the evidence holds."""
-        concepts = set(self._tokenizer.concepts(text))
-        shared = concepts.intersection(self._tokenizer.terms(evidence))
+        concepts = set(self.tokenizer.concepts(text))
+        shared = concepts.intersection(self.tokenizer.terms(evidence))
         return len(shared) / len(concepts) if concepts else 1
 
-    async def match(
+    async def match(self, text: str, sources: dict[int, StoredChunk]) -> list[Statement]:
+        """Every statement of the sources, by the words it shares or, translated, by meaning."""
+        matched = self.match_words(text, sources)
+        texts = [statement.text for statement in matched]
+        if texts and is_chinese(text) != is_chinese(" ".join(texts)):
+            cosines = await self.cosines(text, texts)
+            return [replace(s, match=c) for s, c in zip(matched, cosines, strict=False)] or matched
+        return matched
+
+    def match_words(
         self, text: str, sources: dict[int, StoredChunk], *, ignoring: str = ""
     ) -> list[Statement]:
         """Every statement of the sources, with how much of ``text`` it holds."""
@@ -70,10 +79,8 @@ class Grounder:
             for span in statements(chunk.content)
         ]
         texts = [statement for *_, statement in found]
-        wanted = set(self._tokenizer.terms(text)).difference(self._tokenizer.terms(ignoring))
+        wanted = set(self.tokenizer.terms(text)).difference(self.tokenizer.terms(ignoring))
         matches = self._shared_words(wanted, texts)
-        if texts and is_chinese(text) != is_chinese(" ".join(texts)):
-            matches = await self._cosines(text, texts) or matches
         return [Statement(*fields, match) for fields, match in zip(found, matches, strict=True)]
 
     async def check(
@@ -101,7 +108,7 @@ class Grounder:
             return False
         if _ADMITS_A_GAP.match(fold(uncited)):
             return False
-        return len(self._tokenizer.concepts(uncited)) >= MIN_CLAIM_WORDS
+        return len(self.tokenizer.concepts(uncited)) >= MIN_CLAIM_WORDS
 
     async def _is_supported(self, claim: str, sources: Sequence[Hit]) -> bool:
         evidence = "\n".join(map(_as_shown, sources))
@@ -113,24 +120,26 @@ class Grounder:
         foreign = [text for text in contents if is_chinese(text) != is_chinese(claim)]
         if not foreign:
             return False
-        cosines = await self._cosines(claim, [t[a:b] for t in foreign for a, b in statements(t)])
+        cosines = await self.cosines(claim, [t[a:b] for t in foreign for a, b in statements(t)])
         # With no embedder, a translation cannot be told from an invention.
         return max(cosines, default=1) >= MIN_CROSS_LANGUAGE_COSINE
 
     def _shared_words(self, wanted: set[str], texts: Sequence[str]) -> list[float]:
         """Words that few statements have tell them apart, and so count for more."""
-        held = [wanted.intersection(self._tokenizer.terms(other)) for other in texts]
+        held = [wanted.intersection(self.tokenizer.terms(other)) for other in texts]
         spread = Counter(term for terms in held for term in terms)
         weight = {term: math.log(1 + len(texts) / count) for term, count in spread.items()}
         total = sum(weight.values()) or 1
         return [sum(weight[term] for term in terms) / total for terms in held]
 
-    async def _cosines(self, text: str, texts: Sequence[str]) -> list[float]:
+    async def cosines(self, text: str, texts: Sequence[str]) -> list[float]:
+        """How close each of the texts is in meaning. Empty if no embedder can be had."""
         if self._models.wanted is None:
             return []
         try:
             embedder = await self._models.embedder(self._models.wanted, patience=1)
-            vectors = await embedder.embed_passages([Passage("", t) for t in (text, *texts)])
+            passages = [Passage("", t) for t in (text, *texts)]
+            vectors = await embedder.embed_passages(passages, urgent=True)
         except ModelFailed:
             return []
         return [float((windows @ vectors[0][0]).max()) for windows in vectors[1:]]

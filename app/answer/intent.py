@@ -35,6 +35,9 @@ _ASKS_FOR_SUMMARY = re.compile(
       | [讲说写][了的]?(?:是|些)?(?:什么|啥)(?:内容)?\W*$""",
     re.VERBOSE,
 )
+_ONLY_A_NUMBER = re.compile(
+    r"(?:(?:chapter|section|part|§) ?[\d.]+|(?:第?[\d.一二三四五六七八九十百 ]+(?:[章节编篇]|部分))+)\W*"
+)
 _GOES_ON = re.compile(r"^(?:and|what about|how about)\b|^那|(?<!其)它|呢\W*$")
 _PRONOUN = re.compile(r"\b(?:it|its|they|them|their|that one)\b")
 
@@ -55,7 +58,8 @@ class _Reply(BaseModel):
 
 def guess_intent(question: str, history: Sequence[Message]) -> Intent:
     """Without a model: a question that points back is searched with the last that did not."""
-    wants_summary = bool(_ASKS_FOR_SUMMARY.search(fold(question).strip()))
+    folded = fold(question).strip()
+    wants_summary = bool(_ASKS_FOR_SUMMARY.search(folded) or _ONLY_A_NUMBER.fullmatch(folded))
     earlier = [message.content for message in history if message.role == "user"]
     if not (earlier and leans_on_history(question)):
         return Intent(question, wants_summary)

@@ -8,6 +8,7 @@ from app.answer.intent import Intent
 from app.document.folding import fold, squash
 from app.document.numbering import parse_label
 from app.document.references import cited_references, title_references
+from app.document.sentences import sentences
 from app.document.terms import words
 from app.search.options import Hit
 from app.store.chunks import chunks_at
@@ -35,10 +36,16 @@ def find_section(intent: Intent, nodes: Sequence[Node]) -> Node | None:
     # In "summarise the warranty section of the bike manual", the file only says where to look.
     if named:
         return max(named, key=lambda node: (node.parent_id is not None, len(_name(node))))
-    if nodes and topic <= set(words(nodes[0].title)):
+    if nodes and topic <= set(words(f"{nodes[0].title} {_opening(nodes[0])}")):
         return nodes[0]
     likely = {squash(title) for title in intent.sections[:1]}
     return next((node for node in nodes if squash(node.title) in likely), None)
+
+
+def _opening(node: Node) -> str:
+    """A document's first sentence usually says what it is, as its file name may not."""
+    start, end = next(sentences(node.content_preview), (0, 0))
+    return node.content_preview[start:end]
 
 
 def _by_number(references: Sequence[str], nodes: Sequence[Node]) -> Node | None:

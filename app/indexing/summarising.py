@@ -26,6 +26,8 @@ _INSTRUCTIONS = (
     "answers. Cover its end as well as its start, and keep names and figures. Add up to eight "
     'keywords. Write in {language}. The form is {{"summary": "...", "keywords": ["..."]}}.'
 )
+# A small model goes by what it read last, and would otherwise send back the title.
+_REMINDER = 'Now write its "summary", then its "keywords".'
 
 
 def _listed(value: object) -> object:
@@ -87,7 +89,8 @@ class Summariser:
         instructions = _INSTRUCTIONS.format(what=what, language=language)
         # The title but not the path, so that a section that moves finds its cached summary.
         material = data(text, title=node.title) if node.parent_id else data(text)
-        reply = await self._calls.json(Prompt.for_json("summary", instructions, material), _Summary)
+        prompt = Prompt.for_json("summary", instructions, f"{material}\n{_REMINDER}")
+        reply = await self._calls.json(prompt, _Summary)
         keywords = tuple(keyword[:80] for keyword in reply.keywords if keyword)[:KEYWORDS]
         return Digest(reply.summary[:MAX_SUMMARY], keywords or node.keywords, self._calls.model)
 

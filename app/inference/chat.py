@@ -122,11 +122,16 @@ class Chat:
         return text.strip()
 
     async def json(self, prompt: Prompt, meter: Meter, shape: type[Shape]) -> Shape:
+        text = await self.text(prompt, meter)
         try:
-            return shape.model_validate(parse_json_object(await self.text(prompt, meter)))
+            return shape.model_validate(parse_json_object(text))
         except ValidationError:
             message = "The model's JSON lacked the fields asked for."
-            raise ModelFailed(message, code=UNUSABLE) from None
+        except ModelFailed as error:
+            message = str(error)
+        if meter.finish_reason == "length":
+            message += " It reached the token limit, which MULU_LLM_MAX_TOKENS sets."
+        raise ModelFailed(message, code=UNUSABLE)
 
     async def generate(
         self, prompt: Prompt, meter: Meter, *, streamed: bool

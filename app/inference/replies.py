@@ -10,8 +10,14 @@ from pydantic import AfterValidator
 from app.document.blocks import clean, one_line
 from app.errors import ModelFailed
 
-Line = Annotated[str, AfterValidator(one_line)]
-"""A string in a model's JSON, made safe to store: an escape can smuggle a NUL into one."""
+
+def _wording(text: str) -> str:
+    """An escape can smuggle in a NUL, and a weak model sends back the prompt's "..."."""
+    return one_line(text) if any(map(str.isalnum, text)) else ""
+
+
+Line = Annotated[str, AfterValidator(_wording)]
+"""A string in a model's JSON, made safe to store. Empty if it says nothing."""
 
 UNUSABLE = "model_reply_unusable"
 

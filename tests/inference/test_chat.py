@@ -5,6 +5,7 @@ from contextlib import aclosing
 from uuid import uuid4
 
 import pytest
+from pydantic import BaseModel
 
 from app.errors import InvalidInput, ModelFailed
 from app.inference import chat as chat_module
@@ -64,12 +65,12 @@ async def test_a_passing_fault_is_retried_and_counted(connect, endpoint, monkeyp
 
 
 async def test_retry_after_is_obeyed_up_to_a_limit(connect, endpoint, monkeypatch):
-    waits, sleep = [], asyncio.sleep
-    monkeypatch.setattr(asyncio, "sleep", lambda seconds: waits.append(seconds) or sleep(0))
+    waits, retry_wait = [], chat_module._retry_wait
+    monkeypatch.setattr(chat_module, "_retry_wait", lambda *a: waits.append(retry_wait(*a)) or 0)
     busy = [Refusal(429, headers={"Retry-After": seconds}) for seconds in ("7", "3600")]
     endpoint.chat = in_turn(*busy, "ok")
     await connect().text(HELLO, Meter())
-    assert [seconds for seconds in waits if seconds] == [7, chat_module.MAX_RETRY_WAIT]
+    assert waits == [7, chat_module.MAX_RETRY_WAIT]
 
 
 @pytest.mark.parametrize(
@@ -91,6 +92,12 @@ async def test_a_lasting_fault_is_explained(connect, endpoint, reply, requests, 
         await connect(llm_api_key="sk-secret-value").text(HELLO, Meter())
     assert len(endpoint.requests) == requests
     assert "sk-secret" not in str(raised.value)
+
+
+async def test_json_that_the_token_limit_cut_short_names_the_setting(connect, endpoint):
+    endpoint.chat = lambda body: Pieces(['{"keywords": ["a", "a", "a",'], end="length")
+    with pytest.raises(ModelFailed, match=r"not the JSON.*MULU_LLM_MAX_TOKENS"):
+        await connect().json(HELLO, Meter(), BaseModel)
 
 
 async def test_the_call_limit_counts_retries_and_keeps_the_cause(connect, endpoint):
