@@ -114,7 +114,7 @@ def test_a_cut_off_file_is_refused_by_name(format):
     data = document(format)
     with pytest.raises(MuluError, match=file_name(format)) as caught:
         read(file_name(format), data[: min(len(data) // 2, 1500)])
-    assert caught.value.code in ("damaged_file", "truncated_file")
+    assert caught.value.code == "damaged_file"
 
 
 @pytest.mark.skipif(not ocr.available(), reason="needs the ocr extra")

@@ -17,7 +17,7 @@ def open_pdf(data: bytes, name: str) -> Iterator[pdfium.PdfDocument]:
     if b"%PDF-" in data[:1024] and _is_cut_off(data):
         raise UnreadableFile(
             f"{name} is cut off: the end of the PDF is missing. Download or export it again.",
-            code="truncated_file",
+            code="damaged_file",
         )
     with _PDFIUM, closing(_load(data, name)) as document:
         yield document
@@ -42,5 +42,5 @@ def _load(data: bytes, name: str) -> pdfium.PdfDocument:
         raise UnreadableFile(
             f"{name} is damaged, has no pages or is not a PDF. Check that it opens in a PDF "
             "viewer, and export it again.",
-            code="corrupt_file",
+            code="damaged_file",
         ) from error

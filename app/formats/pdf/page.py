@@ -1,6 +1,6 @@
 """What is drawn on a page, before any of it is understood."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -50,3 +50,13 @@ class Page:
 
     def place(self, rect: Rect) -> Place:
         return Place(self.number, self.frame.shown(rect))
+
+
+def is_deck(pages: Sequence[Page]) -> bool:
+    """Slides are wide, and hold a fraction of the text that a report printed sideways does."""
+    wide = sum(page.frame.width > 1.2 * page.frame.height for page in pages)
+    if len(pages) < 2 or wide < 0.9 * len(pages):
+        return False
+    # A Chinese character, of three bytes, says about as much as three letters.
+    size = sum(len(run.text.encode(errors="replace")) for page in pages for run in page.runs)
+    return size < 1200 * len(pages)

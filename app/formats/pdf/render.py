@@ -27,7 +27,7 @@ def render_page(data: bytes, number: int, scale: float = 2.0) -> bytes:
             with closing(document[number - 1]) as page:
                 picture = draw(page, scale)
         except pdfium.PdfiumError as error:
-            raise UnreadableFile(f"Page {number} is damaged.", code="corrupt_file") from error
+            raise UnreadableFile(f"Page {number} is damaged.", code="damaged_file") from error
     return to_png(picture)
 
 

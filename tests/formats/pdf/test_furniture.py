@@ -81,3 +81,11 @@ def test_a_header_row_that_tops_page_after_page_stays_with_its_table():
 def test_different_pictures_in_one_place_are_figures():
     data = pdf(*pages(3, lambda n: image(Image.new("RGB", (9, 9), (80 * n, 0, 0)), y=300)))
     assert len(read(data).images) == 3
+
+
+def test_a_running_head_that_has_slipped_on_one_page_goes_with_the_others():
+    pages = [
+        [text("Pump Guide", y=70 if n == 3 else 40), paragraph(f"{'P' * n}. {PROSE}", y=150)]
+        for n in range(1, 7)
+    ]
+    assert skipped(read(pdf(*pages))) == {"running header": "pages 1-6"}

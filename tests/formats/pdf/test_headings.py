@@ -146,3 +146,47 @@ def test_a_contents_list_without_page_numbers_is_not_a_run_of_sections():
     listed = [text("Contents", size=14), lines(titles, y=130, font="bold")]
     data = pdf(listed + page(*((title, 10, "bold") for title in titles), top=200))
     assert outline(data) == [(1, "Contents"), (1, "I. Scope"), (1, "II. Costs")]
+
+
+def test_a_long_heading_is_not_joined_to_the_next_over_the_text_between_them():
+    first = "Keeping the pumps and valves of the north station in order"
+    data = pdf(page((first, 16, "bold")), page(("Costs", 16, "bold"), body="Oil. " + PROSE))
+    assert outline(data) == [(1, first), (1, "Costs")]
+
+
+def test_a_form_pasted_into_a_chapter_stays_inside_it_and_its_section():
+    headings = [("第一章 格式", 16, "bold"), ("一、资格", 13, "bold"), ("投标文件", 26, "bold")]
+    headings += [
+        ("二、报价", 13, "bold"),
+        ("附件1 报价表", 16, "bold"),
+        ("第二章 合同", 16, "bold"),
+    ]
+    assert levels(*headings, body=CHINESE) == [1, 2, 3, 2, 2, 1]
+
+
+def test_an_unnumbered_part_still_holds_the_chapters_straight_after_it():
+    drawn = []
+    for n, part in enumerate(("Basics", "Repairs"), 1):
+        chapter = page((f"Chapter {n} Pumps", 16, "bold"), body=f"{part}. {PROSE}", top=300)
+        drawn.append([text(part, y=250, size=24), *chapter])
+    assert [level for level, _ in outline(pdf(*drawn))] == [1, 2, 1, 2]
+
+
+def test_a_heading_left_in_plain_type_is_found_between_its_siblings():
+    titles = [(f"Unit {n}: Pumps", 10, "plain" if n == 3 else "bold") for n in range(1, 6)]
+    assert levels(*titles) == [1] * 5
+
+
+def test_a_name_printed_again_under_its_numbered_heading_is_no_second_heading():
+    drawn = page(("第一章 总则", 14, "bold"), body=CHINESE)
+    drawn += [text("第二章 授权委托书格式", y=200, size=14, font="bold")]
+    drawn += page(("授权委托书", 18, "bold"), body=CHINESE, top=240)
+    assert outline(pdf(drawn)) == [(1, "第一章 总则"), (1, "第二章 授权委托书格式")]
+
+
+def test_signatures_and_rows_of_labels_are_not_headings():
+    drawn = page(("Seals", 10, "bold"), ("Valves", 10, "bold"))
+    drawn += [text("Name of the part", y=290, font="bold"), text("Code", 400, 290, font="bold")]
+    drawn += [paragraph(PROSE, y=340), text("/s/ The Secretary", y=430)]
+    drawn += page(("Company Secretary", 10, "bold"), top=460)
+    assert outline(pdf(drawn)) == [(1, "Seals"), (1, "Valves")]

@@ -47,7 +47,7 @@ def test_a_cut_off_file_is_refused(share):
     data = manual(3)
     with pytest.raises(UnreadableFile, match="cut off") as caught:
         read(data[: int(len(data) * share)])
-    assert caught.value.code == "truncated_file"
+    assert caught.value.code == "damaged_file"
 
 
 def test_a_file_cut_inside_a_later_revision_is_refused():

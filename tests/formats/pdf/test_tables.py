@@ -122,3 +122,35 @@ def test_a_table_inside_a_cell_is_the_text_of_that_cell():
     assert tables(pdf([outer, inner])) == [
         [["Pump", "Sizes: small large light heavy"], ["Valve", "One size"]]
     ]
+
+
+def test_a_header_over_several_columns_goes_in_front_of_each():
+    page = [box(72, 100, 120, 40), text("Part", 76, 113)]
+    page += [table([["Stock", None], ["North", "South"]], 192), table([["Seal", "12", "7"]], y=140)]
+    assert tables(pdf(page)) == [[["Part", "Stock / North", "Stock / South"], ["Seal", "12", "7"]]]
+
+
+def test_a_title_across_a_table_is_no_header_of_its_columns():
+    rows = [["Owner", None], ["Name", "Works"], ["Town", "Leeds"]]
+    assert tables(pdf([table(rows)])) == [[["Owner", ""], *rows[1:]]]
+
+
+def test_a_label_merged_down_is_in_each_of_its_rows():
+    page = [table([["Store", "Part"]]), box(72, 120, 120, 40), text("North", 76, 143)]
+    page += [table([["Seal"], ["Valve"]], 192, 120)]
+    assert tables(pdf(page)) == [[["Store", "Part"], ["North", "Seal"], ["North", "Valve"]]]
+
+
+def test_wrapped_headers_that_are_drawn_cell_by_cell_are_not_columns_of_text():
+    headers = [["Component", "category"], ["Supplier", "reference"], ["Delivery", "schedule"]]
+    headers += [["Storage", "location"]]
+    page = [lines(header, 76 + 120 * n, 100) for n, header in enumerate(headers)]
+    rows = [[name, "Acme", "weekly", "North"] for name in ("Seal", "Valve", "Hose", "Belt")]
+    page += [rule(72, 119, 552, 119), table(rows, y=120, ruled=False)]
+    assert tables(pdf(page)) == [[[" ".join(header) for header in headers], *rows]]
+
+
+def test_rules_that_run_far_off_the_page_cut_no_text_into_cells():
+    page = [paragraph(PROSE), rule(72, 80, 520, 80), rule(72, 170, 520, 170)]
+    page += [rule(150, -9000, 150, 170), rule(260, -9000, 260, 170)]
+    assert texts(pdf(page)) == [PROSE.strip()]

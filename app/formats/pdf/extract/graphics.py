@@ -41,8 +41,10 @@ def find_graphics(page: int, frame: Frame) -> Graphics:
     # Some print drivers draw rules as images one pixel high.
     visible = tuple(rect for rect in images if min(rect.width, rect.height) > 0)
     rules.extend(rect for rect in visible if min(rect.width, rect.height) < 1)
+    # A rule that is longer than the page is a browser's leftover, hidden by a clipping path.
+    longest = 1.5 * max(frame.width, frame.height)
     return Graphics(
-        tuple(rule for rule in rules if max(rule.width, rule.height) > _THIN),
+        tuple(rule for rule in rules if _THIN < max(rule.width, rule.height) < longest),
         tuple(shapes),
         visible,
         images,

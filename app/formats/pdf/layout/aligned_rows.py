@@ -1,6 +1,7 @@
 """Turn the printed lines of an unruled table into its header and rows."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from app.document.blocks import Row
 from app.formats.pdf.elements import Table
@@ -21,7 +22,7 @@ def build_table(found: Aligned, page: Page, mender: Mender) -> Table:
     bounds = enclose(cell.rect for line in found.cells for cell in line)
     rules = [r for r in page.graphics.rules if r.width > r.height and r.near(bounds, 6)]
     printed = [_into_columns(line, columns) for line in found.cells]
-    depth = _header_depth(printed)
+    depth = max(_header_depth(printed), _ruled_off(printed, bounds, rules))
     rows = [_header(found.cells[:depth], columns, rules)] if depth else []
     for line in printed[depth:]:
         if len(rows) > bool(depth) and _continues(rows[-1], line, columns, rules):
@@ -61,6 +62,21 @@ def _header_depth(printed: list[_Cells]) -> int:
                 n += 1
             return n + 1
     return 1
+
+
+def _ruled_off(printed: list[_Cells], bounds: Rect, rules: Sequence[Rect]) -> int:
+    """The close lines of words above the first rule across the table are its wrapped header."""
+    across = [rule.y for rule in rules if rule.across(bounds) > 0.9 * bounds.width]
+    for n, (line, below) in enumerate(pairwise(printed[:4]), 1):
+        pieces = [piece for cell in line for piece in cell]
+        if not any(line[1:]) or any(is_data(piece.text) for piece in pieces):
+            break
+        upper, lower = _bounds(line), _bounds(below)
+        if any(upper.y < y < lower.y for y in across):
+            return n if len(printed) >= 3 * n else 0
+        if -upper.down(lower) > 0.3 * pieces[0].size:
+            break
+    return 0
 
 
 def _header_wraps(line: _Cells, below: _Cells) -> bool:

@@ -107,6 +107,8 @@ def _drawn_as_columns(split: _Split) -> bool:
     """Both sides hold some lines of words, unlike a label beside its value or its amounts."""
     if min(map(len, split)) == 0 or sum(map(len, split)) < 4:
         return False
+    if _is_shallow([*split.left, *split.right]):
+        return False
     left, right = (min(part.rect.left for part in side) for side in split)
     width = 8 if right - left > 200 else 14  # close together, short lines are a table's cells
     fewer, more = sorted(
@@ -114,6 +116,12 @@ def _drawn_as_columns(split: _Split) -> bool:
         for side in split
     )
     return fewer >= 3 or (fewer >= 1 and more >= 12)
+
+
+def _is_shallow(parts: list[Part]) -> bool:
+    """Under three lines deep, as the wrapped headers of a table are."""
+    heights = sorted(part.rect.height for part in parts)
+    return enclose(part.rect for part in parts).height < 2.6 * heights[len(heights) // 2]
 
 
 def _reads_as_columns(split: _Split) -> bool:

@@ -17,10 +17,10 @@ _CONTINUED = re.compile(
 _LOOK_BACK = 12  # footnotes, figures and tables that may stand between the halves
 
 
-def join_continued(units: Iterable[Unit], mender: Mender) -> list[Unit]:
+def join_continued(units: Iterable[Unit], mender: Mender, body_size: float) -> list[Unit]:
     joined: list[Unit] = []
     for unit in units:
-        if isinstance(unit, Passage) and (n := _first_half(joined, unit)) is not None:
+        if isinstance(unit, Passage) and (n := _first_half(joined, unit, body_size)) is not None:
             first = joined[n]
             assert isinstance(first, Passage)
             text = mender.join([first.text, unit.text])
@@ -36,8 +36,10 @@ def join_continued(units: Iterable[Unit], mender: Mender) -> list[Unit]:
     return joined
 
 
-def _first_half(before: list[Unit], passage: Passage) -> int | None:
+def _first_half(before: list[Unit], passage: Passage, body_size: float) -> int | None:
     """Look back, past what floats between the columns, for a passage that this one finishes."""
+    if passage.style.size > 1.07 * body_size and _is_title_like(passage):
+        return None  # beside a heading, all the text since the last would pass for footnotes
     for n in range(len(before) - 1, max(len(before) - _LOOK_BACK, 0) - 1, -1):
         unit = before[n]
         if isinstance(unit, Title):
@@ -46,6 +48,11 @@ def _first_half(before: list[Unit], passage: Passage) -> int | None:
         if isinstance(unit, Passage) and not _floats(unit, passage, under_float):
             return n if _finishes(unit, passage, interrupted=n < len(before) - 1) else None
     return None
+
+
+def _is_title_like(passage: Passage) -> bool:
+    text = passage.text
+    return len(passage.texts) < 3 and not (text[0].islower() or text.endswith((".", "。")))
 
 
 def _floats(unit: Passage, passage: Passage, under_float: bool) -> bool:

@@ -10,7 +10,7 @@ from app.formats.pdf.geometry import Rect
 from app.formats.pdf.layout.grids import lattices
 from app.formats.pdf.lines import Line, body_size, fragments, merge, rows
 from app.formats.pdf.mending import ends_sentence
-from app.formats.pdf.page import Graphics, Page
+from app.formats.pdf.page import Graphics, Page, is_deck
 
 HEADER, FOOTER, FOLIO, WATERMARK = "running header", "running footer", "page number", "watermark"
 
@@ -57,12 +57,22 @@ def strip_furniture(pages: Sequence[Page]) -> tuple[list[Page], list[Furniture]]
         edges.extend(_edges(page, rows(level)))
     # A page printed twice would otherwise be all furniture.
     originals = {tuple(run.text for run in page.runs): page.number for page in pages}
-    found.extend(_running(edges, set(originals.values()), body))
+    running = list(_running(edges, set(originals.values()), body))
+    found.extend(_without_slide_titles(running, len(pages), body) if is_deck(pages) else running)
     gone = {id(run) for item in found for run in item.line.runs}
     kept = [replace(p, runs=tuple(run for run in p.runs if id(run) not in gone)) for p in pages]
     emptied = sum(not page.runs and not page.graphics.images for page in kept)
     # What is alone on page after page is the text itself.
     return (list(pages), []) if 2 * emptied > len(pages) else (kept, found)
+
+
+def _without_slide_titles(running: list[Furniture], pages: int, body: float) -> Iterator[Furniture]:
+    """Several slides in a row may share a title. Only what heads most of them is furniture."""
+    counts = Counter(pattern(item.line.text) for item in running)
+    for item in running:
+        is_title = item.kind == HEADER and item.line.size > 1.1 * body
+        if not is_title or counts[pattern(item.line.text)] > max(3, 0.6 * pages):
+            yield item
 
 
 def _watermarks(pieces: dict[int, list[Line]], body: float) -> Iterator[Furniture]:
@@ -109,7 +119,7 @@ def _running(edges: list[list[_EdgeRow]], originals: set[int], body: float) -> I
     folios = _folios([row for edge in edges for row in edge[:2]])
     marginal = [row for edge in edges for row in edge if row.in_margin]
     repeated = _repeated([row for row in marginal if row.page in originals], body)
-    everywhere = _on_many_pages(repeated, len(originals))
+    everywhere = _on_many_pages(marginal, repeated, len(originals))
     running = {
         *_in_running_slots(marginal, repeated | folios.intersection(marginal), body),
         *everywhere,
@@ -238,13 +248,19 @@ def _could_run(row: _EdgeRow, body: float) -> bool:
     )
 
 
-def _on_many_pages(repeated: set[_EdgeRow], pages: int) -> Iterator[_EdgeRow]:
+def _on_many_pages(
+    marginal: list[_EdgeRow], repeated: set[_EdgeRow], pages: int
+) -> Iterator[_EdgeRow]:
     """Rows on most pages; or on a long stretch, if they have no columns as a table's header has."""
     counts = Counter(pattern(row.line.text) for row in repeated)
-    for row in repeated:
-        count = counts[pattern(row.line.text)]
-        if count >= max(3, 0.6 * pages) or (count >= 8 and len(row.pieces) == 1):
+    twins = Counter((row.kind, row.line.text, row.line.style) for row in repeated)
+    most = max(3, 0.6 * pages)
+    for row in marginal:
+        count = counts[pattern(row.line.text)] if row in repeated else 0
+        if count >= most or (count >= 8 and len(row.pieces) == 1):
             yield row
+        elif twins[row.kind, row.line.text, row.line.style] >= most:
+            yield row  # the same head, which has slipped up or down on this page
 
 
 def strip_logos(pages: Sequence[Page]) -> tuple[list[Page], list[int]]:

@@ -1,15 +1,16 @@
 """Read the tables whose cells are drawn with rules."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from app.document.blocks import Row
+from app.formats.grid import Grid, Merge
 from app.formats.pdf.elements import Table
-from app.formats.pdf.geometry import Rect, clusters
-from app.formats.pdf.layout.cells import is_amount
+from app.formats.pdf.geometry import Rect, clusters, enclose
+from app.formats.pdf.layout.cells import is_amount, is_data
 from app.formats.pdf.lines import Line, lines_of, rows
 from app.formats.pdf.mending import Mender, is_cjk
 from app.formats.pdf.page import Page, Run
@@ -88,15 +89,47 @@ def _read_grid(
     cells = {cell: lines_of(held) for cell, held in contents.items()}
     if not _is_table(cells, owners) or _is_page_frame(cells, bounds, page):
         return None
+    return Table(page, bounds, tuple(_rows(page, bounds, cells, owners, mender)), runs[0].order)
+
+
+def _rows(
+    page: Page,
+    bounds: Rect,
+    cells: dict[_Cell, list[Line]],
+    owners: dict[_Cell, _Cell],
+    mender: Mender,
+) -> Iterator[Row]:
+    """Merged cells are flattened as in a sheet: one header row, and labels in each row."""
     columns = sorted({column for _, column in cells})
-    found = []
-    for row in sorted({row for row, _ in cells}):
-        for lines in _unruled_rows([cells.get((row, column), []) for column in columns]):
-            rects = [line.rect for cell in lines for line in cell]
-            top, bottom = min(rect.top for rect in rects), max(rect.bottom for rect in rects)
-            texts = [_cell_text(cell, mender) for cell in lines]
-            found.append(Row(texts, page.place(bounds._replace(top=top, bottom=bottom))))
-    return Table(page, bounds, tuple(found), runs[0].order)
+    printed = [
+        (row, lines)
+        for row in sorted({row for row, _ in cells})
+        for lines in _unruled_rows([cells.get((row, column), []) for column in columns])
+    ]
+    texts = {
+        n: {c: _cell_text(cell, mender) for c, cell in zip(columns, lines, strict=True) if cell}
+        for n, (_, lines) in enumerate(printed)
+    }
+    grid = Grid(texts, _merges(cells, owners, [row for row, _ in printed]))
+    # A lone cell from the left edge is the table's title, and no group of columns.
+    grouped = len(texts) > 2 and list(texts[0]) != columns[:1] and grid.splits_groups(0, 1)
+    depth = 2 if grouped and not any(map(is_data, texts[1].values())) else 1
+    for n, words in grid.flatten(list(texts), depth):
+        own = printed[n : n + 1 if n else depth]
+        rect = enclose(line.rect for _, lines in own for cell in lines for line in cell)
+        yield Row(words, page.place(bounds._replace(top=rect.top, bottom=rect.bottom)))
+
+
+def _merges(
+    cells: dict[_Cell, list[Line]], owners: dict[_Cell, _Cell], printed: list[int]
+) -> Iterator[Merge]:
+    """``printed`` has the row of the mesh that each row of text lies in."""
+    corners = {owner: square for square, owner in sorted(owners.items()) if square != owner}
+    for (top, left), (bottom, right) in corners.items():
+        lines = cells.get((top, left), [])
+        # More lines than a label has are rows that merely lack their rules.
+        if lines and len(lines) <= (1 if is_amount(lines[0].text) else 4):
+            yield Merge(bisect_left(printed, top), left, bisect_right(printed, bottom) - 1, right)
 
 
 def _cell_text(lines: list[Line], mender: Mender) -> str:

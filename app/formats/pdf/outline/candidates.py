@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from app.document.headings import display_width
 from app.document.numbering import Label
 from app.formats.pdf.elements import Element, Passage, Text, Title, Unit
-from app.formats.pdf.lines import Line
-from app.formats.pdf.markers import BULLET, is_caption, label_of
+from app.formats.pdf.lines import Line, make_line
+from app.formats.pdf.markers import BULLET, is_caption, is_marker, label_of
 from app.formats.pdf.outline.anchoring import cut_run_in, lead_length
 from app.formats.pdf.outline.looks import Body, Look
 
@@ -47,8 +48,20 @@ def _could_be_title(passage: Passage) -> bool:
         return False
     if len(text) > _MAX_WIDTH or display_width(text) > _MAX_WIDTH:
         return False
+    if _has_cells(first.line):
+        return False
     has_words = sum(map(str.isalpha, text)) > 1
     return has_words and not (is_caption(text) or BULLET.match(text) or _FORMULA.search(text))
+
+
+def _has_cells(line: Line) -> bool:
+    """A wide gap after some words parts the cells of a row. After a number it is only a tab."""
+    for n, (before, run) in enumerate(pairwise(line.runs), 1):
+        if run.rect.left - before.rect.right > 3 * line.size:
+            opening = make_line(line.runs[:n]).text
+            if display_width(opening) >= 12 and not is_marker(opening):
+                return True
+    return False
 
 
 def cut_run_in_titles(elements: Sequence[Element]) -> Iterator[Element]:

@@ -32,7 +32,7 @@ def find_title(units: Sequence[Unit], body: Body) -> int | None:
 
 def _ends_opening(unit: Passage | Title, body: Body) -> bool:
     """A title comes before the first full paragraph; small print may stand over it."""
-    long = isinstance(unit, Passage) and len(unit.texts) > 2
+    long = isinstance(unit, Passage) and len(unit.texts) > (1 if unit.text[-1] == "。" else 2)
     return long and 0.9 * body.size < unit.style.size < 1.1 * body.size
 
 

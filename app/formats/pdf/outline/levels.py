@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from app.document.headings import nest
 from app.document.numbering import Label
@@ -17,6 +18,7 @@ _CUSTOMARY = re.compile(
 )
 _CHILDLESS = re.compile(r"(?i)abstract|(?:tableof)?contents|摘要|目[录次]")
 _APPENDICES = ("附录", "附", "appendix", "annex")
+_CHAPTERS = ("第编", "第篇", "第部分", "第章", "part", "chapter")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +28,7 @@ class _Heading:
     customary: bool
     childless: bool
     indent: float | None  # on the contents page, if it is listed
+    divides: bool  # a chapter comes straight after it, as after the title of a part
 
     @property
     def listed(self) -> bool:
@@ -53,15 +56,22 @@ def is_named(label: Label) -> bool:
 
 
 def assign_levels(units: Sequence[Unit], body: Body) -> list[Unit]:
-    titles = {n: _describe(unit, body) for n, unit in enumerate(units) if isinstance(unit, Title)}
+    titles = {
+        n: _describe(unit, following, body)
+        for n, (unit, following) in enumerate(pairwise([*units, None]))
+        if isinstance(unit, Title)
+    }
     levels = dict(zip(titles, _levels(list(titles.values())), strict=True))
     return [replace(u, level=levels[n]) if isinstance(u, Title) else u for n, u in enumerate(units)]
 
 
-def _describe(title: Title, body: Body) -> _Heading:
+def _describe(title: Title, following: Unit | None, body: Body) -> _Heading:
     look = body.look(title.text, title.style)
     childless = bool(_CHILDLESS.fullmatch("".join(title.text.split())))
-    return _Heading(label_of(title.text), look, is_customary(title.text), childless, title.indent)
+    below = label_of(following.text) if isinstance(following, Title) else None
+    divides = below is not None and below.style in _CHAPTERS
+    customary = is_customary(title.text)
+    return _Heading(label_of(title.text), look, customary, childless, title.indent, divides)
 
 
 def _levels(headings: list[_Heading]) -> Iterator[int]:
@@ -69,12 +79,47 @@ def _levels(headings: list[_Heading]) -> Iterator[int]:
     for heading in reversed(headings[1:]):
         upcoming.append(heading if heading.is_firm else upcoming[-1])
     opened: list[_Heading] = []
+    continued = _continued(headings)
     for heading, firm in zip(headings, reversed(upcoming), strict=False):
         depth = _depth(heading, opened)
         if firm and heading.look != firm.look and not _holds_its_own(heading, firm, opened):
             depth = max(depth, _floor(heading, firm, opened))
+        depth = max(depth, _chapter_floor(heading, opened, continued))
         opened[depth:] = [heading]
         yield len(opened)
+
+
+def _continued(headings: list[_Heading]) -> set[int]:
+    """The ids of the numbered headings that have a next sibling."""
+    continued: set[int] = set()
+    latest: dict[str, _Heading] = {}
+    for heading in headings:
+        if label := heading.label:
+            before = latest.get(label.style)
+            if before and before.label and label.follows(before.label):
+                continued.add(id(before))
+            latest[label.style] = heading
+    return continued
+
+
+def _chapter_floor(heading: _Heading, opened: list[_Heading], continued: set[int]) -> int:
+    """The title of a contract, form or annex that is pasted into a chapter does not end it.
+
+    That the chapter goes on is known from the next one, or from a contents page that lists the
+    chapter and not this title. Nor does it end a section of the chapter whose numbers go on.
+    """
+    annexed = heading.label is not None and heading.label.style in (*_APPENDICES, "附件")
+    if heading.listed or heading.customary or heading.divides or (heading.label and not annexed):
+        return 0
+    floor = 0
+    for depth, other in enumerate(opened, 1):
+        if other.label and other.label.style in _CHAPTERS:
+            floor = depth if id(other) in continued or (other.listed and not annexed) else floor
+        elif other.look == heading.look:
+            break  # its peer, and no stranger
+        elif floor and not annexed and id(other) in continued:
+            floor = depth
+    return floor
 
 
 def _holds_its_own(heading: _Heading, firm: _Heading, opened: list[_Heading]) -> bool:

@@ -1,7 +1,7 @@
 """Tell which numbered lines are headings, and which are the items of lists."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from app.document.headings import numbered_headings, reads_as_title
 from app.document.numbering import CLAUSE, Label
@@ -33,7 +33,26 @@ def numbered(candidates: Sequence[Candidate], units: Sequence[Unit]) -> list[Can
             or (c in related and reads_as_title(c.text, label) and _placed_as_heading(c, units))
         ):
             found.append(c)
-    return found
+    return [*found, *_missing_siblings(found, labels)]
+
+
+def _missing_siblings(
+    found: list[Candidate], labels: dict[Candidate, Label]
+) -> Iterator[Candidate]:
+    """Between headings 5 and 7, a title numbered 6 is one too, whatever type it was left in."""
+    spare: dict[tuple[str, tuple[int, ...]], list[Candidate]] = defaultdict(list)
+    taken = set(found)
+    for c, label in labels.items():
+        if c not in taken and reads_as_title(c.text, label):
+            spare[label.style, label.number].append(c)
+    latest: dict[str, Candidate] = {}
+    for c in found:
+        style, (*parent, last) = labels[c].style, labels[c].number
+        before, latest[style] = latest.get(style), c
+        if before and labels[before].number == (*parent, last - 2):
+            between = spare[style, (*parent, last - 1)]
+            between = [other for other in between if before.index < other.index < c.index]
+            yield from between if len(between) == 1 else ()
 
 
 def _by_numbering_alone(units: Sequence[Unit]) -> set[int]:

@@ -18,8 +18,9 @@ from app.formats.pdf.outline.levels import assign_levels, is_named
 from app.formats.pdf.outline.listed import place_listed
 from app.formats.pdf.outline.looks import Body, find_body
 from app.formats.pdf.outline.numbered import numbered
+from app.formats.pdf.outline.slides import slide_titles
 from app.formats.pdf.outline.unnumbered import unnumbered
-from app.formats.pdf.page import Page
+from app.formats.pdf.page import Page, is_deck
 
 
 def structure(
@@ -31,14 +32,30 @@ def structure(
     """The document's passages, tables, figures and levelled titles; and its printed title."""
     marked = place_bookmarks(bookmarks, elements, pages, mender) if bookmarks else None
     placed = marked or list(cut_run_in_titles(place_listed(elements, mender)))
-    units = join_continued(gather_passages(placed, mender), mender)
+    units = list(gather_passages(placed, mender))
     body = find_body(units)
+    deck = is_deck(pages)
+    if not (deck and slide_titles(units)):
+        units = join_continued(units, mender, body.size)
     units = _join_stacked_titles(units, body)
     title = front_matter.find_title(units, body)
     named = units[title] if title is not None else None
-    if not marked:
+    if not marked and deck and (titles := slide_titles(units)):
+        units = _mark_slides(units, titles)
+    elif not marked:
         units = assign_levels(_mark_headings(units, body, title), body)
     return units, named.text if isinstance(named, Passage | Title) else None
+
+
+def _mark_slides(units: Sequence[Unit], titles: set[int]) -> list[Unit]:
+    """Each slide is a section of the top level, as it is when the deck itself is read."""
+    marked = (
+        _as_title(unit, OutlineSource.FORMATTING)
+        if n in titles and isinstance(unit, Passage)
+        else unit
+        for n, unit in enumerate(units)
+    )
+    return [replace(unit, level=1) if isinstance(unit, Title) else unit for unit in marked]
 
 
 def _mark_headings(units: Sequence[Unit], body: Body, title: int | None) -> list[Unit]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from app.document.headings import is_contents_title
 from app.formats.pdf.elements import Passage, Title, Unit
 from app.formats.pdf.markers import is_item
+from app.formats.pdf.outline.anchoring import fold
 from app.formats.pdf.outline.candidates import Candidate
 from app.formats.pdf.outline.levels import is_customary
 from app.formats.pdf.outline.looks import Body, Look
@@ -14,6 +15,7 @@ from app.formats.pdf.outline.looks import Body, Look
 _ASIDE = re.compile(
     r"(?i)(?:notes?|tips?|warning|caution|notice|important|注意?|说明|提示|警告)\W*"
 )
+_SIGNED = re.compile(r"(?:^|\s)/ ?[sS] ?/")
 
 
 def unnumbered(
@@ -25,9 +27,10 @@ def unnumbered(
     decimal = sum(bool(c.label and len(c.label.number) > 1) for c in firm) >= 3
     intruders = _larger_than_their_section(candidates, firm) if decimal else set()
     uses = Counter(body.look(u.text[:80], u.style) for u in units if isinstance(u, Passage))
+    titles = {c.index: c.text for c in firm}
     groups: dict[Look, list[Candidate]] = defaultdict(list)
     for c in candidates:
-        if c in firm or c in intruders:
+        if c in firm or c in intruders or _restates(c, titles) or _is_signature(c, units):
             continue
         if is_contents_title(c.text) or (c.look.stands_out and is_customary(c.text)):
             yield c
@@ -55,6 +58,18 @@ def _larger_than_their_section(
         last, between = c, []
     looks = {c.look for c in intruders} - {c.look for c in firm}
     return intruders | {c for c in between if c.look in looks}
+
+
+def _restates(c: Candidate, titles: dict[int, str]) -> bool:
+    """A form prints its name in large type, straight under the numbered heading that names it."""
+    return c.look.larger and fold(c.text) in fold(titles.get(c.index - 1, ""))
+
+
+def _is_signature(c: Candidate, units: Sequence[Unit]) -> bool:
+    """A filing is signed "/s/ Name", over the name and the office."""
+    above = units[max(c.index - 2, 0) : c.index + 1]
+    on_page = (u for u in above if isinstance(u, Passage) and u.page.number == c.page)
+    return any(_SIGNED.search(unit.text[:40]) for unit in on_page)
 
 
 def _reads_as_title(c: Candidate) -> bool:
