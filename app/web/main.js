@@ -10,7 +10,7 @@ import { offlineBanner } from "./shell/offline.js";
 import { signIn } from "./shell/sign-in.js";
 import { applyTheme } from "./shell/theme.js";
 import { topBar } from "./shell/top-bar.js";
-import { fill, h, latestOnly } from "./ui/dom.js";
+import { fill, h, keepingFocus, latestOnly } from "./ui/dom.js";
 import { failure, toasts } from "./ui/feedback.js";
 import { t } from "./words/language.js";
 
@@ -47,7 +47,7 @@ function show() {
   const signal = nextVisit();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   document.documentElement.lang = t.locale;
-  fill(bar, topBar(route, info, changeLanguage));
+  keepingFocus(bar, () => fill(bar, topBar(route, info, changeLanguage)));
   const makeView = VIEWS.get(route.name) ?? libraryView;
   shown = info && { name: route.name, view: makeView({ route, info, signal }) };
   fill(main, shown?.view.element ?? signIn(start));

@@ -10,6 +10,7 @@
 export function currentRoute() {
   const [path, ...query] = location.hash.replace(/^#\/?/, "").split("?");
   const [name, id = ""] = path.split("/");
+  if (name === "documents" && !id) return { name: "", id, query: new URLSearchParams() };
   return { name, id: encodeURIComponent(id), query: new URLSearchParams(query.join("?")) };
 }
 

@@ -90,7 +90,7 @@ export async function blob(path, options) {
  * @param {string} path
  * @param {Record<string, string | File>} fields
  * @param {(fraction: number) => void} [onProgress]
- * @returns {Promise<Api.Document>}
+ * @returns {Promise<{ status: number, doc: Api.Document }>}
  */
 export function upload(method, path, fields, onProgress) {
   const form = new FormData();
@@ -104,7 +104,7 @@ export function upload(method, path, fields, onProgress) {
     request.onload = () => {
       const { status, responseText } = request;
       const isJson = request.getResponseHeader("Content-Type") === "application/json";
-      if (status < 300 && isJson) resolve(JSON.parse(responseText));
+      if (status < 300 && isJson) resolve({ status, doc: JSON.parse(responseText) });
       else reject(refusal(status, responseText));
     };
     request.send(form);

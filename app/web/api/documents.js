@@ -1,8 +1,9 @@
 /** Documents and their outlines. */
 
-import { json, pause } from "./client.js";
+import { ApiError, isAbort, json, pause } from "./client.js";
 
 const KEPT_OUTLINES = 8;
+const POLL_EVERY = 1000;
 
 /** @type {Map<string, Outline>} */
 const outlines = new Map();
@@ -40,6 +41,13 @@ export function getDocument(id, signal) {
   return json(`/documents/${id}`, { signal });
 }
 
+/** Those that still exist, by id. @param {string[]} ids @param {AbortSignal} signal */
+export async function getDocuments(ids, signal) {
+  /** @type {Api.Listing<Api.Document>} */
+  const { items } = await json("/documents", { query: { id: ids, limit: ids.length }, signal });
+  return new Map(items.map((doc) => [doc.id, doc]));
+}
+
 /** @param {Api.Document} doc @param {AbortSignal} [signal] */
 export async function getOutline(doc, signal) {
   const key = `${doc.id} ${doc.updated_at}`;
@@ -58,6 +66,19 @@ export async function getCollections(signal) {
 /** @param {Api.Document} doc */
 export function isBusy(doc) {
   return doc.status === "queued" || doc.status === "indexing";
+}
+
+/** Look again and again while the tab is in view. A look that fails is left to the next one.
+ * @param {() => Promise<void>} look @param {AbortSignal} signal */
+export async function poll(look, signal) {
+  while (!signal.aborted) {
+    try {
+      await pause(POLL_EVERY, signal);
+      if (!document.hidden) await look();
+    } catch (error) {
+      if (!(error instanceof ApiError || isAbort(error))) throw error;
+    }
+  }
 }
 
 /** Wait until the latest version is the one that serves, or has failed.

@@ -4,6 +4,9 @@ import { json } from "./client.js";
 
 /** @import { Query } from "../routes.js" */
 
+const FIRST_PAGE = 100;
+const LARGEST_PAGE = 1000;
+
 /** @template T */
 export class Pager {
   /** @type {T[]} */
@@ -32,7 +35,9 @@ export class Pager {
   }
 
   async #fetch() {
-    const query = { ...this.#query, cursor: this.#cursor };
+    // Pages grow with the list, so that the first comes quickly and the end is few requests away.
+    const limit = Math.min(Math.max(this.items.length, FIRST_PAGE), LARGEST_PAGE);
+    const query = { limit, ...this.#query, cursor: this.#cursor };
     /** @type {Api.Listing<T>} */
     const page = await json(this.#path, { query, signal: this.#signal });
     this.items = [...this.items, ...page.items];

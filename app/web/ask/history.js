@@ -12,7 +12,7 @@ import { formatDate, t } from "../words/language.js";
 /** @param {string} currentId @param {AbortSignal} signal */
 export function conversationList(currentId, signal) {
   /** @type {Pager<Api.Conversation>} */
-  const pager = new Pager("/conversations", { limit: 100 }, signal);
+  const pager = new Pager("/conversations", {}, signal);
 
   /** @param {Api.Conversation} conversation */
   async function remove({ id, title }) {

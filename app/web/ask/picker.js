@@ -1,7 +1,7 @@
 /** The tree in which documents and sections are ticked. */
 
 import { isAbort } from "../api/client.js";
-import { getOutline } from "../api/documents.js";
+import { getDocuments, getOutline, isBusy, poll } from "../api/documents.js";
 import { Pager } from "../api/pager.js";
 import { CollectionMenu } from "../library/collections.js";
 import { chosenCollection } from "../storage.js";
@@ -17,6 +17,8 @@ import { selection } from "./selection.js";
 /** @import { Visit } from "../routes.js" */
 /** @import { Tick } from "./selection.js" */
 /** @typedef {Tick & { doc: Api.Document, parent: Choice | null, children: Choice[] | null }} Choice */
+
+const FOLLOWED = 50; // the oldest, which are read first
 
 export class Picker {
   /** @type {Map<string, Choice>} */
@@ -76,12 +78,13 @@ export class Picker {
       this.#tree.show();
     };
     selection.addEventListener("change", redraw, { signal });
+    poll(() => this.#followUnread(signal), signal);
     collections.refresh();
     this.#load();
   }
 
   #load() {
-    const query = { collection: chosenCollection.value, name: this.#name, limit: 100 };
+    const query = { collection: chosenCollection.value, name: this.#name };
     this.#pager = new Pager("/documents", query, this.#nextList());
     return this.#more();
   }
@@ -104,6 +107,16 @@ export class Picker {
           failure(error, () => this.#more()),
         );
     }
+  }
+
+  /** A document can be ticked as soon as it has been read. @param {AbortSignal} signal */
+  async #followUnread(signal) {
+    const pager = this.#pager;
+    const unread = pager?.items.filter((doc) => !doc.searchable && isBusy(doc)).slice(-FOLLOWED);
+    if (!pager || !unread?.length) return;
+    const fresh = await getDocuments(unread.map((doc) => doc.id), signal);
+    pager.items = pager.items.map((doc) => fresh.get(doc.id) ?? doc);
+    if (pager === this.#pager) this.#tree.show(pager.items.map((doc) => this.#documentChoice(doc)));
   }
 
   /** The same object each time, so that a document keeps the sections fetched for it.

@@ -17,13 +17,14 @@ export class Thread {
   #turns = h("div", { class: "turns", role: "log" });
   element = h("div", { class: "thread" }, this.#turns);
   #onOpen;
+  #loaded = Promise.resolve();
 
   /** @param {string} id empty for a new conversation
    * @param {(passage: Passage) => void} onOpen @param {AbortSignal} signal */
   constructor(id, onOpen, signal) {
     this.id = id;
     this.#onOpen = onOpen;
-    if (id) loadInto(this.#turns, () => this.#stored(signal)).then(() => this.#scrollToEnd());
+    if (id) this.#loaded = loadInto(this.#turns, () => this.#stored(signal)).then(() => this.#scrollToEnd());
     else this.#welcome();
   }
 
@@ -35,6 +36,7 @@ export class Thread {
    * @returns {Promise<{ isAnswered: boolean, error?: unknown }>}
    */
   async ask(question, options, signal) {
+    await this.#loaded; // or the stored turns would replace this one
     const view = new TurnView(question, this.#onOpen);
     /** @type {Exchange} */
     const turn = { question, answer: "", mode: "rag", citations: [], unsupported: [], notices: [] };

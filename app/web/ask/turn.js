@@ -6,6 +6,7 @@ import { copy } from "../ui/clipboard.js";
 import { iconButton } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { note, wording } from "../ui/feedback.js";
+import { oneLine } from "../ui/one-line.js";
 import { t } from "../words/language.js";
 
 /** @import { Passage } from "../reader/passage.js" */
@@ -51,7 +52,7 @@ export class TurnView {
         h(
           "ol",
           { class: "citations" },
-          turn.citations.map((c) => h("li", {}, this.#citation(c))),
+          turn.citations.map((c) => h("li", {}, this.#citation(c, turn.mode))),
         ),
       h(
         "footer",
@@ -85,8 +86,9 @@ export class TurnView {
     );
   }
 
-  /** @param {Api.Citation} citation */
-  #citation(citation) {
+  /** An extractive answer is its quotes, so they are not shown twice.
+   * @param {Api.Citation} citation @param {Api.Turn["mode"]} mode */
+  #citation(citation, mode) {
     const passage = quoted(citation);
     const state = citation.source_state;
     return h(
@@ -96,6 +98,7 @@ export class TurnView {
       h("span", { class: "citation-place" }, passage.label),
       state !== "unchanged" && h("span", { class: "tag warning" }, t.source.state[state]),
       h("span", { class: "citation-file" }, citation.filename),
+      mode === "rag" && h("span", { class: "citation-quote" }, oneLine(citation.quote)),
     );
   }
 }

@@ -7,6 +7,7 @@ import { copy } from "../ui/clipboard.js";
 import { button, iconButton, toggle } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { Drawer } from "../ui/drawer.js";
+import { oneLine } from "../ui/one-line.js";
 import { treeEntry } from "../ui/tree-entry.js";
 import { Tree } from "../ui/tree.js";
 import { formatSpan, t } from "../words/language.js";
@@ -16,6 +17,11 @@ import { formatSpan, t } from "../words/language.js";
 const OPEN_UP_TO = 80; // sections; a larger tree starts with its chapters closed
 
 const showsSummaries = new Stored("localStorage", "summaries", true);
+
+/** A section with no text is summarised by its title. @param {Api.Node} node */
+function summaryOf({ summary, title }) {
+  return summary === title ? "" : oneLine(summary);
+}
 
 export class Contents {
   #doc;
@@ -48,7 +54,7 @@ export class Contents {
         treeEntry(
           node.title,
           formatSpan(node.page_start, node.page_end),
-          showsSummaries.value ? node.summary : "",
+          showsSummaries.value ? summaryOf(node) : "",
         ),
       state: (node) => ({ "aria-selected": String(node.id === this.current.id) }),
       onChoose: (node) => {
@@ -116,7 +122,7 @@ export class Contents {
     this.current = node;
     this.#tree.moveTo(node.id);
     fill(this.#title, node.title);
-    fill(this.#summary, node.summary);
+    fill(this.#summary, summaryOf(node));
     this.#onCurrent(node);
   }
 

@@ -22,7 +22,7 @@ export async function uploadVersion(old, file, limitMb) {
       fill(place, statusBadge("indexing", t.library.uploading, sent));
     const accepted = await upload("PUT", `/documents/${old.id}/file`, { file }, report);
     fill(place, statusBadge("indexing", t.stages.reading, null));
-    const doc = await published(accepted);
+    const doc = await published(accepted.doc);
     if (doc.status === "failed") refuse(problems(doc)[0].text);
     else if (old.searchable && doc.version === old.version)
       fill(place, note("info", t.version.same));

@@ -58,7 +58,7 @@ class DocumentView {
     this.#nextRefresh = latestOnly(visit.signal);
     this.#nextReader = latestOnly(visit.signal);
     const onMode = (/** @type {boolean} */ editing) =>
-      this.element.classList.toggle("editing", editing);
+      this.#open?.reader.holdingStill(() => this.element.classList.toggle("editing", editing));
     const onEdited = this.#showEdit.bind(this);
     this.#editor = visit.info.can_write
       ? new OutlineEditor(visit.route.id, { onMode, onEdited })

@@ -8,6 +8,7 @@ import { iconButton } from "../ui/controls.js";
 import { confirmed, showDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { explain, note } from "../ui/feedback.js";
+import { oneLine } from "../ui/one-line.js";
 import { formatDate, formatSize, t } from "../words/language.js";
 import { canRetry, documentStatus, problems, statusBadge } from "./status.js";
 import { uploads } from "./uploads.js";
@@ -54,7 +55,7 @@ export function documentRow(doc, owner) {
     name: h("a", { class: "file-name", href: documentLink(doc.id), title: filename }, filename),
     detail: found.length
       ? problemLine(filename, found)
-      : doc.summary && h("span", { class: "file-detail" }, doc.summary),
+      : doc.summary && h("span", { class: "file-detail" }, oneLine(doc.summary)),
     collection: doc.collection,
     facts: `${extent} · ${formatDate(doc.updated_at)}`,
     status: documentStatus(doc),

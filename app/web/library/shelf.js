@@ -1,7 +1,7 @@
 /** The library's list. It fetches documents as the user scrolls, and follows the busy ones in view. */
 
-import { isAbort, json } from "../api/client.js";
-import { isBusy } from "../api/documents.js";
+import { isAbort } from "../api/client.js";
+import { getDocuments, isBusy, poll } from "../api/documents.js";
 import { Pager } from "../api/pager.js";
 import { fill, h, latestOnly } from "../ui/dom.js";
 import { failure, spinner } from "../ui/feedback.js";
@@ -16,8 +16,6 @@ import { uploads } from "./uploads.js";
 /** @typedef {{ collection: string, name: string, status: string }} Filter */
 
 const ROW_HEIGHT = 68;
-const PAGE_SIZE = 100;
-const POLL_EVERY = 1000;
 
 export class Shelf {
   /** @type {Pager<Api.Document> | null} */
@@ -26,7 +24,6 @@ export class Shelf {
   #list;
   #message = h("div", { class: "shelf-message" });
   #isStalled = false;
-  #isPolling = false;
   #renew;
   #events;
 
@@ -45,22 +42,20 @@ export class Shelf {
     );
     this.element = h("div", { class: "shelf card" }, this.#list.element, this.#message);
     uploads.addEventListener("change", () => this.#draw(), { signal });
-    const timer = setInterval(() => this.#poll(signal), POLL_EVERY);
-    signal.addEventListener("abort", () => clearInterval(timer));
+    poll(() => this.#followBusy(signal), signal);
   }
 
   /** @param {Filter} filter */
   load(filter) {
-    this.#pager = new Pager("/documents", { ...filter, limit: PAGE_SIZE }, this.#renew());
+    this.#pager = new Pager("/documents", filter, this.#renew());
     this.#list.element.scrollTop = 0;
     if (!this.#list.drawn.length) fill(this.#message, spinner());
     return this.#more();
   }
 
-  /** Put a document at the top, or update it where it is. @param {Api.Document} doc */
+  /** Put a document at the top, also if it is in the list already. @param {Api.Document} doc */
   add(doc) {
-    this.#change((docs) => (docs.some(({ id }) => id === doc.id) ? docs : [doc, ...docs]));
-    this.replace(doc);
+    this.#change((docs) => [doc, ...docs.filter(({ id }) => id !== doc.id)]);
   }
 
   /** @param {Api.Document} doc */
@@ -109,24 +104,16 @@ export class Shelf {
   }
 
   /** @param {AbortSignal} signal */
-  async #poll(signal) {
+  async #followBusy(signal) {
     const ids = this.#list.drawn.flatMap((item) =>
       "status" in item && isBusy(item) ? item.id : [],
     );
-    if (!ids.length || this.#isPolling || document.hidden) return;
-    this.#isPolling = true;
-    try {
-      /** @type {Api.Listing<Api.Document>} */
-      const { items } = await json("/documents", { query: { id: ids, limit: ids.length }, signal });
-      for (const id of ids) {
-        const doc = items.find((item) => item.id === id);
-        if (doc) this.replace(doc);
-        else this.remove(id);
-      }
-    } catch {
-      // The next poll tries again, and the banner tells of a lost connection.
-    } finally {
-      this.#isPolling = false;
+    if (!ids.length) return;
+    const fresh = await getDocuments(ids, signal);
+    for (const id of ids) {
+      const doc = fresh.get(id);
+      if (doc) this.replace(doc);
+      else this.remove(id);
     }
   }
 }

@@ -1,6 +1,7 @@
 /** Files on their way to the server. The queue outlives the view, so the user can go on working. */
 
 import { ApiError, upload } from "../api/client.js";
+import { toast } from "../ui/feedback.js";
 import { t } from "../words/language.js";
 
 /** @typedef {object} Upload Never changed, but replaced, so that a list can tell what to redraw.
@@ -65,8 +66,9 @@ class UploadQueue extends EventTarget {
     report(0);
     try {
       const { file, collection } = item;
-      const doc = await upload("POST", "/documents/upload", { file, collection }, report);
+      const { status, doc } = await upload("POST", "/documents/upload", { file, collection }, report);
       this.#uploads.delete(item.id);
+      if (status === 200 && doc.status === "ready") toast("info", t.library.alreadyThere);
       this.dispatchEvent(new CustomEvent("accepted", { detail: doc }));
     } catch (error) {
       this.#uploads.set(item.id, { ...item, error: /** @type {ApiError} */ (error) });

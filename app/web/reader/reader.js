@@ -105,6 +105,24 @@ export class Reader {
     return this.#redraw();
   }
 
+  /** Keep the first block that starts on the screen in place, while the text changes height.
+   * @param {() => void} change */
+  holdingStill(change) {
+    const blocks = this.#stretches.flatMap((stretch) => (stretch.drawn ? blocksOf(stretch) : []));
+    const { clientHeight, scrollTop } = this.element;
+    const visible = blocks.filter((block) => {
+      const top = this.#topOf(block);
+      return top < clientHeight && top + block.clientHeight > 0;
+    });
+    const anchor = visible.find((block) => this.#topOf(block) >= 0) ?? visible.at(0);
+    const before = anchor ? this.#topOf(anchor) : 0;
+    change();
+    // The change may have drawn the block anew.
+    const after = anchor && this.element.querySelector(`[data-start="${offsetOf(anchor)}"]`);
+    if (after && scrollTop > 0) this.element.scrollTop += this.#topOf(after) - before;
+    if (scrollTop === this.#restingTop) this.#restingTop = this.element.scrollTop;
+  }
+
   /** The offset of the block at the top of the screen. */
   get position() {
     const isReached = (/** @type {Element} */ element) => this.#topOf(element) <= READING_LINE;
@@ -190,7 +208,7 @@ export class Reader {
             this.#options.tools?.(piece),
           ),
       );
-      this.#holdingStill(() => {
+      this.holdingStill(() => {
         fill(stretch.element, blocks).classList.remove("blank");
         stretch.element.style.height = "";
       });
@@ -199,21 +217,6 @@ export class Reader {
       const retry = () => (stretch.drawn = this.#load(stretch));
       fill(stretch.element, failure(error, retry));
     }
-  }
-
-  /** Keep what is on the screen in place while a stretch above it changes height.
-   * @param {() => void} change */
-  #holdingStill(change) {
-    const anchor = this.#stretches.find(
-      ({ element }) =>
-        !element.matches(".blank") && this.#topOf(element) + element.offsetHeight > 0,
-    )?.element;
-    const before = anchor ? this.#topOf(anchor) : Infinity;
-    const wasResting = this.element.scrollTop === this.#restingTop;
-    change();
-    if (anchor && before < this.element.clientHeight)
-      this.element.scrollTop += this.#topOf(anchor) - before;
-    if (wasResting) this.#restingTop = this.element.scrollTop;
   }
 
   /** @param {number | null} page */

@@ -91,6 +91,7 @@ export const en = {
     waiting: "Waiting",
     uploading: "Uploading",
     notAdded: "Not added",
+    alreadyThere: "Files that were already in this collection were not added again.",
     updateFailed: "Update failed",
     dismiss: "Dismiss",
     cancelIndexing: "Stop indexing",

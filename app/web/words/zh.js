@@ -70,6 +70,7 @@ export const zh = {
     waiting: "等待上传",
     uploading: "上传中",
     notAdded: "未添加",
+    alreadyThere: "集合中已有的文件没有重复添加。",
     updateFailed: "更新失败",
     dismiss: "移除",
     cancelIndexing: "停止索引",
@@ -106,7 +107,7 @@ export const zh = {
 
   edit: {
     start: "修正目录",
-    help: "选择要调整的章节，或在正文中把某个段落设为标题。",
+    help: "选择章节来调整，或把正文段落设为标题。",
     rename: "重命名",
     title: "标题",
     promote: "升一级",
@@ -167,8 +168,8 @@ export const zh = {
       notes: "注释",
       text_boxes: "文本框",
       code_listings: "代码段",
-      ocr_pages: "OCR 识别的页",
-      ocr_images: "OCR 识别的图片",
+      ocr_pages: "OCR 页面",
+      ocr_images: "OCR 图片",
     },
   },
 

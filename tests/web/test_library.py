@@ -1,0 +1,234 @@
+"""The library, and a document's view with its corrections and versions."""
+
+import base64
+import re
+from io import BytesIO
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.support.server import eventually
+
+GUIDE = """# Setup
+
+Unpack the pump.
+
+## Wiring
+
+Connect the brown lead.
+
+Safety first
+
+Switch off at the mains.
+
+# Care
+
+Rinse it weekly.
+"""
+DROP = """(library, files) => {
+  const dataTransfer = new DataTransfer();
+  for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
+  library.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+def row(tab, name):
+    return tab.get_by_role("listitem").filter(has=tab.get_by_title(name, exact=True))
+
+
+def test_an_empty_library_adds_the_examples_in_one_click_and_filters_and_deletes(api, visit):
+    tab = visit(api)
+    tab.button("Try the example manuals").click()
+    expect(tab.locator(".status")).to_have_text(["Ready", "Ready"])
+    expect(tab.get_by_text("2 documents")).to_be_visible()
+
+    tab.get_by_label("Filter by name").fill("ZH")
+    expect(tab.locator(".file-name")).to_have_text(["manual.zh.md"])
+    tab.button("Delete").click()
+    tab.dialog().get_by_role("button", name="Delete").click()
+    expect(tab.get_by_text("No document matches")).to_be_visible()
+    left = api.get("/documents", collection=api.collection)["items"]
+    assert [document["filename"] for document in left] == ["manual.en.md"]
+
+    tab.get_by_label("Filter by name").fill("")
+    tab.button("New collection").click()
+    tab.get_by_role("textbox", name="Name").fill(f"{api.collection} 二")
+    tab.keyboard.press("Enter")
+    expect(tab.get_by_text("No documents yet")).to_be_visible()
+    tab.locator(".library").evaluate(DROP, [["a.md", "# A\n\nOne."], ["b.txt", "Two."]])
+    expect(tab.locator(".status")).to_have_text(["Ready", "Ready"])
+    assert len(api.get("/documents", collection=f"{api.collection} 二")["items"]) == 2
+    tab.get_by_label("Collection", exact=True).select_option(api.collection)
+    expect(tab.locator(".file-name")).to_have_text(["manual.en.md"])
+
+
+def test_each_bad_file_says_why_and_the_good_ones_go_on(api, visit):
+    tab = visit(api)
+    tab.tolerate("415")
+    files = {
+        "tool.exe": b"MZ\0\0",
+        "huge.txt": b"x" * (2**20 + 1),
+        "broken.pdf": b"%PDF-1.4 and no more",
+        "long.csv": b"n,square\n" + b"".join(b"%d,%d\n" % (n, n * n) for n in range(1100)),
+    }
+    tab.choose_files(tab.button("Add files").first, files)
+    expect(row(tab, "tool.exe")).to_contain_text("cannot read .exe files")
+    expect(row(tab, "huge.txt")).to_contain_text("over the limit of 1 MB")
+    expect(row(tab, "broken.pdf").locator(".status")).to_have_text("Failed")
+    expect(row(tab, "long.csv").locator(".status")).to_have_text("Ready")
+    stored = {d["filename"]: d for d in api.get("/documents", collection=api.collection)["items"]}
+    expect(row(tab, "broken.pdf")).to_contain_text(stored["broken.pdf"]["error"])
+    row(tab, "long.csv").locator(".warning").click()
+    expect(tab.dialog()).to_contain_text(stored["long.csv"]["warnings"][0]["message"])
+    tab.keyboard.press("Escape")
+
+    row(tab, "tool.exe").get_by_role("button", name="Dismiss").click()
+    expect(row(tab, "tool.exe")).to_have_count(0)
+    tab.choose_files(tab.button("Add files"), {"long.csv": files["long.csv"]})
+    expect(tab.get_by_text("were not added again")).to_be_visible()
+    expect(row(tab, "long.csv")).to_have_count(1)
+    tab.get_by_label("Status").select_option("failed")
+    expect(tab.locator("a.file-name")).to_have_text(["broken.pdf"])
+
+
+def test_progress_is_followed_and_indexing_can_be_stopped_and_retried(start, visit):
+    idle = start(worker=False)
+    idle.upload("guide.md", GUIDE, wait="none")
+    tab = visit(idle)
+    expect(tab.locator(".status")).to_have_text("Queued")
+    idle.sql("UPDATE documents SET status = 'indexing', stage = 'embedding', done = 3, total = 4")
+    expect(tab.get_by_role("progressbar", name="Embedding")).to_have_attribute(
+        "aria-valuenow", "75"
+    )
+    tab.button("Stop indexing").click()
+    expect(tab.locator(".status")).to_have_text("Failed")
+    tab.button("Retry").click()
+    expect(tab.locator(".status")).to_have_text("Queued")
+
+    tab.get_by_role("link", name="Ask").click()
+    expect(tab.section("guide.md")).to_have_attribute("aria-disabled", "true")
+    start(database_url=idle.settings.database_url.get_secret_value())
+    tab.section("guide.md").click()  # which waits until the row is enabled
+    expect(tab.section("guide.md")).to_be_checked()
+
+
+def test_the_tree_and_the_text_scroll_together_and_a_section_has_a_link(bikes, visit):
+    tab = visit(bikes, permissions=["clipboard-read", "clipboard-write"])
+    tab.get_by_role("link", name="manual.en.md").click()
+    text = tab.get_by_role("region", name="Document text")
+    nodes = {node["title"]: node for node in bikes.nodes(bikes.manual)}
+    expect(tab.section("2.1 Charging")).to_contain_text(nodes["2.1 Charging"]["summary"])
+
+    tab.section("4.3 Error Codes").click()
+    expect(text.get_by_role("heading", name="4.3 Error Codes")).to_be_in_viewport()
+    expect(text.get_by_role("cell", name="Motor too hot")).to_be_in_viewport()
+    expect(text.locator("pre")).to_contain_text("# keep the battery above 30%")
+    tab.button("Copy link").click()
+    expect(tab.get_by_text("Copied")).to_be_visible()
+    link = tab.evaluate("navigator.clipboard.readText()")
+    assert link == f"{bikes.url}/#/documents/{bikes.manual}?node={nodes['4.3 Error Codes']['id']}"
+
+    text.get_by_role("heading", name="2.2 Range").evaluate("heading => heading.scrollIntoView()")
+    expect(tab.current_section()).to_have_text("2.2 Range")
+    tab.button("Chunks").click()
+    expect(tab.locator("[data-label]").first).to_be_attached()
+    tab.button("Correct the outline").click()  # both of which reflow the text
+    top = text.get_by_role("heading", name="2.2 Range").bounding_box()["y"]
+    assert top == pytest.approx(text.bounding_box()["y"], abs=20)
+    tab.button("Collapse all").click()
+    expect(tab.get_by_role("treeitem")).to_have_count(6)
+
+    tab.go(f"documents/{bikes.manual}?node={bikes.manual}")
+    expect(tab.get_by_text("no longer in this document")).to_be_visible()
+    tab.tolerate("404")
+    tab.go(f"documents/{nodes['2.2 Range']['id']}")
+    expect(tab.get_by_text("This document is not in the library")).to_be_visible()
+
+
+def test_a_link_from_the_openai_adapter_opens_the_cited_section(bikes, visit):
+    bikes.script["answer"] = "A full charge takes four and a half hours [1]."
+    messages = [{"role": "user", "content": "How long does a full charge take?"}]
+    reply = bikes.http.post(
+        f"{bikes.url}/v1/chat/completions", json={"model": "bikes", "messages": messages}
+    )
+    address = re.search(rf"{bikes.url}/#/(documents/[\w?=-]+)", reply.text)[1]
+    tab = visit(bikes, address)
+    expect(tab.current_section()).to_have_text("2.1 Charging")
+    expect(tab.locator(".reader").get_by_text("A full charge takes")).to_be_in_viewport()
+
+
+def test_a_document_shows_figures_chunks_and_coverage_and_gives_its_original(api, visit):
+    Image.new("RGB", (40, 30), "teal").save(png := BytesIO(), "PNG")
+    picture = f"![The pump](data:image/png;base64,{base64.b64encode(png.getvalue()).decode()})"
+    source = f"{GUIDE}\n{picture}\n\n![Elsewhere](missing.png)\n".encode()
+    document = api.upload("指南.md", source)
+    tab = visit(api, f"documents/{document['id']}")
+    expect(tab.get_by_role("img", name="The pump")).to_have_js_property("naturalWidth", 40)
+
+    tab.button("Chunks").click()
+    expect(tab.locator("[data-label]")).to_have_count(document["total_chunks"])
+    tab.button("Coverage").click()
+    expect(tab.dialog()).to_contain_text("The outline comes from the file's own headings.")
+    expect(tab.dialog()).to_contain_text("linked image missing.png")
+    tab.keyboard.press("Escape")
+    with tab.expect_download() as download:
+        tab.button("Download").click()
+    assert download.value.path().read_bytes() == source
+    assert download.value.suggested_filename == "指南.md"
+
+
+def test_the_outline_is_corrected_and_reset_on_the_page(api, visit):
+    document = api.upload("guide.md", GUIDE)
+    tab = visit(api, f"documents/{document['id']}")
+
+    def outline_is(*expected):
+        shown = """rows => rows.slice(1).map((row) =>
+            "#".repeat(row.ariaLevel - 1) + " " + row.querySelector(".entry-title").textContent)"""
+        eventually(lambda: tuple(tab.get_by_role("treeitem").evaluate_all(shown)) == expected)
+        expect(tab.locator("[aria-busy]")).to_have_count(0)
+        stored = api.nodes(document["id"])[1:]
+        assert tuple(f"{'#' * n['node_level']} {n['title']}" for n in stored) == expected
+
+    tab.button("Correct the outline").click()
+    tab.section("Wiring").click()
+    expect(tab.button("Demote")).to_be_disabled()
+    tab.button("Rename").click()
+    tab.get_by_role("textbox", name="Title").fill("接线")
+    tab.keyboard.press("Enter")
+    outline_is("# Setup", "## 接线", "# Care")
+    expect(tab.locator(".reader").get_by_role("heading", name="接线")).to_be_visible()
+    tab.button("Promote").click()
+    outline_is("# Setup", "# 接线", "# Care")
+    tab.section("Care").click()
+    tab.button("Demote").click()
+    outline_is("# Setup", "# 接线", "## Care")
+    tab.locator(".block", has_text="Safety first").get_by_role("button").click()
+    outline_is("# Setup", "# 接线", "## Safety first", "## Care")
+    expect(tab.current_section()).to_have_text("Safety first")
+    tab.section("Care").click()
+    tab.button("Make body text").click()
+    outline_is("# Setup", "# 接线", "## Safety first")
+    expect(tab.locator(".reader p").get_by_text("Care", exact=True)).to_be_visible()
+    tab.button("Reset").click()
+    tab.dialog().get_by_role("button", name="Reset").click()
+    outline_is("# Setup", "## Wiring", "# Care")
+    expect(tab.button("Reset")).to_be_disabled()
+
+
+def test_a_new_version_lists_its_changes_and_a_bad_one_leaves_the_old(api, visit):
+    tab = visit(api, f"documents/{api.upload('guide.md', GUIDE)['id']}")
+    revised = GUIDE.replace("brown", "blue") + "\n# Disposal\n\nRecycle it.\n"
+    tab.choose_files(tab.button("New version"), {"guide.md": revised.encode()})
+    expect(tab.dialog()).to_contain_text("Version 2 is now searchable.")
+    expect(tab.locator(".changes.added li")).to_have_text(["Disposal"])
+    expect(tab.locator(".changes.changed li")).to_have_text(["Setup > Wiring"])
+    tab.keyboard.press("Escape")
+    expect(tab.section("Disposal")).to_be_visible()
+    expect(tab.locator(".reader")).to_contain_text("Connect the blue lead.")
+
+    tab.choose_files(tab.button("New version"), {"guide.pdf": b"%PDF-1.4 and no more"})
+    expect(tab.dialog()).to_contain_text("The current version is untouched")
+    tab.keyboard.press("Escape")
+    expect(tab.locator(".nameplate")).to_contain_text("Update failed")
+    expect(tab.locator(".reader")).to_contain_text("Connect the blue lead.")
