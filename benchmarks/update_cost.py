@@ -1,21 +1,20 @@
-"""What editing one paragraph of a long PDF costs, beside indexing the document the first time.
+"""What editing one paragraph of a long manual costs, beside indexing it the first time.
 
-    python -m benchmarks.update_cost [--pages 300]
+    python -m benchmarks.update_cost [--pages 300] [--formats md docx pdf]
 
 Starts a Mulu with the local embedder and a database of its own, and times both requests until
 the document is ready. The models are loaded beforehand. Wall time is compared, so run it on an
 idle machine. Exits with 1 if a target is missed.
 """
 
-import argparse
 import random
 import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from app.config import Settings
-from tests.formats.samples.pdf import sections
+from benchmarks.isolated import command_line, isolated_settings
+from tests.formats.samples import pdf, word
 from tests.support.server import Server
 
 MAX_EMBEDDED = 0.02  # of the document's chunks
@@ -27,8 +26,10 @@ _WHAT = ("seal", "bearing", "impeller", "coupling", "gauge", "filter", "valve", 
 _WHEN = ("before a shift", "after a stoppage", "during the overhaul", "when the alarm sounds")
 _EDIT = "Since the recall, a second person must countersign this step in the log."
 
+Page = list[tuple[int, str, str]]  # each section's level, title and text
 
-def manual(pages: int, edited_page: int | None = None) -> bytes:
+
+def manual(pages: int, edited_page: int | None = None) -> list[Page]:
     """A chapter a page. No two paragraphs are alike, so none could share a vector."""
     chance = random.Random(0)
 
@@ -39,7 +40,7 @@ def manual(pages: int, edited_page: int | None = None) -> bytes:
             for _ in range(5)
         )
 
-    def chapter(n: int) -> list[tuple[int, str, str]]:
+    def chapter(n: int) -> Page:
         inspection, repair = ([paragraph() for _ in range(3)] for _ in range(2))
         if n == edited_page:
             inspection[1] = f"{_EDIT} {inspection[1]}"
@@ -49,12 +50,38 @@ def manual(pages: int, edited_page: int | None = None) -> bytes:
             (2, f"{n}.2 Repair", "\n\n".join(repair)),
         ]
 
-    return sections(*map(chapter, range(1, pages + 1)), header="Pump Maintenance Manual")
+    return [chapter(n) for n in range(1, pages + 1)]
 
 
-def index(mulu: Server, data: bytes, to: str | None = None) -> tuple[dict, float]:
+def as_markdown(pages: list[Page]) -> bytes:
+    parts = (
+        f"{'#' * level} {title}\n\n{text}\n\n" for page in pages for level, title, text in page
+    )
+    return "".join(parts).encode()
+
+
+def as_word(pages: list[Page]) -> bytes:
+    parts = (
+        word.heading(title, level) + word.ps(*text.split("\n\n"))
+        for page in pages
+        for level, title, text in page
+    )
+    return word.docx("".join(parts), pages=len(pages))
+
+
+def as_pdf(pages: list[Page]) -> bytes:
+    return pdf.sections(*pages, header="Pump Maintenance Manual")
+
+
+WRITERS = {"md": as_markdown, "docx": as_word, "pdf": as_pdf}
+
+
+def index(
+    mulu: Server, suffix: str, pages: list[Page], to: str | None = None
+) -> tuple[dict, float]:
+    data = WRITERS[suffix](pages)
     began = time.perf_counter()
-    document = mulu.upload("manual.pdf", data, to=to, wait="ready")
+    document = mulu.upload(f"manual.{suffix}", data, to=to, wait="ready")
     while document["status"] in ("queued", "indexing"):  # a request waits five minutes at most
         time.sleep(0.2)
         document = mulu.get(f"/documents/{document['id']}")
@@ -68,45 +95,42 @@ def vector_rows(mulu: Server) -> set[tuple[object, str]]:
     return {tuple(row) for row in mulu.sql("SELECT chunk_id, xmin::text FROM chunk_embeddings")}
 
 
-def measure(mulu: Server, pages: int) -> bool:
-    warm_up, _ = index(mulu, manual(1))
+def measure(mulu: Server, suffix: str, pages: int) -> bool:
+    warm_up, _ = index(mulu, suffix, manual(1))
     mulu.http.delete(f"/documents/{warm_up['id']}")
-    original, edited = manual(pages), manual(pages, edited_page=(pages + 1) // 2)
 
-    first, first_seconds = index(mulu, original)
+    first, first_seconds = index(mulu, suffix, manual(pages))
     before = vector_rows(mulu)
-    second, second_seconds = index(mulu, edited, to=first["id"])
+    edited = manual(pages, edited_page=(pages + 1) // 2)
+    second, second_seconds = index(mulu, suffix, edited, to=first["id"])
     embedded = len({chunk_id for chunk_id, _ in vector_rows(mulu) - before})
     hit = mulu.search("must another person countersign?", strategy="vector")["results"][0]
     if "countersign" not in hit["content"]:
         sys.exit("The edited paragraph is not found by its vector.")
+    mulu.http.delete(f"/documents/{first['id']}")
 
     share, ratio = embedded / second["total_chunks"], second_seconds / first_seconds
     print(
-        f"{pages} pages, {second['total_chunks']} chunks; changed: {second['changes']['changed']}"
-    )
-    print(f"embedded again: {embedded} chunks, {share:.2%} (under {MAX_EMBEDDED:.0%})")
-    print(
-        f"first indexing {first_seconds:.1f} s, update {second_seconds:.1f} s, "
-        f"ratio {ratio:.3f} (under {MAX_TIME})"
+        f"{suffix}: {pages} pages, {second['total_chunks']} chunks; "
+        f"changed: {second['changes']['changed']}\n"
+        f"  embedded again: {embedded} chunks, {share:.2%} (under {MAX_EMBEDDED:.0%})\n"
+        f"  first indexing {first_seconds:.1f} s, update {second_seconds:.1f} s, "
+        f"ratio {ratio:.3f} (under {MAX_TIME})",
+        flush=True,
     )
     return share < MAX_EMBEDDED and ratio < MAX_TIME
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = command_line(__doc__)
     parser.add_argument("--pages", type=int, default=300)
-    pages = parser.parse_args().pages
-    # Nothing of the user's own library or models is touched; only downloads are shared.
-    shared = {"cache_dir", "conda_channel"}
-    fields = Settings.model_fields.items()
-    defaults = {n: f.get_default(call_default_factory=True) for n, f in fields if n not in shared}
+    parser.add_argument("--formats", nargs="+", choices=WRITERS, default=list(WRITERS))
+    options = parser.parse_args()
     with TemporaryDirectory() as folder:
-        mulu = Server(Settings(**defaults | {"data_dir": Path(folder)}))
+        mulu = Server(isolated_settings(Path(folder)))
         try:
-            return 0 if measure(mulu, pages) else 1
+            met = [measure(mulu, suffix, options.pages) for suffix in options.formats]
+            return 0 if all(met) else 1
         finally:
             mulu.stop()
 

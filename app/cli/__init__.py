@@ -14,6 +14,7 @@ from app.cli import (
     keys,
     machine,
     questions,
+    reindexing,
     service,
     sync,
 )
@@ -38,7 +39,17 @@ def mulu(
     """Search long documents by their outline, and get answers with chapter, page and quote."""
 
 
-for module in (service, documents, questions, sync, archives, evaluate, agents, machine):
+for module in (
+    service,
+    documents,
+    questions,
+    sync,
+    reindexing,
+    archives,
+    evaluate,
+    agents,
+    machine,
+):
     cli.add_typer(module.commands)
 cli.add_typer(keys.commands, name="keys")
 cli.add_typer(database.commands, name="db")

@@ -62,9 +62,11 @@ def import_archive(
     with connect(url, api_key, indexing=True) as client, archive.open("rb") as file:
         report = client.json("POST", "/import", params={"collection": collection}, content=file)
         stored = {document["id"]: document for document in list_documents(client)}
-        imported = [stored[id] for id in report["imported"] if id in stored]
-        transfers = [Transfer(d["filename"], document=d) for d in imported]
-        run_transfers(client, transfers, 1, wait=wait)
+        # Skipped ones are followed too: an interrupted import leaves some of them unread.
+        ids = [id for id in (*report["imported"], *report["skipped"]) if id in stored]
+        followed = {id: Transfer(stored[id]["filename"], document=stored[id]) for id in ids}
+        run_transfers(client, list(followed.values()), 1, wait=wait)
+    transfers = [followed[id] for id in report["imported"] if id in followed]
     transfers += [Transfer(f["filename"], document=f, error=f["error"]) for f in report["failed"]]
     done = [t.document["id"] for t in transfers if not t.error]
     failed = [

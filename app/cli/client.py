@@ -11,6 +11,7 @@ from uuid import UUID
 
 import typer
 
+from app.cli.files import display_name
 from app.cli.terminal import Json
 from app.errors import InvalidInput, MuluError, NotFound
 
@@ -32,8 +33,9 @@ class ServerAway(MuluError):
 
 
 class Client:
-    def __init__(self, http: "httpx.Client") -> None:
+    def __init__(self, http: "httpx.Client", *, is_private: bool = False) -> None:
         self._http = http
+        self.is_private = is_private  # the server ends with the command
 
     def request(self, method: str, path: str, **options: Any) -> "httpx.Response":
         with self.stream(method, path, **options) as response:
@@ -74,17 +76,22 @@ class Client:
             cursor = page["next_cursor"]
 
     def document_id(self, reference: str) -> str:
-        """Resolve an id, a file name, or the start of an id."""
+        """Resolve an id, a file name, a path within a synced folder, or the start of an id."""
         with contextlib.suppress(ValueError):
             return str(UUID(reference))
-        name = Path(reference).name
-        found = [d for d in self.items("/documents", name=name) if d["filename"] == name]
+        path = Path(display_name(reference))
+        named = [d for d in self.items("/documents", name=path.name) if d["filename"] == path.name]
+        synced = [d for d in named if len(path.parts) > 1 and d["source_path"] == path.as_posix()]
+        found = synced or named
         if not found and len(reference) >= 4:
             found = [d for d in self.items("/documents") if d["id"].startswith(reference)]
         if not found:
             raise NotFound(f"No document has the id or name {reference!r}. See `mulu list`.")
         if len(found) > 1:
-            ids = ", ".join(document["id"] for document in found[:5])
+            ids = ", ".join(
+                f"{d['id'][:8]} ({d['source_path'] or d['filename']} in {d['collection']})"
+                for d in found[:5]
+            )
             raise InvalidInput(f"{reference!r} fits {len(found)} documents. Give an id: {ids}")
         return str(found[0]["id"])
 
@@ -111,14 +118,13 @@ def connect(url: str | None, api_key: str | None, *, indexing: bool = False) -> 
 
             socket_path = stack.enter_context(private_server(settings, worker=indexing))
             options["transport"] = httpx.HTTPTransport(uds=socket_path)
-            url = (
-                "http://127.0.0.1:8090"  # never dialled; links point to where `mulu serve` will be
-            )
+            # Never dialled; links point to where `mulu serve` will be.
+            url = "http://127.0.0.1:8090"
         try:
             http = httpx.Client(base_url=url if "://" in url else f"http://{url}", **options)
         except httpx.InvalidURL as error:
             raise InvalidInput(f"--url is malformed: {error}") from error
-        yield Client(stack.enter_context(http))
+        yield Client(stack.enter_context(http), is_private="transport" in options)
 
 
 def server_note(settings: "Settings") -> Path:

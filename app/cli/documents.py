@@ -11,7 +11,7 @@ from rich.tree import Tree
 
 from app.cli.client import ApiKey, Client, Collection, Url, connect
 from app.cli.files import display_name, survey
-from app.cli.terminal import AsJson, Json, out, pages, print_json, print_table
+from app.cli.terminal import AsJson, Json, err, out, pages, print_json, print_table
 from app.cli.transfer import (
     Concurrency,
     MaxRows,
@@ -67,7 +67,7 @@ def add(
         raise InvalidInput("There is no file there that Mulu can read.")
     with connect(url, api_key, indexing=True) as client:
         run_transfers(client, transfers, max_concurrency, wait=wait)
-    _report(transfers, as_json, [display_name(str(path)) for path in found.ignored])
+    report_transfers(transfers, as_json, [display_name(str(path)) for path in found.ignored])
 
 
 @commands.command()
@@ -81,7 +81,7 @@ def update(
 ) -> None:
     """Put a new version of a file in a document's place, and list the sections that changed."""
     with connect(url, api_key, indexing=True) as client:
-        (old,) = _find(client, [document])
+        (old,) = find_documents(client, [document])
         transfer = Transfer(display_name(str(file)), Step.UPDATE, file, document=old)
         run_transfers(client, [transfer], 1, wait=wait)
     if transfer.error:
@@ -108,6 +108,10 @@ def show_list(
         print_json({"items": documents})
     elif documents:
         _print_documents(documents)
+        for document in (d for d in documents if d["error"]):
+            err.print(f"{document['status']}: {document['filename']}: {document['error']}")
+    elif collection or status:
+        out.print("No documents match.")
     else:
         out.print("No documents. Add some with `mulu add PATH`.")
 
@@ -149,7 +153,7 @@ def remove(
 ) -> None:
     """Remove documents."""
     with connect(url, api_key) as client:
-        ids = [document["id"] for document in _find(client, documents)]
+        ids = [document["id"] for document in find_documents(client, documents)]
         for document_id in ids:
             delete_document(client, document_id)
     if as_json:
@@ -179,34 +183,7 @@ def edit(
         _print_documents([changed])
 
 
-@commands.command()
-def reindex(
-    documents: Annotated[list[str] | None, typer.Argument(metavar="[DOCUMENT...]")] = None,
-    collection: Collection = None,
-    force: Annotated[bool, typer.Option("--force", help="Those that are up to date too.")] = False,
-    wait: Wait = True,
-    as_json: AsJson = False,
-    url: Url = None,
-    api_key: ApiKey = None,
-) -> None:
-    """Index stale documents again from their stored originals. They stay searchable meanwhile."""
-    with connect(url, api_key, indexing=True) as client:
-        current = client.json("GET", "/info")["versions"]
-        chosen = _find(client, documents) if documents else list_documents(client)[::-1]
-        transfers = [
-            Transfer(d["filename"], Step.REINDEX, fields={"force": force}, document=d)
-            for d in chosen
-            if collection in (None, d["collection"])
-            and (force or d["versions"] not in (None, current))
-        ]
-        run_transfers(client, transfers, 1, wait=wait)
-    if transfers or as_json:
-        _report(transfers, as_json)
-    else:
-        out.print("Every document is up to date.")
-
-
-def _find(client: Client, references: list[str]) -> list[Json]:
+def find_documents(client: Client, references: list[str]) -> list[Json]:
     """All of them or an error, so that a slip in one name leaves the others untouched."""
     ids = dict.fromkeys(map(client.document_id, references))
     return [client.json("GET", f"/documents/{document_id}") for document_id in ids]
@@ -225,7 +202,9 @@ def _parse_metadata(text: str | None) -> Json | None:
     return metadata
 
 
-def _report(transfers: list[Transfer], as_json: bool, ignored: Sequence[str] = ()) -> None:
+def report_transfers(
+    transfers: Sequence[Transfer], as_json: bool, ignored: Sequence[str] = ()
+) -> None:
     stored = [transfer.document for transfer in transfers if not transfer.error]
     if as_json:
         print_json({"items": stored, "failed": failures(transfers)})

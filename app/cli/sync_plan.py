@@ -1,7 +1,7 @@
 """Compare a folder with a collection: by relative path, then by content hash."""
 
 import hashlib
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -26,7 +26,7 @@ class Plan:
     ignored: list[str]
 
 
-def make_plan(goal: Goal, documents: Sequence[Json], only: Container[Path] | None = None) -> Plan:
+def make_plan(goal: Goal, documents: Sequence[Json], only: set[Path] | None = None) -> Plan:
     """With ``only``, other files are known to be as they were, and are not read."""
 
     def relative(path: Path) -> str:
@@ -46,11 +46,13 @@ def make_plan(goal: Goal, documents: Sequence[Json], only: Container[Path] | Non
                 transfers.append(_plan_file(goal, name, path, known.get(name)))
             present.add(name)
             report(done)
+    # A file that has not been reported gone may be in the middle of an editor's save.
+    gone = (known.keys() if only is None else known.keys() & map(relative, only)) - present
     # What is in a folder that cannot be listed is not known to be gone.
     missing = {
-        name: document["id"]
-        for name, document in sorted(known.items())
-        if name not in present and not any(map(PurePosixPath(name).is_relative_to, closed))
+        name: known[name]["id"]
+        for name in sorted(gone)
+        if not any(map(PurePosixPath(name).is_relative_to, closed))
     }
     return Plan(transfers, missing, [*map(relative, found.ignored)])
 

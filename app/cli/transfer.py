@@ -2,12 +2,15 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import count
 from pathlib import Path
+from threading import Event
 from typing import Annotated, TypeVar
 
 import typer
@@ -32,7 +35,7 @@ _BUSY = ("queue_full", "rate_limited")
 _DATABASE_TRIES = 15
 # No other file would fare any better.
 _FATAL = (*OUTAGES, "missing_key", "invalid_key", "read_only_key", "collection_not_found")
-_WATCHED_AT_ONCE = 100
+_WATCHED_FIRST, _WATCHED_AT_MOST = 16, 128  # documents in one request
 
 
 class Step(Enum):
@@ -57,17 +60,22 @@ def run_transfers(
     client: Client, transfers: Sequence[Transfer], concurrency: int, *, wait: bool
 ) -> None:
     """A bad file gets its ``error``, and the others go on."""
-    _send_all(client, [t for t in transfers if t.step is not Step.FOLLOW], concurrency)
-    _follow(client, transfers, wait)
+    unsent = [t for t in transfers if t.step is not Step.FOLLOW]
+    pending = [t for t in transfers if t.step is Step.FOLLOW and not _is_settled(t, wait)]
+    with _sending(client, unsent, concurrency) as sending:
+        _follow(client, sending, pending, len(transfers), wait)
     for transfer in transfers:
         if not transfer.error and transfer.document["status"] == "failed":
             transfer.error = transfer.document["error"]
             # As with an upload that waits: the user is told, so nothing of the file stays.
             if transfer.is_new and transfer.document["error_code"] != "cancelled":
                 delete_document(client, transfer.document["id"])
+    if client.is_private and not all(_is_settled(t, wait=True) for t in transfers):
+        note = "note: No server is running, so indexing goes on at `mulu serve` or `mulu reindex`."
+        err.print(note, style="yellow")
 
 
-def patiently(request: Callable[[], T]) -> T:
+def patiently(request: Callable[[], T], give_up: Event | None = None) -> T:
     """Wait out a full queue, a rate limit and a restart of the database."""
     outages = count(1)
     while True:
@@ -75,9 +83,8 @@ def patiently(request: Callable[[], T]) -> T:
             return request()
         except MuluError as error:
             restarting = error.code == DatabaseAway.code and next(outages) < _DATABASE_TRIES
-            if not (restarting or error.code in _BUSY):
+            if not (restarting or error.code in _BUSY) or (give_up or Event()).wait(RETRY_SECONDS):
                 raise
-        time.sleep(RETRY_SECONDS)
 
 
 def list_documents(client: Client, **params: object) -> list[Json]:
@@ -92,28 +99,30 @@ def delete_document(client: Client, document_id: str) -> None:
             raise
 
 
-def _send_all(client: Client, transfers: Sequence[Transfer], concurrency: int) -> None:
-    if not transfers:
-        return
+@contextmanager
+def _sending(
+    client: Client, transfers: Sequence[Transfer], concurrency: int
+) -> Iterator[deque[Future[Transfer]]]:
+    """Sends in the background. What has not been started on leaving is never sent."""
     megabytes = patiently(lambda: client.json("GET", "/info"))["max_upload_mb"]
+    leaving = Event()
 
-    def send(transfer: Transfer) -> None:
+    def send(transfer: Transfer) -> Transfer:
         try:
-            transfer.document = patiently(lambda: _request(client, transfer, megabytes))
+            transfer.document = patiently(lambda: _request(client, transfer, megabytes), leaving)
         except OSError as error:
             transfer.error = error.strerror or str(error)
         except MuluError as error:
             if error.code in _FATAL:
                 raise
             transfer.error = str(error)
+        return transfer
 
     pool = ThreadPoolExecutor(concurrency)
     try:
-        with showing("Sending", len(transfers)) as report:
-            for done, sent in enumerate(as_completed([pool.submit(send, t) for t in transfers]), 1):
-                sent.result()
-                report(done)
+        yield deque(pool.submit(send, transfer) for transfer in transfers)
     finally:
+        leaving.set()
         pool.shutdown(cancel_futures=True)
 
 
@@ -140,23 +149,34 @@ def _request(client: Client, transfer: Transfer, megabytes: int) -> Json:
     return document
 
 
-def _follow(client: Client, transfers: Sequence[Transfer], wait: bool) -> None:
-    def done(pending: Sequence[Transfer]) -> float:
-        return len(transfers) - sum(1 - _share_done(t.document) for t in pending)
+def _follow(
+    client: Client,
+    sending: deque[Future[Transfer]],
+    pending: list[Transfer],
+    total: int,
+    wait: bool,
+) -> None:
+    """The server indexes while files are still being sent, so one count covers both."""
 
-    pending = _refresh(client, [t for t in transfers if not _is_settled(t, wait)], wait)
+    def done() -> float:
+        return total - len(sending) - sum(1 - _share_done(t.document) for t in pending)
+
     pause = 0.03
-    with showing("Indexing", len(transfers), start=done(pending)) as report:
-        while pending:
-            time.sleep(pause := min(1.3 * pause, 1))
+    with showing("Indexing", total, start=done()) as report:
+        while sending or pending:
+            time.sleep(pause := min(1.2 * pause, 1))
+            while sending and sending[0].done():
+                if not _is_settled(sent := sending.popleft().result(), wait):
+                    pending.append(sent)
             pending = _refresh(client, pending, wait)
-            report(done(pending))
+            report(done())
 
 
 def _refresh(client: Client, pending: Sequence[Transfer], wait: bool) -> list[Transfer]:
     """Those still pending. Queues are first in, first out, so only the front is asked about."""
-    for start in range(0, len(pending), _WATCHED_AT_ONCE):
-        watched = pending[start : start + _WATCHED_AT_ONCE]
+    start, size = 0, _WATCHED_FIRST
+    while watched := pending[start : start + size]:
+        start, size = start + size, min(2 * size, _WATCHED_AT_MOST)
         now = {d["id"]: d for d in list_documents(client, id=[t.document["id"] for t in watched])}
         for transfer in watched:
             if transfer.document["id"] in now:

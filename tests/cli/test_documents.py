@@ -4,13 +4,15 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from uuid import uuid4
 
 import pytest
 
+from app.cli import transfer
 from app.indexing import parts
-from tests.support.revising import HANDBOOK, REVISED, scripted_server
+from tests.support.revising import HANDBOOK, REVISED, holding, scripted_server
 from tests.support.terminal import Terminal, write
 
 WARRANTY = "The warranty lasts two years."
@@ -107,6 +109,7 @@ def test_update_lists_what_changed(terminal, handbook, tmp_path):
     write(tmp_path, {"blank.md": " "})
     assert "has no text" in terminal.error("update", "handbook.md", "blank.md")
     assert terminal.json("list")["items"][0]["searchable"]
+    assert "failed: handbook.md: blank.md has no text" in terminal.run("list").stderr
 
 
 def test_edit_changes_only_what_it_is_given(terminal, handbook):
@@ -130,6 +133,22 @@ def test_reindex_takes_only_stale_documents_unless_forced(terminal, handbook, mo
         assert [d["id"] for d in terminal.json("reindex", "--force", *choice)["items"]] == [
             fresh["id"]
         ]
+
+
+def test_reindex_and_a_repeated_import_wait_for_what_was_left_unfinished(
+    server, terminal, monkeypatch
+):
+    refresh = transfer._refresh
+    for command in (["reindex"], ["import", "all.zip"]):
+        server.sql("DELETE FROM documents")
+        with ExitStack() as held, monkeypatch.context() as patch:
+            held.enter_context(holding(server.endpoint, "Rinse"))
+            (added,) = terminal.json("add", "handbook.md", "--no-wait")["items"]
+            assert (added["status"], added["searchable"]) == ("indexing", True)
+            terminal.run("export", "all.zip")
+            patch.setattr(transfer, "_refresh", lambda *given: (held.close(), refresh(*given))[1])
+            terminal.run(*command)
+            assert server.get(f"/documents/{added['id']}")["status"] == "ready"
 
 
 def test_an_exported_library_is_imported_again(terminal, handbook):
@@ -171,18 +190,22 @@ def in_a_process(folder, *arguments, **settings):
     )
 
 
-def test_commands_work_without_a_server(new_database, tmp_path):
+def test_commands_work_without_a_server(new_database, tmp_path, monkeypatch):
     settings = {"database_url": new_database(), "embedding_model": "none", "data_dir": tmp_path}
 
-    def mulu(*arguments):
-        done = in_a_process(tmp_path, "-m", "app.cli", *arguments, "--json", **settings)
-        return done.returncode, json.loads(done.stdout)
-
     write(tmp_path, {"handbook.md": HANDBOOK})
-    status, added = mulu("add", "handbook.md")
-    assert (status, added["items"][0]["status"]) == (0, "ready")
-    status, answer = mulu("ask", "How long does the warranty last?")
-    assert (status, answer["citations"][0]["quote"]) == (0, WARRANTY)
+    done = in_a_process(tmp_path, "-m", "app.cli", "add", "handbook.md", "--json", **settings)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert json.loads(done.stdout)["items"][0]["status"] == "ready"
+
+    for name, value in settings.items():
+        monkeypatch.setenv(f"MULU_{name.upper()}", str(value))
+    monkeypatch.chdir(tmp_path)
+    # Both would outlast the command, and change this process for later tests.
+    monkeypatch.setattr("app.cli.private_server.start_logging", lambda *_, **__: None)
+    monkeypatch.setattr("app.cli.private_server.signal.signal", lambda *_: None)
+    answer = Terminal(None).json("ask", "How long does the warranty last?")
+    assert answer["citations"][0]["quote"] == WARRANTY
 
 
 def test_help_loads_no_model_or_database_code(tmp_path):

@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import re
 import threading
 from uuid import uuid4
 
@@ -8,6 +9,7 @@ import pytest
 
 from app.cli import progress, sync, transfer
 from app.cli.client import Client, ServerAway
+from app.cli.sync_plan import Goal, make_plan
 from app.cli.watching import Watcher
 from app.errors import MuluError
 from tests.support.revising import HANDBOOK, REVISED, scripted_server
@@ -192,10 +194,23 @@ def test_a_full_queue_is_waited_out_and_progress_shows_in_a_log(terminal, folder
     monkeypatch.setattr(progress, "LINE_SECONDS", 0)
     result = terminal.run("sync", folder, "--max-concurrency", 1)
     assert "3 added" in result.stdout
-    assert any(
-        line.startswith("Sending 2/3, ") and line.endswith(" left")
-        for line in result.stderr.splitlines()
-    )
+    assert re.fullmatch(r"Indexing 3/3, \S+ elapsed, 0:00:00 left", result.stderr.splitlines()[-1])
+
+
+def test_an_interrupt_does_not_wait_for_a_full_queue(terminal, folder, monkeypatch):
+    refused = threading.Event()
+
+    def refuse():
+        refused.set()
+        raise MuluError("Not now.", code="queue_full")
+
+    def interrupt(*_):
+        refused.wait()
+        raise KeyboardInterrupt
+
+    intercept(monkeypatch, refuse)
+    monkeypatch.setattr(transfer, "_refresh", interrupt)
+    terminal.run("sync", folder, status=130)
 
 
 def test_the_time_left_ignores_files_that_were_done_before():
@@ -225,6 +240,19 @@ def test_watch_follows_changes_through_an_outage(server, terminal, folder, monke
     assert (result.stdout.count("Synced"), result.stderr.count("not answering")) == (2, 1)
     after = stored(server, folder)
     assert (after.keys(), after["手册.md"]["version"]) == ({"b/notes.md", "new.md", "手册.md"}, 2)
+
+
+def test_watch_prunes_only_files_that_have_stayed_away(folder):
+    documents = [{"id": n, "source_path": name} for n, name in enumerate(("saving.md", "gone.md"))]
+    plan = make_plan(Goal(folder, "c"), documents, only={folder / "gone.md"})
+    assert (plan.transfers, plan.missing) == ([], {"gone.md": 1})
+
+
+def test_a_synced_document_is_named_by_its_path(server, terminal, tmp_path):
+    folder = write(tmp_path / uuid4().hex, {"x/twin.md": "# One", "y/twin.md": "# Two"})
+    terminal.run("sync", folder)
+    assert f"(x/twin.md in {folder.name})" in terminal.error("tree", "twin.md")
+    assert "Two" in terminal.run("tree", "y/twin.md").stdout
 
 
 def test_a_file_still_being_written_waits_and_holds_up_no_other(folder):

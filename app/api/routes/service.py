@@ -32,6 +32,8 @@ class InfoOut(Reply):
     """Those that the key is for; null for all."""
     chat_models: list[str]
     """The values of `model_id`, the default first."""
+    embedding_model: str | None
+    """The configured one, which joins `embedding_models` once it has loaded."""
     embedding_models: list[EmbeddingOut]
     versions: Versions
     file_types: list[str]
@@ -76,6 +78,7 @@ async def get_info(mulu: Mulu, who: Who, connection: Reading) -> InfoOut:
         can_write=who.can_write,
         collections=None if who.collections is None else list(who.collections),
         chat_models=mulu.parts.chat.model_ids,
+        embedding_model=mulu.parts.models.wanted.name if mulu.parts.models.wanted else None,
         embedding_models=embeddings if mulu.parts.models.wanted else [],
         versions=mulu.parts.versions,
         file_types=sorted(SUFFIXES),

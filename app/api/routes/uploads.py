@@ -13,7 +13,15 @@ from app.api.schemas.base import CollectionName, Listing
 from app.api.schemas.documents import DocumentOut, OutlineEditIn, UploadFields, VersionFields
 from app.bundle import bundled
 from app.document.changes import Changes
-from app.errors import MuluError, NotAvailable, Notice, OverLimit, UnreadableFile, UnsupportedFormat
+from app.errors import (
+    DatabaseAway,
+    MuluError,
+    NotAvailable,
+    Notice,
+    OverLimit,
+    UnreadableFile,
+    UnsupportedFormat,
+)
 from app.indexing.correcting import correct_outline, reset_outline
 from app.indexing.library import Placement, Wait
 from app.indexing.upload import Upload
@@ -187,5 +195,6 @@ def _overtaken(document: Document, upload: Upload, response: Response) -> Docume
 def _failure(document: Document) -> MuluError | None:
     if document.status is not Status.FAILED or document.error_code == "cancelled":
         return None
-    kind = {413: OverLimit, 415: UnsupportedFormat}.get(document.error_status or 0, UnreadableFile)
+    kinds = {kind.status: kind for kind in (OverLimit, UnsupportedFormat, DatabaseAway)}
+    kind = kinds.get(document.error_status or 0, UnreadableFile)
     return kind(document.error or "", code=document.error_code)
