@@ -1,6 +1,6 @@
 """The CPU-bound half of indexing. These functions run in the reader process."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from app.document.amendments import Amendments, amend, describe_figures
@@ -16,12 +16,20 @@ from app.formats.source import Source
 
 UNMATCHED = "correction_unmatched"
 
+Indexed = tuple[Analysis, list[Notice]]
 
-def read_file(source: Source, amendments: Amendments) -> tuple[Canonical, Reading]:
-    """The reading comes back without its blocks, which the canonical text now holds."""
+
+def index_file(
+    source: Source, amendments: Amendments, index: Callable[[Canonical], Indexed]
+) -> tuple[Canonical, Reading, Indexed]:
+    """Read and index in one call: passing a long text's blocks between processes is not cheap.
+
+    The reading comes back without its blocks, which the canonical text now holds.
+    """
     reading = registry.read(source)
     canonical = lay_out(describe_figures(reading.blocks, amendments.figures))
-    return canonical, replace(reading, blocks=())
+    reading = replace(reading, blocks=())
+    return canonical, reading, index(canonical)
 
 
 def index_text(
@@ -32,7 +40,7 @@ def index_text(
     settings: ChunkSettings,
     dictionary: Dictionary,
     written: Mapping[str, Digest],
-) -> tuple[Analysis, list[Notice]]:
+) -> Indexed:
     amended, unmatched = amend(canonical, amendments)
     notices = [
         Notice(

@@ -1,7 +1,7 @@
 """The first step of a job: read the pending revision, and publish it for searching."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from uuid import UUID, uuid4
@@ -14,7 +14,7 @@ from app.document.digest import Digest
 from app.document.reading import OutlineSource
 from app.formats.source import ReadOptions, Source
 from app.indexing.embedding_step import embed_ahead
-from app.indexing.parsing import UNMATCHED, index_text, read_file
+from app.indexing.parsing import UNMATCHED, Indexed, index_file, index_text
 from app.indexing.parts import Parts
 from app.inference.embedder import Passage
 from app.store import chunks, documents, embedding_models, revisions, trees, vectors
@@ -84,18 +84,20 @@ async def _prepare(
     parts: Parts, job: Job, document: Document, revision: Revision, live: _Live | None
 ) -> Edition:
     before: Sequence[Node | KnownSection] = live.nodes if live else revision.inherited
-    canonical, facts = await _read(parts, job, document, revision)
-    analysis, notices = await parts.sandbox.run(
-        partial(
-            index_text,
-            canonical,
-            revision.filename,
-            amendments=revision.amendments,
-            settings=revision.settings.chunks,
-            dictionary=parts.tokenizer.dictionary,
-            written=written_digests(before),
-        )
+    index = partial(
+        index_text,
+        filename=revision.filename,
+        amendments=revision.amendments,
+        settings=revision.settings.chunks,
+        dictionary=parts.tokenizer.dictionary,
+        written=written_digests(before),
     )
+    if revision.reread:
+        facts, (analysis, notices) = await _index_original(parts, job, revision, index)
+    else:
+        async with parts.fenced(job) as outbox:
+            canonical, facts = await _stored_reading(outbox.connection, document)
+        analysis, notices = await parts.sandbox.run(partial(index, canonical))
     sections = analysis.sections
     if live and not revision.reread:
         pairs = match_by_start([n.char_start for n in live.nodes], [s.start for s in sections])
@@ -166,13 +168,11 @@ def written_digests(nodes: Sequence[Node | KnownSection]) -> dict[str, Digest]:
     }
 
 
-async def _read(
-    parts: Parts, job: Job, document: Document, revision: Revision
-) -> tuple[Canonical, FileFacts]:
+async def _index_original(
+    parts: Parts, job: Job, revision: Revision, index: Callable[[Canonical], Indexed]
+) -> tuple[FileFacts, Indexed]:
     async with parts.fenced(job) as outbox:
-        if not revision.reread:
-            return await _stored_reading(outbox.connection, document)
-        data = await revisions.get_file(outbox.connection, document.id, revision.sha256)
+        data = await revisions.get_file(outbox.connection, job.document_id, revision.sha256)
     options = ReadOptions(
         max_rows=revision.settings.max_rows,
         max_pages=parts.settings.max_pages,
@@ -180,8 +180,9 @@ async def _read(
         ocr=parts.settings.ocr,
     )
     source = Source(revision.filename, data, options)
-    canonical, reading = await parts.sandbox.run(partial(read_file, source, revision.amendments))
-    return canonical, FileFacts(
+    call = partial(index_file, source, revision.amendments, index)
+    canonical, reading, indexed = await parts.sandbox.run(call)
+    facts = FileFacts(
         blocks=canonical.blocks,
         title=reading.title,
         total_pages=reading.total_pages,
@@ -190,6 +191,7 @@ async def _read(
         metadata=reading.metadata,
         images=reading.images,
     )
+    return facts, indexed
 
 
 async def _stored_reading(

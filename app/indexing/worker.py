@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import time
 from collections.abc import Awaitable, Callable, Coroutine
 from functools import partial
 
@@ -23,6 +24,7 @@ QUICK_READ_SECONDS = 10
 # Behind a backlog, a lost message cannot be told from one that waits its turn.
 RESEND_BEHIND_BACKLOG = 900
 TRIM_SECONDS = 600
+REPORT_SECONDS = 60
 
 
 class Worker:
@@ -33,6 +35,7 @@ class Worker:
         self._last_tries = asyncio.Lock()
         self._running: set[asyncio.Task[None]] = set()
         self._draining = False
+        self._reported: dict[str, float] = {}  # faults of background work, and when
 
     async def run(self, stop: asyncio.Event) -> None:
         """Work until ``stop`` is set, then let running jobs finish."""
@@ -43,12 +46,12 @@ class Worker:
             await parts.database.run(jobs.hasten_postponed)
         for lane in Lane:
             consume = partial(parts.queue.consume, lane, self.handle, slots, stop)
-            self._spawn(_keep(consume, pause, stop))
+            self._spawn(self._keep(consume, pause, stop))
         trim = partial(parts.database.run, jobs.trim_queue_log)
         chores = [
-            self._spawn(_keep(self.resend, pause, stop)),
-            self._spawn(_keep(self._change.advance, 2 * pause, stop)),
-            self._spawn(_keep(trim, TRIM_SECONDS, stop)),
+            self._spawn(self._keep(self.resend, pause, stop)),
+            self._spawn(self._keep(self._change.advance, 2 * pause, stop)),
+            self._spawn(self._keep(trim, TRIM_SECONDS, stop)),
         ]
         try:
             await stop.wait()
@@ -107,6 +110,27 @@ class Worker:
                 await outbox.schedule(Ticket(job.document_id, Lane.READ_LARGE))
         await asyncio.wait([running])
 
+    async def _keep(
+        self, action: Callable[[], Awaitable[None]], pause: float, stop: asyncio.Event
+    ) -> None:
+        """Repeat an action until stopped, whatever it raises."""
+        while not stop.is_set():
+            try:
+                await action()
+            except Exception as error:
+                self._report(error)
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(stop.wait(), pause)
+
+    def _report(self, error: Exception) -> None:
+        """Every lane and chore meets the same outage, again and again; once a minute will do."""
+        now = time.monotonic()
+        self._reported = {f: at for f, at in self._reported.items() if now - at < REPORT_SECONDS}
+        if repr(error) not in self._reported:
+            self._reported[repr(error)] = now
+            trace = None if isinstance(error, MuluError) else error
+            log.warning("Background work will be tried again: %s", error, exc_info=trace)
+
     def _spawn(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
         self._running.add(task)
@@ -118,19 +142,3 @@ class Worker:
             async with asyncio.timeout(seconds):
                 while self._running:
                     await asyncio.wait(self._running)
-
-
-async def _keep(action: Callable[[], Awaitable[None]], pause: float, stop: asyncio.Event) -> None:
-    """Repeat an action until stopped, whatever it raises. A repeated fault is logged once."""
-    last_fault = None
-    while not stop.is_set():
-        try:
-            await action()
-            last_fault = None
-        except Exception as error:
-            if repr(error) != last_fault:
-                trace = None if isinstance(error, MuluError) else error
-                log.warning("Background work will be tried again: %s", error, exc_info=trace)
-            last_fault = repr(error)
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(stop.wait(), pause)

@@ -1,9 +1,10 @@
 """Schemathesis over the whole schema. Real ids are mixed in, so that requests get far.
 
-For a longer run: FUZZ_EXAMPLES=200 pytest tests/api/test_schema_fuzz.py
+For a longer run: FUZZ_EXAMPLES=200 pytest -s tests/api/test_schema_fuzz.py
 """
 
 import os
+from collections import Counter
 
 import pytest
 import schemathesis
@@ -14,6 +15,10 @@ from tests.support.team import ADMIN_KEY, team_server
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "4"))
 TEXT = "---\nyear: 2024\n---\n# 安装\n\n先接通电源。\n\n## Network\n\nPlug the cable in.\n"
+
+# The server's threads draw random numbers too, which Hypothesis takes for a strategy's doing.
+pytestmark = pytest.mark.filterwarnings("ignore:Do not use the `random` module")
+schemathesis.serializer.alias("application/zip", "application/octet-stream")
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +47,7 @@ def use_real_ids(case, ids):
             case.body[name] = [ids[name.removesuffix("s")]]
 
 
-def fuzz(server, operation, statuses):
+def fuzz(server, operation, replies):
     ids = real_ids(server)
     modes = schemathesis.GenerationMode
     cases = st.one_of(operation.as_strategy(generation_mode=mode) for mode in modes)
@@ -53,8 +58,7 @@ def fuzz(server, operation, statuses):
         if real:
             use_real_ids(case, ids)
         response = case.call(headers={"Authorization": f"Bearer {ADMIN_KEY}"}, timeout=320)
-        statuses.append(response.status_code)
-        assert response.status_code < 500, case.as_curl_command()
+        replies.append((response.status_code, case))
 
     check()
 
@@ -63,8 +67,10 @@ def test_no_generated_request_is_a_server_error(server):
     document = server.get(f"{server.url}/openapi.json")
     schema = schemathesis.openapi.from_dict(document)
     schema.config.update(base_url=server.url)
-    statuses = []
+    replies = []
     for operation in schema.get_all_operations():
-        fuzz(server, operation.ok(), statuses)
-    assert {200, 422} <= set(statuses)
-    print(len(statuses), "requests")
+        fuzz(server, operation.ok(), replies)
+    statuses = Counter(status for status, _ in replies)
+    print(len(replies), "requests:", dict(sorted(statuses.items())))
+    assert [case.as_curl_command() for status, case in replies if status >= 500] == []
+    assert statuses[200] and statuses[422]

@@ -11,6 +11,8 @@ from tests.support.endpoint import Refusal
 from tests.support.jobs import claim, counts, embedding, let_pass, manual
 from tests.support.server import eventually
 
+pytestmark = pytest.mark.usefixtures("readers_in_threads")
+
 
 def work_once(mulu, document, lane=Lane.READ):
     mulu.call(Worker(mulu.runtime.parts).handle(Ticket(document["id"], lane)))

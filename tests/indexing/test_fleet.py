@@ -9,6 +9,8 @@ from tests.support.jobs import Gate, counts, embedding, let_pass, manual
 from tests.support.processes import Process
 from tests.support.server import eventually
 
+pytestmark = pytest.mark.usefixtures("readers_in_threads")
+
 
 @pytest.fixture
 def api(start, endpoint):

@@ -1,11 +1,25 @@
 """A library that outlives its embedding model, or the code that indexed it."""
 
+from uuid import uuid4
+
+import asyncpg
 import pytest
 
+from app.cli import reindexing
 from app.indexing import parts
+from tests.conftest import run
 from tests.support.endpoint import Endpoint, Refusal, word_vector
-from tests.support.revising import HANDBOOK, correct, embedded, found, holding, outline
+from tests.support.revising import (
+    HANDBOOK,
+    correct,
+    embedded,
+    found,
+    holding,
+    outline,
+    scripted_server,
+)
 from tests.support.server import codes, eventually
+from tests.support.terminal import Terminal
 
 OTHER = "# Belts\n\nTighten the belts.\n\n# Filters\n\nReplace the filters."
 WARRANTY = "The warranty lasts two years."
@@ -24,25 +38,32 @@ def successor():
     scripted.close()
 
 
+@pytest.fixture(scope="module")
+def embedded_library(new_database):
+    """The name of a database with two documents that the model "old" embedded."""
+    name = f"test_{uuid4().hex}"
+    with scripted_server(new_database(name=name), embedding_model="old", llm_model=None) as mulu:
+        for filename, text in (("handbook.md", HANDBOOK), ("other.md", OTHER)):
+            assert mulu.upload(filename, text)["status"] == "ready"
+    return name
+
+
 @pytest.fixture
-def restart(start, new_database, endpoint):
-    """Starts Mulu again, with another model, on two documents that the model "old" embedded."""
+def restart(start, new_database, embedded_library, endpoint):
+    """Starts Mulu on a copy of that library, with a model. "old" was served by ``endpoint``."""
+    url = new_database(template=embedded_library)
     # A short lease makes the worker look for work often.
-    settings = {"database_url": new_database(), "job_lease": 0.9, "embedding_batch_size": 1}
-    running = []
+    settings = {"database_url": url, "job_lease": 0.9, "embedding_batch_size": 1}
 
-    def start_with(model, served_by, **more):
-        if running:
-            running.pop().stop()
-        models = {"embedding_model": model, "embedding_base_url": served_by.url}
-        running.append(start(**settings, **models, **more))
-        return running[0]
+    async def point_at_endpoint():
+        connection = await asyncpg.connect(url)
+        await connection.execute("UPDATE embedding_models SET base_url = $1", endpoint.url)
+        await connection.close()
 
-    mulu = start_with("old", endpoint)
-    for name, text in (("handbook.md", HANDBOOK), ("other.md", OTHER)):
-        assert mulu.upload(name, text)["status"] == "ready"
-    endpoint.requests.clear()
-    return start_with
+    run(point_at_endpoint())
+    return lambda model, served_by: start(
+        **settings, embedding_model=model, embedding_base_url=served_by.url
+    )
 
 
 def models(mulu):
@@ -119,6 +140,24 @@ def test_a_model_at_a_new_address_keeps_its_vectors_and_going_back_calls_a_chang
     eventually(lambda: models(mulu) == [("old", "active", 0)])
     assert_searches_by_vector(mulu)
     assert len([text for text in embedded(successor, "old") if ":\n" in text]) == 1  # the check
+
+
+def test_reindex_names_what_holds_a_change_up_and_then_sees_it_through(
+    restart, successor, monkeypatch
+):
+    monkeypatch.setattr(reindexing, "POLL_SECONDS", 0.1)
+    successor.embeddings = lambda body: (
+        Refusal(401) if "Rinse" in body["input"][0] else mirrored(body)
+    )
+    mulu = restart("new", successor)
+    terminal = Terminal(mulu.url)
+    assert "1 of 2 documents lack vectors" in terminal.error("reindex")
+
+    successor.embeddings = mirrored
+    (held_up,) = mulu.get("/documents", status="partial")["items"]
+    mulu.http.post(f"/documents/{held_up['id']}/retry")
+    assert "up to date" in terminal.run("reindex").stdout
+    assert models(mulu) == [("new", "active", 0)]
 
 
 def test_another_model_under_the_same_name_is_found_out(restart, endpoint):

@@ -14,6 +14,8 @@ from tests.support.endpoint import word_vector
 from tests.support.jobs import Gate, claim, counts, embedding, let_pass, manual
 from tests.support.server import eventually
 
+pytestmark = pytest.mark.usefixtures("readers_in_threads")
+
 
 def status(mulu, document):
     return mulu.get(f"/documents/{document['id']}")["status"]

@@ -61,7 +61,7 @@ class Broker:
     def start(self):
         self._epmd = self._epmd or self._spawn("epmd")
         self._node = self._spawn(SERVER)
-        deadline = time.monotonic() + 180
+        deadline = time.monotonic() + 600
         while not self._listens():
             if self._node.poll() is not None or time.monotonic() > deadline:
                 said = (self._folder / "output.log").read_text(errors="replace")

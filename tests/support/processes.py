@@ -25,6 +25,7 @@ class Process:
 
     def start(self):
         with self.log.open("ab") as log:
+            self._logged_before = log.tell()
             self._process = subprocess.Popen(
                 self._command,
                 cwd=self._folder,
@@ -38,6 +39,11 @@ class Process:
     @property
     def running(self):
         return self._process.poll() is None
+
+    @property
+    def output(self):
+        """What it has logged since it was last started."""
+        return self.log.read_bytes()[self._logged_before :].decode(errors="replace")
 
     def signal(self, number):
         self._process.send_signal(number)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import contextvars
 import logging
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
@@ -10,6 +11,7 @@ from uuid import UUID
 
 import aio_pika
 from aio_pika.abc import AbstractChannel, AbstractConnection, AbstractIncomingMessage, AbstractQueue
+from aio_pika.connection import make_url
 from aio_pika.exceptions import AMQPError, InvalidFrameError
 
 from app.errors import MuluError, SetupError
@@ -54,7 +56,8 @@ class RabbitQueue:
         """Published in the background, so that no upload waits for the broker."""
         self._unsent |= dict.fromkeys(tickets)
         if self._publisher is None or self._publisher.done():
-            self._publisher = asyncio.create_task(self._publish_until_confirmed())
+            shared = contextvars.Context()  # or it would log under its first caller's ids
+            self._publisher = asyncio.create_task(self._publish_until_confirmed(), context=shared)
 
     async def is_empty(self, lane: Lane) -> bool:
         async with self._sender() as channel:
@@ -63,7 +66,7 @@ class RabbitQueue:
     async def consume(self, lane: Lane, handle: Handler, slots: int, stop: asyncio.Event) -> None:
         # Not the sender's link: a broker that is short of memory stops reading from publishers.
         with _explained():
-            connection = await aio_pika.connect(self._url, timeout=ANSWER_SECONDS)
+            connection = await _dial(self._url)
             serving = [
                 asyncio.create_task(self._serve_slot(connection, lane, handle, stop))
                 for _ in range(slots)
@@ -122,7 +125,7 @@ class RabbitQueue:
                 raise
 
     async def _open_sender(self) -> AbstractChannel:
-        connection = await aio_pika.connect(self._url)
+        connection = await _dial(self._url)
         channel = connection.channel(publisher_confirms=True, on_return_raises=True)
         self._sending = (connection, channel)
         await channel.initialize()
@@ -231,6 +234,17 @@ def _require_amqp(url: str) -> None:
         "MULU_AMQP_URL is malformed. Write it as amqp://user:password@host:5672/vhost, with "
         "special characters in the password percent-encoded."
     )
+
+
+async def _dial(url: str) -> AbstractConnection:
+    """aio_pika.connect leaves a failed connection to the garbage collector, which then warns."""
+    connection = aio_pika.Connection(make_url(url))
+    try:
+        await connection.connect(timeout=ANSWER_SECONDS)
+    except BaseException:
+        await connection.close()
+        raise
+    return connection
 
 
 async def _hang_up(connection: AbstractConnection) -> None:

@@ -13,6 +13,8 @@ from tests.conftest import make_settings
 from tests.support.jobs import claim, counts, embedding, let_pass, manual, sweep
 from tests.support.server import eventually
 
+pytestmark = pytest.mark.usefixtures("readers_in_threads")
+
 
 @pytest.fixture(params=["postgres", "rabbitmq"])
 def choice(request):

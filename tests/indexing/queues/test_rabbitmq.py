@@ -122,7 +122,7 @@ def test_a_malformed_url_is_refused_at_the_start(url):
 
 
 def test_uploads_are_accepted_while_the_broker_is_away_and_indexed_after(
-    start, amqp, relay, monkeypatch
+    start, amqp, relay, monkeypatch, readers_in_threads
 ):
     monkeypatch.setattr(rabbitmq, "ANSWER_SECONDS", 3600)  # an upload that waited would hang
     relay.mode = "silent"

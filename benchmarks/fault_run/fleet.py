@@ -1,0 +1,153 @@
+"""A deployment of one's own, on loopback: PostgreSQL, RabbitMQ, a model endpoint and Mulu."""
+
+import asyncio
+import hashlib
+import json
+import re
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+import asyncpg
+import httpx
+
+from app.config import Settings
+from app.store.embedded.server import EmbeddedPostgres
+from tests.support.broker import Broker, free_ports
+from tests.support.endpoint import STALL, Endpoint, Refusal, said, word_vector
+from tests.support.model import purpose_of, shown
+from tests.support.processes import Process
+from tests.support.server import eventually
+
+T = TypeVar("T")
+
+START_SECONDS = 300
+REPLICAS = WORKERS = 2
+
+
+class Models(Endpoint):
+    """Replies depend on the request alone, so that two runs can be compared."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.state = "working"  # or "failing" or "stalling"
+        self.latency = 0.0
+        self.spoiled = 0
+        self.chat = lambda body: self._trouble() or _write(body)
+        self.embeddings = lambda body: (
+            self._trouble() or [word_vector(t, 64) for t in body["input"]]
+        )
+
+    def _trouble(self) -> object:
+        self.requests.clear()
+        time.sleep(self.latency)
+        self.spoiled += self.state != "working"
+        return {"failing": Refusal(503, "overloaded"), "stalling": STALL}.get(self.state)
+
+
+def _write(body: dict) -> str:
+    prompt, purpose = said(body), purpose_of(body)
+    if purpose == "summary":
+        digest = hashlib.md5(prompt.encode()).hexdigest()
+        return json.dumps({"summary": f"A section on upkeep, {digest}.", "keywords": [digest[:8]]})
+    if purpose == "outline":
+        openings = enumerate(re.findall(r"^.{1,60}", shown(prompt)[0], re.MULTILINE)[::4])
+        return json.dumps({"sections": [{"title": f"Part {n}", "opening": o} for n, o in openings]})
+    if purpose == "intent":
+        return json.dumps({"question": "", "kind": "fact"})
+    return "The log is signed [1]."
+
+
+@dataclass
+class Fleet:
+    folder: Path
+    postgres: EmbeddedPostgres
+    broker: Broker | None
+    models: Models
+    lease: float
+    database_url: str
+    replicas: dict[str, Process] = field(default_factory=dict)  # by URL
+    workers: list[Process] = field(default_factory=list)
+
+    @property
+    def processes(self) -> list[Process]:
+        return [*self.replicas.values(), *self.workers]
+
+    def connected(self, use: Callable[[asyncpg.Connection], Awaitable[T]]) -> T:
+        async def run() -> T:
+            connection = await asyncpg.connect(self.database_url)
+            try:
+                return await use(connection)
+            finally:
+                await connection.close()
+
+        return asyncio.run(run())
+
+    def sql(self, query: str, *arguments: object) -> list[asyncpg.Record]:
+        return self.connected(lambda connection: connection.fetch(query, *arguments))
+
+    def await_ready(self, *processes: Process) -> None:
+        for process in processes:
+            eventually(lambda p=process: not p.running or " is ready" in p.output, START_SECONDS)
+            if not process.running:
+                raise RuntimeError(f"Mulu did not start: {process.output[-2000:]}")
+
+    def healthy(self) -> bool:
+        try:
+            replies = (httpx.get(f"{url}/health", trust_env=False) for url in self.replicas)
+            return all(reply.is_success for reply in replies)
+        except httpx.TransportError:
+            return False
+
+
+@contextmanager
+def own_postgres(folder: Path) -> Iterator[EmbeddedPostgres]:
+    downloads = Settings()  # nothing else of the user's settings is used
+    server = EmbeddedPostgres(folder, downloads.cache_dir, downloads.conda_channel)
+    server.start()
+    try:
+        yield server
+    finally:
+        server.stop()
+
+
+@contextmanager
+def deployed(
+    folder: Path, postgres: EmbeddedPostgres, *, lease: float, rabbitmq: bool, spread: bool
+) -> Iterator[Fleet]:
+    """With ``spread``, replicas and workers start together on an empty database, and race to
+    migrate it. Otherwise one process does everything."""
+    folder.mkdir()
+    with ExitStack() as stack:
+        models = stack.enter_context(closing(Models()))
+        broker = stack.enter_context(closing(Broker(folder / "rabbitmq"))) if rabbitmq else None
+        fleet = Fleet(folder, postgres, broker, models, lease, postgres.url)
+        fleet.sql(f"CREATE DATABASE {folder.name}")
+        fleet.database_url = postgres.url.replace("/postgres?", f"/{folder.name}?")
+        stack.callback(lambda: [process.kill() for process in fleet.processes])
+        settings = {
+            "database_url": fleet.database_url,
+            "amqp_url": broker.url if broker else "",
+            "embedding_model": "scripted",
+            "embedding_base_url": models.url,
+            "embedding_batch_size": 16,
+            "llm_model": "scripted",
+            "llm_base_url": models.url,
+            "job_lease": lease,
+            "job_backoff": lease / 30,
+            "embedding_timeout": lease / 6 + 2,
+            "llm_timeout": lease / 6 + 2,
+        }
+        if broker:
+            broker.start()
+        for n, port in enumerate(free_ports(REPLICAS if spread else 1)):
+            arguments = ("serve", "--port", port, "--no-worker" if spread else "--worker")
+            replica = Process(folder, *arguments, name=f"api-{n}", **settings)
+            fleet.replicas[f"http://127.0.0.1:{port}"] = replica
+        for n in range(WORKERS if spread else 0):
+            fleet.workers.append(Process(folder, "worker", name=f"worker-{n}", **settings))
+        fleet.await_ready(*fleet.processes)
+        yield fleet
