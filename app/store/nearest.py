@@ -63,10 +63,10 @@ async def nearest(
             found = await _approximate(connection, target, scope, model, query, limit)
             if len(found.cosines) >= limit // 4:
                 return found
-    return await _exact(connection, target, scope, model, query, limit)
+    return await scan_exactly(connection, target, scope, model, query, limit)
 
 
-async def _exact(
+async def scan_exactly(
     connection: Connection,
     target: Target,
     scope: ResolvedScope,

@@ -1,0 +1,141 @@
+"""Search time as a library grows, beside the usual pgvector recipe. Text and vectors are synthetic.
+
+    python -m benchmarks.scale FOLDER [--chunks 10000 100000 1000000] [--load-only]
+
+A library of each size is loaded into FOLDER, and kept there for the next run: a million chunks
+take 12 GB and most of an hour. Every system then gets the same queries in turn, so that they share
+the machine's noise. Embedding the query is left out for all. Exits with 1 if a target is missed.
+"""
+
+import asyncio
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from app.runtime import Runtime, open_runtime
+from app.search.fusion import Recipe
+from app.search.options import SearchOptions
+from app.search.query import parse_query
+from app.search.recall import CHUNK_DEPTH, Probe, QueryVector
+from app.store.documents import Document
+from app.store.embedding_models import EmbeddingModel
+from app.store.nearest import CHUNKS, nearest, scan_exactly
+from app.store.scope import EVERYTHING, Scope, resolve
+from benchmarks.isolated import command_line, isolated_settings
+from benchmarks.scale import loading, recipe, synthetic
+from benchmarks.scale.synthetic import Question
+
+WARM_UP, QUERIES, RECALL_QUERIES = 40, 200, 40
+MAX_OF_RECIPE, MIN_RECALL, MAX_GROWTH = 0.2, 0.95, 1.5
+WHOLE, ANY_WORD, ALL_WORDS = "Mulu, whole library", "Recipe, any word", "Recipe, all words"
+SCOPED = {"Mulu, 1 document": 1, "Mulu, 20 documents": 20}
+
+Search = Callable[[Question], Awaitable[bool]]
+"""Says whether keywords had a part in the results."""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    mulu: Runtime
+    documents: list[Document]
+    model: EmbeddingModel
+
+    def systems(self) -> dict[str, Search]:
+        return {
+            WHOLE: partial(self._search, None),
+            **{name: partial(self._search, count) for name, count in SCOPED.items()},
+            ANY_WORD: partial(self._follow_recipe, "|"),
+            ALL_WORDS: partial(self._follow_recipe, "&"),
+        }
+
+    def question(self, seed: int) -> Question:
+        return synthetic.question(seed, len(self.documents))
+
+    async def _search(self, count: int | None, asked: Question) -> bool:
+        scope = EVERYTHING
+        if count:  # spread over the library, which is the slower case
+            step = len(self.documents) // count
+            chosen = self.documents[asked.document % step :: step][:count]
+            scope = Scope(document_ids=tuple(document.id for document in chosen))
+        query = parse_query(asked.text, self.mulu.parts.tokenizer)
+        probe = Probe(query, QueryVector(self.model, asked.vector), Recipe())
+        found = await self.mulu.searcher.retrieve(probe, scope, SearchOptions(top_k=10), [])
+        return any(hit.keyword_score for hit in found.hits)
+
+    async def _follow_recipe(self, joiner: str, asked: Question) -> bool:
+        async with self.mulu.database.connection() as connection:
+            found = recipe.search(connection, self.model, asked.text, asked.vector, joiner=joiner)
+            return any(await found)
+
+    async def recall_at_10(self, seed: int) -> float:
+        """The share of the ten nearest chunks that Mulu's vector list starts with."""
+        async with self.mulu.database.reading() as connection:
+            scope = await resolve(connection, EVERYTHING)
+            task = (connection, CHUNKS, scope, self.model, self.question(seed).vector)
+            found = (await nearest(*task, CHUNK_DEPTH)).cosines
+            true = (await scan_exactly(*task, 10)).cosines
+        return len(true.keys() & sorted(found, key=found.get)[-10:]) / 10
+
+
+async def load(folder: Path, chunks: int, stack: AsyncExitStack) -> Loaded:
+    settings = isolated_settings(folder / str(chunks), embedding_model="none")
+    mulu = await stack.enter_async_context(open_runtime(settings, worker=False))
+    async with open_runtime(settings, worker=True) as working:
+        documents = await loading.load_text(working, chunks // synthetic.CHUNKS)
+    model = await loading.load_vectors(mulu, documents)
+    await loading.build_indexes(mulu, model)
+    return Loaded(mulu, documents, model)
+
+
+async def measure(libraries: dict[int, Loaded]) -> bool:
+    times, worded = defaultdict(list), defaultdict(list)
+    for seed in range(WARM_UP + QUERIES):
+        for size, library in libraries.items():
+            for turn, (name, search) in enumerate(library.systems().items()):
+                # Each takes the queries in another order, so that none warms a cache for the next.
+                asked = library.question((seed + 31 * turn) % QUERIES + QUERIES * (seed < WARM_UP))
+                began = time.perf_counter()
+                used_words = await search(asked)
+                if seed >= WARM_UP:
+                    times[name, size].append(1000 * (time.perf_counter() - began))
+                    worded[name, size].append(used_words)
+    recall = {
+        size: fmean([await library.recall_at_10(seed) for seed in range(RECALL_QUERIES)])
+        for size, library in libraries.items()
+    }
+    p50, p95 = ({key: np.percentile(t, share) for key, t in times.items()} for share in (50, 95))
+    small, large = min(libraries), max(libraries)
+    print("| ms, p50 / p95 |", *(f"{size:,} chunks |" for size in libraries), "keywords counted |")
+    for name in libraries[large].systems():
+        cells = (f"{p50[name, size]:.0f} / {p95[name, size]:.0f} |" for size in libraries)
+        print(f"| {name} |", *cells, f"{fmean(worded[name, large]):.0%} |")
+    print("| Vector recall@10 |", *(f"{share:.3f} |" for share in recall.values()), "|")
+
+    of_recipe = p95[WHOLE, large] / p95[ANY_WORD, large]
+    print(f"p95 is {of_recipe:.2f} of the recipe's (at most {MAX_OF_RECIPE})")
+    growths = [p[name, large] / p[name, small] for name in SCOPED for p in (p50, p95)]
+    print("scoped p50 and p95 grow by", *(f"{g:.2f}" for g in growths), f"(at most {MAX_GROWTH})")
+    return of_recipe <= MAX_OF_RECIPE and recall[large] >= MIN_RECALL and max(growths) <= MAX_GROWTH
+
+
+async def main() -> int:
+    parser = command_line(__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--chunks", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
+    parser.add_argument("--load-only", action="store_true")
+    args = parser.parse_args()
+    async with AsyncExitStack() as stack:
+        libraries = {size: await load(args.folder, size, stack) for size in args.chunks}
+        return 0 if args.load_only or await measure(libraries) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(asyncio.run(main()))
