@@ -11,6 +11,10 @@ _CITED = re.compile(
       | \b(?:chapter|part|section|article|appendix|annex|item)\s+\w+(?:\.\d+)*""",
     re.VERBOSE,
 )
+# "Is this part a spare?" and "the item I ordered" cite nothing; "what does part I say" does.
+_NOT_A_NUMBER = re.compile(
+    r"\b(?:part|item|article|section) [ai] (?!of\b|in\b|and\b|about\b|says?\b|covers?\b)(?=\w)"
+)
 _CITED_DECIMAL = re.compile(
     r"(?:§|\bclause|第(?=\s*\d+\.))\s*(\d+(?:\.\d+)*)|(\d+(?:\.\d+)+)\s*[节条]|^(\d+(?:\.\d+)+)$"
 )
@@ -43,7 +47,7 @@ def title_references(title: str) -> list[str]:
 
 
 def cited_references(query: str) -> list[str]:
-    folded = fold(query).strip()
+    folded = _NOT_A_NUMBER.sub("", fold(query).strip())
     labels = (parse_label(cited.upper()) for cited in _CITED.findall(folded))
     decimals = ("".join(groups) for groups in _CITED_DECIMAL.findall(folded))
     return [

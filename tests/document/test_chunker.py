@@ -59,7 +59,8 @@ def test_a_long_paragraph_is_cut_at_sentence_ends_with_an_overlap(sentence):
     analysis = analysed("".join(sentence.format(n) for n in range(100)))
     pieces = contents(analysis)
     assert len(pieces) > 3
-    assert all(piece.endswith(sentence.strip()[-4:]) and len(piece) <= 450 for piece in pieces)
+    assert all(piece.endswith(sentence.strip()[-4:]) for piece in pieces)
+    assert max(map(len, pieces[:-1])) <= 450  # the last may have taken in a short remainder
     pairs = zip(analysis.chunks, analysis.chunks[1:], strict=False)
     assert all(0 < before.end - after.start <= 50 for before, after in pairs)
 

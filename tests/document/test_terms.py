@@ -61,6 +61,7 @@ def test_a_user_dictionary_makes_synonyms_and_changes_the_version():
         ("Chapter 4", "4 Maintenance"),
         ("article IV", "Article 4 Term"),
         ("附录B", "Appendix B"),
+        ("what does part I say", "Part I General"),
     ],
 )
 def test_a_cited_number_leads_to_its_title(query, title):
