@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint constraints
+.PHONY: run test lint lint-web constraints
 
 run: .venv/installed
 	$(BIN)/mulu serve
@@ -14,6 +14,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-web:
+	npm install --no-audit --no-fund
+	npm run check
 
 # Pin what is installed, after a deliberate upgrade.
 constraints: .venv/installed-dev

@@ -36,7 +36,7 @@ def tries_allowed(error: MuluError, attempts: int) -> int:
     """How many failures it takes before the document shows the error."""
     if isinstance(error, DatabaseAway):
         return max(attempts, OUTAGE_TRIES)
-    if error.code == "model_unavailable":  # a download has had its own retries
+    if error.code in ("model_unavailable", UNUSABLE):  # a download has had its own retries
         return 1
     return attempts if isinstance(error, ModelFailed | ReaderDied | Unexpected) else 1
 

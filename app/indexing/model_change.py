@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
+from uuid import UUID
 
 import numpy as np
 
@@ -9,7 +11,9 @@ from app.config import EmbeddingSpec
 from app.indexing.parts import Parts
 from app.inference.embedder import Embedder, Passage, normalise
 from app.store import chunks, embedding_models, jobs, vector_index, vectors
+from app.store.database import Connection
 from app.store.embedding_models import EmbeddingModel
+from app.store.jobs import Lane
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +27,8 @@ _PASSAGES = (
 )
 _SAME_BASELINE = 1e-5  # as it is stored in single precision
 _SAME_VECTOR = 0.95  # a cosine; quantising a model moves its vectors far less, to about 0.998
+MIN_QUEUED = 4  # documents; enough to keep a worker that takes seconds over each one busy
+LONG_WAIT_SECONDS = 10
 
 
 class ModelChange:
@@ -31,6 +37,7 @@ class ModelChange:
         self._registering = asyncio.Lock()
         self._registered = False
         self._tidied_for: list[int] = []
+        self._queue_length = 0
 
     async def models(self) -> list[EmbeddingModel]:
         """The models that documents need vectors in, the active one first."""
@@ -51,7 +58,7 @@ class ModelChange:
         target = models[-1]
         async with self._parts.database.connection() as connection:
             waiting = await embedding_models.unembedded_documents(connection, target.id)
-            await jobs.schedule_idle(connection, waiting)
+            await self._top_up_queue(connection, waiting)
         async with self._parts.database.dedicated() as connection:
             if not await vector_index.take_maintenance_lock(connection):
                 return
@@ -65,6 +72,20 @@ class ModelChange:
                 await vector_index.drop_retired_vectors(connection)
                 self._parts.models.keep_only([model.spec for model in models])
                 self._tidied_for = ids
+
+    async def _top_up_queue(self, connection: Connection, waiting: Sequence[UUID]) -> None:
+        """Keep the queue just long enough to feed the workers.
+
+        With the whole library in it, a new upload would wait hours for its vectors.
+        """
+        backlog = await jobs.backlog(connection, (Lane.ENRICH,))
+        if not backlog.jobs:
+            self._queue_length *= 2
+        elif backlog.oldest_seconds > LONG_WAIT_SECONDS:
+            self._queue_length //= 2
+        self._queue_length = max(MIN_QUEUED, min(self._queue_length, len(waiting)))
+        if (room := self._queue_length - backlog.jobs) > 0:
+            await jobs.schedule_idle(connection, waiting, room)
 
     async def _register(self, wanted: EmbeddingSpec) -> None:
         database, embedder = self._parts.database, await self._parts.models.embedder(wanted)

@@ -54,14 +54,17 @@ async def schedule(connection: Connection, ticket: Ticket) -> None:
     )
 
 
-async def schedule_idle(connection: Connection, document_ids: Sequence[UUID]) -> None:
-    """Have documents enriched, unless they have a job already."""
+async def schedule_idle(connection: Connection, document_ids: Sequence[UUID], limit: int) -> None:
+    """Have the oldest of these documents enriched, leaving out those that have a job already."""
     await connection.execute(
         """INSERT INTO indexing_jobs (document_id, lane)
-           SELECT id, $2 FROM documents WHERE id = ANY($1) FOR NO KEY UPDATE SKIP LOCKED
+           SELECT id, $2 FROM documents d
+           WHERE id = ANY($1) AND NOT EXISTS (SELECT FROM indexing_jobs WHERE document_id = d.id)
+           ORDER BY doc_key LIMIT $3 FOR NO KEY UPDATE SKIP LOCKED
            ON CONFLICT DO NOTHING""",
         document_ids,
         Lane.ENRICH,
+        limit,
     )
 
 

@@ -75,7 +75,6 @@ def test_a_follow_up_is_answered_about_the_earlier_topic(manuals):
         ("Summarise chapter 3", "en", ["3.1", "3.2", "3.3"]),
         ("总结一下第四章", "zh", ["4.1", "4.2", "4.3"]),
         ("Give me an overview of the Maintenance chapter", "en", ["4.1", "4.2", "4.3"]),
-        ("Summarise section 5.2", "en", ["5.2"]),
     ],
 )
 def test_a_summary_is_drawn_from_every_part_of_the_section(manuals, question, language, sections):
@@ -83,10 +82,17 @@ def test_a_summary_is_drawn_from_every_part_of_the_section(manuals, question, la
     assert [line.split()[1] for line in checked(manuals, reply).splitlines()] == sections
 
 
+def test_a_short_section_is_its_own_summary(manuals):
+    reply = manuals.ask("Summarise section 5.2", document_ids=[manuals.en])
+    (cited,) = reply["citations"]
+    assert cited["node_path"].split(" > ")[-1].startswith("5.2")
+    assert checked(manuals, reply) == f"{reply['sources'][0]['content']} [1]"
+
+
 def test_a_numbered_section_is_looked_for_within_its_chapter(mulu):
     chapter = "# 第{0}章 {1}\n\n## 第一节 范围\n\n{1}的范围。\n\n## 第二节 期限\n\n{1}的期限。\n\n"
     mulu.upload("rules.md", chapter.format("一", "租赁") + chapter.format("二", "借款"))
-    assert checked(mulu, mulu.ask("总结第二章第二节")) == "- 第二节 期限: 借款的期限。 [1]"
+    assert checked(mulu, mulu.ask("总结第二章第二节")) == "借款的期限。 [1]"
 
 
 def test_the_summary_of_a_long_document_reaches_every_chapter(mulu):

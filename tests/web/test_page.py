@@ -7,7 +7,7 @@ from tests.support.server import eventually
 from tests.support.team import member
 
 MARKUP = "<img src=x onerror=alert(1)>"
-BOUNDED = 2500  # elements; ten thousand rows or five thousand sections would be many times more
+BOUNDED = 4000  # elements; drawing every row or section would take several times as many
 
 
 def test_the_page_asks_for_a_key_and_shows_only_what_the_key_allows(start, visit):

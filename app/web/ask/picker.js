@@ -114,7 +114,10 @@ export class Picker {
     const pager = this.#pager;
     const unread = pager?.items.filter((doc) => !doc.searchable && isBusy(doc)).slice(-FOLLOWED);
     if (!pager || !unread?.length) return;
-    const fresh = await getDocuments(unread.map((doc) => doc.id), signal);
+    const fresh = await getDocuments(
+      unread.map((doc) => doc.id),
+      signal,
+    );
     pager.items = pager.items.map((doc) => fresh.get(doc.id) ?? doc);
     if (pager === this.#pager) this.#tree.show(pager.items.map((doc) => this.#documentChoice(doc)));
   }

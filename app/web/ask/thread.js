@@ -24,7 +24,10 @@ export class Thread {
   constructor(id, onOpen, signal) {
     this.id = id;
     this.#onOpen = onOpen;
-    if (id) this.#loaded = loadInto(this.#turns, () => this.#stored(signal)).then(() => this.#scrollToEnd());
+    if (id)
+      this.#loaded = loadInto(this.#turns, () => this.#stored(signal)).then(() =>
+        this.#scrollToEnd(),
+      );
     else this.#welcome();
   }
 

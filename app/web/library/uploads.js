@@ -66,7 +66,12 @@ class UploadQueue extends EventTarget {
     report(0);
     try {
       const { file, collection } = item;
-      const { status, doc } = await upload("POST", "/documents/upload", { file, collection }, report);
+      const { status, doc } = await upload(
+        "POST",
+        "/documents/upload",
+        { file, collection },
+        report,
+      );
       this.#uploads.delete(item.id);
       if (status === 200 && doc.status === "ready") toast("info", t.library.alreadyThere);
       this.dispatchEvent(new CustomEvent("accepted", { detail: doc }));

@@ -21,7 +21,7 @@ import { TextSource } from "./text-source.js";
  * @property {Promise<void> | null} drawn
  */
 
-const MIN_STRETCH = 5000; // code points
+const MIN_STRETCH = 2500; // code points
 const MAX_STRETCHES = 500;
 const PIXELS_A_CHARACTER = 0.6; // a guess between English and Chinese, for what is not drawn yet
 const READING_LINE = 48; // pixels below the top edge, where the current section is told

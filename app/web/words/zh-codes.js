@@ -33,8 +33,6 @@ export const codes = {
   wrong_format: "文件内容与扩展名不符。",
   unreadable_file: "无法读取这个文件。",
   damaged_file: DAMAGED,
-  corrupt_file: DAMAGED,
-  truncated_file: DAMAGED,
   needs_ocr: "文件中只有图片，需要启用 OCR 才能识别。",
   needs_libreoffice: "读取这种格式需要安装 LibreOffice。",
   bad_image: "无法读取这张图片。",
