@@ -95,7 +95,7 @@ def repeat_pages(path: Path, count: int, target: Path) -> None:
 
 
 def scales(name: str, small: Path, large: Path) -> bool:
-    """``small`` has 100 pages and ``large`` 1,000. Ten short runs meet as much noise as one long."""
+    """The files have 100 and 1,000 pages. Ten short runs meet as much noise as one long."""
     base = fmean(measure(sys.executable, MULU, [small]).seconds[str(small)] for _ in range(10))
     cost = measure(sys.executable, MULU, [large])
     growth = cost.seconds[str(large)] / base

@@ -6,7 +6,6 @@ Starts `mulu serve` with a database of its own and the local embedder. Hardly a 
 twice, so a cache with no bound shows as growth. Exits with 1 on an error or on growth.
 """
 
-import argparse
 import random
 import signal
 import statistics
@@ -15,13 +14,16 @@ import sys
 import threading
 import time
 from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import httpx
 
 from benchmarks import made_up_files as files
+from benchmarks.isolated import command_line
 from tests.support.broker import free_ports
 from tests.support.processes import Process
 from tests.support.server import Api, eventually
@@ -35,6 +37,21 @@ OPTIONS = (
     {"top_k": 20, "include_summaries": True},
     {"expand": "neighbours"},
 )
+
+
+@contextmanager
+def serving(folder: Path, **settings: str) -> Iterator[tuple[str, int]]:
+    """The address and the process id of a `mulu serve`."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped
+    (port,) = free_ports(1)
+    server = Process(folder, "serve", "--port", port, **settings)
+    try:
+        eventually(lambda: not server.running or " is ready" in server.output, 600)
+        if not server.running:
+            sys.exit(f"Mulu did not start: {server.output[-2000:]}")
+        yield f"http://127.0.0.1:{port}", server.pid
+    finally:
+        server.stop()
 
 
 def fill(url: str, documents: int) -> list[str]:
@@ -107,27 +124,18 @@ def soak(url: str, pid: int, ids: list[str], searchers: int, seconds: float) -> 
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = command_line(__doc__)
     parser.add_argument("--searchers", type=int, default=64)
     parser.add_argument("--seconds", type=float, default=300)
     parser.add_argument("--documents", type=int, default=30)
     parser.add_argument("--embedding-model", default="", help="default: Mulu's own")
     options = parser.parse_args()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped
-    (port,) = free_ports(1)
-    with TemporaryDirectory() as folder:
-        settings = {"embedding_model": options.embedding_model}
-        server = Process(Path(folder), "serve", "--port", port, **settings)
-        try:
-            eventually(lambda: not server.running or " is ready" in server.output, 600)
-            if not server.running:
-                sys.exit(f"Mulu did not start: {server.output[-2000:]}")
-            ids = fill(url := f"http://127.0.0.1:{port}", options.documents)
-            return 0 if soak(url, server.pid, ids, options.searchers, options.seconds) else 1
-        finally:
-            server.stop()
+    with (
+        TemporaryDirectory() as folder,
+        serving(Path(folder), embedding_model=options.embedding_model) as (url, pid),
+    ):
+        ids = fill(url, options.documents)
+        return 0 if soak(url, pid, ids, options.searchers, options.seconds) else 1
 
 
 if __name__ == "__main__":

@@ -36,7 +36,8 @@ _ASKS_FOR_SUMMARY = re.compile(
     re.VERBOSE,
 )
 _ONLY_A_NUMBER = re.compile(
-    r"(?:(?:chapter|section|part|§) ?[\d.]+|(?:第?[\d.一二三四五六七八九十百 ]+(?:[章节编篇]|部分))+)\W*"
+    r"(?:(?:chapter|section|part|§) ?[\d.]+"
+    r"|(?:第?[\d.一二三四五六七八九十百 ]+(?:[章节编篇]|部分))+)\W*"
 )
 _GOES_ON = re.compile(r"^(?:and|what about|how about)\b|^那|(?<!其)它|呢\W*$")
 _PRONOUN = re.compile(r"\b(?:it|its|they|them|their|that one)\b")

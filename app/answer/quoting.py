@@ -76,7 +76,9 @@ def _relevant(tokenizer: Tokenizer, question: str, sources: Sources) -> Sources:
     known = " ".join(set().union(*terms.values()))
     if numbers and not any(number in known for number in numbers):
         return {}
-    return {n: h for n, h in sources.items() if h.score >= RELEVANT or (wanted and wanted <= terms[n])}
+    return {
+        n: h for n, h in sources.items() if h.score >= RELEVANT or (wanted and wanted <= terms[n])
+    }
 
 
 def _contenders(relevant: Sources) -> Sources:
@@ -138,6 +140,9 @@ def _by_meaning(
     """A paraphrase or a translation shares few words with the sentence that answers it."""
     closeness = [cosines[s.text] + SAME_MEANING * s.match for s in matched]
     best = max(closeness, default=0)
+    if len(quote.hit.chunk.content) <= excerpts.QUOTE_LENGTH and not any(s.match for s in matched):
+        # Among a few sentences on one topic, the embedder often takes the wrong one.
+        return replace(quote, strength=quote.strength + MEANING * best)
     rematched = [
         replace(statement, match=max(close - best + SAME_MEANING, 0))
         for statement, close in zip(matched, closeness, strict=True)

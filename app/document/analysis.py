@@ -10,7 +10,7 @@ from app.document.chunker import Chunk, ChunkSettings, chunk_document
 from app.document.digest import Digest, digest_sections
 from app.document.postings import NodeTerms, PostingRow, pack_chunks, pack_nodes
 from app.document.references import clause_reference, title_references
-from app.document.terms import Tokenizer
+from app.document.terms import Tokenizer, in_file_name
 from app.document.tree import Section, build_tree
 
 
@@ -47,8 +47,8 @@ def analyse(
     extracts = digest_sections(canonical, sections)
     digests = tuple(written.get(s.content_hash, extracts[s.ordinal]) for s in sections)
     chunks = chunk_document(canonical, sections, settings)
-    bodies = [Counter(tokenizer.terms(canonical.text[c.start : c.end])) for c in chunks]
-    name = tokenizer.terms(PurePosixPath(filename).stem)
+    bodies = [Counter(tokenizer.search_terms(canonical.text[c.start : c.end])) for c in chunks]
+    name = {in_file_name(term) for term in tokenizer.concepts(PurePosixPath(filename).stem)}
     nodes = _node_terms(sections, digests, chunks, bodies, tokenizer)
     counts = _chunk_terms(sections, chunks, bodies, name, tokenizer)
     lengths = Lengths(
@@ -66,18 +66,20 @@ def _chunk_terms(
     sections: Sequence[Section],
     chunks: Sequence[Chunk],
     bodies: Sequence[Counter[str]],
-    name: list[str],
+    name: set[str],
     tokenizer: Tokenizer,
 ) -> list[Counter[str]]:
     """A chunk is found by its text, its path, its file's name and the numbers that open it."""
-    paths = [tokenizer.terms(section.path) if section.ordinal else [] for section in sections]
+    paths = [
+        tokenizer.search_terms(section.path) if section.ordinal else [] for section in sections
+    ]
     counts = []
     opened = 0  # sections up to this ordinal already have a chunk that answers to their number
     for chunk, body in zip(chunks, bodies, strict=True):
         count = body.copy()
         count.update(paths[chunk.section])
-        count.update(term for term in name if term not in count)
-        count.update(tokenizer.terms(chunk.header or ""))
+        count.update(name)
+        count.update(tokenizer.search_terms(chunk.header or ""))
         count.update(map(clause_reference, chunk.clauses))
         for section in sections[opened + 1 : chunk.section + 1]:
             count.update(title_references(section.title))
@@ -95,8 +97,10 @@ def _node_terms(
 ) -> list[NodeTerms]:
     nodes = [
         NodeTerms(
-            title=Counter([*tokenizer.terms(section.title), *title_references(section.title)]),
-            summary=Counter(tokenizer.terms(" ".join((digest.summary, *digest.keywords)))),
+            title=Counter(
+                [*tokenizer.search_terms(section.title), *title_references(section.title)]
+            ),
+            summary=Counter(tokenizer.search_terms(" ".join((digest.summary, *digest.keywords)))),
             body=Counter(),
         )
         for section, digest in zip(sections, digests, strict=True)

@@ -20,6 +20,7 @@ _TOKEN = re.compile(rf"([{_UNSPACED}]+)|({_LETTERS}(?:[-_./']{_LETTERS})*)")
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:[-_./'][a-z0-9]+)*")  # the same words, found much faster
 _PARTS = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+")
 _FIGURE_TARGET = re.compile(r"\]\((?:images/\w+|data:[^)\s]*)\)")
+_CHARACTER = re.compile(f"[{HAN}]")
 _GROUPED_DIGITS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
 
 
@@ -60,12 +61,22 @@ class Tokenizer:
             terms.extend("=" + self._entry_of[word] for word in self._own_words.findall(folded))
         return terms
 
+    def search_terms(self, text: str) -> list[str]:
+        """With Chinese characters too, which link 赔钱 to 赔偿: good for ranking alone."""
+        characters = () if text.isascii() else _CHARACTER.findall(fold(text))
+        return [*self.terms(text), *("*" + c for c in characters if c not in STOP_WORDS)]
+
     def concepts(self, text: str) -> list[str]:
         """One term for each word that carries meaning, to measure how much of a text is matched."""
         folded = _prepare(text)
         own = ["=" + self._entry_of[word] for word in self._own_words.findall(folded)]
         rest = words(self._own_words.sub(" ", folded) if own else folded)
         return [*own, *(term for word in rest for term in _concept(word))]
+
+
+def in_file_name(term: str) -> str:
+    """Every chunk has its file's name. As plain terms, those words would lose their rarity."""
+    return "@" + term
 
 
 def words(text: str) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from app.document.postings import PostingList
+from app.document.terms import in_file_name
 from app.search.bm25 import idf
 from app.search.query import Query
 
@@ -22,8 +23,10 @@ def coverage(
         # In a small scope every word looks common; a floor on its size keeps weights comparable.
         weight = idf(len(found.addresses) if found else 0, population + 50)
         total += weight
-        if found:
-            matched += weight * np.isin(addresses, found.addresses)
+        held = np.zeros(len(addresses), bool)
+        for holders in filter(None, (found, postings.get(in_file_name(term)))):
+            held |= np.isin(addresses, holders.addresses)
+        matched += weight * held
     return [float(share) for share in matched / (total or 1)]
 
 

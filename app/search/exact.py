@@ -53,5 +53,5 @@ def phrase_suspects(
 
 
 def holding_phrases(query: Query, chunks: Iterable[StoredChunk]) -> list[int]:
-    texts = ((chunk.address, squash(f"{chunk.node_title} {chunk.content}")) for chunk in chunks)
+    texts = ((chunk.address, squash(f"{chunk.node_path} {chunk.content}")) for chunk in chunks)
     return [at for at, text in texts if all(phrase.wording in text for phrase in query.phrases)]

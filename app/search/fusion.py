@@ -16,7 +16,7 @@ class Recipe:
     keywords: bool = True
     routing: bool = True  # bring in the chunks of the best sections
     node_weight: float = 0.4
-    rrf_k: float = 10
+    rrf_k: float = 5
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from app.document.postings import split_address
 from app.search import exact
 from app.search.fusion import Fused, Signal, fuse
 from app.search.recall import CHUNK_DEPTH, Probe, Recalled, recall
+from app.search.scripts import credit_other_scripts
 from app.store.chunks import chunks_at, locate_chunks
 from app.store.database import Snapshot
 from app.store.scope import ResolvedScope
@@ -37,8 +38,9 @@ async def rank(snapshot: Snapshot, scope: ResolvedScope, probe: Probe, count: in
     keys = await snapshot.run(lambda c: locate_chunks(c, listed, sections, CHUNKS_A_SECTION))
     if phrased and probe.query.only_phrases:
         keys = [key for key in keys if key.address in phrased]
+    credits = credit_other_scripts(probe, scope, recalled, keyword, keys) | bonuses
     fused = [
-        replace(f, score=f.score + bonuses[f.key.address]) if f.key.address in bonuses else f
+        replace(f, score=f.score + credits[f.key.address]) if f.key.address in credits else f
         for f in fuse(keys, signals, recalled.nodes, probe.recipe)
     ]
     best, copies = without_copies(sorted(fused, key=lambda f: -f.score), count)

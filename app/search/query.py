@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from app.document.folding import squash
 from app.document.references import cited_references
-from app.document.terms import Tokenizer, is_code, words
+from app.document.terms import Tokenizer, in_file_name, is_code, words
 
 MAX_TERMS = 256  # bounds the postings that one query can read
 
@@ -24,6 +24,7 @@ class Phrase:
 class Query:
     text: str
     terms: Mapping[str, int]
+    names: tuple[str, ...]  # its terms as they would be in a file's name
     concepts: tuple[str, ...]  # one term a word, for `score`
     references: tuple[str, ...]  # clause and section numbers
     codes: tuple[str, ...]  # model numbers, error codes, versions
@@ -32,7 +33,7 @@ class Query:
 
     @property
     def all_terms(self) -> set[str]:
-        return {*self.terms, *self.concepts, *self.references, *self.codes}
+        return {*self.terms, *self.names, *self.concepts, *self.references, *self.codes}
 
 
 def parse_query(text: str, tokenizer: Tokenizer) -> Query:
@@ -41,7 +42,8 @@ def parse_query(text: str, tokenizer: Tokenizer) -> Query:
     codes = (tokenizer.concepts(word) for word in words(text) if is_code(word) and len(word) > 3)
     return Query(
         text=text,
-        terms=dict(Counter(tokenizer.terms(text)).most_common(MAX_TERMS)),
+        terms=dict(Counter(tokenizer.search_terms(text)).most_common(MAX_TERMS)),
+        names=tuple(dict.fromkeys(map(in_file_name, tokenizer.terms(text))))[:MAX_TERMS],
         concepts=tuple(dict.fromkeys(tokenizer.concepts(text)))[:MAX_TERMS],
         references=tuple(dict.fromkeys(cited_references(text)))[:MAX_TERMS],
         codes=tuple(dict.fromkeys(term for terms in codes for term in terms))[:MAX_TERMS],

@@ -88,9 +88,10 @@ async def _chunk_keywords(
     postings = await snapshot.run(
         lambda c: fetch_postings(c, "chunk_postings", scope, query.all_terms)
     )
+    weights = {**query.terms, **dict.fromkeys(query.names, 1)}
     if _entries(postings) > _INLINE_ENTRIES:
-        return postings, await asyncio.to_thread(bm25.score_chunks, postings, query.terms, scope)
-    return postings, bm25.score_chunks(postings, query.terms, scope)
+        return postings, await asyncio.to_thread(bm25.score_chunks, postings, weights, scope)
+    return postings, bm25.score_chunks(postings, weights, scope)
 
 
 async def _route(snapshot: Snapshot, scope: ResolvedScope, probe: Probe) -> dict[int, float]:

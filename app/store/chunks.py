@@ -49,8 +49,11 @@ class ChunkKey:
     address: int
     node: int  # its section's address
     fingerprint: int
+    is_wide: bool  # in Chinese or a like script
 
 
+WIDE_BYTES = 1.5  # of UTF-8 a character: Chinese has nearly 3, and English 1
+_WIDE = f"octet_length(content) >= {WIDE_BYTES} * length(content)"
 _SELECT = """
     SELECT c.*, d.filename, d.total_chunks, d.live_revision AS revision_id
     FROM document_chunks c JOIN documents d USING (doc_key)
@@ -84,20 +87,21 @@ async def locate_chunks(
 ) -> list[ChunkKey]:
     """The chunks at ``addresses``, and the first ones of each of the ``nodes``."""
     rows = await connection.fetch(
-        """SELECT doc_key, chunk_index, node_ordinal, fingerprint
+        f"""SELECT doc_key, chunk_index, node_ordinal, fingerprint, {_WIDE}
            FROM unnest($1::int[], $2::int[]) a (doc_key, chunk_index)
            JOIN document_chunks USING (doc_key, chunk_index)
            UNION
            SELECT c.* FROM unnest($3::int[], $4::int[]) a (doc_key, ordinal)
            JOIN doc_nodes n USING (doc_key, ordinal),
-           LATERAL (SELECT doc_key, chunk_index, node_ordinal, fingerprint FROM document_chunks
+           LATERAL (SELECT doc_key, chunk_index, node_ordinal, fingerprint, {_WIDE}
+                    FROM document_chunks
                     WHERE doc_key = n.doc_key AND chunk_index >= n.chunk_start
                       AND chunk_index < least(n.chunk_end, n.chunk_start + $5) OFFSET 0) c""",
         *address_columns(addresses),
         *address_columns(nodes),
         per_node,
     )
-    return [ChunkKey(address(k, index), address(k, node), mark) for k, index, node, mark in rows]
+    return [ChunkKey(address(k, index), address(k, node), *rest) for k, index, node, *rest in rows]
 
 
 async def chunk_ids(connection: Connection, doc_key: int) -> set[UUID]:

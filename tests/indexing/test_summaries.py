@@ -123,7 +123,9 @@ def test_a_model_that_never_gives_a_usable_reply_is_soon_left_alone(api):
 
 
 def test_reasoning_is_not_stored_and_none_stays_a_word(api):
-    api.script["summary"] = '<think>{"summary": "secret"}</think>好的：{"summary": "None \\u0000left"}'
+    api.script["summary"] = (
+        '<think>{"summary": "secret"}</think>好的：{"summary": "None \\u0000left"}'
+    )
     assert api.upload("boat.md", BOAT)["summary"] == "None left"
     assert not api.sql("SELECT 1 FROM model_outputs o WHERE o::text LIKE '%secret%'")
 

@@ -19,7 +19,7 @@ def test_equal_scores_share_a_rank():
 
 
 def test_the_node_boost_lifts_a_chunk_that_no_list_found_and_is_not_capped():
-    keys = [ChunkKey(1, node=10, fingerprint=1), ChunkKey(2, node=10, fingerprint=2)]
+    keys = [ChunkKey(n, node=10, fingerprint=n, is_wide=False) for n in (1, 2)]
     listed, routed = fuse(keys, [Signal({1: 3.0}, 0, 1)], {10: 1.0}, Recipe(node_weight=0.4))
     assert (listed.score, routed.score) == (pytest.approx(1.4), pytest.approx(0.4))
 

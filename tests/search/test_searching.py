@@ -41,13 +41,36 @@ def test_every_hit_of_an_unrelated_query_stays_below_a_half(manuals, query, stra
         ("第四条", "第五章 管理规定"),
         ("section 5.2", "5.2 What Is Not Covered"),
         ("話費額度", "3.2 话费与流量"),
-        ("自行车充一次电能骑多远？", "2.2 Range"),
+        ("自行车最多能载多重？", "1.3 Load Limits"),
         ("How do I report a stolen phone?", "4.3 丢失与被盗"),
     ],
 )
 def test_codes_numbers_scripts_and_languages_find_their_section(manuals, query, title):
     top = manuals.search(query)["results"][0]
     assert top["node_title"] == title and top["score"] > 0.5
+
+
+def test_a_chance_word_does_not_beat_the_answer_in_the_other_language(manuals):
+    top, *rest = manuals.search("What is the monthly phone bill allowance?")["results"]
+    assert (top["node_title"], top["keyword_score"]) == ("3.2 话费与流量", 0)
+    assert any(hit["keyword_score"] for hit in rest)
+
+
+def test_a_shared_character_links_chinese_words_but_is_no_proof(mulu):
+    mulu.upload("a.md", f"# 责任\n\n损坏的应当赔偿。\n\n{FILLER}")
+    (hit,) = mulu.search("要赔钱吗", strategy="bm25")["results"]
+    assert hit["node_title"] == "责任" and hit["score"] < 0.5
+
+
+def test_a_word_of_the_file_name_still_tells_its_chunks_apart(mulu):
+    mulu.upload("tractor.md", f"{FILLER}\n\n# Shed\n\nThe tractor stays dry here.")
+    first, second, *_ = mulu.search("tractor soil", strategy="bm25")["results"]
+    assert first["node_title"] == "Shed" and first["keyword_score"] > 5 * second["keyword_score"]
+
+
+def test_a_quoted_title_finds_the_text_below_it(mulu):
+    mulu.upload("a.md", f"{FILLER}\n\n# Winter care\n\n## Frost\n\nCover the beds.")
+    assert paths(mulu.search('"winter care"')) == ["Winter care > Frost"]
 
 
 def test_a_quoted_phrase_must_be_there_word_for_word(manuals):

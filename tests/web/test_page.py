@@ -200,7 +200,8 @@ def test_ten_thousand_documents_keep_the_page_small(start, visit):
     server = start()
     server.upload("first.md", "# First\n\nThe oldest.")
     server.sql(
-        """INSERT INTO documents (id, collection_id, filename, live_revision, latest_revision, status)
+        """INSERT INTO documents
+               (id, collection_id, filename, live_revision, latest_revision, status)
            SELECT gen_random_uuid(), collection_id, n || '.md', live_revision, live_revision, status
            FROM documents, generate_series(1, 9999) AS n"""
     )

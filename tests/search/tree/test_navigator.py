@@ -142,7 +142,7 @@ async def broken(snapshot, scope, probe):
     raise RuntimeError("no index")
 
 
-def test_a_users_own_prefilter_gives_the_priors_and_a_broken_one_is_skipped(api, query, monkeypatch):
+def test_a_users_prefilter_gives_the_priors_and_a_broken_one_is_skipped(api, query, monkeypatch):
     navigator = api.runtime.searcher._navigator
     monkeypatch.setattr(navigator, "_prefilters", [broken, towards_warranty, *prefilter.BUILT_IN])
     api.script["judge"] = {"relevance": 0.8}
