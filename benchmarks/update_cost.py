@@ -104,7 +104,8 @@ def measure(mulu: Server, suffix: str, pages: int) -> bool:
     edited = manual(pages, edited_page=(pages + 1) // 2)
     second, second_seconds = index(mulu, suffix, edited, to=first["id"])
     embedded = len({chunk_id for chunk_id, _ in vector_rows(mulu) - before})
-    hit = mulu.search("must another person countersign?", strategy="vector")["results"][0]
+    question = "After the recall, does a second person have to countersign?"
+    hit = mulu.search(question, strategy="vector")["results"][0]
     if "countersign" not in hit["content"]:
         sys.exit("The edited paragraph is not found by its vector.")
     mulu.http.delete(f"/documents/{first['id']}")

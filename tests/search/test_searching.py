@@ -117,10 +117,15 @@ def test_document_ids_select_and_an_unknown_one_is_a_404(manuals):
     )
 
 
-def test_the_reranker_reorders_and_scores(manuals):
-    hits = manuals.search("Can I hose it down with a jet wash?", rerank=True, top_k=3)["results"]
-    assert hits[0]["node_title"] == "4.2 Cleaning" and len(hits) == 3
-    assert hits[0]["rerank_score"] > hits[2]["rerank_score"]
+def test_the_reranker_prefers_the_answer_to_an_echo_of_the_question(mulu):
+    echo = "# Post\n\nLetters about who founded the company, and who founded what, go unanswered."
+    answer = "# History\n\nThe company was founded in 1921 by Ada Kestrel and her brother Tom."
+    mulu.upload("a.md", f"{echo}\n\n{answer}\n\n{FILLER}")
+    question = "Who founded the company?"
+    assert paths(mulu.search(question))[0] == "Post"
+    hits = mulu.search(question, rerank=True, top_k=3)["results"]
+    assert hits[0]["node_title"] == "History" and len(hits) == 3
+    assert hits[0]["rerank_score"] > hits[1]["rerank_score"]
 
 
 def test_routing_brings_in_chunks_that_no_list_matched(start):
