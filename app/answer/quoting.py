@@ -27,6 +27,7 @@ MEANING = 2.0
 # A further quote is as strong as the best, within this, or adds this share of the question.
 AS_STRONG = 0.25
 ADDS = 0.3
+AS_RELEVANT = 0.25  # one that only adds words is within this of the first in `score`
 
 Sources = Mapping[int, Hit]  # by marker number
 
@@ -152,11 +153,16 @@ def _by_meaning(
 
 
 def _without_repeats(scale: _Scale, ranked: Sequence[Quote]) -> list[Quote]:
+    """Those that are about as strong as the best come first, in the order of the search."""
+    enough = ranked[0].strength - AS_STRONG if ranked else 0
+    strong = sorted((q for q in ranked if q.strength >= enough), key=lambda quote: quote.number)
     chosen: list[Quote] = []
-    for quote in ranked:
+    for quote in (*strong, *ranked[len(strong) :]):
         new = quote.held.difference(*(other.held for other in chosen))
-        is_wanted = quote.strength >= ranked[0].strength - AS_STRONG or scale.share(new) >= ADDS
-        if is_wanted and not any(_text(quote) in _text(other) for other in chosen):
+        adds = scale.share(new) >= ADDS and quote.hit.score >= strong[0].hit.score - AS_RELEVANT
+        if (quote.strength >= enough or adds) and not any(
+            _text(quote) in _text(other) for other in chosen
+        ):
             chosen.append(quote)
     return chosen[:MAX_QUOTES]
 

@@ -18,7 +18,7 @@ from app.cli import (
     service,
     sync,
 )
-from app.cli.terminal import complain
+from app.cli.terminal import complain, escape_what_cannot_be_printed
 from app.errors import MuluError
 
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -56,6 +56,7 @@ cli.add_typer(database.commands, name="db")
 
 
 def main() -> None:
+    escape_what_cannot_be_printed()
     try:
         cli(prog_name="mulu")
     except MuluError as error:

@@ -1,6 +1,8 @@
 """Print to the terminal. Text from documents is printed as text, never as rich's markup."""
 
+import io
 import json
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
@@ -19,7 +21,13 @@ err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr
 
 
 def print_json(value: object) -> None:
-    typer.echo(json.dumps(value, ensure_ascii=False, indent=2))
+    typer.echo(json.dumps(value, ensure_ascii=not out.encoding.startswith("utf"), indent=2))
+
+
+def escape_what_cannot_be_printed() -> None:
+    """A terminal or a pipe in an older encoding shows \\u4e2d for a character that it lacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

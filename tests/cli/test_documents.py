@@ -214,3 +214,14 @@ def test_help_loads_no_model_or_database_code(tmp_path):
     assert "sync" in done.stdout and "app.cli.sync" in loaded
     heavy = {"app.store", "app.inference", "app.indexing", "app.api", "app.formats", "app.runtime"}
     assert not loaded & {*heavy, "asyncpg", "ctranslate2", "fastapi", "numpy", "openai"}
+
+
+def test_a_terminal_without_chinese_gets_escapes_and_valid_json(terminal, server, tmp_path):
+    terminal.run("add", write(tmp_path, {"卡.txt": "保修三年，含 café 机。"}) / "卡.txt")
+
+    def printed(*flags):
+        command = [sys.executable, "-m", "app.cli", "search", "保修", "--url", server.url, *flags]
+        return subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+
+    assert rb"\u4fdd\u4fee" in printed()
+    assert json.loads(printed("--json"))["results"][0]["content"] == "保修三年，含 café 机。"
