@@ -33,7 +33,11 @@ def coverage(
 def relevance(
     covered: float | None, cosine: float | None, baseline: float, *, exact: bool
 ) -> float:
-    """``baseline`` is the embedding model's cosine for unrelated texts."""
+    """``baseline`` is the embedding model's cosine for unrelated texts.
+
+    The weights are round numbers near a logistic fit of right hits against hits in the wrong set,
+    on the sets in docs/benchmarks.md.
+    """
     if cosine is None:
         logit = 10 * ((covered or 0) - 0.33)
     else:

@@ -15,6 +15,7 @@ class Recipe:
     vectors: bool = True
     keywords: bool = True
     routing: bool = True  # bring in the chunks of the best sections
+    # Both were tuned on the sets in docs/benchmarks.md, where values near these do as well.
     node_weight: float = 0.4
     rrf_k: float = 5
 

@@ -12,7 +12,7 @@ from app.search.exact import EXACT_BONUS
 from app.search.options import Hit
 
 DEPTH = 20
-RERANKER_SHARE = 2 / 3  # alone, the reranker does worse than this blend on papers
+RERANKER_SHARE = 2 / 3  # on the sets in docs/benchmarks.md, it does worse alone
 
 
 async def rerank(reranker: Reranker, query: str, hits: Sequence[Hit]) -> list[Hit]:
