@@ -78,6 +78,7 @@ export class Reader {
    * @param {number} start @param {number} [end] */
   async goTo(start, end) {
     const jump = ++this.#jumps;
+    this.#restingTop = this.element.scrollTop;
     const hadQuote = this.#quote.length > 0;
     this.#quote = end === undefined ? [] : [{ start, end, kind: "quote" }];
     if (hadQuote || end !== undefined) await this.#redraw();
@@ -212,6 +213,7 @@ export class Reader {
         fill(stretch.element, blocks).classList.remove("blank");
         stretch.element.style.height = "";
       });
+      this.#report(); // a scroll into blank space could only guess at its section
     } catch (error) {
       if (isAbort(error)) return;
       const retry = () => (stretch.drawn = this.#load(stretch));
