@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from app.document.postings import PostingList
 from app.document.terms import in_file_name
@@ -25,9 +26,15 @@ def coverage(
         total += weight
         held = np.zeros(len(addresses), bool)
         for holders in filter(None, (found, postings.get(in_file_name(term)))):
-            held |= np.isin(addresses, holders.addresses)
+            held |= _among(addresses, holders)
         matched += weight * held
     return [float(share) for share in matched / (total or 1)]
+
+
+def _among(addresses: Sequence[int], holders: PostingList) -> NDArray[np.bool_]:
+    """As np.isin, which would spend most of a large search on hashing the postings."""
+    ordered = np.sort(holders.addresses)
+    return np.searchsorted(ordered, addresses) != np.searchsorted(ordered, addresses, side="right")
 
 
 def relevance(

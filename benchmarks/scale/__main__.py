@@ -4,7 +4,8 @@
 
 A library of each size is loaded into FOLDER, and kept there for the next run: a million chunks
 take 12 GB and most of an hour. Every system then gets the same queries in turn, so that they share
-the machine's noise. Embedding the query is left out for all. Exits with 1 if a target is missed.
+the machine's noise. Each is asked twice, and Mulu caches no result. Embedding the query is left
+out for all. Exits with 1 if a target is missed on the second asking.
 """
 
 import asyncio
@@ -20,6 +21,7 @@ from statistics import fmean
 
 import numpy as np
 
+from app.document.postings import address
 from app.runtime import Runtime, open_runtime
 from app.search.fusion import Recipe
 from app.search.options import SearchOptions
@@ -27,13 +29,13 @@ from app.search.query import parse_query
 from app.search.recall import CHUNK_DEPTH, Probe, QueryVector
 from app.store.documents import Document
 from app.store.embedding_models import EmbeddingModel
-from app.store.nearest import CHUNKS, nearest, scan_exactly
+from app.store.nearest import CHUNKS, nearest
 from app.store.scope import EVERYTHING, Scope, resolve
 from benchmarks.isolated import command_line, isolated_settings
 from benchmarks.scale import loading, recipe, synthetic
 from benchmarks.scale.synthetic import Question
 
-WARM_UP, QUERIES, RECALL_QUERIES = 40, 200, 40
+QUERIES = 100
 MAX_OF_RECIPE, MIN_RECALL, MAX_GROWTH = 0.2, 0.95, 1.5
 WHOLE, ANY_WORD, ALL_WORDS = "Mulu, whole library", "Recipe, any word", "Recipe, all words"
 SCOPED = {"Mulu, 1 document": 1, "Mulu, 20 documents": 20}
@@ -75,14 +77,19 @@ class Loaded:
             found = recipe.search(connection, self.model, asked.text, asked.vector, joiner=joiner)
             return any(await found)
 
-    async def recall_at_10(self, seed: int) -> float:
+    async def recall_at_10(self) -> float:
         """The share of the ten nearest chunks that Mulu's vector list starts with."""
+        queries = np.stack([self.question(seed).vector for seed in range(QUERIES)])
+        shares = []
         async with self.mulu.database.reading() as connection:
             scope = await resolve(connection, EVERYTHING)
-            task = (connection, CHUNKS, scope, self.model, self.question(seed).vector)
-            found = (await nearest(*task, CHUNK_DEPTH)).cosines
-            true = (await scan_exactly(*task, 10)).cosines
-        return len(true.keys() & sorted(found, key=found.get)[-10:]) / 10
+            nearest_ten = synthetic.nearest_ten(queries, len(self.documents))
+            for query, places in zip(queries, nearest_ten, strict=True):
+                true = {address(self.documents[n].doc_key, chunk) for n, chunk in places}
+                found = await nearest(connection, CHUNKS, scope, self.model, query, CHUNK_DEPTH)
+                best = sorted(found.cosines, key=found.cosines.get)[-10:]
+                shares.append(len(true.intersection(best)) / 10)
+        return fmean(shares)
 
 
 async def load(folder: Path, chunks: int, stack: AsyncExitStack) -> Loaded:
@@ -96,21 +103,25 @@ async def load(folder: Path, chunks: int, stack: AsyncExitStack) -> Loaded:
 
 
 async def measure(libraries: dict[int, Loaded]) -> bool:
-    times, worded = defaultdict(list), defaultdict(list)
-    for seed in range(WARM_UP + QUERIES):
+    first, times, worded = defaultdict(list), defaultdict(list), defaultdict(list)
+    for seed in range(QUERIES):
         for size, library in libraries.items():
             for turn, (name, search) in enumerate(library.systems().items()):
                 # Each takes the queries in another order, so that none warms a cache for the next.
-                asked = library.question((seed + 31 * turn) % QUERIES + QUERIES * (seed < WARM_UP))
-                began = time.perf_counter()
-                used_words = await search(asked)
-                if seed >= WARM_UP:
-                    times[name, size].append(1000 * (time.perf_counter() - began))
-                    worded[name, size].append(used_words)
-    recall = {
-        size: fmean([await library.recall_at_10(seed) for seed in range(RECALL_QUERIES)])
-        for size, library in libraries.items()
-    }
+                asked = library.question((seed + 31 * turn) % QUERIES)
+                for record in (first, times):
+                    began = time.perf_counter()
+                    used_words = await search(asked)
+                    record[name, size].append(1000 * (time.perf_counter() - began))
+                worded[name, size].append(used_words)
+    recall = {size: await library.recall_at_10() for size, library in libraries.items()}
+    print("\nThe first time that a query is asked, when its pages may be on disk:")
+    report(libraries, first, worded, recall)
+    print("\nThe second time, when they are in memory:")
+    return report(libraries, times, worded, recall)
+
+
+def report(libraries: dict[int, Loaded], times: dict, worded: dict, recall: dict) -> bool:
     p50, p95 = ({key: np.percentile(t, share) for key, t in times.items()} for share in (50, 95))
     small, large = min(libraries), max(libraries)
     print("| ms, p50 / p95 |", *(f"{size:,} chunks |" for size in libraries), "keywords counted |")

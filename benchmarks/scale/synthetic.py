@@ -50,6 +50,12 @@ def vectors(number: int) -> Vectors:
     return _project(_points(number))
 
 
+def nearest_ten(queries: Vectors, documents: int) -> list[list[tuple[int, int]]]:
+    """For each query, the document and chunk numbers, found exactly and without the store."""
+    cosines = np.concatenate([vectors(number) @ queries.T for number in range(documents)])
+    return [[divmod(int(at), CHUNKS) for at in np.argsort(of_one)[-10:]] for of_one in cosines.T]
+
+
 def question(seed: int, documents: int) -> Question:
     """Three to six words of one chunk and two from anywhere, with a vector near that chunk's."""
     chance = np.random.default_rng([2, seed])

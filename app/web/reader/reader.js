@@ -38,6 +38,7 @@ export class Reader {
   #quote = [];
   #showsChunks = false;
   #jumps = 0;
+  #landed = 0; // the last jump that has arrived
   #restingTop = 0;
 
   /**
@@ -92,6 +93,7 @@ export class Reader {
       await this.#draw(this.#stretches[--index]);
     }
     if (jump !== this.#jumps) return;
+    this.#landed = jump;
     const mark = this.element.querySelector("mark");
     const target = mark ?? holder() ?? this.#stretches[index].element;
     const margin = mark ? this.element.clientHeight / 3 : 8;
@@ -177,7 +179,8 @@ export class Reader {
   /** @param {Stretch} stretch */
   #drop(stretch) {
     const { element } = stretch;
-    if (element.matches(".blank") || !element.offsetParent) return;
+    const isJumping = this.#landed < this.#jumps; // its target is still far from the screen
+    if (isJumping || element.matches(".blank") || !element.offsetParent) return;
     stretch.renew();
     stretch.drawn = null;
     element.style.height = `${element.getBoundingClientRect().height}px`;
