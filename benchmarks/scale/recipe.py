@@ -1,7 +1,7 @@
 """The usual pgvector recipe: HNSW, and GIN with ts_rank, fused by RRF in one statement.
 
-It uses the same vectors and HNSW index as Mulu, with ef_search at 200 whatever the size, and a table
-of its own for the words.
+It uses the same vectors and HNSW index as Mulu, with ef_search at 200 whatever the size, and a
+table of its own for the words.
 """
 
 from app.inference.embedder import Vectors
