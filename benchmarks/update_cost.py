@@ -103,11 +103,11 @@ def measure(mulu: Server, suffix: str, pages: int) -> bool:
     before = vector_rows(mulu)
     edited = manual(pages, edited_page=(pages + 1) // 2)
     second, second_seconds = index(mulu, suffix, edited, to=first["id"])
-    embedded = len({chunk_id for chunk_id, _ in vector_rows(mulu) - before})
-    question = "After the recall, does a second person have to countersign?"
-    hit = mulu.search(question, strategy="vector")["results"][0]
-    if "countersign" not in hit["content"]:
-        sys.exit("The edited paragraph is not found by its vector.")
+    written = {str(chunk_id) for chunk_id, _ in vector_rows(mulu) - before}
+    hit = mulu.search("countersign", strategy="bm25")["results"][0]
+    if hit["chunk_id"] not in written:
+        sys.exit("The edited paragraph got no new vector.")
+    embedded = len(written)
     mulu.http.delete(f"/documents/{first['id']}")
 
     share, ratio = embedded / second["total_chunks"], second_seconds / first_seconds

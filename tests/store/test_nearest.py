@@ -3,6 +3,7 @@ import pytest
 
 from app.store import nearest, vector_index
 from app.store.embedding_models import list_models
+from app.store.nearest import search_width
 from tests.support.endpoint import word_vector
 
 
@@ -58,3 +59,7 @@ def test_3072_dimensions_are_indexed_and_searched_through_hnsw(start, endpoint, 
     assert top["vector_score"] == pytest.approx(
         asked @ stored / np.linalg.norm(asked) / np.linalg.norm(stored), abs=0.002
     )
+
+
+def test_the_graph_is_searched_more_widely_as_it_grows_up_to_pgvectors_limit():
+    assert [search_width(rows) for rows in (20_000, 900_000, 50_000_000)] == [200, 600, 1000]
