@@ -34,7 +34,7 @@ def coverage(
 def _among(addresses: Sequence[int], holders: PostingList) -> NDArray[np.bool_]:
     """As np.isin, which would spend most of a large search on hashing the postings."""
     ordered = np.sort(holders.addresses)
-    return np.searchsorted(ordered, addresses) != np.searchsorted(ordered, addresses, side="right")
+    return np.searchsorted(ordered, addresses) < np.searchsorted(ordered, addresses, side="right")
 
 
 def relevance(
