@@ -150,6 +150,37 @@ def test_wrapped_headers_that_are_drawn_cell_by_cell_are_not_columns_of_text():
     assert tables(pdf(page)) == [[[" ".join(header) for header in headers], *rows]]
 
 
+def test_headers_of_three_lines_over_amounts_are_not_columns_of_text():
+    headers = [
+        ["Shares bought", "under the public", "programme"],
+        ["Average price", "paid for each", "single share"],
+    ]
+    page = [text("Period", y=126)]
+    page += [lines(header, 320 + 100 * n, 100) for n, header in enumerate(headers)]
+    page += [amounts(142, "March", "1,338", "79.20"), amounts(155, "April", "2,100", "81.05")]
+    assert tables(pdf(page)) == [
+        [
+            ["Period", *map(" ".join, headers)],
+            ["March", "1,338", "79.20"],
+            ["April", "2,100", "81.05"],
+        ]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("drawn", "cells"),
+    [
+        ({"$": 350, "13.7 $": 384, "(5.7)": 478}, ["$ 13.7", "$ (5.7)"]),
+        ({"13.7 €": 372, "5.7 €": 478}, ["13.7 €", "5.7 €"]),
+    ],
+)
+def test_a_sign_that_touches_the_amount_before_it_stays_with_its_own(drawn, cells):
+    page = [amounts(100, "", "2024", "2023")]
+    for y, label in ((114, "Swaps"), (128, "Total")):
+        page += [text(label, y=y), *(text(piece, x, y) for piece, x in drawn.items())]
+    assert tables(pdf(page)) == [[["", "2024", "2023"], ["Swaps", *cells], ["Total", *cells]]]
+
+
 def test_rules_that_run_far_off_the_page_cut_no_text_into_cells():
     page = [paragraph(PROSE), rule(72, 80, 520, 80), rule(72, 170, 520, 170)]
     page += [rule(150, -9000, 150, 170), rule(260, -9000, 260, 170)]

@@ -50,6 +50,8 @@ def cells_of(line: Line) -> list[Line]:
     if len(line.runs) == 1 or line.style.mono:
         return [line]
     runs = [bare for run in line.runs for bare in _without_leader(run)] or list(line.runs)
+    if not line.text.endswith(_CURRENCY):  # as it would if signs followed their amounts
+        runs = [part for run in runs for part in _apart_from_next_sign(run)]
     groups = [[runs[0]]]
     for before, run in pairwise(runs):
         if _parted(before, run, line.size):
@@ -68,6 +70,22 @@ def _without_leader(run: Run) -> Iterator[Run]:
         yield run._replace(text=text, rect=run.rect._replace(right=right))
 
 
+def _apart_from_next_sign(run: Run) -> tuple[Run, ...]:
+    """In narrow columns, the sign of one amount touches the amount before it."""
+    amount, sign = run.text[:-1].rstrip(), run.text[-1]
+    if sign not in _CURRENCY or not _ends_amount(amount):
+        return (run,)
+    edge = run.rect.right - 0.5 * run.style.size
+    return (
+        run._replace(text=amount, rect=run.rect._replace(right=edge)),
+        run._replace(text=sign, rect=run.rect._replace(left=edge)),
+    )
+
+
+def _ends_amount(text: str) -> bool:
+    return is_amount(text) or _SUFFIX.fullmatch(text) is not None
+
+
 def _parted(before: Run, run: Run, size: float) -> bool:
     gap = (run.rect.left - before.rect.right) / size
     if before.text in _CURRENCY or _SUFFIX.fullmatch(run.text):
@@ -76,7 +94,9 @@ def _parted(before: Run, run: Run, size: float) -> bool:
         return not (
             len(before.text) == 1 and not is_amount(before.text) and _is_bullet(before.text)
         )
-    return gap > 0.45 and is_amount(before.text) and (run.text in _CURRENCY or is_amount(run.text))
+    if run.text in _CURRENCY:
+        return _ends_amount(before.text)
+    return gap > 0.45 and is_amount(before.text) and is_amount(run.text)
 
 
 def _is_bullet(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-_AMOUNT = re.compile(r"[-–—+−(（\s$€£¥￥]*(?:\d[\d,. ]*|[-–—])[\s)）%]*(?:\(\w\)|pts?)?")
+_AMOUNT = re.compile(r"[-–—+−(（\s$€£¥￥]*(?:\d[\d,. ]*|[-–—])[\s)）%$€£元]*(?:\(\w\)|pts?)?")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:\s?\(\w\))?")
 
 

@@ -9,12 +9,14 @@ from typing import NamedTuple
 from app.document.headings import display_width
 from app.formats.pdf.elements import Figure, Table
 from app.formats.pdf.geometry import enclose
+from app.formats.pdf.layout.cells import is_data
 from app.formats.pdf.lines import Line
 
 Part = Line | Table | Figure
 
 _CANDIDATES = 8  # left edges tried as the start of a column
 _MAX_DEPTH = 12
+_HEADER_DEPTH = 10  # times the type size: about eight lines
 
 
 class _Split(NamedTuple):
@@ -61,7 +63,7 @@ def _splits_at(parts: Sequence[Part], x: float) -> Iterator[_Split]:
     for stretch in stretches.values():
         if len(stretch) < 4:
             continue
-        drawn = [_split(band, x) for band in _bands(stretch)]
+        drawn = [_split(band, x) for band in _bands(stretch) if not _heads_amounts(band, parts)]
         found = [split for split in drawn if _drawn_as_columns(split)]
         yield from found
         if not found and _reads_as_columns(whole := _split(stretch, x)):
@@ -122,6 +124,16 @@ def _is_shallow(parts: list[Part]) -> bool:
     """Under three lines deep, as the wrapped headers of a table are."""
     heights = sorted(part.rect.height for part in parts)
     return enclose(part.rect for part in parts).height < 2.6 * heights[len(heights) // 2]
+
+
+def _heads_amounts(band: list[Part], parts: Sequence[Part]) -> bool:
+    """A table's headers wrap to several short lines, and each is drawn whole, as a column is."""
+    lines = [part for part in band if isinstance(part, Line)]
+    if len(band) < 4 or len(lines) < len(band) or any(_is_phrase(line, 40) for line in lines):
+        return False
+    bounds, size = enclose(line.rect for line in lines), lines[0].size
+    below = (p for p in parts if isinstance(p, Line) and 0 < p.rect.y - bounds.bottom < 4 * size)
+    return bounds.height < _HEADER_DEPTH * size and sum(is_data(p.text) for p in below) >= 2
 
 
 def _reads_as_columns(split: _Split) -> bool:
