@@ -11,6 +11,8 @@ from app.errors import Notice
 
 Json: TypeAlias = "str | int | float | bool | list[Json] | dict[str, Json] | None"
 
+PICTURES_PENDING = "pictures_pending"  # the warning of a reading whose images await OCR
+
 
 class OutlineSource(StrEnum):
     MARKUP = "markup"  # Markdown or HTML headings
@@ -47,6 +49,8 @@ class Coverage:
 class Image:
     data: bytes
     media_type: str
+    text: str | None = None  # what OCR has read in it
+    awaits_ocr: bool = False
 
     @property
     def id(self) -> str:

@@ -8,13 +8,14 @@ from io import BytesIO
 from PIL import Image as Pillow
 
 from app.document.blocks import NOWHERE, Block, Kind, Span, paragraph
-from app.document.reading import Image, Reading, Skipped
+from app.document.reading import PICTURES_PENDING, Image, Reading, Skipped
 from app.errors import Notice, UnreadableFile
 from app.formats import ocr
 from app.formats.source import Source
 
 # A picture costs up to about five CPU-seconds, so this holds a document to a few minutes.
 MAX_PICTURES = 40
+FEW_PICTURES = 3  # sooner read than the file is a second time
 _ICON_AREA = 64 * 64  # pixels; one line of small print, 300 by 16, is larger
 _LISTED_PLACES = 20
 _BARE_LINK = re.compile(r"!\[\]\([^)]*\)")
@@ -23,6 +24,8 @@ _ICON = "Icons are too small to hold text."
 _NOT_BITMAP = "OCR cannot open it: it is damaged, or is a drawing such as EMF or SVG."
 _SWITCHED_OFF = "OCR is switched off."
 _OVER_BUDGET = f"OCR reads the {MAX_PICTURES} largest pictures of a document. Split the file."
+_PENDING = "OCR comes to it shortly; the rest can be searched already."
+_WARNINGS = {_OVER_BUDGET: "pictures_not_read", _PENDING: PICTURES_PENDING}
 
 
 def read_figures(reading: Reading, source: Source) -> Reading:
@@ -35,11 +38,12 @@ def read_figures(reading: Reading, source: Source) -> Reading:
         if block.image:
             first.setdefault(block.image, index)
     images = {id: image for image in reading.images if (id := image.id) in first}
-    texts, unread = _recognise(images, source)
+    may_defer = source.options.defer_pictures and _has_text(reading.blocks)
+    texts, unread = _recognise(images, source, may_defer=may_defer)
     blocks = list(reading.blocks)
     for id, text in texts.items():
         blocks[first[id]] = _with_text(blocks[first[id]], text)
-    if not any(_BARE_LINK.sub("", block.text).strip() for block in blocks):
+    if not _has_text(blocks):
         raise _no_text(source, set(unread.values()) - {_ICON})
     by_reason: dict[str, list[int]] = {}
     for id, reason in unread.items():
@@ -51,32 +55,53 @@ def read_figures(reading: Reading, source: Source) -> Reading:
         skipped=(*reading.coverage.skipped, *skipped),
     )
     warnings = [
-        Notice("pictures_not_read", f"The {entry.what} was not read. {entry.reason}")
+        Notice(_WARNINGS[entry.reason], f"The {entry.what} was not read. {entry.reason}")
         for entry in skipped
-        if entry.reason == _OVER_BUDGET
+        if entry.reason in _WARNINGS
     ]
+    marked = (
+        replace(image, text=texts.get(id := image.id), awaits_ocr=unread.get(id) == _PENDING)
+        for image in reading.images
+    )
     return replace(
-        reading, blocks=tuple(blocks), coverage=coverage, warnings=(*reading.warnings, *warnings)
+        reading,
+        blocks=tuple(blocks),
+        coverage=coverage,
+        warnings=(*reading.warnings, *warnings),
+        images=tuple(marked),
     )
 
 
-def _recognise(images: dict[str, Image], source: Source) -> tuple[dict[str, str], dict[str, str]]:
+def picture_text(image: Image) -> str | None:
+    """None if OCR cannot open it."""
+    try:
+        return ocr.read_image(image.data)
+    except UnreadableFile:
+        return None
+
+
+def _has_text(blocks: Iterable[Block]) -> bool:
+    return any(_BARE_LINK.sub("", block.text).strip() for block in blocks)
+
+
+def _recognise(
+    images: dict[str, Image], source: Source, *, may_defer: bool
+) -> tuple[dict[str, str], dict[str, str]]:
     """By image id: the text of those that were read, and the reason for each of the others."""
     areas = {id: _area(image) for id, image in images.items()}
-    obstacle = _obstacle(source) if images else None
-    texts: dict[str, str] = {}
-    unread: dict[str, str] = {}
-    for id in sorted(images, key=lambda id: -areas[id]):
-        if areas[id] <= _ICON_AREA:
-            unread[id] = _ICON if areas[id] else _NOT_BITMAP
-        elif obstacle or len(texts) >= MAX_PICTURES:
-            unread[id] = obstacle or _OVER_BUDGET
-        else:
-            try:
-                texts[id] = ocr.read_image(images[id].data)
-            except UnreadableFile:
-                unread[id] = _NOT_BITMAP
-    return texts, unread
+    unread = {
+        id: _ICON if area else _NOT_BITMAP for id, area in areas.items() if area <= _ICON_AREA
+    }
+    legible = sorted((id for id in images if id not in unread), key=lambda id: -areas[id])
+    if legible and (obstacle := _obstacle(source)):
+        return {}, unread | dict.fromkeys(legible, obstacle)
+    chosen, known = legible[:MAX_PICTURES], source.options.picture_texts
+    unread |= dict.fromkeys(legible[MAX_PICTURES:], _OVER_BUDGET)
+    if may_defer and len(chosen) > FEW_PICTURES:
+        return {}, unread | dict.fromkeys(chosen, _PENDING)
+    texts = {id: known[id] if id in known else picture_text(images[id]) for id in chosen}
+    unread |= {id: _NOT_BITMAP for id, text in texts.items() if text is None}
+    return {id: text for id, text in texts.items() if text is not None}, unread
 
 
 def _obstacle(source: Source) -> str | None:

@@ -16,7 +16,7 @@ from app.inference.metering import Meter
 from app.inference.prompt import Message, Prompt
 from app.inference.replies import Line
 from app.store.database import together
-from app.store.revisions import get_image
+from app.store.images import get_image
 
 MAX_SIDE = 1280
 MIN_SIDE = 64  # smaller pictures are icons and rules

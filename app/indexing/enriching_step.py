@@ -13,6 +13,7 @@ from app.errors import ModelFailed
 from app.indexing.embedding_step import embed_document
 from app.indexing.model_change import ModelChange
 from app.indexing.parts import Parts, TurnOver
+from app.indexing.picture_step import read_pictures
 from app.indexing.writing_step import amend_reading, summarise_document
 from app.store import documents, jobs
 from app.store.documents import Document, Progress, Status
@@ -31,8 +32,12 @@ async def enrich(parts: Parts, change: ModelChange, job: Job) -> None:
     try:
         with _noting(failures):
             await _embed(parts, change, job, document)
-        # A finished document that is back only for a new model's vectors costs no chat calls.
-        if parts.chat.model_ids and document.status in (Status.INDEXING, Status.PARTIAL):
+        # A finished document is back only for a new model's vectors, and costs no chat calls.
+        unfinished = document.status in (Status.INDEXING, Status.PARTIAL)
+        if unfinished and document.awaits_ocr:
+            await read_pictures(parts, job, document, time.monotonic() + TURN_SECONDS)
+            return
+        if unfinished and parts.chat.model_ids:
             has_vectors = not failures
             with _noting(failures):
                 if await amend_reading(parts, job, document):

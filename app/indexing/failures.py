@@ -4,10 +4,10 @@ import asyncio
 import logging
 
 from app.errors import DatabaseAway, ModelFailed, MuluError
-from app.indexing.model_calls import UNUSABLE
 from app.indexing.parts import LeaseLost, Parts
 from app.indexing.queues import Outbox
 from app.indexing.sandbox import ReaderDied
+from app.inference.replies import UNUSABLE
 from app.store import documents, jobs
 from app.store.documents import Document, Progress, Status
 from app.store.jobs import Job, Lane, Ticket

@@ -12,7 +12,7 @@ from app.inference.chat import Shape
 from app.inference.endpoint import REFUSED
 from app.inference.metering import Meter
 from app.inference.prompt import Prompt
-from app.inference.replies import UNUSABLE as UNUSABLE
+from app.inference.replies import UNUSABLE
 from app.store import summaries
 
 Ask = Callable[[Meter], Awaitable[Shape]]

@@ -8,7 +8,7 @@ from app.document.analysis import Analysis, analyse
 from app.document.canonical import Canonical, lay_out
 from app.document.chunker import ChunkSettings
 from app.document.digest import Digest
-from app.document.reading import Reading
+from app.document.reading import Image, Reading
 from app.document.terms import Dictionary, Tokenizer
 from app.errors import Notice
 from app.formats import registry
@@ -50,6 +50,12 @@ def index_text(
         for lost in unmatched
     ]
     return analyse(amended, filename, settings, Tokenizer(dictionary), written), notices
+
+
+def read_picture(image: Image) -> str | None:
+    from app.formats import figures, ocr  # keeps Pillow out of the server's process
+
+    return figures.picture_text(image) if ocr.available() else None
 
 
 def render_pdf_page(data: bytes, number: int) -> bytes:

@@ -17,7 +17,7 @@ from app.indexing.embedding_step import embed_ahead
 from app.indexing.parsing import UNMATCHED, Indexed, index_file, index_text
 from app.indexing.parts import Parts
 from app.inference.embedder import Passage
-from app.store import chunks, documents, embedding_models, revisions, trees, vectors
+from app.store import chunks, documents, embedding_models, images, revisions, trees, vectors
 from app.store.database import Connection
 from app.store.documents import Document, Progress, Status
 from app.store.embedding_models import EmbeddingModel
@@ -93,7 +93,7 @@ async def _prepare(
         written=written_digests(before),
     )
     if revision.reread:
-        facts, (analysis, notices) = await _index_original(parts, job, revision, index)
+        facts, (analysis, notices) = await _index_original(parts, job, document, revision, index)
     else:
         async with parts.fenced(job) as outbox:
             canonical, facts = await _stored_reading(outbox.connection, document)
@@ -105,7 +105,7 @@ async def _prepare(
         pairs = await asyncio.to_thread(match_sections, before, sections)
     chunk_ids = await asyncio.to_thread(identify_chunks, document.id, analysis)
     changes = document.changes
-    if live and not _only_a_model_added(revision, live.revision):
+    if live and not _finishes_upload(revision, live.revision, document):
         changes = _changes(live, analysis, pairs, chunk_ids)
     versions = parts.versions
     if document.versions and not revision.reread:
@@ -123,13 +123,11 @@ async def _prepare(
     )
 
 
-def _only_a_model_added(new: Revision, old: Revision) -> bool:
-    """Proposed headings and figure descriptions finish an upload; they are no change to report."""
-    same_request = (new.sha256, new.amendments.corrections) == (
-        old.sha256,
-        old.amendments.corrections,
-    )
-    return same_request and new.amendments != old.amendments
+def _finishes_upload(new: Revision, old: Revision, document: Document) -> bool:
+    """Pictures' texts, their descriptions and proposed headings are no change to report."""
+    if new.sha256 != old.sha256 or new.amendments.corrections != old.amendments.corrections:
+        return False
+    return new.amendments != old.amendments or document.awaits_ocr
 
 
 def _changes(
@@ -169,15 +167,24 @@ def written_digests(nodes: Sequence[Node | KnownSection]) -> dict[str, Digest]:
 
 
 async def _index_original(
-    parts: Parts, job: Job, revision: Revision, index: Callable[[Canonical], Indexed]
+    parts: Parts,
+    job: Job,
+    document: Document,
+    revision: Revision,
+    index: Callable[[Canonical], Indexed],
 ) -> tuple[FileFacts, Indexed]:
     async with parts.fenced(job) as outbox:
         data = await revisions.get_file(outbox.connection, job.document_id, revision.sha256)
+        texts = await images.picture_texts(outbox.connection, job.document_id)
+    same_reader = document.versions and document.versions.reader == parts.versions.reader
     options = ReadOptions(
         max_rows=revision.settings.max_rows,
         max_pages=parts.settings.max_pages,
         max_unpacked_bytes=parts.settings.max_unpacked_mb << 20,
         ocr=parts.settings.ocr,
+        # An update or an import is matched with earlier sections, so it needs all of its text.
+        defer_pictures=not (document.searchable or revision.inherited),
+        picture_texts=texts if same_reader else {},
     )
     source = Source(revision.filename, data, options)
     call = partial(index_file, source, revision.amendments, index)

@@ -10,13 +10,15 @@ from app.errors import ModelFailed
 from app.indexing import proposing
 from app.indexing.describing import describe_figures
 from app.indexing.library import queue_revision
-from app.indexing.model_calls import UNUSABLE, ModelCalls
+from app.indexing.model_calls import ModelCalls
 from app.indexing.parsing import index_text
 from app.indexing.parts import Parts
 from app.indexing.reading_step import written_digests
 from app.indexing.summarising import Summariser, lacks_summary
+from app.inference.replies import UNUSABLE
 from app.store import revisions, trees
 from app.store.documents import Document, Progress, set_progress
+from app.store.images import list_image_ids
 from app.store.jobs import Job
 from app.store.summaries import forget_failures, save_summaries
 from app.telemetry import STAGE_SECONDS
@@ -30,7 +32,7 @@ async def amend_reading(parts: Parts, job: Job, document: Document) -> bool:
     async with parts.fenced(job) as outbox:
         revision = await revisions.get_revision(outbox.connection, document.require_live())
         tree = await trees.get_tree(outbox.connection, revision.id)
-        images = await revisions.list_image_ids(outbox.connection, document.id)
+        images = await list_image_ids(outbox.connection, document.id)
         text = await revisions.get_text(outbox.connection, revision.id)
     before = amendments = revision.amendments
     failures: list[ModelFailed] = []

@@ -9,6 +9,7 @@ from uuid import UUID
 from pydantic import JsonValue
 
 from app.document.changes import Changes
+from app.document.reading import PICTURES_PENDING
 from app.errors import MuluError, NotAvailable, NotFound, Notice
 from app.store.database import Connection
 from app.store.revisions import IndexSettings, Versions
@@ -75,6 +76,10 @@ class Document:
     def is_published(self) -> bool:
         """Whether searches see the latest revision."""
         return self.live_revision == self.latest_revision
+
+    @property
+    def awaits_ocr(self) -> bool:
+        return any(warning.code == PICTURES_PENDING for warning in self.warnings)
 
     @property
     def standing_revision(self) -> UUID:

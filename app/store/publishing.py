@@ -16,8 +16,9 @@ from app.document.tokens import estimate_tokens
 from app.document.tree import text_hash
 from app.errors import Notice
 from app.store.database import Connection
+from app.store.images import replace_images
 from app.store.postings import replace_postings
-from app.store.revisions import Revision, Versions, insert_blocks, prune_revisions, replace_images
+from app.store.revisions import Revision, Versions, insert_blocks, prune_revisions
 from app.store.rows import copy_rows
 
 

@@ -11,8 +11,7 @@ from app.document.blocks import Kind, Place
 from app.document.canonical import Canonical, LaidBlock, Mark
 from app.document.changes import KnownSection
 from app.document.chunker import ChunkSettings
-from app.document.reading import Coverage, Image
-from app.errors import NotFound
+from app.document.reading import Coverage
 from app.store.database import Connection
 from app.store.rows import copy_rows, decode
 
@@ -161,28 +160,6 @@ def _block(row: asyncpg.Record) -> LaidBlock:
     fields = (row[name] for name in ("char_start", "char_end", "level", "title", "clause", "image"))
     start, end, level, title, clause, image = fields
     return LaidBlock(Kind(row["kind"]), start, end, level, title, clause, image, marks)
-
-
-async def replace_images(
-    connection: Connection, document_id: UUID, images: Sequence[Image]
-) -> None:
-    await connection.execute("DELETE FROM doc_images WHERE document_id = $1", document_id)
-    distinct = {image.id: image for image in images}
-    records = [(document_id, id, image.media_type, image.data) for id, image in distinct.items()]
-    await copy_rows(connection, "doc_images", records)
-
-
-async def get_image(connection: Connection, document_id: UUID, image_id: str) -> Image:
-    query = "SELECT data, media_type FROM doc_images WHERE document_id = $1 AND id = $2"
-    row = await connection.fetchrow(query, document_id, image_id)
-    if row is None:
-        raise NotFound(f"The document has no image {image_id}.", code="image_not_found")
-    return Image(*row)
-
-
-async def list_image_ids(connection: Connection, document_id: UUID) -> list[str]:
-    query = "SELECT id FROM doc_images WHERE document_id = $1 ORDER BY id"
-    return [row["id"] for row in await connection.fetch(query, document_id)]
 
 
 async def find_text(

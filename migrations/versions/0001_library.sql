@@ -92,6 +92,8 @@ CREATE TABLE doc_images (
     id text NOT NULL,
     media_type text NOT NULL,
     data bytea NOT NULL,
+    text text,  -- what OCR has read in it
+    awaits_ocr boolean NOT NULL,
     PRIMARY KEY (document_id, id)
 );
 ALTER TABLE doc_images ALTER data SET STORAGE EXTERNAL;

@@ -16,7 +16,7 @@ from app.document.canonical import LaidBlock, places_between
 from app.document.reading import Coverage
 from app.errors import NotFound
 from app.indexing.parsing import render_pdf_page
-from app.store import chunks, revisions, trees
+from app.store import chunks, images, revisions, trees
 from app.store.documents import get_document
 from app.store.revisions import END
 from app.store.rows import Page
@@ -157,7 +157,7 @@ async def get_image(
     connection: Reading,
 ) -> Response:
     """The picture of a figure."""
-    image = await revisions.get_image(connection, document.id, image_id)
+    image = await images.get_image(connection, document.id, image_id)
     return Response(image.data, media_type=image.media_type)
 
 

@@ -40,7 +40,12 @@ export const en = {
     partial: "Partly ready",
     failed: "Failed",
   },
-  stages: { reading: "Reading", embedding: "Embedding", summarising: "Summarising" },
+  stages: {
+    reading: "Reading",
+    embedding: "Embedding",
+    pictures: "Reading pictures",
+    summarising: "Summarising",
+  },
   strategies: {
     hybrid: "Hybrid",
     vector: "Vector only",

@@ -46,6 +46,7 @@ export const codes = {
   cancelled: "索引已停止，可以重试。",
   rows_truncated: "表格行数超过上限，只读取了前面的部分。",
   pictures_not_read: "部分图片中的文字未被识别。",
+  pictures_pending: "图片中的文字稍后识别，其余内容已可检索。",
   misnamed_file: "扩展名与内容不符，已按实际格式读取。",
 
   model_failed: MODEL,

@@ -31,7 +31,12 @@ export const zh = {
     partial: "部分就绪",
     failed: "失败",
   },
-  stages: { reading: "解析中", embedding: "向量化", summarising: "生成摘要" },
+  stages: {
+    reading: "解析中",
+    embedding: "向量化",
+    pictures: "识别图片",
+    summarising: "生成摘要",
+  },
   strategies: {
     hybrid: "混合检索",
     vector: "仅向量",
