@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from app.cli.client import ApiKey, Collection, Url, connect
-from app.cli.questions import Documents
-from app.cli.terminal import AsJson, out, print_json
-from app.cli.transfer import Transfer, Wait, list_documents, print_problems, run_transfers
+from app.cli.client import ApiKey, Collection, Documents, Url, connect
+from app.cli.outcomes import print_problems
+from app.cli.terminal import AsJson, out, print_json, print_written
+from app.cli.transfer import Transfer, Wait, list_documents, run_transfers
 from app.errors import InvalidInput
 
 commands = typer.Typer()
@@ -44,7 +44,7 @@ def export_archive(
     if as_json:
         print_json({"archive": str(archive), "size": archive.stat().st_size})
     else:
-        out.print(f"Wrote {archive} ({archive.stat().st_size / 1e6:.1f} MB).")
+        print_written(archive)
 
 
 @commands.command("import")

@@ -27,6 +27,10 @@ Url = Annotated[
 ApiKey = Annotated[str | None, typer.Option(help="The key to use. By default, MULU_API_KEY.")]
 Collection = Annotated[str | None, typer.Option("--collection", "-c", help="The collection.")]
 
+Documents = Annotated[
+    list[str] | None, typer.Option("--document", "-d", help="Only this document; may be repeated.")
+]
+
 
 class ServerAway(MuluError):
     code = "server_unreachable"
@@ -74,6 +78,11 @@ class Client:
             page = self.json("GET", path, params={**params, "limit": 1000, "cursor": cursor})
             yield from page["items"]
             cursor = page["next_cursor"]
+
+    def documents(self, references: list[str]) -> list[Json]:
+        """All of them or an error, so that a slip in one name leaves the others untouched."""
+        ids = dict.fromkeys(map(self.document_id, references))
+        return [self.json("GET", f"/documents/{document_id}") for document_id in ids]
 
     def document_id(self, reference: str) -> str:
         """Resolve an id, a file name, a path within a synced folder, or the start of an id."""

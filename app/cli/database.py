@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli.service import start_logging
-from app.cli.terminal import out
+from app.cli.terminal import out, print_written
 from app.errors import SetupError
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def dump(file: Annotated[Path, typer.Argument(dir_okay=False, help="The file to 
 
     with _embedded() as server:
         backup.dump(server, file)
-    out.print(f"Wrote {file} ({file.stat().st_size / 1e6:.1f} MB).")
+    print_written(file)
 
 
 @commands.command()

@@ -1,7 +1,6 @@
 """Commands that add, show, change and remove documents."""
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -9,9 +8,10 @@ import typer
 from rich.text import Text
 from rich.tree import Tree
 
-from app.cli.client import ApiKey, Client, Collection, Url, connect
+from app.cli.client import ApiKey, Collection, Url, connect
 from app.cli.files import display_name, survey
-from app.cli.terminal import AsJson, Json, err, out, pages, print_json, print_table
+from app.cli.outcomes import print_documents, print_problems, report_transfers
+from app.cli.terminal import AsJson, Json, err, out, pages, print_json
 from app.cli.transfer import (
     Concurrency,
     MaxRows,
@@ -19,9 +19,7 @@ from app.cli.transfer import (
     Transfer,
     Wait,
     delete_document,
-    failures,
     list_documents,
-    print_problems,
     run_transfers,
 )
 from app.errors import InvalidInput
@@ -81,7 +79,7 @@ def update(
 ) -> None:
     """Put a new version of a file in a document's place, and list the sections that changed."""
     with connect(url, api_key, indexing=True) as client:
-        (old,) = find_documents(client, [document])
+        (old,) = client.documents([document])
         transfer = Transfer(display_name(str(file)), Step.UPDATE, file, document=old)
         run_transfers(client, [transfer], 1, wait=wait)
     if transfer.error:
@@ -107,7 +105,7 @@ def show_list(
     if as_json:
         print_json({"items": documents})
     elif documents:
-        _print_documents(documents)
+        print_documents(documents)
         for document in (d for d in documents if d["error"]):
             err.print(f"{document['status']}: {document['filename']}: {document['error']}")
     elif collection or status:
@@ -153,7 +151,7 @@ def remove(
 ) -> None:
     """Remove documents."""
     with connect(url, api_key) as client:
-        ids = [document["id"] for document in find_documents(client, documents)]
+        ids = [document["id"] for document in client.documents(documents)]
         for document_id in ids:
             delete_document(client, document_id)
     if as_json:
@@ -180,13 +178,7 @@ def edit(
     if as_json:
         print_json(changed)
     else:
-        _print_documents([changed])
-
-
-def find_documents(client: Client, references: list[str]) -> list[Json]:
-    """All of them or an error, so that a slip in one name leaves the others untouched."""
-    ids = dict.fromkeys(map(client.document_id, references))
-    return [client.json("GET", f"/documents/{document_id}") for document_id in ids]
+        print_documents([changed])
 
 
 def _parse_metadata(text: str | None) -> Json | None:
@@ -202,19 +194,6 @@ def _parse_metadata(text: str | None) -> Json | None:
     return metadata
 
 
-def report_transfers(
-    transfers: Sequence[Transfer], as_json: bool, ignored: Sequence[str] = ()
-) -> None:
-    stored = [transfer.document for transfer in transfers if not transfer.error]
-    if as_json:
-        print_json({"items": stored, "failed": failures(transfers)})
-    elif stored:
-        _print_documents(stored)
-    print_problems(transfers, ignored)
-    if len(stored) < len(transfers):
-        raise typer.Exit(1)
-
-
 def _print_changes(document: Json, old: Json) -> None:
     changes = document["changes"]
     if changes and document["sha256"] != old["sha256"]:
@@ -225,11 +204,3 @@ def _print_changes(document: Json, old: Json) -> None:
             out.print(f"{'moved':<8} {move['before']} -> {move['after']}")
         out.print(f"{changes['embedded']} of {document['total_chunks']} chunks are new.")
     out.print(f"{document['filename']} is at version {document['version']}.")
-
-
-def _print_documents(documents: list[Json]) -> None:
-    shown = ("filename", "collection", "status", "total_pages", "total_chunks")
-    print_table(
-        ("id", "file", "collection", "status", "pages", "chunks"),
-        ([document["id"][:8], *(document[name] for name in shown)] for document in documents),
-    )

@@ -6,15 +6,12 @@ from typing import Annotated
 
 import typer
 
-from app.cli.client import ApiKey, Client, Collection, Url, connect
+from app.cli.client import ApiKey, Client, Collection, Documents, Url, connect
 from app.cli.terminal import AsJson, Json, err, out, pages, print_json, print_notices
 from app.errors import InvalidInput, MuluError
 
 commands = typer.Typer()
 
-Documents = Annotated[
-    list[str] | None, typer.Option("--document", "-d", help="Only this document; may be repeated.")
-]
 TopK = Annotated[int, typer.Option("--top-k", "-k", help="Passages to find.")]
 MinScore = Annotated[float, typer.Option(help="Leave out less relevant passages; from 0 to 1.")]
 Strategy = Annotated[str, typer.Option(help="hybrid, vector, bm25, best_first, mcts or llm.")]
@@ -154,7 +151,7 @@ def _print_answer(events: Iterable[tuple[str, Json]]) -> None:
                 out.print(f"[{citation['index']}] {_place(citation, 'quote_page')}", style="cyan")
                 if event["mode"] == "rag":  # an extractive answer is its quotes already
                     out.print("    " + " ".join(citation["quote"].split()), style="dim")
-            print_notices(event["notices"])
+            print_notices(n for n in event["notices"] if n["code"] != "nothing_relevant")
             err.print(f"conversation {event['conversation_id']}", style="dim")
             return
     raise MuluError("The server stopped before the answer was complete.", code="answer_cut_short")

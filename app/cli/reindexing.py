@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from app.cli.client import ApiKey, Client, Collection, Url, connect
-from app.cli.documents import find_documents, report_transfers
+from app.cli.outcomes import report_transfers
 from app.cli.progress import showing
 from app.cli.terminal import AsJson, Json, err, out
 from app.cli.transfer import Step, Transfer, Wait, list_documents, patiently, run_transfers
@@ -30,7 +30,7 @@ def reindex(
     """Index stale documents again, and finish a change of embedding model. Search goes on."""
     with connect(url, api_key, indexing=True) as client:
         current = client.json("GET", "/info")["versions"]
-        listed = find_documents(client, documents) if documents else list_documents(client)[::-1]
+        listed = client.documents(documents) if documents else list_documents(client)[::-1]
         chosen = [d for d in listed if collection in (None, d["collection"])]
         transfers = [t for d in chosen if (t := _plan(d, current, force))]
         run_transfers(client, transfers, 1, wait=wait)
@@ -58,7 +58,7 @@ def _await_vectors(client: Client, total: int) -> None:
         return
     name, earlier = info["embedding_model"], _setbacks(client)
     err.print(f"Embedding with {name}. If the count stands still, the server's log says why.")
-    with showing("Embedding", total, start=total - _waiting(info, total)) as report:
+    with showing("Embedding", total, start=1 - _waiting(info, total) / total) as report:
         while not _is_built(info):
             failed = [error for key, error in _setbacks(client).items() if key not in earlier]
             if len(failed) >= _waiting(info, total) > 0:

@@ -10,6 +10,7 @@ import typer
 
 from app.cli.client import ApiKey, Url, connect
 from app.cli.files import display_name
+from app.cli.outcomes import failures, print_problems
 from app.cli.sync_plan import Goal, Plan, make_plan
 from app.cli.terminal import AsJson, Json, complain, err, out, print_json
 from app.cli.transfer import (
@@ -19,9 +20,7 @@ from app.cli.transfer import (
     Step,
     Wait,
     delete_document,
-    failures,
     list_documents,
-    print_problems,
     run_transfers,
 )
 from app.cli.watching import Watcher

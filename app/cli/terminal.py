@@ -4,9 +4,11 @@ import io
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from rich import filesize
 from rich.console import Console
 from rich.table import Table
 
@@ -38,6 +40,10 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         table.add_row(*("" if cell is None else str(cell) for cell in row))
     wide = out if out.is_terminal else Console(markup=False, emoji=False, width=10_000)
     wide.print(table)
+
+
+def print_written(file: Path) -> None:
+    out.print(f"Wrote {file} ({filesize.decimal(file.stat().st_size)}).")
 
 
 def print_notices(notices: Iterable[Json]) -> None:

@@ -17,7 +17,7 @@ import typer
 
 from app.cli.client import Client
 from app.cli.files import display_name
-from app.cli.progress import showing
+from app.cli.progress import SETTLED, share_done, showing
 from app.cli.terminal import Json, err
 from app.errors import DatabaseAway, MuluError, OverLimit
 
@@ -35,7 +35,7 @@ _BUSY = ("queue_full", "rate_limited")
 _DATABASE_TRIES = 15
 # No other file would fare any better.
 _FATAL = (*OUTAGES, "missing_key", "invalid_key", "read_only_key", "collection_not_found")
-_WATCHED_FIRST, _WATCHED_AT_MOST = 16, 128  # documents in one request
+_WATCHED = 128  # documents in one request
 
 
 class Step(Enum):
@@ -63,7 +63,7 @@ def run_transfers(
     unsent = [t for t in transfers if t.step is not Step.FOLLOW]
     pending = [t for t in transfers if t.step is Step.FOLLOW and not _is_settled(t, wait)]
     with _sending(client, unsent, concurrency) as sending:
-        _follow(client, sending, pending, len(transfers), wait)
+        _follow(client, sending, pending, transfers, wait)
     for transfer in transfers:
         if not transfer.error and transfer.document["status"] == "failed":
             transfer.error = transfer.document["error"]
@@ -153,30 +153,31 @@ def _follow(
     client: Client,
     sending: deque[Future[Transfer]],
     pending: list[Transfer],
-    total: int,
+    transfers: Sequence[Transfer],
     wait: bool,
 ) -> None:
     """The server indexes while files are still being sent, so one count covers both."""
-
-    def done() -> float:
-        return total - len(sending) - sum(1 - _share_done(t.document) for t in pending)
-
-    pause = 0.03
-    with showing("Indexing", total, start=done()) as report:
+    due = [t for t in transfers if t.step is not Step.FOLLOW] + pending
+    pause, told = 0.03, False
+    with showing("Indexing", len(transfers)) as report:
         while sending or pending:
             time.sleep(pause := min(1.2 * pause, 1))
             while sending and sending[0].done():
                 if not _is_settled(sent := sending.popleft().result(), wait):
                     pending.append(sent)
             pending = _refresh(client, pending, wait)
-            report(done())
+            done = len(transfers) - len(sending) - len(pending)
+            report(done, share_done([t.document for t in due if not t.error]))
+            can_search = pending and all(_is_settled(t, wait=False) for t in pending)
+            if can_search and pause == 1 and not (sending or told):
+                err.print("Keyword search works already. The rest follows.")
+                told = True
 
 
 def _refresh(client: Client, pending: Sequence[Transfer], wait: bool) -> list[Transfer]:
     """Those still pending. Queues are first in, first out, so only the front is asked about."""
-    start, size = 0, _WATCHED_FIRST
-    while watched := pending[start : start + size]:
-        start, size = start + size, min(2 * size, _WATCHED_AT_MOST)
+    for start in range(0, len(pending), _WATCHED):
+        watched = pending[start : start + _WATCHED]
         now = {d["id"]: d for d in list_documents(client, id=[t.document["id"] for t in watched])}
         for transfer in watched:
             if transfer.document["id"] in now:
@@ -189,28 +190,6 @@ def _refresh(client: Client, pending: Sequence[Transfer], wait: bool) -> list[Tr
 
 
 def _is_settled(transfer: Transfer, wait: bool) -> bool:
-    if transfer.error or transfer.document["status"] in ("ready", "partial", "failed"):
+    if transfer.error or transfer.document["status"] in SETTLED:
         return True
     return not wait and transfer.document["progress"]["stage"] not in ("queued", "reading")
-
-
-def _share_done(document: Json) -> float:
-    step = document["progress"]
-    return 0.1 + 0.85 * step["done"] / step["total"] if step["total"] else 0
-
-
-def failures(transfers: Sequence[Transfer]) -> list[Json]:
-    return [{"path": t.name, "error": t.error} for t in transfers if t.error]
-
-
-def print_problems(transfers: Sequence[Transfer], ignored: Sequence[str] = ()) -> None:
-    for transfer in (t for t in transfers if not t.error):
-        warnings = [warning["message"] for warning in transfer.document.get("warnings", [])]
-        for remark in filter(None, (*warnings, transfer.document.get("error"))):
-            err.print(f"note: {transfer.name}: {remark}", style="yellow")
-    if ignored:
-        more = f" and {len(ignored) - 3} more" if len(ignored) > 3 else ""
-        some = ", ".join(ignored[:3])
-        err.print(f"note: not of a type that Mulu reads: {some}{more}", style="yellow")
-    for failure in failures(transfers):
-        err.print(f"failed: {failure['path']}: {failure['error']}", style="red")

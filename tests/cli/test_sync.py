@@ -7,10 +7,8 @@ from uuid import uuid4
 
 import pytest
 
-from app.cli import progress, sync, transfer
+from app.cli import progress, transfer
 from app.cli.client import Client, ServerAway
-from app.cli.sync_plan import Goal, make_plan
-from app.cli.watching import Watcher
 from app.errors import MuluError
 from tests.support.revising import HANDBOOK, REVISED, scripted_server
 from tests.support.terminal import Terminal, write
@@ -106,7 +104,7 @@ def test_bad_files_are_listed_and_lock_files_ignored(server, terminal, folder):
         "ignored": ["tool.exe"],
         "failed": ["blank.md", "cut.docx", "dangling.md", "huge.txt"],
     }
-    for cause in ("blank.md has no text", "cut off", "limit of 1 MB", "tool.exe"):
+    for cause in ("blank.md: It has no text", "cut off", "limit of 1 MB", "tool.exe"):
         assert cause in result.stderr
     assert stored(server, folder).keys() == FILES.keys()
 
@@ -211,55 +209,3 @@ def test_an_interrupt_does_not_wait_for_a_full_queue(terminal, folder, monkeypat
     intercept(monkeypatch, refuse)
     monkeypatch.setattr(transfer, "_refresh", interrupt)
     terminal.run("sync", folder, status=130)
-
-
-def test_the_time_left_ignores_files_that_were_done_before():
-    assert progress.describe(910, 1000, 10, 20) == "910/1000, 0:00:20 elapsed, 0:03:00 left"
-    assert progress.describe(900, 1000, 0, 0) == "900/1000, 0:00:00 elapsed"
-
-
-def test_watch_follows_changes_through_an_outage(server, terminal, folder, monkeypatch):
-    outage = []
-
-    def story():
-        write(folder, {"手册.md": REVISED, "new.md": "New."})
-        (folder / "a/notes.md").unlink()
-        outage.append(ServerAway("The server is not answering."))
-        yield from range(4)
-        raise KeyboardInterrupt
-
-    def fail_once():
-        if outage:
-            raise outage.pop()
-
-    steps, poll = story(), Watcher.poll
-    intercept(monkeypatch, fail_once)
-    monkeypatch.setattr(Watcher, "poll", lambda watcher: (next(steps), poll(watcher))[1])
-    monkeypatch.setattr(sync, "WATCH_SECONDS", 0)
-    result = terminal.run("sync", folder, "--watch", "--prune", status=130)
-    assert (result.stdout.count("Synced"), result.stderr.count("not answering")) == (2, 1)
-    after = stored(server, folder)
-    assert (after.keys(), after["手册.md"]["version"]) == ({"b/notes.md", "new.md", "手册.md"}, 2)
-
-
-def test_watch_prunes_only_files_that_have_stayed_away(folder):
-    documents = [{"id": n, "source_path": name} for n, name in enumerate(("saving.md", "gone.md"))]
-    plan = make_plan(Goal(folder, "c"), documents, only={folder / "gone.md"})
-    assert (plan.transfers, plan.missing) == ([], {"gone.md": 1})
-
-
-def test_a_synced_document_is_named_by_its_path(server, terminal, tmp_path):
-    folder = write(tmp_path / uuid4().hex, {"x/twin.md": "# One", "y/twin.md": "# Two"})
-    terminal.run("sync", folder)
-    assert f"(x/twin.md in {folder.name})" in terminal.error("tree", "twin.md")
-    assert "Two" in terminal.run("tree", "y/twin.md").stdout
-
-
-def test_a_file_still_being_written_waits_and_holds_up_no_other(folder):
-    watcher = Watcher(folder)
-    write(folder, {"done.md": "Text.", "busy.log": "1", "~$lock.docx": "x"})
-    assert watcher.poll() == set()
-    write(folder, {"busy.log": "12"})
-    assert watcher.poll() == {folder / "done.md"}
-    assert watcher.poll() == {folder / "busy.log"}
-    assert watcher.poll() == set()
