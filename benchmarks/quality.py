@@ -23,7 +23,8 @@ from app.inference.metering import Meter
 from app.runtime import Runtime, open_runtime
 from app.search.calibration import RELEVANT
 from app.search.fusion import Recipe
-from app.search.options import Hit, SearchOptions, Strategy
+from app.search.options import SearchOptions, Strategy
+from app.search.results import Hit
 from app.search.searcher import Searcher
 from app.search.tree.navigator import Navigator
 from app.store.scope import Scope

@@ -19,7 +19,7 @@ from app.inference.chat import Chat
 from app.inference.metering import Meter
 from app.inference.prompt import Message
 from app.search.calibration import RELEVANT
-from app.search.options import SearchResult
+from app.search.results import SearchResult
 from app.search.searcher import Searcher
 from app.store import conversations
 from app.store.database import Database

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from app.answer.markers import disarm
 from app.inference.prompt import data
-from app.search.options import Hit
+from app.search.results import Hit
 
 
 def within_budget(hits: Sequence[Hit], budget: int) -> list[Hit]:

@@ -12,7 +12,8 @@ from app.errors import ModelFailed, Notice
 from app.inference.chat import Chat
 from app.inference.metering import Meter
 from app.inference.prompt import Message
-from app.search.options import TREE_SEARCH_CALLS, SearchOptions, SearchResult
+from app.search.options import TREE_SEARCH_CALLS, SearchOptions
+from app.search.results import SearchResult
 from app.search.searcher import Searcher
 from app.store.database import Connection, Database
 from app.store.scope import Scope, resolve

@@ -31,6 +31,10 @@ def table_header(text: str) -> str | None:
     return next(reversed(_TABLE_HEAD.findall(text)), None)
 
 
+def is_list_item(text: str) -> bool:
+    return re.match(rf"{_LIST_ITEM}(?![*\d])", text) is not None
+
+
 def best_excerpt(text: str, matched: Sequence[Statement]) -> Range:
     """If no statement stands out, the heading is what matched, and the whole passage answers."""
     if not any(statement.match for statement in matched):
@@ -82,7 +86,8 @@ def _running_text(text: str, matched: Sequence[Statement], at: int) -> Range:
     start, end = matched[at].span
     before = matched[at - 1]
     is_close = at and end - before.span[0] <= QUOTE_LENGTH and before.text[0] != "|"
-    if is_close and before.match >= LEADS_UP * matched[at].match:
+    is_tail = at == 1 and before.text[0].islower()  # of a sentence in the chunk before
+    if is_close and not is_tail and before.match >= LEADS_UP * matched[at].match:
         start = before.span[0]
     for following in matched[at + 1 :]:
         changes_subject = "\n\n" in text[end : following.span[0]] and not following.match

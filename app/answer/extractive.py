@@ -13,10 +13,10 @@ from app.answer.reply import Citation
 from app.document.digest import plain
 from app.document.language import is_chinese
 from app.document.sentences import Range
-from app.search.options import Hit
+from app.search.results import Hit
 from app.store.chunks import StoredChunk
 
-OVERVIEW_SENTENCES = 9  # shared out among the sections, each of which gets from one to three
+OVERVIEW_SENTENCES = 9  # shared out among the sections, each of which gets from one to six
 OPENING_BONUS = 0.3  # a passage's first sentence tends to say what it is about
 
 
@@ -48,7 +48,7 @@ async def extract(grounder: Grounder, evidence: Evidence) -> tuple[str, list[Cit
 def _overview(grounder: Grounder, sources: Mapping[int, Hit]) -> tuple[str, list[Citation]]:
     """A line for each section, of the sentences that are most like its summary."""
     sections = [dict(run) for _, run in groupby(sources.items(), lambda s: s[1].chunk.node_id)]
-    count = min(max(OVERVIEW_SENTENCES // len(sections), 1), 3)
+    count = min(max(OVERVIEW_SENTENCES // len(sections), 1), 6)
     lines, citations = [], []
     for hits in sections:
         said = []
@@ -67,7 +67,9 @@ def _most_typical(grounder: Grounder, hits: Mapping[int, Hit], count: int) -> li
     about = f"{first.chunk.node_title} {first.section_summary}"
     matched = grounder.match_words(about, {number: hit.chunk for number, hit in hits.items()})
     prose = {s.text: s for s in matched if s.text[0] not in "|`!" and s.text[-1] not in ":："}
-    candidates = list(prose.values()) or matched[:1]
+    # An item means little without the line that introduces its list.
+    whole = [s for s in prose.values() if not excerpts.is_list_item(s.text)]
+    candidates = whole or list(prose.values()) or matched[:1]
     candidates[:1] = [replace(s, match=s.match + OPENING_BONUS) for s in candidates[:1]]
     best = sorted(candidates, key=lambda statement: -statement.match)[:count]
     return sorted(best, key=lambda statement: (statement.source, statement.span))

@@ -16,7 +16,7 @@ from app.document.terms import Tokenizer
 from app.errors import ModelFailed
 from app.inference.embedder import Passage
 from app.inference.models import Models
-from app.search.options import Hit
+from app.search.results import Hit
 from app.store.chunks import StoredChunk
 
 MIN_SHARED = 0.4  # of a sentence's words, to count as supported

@@ -10,7 +10,7 @@ from app.document.numbering import parse_label
 from app.document.references import cited_references, title_references
 from app.document.sentences import sentences
 from app.document.terms import words
-from app.search.options import Hit
+from app.search.results import Hit
 from app.store.chunks import chunks_at
 from app.store.database import Connection
 from app.store.trees import Node
@@ -36,7 +36,7 @@ def find_section(intent: Intent, nodes: Sequence[Node]) -> Node | None:
     # In "summarise the warranty section of the bike manual", the file only says where to look.
     if named:
         return max(named, key=lambda node: (node.parent_id is not None, len(_name(node))))
-    if nodes and topic <= set(words(f"{nodes[0].title} {_opening(nodes[0])}")):
+    if nodes and topic <= set(words(f"{_name(nodes[0])} {_opening(nodes[0])}")):
         return nodes[0]
     likely = {squash(title) for title in intent.sections[:1]}
     return next((node for node in nodes if squash(node.title) in likely), None)
@@ -71,7 +71,7 @@ def _holds(outer: Node, node: Node) -> bool:
 
 def _name(node: Node) -> str:
     if node.parent_id is None:
-        return PurePosixPath(node.title).stem
+        return re.sub(r"[-_]", " ", PurePosixPath(node.title).stem)
     label = parse_label(node.title)
     return label.rest if label else node.title
 

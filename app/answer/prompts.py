@@ -6,7 +6,7 @@ from dataclasses import replace
 from app.answer.context import render_context
 from app.answer.markers import MARKER
 from app.inference.prompt import DATA_RULE, Message, Prompt
-from app.search.options import Hit
+from app.search.results import Hit
 
 HISTORY_MESSAGES = 8
 CHAT_HISTORY_MESSAGES = 32  # plain chat has no sources to make room for

@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from app.answer import excerpts
 from app.answer.grounding import Grounder, Statement
-from app.document.references import cited_references, title_references
+from app.document.references import cited_references, title_references, without_references
 from app.document.sentences import Range
 from app.document.terms import Tokenizer, is_code, words
 from app.search.bm25 import idf
 from app.search.calibration import RELEVANT
-from app.search.options import Hit
+from app.search.results import Hit
 
 MAX_QUOTES = 3
 CONTENDER = 0.7  # of the best fused score, for a source to be read at all
@@ -30,6 +30,7 @@ ADDS = 0.3
 AS_RELEVANT = 0.25  # one that only adds words is within this of the first in `score`
 
 Sources = Mapping[int, Hit]  # by marker number
+Terms = Mapping[int, set[str]]  # of each source
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,8 @@ async def choose_quotes(
     grounder: Grounder, question: str, sources: Sources, latest: str | None = None
 ) -> list[Quote]:
     """Best first, and none if no source is relevant. ``latest`` is a follow-up's own words."""
-    relevant = _relevant(grounder.tokenizer, question, sources)
+    terms = {n: set(grounder.tokenizer.terms(_all_of(hit))) for n, hit in sources.items()}
+    relevant = _relevant(grounder.tokenizer, question, sources, terms)
     if latest:
         # The earlier question has found the topic; the new words choose within it.
         shares = {n: grounder.coverage(latest, _all_of(hit)) for n, hit in relevant.items()}
@@ -53,8 +55,8 @@ async def choose_quotes(
             question, relevant = latest, {n: h for n, h in relevant.items() if shares[n] == most}
     contenders = _contenders(relevant)
     if cited := _cited(cited_references(question), contenders):
-        return cited[:MAX_QUOTES]
-    scale = _Scale(grounder.tokenizer, question, sources)
+        return _in_document_meant(question, cited)[:MAX_QUOTES]
+    scale = _Scale(grounder.tokenizer, question, sources, terms)
     # Words that the headings have are true of every sentence below them.
     matched = {
         n: grounder.match_words(question, {n: hit.chunk}, ignoring=hit.chunk.node_path)
@@ -68,10 +70,9 @@ async def choose_quotes(
     return _without_repeats(scale, sorted(quotes, key=lambda quote: -quote.strength))
 
 
-def _relevant(tokenizer: Tokenizer, question: str, sources: Sources) -> Sources:
+def _relevant(tokenizer: Tokenizer, question: str, sources: Sources, terms: Terms) -> Sources:
     """A code decides by itself: E-9999 is not answered by a table of other errors."""
     codes = [word for word in words(question) if is_code(word) and word[0].isalpha()]
-    terms = {number: set(tokenizer.terms(_all_of(hit))) for number, hit in sources.items()}
     wanted = set(tokenizer.concepts(" ".join(code for code in codes if len(code) > 3)))
     numbers = {number for code in wanted for number in re.findall(r"\d{3,}", code)}
     known = " ".join(set().union(*terms.values()))
@@ -89,6 +90,14 @@ def _contenders(relevant: Sources) -> Sources:
     return {number: hit for number, hit in hits.items() if hit.fused_score >= CONTENDER * best}
 
 
+def _in_document_meant(question: str, quotes: Sequence[Quote]) -> list[Quote]:
+    """Every law has a 第十九条. The question's other words, if any, say which is meant."""
+    best = max(quote.hit.keyword_score or 0 for quote in quotes)
+    enough = CONTENDER * best if words(without_references(question)) else 0
+    meant = {q.hit.chunk.document_id for q in quotes if (q.hit.keyword_score or 0) >= enough}
+    return [quote for quote in quotes if quote.hit.chunk.document_id in meant]
+
+
 def _cited(references: Sequence[str], sources: Sources) -> list[Quote]:
     """The clauses that are asked for by number, whole, whether or not they are headings."""
     clauses = {reference for reference in references if reference.startswith("§clause")}
@@ -104,13 +113,12 @@ def _cited(references: Sequence[str], sources: Sources) -> list[Quote]:
 class _Scale:
     """Weighs quotes against a question. Words that few sources have tell them apart."""
 
-    def __init__(self, tokenizer: Tokenizer, question: str, sources: Sources) -> None:
+    def __init__(self, tokenizer: Tokenizer, question: str, sources: Sources, terms: Terms) -> None:
         self._tokenizer = tokenizer
         asked = tokenizer.concepts(question)
         self._phrases = set(pairwise(asked))
         self._best_rank = max((hit.fused_score for hit in sources.values()), default=0) or 1
-        held = [set(tokenizer.terms(_all_of(hit))) for hit in sources.values()]
-        spread = {word: sum(word in terms for terms in held) for word in asked}
+        spread = {word: sum(word in held for held in terms.values()) for word in asked}
         self.weights = {w: idf(n, 2 * len(sources)) if n else 0 for w, n in spread.items()}
 
     def share(self, held: frozenset[str]) -> float:

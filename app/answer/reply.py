@@ -8,7 +8,8 @@ from uuid import UUID
 from app.errors import Notice
 from app.inference.metering import Usage
 from app.inference.prompt import Message
-from app.search.options import SearchOptions, SearchResult
+from app.search.options import SearchOptions
+from app.search.results import SearchResult
 from app.store.chunks import StoredChunk
 from app.store.scope import Scope
 

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from app.answer.reply import Question
-from app.api.access import Caller
+from app.api.access import Caller, no_collection
 from app.api.schemas.answers import AskIn
 from app.api.schemas.search import HitOut, SearchFields, SearchIn, SearchOut
 from app.errors import Notice
 from app.inference.metering import Meter
 from app.runtime import Runtime
 from app.search.options import TREE_SEARCH_CALLS
-from app.store.documents import collection_exists
+from app.store.collections import collection_exists
 from app.store.scope import Scope, require_visible
 
 
@@ -37,8 +37,8 @@ async def search(mulu: Runtime, caller: Caller, body: SearchIn) -> SearchOut:
         and not found.hits
         and not await mulu.database.run(lambda c: collection_exists(c, name))
     ):
-        notice = Notice("collection_not_found", f"There is no collection {name!r}.")
-        found = replace(found, notices=(notice,))
+        absent = no_collection(name)
+        found = replace(found, notices=(Notice(absent.code, str(absent)),))
     return SearchOut(
         query=body.query,
         strategy=found.strategy,

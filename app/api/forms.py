@@ -40,13 +40,9 @@ async def read_upload(
 def form_schema(shape: type[VersionFields]) -> dict[str, Any]:
     """The OpenAPI description of a body that ``read_upload`` reads."""
     properties = {
-        name: {
-            "type": "integer"
-            if "size" in name or name in ("max_rows", "chunk_overlap")
-            else "string"
-        }
-        | ({"description": field.description} if field.description else {})
-        for name, field in shape.model_fields.items()
+        name: {"type": "integer" if field["anyOf"][0].get("type") == "integer" else "string"}
+        | ({"description": field["description"]} if "description" in field else {})
+        for name, field in shape.model_json_schema()["properties"].items()
     }
     properties["file"] = {"type": "string", "format": "binary"}
     schema = {"type": "object", "required": ["file"], "properties": properties}

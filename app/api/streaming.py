@@ -1,6 +1,7 @@
 """Server-sent events, and work that stops when its client goes away."""
 
 import asyncio
+import logging
 from collections.abc import AsyncGenerator, Coroutine
 from contextlib import aclosing
 from typing import Any, TypeVar
@@ -10,6 +11,10 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
+from app.errors import MuluError
+
+log = logging.getLogger(__name__)
+
 T = TypeVar("T")
 
 KEEP_ALIVE_SECONDS = 15  # proxies close a silent stream, and a model may think for longer
@@ -18,6 +23,14 @@ KEEP_ALIVE_SECONDS = 15  # proxies close a silent stream, and a model may think 
 def sse(data: object, event: str | None = None) -> bytes:
     name = f"event: {event}\n" if event else ""
     return f"{name}data: ".encode() + pydantic_core.to_json(data) + b"\n\n"
+
+
+def stream_failure(cause: Exception) -> MuluError:
+    """The status has been sent, so only the stream can tell the client."""
+    if isinstance(cause, MuluError):
+        return cause
+    log.error("An answer failed unexpectedly", exc_info=cause)
+    return MuluError("The answer failed unexpectedly; see the log.")
 
 
 async def until_disconnect(receive: Receive, work: Coroutine[Any, Any, T]) -> T:

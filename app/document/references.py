@@ -56,6 +56,10 @@ def cited_references(query: str) -> list[str]:
     ]
 
 
+def without_references(query: str) -> str:
+    return _CITED.sub(" ", fold(query))
+
+
 def _references(label: Label) -> list[str]:
     number = ".".join(map(str, label.number))
     if len(label.number) > 1:

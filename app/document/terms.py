@@ -19,6 +19,7 @@ _LETTERS = rf"[^\W_{_UNSPACED}]+"
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|({_LETTERS}(?:[-_./']{_LETTERS})*)")
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:[-_./'][a-z0-9]+)*")  # the same words, found much faster
 _PARTS = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+")
+_VERSION = re.compile(r"v(\d+(?:\.\d+){2,})")  # people add the v where a text has none
 _FIGURE_TARGET = re.compile(r"\]\((?:images/\w+|data:[^)\s]*)\)")
 _CHARACTER = re.compile(f"[{HAN}]")
 _GROUPED_DIGITS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
@@ -110,6 +111,8 @@ def _concept(word: str) -> tuple[str, ...]:
     token = _TOKEN.match(word)
     if token and token[1]:
         return tuple(word[i : i + 2] for i in range(0, len(word) - 1, 2)) or (word,)
+    if version := _VERSION.fullmatch(word):
+        return (version[1],)
     terms = _word_terms(word)
     return terms[-1:] if is_code(word) else terms[: len(_PARTS.findall(word))]
 

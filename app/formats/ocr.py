@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 from app.document.blocks import Box
 from app.errors import SetupError, UnreadableFile
 
-INSTALL_HINT = 'Install the ocr extra: pip install "mulu[ocr]".'
+INSTALL_HINT = 'Install the ocr extra in Mulu\'s environment: pip install "mulu[ocr]".'
 MAX_SIDE = 2000  # pixels; the engine shrinks anything larger to this
 _BITMAPS = ("PNG", "JPEG", "JPEG2000", "TIFF", "GIF", "WEBP", "BMP")  # EPS would run Ghostscript
 _MIN_SIDE = 12  # pixels; nothing smaller holds a legible line

@@ -1,6 +1,6 @@
 """Put exact matches first: cited clauses and sections, codes, and quoted phrases."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 
 import numpy as np
@@ -21,12 +21,8 @@ def exact_bonuses(
     query: Query, postings: Mapping[str, PostingList], keyword: Scores
 ) -> dict[int, float]:
     """Bonuses for the chunks that a cited number leads to, or that hold the query's codes."""
-    # "第三章第二十条" means the clause, so the kind of number that is cited last decides.
     cited = [term for term in query.references if term in postings]
-    kind = next((t for t in cited if t.startswith("§clause")), cited[-1] if cited else "").split()[
-        :1
-    ]
-    weights = {term: EXACT_BONUS for term in cited if term.split()[:1] == kind}
+    weights = dict.fromkeys(_narrowest(cited), EXACT_BONUS)
     weights |= {term: CODE_BONUS / len(query.codes) for term in query.codes if term in postings}
     bonuses = Scores.summed(
         [
@@ -38,6 +34,13 @@ def exact_bonuses(
     ranked = Scores(bonuses.addresses, 1000 * bonuses.values + keyword.at(bonuses.addresses))
     best = list(ranked.top(MAX_EXACT))
     return dict(zip(best, bonuses.at(best).tolist(), strict=True))
+
+
+def _narrowest(references: Sequence[str]) -> list[str]:
+    """第三章第二十条 means the clause. Without one, the kind of number that is cited last."""
+    kinds = [reference.split()[0] for reference in references]
+    meant = ["§clause"] if "§clause" in kinds else kinds[-1:]
+    return [reference for reference, kind in zip(references, kinds, strict=True) if kind in meant]
 
 
 def phrase_suspects(

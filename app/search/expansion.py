@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from app.search.options import Expand, Hit
+from app.search.options import Expand
+from app.search.results import Hit
 from app.store.chunks import StoredChunk, chunks_at
 from app.store.database import Connection
 from app.store.revisions import get_text

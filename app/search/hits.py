@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from app.document.postings import address, split_address
 from app.search import calibration
 from app.search.hybrid import Ranking
-from app.search.options import Hit, Visit
 from app.search.recall import Probe
+from app.search.results import Hit, Visit
 from app.store.chunks import chunks_at
 from app.store.database import Snapshot, together
 from app.store.documents import ids_by_key

@@ -9,7 +9,7 @@ from app.inference.embedder import Passage
 from app.inference.reranker import Reranker
 from app.search.calibration import with_reranker
 from app.search.exact import EXACT_BONUS
-from app.search.options import Hit
+from app.search.results import Hit
 
 DEPTH = 20
 RERANKER_SHARE = 2 / 3  # on the sets in docs/benchmarks.md, it does worse alone
@@ -24,10 +24,8 @@ def blend(hits: Sequence[Hit], logits: Sequence[float]) -> list[Hit]:
     """Mix the standardised scores. A cited clause or a quoted phrase stays in front."""
     if not hits:
         return []
-    fused = np.array([hit.fused_score for hit in hits])
-    mixed = RERANKER_SHARE * _standardise(np.array(logits)) + (1 - RERANKER_SHARE) * _standardise(
-        fused
-    )
+    fused = _standardise(np.array([hit.fused_score for hit in hits]))
+    mixed = RERANKER_SHARE * _standardise(np.array(logits)) + (1 - RERANKER_SHARE) * fused
     ordering = (1 + np.tanh(mixed / 2)) / 2 + EXACT_BONUS * np.array([hit.exact for hit in hits])
     blended = [
         replace(

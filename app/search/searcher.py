@@ -12,9 +12,10 @@ from app.search.expansion import expand_hits
 from app.search.fusion import Recipe
 from app.search.hits import fetch_hits
 from app.search.hybrid import rank
-from app.search.options import Expand, Hit, SearchOptions, SearchResult, Strategy, Visit
+from app.search.options import Expand, SearchOptions, Strategy
 from app.search.query import parse_query
 from app.search.recall import Probe, QueryVector
+from app.search.results import Hit, SearchResult, Visit
 from app.search.tree.navigator import Navigator
 from app.store.database import Database
 from app.store.embedding_models import list_models

@@ -8,8 +8,7 @@ import asyncpg
 
 from app.document.postings import address
 from app.store.database import Connection
-from app.store.rows import Page, decode, page_of
-from app.store.trees import address_columns
+from app.store.rows import Page, address_columns, decode, page_of
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from pydantic import JsonValue
 from app.document.changes import Changes
 from app.document.reading import PICTURES_PENDING
 from app.errors import MuluError, NotAvailable, NotFound, Notice
+from app.store.collections import ensure_collection
 from app.store.database import Connection
 from app.store.revisions import IndexSettings, Versions
 from app.store.rows import Page, decode, decode_all, page_of
@@ -103,13 +104,6 @@ class DocumentFilter:
     name: str | None = None  # part of the file name
 
 
-@dataclass(frozen=True, slots=True)
-class Collection:
-    name: str
-    documents: int
-    created_at: datetime
-
-
 _SELECT = """
     SELECT d.*, c.name AS collection, t.description AS summary, t.total_pages,
            jsonb_build_object('stage', d.stage, 'done', d.done, 'total', d.total) AS progress,
@@ -193,7 +187,7 @@ async def insert_document(
         """INSERT INTO documents (id, collection_id, filename, latest_revision, status)
            VALUES ($1, $2, $3, $4, 'queued')""",
         document_id,
-        await _collection_id(connection, collection),
+        await ensure_collection(connection, collection),
         filename,
         revision_id,
     )
@@ -214,7 +208,7 @@ async def describe_document(
            WHERE id = $1""",
         document_id,
         metadata,
-        await _collection_id(connection, collection) if collection else None,
+        await ensure_collection(connection, collection) if collection else None,
         source_path,
     )
 
@@ -259,31 +253,6 @@ async def delete_document(connection: Connection, document_id: UUID) -> None:
 async def count_by_status(connection: Connection) -> dict[Status, int]:
     rows = await connection.fetch("SELECT status, count(*) FROM documents GROUP BY status")
     return dict.fromkeys(Status, 0) | {Status(status): count for status, count in rows}
-
-
-async def list_collections(connection: Connection, access: Scope) -> list[Collection]:
-    """Those that hold a document."""
-    arguments: list[object] = []
-    rows = await connection.fetch(
-        f"""SELECT c.name, c.created_at, count(*) AS documents
-            FROM collections c JOIN documents d ON d.collection_id = c.id
-            WHERE {scope_sql(access, arguments)} GROUP BY c.id ORDER BY c.name""",
-        *arguments,
-    )
-    return decode_all(Collection, rows)
-
-
-async def collection_exists(connection: Connection, name: str) -> bool:
-    return bool(await connection.fetchval("SELECT true FROM collections WHERE name = $1", name))
-
-
-async def _collection_id(connection: Connection, name: str) -> int:
-    find = "SELECT id FROM collections WHERE name = $1"
-    if (found := await connection.fetchval(find, name)) is None:
-        insert = "INSERT INTO collections (name) VALUES ($1) ON CONFLICT DO NOTHING"
-        await connection.execute(insert, name)
-        found = await connection.fetchval(find, name)
-    return int(found)
 
 
 async def ids_by_key(connection: Connection, doc_keys: Iterable[int]) -> dict[int, UUID]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from app.store.database import Connection
 from app.store.embedding_models import EmbeddingModel
+from app.store.rows import address_columns
 from app.store.scope import ResolvedScope
-from app.store.trees import address_columns
 from app.store.vector_index import EXACT_ROWS, Table, indexed_rows
 from app.store.vectors import Vectors
 
@@ -64,7 +64,7 @@ async def nearest(
             found = await _approximate(connection, target, scope, model, query, limit)
             if len(found.cosines) >= limit // 4:
                 return found
-    return await scan_exactly(connection, target, scope, model, query, limit)
+    return await _exact(connection, target, scope, model, query, limit)
 
 
 def search_width(rows: int) -> int:
@@ -73,7 +73,7 @@ def search_width(rows: int) -> int:
     return min(max(200, round(200 * (rows / 100_000) ** 0.5)), 1000)
 
 
-async def scan_exactly(
+async def _exact(
     connection: Connection,
     target: Target,
     scope: ResolvedScope,

@@ -1,4 +1,4 @@
-"""Rows in and out: bulk inserts, decoding to frozen dataclasses, and paging."""
+"""Rows in and out: bulk inserts, addresses, decoding to frozen dataclasses, and paging."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 import asyncpg
 from pydantic import TypeAdapter
 
+from app.document.postings import split_address
 from app.store.database import Connection
 
 T = TypeVar("T")
@@ -47,3 +48,8 @@ async def copy_rows(connection: Connection, table: str, rows: Iterable[Sequence[
     remaining = iter(rows)
     while portion := list(islice(remaining, _COPY_ROWS)):
         await connection.copy_records_to_table(table, records=portion)
+
+
+def address_columns(addresses: Sequence[int]) -> tuple[list[int], list[int]]:
+    pairs = [split_address(value) for value in addresses]
+    return [key for key, _ in pairs], [ordinal for _, ordinal in pairs]

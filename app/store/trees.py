@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from app.document.postings import address, split_address
+from app.document.postings import address
 from app.errors import NotFound
 from app.store.database import Connection
-from app.store.rows import decode, decode_all
+from app.store.rows import address_columns, decode, decode_all
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,8 +102,3 @@ async def node_addresses(
     query = "SELECT id, doc_key, ordinal FROM doc_nodes WHERE id = ANY($1) AND doc_key = ANY($2)"
     rows = await connection.fetch(query, node_ids, doc_keys)
     return {node_id: address(key, ordinal) for node_id, key, ordinal in rows}
-
-
-def address_columns(addresses: Sequence[int]) -> tuple[list[int], list[int]]:
-    pairs = [split_address(value) for value in addresses]
-    return [key for key, _ in pairs], [ordinal for _, ordinal in pairs]

@@ -89,6 +89,29 @@ def test_a_short_section_is_its_own_summary(manuals):
     assert checked(manuals, reply) == f"{reply['sources'][0]['content']} [1]"
 
 
+def test_a_clause_is_quoted_from_the_law_that_is_named(mulu):
+    mulu.upload("租赁条例.md", "第一条 租期最长五年。\n\n第二条 押金不超过两个月。")
+    mulu.upload("消防规定.md", "第一条 通道保持畅通。\n\n第二条 每年演练一次。")
+    assert checked(mulu, mulu.ask("消防规定第二条")) == "第二条 每年演练一次。 [1]"
+    assert len(mulu.ask("第二条")["citations"]) == 2
+
+
+def test_a_document_is_summarised_by_a_few_words_of_its_file_name(mulu):
+    text = "# Methods\n\nWe counted nests.\n\n# Results\n\nThere were nine."
+    mulu.upload("2024_heron-survey.md", text)
+    answer = checked(mulu, mulu.ask("Summarise the heron survey"))
+    assert [line.split()[1] for line in answer.splitlines()] == ["Methods:", "Results:"]
+
+
+def test_a_summary_takes_no_item_out_of_its_list(mulu):
+    clause = "第{0}条 承租人对房屋{0}不得有下列行为：\n\n（一）承租人损坏房屋和设施。\n\n"
+    rule = "第{0}条 合同期满的，双方另行协商第{0}项。\n\n"
+    text = "".join(clause.format(n) + rule.format(n + 1) for n in range(1, 30, 2))
+    mulu.upload("租约.md", f"# 第一章 承租人\n\n{text}", wait="searchable")
+    answer = checked(mulu, mulu.ask("总结第一章"))
+    assert "另行协商" in answer and "（一）" not in answer
+
+
 def test_a_numbered_section_is_looked_for_within_its_chapter(mulu):
     chapter = "# 第{0}章 {1}\n\n## 第一节 范围\n\n{1}的范围。\n\n## 第二节 期限\n\n{1}的期限。\n\n"
     mulu.upload("rules.md", chapter.format("一", "租赁") + chapter.format("二", "借款"))

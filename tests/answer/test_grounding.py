@@ -8,7 +8,7 @@ from app.answer.grounding import Grounder
 from app.answer.quantities import has_invented_figure
 from app.document.terms import Tokenizer
 from app.inference.models import Models
-from app.search.options import Hit
+from app.search.results import Hit
 from app.store.chunks import StoredChunk
 from tests.conftest import make_settings
 from tests.support.model import shown

@@ -33,6 +33,11 @@ def test_a_code_is_one_term_however_it_is_joined():
     assert "2.3.1" in terms("v2.3.1") and "2.3.1" not in terms("v2.3.10")
 
 
+def test_a_number_is_matched_with_or_without_its_v():
+    (concept,) = Tokenizer().concepts("V6.2.1")
+    assert concept in terms("| 6.2.1 | Verify it |") and concept in terms("since v6.2.1")
+
+
 def test_a_word_that_no_dictionary_has_is_found_inside_a_sentence():
     assert {"翎鸮", "鸮镇"} <= set(terms("翎鸮镇")) & set(terms("请启动翎鸮镇流器"))
 
@@ -83,6 +88,12 @@ def test_sentences_end_at_full_stops_but_not_at_abbreviations_or_list_numbers():
         "他说：“好。”",
         "然后走了！",
     ]
+
+
+def test_a_footnotes_number_does_not_hide_the_end_of_a_sentence():
+    said = ["It is settled.46", "See section 2(a).47", "Fig.3 Shows part 2.5 Above."]
+    text = " ".join(said)
+    assert [text[a:b] for a, b in sentences(text)] == said
 
 
 def test_postings_round_trip_across_blocks():

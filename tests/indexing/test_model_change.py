@@ -7,8 +7,10 @@ import pytest
 
 from app.cli import reindexing
 from app.indexing import parts
+from app.indexing.model_change import MIN_QUEUED, ModelChange
 from tests.conftest import run
 from tests.support.endpoint import Endpoint, Refusal, word_vector
+from tests.support.jobs import embedding
 from tests.support.revising import (
     HANDBOOK,
     correct,
@@ -199,3 +201,17 @@ def test_stale_documents_stay_searchable_and_are_reindexed_from_their_originals(
     assert (after["versions"], after["version"], after["changes"]["embedded"]) == (current, 1, 1)
     assert "seals" in mulu.text(id) and ("#", "Taps") in outline(mulu, id)
     assert [node["id"] for node in mulu.nodes(id)] == [node["id"] for node in nodes]
+
+
+def test_a_change_of_model_queues_the_oldest_few_documents_and_not_all(start, endpoint):
+    before = start()
+    for n in range(MIN_QUEUED + 3):
+        before.upload(f"{n}.md", f"Note {n}.")
+    url = before.settings.database_url
+    before.stop()
+    mulu = start(worker=False, database_url=url, **embedding(endpoint))
+    change = ModelChange(mulu.runtime.parts)
+    for _ in range(2):  # the second finds the queue still full
+        mulu.call(change.advance())
+    queued = mulu.sql("SELECT filename FROM indexing_jobs JOIN documents d ON d.id = document_id")
+    assert {name for (name,) in queued} == {f"{n}.md" for n in range(MIN_QUEUED)}

@@ -13,7 +13,8 @@ from app.api.dependencies import Mulu, Who
 from app.api.problems import error_responses
 from app.api.schemas.base import MAX_QUERY, ForeignBody, Reply, Text
 from app.inference.metering import Meter
-from app.search.options import Hit, SearchOptions
+from app.search.options import SearchOptions
+from app.search.results import Hit
 from app.store.documents import Metadata, list_documents
 from app.store.scope import Scope
 

@@ -19,11 +19,11 @@ from app.api.adapters.sources import collection_scope
 from app.api.dependencies import Mulu, Who
 from app.api.problems import error_responses
 from app.api.schemas.base import MAX_QUERY, ForeignBody, Reply, Text
-from app.api.streaming import EventStream, sse, until_disconnect
-from app.errors import InvalidInput, MuluError
+from app.api.streaming import EventStream, sse, stream_failure, until_disconnect
+from app.errors import InvalidInput
 from app.inference.prompt import Message
 from app.runtime import Runtime
-from app.store.documents import list_collections
+from app.store.collections import list_collections
 
 HOUSEKEEPING = "### Task:"  # how Open WebUI asks for a chat's title, tags and follow-ups
 
@@ -190,7 +190,8 @@ async def _frames(
                     yield chunk(_finish_reason(event))
                     if options.include_usage:
                         yield sse({**head, "choices": [], "usage": _usage(event)})
-        except MuluError as error:
+        except Exception as cause:
+            error = stream_failure(cause)
             yield sse(_error(error.status, error.code, str(error)))
         yield b"data: [DONE]\n\n"
 

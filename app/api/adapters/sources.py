@@ -8,7 +8,7 @@ from app.api.access import Caller, no_collection
 from app.document.tree import PATH_SEPARATOR
 from app.runtime import Runtime
 from app.store.chunks import StoredChunk
-from app.store.documents import collection_exists
+from app.store.collections import collection_exists
 from app.store.scope import Scope
 
 

@@ -10,11 +10,11 @@ from uuid import UUID
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import StreamingResponse
 
+from app.api.access import no_collection
 from app.api.dependencies import Mulu, Who, require_admin
 from app.api.schemas.base import CollectionName
-from app.errors import NotFound
 from app.indexing.archive import ImportReport, export_archive, import_archive
-from app.store.documents import collection_exists
+from app.store.collections import collection_exists
 from app.store.scope import Scope, require_visible
 
 router = APIRouter(tags=["archives"])
@@ -35,7 +35,7 @@ async def export_documents(
         await require_visible(connection, scope, who.access)
         # A slip of the pen must not pass for a backup of nothing.
         if collection and not await collection_exists(connection, collection):
-            raise NotFound(f"There is no collection {collection!r}.", code="collection_not_found")
+            raise no_collection(collection)
     with ExitStack() as stack:
         spool = stack.enter_context(tempfile.TemporaryFile())
         await export_archive(mulu.database, scope, spool)

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from app.api.dependencies import Mulu, Paging, Reading, Visible, Who, Writable
 from app.api.schemas.base import CollectionName, Listing, Text, listing
 from app.api.schemas.documents import CollectionOut, DocumentOut, DocumentPatch
-from app.store import documents
+from app.store import collections, documents
 from app.store.documents import DocumentFilter, Status
 from app.store.scope import Scope
 
@@ -71,5 +71,5 @@ async def cancel_indexing(document_id: Writable, mulu: Mulu, who: Who) -> Docume
 @router.get("/collections")
 async def list_collections(connection: Reading, who: Who, paging: Paging) -> Listing[CollectionOut]:
     """List the collections that hold documents."""
-    found = await documents.list_collections(connection, who.access)
+    found = await collections.list_collections(connection, who.access)
     return listing(paging.cut(found), CollectionOut.model_validate)

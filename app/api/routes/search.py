@@ -1,6 +1,5 @@
 """Search and ask."""
 
-import logging
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
@@ -11,10 +10,7 @@ from app.api import asking
 from app.api.dependencies import Mulu, Who
 from app.api.schemas.answers import AnswerFields, AskIn, AskOut, SourceFields
 from app.api.schemas.search import SearchIn, SearchOut
-from app.api.streaming import EventStream, sse, until_disconnect
-from app.errors import MuluError
-
-log = logging.getLogger(__name__)
+from app.api.streaming import EventStream, sse, stream_failure, until_disconnect
 
 router = APIRouter(tags=["search"])
 
@@ -60,12 +56,6 @@ async def _frames(sources: Sources, events: AsyncGenerator[Event]) -> AsyncGener
                         yield sse(checked, "citations")
                         yield sse({"usage": fields.pop("usage")}, "usage")
                         yield sse({**fields, "conversation_id": sources.conversation_id}, "done")
-        except MuluError as error:
-            yield _error_frame(error)
-        except Exception:  # the status has been sent, so only the stream can tell the client
-            log.exception("An answer failed unexpectedly")
-            yield _error_frame(MuluError("The answer failed unexpectedly; see the log."))
-
-
-def _error_frame(error: MuluError) -> bytes:
-    return sse({"status": error.status, "code": error.code, "detail": str(error)}, "error")
+        except Exception as cause:
+            error = stream_failure(cause)
+            yield sse({"status": error.status, "code": error.code, "detail": str(error)}, "error")

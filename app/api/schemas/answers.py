@@ -10,7 +10,7 @@ from app.api.schemas.contents import ChunkOut
 from app.api.schemas.search import HitOut, SearchFields, chunk_fields
 from app.errors import Notice
 from app.inference.metering import Usage
-from app.search.options import Visit
+from app.search.results import Visit
 
 
 class AskIn(SearchFields):

@@ -9,7 +9,8 @@ from app.api.access import Caller
 from app.api.schemas.base import Body, CollectionName, QueryText, Reply, Text
 from app.api.schemas.contents import ChunkOut
 from app.errors import Notice
-from app.search.options import Expand, Hit, SearchOptions, Strategy, Visit
+from app.search.options import Expand, SearchOptions, Strategy
+from app.search.results import Hit, Visit
 from app.store.chunks import StoredChunk
 from app.store.scope import Condition, Operator, Scope
 

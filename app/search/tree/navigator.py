@@ -10,8 +10,9 @@ from app.errors import ModelFailed, Notice
 from app.inference.chat import Chat
 from app.inference.metering import Meter, OutOfCalls
 from app.inference.models import RERANKER_PATIENCE, Models
-from app.search.options import TREE_SEARCH_CALLS, Strategy, Visit
+from app.search.options import TREE_SEARCH_CALLS, Strategy
 from app.search.recall import Probe
+from app.search.results import Visit
 from app.search.tree import prefilter, walks
 from app.search.tree.judge import ChatJudge, Judge, RerankerJudge, VerdictCache
 from app.search.tree.one_call import choose_sections

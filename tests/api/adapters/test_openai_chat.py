@@ -4,6 +4,7 @@ import openai
 import pytest
 from markdown_it import MarkdownIt
 
+from app.api.adapters import openai_chat
 from tests.formats.samples import pdf
 from tests.support.endpoint import STALL, Endpoint, Pieces, Refusal
 from tests.support.server import eventually
@@ -137,6 +138,13 @@ def test_a_failed_model_gives_an_extracted_answer_that_says_so(client, model):
     model.chat = lambda body: Refusal(500)
     content = complete(client).choices[0].message.content
     assert "13 months" in content and "\n> The answer is extracted" in content
+
+
+def test_a_fault_in_mulu_ends_a_stream_with_an_error_that_hides_it(client, model, monkeypatch):
+    monkeypatch.setattr(openai_chat, "footer", lambda *_: {}["a secret"])
+    with pytest.raises(openai.APIError, match="failed unexpectedly") as raised:
+        list(complete(client, stream=True))
+    assert "secret" not in str(raised.value)
 
 
 def test_an_answer_that_is_cut_short_finishes_with_length(client, model):
