@@ -158,8 +158,9 @@ def _follow(
 ) -> None:
     """The server indexes while files are still being sent, so one count covers both."""
     due = [t for t in transfers if t.step is not Step.FOLLOW] + pending
+    begun = share_done([t.document if t.step is Step.FOLLOW else {} for t in due])
     pause, told = 0.03, False
-    with showing("Indexing", len(transfers)) as report:
+    with showing("Indexing", len(transfers), start=begun) as report:
         while sending or pending:
             time.sleep(pause := min(1.2 * pause, 1))
             while sending and sending[0].done():
