@@ -9,9 +9,11 @@ from app.document.references import clause_reference
 from app.document.sentences import Range, trimmed
 
 QUOTE_LENGTH = 320  # characters of running text; a clause or a list of steps is quoted whole
+RIVAL_ROW = 0.6  # of the best row's match, for an earlier row to be quoted too
 LEADS_UP = 0.5  # of the best sentence's match, for the one before it to be quoted too
 
-_LIST_ITEM = r"[ ]*(?:[-*+•]|[(（]?(?:\d{1,2}|[一二三四五六七八九十]{1,3})[.)）、])"
+_NUMBER = r"[(（]?(?:\d{1,2}|[一二三四五六七八九十]{1,3})[.)）、]|\d{1,2}(?= [A-Z])"
+_LIST_ITEM = rf"[ ]*(?:[-*+•]|{_NUMBER})"
 # Each is one thing to a reader, together with the line that introduces it.
 _LIST = re.compile(
     rf"(?:^.*[:：]\n+)?(?:^{_LIST_ITEM}.*(?:\n[ ]+.*)*(?:\n+|\Z)){{2,}}", re.MULTILINE
@@ -70,15 +72,25 @@ def _units(text: str) -> list[Range]:
 
 
 def _rows(matched: Sequence[Statement], at: int) -> Range:
-    """The rows that match as well as the best. Where that is the header, all of its table."""
-    is_header = at + 1 < len(matched) and matched[at + 1].span[0] - matched[at].span[1] > 4
+    """The rows that match about as well as the best. Where that is the header, all of its table."""
     last = at
     for n, row in enumerate(matched[at + 1 :], start=at + 1):
         if not row.text.startswith("|") or row.span[1] - matched[at].span[0] > 3 * QUOTE_LENGTH:
             break
-        if is_header or row.match >= matched[at].match:
+        if _is_header(matched, at) or row.match >= matched[at].match:
             last = n
-    return matched[at].span[0], matched[last].span[1]
+    first = at
+    for n, row in reversed(list(enumerate(matched[:at]))):
+        if not row.text.startswith("|") or matched[last].span[1] - row.span[0] > QUOTE_LENGTH:
+            break
+        if row.match >= RIVAL_ROW * matched[at].match and not _is_header(matched, n):
+            first = n
+    return matched[first].span[0], matched[last].span[1]
+
+
+def _is_header(matched: Sequence[Statement], at: int) -> bool:
+    """The rule under it is no statement, and so leaves a gap."""
+    return at + 1 < len(matched) and matched[at + 1].span[0] - matched[at].span[1] > 4
 
 
 def _running_text(text: str, matched: Sequence[Statement], at: int) -> Range:

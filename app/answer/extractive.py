@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from app.answer import excerpts
 from app.answer.evidence import Evidence
@@ -13,6 +13,7 @@ from app.answer.reply import Citation
 from app.document.digest import plain
 from app.document.language import is_chinese
 from app.document.sentences import Range
+from app.document.tree import PATH_SEPARATOR
 from app.search.results import Hit
 from app.store.chunks import StoredChunk
 
@@ -46,8 +47,9 @@ async def extract(grounder: Grounder, evidence: Evidence) -> tuple[str, list[Cit
 
 
 def _overview(grounder: Grounder, sources: Mapping[int, Hit]) -> tuple[str, list[Citation]]:
-    """A line for each section, of the sentences that are most like its summary."""
-    sections = [dict(run) for _, run in groupby(sources.items(), lambda s: s[1].chunk.node_id)]
+    """A line for each subsection, of the sentences that are most like its summary."""
+    parts = _part_titles(sources)
+    sections = [dict(run) for _, run in groupby(sources.items(), lambda s: parts[s[0]])]
     count = min(max(OVERVIEW_SENTENCES // len(sections), 1), 6)
     lines, citations = [], []
     for hits in sections:
@@ -57,8 +59,16 @@ def _overview(grounder: Grounder, sources: Mapping[int, Hit]) -> tuple[str, list
             citations.append(cite(number, hits[number].chunk, [s.span for s in chosen]))
             said += [*(disarm(plain(s.text).strip("| ")) for s in chosen), f"[{number}]"]
         if said:
-            lines.append(f"- {disarm(citations[-1].chunk.node_title)}: {' '.join(said)}")
+            lines.append(f"- {disarm(parts[min(hits)])}: {' '.join(said)}")
     return "\n".join(lines), citations
+
+
+def _part_titles(sources: Mapping[int, Hit]) -> dict[int, str]:
+    """For each source, its section one level below the one that holds them all."""
+    paths = {number: hit.chunk.node_path.split(PATH_SEPARATOR) for number, hit in sources.items()}
+    below_root = [paths[number] for number, hit in sources.items() if hit.chunk.level]
+    shared = len([*takewhile(lambda titles: len(set(titles)) == 1, zip(*below_root, strict=False))])
+    return {number: path[: shared + 1][-1] for number, path in paths.items()}
 
 
 def _most_typical(grounder: Grounder, hits: Mapping[int, Hit], count: int) -> list[Statement]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from app.answer import excerpts
 from app.answer.grounding import Grounder, Statement
-from app.document.references import cited_references, title_references, without_references
+from app.document.references import cited_references, title_references
 from app.document.sentences import Range
 from app.document.terms import Tokenizer, is_code, words
 from app.search.bm25 import idf
@@ -55,11 +55,11 @@ async def choose_quotes(
             question, relevant = latest, {n: h for n, h in relevant.items() if shares[n] == most}
     contenders = _contenders(relevant)
     if cited := _cited(cited_references(question), contenders):
-        return _in_document_meant(question, cited)[:MAX_QUOTES]
+        return cited[:MAX_QUOTES]
     scale = _Scale(grounder.tokenizer, question, sources, terms)
-    # Words that the headings have are true of every sentence below them.
+    # Words that the file name or the headings have are true of every sentence below them.
     matched = {
-        n: grounder.match_words(question, {n: hit.chunk}, ignoring=hit.chunk.node_path)
+        n: grounder.match_words(question, {n: hit.chunk}, ignoring=_headings(hit, None))
         for n, hit in contenders.items()
     }
     quotes = [scale.weigh(n, hit, matched[n]) for n, hit in contenders.items()]
@@ -88,14 +88,6 @@ def _contenders(relevant: Sources) -> Sources:
     hits = {number: hit for number, hit in relevant.items() if hit.exact} or relevant
     best = max((hit.fused_score for hit in hits.values()), default=0)
     return {number: hit for number, hit in hits.items() if hit.fused_score >= CONTENDER * best}
-
-
-def _in_document_meant(question: str, quotes: Sequence[Quote]) -> list[Quote]:
-    """Every law has a 第十九条. The question's other words, if any, say which is meant."""
-    best = max(quote.hit.keyword_score or 0 for quote in quotes)
-    enough = CONTENDER * best if words(without_references(question)) else 0
-    meant = {q.hit.chunk.document_id for q in quotes if (q.hit.keyword_score or 0) >= enough}
-    return [quote for quote in quotes if quote.hit.chunk.document_id in meant]
 
 
 def _cited(references: Sequence[str], sources: Sources) -> list[Quote]:

@@ -10,7 +10,7 @@ from app.document.chunker import Chunk, ChunkSettings, chunk_document
 from app.document.digest import Digest, digest_sections
 from app.document.postings import NodeTerms, PostingRow, pack_chunks, pack_nodes
 from app.document.references import clause_reference, title_references
-from app.document.terms import Tokenizer, in_file_name
+from app.document.terms import Tokenizer, in_name
 from app.document.tree import Section, build_tree
 
 
@@ -41,6 +41,7 @@ def analyse(
     settings: ChunkSettings,
     tokenizer: Tokenizer,
     written: Mapping[str, Digest],
+    title: str | None = None,
 ) -> Analysis:
     """``written`` holds a chat model's digests by content hash; other sections get extracts."""
     sections = build_tree(canonical, filename)
@@ -48,7 +49,8 @@ def analyse(
     digests = tuple(written.get(s.content_hash, extracts[s.ordinal]) for s in sections)
     chunks = chunk_document(canonical, sections, settings)
     bodies = [Counter(tokenizer.search_terms(canonical.text[c.start : c.end])) for c in chunks]
-    name = {in_file_name(term) for term in tokenizer.concepts(PurePosixPath(filename).stem)}
+    names = f"{PurePosixPath(filename).stem} {title if title and title != filename else ''}"
+    name = set(map(in_name, tokenizer.concepts(names)))
     nodes = _node_terms(sections, digests, chunks, bodies, tokenizer)
     counts = _chunk_terms(sections, chunks, bodies, name, tokenizer)
     lengths = Lengths(
@@ -69,7 +71,7 @@ def _chunk_terms(
     name: set[str],
     tokenizer: Tokenizer,
 ) -> list[Counter[str]]:
-    """A chunk is found by its text, its path, its file's name and the numbers that open it."""
+    """A chunk is found by its text, its path, its document's names and the numbers that open it."""
     paths = [
         tokenizer.search_terms(section.path) if section.ordinal else [] for section in sections
     ]

@@ -12,6 +12,7 @@ from itertools import chain
 
 from app.document.blocks import Kind, one_line
 from app.document.canonical import Canonical
+from app.document.headings import is_contents_title
 from app.document.sentences import statements
 from app.document.terms import words
 from app.document.tree import Section
@@ -69,8 +70,12 @@ def plain(markdown: str) -> str:
 
 def _own_sentences(canonical: Canonical, section: Section) -> list[_Sentence]:
     found = []
+    before = section.title
     for block in canonical.blocks[section.body_blocks.start : section.body_blocks.stop]:
         text = canonical.text[block.start : block.end]
+        is_contents, before = block.kind is Kind.LIST and is_contents_title(before), text[:40]
+        if is_contents:  # its entries are made of the document's commonest words
+            continue
         for start, end in statements(text):
             sentence = plain(text[start:end])
             is_prose = block.kind in (Kind.PARAGRAPH, Kind.LIST)

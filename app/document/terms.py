@@ -75,8 +75,8 @@ class Tokenizer:
         return [*own, *(term for word in rest for term in _concept(word))]
 
 
-def in_file_name(term: str) -> str:
-    """Every chunk has its file's name. As plain terms, those words would lose their rarity."""
+def in_name(term: str) -> str:
+    """Every chunk has its document's name and title. As plain terms, they would be common."""
     return "@" + term
 
 

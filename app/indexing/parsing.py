@@ -17,10 +17,11 @@ from app.formats.source import Source
 UNMATCHED = "correction_unmatched"
 
 Indexed = tuple[Analysis, list[Notice]]
+Indexer = Callable[[Canonical, str | None], Indexed]  # takes the text and its title
 
 
 def index_file(
-    source: Source, amendments: Amendments, index: Callable[[Canonical], Indexed]
+    source: Source, amendments: Amendments, index: Indexer
 ) -> tuple[Canonical, Reading, Indexed]:
     """Read and index in one call: passing a long text's blocks between processes is not cheap.
 
@@ -29,13 +30,14 @@ def index_file(
     reading = registry.read(source)
     canonical = lay_out(describe_figures(reading.blocks, amendments.figures))
     reading = replace(reading, blocks=())
-    return canonical, reading, index(canonical)
+    return canonical, reading, index(canonical, reading.title)
 
 
 def index_text(
     canonical: Canonical,
-    filename: str,
+    title: str | None,
     *,
+    filename: str,
     amendments: Amendments,
     settings: ChunkSettings,
     dictionary: Dictionary,
@@ -49,7 +51,7 @@ def index_text(
         )
         for lost in unmatched
     ]
-    return analyse(amended, filename, settings, Tokenizer(dictionary), written), notices
+    return analyse(amended, filename, settings, Tokenizer(dictionary), written, title), notices
 
 
 def read_picture(image: Image) -> str | None:

@@ -1,7 +1,7 @@
 """The first step of a job: read the pending revision, and publish it for searching."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from uuid import UUID, uuid4
@@ -14,7 +14,7 @@ from app.document.digest import Digest
 from app.document.reading import OutlineSource
 from app.formats.source import ReadOptions, Source
 from app.indexing.embedding_step import embed_ahead
-from app.indexing.parsing import UNMATCHED, Indexed, index_file, index_text
+from app.indexing.parsing import UNMATCHED, Indexed, Indexer, index_file, index_text
 from app.indexing.parts import Parts
 from app.inference.embedder import Passage
 from app.store import chunks, documents, embedding_models, images, revisions, trees, vectors
@@ -97,7 +97,7 @@ async def _prepare(
     else:
         async with parts.fenced(job) as outbox:
             canonical, facts = await _stored_reading(outbox.connection, document)
-        analysis, notices = await parts.sandbox.run(partial(index, canonical))
+        analysis, notices = await parts.sandbox.run(partial(index, canonical, facts.title))
     sections = analysis.sections
     if live and not revision.reread:
         pairs = match_by_start([n.char_start for n in live.nodes], [s.start for s in sections])
@@ -171,7 +171,7 @@ async def _index_original(
     job: Job,
     document: Document,
     revision: Revision,
-    index: Callable[[Canonical], Indexed],
+    index: Indexer,
 ) -> tuple[FileFacts, Indexed]:
     async with parts.fenced(job) as outbox:
         data = await revisions.get_file(outbox.connection, job.document_id, revision.sha256)

@@ -79,6 +79,7 @@ async def _summarise(
     async with parts.fenced(job) as outbox:
         connection = outbox.connection
         revision = await revisions.get_revision(connection, document.require_live())
+        tree = await trees.get_tree(connection, revision.id)
         canonical = await revisions.get_canonical(connection, revision.id)
         if document.progress.stage != "summarising":
             await set_progress(connection, document.id, Progress("summarising", 0, len(nodes)))
@@ -94,7 +95,8 @@ async def _summarise(
         index = partial(
             index_text,
             canonical,
-            revision.filename,
+            tree.title,
+            filename=revision.filename,
             amendments=revision.amendments,
             settings=revision.settings.chunks,
             dictionary=parts.tokenizer.dictionary,

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.document.postings import PostingList
-from app.document.terms import in_file_name
+from app.document.terms import in_name
 from app.search.bm25 import idf
 from app.search.query import Query
 
@@ -25,7 +25,7 @@ def coverage(
         weight = idf(len(found.addresses) if found else 0, population + 50)
         total += weight
         held = np.zeros(len(addresses), bool)
-        for holders in filter(None, (found, postings.get(in_file_name(term)))):
+        for holders in filter(None, (found, postings.get(in_name(term)))):
             held |= _among(addresses, holders)
         matched += weight * held
     return [float(share) for share in matched / (total or 1)]

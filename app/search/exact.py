@@ -30,10 +30,19 @@ def exact_bonuses(
             for term, weight in weights.items()
         ]
     )
+    bonuses = _favour_named(bonuses, query, postings)
     # Where many chunks match, the rest of the query chooses among them.
     ranked = Scores(bonuses.addresses, 1000 * bonuses.values + keyword.at(bonuses.addresses))
     best = list(ranked.top(MAX_EXACT))
     return dict(zip(best, bonuses.at(best).tolist(), strict=True))
+
+
+def _favour_named(bonuses: Scores, query: Query, postings: Mapping[str, PostingList]) -> Scores:
+    """Every law has a 第十九条, and 民法典第十九条 says which. Laws that mention it come after."""
+    holders = [postings[term].addresses for term in query.cited_from if term in postings]
+    held = sum(np.isin(bonuses.addresses, addresses) for addresses in holders)
+    share = held * (bonuses.values >= EXACT_BONUS) / max(len(query.cited_from), 1)
+    return Scores(bonuses.addresses, (bonuses.values + EXACT_BONUS * share).astype(np.float32))
 
 
 def _narrowest(references: Sequence[str]) -> list[str]:

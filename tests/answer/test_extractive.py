@@ -90,9 +90,12 @@ def test_a_short_section_is_its_own_summary(manuals):
 
 
 def test_a_clause_is_quoted_from_the_law_that_is_named(mulu):
-    mulu.upload("租赁条例.md", "第一条 租期最长五年。\n\n第二条 押金不超过两个月。")
-    mulu.upload("消防规定.md", "第一条 通道保持畅通。\n\n第二条 每年演练一次。")
+    mulu.upload("租赁条例.md", "第一条 租期最长五年。\n\n第二条 承租人应当遵守消防规定。")
+    mulu.upload(
+        "07.md", "---\ntitle: 消防规定\n---\n第一条 通道保持畅通。\n\n第二条 每年演练一次。"
+    )
     assert checked(mulu, mulu.ask("消防规定第二条")) == "第二条 每年演练一次。 [1]"
+    assert checked(mulu, mulu.ask("租赁条例第二条")) == "第二条 承租人应当遵守消防规定。 [1]"
     assert len(mulu.ask("第二条")["citations"]) == 2
 
 
@@ -101,6 +104,27 @@ def test_a_document_is_summarised_by_a_few_words_of_its_file_name(mulu):
     mulu.upload("2024_heron-survey.md", text)
     answer = checked(mulu, mulu.ask("Summarise the heron survey"))
     assert [line.split()[1] for line in answer.splitlines()] == ["Methods:", "Results:"]
+
+
+def test_a_summary_has_a_line_for_each_part_and_not_for_each_level_below(mulu):
+    part = "# {0}\n\n## Tools\n\nBring a {0} key.\n\n## Steps\n\nTurn the {0} bolt.\n\n"
+    mulu.upload("boat.md", part.format("Hull") + part.format("Mast"))
+    answer = checked(mulu, mulu.ask("Summarise this document"))
+    assert [line.split()[1] for line in answer.splitlines()] == ["Hull:", "Mast:"]
+
+
+def test_steps_with_bare_numbers_are_quoted_whole(mulu):
+    steps = "1 Plug the cable in.\n\n2 Rest the watch on the cradle.\n\n3 Wait an hour."
+    mulu.upload("guide.md", steps)
+    assert checked(mulu, mulu.ask("Does the watch rest on the cradle?")) == f"{steps} [1]"
+
+
+def test_a_row_that_matches_nearly_as_well_is_quoted_too(mulu):
+    rows = ["Staff | 12", "Gross sales | 900", "Rent | 40", "Gross earnings of Acme Foods | 70"]
+    table = "| Item | Total |\n| --- | --- |\n" + "".join(f"| {row} |\n" for row in rows)
+    mulu.upload("report.md", table)
+    answer = checked(mulu, mulu.ask("What were the gross sales of Acme Foods?"))
+    assert "| 900 |" in answer and "Staff" not in answer
 
 
 def test_a_summary_takes_no_item_out_of_its_list(mulu):

@@ -56,3 +56,9 @@ def test_a_digest_depends_on_its_own_section_alone():
         analysed(section + "# B\n\nx").digests[1]
         == analysed(section + "# C\n\n电池" * 9).digests[1]
     )
+
+
+def test_a_contents_list_is_no_summary():
+    entries = "- Pump seals\n- Pump valves\n- Pump belts"
+    text = f"Contents\n\n{entries}\n\n# Pump seals\n\nCheck them weekly."
+    assert "valves" not in analysed(text).digests[0].summary

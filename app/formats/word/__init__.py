@@ -8,13 +8,13 @@ from app.formats.ooxml.package import check_page_count
 from app.formats.source import Source
 from app.formats.word.assembly import assemble, split_lines
 from app.formats.word.file import open_word
-from app.formats.word.items import Item, Paragraph
 from app.formats.word.lists import Lists
 from app.formats.word.margins import margin_items
 from app.formats.word.outline import Outline, find_outline
 from app.formats.word.pages import paginate
 from app.formats.word.story import Context, Story, uncited_notes
-from app.formats.word.styles import Role, Styles
+from app.formats.word.styles import Styles
+from app.formats.word.title import find_title
 
 
 def read(source: Source) -> Reading:
@@ -42,11 +42,5 @@ def read(source: Source) -> Reading:
         Coverage(outline.sources, counts, ledger.skipped(), pages.estimated),
         images=tuple(ledger.images.values()),
         total_pages=pages.total,
-        title=_title(items),
+        title=find_title(items, outline),
     )
-
-
-def _title(items: list[Item]) -> str | None:
-    """The line in the Title style. The title among the properties is mostly a template's."""
-    titles = (one for one in items if isinstance(one, Paragraph) and one.format.role is Role.TITLE)
-    return next((" ".join(one.text.split()) for one in titles), None)

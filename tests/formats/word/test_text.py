@@ -205,6 +205,14 @@ def test_the_title_is_the_line_in_the_title_style():
     assert (reading.title, outline(reading)) == ("Manual", [])
 
 
+def test_without_that_style_the_title_is_the_large_centred_opening():
+    centred, large = '<w:jc w:val="center"/>', '<w:sz w:val="44"/>'
+    cover = p("Rules for", centred, font=large) + p("Tenants", centred, font=large)
+    prose = p("The rent is due on the first day of each month.")
+    assert word(p("Draft", centred) + cover + prose).title == "Rules for Tenants"
+    assert word(p("Contents", centred, font=large) + prose).title is None
+
+
 @pytest.mark.parametrize(
     ("name", "old", "new"),
     [
