@@ -40,7 +40,7 @@ def is_list_item(text: str) -> bool:
 def best_excerpt(text: str, matched: Sequence[Statement]) -> Range:
     """If no statement stands out, the heading is what matched, and the whole passage answers."""
     if not any(statement.match for statement in matched):
-        return 0, len(text)
+        return matched[1].span[0] if _opens_mid_sentence(matched) else 0, len(text)
     at = max(range(len(matched)), key=lambda n: matched[n].match)
     if matched[at].text.startswith("|"):
         return _rows(matched, at)
@@ -49,6 +49,12 @@ def best_excerpt(text: str, matched: Sequence[Statement]) -> Range:
         if first <= start and end <= last:
             return first, last
     return _running_text(text, matched, at)
+
+
+def _opens_mid_sentence(matched: Sequence[Statement]) -> bool:
+    """A chunk repeats the last words of the one before, where a paragraph was cut."""
+    first = matched[0].text if len(matched) > 1 else ""
+    return first[:1].islower() and first.endswith(".")
 
 
 def _clauses(text: str) -> list[tuple[int, Range]]:
@@ -98,7 +104,7 @@ def _running_text(text: str, matched: Sequence[Statement], at: int) -> Range:
     start, end = matched[at].span
     before = matched[at - 1]
     is_close = at and end - before.span[0] <= QUOTE_LENGTH and before.text[0] != "|"
-    is_tail = at == 1 and before.text[0].islower()  # of a sentence in the chunk before
+    is_tail = at == 1 and _opens_mid_sentence(matched)
     if is_close and not is_tail and before.match >= LEADS_UP * matched[at].match:
         start = before.span[0]
     for following in matched[at + 1 :]:

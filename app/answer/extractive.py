@@ -1,5 +1,6 @@
 """Answer without a chat model, with the sources' own best sentences."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import groupby, takewhile
@@ -19,6 +20,8 @@ from app.store.chunks import StoredChunk
 
 OVERVIEW_SENTENCES = 9  # shared out among the sections, each of which gets from one to six
 OPENING_BONUS = 0.3  # a passage's first sentence tends to say what it is about
+
+_FIGURE = re.compile(r"!\[([^\[\]]*)\]\(images/\w+\)")
 
 
 def nothing_relevant(question: str) -> str:
@@ -92,6 +95,7 @@ def _quoted(number: int, chunk: StoredChunk, span: Range) -> str:
             text = f"{head}\n{text}"
         elif header := chunk.header:
             text = f"{header}\n|{' --- |' * (header.count(' | ') + 1)}\n{text}"
+    text = _FIGURE.sub(r"\1", text).strip() or text  # its address means nothing in an answer
     if text.count("```") % 2:  # one end of a long listing
         text = f"```\n{text}" if text.endswith("```") else f"{text}\n```"
     separator = "\n\n" if text.endswith(("|", "```")) else " "

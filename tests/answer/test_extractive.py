@@ -1,8 +1,11 @@
 """Answers with no chat model, on the example manuals and the real embedder."""
 
+from base64 import b64encode
+
 import pytest
 
 from app.answer.markers import MARKER, blank_code
+from tests.formats.samples.containers import picture
 from tests.formats.samples.pdf import lines, pdf, wrap
 from tests.support.server import codes
 
@@ -117,6 +120,17 @@ def test_steps_with_bare_numbers_are_quoted_whole(mulu):
     steps = "1 Plug the cable in.\n\n2 Rest the watch on the cradle.\n\n3 Wait an hour."
     mulu.upload("guide.md", steps)
     assert checked(mulu, mulu.ask("Does the watch rest on the cradle?")) == f"{steps} [1]"
+
+
+def test_a_quote_begins_with_a_whole_sentence(mulu):
+    mulu.upload("a.md", "# Herons\n\nalong the river. They nest in trees.")
+    assert checked(mulu, mulu.ask("What are herons?")) == "They nest in trees. [1]"
+
+
+def test_a_figure_in_a_quote_is_shown_by_its_words(mulu):
+    source = f"data:image/png;base64,{b64encode(picture(size=(32, 32))).decode()}"
+    mulu.upload("a.md", f"# Herons\n\nThey nest in trees.\n\n![A nest]({source})")
+    assert checked(mulu, mulu.ask("What are herons?")) == "They nest in trees.\n\nA nest [1]"
 
 
 def test_a_row_that_matches_nearly_as_well_is_quoted_too(mulu):

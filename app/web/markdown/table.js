@@ -7,7 +7,8 @@ import { indentOf } from "./lines.js";
 /** @import { Line } from "./lines.js" */
 /** @import { Pen } from "./pen.js" */
 
-const LONG_CELL = 40; // characters, which in a narrow column would make a very tall row
+// Bytes, three to a Chinese character. In a narrow column, more would make a very tall row.
+const LONG_CELL = 48;
 
 /** The line under a table's header. @param {Line | undefined} line */
 export function isRule(line) {
@@ -20,8 +21,9 @@ export function tableRow(pen, line, tag, number) {
   const cells = [...line.text.trim().matchAll(/(?:\\.?|[^|\\])+|(?<=\|)(?=\|)/g)].map((match) => {
     const cell = { text: match[0], start: line.start + indentOf(line) + match.index };
     const start = cell.start + indentOf(cell);
-    const { length } = cell.text.trim();
-    return h(tag, length > LONG_CELL ? { class: "long" } : {}, inline(pen, start, start + length));
+    const text = cell.text.trim();
+    const isLong = new TextEncoder().encode(text).length > LONG_CELL;
+    return h(tag, isLong ? { class: "long" } : {}, inline(pen, start, start + text.length));
   });
   const label = number !== undefined && h("th", { class: "row-number", scope: "row" }, `${number}`);
   return h("tr", {}, label, cells);
