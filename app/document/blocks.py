@@ -135,11 +135,9 @@ def code(text: str | Sequence[Span], place: Place = NOWHERE, *, language: str = 
     return Block(Kind.CODE, (opening, *spans, closing))
 
 
-def figure(
-    image: str | None, place: Place = NOWHERE, *, alt: str = "", caption: str = "", ocr: str = ""
-) -> Block:
+def figure(image: str | None, place: Place = NOWHERE, *, alt: str = "", caption: str = "") -> Block:
     """A picture with the words that go with it. ``image`` is None if its bytes are not held."""
     label = one_line(alt).replace("[", "\\[").replace("]", "\\]")
     link = f"![{label}](images/{image})" if image else f"![{label}]()"
-    lines = [link, one_line(caption), clean(ocr).strip()]
+    lines = [link, one_line(caption)]
     return Block(Kind.FIGURE, paragraph("\n".join(filter(None, lines)), place).spans, image=image)

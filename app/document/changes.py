@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Protocol
 from uuid import UUID
 
+from app.document.hashing import text_hash
 from app.document.numbering import parse_label
-from app.document.tree import PATH_SEPARATOR, text_hash
+from app.document.tree import PATH_SEPARATOR
 
 _NO_TEXT = text_hash("")
 

@@ -9,8 +9,8 @@ import rjieba
 import Stemmer
 
 from app.document.folding import HAN, fold
+from app.document.hashing import text_hash
 from app.document.stopwords import STOP_WORDS
-from app.document.tree import text_hash
 
 TOKENIZER_VERSION = 1  # raise it when the same text would give other terms
 

@@ -1,12 +1,12 @@
 """The section tree that a document's headings imply."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.document.blocks import Kind
 from app.document.canonical import Canonical
+from app.document.hashing import text_hash
 
 PATH_SEPARATOR = " > "
 MAX_DEPTH = 12  # deeper headings become siblings, which keeps paths and JSON nesting bounded
@@ -97,7 +97,3 @@ def _parents(levels: Sequence[int]) -> list[int | None]:
         parents.append(open_headings[-1][0] if open_headings else 0)
         open_headings.append((ordinal, level))
     return parents
-
-
-def text_hash(*parts: str) -> str:
-    return hashlib.blake2b("\x00".join(parts).encode(), digest_size=16).hexdigest()

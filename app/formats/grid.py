@@ -4,12 +4,16 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from app.formats.ooxml.merges import carried_down
-
 Cells = dict[int, str]
 """The cells of one row that hold text, by column."""
 
 MAX_HEADER_ROWS = 4
+_MAX_LABEL = 60  # characters; a category's name fits, and a paragraph does not
+
+
+def carried_down(text: str) -> str:
+    """What later rows show of a cell that is merged down: a label, but no longer text."""
+    return text if len(text) <= _MAX_LABEL else ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,8 +33,7 @@ def _pages(opened: Pillow.Image, source: Source) -> list[Image]:
     """A scanner or fax stores many pages in one TIFF. Each becomes a PNG, which browsers show."""
     pages: list[Image] = []
     for frame in ImageSequence.Iterator(opened):
-        if len(pages) == source.options.max_pages:
-            raise OverLimit(f"{source.name} has more than {len(pages):,} pages. Split it.")
+        source.check_page_count(len(pages) + 1, "pages or more")
         out = BytesIO()
         (frame if frame.mode in ("1", "L", "RGBA") else frame.convert("RGB")).save(out, "PNG")
         pages.append(Image(out.getvalue(), "image/png"))

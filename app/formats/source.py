@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from app.errors import OverLimit
+
 
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
@@ -24,3 +26,10 @@ class Source:
     @property
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
+
+    def check_page_count(self, count: int, unit: str = "pages") -> None:
+        if count > self.options.max_pages:
+            raise OverLimit(
+                f"{self.name} has {count:,} {unit}, over the limit of {self.options.max_pages:,}. "
+                "Split it, or raise MULU_MAX_PAGES."
+            )

@@ -7,7 +7,7 @@ from uuid import UUID
 
 import numpy as np
 
-from app.document.tree import text_hash
+from app.document.hashing import text_hash
 from app.errors import ModelFailed
 from app.indexing.parts import Parts, TurnOver
 from app.inference.embedder import Embedder, Passage, Vectors, normalise

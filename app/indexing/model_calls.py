@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from uuid import UUID
 
-from app.document.tree import text_hash
+from app.document.hashing import text_hash
 from app.errors import ModelFailed
 from app.indexing.parts import Parts, TurnOver
 from app.inference.chat import Shape

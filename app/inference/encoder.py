@@ -25,7 +25,9 @@ _tokenizers_lock = threading.Lock()
 
 
 @dataclass(frozen=True, slots=True)
-class Usage:
+class ModelCard:
+    """How a model is meant to be called."""
+
     dimensions: int
     max_tokens: int
     cls_pooling: bool
@@ -34,7 +36,7 @@ class Usage:
     document_prompt: str
 
     @classmethod
-    def load(cls, folder: Path) -> "Usage":
+    def load(cls, folder: Path) -> "ModelCard":
         return cls(**json.loads((folder / "usage.json").read_text(encoding="utf-8")))
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from app.inference.embedder import Passage, Vectors, normalise
-from app.inference.encoder import Encoder, Usage, load_tokenizer
+from app.inference.encoder import Encoder, ModelCard, load_tokenizer
 
 CONTEXT_SHARE = 0.3  # of a window; a longer context keeps its end, the nearest headings
 WINDOW_OVERLAP = 8  # tokens
@@ -19,7 +19,7 @@ WINDOW_OVERLAP = 8  # tokens
 class LocalEmbedder:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._usage = Usage.load(folder)
+        self._card = ModelCard.load(folder)
         self._tokenizer = load_tokenizer(folder)
         self._opening, self._closing = self._tokenizer.encode("").ids
         self._queries = Encoder(folder)
@@ -38,8 +38,8 @@ class LocalEmbedder:
         self._bulk = None
 
     def _embed_query(self, query: str) -> Vectors:
-        windows = self._windows(self._ids(self._usage.query_prompt), self._ids(query))
-        vectors = self._queries.encode(windows, cls=self._usage.cls_pooling)
+        windows = self._windows(self._ids(self._card.query_prompt), self._ids(query))
+        vectors = self._queries.encode(windows, cls=self._card.cls_pooling)
         return normalise(normalise(vectors).mean(axis=0))
 
     def _background(self) -> Encoder:
@@ -49,13 +49,13 @@ class LocalEmbedder:
 
     def _embed_passages(self, passages: Sequence[Passage], urgent: bool) -> list[Vectors]:
         bulk = self._queries if urgent else self._background()
-        prompt = self._ids(self._usage.document_prompt)
-        context_room = int(self._usage.max_tokens * CONTEXT_SHARE)
+        prompt = self._ids(self._card.document_prompt)
+        context_room = int(self._card.max_tokens * CONTEXT_SHARE)
         windows = [
             self._windows(prompt + self._ids(p.context)[-context_room:], self._ids(p.text))
             for p in passages
         ]
-        vectors = bulk.encode([w for group in windows for w in group], cls=self._usage.cls_pooling)
+        vectors = bulk.encode([w for group in windows for w in group], cls=self._card.cls_pooling)
         return np.split(normalise(vectors), list(accumulate(map(len, windows)))[:-1])
 
     def _ids(self, text: str) -> list[int]:
@@ -64,7 +64,7 @@ class LocalEmbedder:
 
     def _windows(self, prefix: list[int], ids: list[int]) -> list[list[int]]:
         """Equal windows that fit the model, each led by the prefix. No token is left out."""
-        room = self._usage.max_tokens - 2 - len(prefix)
+        room = self._card.max_tokens - 2 - len(prefix)
         count = max(1, math.ceil((len(ids) - WINDOW_OVERLAP) / (room - WINDOW_OVERLAP)))
         step = max(1, math.ceil((len(ids) - WINDOW_OVERLAP) / count))
         stops = [n * step + step + WINDOW_OVERLAP for n in range(count)]

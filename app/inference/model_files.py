@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from app.document.tree import text_hash
+from app.document.hashing import text_hash
 from app.errors import ModelFailed
 
 log = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ import openai
 
 from app.errors import ModelFailed
 from app.inference.embedder import Vectors
-from app.inference.encoder import Encoder, Usage, load_tokenizer
+from app.inference.encoder import Encoder, ModelCard, load_tokenizer
 from app.inference.endpoint import explain, open_client
 
 MAX_QUERY_TOKENS = 96
@@ -30,7 +30,7 @@ class LocalReranker:
                 "MULU_RERANK_MODEL names a model with no classifier. Name a cross-encoder.",
                 code="model_unavailable",
             )
-        self._usage = Usage.load(folder)
+        self._card = ModelCard.load(folder)
         self._tokenizer = load_tokenizer(folder)
         self._encoder = Encoder(folder)
         with np.load(folder / "head.npz") as head:
@@ -47,13 +47,13 @@ class LocalReranker:
         asked.truncate(MAX_QUERY_TOKENS)
         pairs, owners = [], []
         for number, text in enumerate(texts):
-            text.truncate(self._usage.max_tokens - len(asked) - 4)
+            text.truncate(self._card.max_tokens - len(asked) - 4)
             joined = self._tokenizer.post_process(asked, text)
             # A passage too long for the model is read in windows, and the best one counts.
             for window in (joined, *joined.overflowing)[: 1 + len(text.overflowing)]:
                 pairs.append(window)
                 owners.append(number)
-        types = [pair.type_ids for pair in pairs] if self._usage.token_types else None
+        types = [pair.type_ids for pair in pairs] if self._card.token_types else None
         states = self._encoder.encode([pair.ids for pair in pairs], cls=True, types=types)
         dense, dense_bias, output, output_bias = self._head
         logits = (np.tanh(states @ dense.T + dense_bias) @ output.T + output_bias)[:, -1]

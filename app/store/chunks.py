@@ -23,7 +23,6 @@ class StoredChunk:
     content: str
     header: str | None
     node_id: UUID
-    node_ordinal: int
     node_title: str
     node_path: str
     level: int

@@ -11,9 +11,9 @@ from app.document.analysis import Analysis
 from app.document.canonical import LaidBlock
 from app.document.changes import Changes
 from app.document.digest import preview
+from app.document.hashing import text_hash
 from app.document.reading import Coverage, Image, Json
 from app.document.tokens import estimate_tokens
-from app.document.tree import text_hash
 from app.errors import Notice
 from app.store.database import Connection
 from app.store.images import replace_images

@@ -29,7 +29,6 @@ def hit(content, start=100):
         content=content,
         header=None,
         node_id=DOCUMENT,
-        node_ordinal=1,
         node_title="Terms",
         node_path="Terms",
         level=1,

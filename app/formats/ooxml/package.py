@@ -63,14 +63,6 @@ def refuse_encrypted_package(source: Source) -> None:
         raise encrypted(source)
 
 
-def check_page_count(source: Source, count: int, unit: str) -> None:
-    if count > source.options.max_pages:
-        raise OverLimit(
-            f"{source.name} has {count:,} {unit}, over the limit of {source.options.max_pages:,}. "
-            "Split it, or raise the limit on pages."
-        )
-
-
 class Package:
     """Part names have no leading slash and ignore case. Opening it checks the unpacked size."""
 
@@ -88,7 +80,7 @@ class Package:
         if size > limit:
             raise OverLimit(
                 f"{source.name} unpacks to {size:,} bytes, over the limit of {limit:,}. Split it, "
-                "compress its pictures, or raise the limit on unpacked size."
+                "compress its pictures, or raise MULU_MAX_UNPACKED_MB."
             )
         self._entries = {_key(entry.filename): entry for entry in entries}
         self._relationships: dict[str, Mapping[str, Relationship]] = {}

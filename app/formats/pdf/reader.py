@@ -7,7 +7,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from app.document.reading import Coverage, OutlineSource, Reading, Skipped
-from app.errors import Notice, OverLimit, UnreadableFile
+from app.errors import Notice, UnreadableFile
 from app.formats import ocr
 from app.formats.pdf import coverage
 from app.formats.pdf.assembly import assemble
@@ -32,7 +32,7 @@ _NO_TITLE = re.compile(r"(?i)^microsoft \w+ - |\.[a-z]{3,4}$|^untitled|^[\d\W_]*
 
 def read(source: Source) -> Reading:
     with open_pdf(source.data, source.name) as document:
-        _check_length(document, source)
+        source.check_page_count(len(document))
         document.init_forms()
         pages, damaged = _extract(document)
         pages, furniture = strip_furniture(pages)
@@ -64,14 +64,6 @@ def read(source: Source) -> Reading:
         total_pages=len(pages),
         title=printed_title if _NO_TITLE.search(title) else title,
     )
-
-
-def _check_length(document: pdfium.PdfDocument, source: Source) -> None:
-    if len(document) > source.options.max_pages:
-        raise OverLimit(
-            f"{source.name} has {len(document):,} pages, and the limit is "
-            f"{source.options.max_pages:,}. Split it into smaller files."
-        )
 
 
 def _extract(document: pdfium.PdfDocument) -> tuple[list[Page], list[int]]:

@@ -9,7 +9,7 @@ from app.errors import UnreadableFile
 from app.formats.ooxml.graphics import Graphics
 from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.markup import A, Element, P, R, attribute, integer
-from app.formats.ooxml.package import Package, check_page_count, damaged
+from app.formats.ooxml.package import Package, damaged
 from app.formats.slides.layouts import Layout
 from app.formats.slides.order import Shape
 from app.formats.slides.shapes import ShapeReader
@@ -29,7 +29,7 @@ def read(source: Source) -> Reading:
             code="wrong_format",
         )
     entries = root.findall(f"{P}sldIdLst/{P}sldId")
-    check_page_count(source, len(entries), "slides")
+    source.check_page_count(len(entries), "slides")
     sections = _sections(root)
     deck = _Deck(package, integer(attribute(root, P + "sldSz", "cy"), _USUAL_HEIGHT))
     blocks: list[Block] = []

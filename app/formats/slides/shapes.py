@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from app.document.blocks import Block, Place, Row, table
+from app.formats.grid import carried_down
 from app.formats.ooxml.graphics import FRAMED, Graphics, alt_text
 from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.markup import A, Element, P, children, integer, is_true
-from app.formats.ooxml.merges import carried_down
 from app.formats.ooxml.package import Package
 from app.formats.ooxml.text import plain_text, text_blocks
 from app.formats.slides.layouts import TITLES, Layout, placeholder_type

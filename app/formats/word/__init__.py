@@ -4,7 +4,6 @@ from app.document.blocks import NOWHERE
 from app.document.reading import Coverage, Reading
 from app.formats.ooxml.graphics import Graphics
 from app.formats.ooxml.ledger import Ledger
-from app.formats.ooxml.package import check_page_count
 from app.formats.source import Source
 from app.formats.word.assembly import assemble, split_lines
 from app.formats.word.file import open_word
@@ -21,7 +20,7 @@ def read(source: Source) -> Reading:
     file = open_word(source)
     styles = Styles(file.document)
     pages = paginate(file, styles)
-    check_page_count(source, pages.total, "pages")
+    source.check_page_count(pages.total)
     ledger = Ledger()
     numbering = file.related("numbering")
     lists = Lists(numbering[1] if numbering else None, styles)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from app.document.blocks import Block, Place, Row
+from app.formats.grid import carried_down
 from app.formats.ooxml.markup import Element, W
-from app.formats.ooxml.merges import carried_down
 from app.formats.word.items import Item, Paragraph, Picture, Table
 from app.formats.word.lists import BULLET
 from app.formats.word.structure import number

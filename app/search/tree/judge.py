@@ -9,7 +9,7 @@ from typing import ClassVar, Protocol
 
 from pydantic import BaseModel, JsonValue
 
-from app.document.tree import text_hash
+from app.document.hashing import text_hash
 from app.errors import ModelFailed
 from app.inference.chat import Chat
 from app.inference.metering import Meter

@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
-from app.document.tree import text_hash
+from app.document.hashing import text_hash
 from app.errors import SetupError
 from app.store.embedded.account import database_account
 from app.store.embedded.packages import MAJOR_VERSION, install_postgres

@@ -66,7 +66,7 @@ def test_what_is_not_a_pdf_is_refused():
 
 
 def test_too_many_pages_are_refused_with_the_limit():
-    with pytest.raises(OverLimit, match="3 pages, and the limit is 2"):
+    with pytest.raises(OverLimit, match="3 pages, over the limit of 2"):
         read(manual(3), max_pages=2)
 
 
