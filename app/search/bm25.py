@@ -6,12 +6,16 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from app.document.postings import PostingList
+from app.document.postings import ORDINAL_BITS, PostingList
+from app.document.terms import in_name
 from app.search.scores import Scores, Values
 from app.store.scope import ResolvedScope
 
 K1 = 1.2
 B = 0.75
+# A word of a document's name says which document is meant, and little about where in it. Chosen
+# on questions that name their document; the sets in docs/benchmarks.md are indifferent to it.
+NAMED_SHARE = 0.3
 NODE_FIELDS = {"title": 1.0, "summary": 0.7, "body": 0.3}
 
 
@@ -27,6 +31,8 @@ def score_chunks(
     for term, weight in terms.items():
         if found := postings.get(term):
             strength = _saturate(found.entries["tf"], found.entries["length"], average)
+            if named := postings.get(in_name(term)):
+                strength[_in_documents_of(named, found)] *= NAMED_SHARE
             rarity = weight * idf(len(found.addresses), scope.chunks)
             parts.append((found.addresses, np.float32(rarity) * strength))
     scores = Scores.summed(parts)
@@ -49,6 +55,10 @@ def score_nodes(
             parts.append((found.addresses, np.float32(rarity) * strength))
     scores = Scores.summed(parts)
     return scores if scope.subtrees is None else scores.within([t.nodes for t in scope.subtrees])
+
+
+def _in_documents_of(named: PostingList, found: PostingList) -> NDArray[np.bool_]:
+    return np.isin(found.addresses >> ORDINAL_BITS, named.addresses >> ORDINAL_BITS, kind="table")
 
 
 def _saturate(tf: NDArray[np.void], length: NDArray[np.void], average: float) -> Values:

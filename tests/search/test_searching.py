@@ -178,3 +178,15 @@ def test_a_remote_reranker_is_used_and_its_failure_is_a_notice(start, endpoint):
     endpoint.rerank = lambda body: []
     reply = mulu.search("gardening", rerank=True)
     assert codes(reply) == ["rerank_unavailable"] and len(reply["results"]) == 5
+
+
+def test_the_words_of_a_documents_name_do_not_choose_the_passage(mulu):
+    sections = {
+        "Preface": "Welcome to the Acme Handbook.",
+        "Care": "Replace the seals each spring, and look at the housing while it is open.",
+        "Storage": "Keep it dry.",
+    }
+    text = "".join(f"# {title}\n\n{body}\n\n" for title, body in sections.items())
+    mulu.upload("Acme Handbook.md", text, wait="searchable")
+    hits = mulu.search("Acme handbook seals", strategy="bm25")["results"]
+    assert hits[0]["node_title"] == "Care"
