@@ -11,7 +11,7 @@ from rich.tree import Tree
 from app.cli.client import ApiKey, Collection, Url, connect
 from app.cli.files import display_name, survey
 from app.cli.outcomes import print_documents, print_problems, report_transfers
-from app.cli.terminal import AsJson, Json, err, out, pages, print_json
+from app.cli.terminal import AsJson, Json, counted, err, out, pages, print_json
 from app.cli.transfer import (
     Concurrency,
     MaxRows,
@@ -157,7 +157,7 @@ def remove(
     if as_json:
         print_json({"removed": ids})
     else:
-        out.print(f"Removed {len(ids)} document{'s' * (len(ids) != 1)}.")
+        out.print(f"Removed {counted(len(ids), 'document')}.")
 
 
 @commands.command()

@@ -13,7 +13,7 @@ from rich.progress import Progress
 
 from app.bundle import bundled
 from app.cli.service import start_logging
-from app.cli.terminal import AsJson, err, out, print_json, print_table
+from app.cli.terminal import AsJson, counted, err, out, print_json, print_table
 from app.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -123,7 +123,8 @@ def _print_report(report: "Report") -> None:
         return f"{found.mean:.2f} ±{(found.high - found.low) / 2:.2f}"
 
     labels, results = report.labels, report.strategies
-    out.print(f"{report.dataset}: {report.questions} questions on {report.documents} documents.")
+    size = f"{counted(report.questions, 'question')} on {counted(report.documents, 'document')}"
+    out.print(f"{report.dataset}: {size}.")
     out.print("± is half the 95% interval.\n")
     rows = [
         [title, *(cell(r.metrics[name]) for r in results.values())]

@@ -57,6 +57,10 @@ def complain(error: MuluError, *, as_json: bool) -> None:
     err.print(f"error: {error}", style="red")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def pages(first: int | None, last: int | None) -> str:
     if first is None:
         return ""
