@@ -37,10 +37,13 @@ def is_list_item(text: str) -> bool:
     return re.match(rf"{_LIST_ITEM}(?![*\d])", text) is not None
 
 
-def best_excerpt(text: str, matched: Sequence[Statement]) -> Range:
-    """If no statement stands out, the heading is what matched, and the whole passage answers."""
+def best_excerpt(text: str, matched: Sequence[Statement], overlap: int) -> Range:
+    """If no statement stands out, the heading is what matched, and the whole passage answers.
+
+    The ``overlap`` with the chunk before often starts in the middle of a sentence.
+    """
     if not any(statement.match for statement in matched):
-        return matched[1].span[0] if _opens_mid_sentence(matched) else 0, len(text)
+        return overlap, len(text)
     at = max(range(len(matched)), key=lambda n: matched[n].match)
     if matched[at].text.startswith("|"):
         return _rows(matched, at)
@@ -48,13 +51,7 @@ def best_excerpt(text: str, matched: Sequence[Statement]) -> Range:
     for first, last in _units(text):
         if first <= start and end <= last:
             return first, last
-    return _running_text(text, matched, at)
-
-
-def _opens_mid_sentence(matched: Sequence[Statement]) -> bool:
-    """A chunk repeats the last words of the one before, where a paragraph was cut."""
-    first = matched[0].text if len(matched) > 1 else ""
-    return first[:1].islower() and first.endswith(".")
+    return _running_text(text, matched, at, overlap)
 
 
 def _clauses(text: str) -> list[tuple[int, Range]]:
@@ -99,13 +96,12 @@ def _is_header(matched: Sequence[Statement], at: int) -> bool:
     return at + 1 < len(matched) and matched[at + 1].span[0] - matched[at].span[1] > 4
 
 
-def _running_text(text: str, matched: Sequence[Statement], at: int) -> Range:
+def _running_text(text: str, matched: Sequence[Statement], at: int, overlap: int) -> Range:
     """The best sentence and what follows it, since an answer often comes after its cue."""
     start, end = matched[at].span
     before = matched[at - 1]
     is_close = at and end - before.span[0] <= QUOTE_LENGTH and before.text[0] != "|"
-    is_tail = at == 1 and _opens_mid_sentence(matched)
-    if is_close and not is_tail and before.match >= LEADS_UP * matched[at].match:
+    if is_close and before.span[0] >= overlap and before.match >= LEADS_UP * matched[at].match:
         start = before.span[0]
     for following in matched[at + 1 :]:
         changes_subject = "\n\n" in text[end : following.span[0]] and not following.match

@@ -117,7 +117,7 @@ class _Scale:
         return sum(self.weights[word] for word in held) / (sum(self.weights.values()) or 1)
 
     def weigh(self, number: int, hit: Hit, matched: Sequence[Statement]) -> Quote:
-        start, end = excerpts.best_excerpt(hit.chunk.content, matched)
+        start, end = excerpts.best_excerpt(hit.chunk.content, matched, hit.chunk.overlap)
         best = max(matched, key=lambda statement: statement.match).text if matched else ""
         core = f"{_headings(hit, end if best.startswith('|') else None)}\n{best}"
         in_core = self._held(core)

@@ -53,7 +53,8 @@ def timing(seconds: float, gained: float, left: float) -> str:
 def share_done(documents: Sequence[Json]) -> float:
     """Time goes by chunks, and a file that has not been read counts as an average one."""
     known = [document["total_chunks"] for document in documents if document.get("total_chunks")]
-    sizes = [document.get("total_chunks") or fmean(known or [1]) for document in documents]
+    average = fmean(known or [1])
+    sizes = [document.get("total_chunks") or average for document in documents]
     done = sum(size * _share_of(d) for size, d in zip(sizes, documents, strict=True))
     return done / sum(sizes) if documents else 1
 

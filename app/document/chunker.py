@@ -74,6 +74,7 @@ class Chunk:
     row_start: int | None = None
     row_end: int | None = None
     clauses: tuple[int, ...] = ()
+    overlap: int = 0  # characters at its start that repeat the chunk before
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +101,8 @@ def chunk_document(
         blocks = [b for b in canonical.blocks[body.start : body.stop] if b.end > b.start]
         for piece in _pack(canonical.text, _pieces(canonical.text, blocks, settings), settings):
             start = _overlapped_start(canonical.text, piece, settings)
-            chunks.append(_locate(canonical, section, replace(piece, start=start)))
+            chunk = _locate(canonical, section, replace(piece, start=start))
+            chunks.append(replace(chunk, overlap=max(piece.start - start, 0)))
     return tuple(chunks)
 
 

@@ -59,6 +59,7 @@ def _joined(chunk: StoredChunk, run: Sequence[StoredChunk], text: str) -> Stored
         chunk,
         content=text,
         header=run[0].header,
+        overlap=run[0].overlap,
         char_start=run[0].char_start,
         char_end=run[-1].char_end,
         page_start=run[0].page_start or chunk.page_start,

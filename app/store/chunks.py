@@ -34,6 +34,7 @@ class StoredChunk:
     row_start: int | None = None
     row_end: int | None = None
     clauses: tuple[int, ...] = ()
+    overlap: int = 0
 
     @property
     def address(self) -> int:

@@ -127,6 +127,7 @@ def _chunk_rows(edition: Edition) -> Iterator[tuple[object, ...]]:
             "row_start": chunk.row_start,
             "row_end": chunk.row_end,
             "clauses": chunk.clauses or None,
+            "overlap": chunk.overlap or None,
         }
         yield (
             *(edition.chunk_ids[index], edition.revision.document_id, edition.doc_key),

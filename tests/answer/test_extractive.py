@@ -122,9 +122,13 @@ def test_steps_with_bare_numbers_are_quoted_whole(mulu):
     assert checked(mulu, mulu.ask("Does the watch rest on the cradle?")) == f"{steps} [1]"
 
 
-def test_a_quote_begins_with_a_whole_sentence(mulu):
-    mulu.upload("a.md", "# Herons\n\nalong the river. They nest in trees.")
-    assert checked(mulu, mulu.ask("What are herons?")) == "They nest in trees. [1]"
+def test_a_quote_leaves_out_the_half_sentence_that_its_chunk_repeats(start):
+    mulu, sentence = start(), "They nest in the tall trees that stand along the bank of river {}. "
+    document = mulu.upload("a.md", "# Herons\n\n" + "".join(map(sentence.format, range(12))))
+    reply = mulu.ask("What are herons?")
+    assert not mulu.chunks(document["id"])[1]["content"].startswith("They")
+    assert len(reply["citations"]) > 1 and checked(mulu, reply)
+    assert all(cited["quote"].startswith("They nest") for cited in reply["citations"])
 
 
 def test_a_figure_in_a_quote_is_shown_by_its_words(mulu):
