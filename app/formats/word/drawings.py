@@ -10,17 +10,16 @@ from app.formats.ooxml.markup import A, Element, R, V, children, local_name
 from app.formats.ooxml.text import text_blocks
 from app.formats.word.items import Item, Picture
 
+_OBJECT = ("embedded object", "only its preview picture is kept; add the object as a file")
+_VIDEO = ("video", "sound and video are not transcribed")
 _UNREAD = {
-    "OLEObject": ("embedded object", "only its preview picture is kept; add the object as a file"),
-    "objectEmbed": (
-        "embedded object",
-        "only its preview picture is kept; add the object as a file",
-    ),
+    "OLEObject": _OBJECT,
+    "objectEmbed": _OBJECT,
     "control": ("ActiveX control", "its value is stored as a program's binary data"),
     "contentPart": ("ink", "handwriting is stored as strokes, not as text"),
     "model3d": ("3D model", "it holds no text"),
-    "videoFile": ("video", "sound and video are not transcribed"),
-    "webVideoPr": ("video", "sound and video are not transcribed"),
+    "videoFile": _VIDEO,
+    "webVideoPr": _VIDEO,
 }
 
 
