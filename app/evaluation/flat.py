@@ -1,16 +1,17 @@
-"""The traditional baseline: fixed-size chunks that ignore structure, ranked by their vectors."""
+"""The baseline: ordinary RAG, with chunks that ignore the outline, found by cosine alone."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from app.document.chunker import ChunkSettings
+from app.document.sentences import Range
 from app.evaluation.targets import IndexedDocument, Stretch
 from app.inference.embedder import Embedder, Passage, Vectors
 
 _BATCH = 64
+_BREAKS = ("\n\n", "\n", "。", ". ", " ")  # best first
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,17 +23,14 @@ class FlatIndex:
 
     @classmethod
     async def build(
-        cls, embedder: Embedder, documents: Iterable[IndexedDocument], settings: ChunkSettings
+        cls, embedder: Embedder, documents: Iterable[IndexedDocument], size: int
     ) -> "FlatIndex":
-        """Same model, size and overlap as Mulu's own chunks, and each counts by its best window."""
+        """With the same model and size as Mulu's own chunks. Each counts by its best window."""
         chunks, passages = [], []
         for document in documents:
-            for start in range(
-                0, max(len(document.text) - settings.overlap, 1), settings.size - settings.overlap
-            ):
-                text = document.text[start : start + settings.size]
-                chunks.append(Stretch(document.name, start, start + len(text)))
-                passages.append(Passage("", text))
+            for start, end in flat_chunks(document.text, size):
+                chunks.append(Stretch(document.name, start, end))
+                passages.append(Passage("", document.text[start:end]))
         rows = [
             windows
             for start in range(0, len(passages), _BATCH)
@@ -45,3 +43,14 @@ class FlatIndex:
         asked = await self.embedder.embed_query(query)
         cosines = np.array([(self.windows[n] @ asked).max() for n in allowed])
         return [self.chunks[n] for n in allowed[np.argsort(-cosines, kind="stable")[:count]]]
+
+
+def flat_chunks(text: str, size: int) -> Iterator[Range]:
+    """Cut at breaks, as common splitters do: cuts within words would make the baseline too weak."""
+    start = 0
+    while len(text) - start > size:
+        found = ((text.rfind(mark, start + size // 8, start + size), mark) for mark in _BREAKS)
+        end = next((at + len(mark) for at, mark in found if at >= 0), start + size)
+        yield start, end
+        start = end
+    yield start, len(text)

@@ -118,7 +118,7 @@ async def retriever_for(
     if name == FLAT:
         assert models.wanted is not None
         embedder = await models.embedder(models.wanted)
-        flat = await FlatIndex.build(embedder, corpus.documents.values(), corpus.chunks)
+        flat = await FlatIndex.build(embedder, corpus.documents.values(), corpus.chunks.size)
 
         async def search_flat(question: Question) -> Answered:
             return Answered(
