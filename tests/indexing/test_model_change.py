@@ -155,11 +155,12 @@ def test_reindex_names_what_holds_a_change_up_and_then_sees_it_through(
     terminal = Terminal(mulu.url)
     assert "1 of 2 documents lack vectors" in terminal.error("reindex")
 
-    successor.embeddings = mirrored
     (held_up,) = mulu.get("/documents", status="partial")["items"]
-    mulu.http.post(f"/documents/{held_up['id']}/retry")
-    assert "up to date" in terminal.run("reindex").stdout
+    successor.embeddings = mirrored
+    mulu.http.post(f"/documents/{held_up['id']}/retry")  # unless the worker's own try came first
+    terminal.run("reindex")
     assert models(mulu) == [("new", "active", 0)]
+    assert "up to date" in terminal.run("reindex").stdout
 
 
 def test_another_model_under_the_same_name_is_found_out(restart, endpoint):
