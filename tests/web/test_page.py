@@ -8,6 +8,10 @@ from tests.support.team import member
 
 MARKUP = "<img src=x onerror=alert(1)>"
 BOUNDED = 4000  # elements; drawing every row or section would take several times as many
+RULES = "".join(
+    f"# Part {part}\n\n" + "".join(f"## Rule {part}-{n}\n\nSee {n}.\n\n" for n in range(99))
+    for part in range(50)
+)
 
 
 def test_the_page_asks_for_a_key_and_shows_only_what_the_key_allows(start, visit):
@@ -168,11 +172,7 @@ def test_a_phone_in_chinese_fits_every_view_and_keeps_language_and_theme(bikes, 
 
 
 def test_five_thousand_sections_keep_the_page_small(api, visit):
-    source = "".join(
-        f"# Part {part}\n\n" + "".join(f"## Rule {part}-{n}\n\nSee {n}.\n\n" for n in range(99))
-        for part in range(50)
-    )
-    tab = visit(api, f"documents/{api.upload('rules.md', source)['id']}")
+    tab = visit(api, f"documents/{api.upload('rules.md', RULES)['id']}")
     tab.button("Expand all").click()
     tab.get_by_role("tree").press("End")
     tab.keyboard.press("Enter")
@@ -194,6 +194,33 @@ def test_five_thousand_sections_keep_the_page_small(api, visit):
 
     eventually(agrees)
     assert tab.elements() < BOUNDED
+
+
+def test_text_that_arrives_after_the_scroll_bar_has_moved_on_is_not_kept(api, visit):
+    tab = visit(api, f"documents/{api.upload('rules.md', RULES)['id']}")
+    reader = tab.locator(".reader")
+    expect(reader.get_by_role("heading", name="Rule 0-0")).to_be_in_viewport()
+    height, held = reader.evaluate("reader => reader.scrollHeight"), []
+
+    def scroll(share):
+        reader.evaluate("(reader, top) => { reader.scrollTop = top }", share * height)
+
+    tab.route("**/blocks?*", lambda route: held.append(route))
+    for share in (0.3, 0.45, 0.6, 0.75, 0.9):
+        with tab.expect_request("**/blocks?*"):
+            scroll(share)
+    for route in held:  # it may still grow
+        route.continue_()
+        route.request.response().finished()
+    tab.unroute("**/blocks?*")
+    assert tab.elements() < BOUNDED
+
+    scroll(0.3)
+    shows_text = """reader => {
+        const { x, y, width, height } = reader.getBoundingClientRect();
+        return !!document.elementFromPoint(x + width / 2, y + height / 2).closest(".block");
+    }"""
+    eventually(lambda: reader.evaluate(shows_text))
 
 
 def test_ten_thousand_documents_keep_the_page_small(start, visit):

@@ -25,6 +25,9 @@ const MIN_STRETCH = 2500; // code points
 const MAX_STRETCHES = 500;
 const PIXELS_A_CHARACTER = 0.6; // a guess between English and Chinese, for what is not drawn yet
 const READING_LINE = 48; // pixels below the top edge, where the current section is told
+// Pixels from the screen. Stretches are dropped further out than they are drawn, so none flickers.
+const DRAW_WITHIN = 1200;
+const DROP_BEYOND = 6000;
 
 export class Reader {
   #doc;
@@ -71,7 +74,10 @@ export class Reader {
         this.#stretches.map((stretch) => stretch.element),
       ),
     );
-    this.element.addEventListener("scroll", () => this.#report());
+    this.element.addEventListener("scroll", () => {
+      this.#report();
+      this.#dropDistant();
+    });
     this.#watch();
   }
 
@@ -100,6 +106,7 @@ export class Reader {
     this.element.scrollTop =
       mark || start ? this.element.scrollTop + this.#topOf(target) - margin : 0;
     this.#restingTop = this.element.scrollTop;
+    this.#dropDistant();
   }
 
   /** @param {boolean} shown */
@@ -145,25 +152,19 @@ export class Reader {
     return element.getBoundingClientRect().top - this.element.getBoundingClientRect().top;
   }
 
-  /** Stretches are dropped further out than they are drawn, so that none flickers at the edge. */
   #watch() {
     const byElement = new Map(this.#stretches.map((s) => [/** @type {Element} */ (s.element), s]));
-    /** @type {(rootMargin: string, inside: boolean, act: (stretch: Stretch) => void) => void} */
-    const when = (rootMargin, inside, act) => {
-      const observer = new IntersectionObserver(
-        (entries) => {
-          for (const { target, isIntersecting } of entries) {
-            const stretch = byElement.get(target);
-            if (stretch && isIntersecting === inside) act(stretch);
-          }
-        },
-        { root: this.element, rootMargin },
-      );
-      for (const element of byElement.keys()) observer.observe(element);
-      this.#options.signal.addEventListener("abort", () => observer.disconnect());
-    };
-    when("1200px 0px", true, (stretch) => this.#draw(stretch));
-    when("6000px 0px", false, (stretch) => this.#drop(stretch));
+    const observer = new IntersectionObserver(
+      (entries) => {
+        for (const { target, isIntersecting } of entries) {
+          const stretch = byElement.get(target);
+          if (stretch && isIntersecting) this.#draw(stretch);
+        }
+      },
+      { root: this.element, rootMargin: `${DRAW_WITHIN}px 0px` },
+    );
+    for (const element of byElement.keys()) observer.observe(element);
+    this.#options.signal.addEventListener("abort", () => observer.disconnect());
   }
 
   #redraw() {
@@ -176,15 +177,19 @@ export class Reader {
     return (stretch.drawn ??= this.#load(stretch));
   }
 
-  /** @param {Stretch} stretch */
-  #drop(stretch) {
-    const { element } = stretch;
+  /** Those still loading are dropped too, or a slow line would leave text wherever it was passed. */
+  #dropDistant() {
     const isJumping = this.#landed < this.#jumps; // its target is still far from the screen
-    if (isJumping || element.matches(".blank") || !element.offsetParent) return;
-    stretch.renew();
-    stretch.drawn = null;
-    element.style.height = `${element.getBoundingClientRect().height}px`;
-    fill(element).classList.add("blank");
+    if (isJumping || !this.element.clientHeight) return;
+    const screen = this.element.getBoundingClientRect();
+    for (const stretch of this.#stretches.filter((s) => s.drawn)) {
+      const { top, bottom, height } = stretch.element.getBoundingClientRect();
+      if (Math.max(top - screen.bottom, screen.top - bottom) <= DROP_BEYOND) continue;
+      stretch.renew();
+      stretch.drawn = null;
+      stretch.element.style.height = `${height}px`;
+      fill(stretch.element).classList.add("blank");
+    }
   }
 
   /** @param {Stretch} stretch */
@@ -217,6 +222,7 @@ export class Reader {
         stretch.element.style.height = "";
       });
       this.#report(); // a scroll into blank space could only guess at its section
+      this.#dropDistant();
     } catch (error) {
       if (isAbort(error)) return;
       const retry = () => (stretch.drawn = this.#load(stretch));
