@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint lint-web constraints
+.PHONY: run test lint lint-web constraints record-release
 
 run: .venv/installed
 	$(BIN)/mulu serve
@@ -23,6 +23,10 @@ lint-web:
 # Pin what is installed, after a deliberate upgrade.
 constraints: .venv/installed-dev
 	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+# Keep a release's surface and a library that it stored, for the tests of every later one.
+record-release: .venv/installed-dev
+	$(BIN)/python -m tests.releases.record $(COMMIT)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Mulu needs Python 3.11 or later: make run PYTHON=python3.12")'

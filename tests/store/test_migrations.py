@@ -1,5 +1,4 @@
 import shutil
-import subprocess
 
 import asyncpg
 import pytest
@@ -10,6 +9,7 @@ from sqlalchemy.ext.asyncio import create_async_engine
 
 from app.bundle import bundled
 from app.store import migrate
+from tests.support.schema import schema
 
 LEFT_BEHIND = """
     SELECT relname FROM pg_class WHERE relnamespace = 'public'::regnamespace
@@ -37,11 +37,6 @@ async def downgrade(url):
     )
     async with engine.begin() as connection:
         await connection.run_sync(run)
-
-
-def schema(postgres, url):
-    dump = [postgres.programs / "pg_dump", "--schema-only", "--restrict-key=same", url]
-    return subprocess.run(dump, capture_output=True, text=True, check=True).stdout
 
 
 async def test_migrations_yield_the_schema_and_go_down_and_up_again(postgres, new_database):

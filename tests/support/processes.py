@@ -6,21 +6,21 @@ import subprocess
 import sys
 from pathlib import Path
 
-_ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[2]
 _KEPT = ("MULU_CACHE_DIR", "MULU_CONDA_CHANNEL")
 
 
 class Process:
     """It runs in ``folder``, which takes its log and keeps a developer's .env out of it."""
 
-    def __init__(self, folder: Path, *arguments, name=None, **settings):
+    def __init__(self, folder: Path, *arguments, name=None, source=ROOT, **settings):
         self.log = folder / f"{name or arguments[0]}.log"
         self._folder = folder
         self._command = [sys.executable, "-m", "app.cli", *map(str, arguments)]
         inherited = {k: v for k, v in os.environ.items() if k in _KEPT or not k.startswith("MULU_")}
         settings = {"data_dir": folder / "data", **settings}
         given = {f"MULU_{key.upper()}": str(value) for key, value in settings.items()}
-        self._environment = inherited | given | {"PYTHONPATH": str(_ROOT)}
+        self._environment = inherited | given | {"PYTHONPATH": str(source)}
         self.start()
 
     def start(self):

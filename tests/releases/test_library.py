@@ -1,0 +1,109 @@
+"""The second promise: what a release stored opens whole."""
+
+import json
+import subprocess
+import zipfile
+
+import pytest
+
+from tests.releases import library
+from tests.support.revising import found
+from tests.support.schema import schema
+from tests.support.server import eventually
+
+
+@pytest.fixture(scope="module")
+def notes(release):
+    return json.loads((release / "library.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def restored(release, postgres, new_database):
+    """The URL of a database as the release left it."""
+    url = new_database(empty=True)
+    restore = [postgres.programs / "pg_restore", "--exit-on-error", f"--dbname={url}"]
+    subprocess.run([*restore, release / "library.dump"], check=True)
+    return url
+
+
+@pytest.fixture
+def upgrade(start, restored, notes):
+    """Starts today's Mulu on the released library."""
+
+    def start_server(**values):
+        values = {"embedding_model": notes["embedding_model"]} | values
+        return start(database_url=restored, api_key=notes["keys"]["admin"], **values)
+
+    return start_server
+
+
+def within(now, then):
+    """Today's reply, without the fields that have been added since."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {name: within(now[name], then[name]) for name in then if name in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return [*map(within, now, then)]
+    return now
+
+
+def test_every_key_is_told_all_that_the_release_told_it(upgrade, notes):
+    mulu = upgrade(worker=False)
+    with library.clients(mulu.url, notes["keys"]) as callers:
+        for name, replies in notes["replies"].items():
+            for path, then in replies.items():
+                assert within(library.reply(callers[name], path), then) == then, (name, path)
+        assert callers["revoked"].http.get("/documents").status_code == 401
+
+
+def test_the_migrated_schema_is_that_of_a_new_library(upgrade, restored, postgres, new_database):
+    upgrade(worker=False)
+    assert schema(postgres, restored) == schema(postgres, new_database())
+
+
+def test_the_stored_index_answers_and_a_conversation_goes_on(upgrade):
+    mulu = upgrade(worker=False)
+    assert found(mulu, "decades", strategy="bm25") == [library.ANSWER]
+    assert found(mulu, "保修期有多长", strategy="vector", top_k=1) == [library.ANSWER]
+    (conversation,) = mulu.get("/conversations")["items"]
+    reply = mulu.ask(library.QUESTION, conversation_id=conversation["id"])
+    assert reply["citations"][0]["quote"] == library.ANSWER
+    assert len(mulu.get(f"/conversations/{conversation['id']}")["turns"]) == 2
+
+
+def test_queued_work_is_finished_and_nothing_else_is_embedded_again(upgrade, notes):
+    vectors = """SELECT chunk_id, window_number, e.xmin FROM chunk_embeddings e
+                 JOIN documents d USING (doc_key) WHERE d.id <> ALL($1) ORDER BY 1, 2"""
+    to_come = notes["titles_to_come"]
+    before = upgrade(worker=False).sql(vectors, list(to_come))
+    mulu = upgrade()
+    for document_id, title in to_come.items():
+        assert mulu.settled(document_id)["status"] == "ready"
+        assert title in [node["title"] for node in mulu.nodes(document_id)]
+    eventually(lambda: not mulu.sql("SELECT FROM indexing_jobs"))
+    assert before and mulu.sql(vectors, list(to_come)) == before
+    models = mulu.get("/info")["embedding_models"]
+    assert [(m["name"], m["waiting_documents"]) for m in models] == [(notes["embedding_model"], 0)]
+
+
+def test_the_archive_imports_whole(release, start):
+    mulu = start(ocr=False)
+    with zipfile.ZipFile(release / "library.zip") as archive:
+        ids = [listed["id"] for listed in json.loads(archive.read("manifest.json"))["documents"]]
+        report = mulu.http.post("/import", content=(release / "library.zip").read_bytes()).json()
+        assert within(report, wanted := {"imported": ids, "skipped": [], "failed": []}) == wanted
+        for id in ids:
+            entry = json.loads(archive.read(f"documents/{id}/document.json"))
+            document, route = mulu.settled(id), f"/documents/{id}"
+            assert document["status"] == "ready"
+            for name in ("filename", "collection", "source_path", "version", "settings"):
+                assert within(document[name], entry[name]) == entry[name]
+            assert entry["metadata"].items() <= document["metadata"].items()
+            assert mulu.http.get(f"{route}/file").content == archive.read(f"{route[1:]}/original")
+            corrections = entry["amendments"]["corrections"]
+            assert len(mulu.get(f"{route}/outline")["items"]) == len(corrections)
+            names = ("id", "parent_id", "title", "summary", "summary_model")
+            here, there = (
+                [[node[name] for name in names] for node in nodes]
+                for nodes in (mulu.nodes(id), entry["sections"])
+            )
+            assert here == there

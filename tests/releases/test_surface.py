@@ -1,0 +1,115 @@
+"""The first promise: a program written against a release keeps working."""
+
+import copy
+import json
+import shutil
+
+import pytest
+
+from tests.releases import surface
+from tests.releases.compatibility import breaks
+from tests.support.processes import ROOT
+from tests.support.revising import HANDBOOK
+from tests.support.server import codes
+from tests.support.team import team_server
+
+# Each difference that is no break, with the reason.
+HARMLESS = set()
+
+
+@pytest.fixture(scope="module")
+def today(new_database):
+    with team_server(new_database(), worker=False) as mulu:
+        return json.loads(json.dumps(surface.served(mulu) | surface.installed()))
+
+
+@pytest.fixture
+def released(release):
+    return json.loads((release / "surface.json").read_text(encoding="utf-8"))
+
+
+def test_all_that_was_offered_still_is_and_nothing_more_is_required(released, today):
+    assert [found for found in breaks(released, today) if found not in HARMLESS] == []
+
+
+def test_no_released_migration_has_been_edited(released):
+    assert released["migrations"].items() <= surface.migrations(ROOT).items()
+
+
+def test_the_documented_prefilter_still_steers_a_tree_search(
+    release, start, endpoint, tmp_path, monkeypatch
+):
+    module = f"prefilter_{release.name}"
+    shutil.copy(release / "prefilter.py", tmp_path / f"{module}.py")
+    (package := tmp_path / "own-1.0.dist-info").mkdir()
+    (package / "METADATA").write_text("Name: own\nVersion: 1.0\n")
+    (package / "entry_points.txt").write_text(f"[mulu.prefilters]\nown = {module}:warranties_first")
+    monkeypatch.syspath_prepend(tmp_path)
+    endpoint.chat = lambda body: '{"relevance": 0.9}'
+    mulu = start(llm_model="m", llm_base_url=endpoint.url, llm_summaries=False)
+    mulu.upload("handbook.md", HANDBOOK)
+
+    # The question's words lead to "Valves", and only the pre-filter to "Pumps".
+    reply = mulu.search("Rinse the valves", strategy="best_first", max_llm_calls=2)
+    assert "prefilter_failed" not in codes(reply)
+    assert "Pumps > Warranty" in [visit["node_path"] for visit in reply["path"]]
+
+
+SCHEMAS = "openapi|components|schemas"
+GONE = object()
+
+
+def changed(surface, path, value):
+    *steps, last = path.split("|")
+    target = surface = copy.deepcopy(surface)
+    for step in steps:
+        target = target[int(step) if isinstance(target, list) else step]
+    if value is GONE:
+        del target[last]
+    else:
+        target[last] = value
+    return surface
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "finding"),
+    [
+        ("openapi|paths|/api/v1/search", GONE, "POST /api/v1/search is gone"),
+        ("openapi|paths|/api/v1/usage|get|parameters", [], "query since is gone"),
+        ("openapi|paths|/api/v1/usage|get|parameters|0|required", True, "requires query since"),
+        ("openapi|paths|/api/v1/documents/upload|post|responses|202", GONE, "gives 202"),
+        (f"{SCHEMAS}|SearchIn|required", ["query", "top_k"], "now requires top_k"),
+        (f"{SCHEMAS}|SearchIn|properties|top_k|maximum", 50, "top_k has a tighter maximum"),
+        (f"{SCHEMAS}|SearchIn|properties|top_k|default", 8, "top_k has another default"),
+        (f"{SCHEMAS}|SearchIn|properties|query|pattern", "^[a-z]+$", "query takes fewer forms"),
+        (f"{SCHEMAS}|SearchIn|properties|collection|anyOf", [{"type": "array"}], "another type"),
+        (f"{SCHEMAS}|Expand|enum", ["none"], "expand takes fewer values"),
+        (f"{SCHEMAS}|Status|enum", ["ready"], "status has lost a value"),
+        (f"{SCHEMAS}|NodeOut|properties|page_end", GONE, "root: page_end is gone"),
+        (f"{SCHEMAS}|NodeOut|required", [], "root may now lack title"),
+        (f"{SCHEMAS}|HitOut|properties|score|type", "null", "score has another type"),
+        ("tools|read_pages", GONE, "tool read_pages is gone"),
+        ("tools|search|inputSchema|required", ["query", "collection"], "requires collection"),
+        ("tools|read_section|outputSchema|properties|text", GONE, "gives: text is gone"),
+        ("commands|mulu keys revoke", GONE, "mulu keys revoke is gone"),
+        ("commands|mulu sync|properties|-c", GONE, "mulu sync: -c is gone"),
+        ("commands|mulu list|required", ["argument 1"], "mulu list now requires argument 1"),
+        ("settings|properties|MULU_OCR", GONE, "MULU_OCR is gone"),
+    ],
+)
+def test_each_kind_of_break_is_noticed(today, path, value, finding):
+    assert any(finding in found for found in breaks(today, changed(today, path, value)))
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        (f"{SCHEMAS}|SearchIn|properties|as_of", {"type": "string"}),
+        (f"{SCHEMAS}|SearchIn|properties|top_k|maximum", GONE),
+        (f"{SCHEMAS}|SearchIn|required", []),
+        (f"{SCHEMAS}|HitOut|properties|version", {"type": "integer"}),
+        ("commands|mulu diff", {"required": ["argument 1"]}),
+    ],
+)
+def test_an_addition_is_no_break(today, path, value):
+    assert breaks(today, changed(today, path, value)) == []
