@@ -11,7 +11,7 @@ from app.document.digest import Digest, digest_sections
 from app.document.postings import NodeTerms, PostingRow, pack_chunks, pack_nodes
 from app.document.references import clause_reference, title_references
 from app.document.terms import Tokenizer, in_name
-from app.document.tree import Section, build_tree
+from app.document.tree import MAX_TITLE, Section, build_tree
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,9 @@ def analyse(
     digests = tuple(written.get(s.content_hash, extracts[s.ordinal]) for s in sections)
     chunks = chunk_document(canonical, sections, settings)
     bodies = [Counter(tokenizer.search_terms(canonical.text[c.start : c.end])) for c in chunks]
-    names = f"{PurePosixPath(filename).stem} {title if title and title != filename else ''}"
+    # Every chunk is indexed with these names, so a long one would cost its length many times.
+    own_title = title[:MAX_TITLE] if title and title != filename else ""
+    names = f"{PurePosixPath(filename).stem} {own_title}"
     name = set(map(in_name, tokenizer.concepts(names)))
     nodes = _node_terms(sections, digests, chunks, bodies, tokenizer)
     counts = _chunk_terms(sections, chunks, bodies, name, tokenizer)

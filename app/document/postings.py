@@ -85,7 +85,8 @@ def _pack(
     hashed = sorted((term_hash(term), term) for term in vocabulary)
     ranks = {term: rank for rank, (_, term) in enumerate(hashed)}
     keys = {prefix: _keys(counts, ranks) for prefix, counts in fields.items()}
-    merged = np.unique(np.concatenate(list(keys.values())))
+    merged = np.sort(np.concatenate(list(keys.values())))
+    merged = merged[np.diff(merged, prepend=-1) > 0]  # np.unique hashes, which scales far worse
     ordinals = merged % (1 << ORDINAL_BITS)
     entries = np.zeros(len(merged), entry)
     entries["slot"] = ordinals % BLOCK

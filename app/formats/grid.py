@@ -1,6 +1,7 @@
 """Flatten merged cells, so that each row of a table can be read without its neighbours."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -9,11 +10,41 @@ Cells = dict[int, str]
 
 MAX_HEADER_ROWS = 4
 _MAX_LABEL = 60  # characters; a category's name fits, and a paragraph does not
+_MAX_CARRIED = 16  # labels in one row; more are not categories
+_MAX_GROUP_TEXT = 10_000  # characters, of a long group name over all its columns
+# A table is sparse if under one cell in this many is filled, and it has room for the second many.
+_SPARSE = 16
+_SMALL_TABLE = 4096
 
 
 def carried_down(text: str) -> str:
     """What later rows show of a cell that is merged down: a label, but no longer text."""
     return text if len(text) <= _MAX_LABEL else ""
+
+
+def line_up(rows: Sequence[Cells], columns: Sequence[int]) -> list[list[str]]:
+    """Each row's texts, one for each column. The first row is the header.
+
+    In a large, sparse table the gaps would far outweigh the text. Its rarely used columns are then
+    gathered into a last one, where each value follows its column's name.
+    """
+    if len(rows) * len(columns) <= max(_SMALL_TABLE, _SPARSE * sum(map(len, rows))):
+        return [[cells.get(column, "") for column in columns] for cells in rows]
+    header, *body = rows
+    uses = Counter(column for cells in body for column in cells)
+    kept = dict.fromkeys(c for c in columns if c == columns[0] or _SPARSE * uses[c] >= len(rows))
+    names = {column: name[:_MAX_LABEL] for column, name in header.items()}
+    unsaid = {c: name for c, name in header.items() if not uses[c] or name != names[c]}
+
+    def written(cells: Cells, others: Cells, labels: Cells) -> list[str]:
+        rest = (
+            f"{labels[column]}: {text}" if column in labels else text
+            for column, text in sorted(others.items())
+            if column not in kept
+        )
+        return [*(cells.get(column, "") for column in kept), "; ".join(rest)]
+
+    return [written(header, unsaid, {}), *(written(cells, cells, names) for cells in body)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +98,8 @@ class Grid:
         columns = sorted({column for number in numbers for column in self.rows[number]})
         rows = [(numbers[0], self._header(numbers[:header_rows], columns))]
         rows.extend(self._body(numbers[header_rows:]))
-        return [(number, [cells.get(column, "") for column in columns]) for number, cells in rows]
+        lines = line_up([cells for _, cells in rows], columns)
+        return [(number, line) for (number, _), line in zip(rows, lines, strict=True)]
 
     def _header(self, numbers: Sequence[int], columns: Sequence[int]) -> Cells:
         """Name each column by its groups and itself: "2024 / Q1"."""
@@ -75,8 +107,10 @@ class Grid:
         for number in reversed(numbers):
             cells = dict(self.rows[number])
             for merge in self.merges_from(number):
-                for column in header.keys() & _covered(columns, merge):
-                    cells.setdefault(column, cells[merge.left])
+                name, covered = cells[merge.left], _covered(columns, merge)
+                if carried_down(name) or len(name) * len(covered) <= _MAX_GROUP_TEXT:
+                    for column in filter(header.__contains__, covered):
+                        cells.setdefault(column, name)
             for column, text in cells.items():
                 header[column] = f"{text} / {header[column]}" if column in header else text
         return header
@@ -89,7 +123,8 @@ class Grid:
             repeated = {left: self.rows[merge.top][left] for left, merge in reaching.items()}
             rows.append((number, repeated | self.rows[number]))
             for merge in self.merges_from(number):
-                if carried_down(self.rows[number][merge.left]):
+                goes_down = merge.bottom > number and len(reaching) < _MAX_CARRIED
+                if goes_down and carried_down(self.rows[number][merge.left]):
                     reaching[merge.left] = merge
         return rows
 

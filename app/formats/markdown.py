@@ -1,17 +1,16 @@
 """Markdown. Blocks keep the author's source, so quotes match the file."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-import yaml
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from app.document.blocks import Block, Kind, Span, clean, figure, heading, one_line
-from app.document.reading import Coverage, Json, Reading
+from app.document.reading import Coverage, Reading
 from app.formats.decoding import decode
+from app.formats.front_matter import split_front_matter
 from app.formats.html.flow import Flow
 from app.formats.html.tree import parse
 from app.formats.image_sources import Pictures
@@ -21,7 +20,6 @@ from app.formats.text import with_outline
 
 _BLOCK_PARSER = block_parser()
 _INLINE_PARSER = MarkdownIt("commonmark").enable("strikethrough")
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _HTML_HEADING = re.compile(r"\s*<h([1-6])\b[^>]*>([^\n]*)</h\1>\s*", re.IGNORECASE)
 _ANCHOR = re.compile(r"\s*\{#[\w-]+\}$")
 _IMAGE = re.compile(r"!\[[^\[\]\n]*\]\(\s*<?([^\s<>()]++)[^()\n]*+\)")
@@ -36,37 +34,20 @@ _KINDS = {
 
 
 def read(source: Source) -> Reading:
-    metadata, text = _split_front_matter(clean(decode(source)))
+    front, text = split_front_matter(clean(decode(source)))
     pictures = Pictures()
     found = [block for block in _blocks(text, source.name, pictures) if block.text.strip()]
     blocks, outline = with_outline(found)
     counts = {"tables": sum(b.kind is Kind.TABLE for b in blocks), "images": pictures.count}
-    title = metadata.get("title")
+    title = front.metadata.get("title")
     return Reading(
         tuple(blocks),
-        Coverage(outline, counts, pictures.skipped),
+        Coverage(outline, counts, (*front.skipped, *pictures.skipped)),
+        warnings=front.warnings,
         images=pictures.images,
         title=title if isinstance(title, str) else None,
-        metadata=metadata,
+        metadata=front.metadata,
     )
-
-
-def _split_front_matter(text: str) -> tuple[dict[str, Json], str]:
-    """What is not a plain YAML mapping stays in the text, so that nothing is lost."""
-    match = _FRONT_MATTER.match(text)
-    # PyYAML's time grows with the square of the depth of brackets.
-    if not match or match[1].count("[") + match[1].count("{") > 1000:
-        return {}, text
-    try:
-        # Aliases can expand a few lines into gigabytes.
-        if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(match[1])):
-            return {}, text
-        encoded = json.dumps(yaml.safe_load(match[1]), default=str, allow_nan=False)
-    except (yaml.YAMLError, ValueError, TypeError, RecursionError):
-        return {}, text
-    fields = json.loads(encoded)
-    blank_lines = "\n" * match[0].count("\n")  # so that lines keep their numbers
-    return (fields, blank_lines + text[match.end() :]) if isinstance(fields, dict) else ({}, text)
 
 
 def _blocks(text: str, name: str, pictures: Pictures) -> Iterator[Block]:

@@ -8,12 +8,13 @@ from importlib import import_module
 
 from app.document.blocks import one_line
 from app.document.reading import Reading
+from app.document.tree import MAX_TITLE
 from app.errors import MuluError, Notice, OverLimit, UnreadableFile, UnsupportedFormat
 from app.formats import signatures as sign
 from app.formats.decoding import not_text
 from app.formats.source import Source
 
-READER_VERSION = 3  # raise it when a reader's output changes, so that `mulu reindex` notices
+READER_VERSION = 4  # raise it when a reader's output changes, so that `mulu reindex` notices
 
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 _OPEN = "application/vnd.oasis.opendocument."
@@ -108,6 +109,7 @@ def read(source: Source) -> Reading:
 
     format = choose_format(source)
     reading = read_figures(_run_reader(format, source), source)
+    reading = replace(reading, title=one_line(reading.title or "")[:MAX_TITLE] or None)
     if source.suffix in SUFFIXES and format.suffixes and not format.claims(source.suffix):
         message = f"{source.name} was read as {format.name}, which is what it holds."
         reading = replace(reading, warnings=(*reading.warnings, Notice("misnamed_file", message)))

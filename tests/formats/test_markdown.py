@@ -1,3 +1,4 @@
+import json
 from base64 import b64encode
 
 import pytest
@@ -91,3 +92,28 @@ def test_a_linked_picture_is_a_figure_and_is_reported_with_its_line():
     reading = read("a.md", "---\na: 1\n---\n![Pump](pump.png)")
     assert kinds(reading) == ["figure"]
     assert skipped(reading) == [("linked image pump.png", "line 4")]
+
+
+@pytest.mark.parametrize(
+    ("field", "kept", "cause"),
+    [
+        ('note: "a\\0b"', {"note": "ab"}, "control characters"),
+        ('"no\\ud800te": [{k: "\\udfff!"}]', {"note": [{"k": "!"}]}, "surrogates"),
+        ("note: " + "x" * 200_000, {}, "at most 16000 characters"),
+        ("note: " + "[" * 254 + "]" * 254, {}, "levels deep"),
+    ],
+    ids=["NUL", "surrogate", "long", "deep"],
+)
+def test_front_matter_that_cannot_be_kept_is_warned_of_and_the_rest_is_kept(field, kept, cause):
+    reading = read("a.md", f'---\ntitle: "Pu\\x4dps"\n{field}\nyear: 2025\n---\nText')
+    assert reading.metadata == {"title": "PuMps", **kept, "year": 2025}
+    ((code, message),) = ((warning.code, warning.message) for warning in reading.warnings)
+    assert code == "metadata_not_kept" and "“note”" in message and cause in message
+    assert (texts(reading), len(skipped(reading))) == (["Text"], 1)
+
+
+def test_many_fields_are_kept_as_far_as_the_limit():
+    fields = "".join(f"k{n}: {'v' * 100}\n" for n in range(500))
+    reading = read("a.md", f"---\n{fields}---\nText")
+    assert 15_800 < len(json.dumps(reading.metadata)) <= 16_000
+    assert f"and {495 - len(reading.metadata)} more" in reading.warnings[0].message

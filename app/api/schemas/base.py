@@ -1,7 +1,5 @@
 """What all requests and replies have in common."""
 
-import json
-import math
 from collections.abc import Callable
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -18,13 +16,13 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 from app.document.blocks import clean
+from app.document.metadata import storable
 from app.indexing.upload import MAX_COLLECTION, check_collection
 from app.store.rows import Page
 
 T = TypeVar("T")
 
 MAX_QUERY = 4000
-MAX_METADATA = 16_000
 
 
 class Body(BaseModel):
@@ -77,29 +75,10 @@ def _not_blank(text: str) -> str:
     return text
 
 
-def _storable(value: JsonValue) -> JsonValue:
-    match value:
-        case str():
-            return clean(value)
-        case float() if not math.isfinite(value):
-            raise ValueError("numbers must be finite")
-        case list():
-            return [_storable(item) for item in value]
-        case dict():
-            return {clean(key): _storable(item) for key, item in value.items()}
-    return value
-
-
-def _metadata(fields: dict[str, JsonValue]) -> JsonValue:
-    if len(json.dumps(fields, ensure_ascii=False)) > MAX_METADATA:
-        raise ValueError(f"must be at most {MAX_METADATA} characters of JSON")
-    return _storable(fields)
-
-
 Text = Annotated[str, AfterValidator(clean)]
 QueryText = Annotated[str, Field(min_length=1, max_length=MAX_QUERY), AfterValidator(_not_blank)]
 Title = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_not_blank)]
-Metadata = Annotated[dict[str, JsonValue], AfterValidator(_metadata)]
+Metadata = Annotated[dict[str, JsonValue], AfterValidator(storable)]
 CollectionName = Annotated[
     str, Field(min_length=1, max_length=MAX_COLLECTION), AfterValidator(check_collection)
 ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from app.document.blocks import Block, Place, Row, paragraph, table
+from app.formats.grid import Cells, line_up
 from app.formats.ooxml.markup import CX, C, Element, attribute, integer
 from app.formats.ooxml.text import plain_text
 
@@ -72,10 +73,14 @@ def _extended_series(root: Element) -> list[_Series]:
 
 def _table(group: list[_Series], place: Place) -> Block:
     categories = group[0].categories
-    indexes = sorted({*categories, *(index for series in group for index in series.values)})
-    rows = [["", *(series.name for series in group)]]
-    rows += [[categories.get(i, ""), *(one.values.get(i, "") for one in group)] for i in indexes]
-    return table([Row(row if categories else row[1:], place) for row in rows])
+    body: dict[int, Cells] = {index: {0: text} for index, text in categories.items()}
+    for column, series in enumerate(group, start=1):
+        for index, value in series.values.items():
+            body.setdefault(index, {})[column] = value
+    header = {column: series.name for column, series in enumerate(group, start=1) if series.name}
+    rows = [header, *(cells for _, cells in sorted(body.items()))]
+    columns = range(0 if categories else 1, len(group) + 1)
+    return table([Row(line, place) for line in line_up(rows, columns)])
 
 
 def _display(text: str, code: str) -> str:

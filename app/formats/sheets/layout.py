@@ -10,7 +10,7 @@ from app.formats.grid import Grid
 from app.formats.sheets.regions import Region, find_regions, side_by_side
 from app.formats.sheets.sheet import Sheet
 
-# A table is written in full, so a few thousand cells on a diagonal would fill gigabytes.
+# A few bytes of an .ods file can repeat a cell that often.
 MAX_TABLE_CELLS = 50_000_000
 
 
@@ -66,11 +66,10 @@ def _region_blocks(sheet: Sheet, grid: Grid, region: Region) -> list[tuple[int, 
     if not region.header_rows:
         lines = ((n, " ".join(t for _, t in sorted(grid.rows[n].items()))) for n in region.rows)
         return [(number, paragraph(text, sheet.place(number))) for number, text in lines]
-    width = len({column for number in region.rows for column in grid.rows[number]})
-    if width * len(region.rows) > MAX_TABLE_CELLS:
+    if (cells := sum(len(grid.rows[number]) for number in region.rows)) > MAX_TABLE_CELLS:
         raise OverLimit(
-            f"Sheet {sheet.name} has a table of {len(region.rows):,} rows by {width:,} columns, "
-            f"over the limit of {MAX_TABLE_CELLS:,} cells. Lower max_rows, or split the sheet."
+            f"Sheet {sheet.name} has a table of {cells:,} cells, over the limit of "
+            f"{MAX_TABLE_CELLS:,}. Lower max_rows, or split the sheet."
         )
     rows = grid.flatten(region.rows, region.header_rows)
     return [(region.rows[0], table([Row(cells, sheet.place(n)) for n, cells in rows]))]

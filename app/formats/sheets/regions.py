@@ -146,8 +146,10 @@ def _starts_table(
     """Whether rows that follow a gap are a new table, rather than more of the last one."""
     first, sample = band[0], band[:_SAMPLE_ROWS]
     header, above = grid.rows[first], [*table[:_SAMPLE_ROWS], *table[-_SAMPLE_ROWS:]]
-    known, used = _columns(grid, above), _columns(grid, sample)
-    if 2 * len(used & known) < len(used):
+    # Asked at every gap, so the columns above are looked up: one row there may have thousands.
+    used = _columns(grid, sample)
+    shared = {column for column in used if any(column in grid.rows[n] for n in above)}
+    if 2 * len(shared) < len(used):
         return True
     if len(band) == 1 or not _could_be_header(grid, first):
         return False
@@ -158,7 +160,8 @@ def _starts_table(
         return True
     if table[0] in bold_rows and first not in bold_rows:
         return False
-    other_shape = used != known and used == set(header)
+    same_columns = shared == used and all(grid.rows[n].keys() <= used for n in above)
+    other_shape = not same_columns and used == set(header)
     return other_shape or bool(lines) or first - table[-1] > 2 or header == grid.rows[table[0]]
 
 

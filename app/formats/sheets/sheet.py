@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from openpyxl.utils import get_column_letter
 
-from app.document.blocks import Block, Place, one_line, paragraph
+from app.document.blocks import Block, Place, clean, one_line, paragraph
+from app.document.tree import MAX_TITLE
 from app.formats.grid import Cells, Merge
 
 
@@ -25,12 +26,15 @@ class Sheet:
     first_cut: int = 0
     last_cut: int = 0
 
+    def __post_init__(self) -> None:
+        self.name = clean(self.name)  # a workbook can spell any character in it, as _x0000_
+
     @property
     def is_full(self) -> bool:
         return 0 < self.max_rows <= len(self.rows)
 
     def place(self, row: int | None = None) -> Place:
-        return Place(sheet=self.name, row=row)
+        return Place(sheet=self.name[:MAX_TITLE], row=row)  # stored again with every row
 
     def add_row(self, number: int, cells: Cells, *, bold: bool = False) -> None:
         cells = {column: shown for column, text in cells.items() if (shown := text.strip())}

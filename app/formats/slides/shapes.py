@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from app.document.blocks import Block, Place, Row, table
-from app.formats.grid import carried_down
+from app.formats.grid import Cells, carried_down, line_up
 from app.formats.ooxml.graphics import FRAMED, Graphics, alt_text
 from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.markup import A, Element, P, children, integer, is_true
@@ -82,16 +82,17 @@ class ShapeReader:
 
 def _table(grid: Element, place: Place) -> Block:
     """Every cell of the grid is stored, and those that a merge covers are marked."""
-    rows = []
+    rows: list[Cells] = []
     above: dict[int, str] = {}
     for row in grid.iterfind(A + "tr"):
-        cells = []
+        rows.append({})
         for column, cell in enumerate(row.iterfind(A + "tc")):
             text = plain_text(cell)
             if is_true(cell.get("vMerge")):
                 text = text or above.get(column, "")
             else:
                 above[column] = "" if integer(cell.get("gridSpan")) > 1 else carried_down(text)
-            cells.append(text)
-        rows.append(Row(cells, place))
-    return table(rows)
+            if text:
+                rows[-1][column] = text
+    width = max((len(row.findall(A + "tc")) for row in grid.iterfind(A + "tr")), default=0)
+    return table([Row(line, place) for line in line_up(rows, range(width))])

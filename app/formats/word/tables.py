@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from app.document.blocks import Block, Place, Row
-from app.formats.grid import carried_down
+from app.formats.grid import carried_down, line_up
 from app.formats.ooxml.markup import Element, W
 from app.formats.word.items import Item, Paragraph, Picture, Table
 from app.formats.word.lists import BULLET
@@ -52,10 +52,16 @@ class TableBuilder:
         """The table, and after it what a cell's one line cannot hold: pictures, charts, notes."""
         # A grid has a column for every cell edge. Those in which no cell starts would stay empty.
         starts = sorted({cell.start for cells, _ in self._rows for cell in cells})
-        rows = []
-        for cells, place in self._rows:
-            texts = {c.start: _carried(c, starts) if c.is_covered else c.text for c in cells}
-            rows.append(Row([texts.get(column, "") for column in starts], place))
+        texts = [
+            {
+                c.start: text
+                for c in cells
+                if (text := _carried(c, starts) if c.is_covered else c.text)
+            }
+            for cells, _ in self._rows
+        ]
+        lines = zip(line_up(texts, starts), self._rows, strict=True)
+        rows = [Row(line, place) for line, (_, place) in lines]
         return [Table(tuple(rows)), *self._extras] if rows else self._extras
 
 

@@ -110,7 +110,7 @@ def test_one_column_is_a_table_of_values_or_a_page_of_sentences():
     assert laid_out([["Read me"], ["Fill in every row."]]) == ["Read me", "Fill in every row."]
 
 
-def test_a_table_too_sparse_to_write_out_is_refused(monkeypatch):
+def test_a_table_of_too_many_cells_is_refused(monkeypatch):
     monkeypatch.setattr(layout, "MAX_TABLE_CELLS", 5)
     with pytest.raises(OverLimit, match="max_rows"):
         laid_out([["a", "b"], [1, 2], [3, 4]])
