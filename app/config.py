@@ -30,6 +30,7 @@ from pydantic_settings import (
 from app.errors import SetupError
 
 NO_MODEL = "none"
+DEFAULT_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def _split_list(value: object) -> object:
@@ -132,7 +133,7 @@ class Settings(BaseSettings):
         None, validation_alias=AliasChoices("mulu_hf_endpoint", "hf_endpoint")
     )
 
-    embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    embedding_model: str | None = None  # None is the library's own, or the default for a new one
     embedding_base_url: Url | None = None
     embedding_api_key: Secret = None
     embedding_previous_api_key: Secret = None
@@ -154,6 +155,7 @@ class Settings(BaseSettings):
     llm_output_price: float = 0
     llm_models: dict[str, ChatModel] = {}
     llm_timeout: Seconds = 60
+    answer_timeout: Seconds | None = None  # None is twice llm_timeout
     llm_retries: Annotated[int, Field(ge=0)] = 2
     llm_concurrency: Count = 5
     llm_summaries: bool = True
@@ -201,11 +203,16 @@ class Settings(BaseSettings):
         toml = InitSettingsSource(settings_cls, _read_toml())
         return init_settings, env_settings, dotenv_settings, toml
 
-    def embedding_spec(self) -> EmbeddingSpec | None:
-        if self.embedding_model.lower() == NO_MODEL:
-            return None
-        dimensions = self.embedding_dimensions if self.embedding_base_url else None
-        return EmbeddingSpec(self.embedding_model, self.embedding_base_url, dimensions)
+    def embedding_spec(self, kept: EmbeddingSpec | None = None) -> EmbeddingSpec | None:
+        """The model to embed with. Unless one is named it is ``kept``, the library's own."""
+        url = self.embedding_base_url
+        dimensions = self.embedding_dimensions if url else None
+        if self.embedding_model is None and kept:
+            return EmbeddingSpec(
+                kept.name, url or kept.base_url, dimensions or kept.requested_dimensions
+            )
+        name = self.embedding_model or DEFAULT_EMBEDDING_MODEL
+        return None if name.lower() == NO_MODEL else EmbeddingSpec(name, url, dimensions)
 
     def chat_models(self) -> dict[str, ChatModel]:
         """Models by the id that requests use, the default first. None without ``llm_model``."""

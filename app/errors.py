@@ -4,6 +4,7 @@ A message gives the cause and, where there is one, the fix. A class carries the 
 stable code, which a raise may narrow: ``UnreadableFile("...", code="encrypted_file")``.
 """
 
+import errno
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -89,3 +90,18 @@ class ModelFailed(MuluError):
 class DatabaseAway(MuluError):
     status = 503
     code = "database_unavailable"
+
+
+class DiskFull(DatabaseAway):
+    """Like an outage, it passes, and no file is to blame."""
+
+    code = "disk_full"
+
+
+def full_temporary_disk(error: BaseException) -> DiskFull | None:
+    """The explanation, if the error is that of a temporary file that found no room."""
+    no_room = isinstance(error, OSError) and (
+        error.errno in (errno.ENOSPC, errno.EDQUOT) or "No usable temporary" in str(error)
+    )
+    message = "The disk for temporary files is full. Free some space, or set TMPDIR to another."
+    return DiskFull(message) if no_room else None

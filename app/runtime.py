@@ -27,6 +27,7 @@ from app.inference.models import Models
 from app.search.searcher import Searcher
 from app.search.tree.navigator import Navigator
 from app.store.database import Database
+from app.store.embedding_models import list_models, target_of
 from app.store.usage import CallRecord, record_call
 
 log = logging.getLogger(__name__)
@@ -47,12 +48,13 @@ async def open_runtime(settings: Settings, *, worker: bool) -> AsyncIterator[Run
     """With ``worker``, documents are indexed in this process for as long as it is open."""
     tokenizer = Tokenizer(_read_dictionary(settings))
     async with AsyncExitStack() as stack:
-        url = await stack.enter_async_context(database_url(settings))
-        database = await Database.open(url, settings.database_connections)
-        stack.push_async_callback(database.close)
+        database = await stack.enter_async_context(open_database(settings))
         ledger = _Ledger(database)
         chat = Chat(settings, ledger.record)
         models = Models(settings)
+        models.follow(target_of(await database.run(list_models)))
+        if (kept := models.wanted) and kept.base_url and not settings.embedding_base_url:
+            log.info("Embedding with the library's own model, %s at %s", kept.name, kept.base_url)
         queue = open_queue(settings, database)
         sandbox = Sandbox(
             timeout=settings.reader_timeout,
@@ -67,6 +69,17 @@ async def open_runtime(settings: Settings, *, worker: bool) -> AsyncIterator[Run
         if worker:
             await stack.enter_async_context(_working(parts))
         yield Runtime(settings, database, parts, Library(parts), searcher, answerer)
+
+
+@asynccontextmanager
+async def open_database(settings: Settings) -> AsyncIterator[Database]:
+    async with database_url(settings) as url:
+        folder = None if settings.database_url else settings.data_dir
+        database = await Database.open(url, settings.database_connections, folder)
+        try:
+            yield database
+        finally:
+            await database.close()
 
 
 @asynccontextmanager
@@ -96,7 +109,12 @@ async def database_url(settings: Settings) -> AsyncIterator[str]:
     server = await asyncio.to_thread(EmbeddedPostgres, *folders, settings.conda_channel)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(asyncio.to_thread, server.stop)
-        await asyncio.to_thread(server.start)
+        try:
+            await asyncio.to_thread(server.start)
+        except OSError as error:
+            raise SetupError(
+                f"The database in {settings.data_dir} cannot start: {error}"
+            ) from error
         stack.callback(asyncio.create_task(restart_when_dead()).cancel)
         yield server.url
 

@@ -16,7 +16,7 @@ import time
 
 import numpy as np
 
-from app.config import Settings
+from app.config import DEFAULT_EMBEDDING_MODEL, Settings
 from app.inference.embedder import Passage
 from app.inference.local_embedder import LocalEmbedder
 from app.inference.model_files import prepare_model
@@ -43,7 +43,7 @@ def main() -> int:
     parser = command_line(__doc__)
     parser.add_argument("--peer-python", required=True)
     peer_python = parser.parse_args().peer_python
-    chance, name = random.Random(0), Settings.model_fields["embedding_model"].default
+    chance, name = random.Random(0), DEFAULT_EMBEDDING_MODEL
     texts = [
         "".join(sentence(chance, chinese=n % 2 == 0) for _ in range(chance.randint(2, 5))).strip()
         for n in range(TEXTS)

@@ -14,7 +14,7 @@ from app.answer.history import with_pages
 from app.answer.reply import Answer, Event, Mode, Question, Reset, Sources, Text
 from app.config import Settings
 from app.document.blocks import one_line
-from app.errors import DatabaseAway, InvalidInput, ModelFailed, Notice
+from app.errors import DatabaseAway, DiskFull, InvalidInput, ModelFailed, NotFound, Notice
 from app.inference.chat import Chat
 from app.inference.metering import Meter
 from app.inference.prompt import Message
@@ -54,7 +54,7 @@ class Answerer:
         if question.scope is not None:
             evidence = await self._gatherer.gather(question, question.scope, history, draft.meter)
             draft.notices += evidence.found.notices
-        conversation_id = await self._conversation(question)
+        conversation_id = await self._conversation(question, draft)
         writing = (
             self._converse(question, history, draft)
             if question.scope is None
@@ -75,14 +75,18 @@ class Answerer:
             raise
         except ModelFailed:
             if conversation_id and not question.conversation_id:
-                await self._database.run(
-                    lambda c: conversations.delete_conversation(c, conversation_id)
-                )
+                with contextlib.suppress(NotFound):
+                    await self._database.run(
+                        lambda c: conversations.delete_conversation(
+                            c, conversation_id, question.key_id
+                        )
+                    )
             raise
         yield await self._conclude(question, evidence, draft, conversation_id)
 
     def _begin(self, question: Question, streamed: bool) -> Draft:
-        meter = Meter(limit=question.max_llm_calls, key_id=question.key_id)
+        deadline = self._chat.deadline()
+        meter = Meter(limit=question.max_llm_calls, deadline=deadline, key_id=question.key_id)
         draft = Draft(meter, streamed)
         if self._chat.model_ids:
             meter.model_id = self._chat.resolve(question.model_id)
@@ -110,13 +114,18 @@ class Answerer:
         )
         return [message for pair in pairs for message in pair]
 
-    async def _conversation(self, question: Question) -> UUID | None:
+    async def _conversation(self, question: Question, draft: Draft) -> UUID | None:
         if question.conversation_id or question.history is not None:
             return question.conversation_id
         new, title = uuid4(), one_line(question.text)[:TITLE_LENGTH]
-        await self._database.run(
-            lambda c: conversations.start_conversation(c, new, question.key_id, title)
-        )
+        try:
+            await self._database.require_room()
+            await self._database.run(
+                lambda c: conversations.start_conversation(c, new, question.key_id, title)
+            )
+        except DiskFull as error:
+            draft.notices.append(_not_stored(error))
+            return None
         return new
 
     async def _converse(
@@ -173,10 +182,18 @@ class Answerer:
                 draft.notices.append(Notice("no_citations", "The answer cites no source."))
         async with self._database.connection() as connection:
             citations = [await with_pages(connection, citation) for citation in draft.citations]
-            answer = replace(answer, citations=tuple(citations), notices=tuple(draft.notices))
-            if conversation_id:
-                details = {k: v for k, v in asdict(answer).items() if k != "text"}
-                await conversations.add_turn(
-                    connection, conversation_id, question.text, answer.text, details
-                )
+        answer = replace(answer, citations=tuple(citations), notices=tuple(draft.notices))
+        if conversation_id:
+            details = {k: v for k, v in asdict(answer).items() if k != "text"}
+            try:
+                async with self._database.connection() as connection:
+                    await conversations.add_turn(
+                        connection, conversation_id, question.text, answer.text, details
+                    )
+            except DiskFull as error:
+                return replace(answer, notices=(*answer.notices, _not_stored(error)))
         return answer
+
+
+def _not_stored(error: DiskFull) -> Notice:
+    return Notice("not_stored", f"This answer is not kept in a conversation. {error}")

@@ -40,10 +40,11 @@ class Gatherer:
     async def gather(
         self, question: Question, scope: Scope, history: Sequence[Message], meter: Meter
     ) -> Evidence:
-        """Of a limit on calls, one is left for the answer."""
+        """Of a limit on calls, one is left for the answer; and of the time, half."""
         notices: list[Notice] = []
         limit = question.max_llm_calls
         meter.limit = None if limit is None else max(limit - 1, 0)
+        meter.seconds_reserved = meter.seconds_left / 2 if self.chat.model_ids else 0
         intent = await self._understand(question, scope, history, meter, notices)
         meter.limit = meter.started + TREE_SEARCH_CALLS if limit is None else meter.limit
         options = replace(question.options, likely_sections=intent.sections)
@@ -53,7 +54,7 @@ class Gatherer:
             found = await self.searcher.search(intent.question, scope, options, meter)
             hits = within_budget(found.hits, self.settings.context_chars)
             found = replace(found, hits=tuple(hits))
-        meter.limit = limit
+        meter.limit, meter.seconds_reserved = limit, 0
         found = replace(found, notices=(*notices, *found.notices))
         return Evidence(intent.question, found, is_overview, intent.latest)
 

@@ -28,6 +28,7 @@ async def search(mulu: Runtime, caller: Caller, body: SearchIn) -> SearchOut:
     meter = Meter(
         chat.resolve(body.model_id) if chat.model_ids else None,
         limit=TREE_SEARCH_CALLS if body.max_llm_calls is None else body.max_llm_calls,
+        deadline=chat.deadline(),
         key_id=caller.key_id,
     )
     found = await mulu.searcher.search(body.query, scope, body.options(), meter)

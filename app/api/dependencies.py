@@ -70,11 +70,21 @@ class Window:
         return Page(items[start:stop], stop if stop < len(items) else None)
 
 
+Limit = Annotated[int, Query(ge=1, le=1000)]
+
+
 async def _window(
-    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    limit: Limit = 100,
     cursor: Annotated[str | None, Query(pattern=r"^[0-9]{0,9}$")] = None,
 ) -> Window:
     return Window(limit, int(cursor) if cursor else None)
 
 
+async def _window_in_time(
+    limit: Limit = 100, cursor: Annotated[str | None, Query(pattern=r"^[0-9]{0,16}$")] = None
+) -> Window:
+    return await _window(limit, cursor)
+
+
 Paging = Annotated[Window, Depends(_window)]
+PagingByTime = Annotated[Window, Depends(_window_in_time)]

@@ -10,9 +10,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import telemetry
+from app.api import parameters
 from app.api.gate import API_PREFIX
 from app.api.problems import error_reply
-from app.errors import MuluError
+from app.errors import MuluError, full_temporary_disk
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +43,8 @@ class Observer:
                 headers = MutableHeaders(scope=message)
                 headers["X-Request-ID"] = request_id
                 headers["X-Content-Type-Options"] = "nosniff"
+                if scope["query_string"] and (ignored := parameters.ignored_parameters(request)):
+                    headers[parameters.HEADER] = ignored
                 # An uploaded page or SVG that is opened directly must not run as Mulu's own.
                 headers.setdefault("Content-Security-Policy", "default-src 'none'; sandbox")
             await send(message)
@@ -50,10 +53,11 @@ class Observer:
             await self._app(scope, receive, sending)
         except ClientDisconnect:
             pass
-        except Exception:
+        except Exception as cause:
             log.exception("%s %s failed", request.method, path)
             if status == _CLIENT_GONE:
-                error = MuluError(f"Something went wrong. The log has it under {request_id}.")
+                unexplained = MuluError(f"Something went wrong. The log has it under {request_id}.")
+                error = full_temporary_disk(cause) or unexplained
                 await error_reply(request, error)(scope, receive, sending)
         finally:
             seconds = time.monotonic() - began

@@ -1,6 +1,8 @@
 """Commands that move documents between libraries."""
 
 import contextlib
+import json
+import zipfile
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +10,7 @@ import typer
 
 from app.cli.client import ApiKey, Collection, Documents, Url, connect
 from app.cli.outcomes import print_problems
-from app.cli.terminal import AsJson, out, print_json, print_written
+from app.cli.terminal import AsJson, err, out, print_json, print_written
 from app.cli.transfer import Transfer, Wait, list_documents, run_transfers
 from app.errors import InvalidInput
 
@@ -41,10 +43,16 @@ def export_archive(
         finally:
             with contextlib.suppress(OSError):
                 draft.unlink()
+    with zipfile.ZipFile(archive) as written:
+        pending = json.loads(written.read("manifest.json")).get("pending_updates", [])
     if as_json:
-        print_json({"archive": str(archive), "size": archive.stat().st_size})
+        size = archive.stat().st_size
+        print_json({"archive": str(archive), "size": size, "pending_updates": pending})
     else:
         print_written(archive)
+    for update in pending:
+        note = "a new version is still being read, so the archive holds the one before it."
+        err.print(f"note: {update['filename']}: {note}", style="yellow")
 
 
 @commands.command("import")

@@ -18,9 +18,10 @@ from app.inference.chat import Chat
 from app.inference.metering import Meter
 from app.inference.models import Models
 from app.inference.prompt import Message, Prompt
-from app.runtime import database_url, open_queue
+from app.runtime import open_database, open_queue
 from app.store import jobs
 from app.store.database import Database
+from app.store.embedding_models import list_models, target_of
 from app.store.installation import server_versions
 from app.telemetry import redact
 
@@ -40,11 +41,12 @@ class Finding:
 async def examine(settings: Settings) -> list[Finding]:
     impatient = {"llm_retries": 0, "embedding_timeout": min(settings.embedding_timeout, PATIENCE)}
     settings = settings.model_copy(update=impatient)
+    models = Models(settings)
     findings = [
         _spelling(),
         _access(settings),
-        *await _storage(settings),
-        *await _retrieval_models(settings),
+        *await _storage(settings, models),
+        *await _retrieval_models(settings, models),
         *await _chat_models(settings),
         await _ocr(settings),
         _libreoffice(),
@@ -58,7 +60,7 @@ async def _attempt(name: str, probe: Awaitable[str], fix: str) -> Finding:
         return Finding(name, "ok", await probe)
     except Exception as error:  # whatever it is, the other checks still run
         cause = str(error) if isinstance(error, MuluError) else f"{type(error).__name__}: {error}."
-        return Finding(name, "fault", cause if "MULU_" in cause else f"{cause} {fix}")
+        return Finding(name, "fault", cause if "MULU_" in cause else f"{cause} {fix}".strip())
 
 
 def _spelling() -> Finding:
@@ -86,18 +88,19 @@ def _access(settings: Settings) -> Finding:
     return Finding("access", "ok", "No key, so this machine only.")
 
 
-async def _storage(settings: Settings) -> list[Finding]:
+async def _storage(settings: Settings, models: Models) -> list[Finding]:
+    """Also tells ``models`` which embedder the library has."""
     async with AsyncExitStack() as stack:
         try:
-            url = await stack.enter_async_context(database_url(settings))
-            database = await Database.open(url, settings.database_connections)
+            database = await stack.enter_async_context(open_database(settings))
+            models.follow(target_of(await database.run(list_models)))
         except MuluError as error:
             unchecked = Finding("broker", "warning", "Not tested, since it needs the database.")
             return [Finding("database", "fault", str(error)), unchecked]
-        stack.push_async_callback(database.close)
         described = _describe_database(settings, database)
         return [
             await _attempt("database", described, "Check MULU_DATABASE_URL."),
+            await _attempt("disk", _try_disk(database), ""),
             await _attempt("broker", _try_broker(settings, database), "Check MULU_AMQP_URL."),
             await _backlog(database),
         ]
@@ -107,6 +110,11 @@ async def _describe_database(settings: Settings, database: Database) -> str:
     postgres, pgvector = await database.run(server_versions)
     where = "" if settings.database_url else f", embedded in {settings.data_dir}"
     return f"PostgreSQL {postgres} with pgvector {pgvector}{where}."
+
+
+async def _try_disk(database: Database) -> str:
+    await database.require_room()
+    return "The database has room."
 
 
 async def _try_broker(settings: Settings, database: Database) -> str:
@@ -126,8 +134,7 @@ async def _backlog(database: Database) -> Finding:
     return Finding("jobs", "warning", f"{waited} Run `mulu serve`, or another `mulu worker`.")
 
 
-async def _retrieval_models(settings: Settings) -> list[Finding]:
-    models = Models(settings)
+async def _retrieval_models(settings: Settings, models: Models) -> list[Finding]:
     embedder = Finding("embedder", "off", "Search uses keywords and structure alone.")
     reranker = Finding("reranker", "off", "Requests to rerank get the usual order.")
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from app.cli.client import ApiKey, Client, Url, connect
-from app.cli.terminal import AsJson, Json, err, out, print_json, print_table
+from app.cli.terminal import AsJson, Json, counted, err, out, print_json, print_table
 from app.errors import InvalidInput, NotFound
 
 commands = typer.Typer(no_args_is_help=True, help="Issue, list and revoke API keys.")
@@ -41,41 +41,70 @@ def list_keys(as_json: AsJson = False, url: Url = None, api_key: ApiKey = None) 
     if as_json:
         print_json({"items": keys})
     else:
-        columns = ("id", "name", "key", "access", "collections", "created", "revoked")
+        columns = (
+            "id",
+            "name",
+            "key",
+            "access",
+            "collections",
+            "created",
+            "revoked",
+            "conversations",
+        )
         print_table(columns, map(_row, keys))
 
 
 @commands.command()
 def revoke(
     key: Annotated[str, typer.Argument(help="Its id, its name, or the key itself.")],
+    delete_conversations: Annotated[
+        bool, typer.Option("--delete-conversations", help="Even if it was revoked earlier.")
+    ] = False,
     as_json: AsJson = False,
     url: Url = None,
     api_key: ApiKey = None,
 ) -> None:
     """Revoke a key, at once."""
     with connect(url, api_key) as client:
-        found = _find(client, key)
-        client.request("DELETE", f"/keys/{found['id']}")
+        found = _find(client, key, with_conversations=delete_conversations)
+        params = {"delete_conversations": delete_conversations or None}
+        client.request("DELETE", f"/keys/{found['id']}", params=params)
     if as_json:
         print_json({"revoked": found["id"]})
     else:
         out.print(f"Revoked {found['name']} ({found['prefix']}…).")
+        if count := found["conversations"]:
+            fate = (
+                "deleted" if delete_conversations else "kept; --delete-conversations deletes them"
+            )
+            out.print(f"{counted(count, 'conversation')} {fate}.")
 
 
-def _row(key: Json) -> tuple[str, ...]:
+def _row(key: Json) -> tuple[object, ...]:
     dates = ((key[name] or "")[:10] for name in ("created_at", "revoked_at"))
     collections = ", ".join(key["collections"])
-    return key["id"], key["name"], f"{key['prefix']}…", key["access"], collections, *dates
+    return (
+        key["id"],
+        key["name"],
+        f"{key['prefix']}…",
+        key["access"],
+        collections,
+        *dates,
+        key["conversations"],
+    )
 
 
-def _find(client: Client, reference: str) -> Json:
+def _find(client: Client, reference: str, *, with_conversations: bool) -> Json:
     """The reference stays out of the messages, since it may be the secret."""
     found = [
         key
         for key in client.items("/keys")
         if reference in (key["id"], key["name"]) or reference.startswith(key["prefix"])
     ]
-    found = [key for key in found if not key["revoked_at"]] or found[:1]
+    in_use = [key for key in found if not key["revoked_at"]]
+    # A name may have passed to a new key, which deleting the old one's conversations must spare.
+    left_behind = [key for key in found if key["revoked_at"] and key["conversations"]]
+    found = in_use + left_behind * with_conversations or found[:1]
     if not found:
         raise NotFound("There is no such key. See `mulu keys list`.", code="key_not_found")
     if len(found) > 1:

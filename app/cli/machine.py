@@ -63,8 +63,9 @@ def prefetch(
         except OSError as error:
             raise SetupError(f"{cache} cannot be written: {error.strerror}.") from error
         held.append(f"PostgreSQL {MAJOR_VERSION} with pgvector")
+    embedder = settings.embedding_spec()
     for model, base_url in (
-        (settings.embedding_model, settings.embedding_base_url),
+        (embedder.name if embedder else NO_MODEL, settings.embedding_base_url),
         (settings.rerank_model, settings.rerank_base_url),
     ):
         if model.lower() != NO_MODEL and not base_url:

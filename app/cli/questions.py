@@ -152,7 +152,8 @@ def _print_answer(events: Iterable[tuple[str, Json]]) -> None:
                 if event["mode"] == "rag":  # an extractive answer is its quotes already
                     out.print("    " + " ".join(citation["quote"].split()), style="dim")
             print_notices(n for n in event["notices"] if n["code"] != "nothing_relevant")
-            err.print(f"conversation {event['conversation_id']}", style="dim")
+            if event["conversation_id"]:
+                err.print(f"conversation {event['conversation_id']}", style="dim")
             return
     raise MuluError("The server stopped before the answer was complete.", code="answer_cut_short")
 

@@ -19,7 +19,7 @@ from app.cli.client import Client
 from app.cli.files import display_name
 from app.cli.progress import SETTLED, share_done, showing
 from app.cli.terminal import Json, err
-from app.errors import DatabaseAway, MuluError, OverLimit
+from app.errors import DatabaseAway, DiskFull, MuluError, OverLimit
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ Wait = Annotated[
 MaxRows = Annotated[int | None, typer.Option(min=0, help="Rows to read of a sheet; 0 for all.")]
 
 RETRY_SECONDS = 2
-OUTAGES = ("server_unreachable", DatabaseAway.code)
+OUTAGES = ("server_unreachable", DatabaseAway.code, DiskFull.code)
 _BUSY = ("queue_full", "rate_limited")
 _DATABASE_TRIES = 15
 # No other file would fare any better.
@@ -68,8 +68,10 @@ def run_transfers(
         if not transfer.error and transfer.document["status"] == "failed":
             transfer.error = transfer.document["error"]
             # As with an upload that waits: the user is told, so nothing of the file stays.
-            if transfer.is_new and transfer.document["error_code"] != "cancelled":
-                delete_document(client, transfer.document["id"])
+            document = transfer.document
+            its_own = document["sha256"] == document["latest_sha256"]  # and not a later version's
+            if transfer.is_new and its_own and document["error_code"] != "cancelled":
+                delete_document(client, document["id"])
     if client.is_private and not all(_is_settled(t, wait=True) for t in transfers):
         note = "note: No server is running, so indexing goes on at `mulu serve` or `mulu reindex`."
         err.print(note, style="yellow")

@@ -4,7 +4,7 @@ Edits are anchored to wording, not to offsets, so they carry over to a later ver
 None of them alters the canonical text.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from app.document.anchoring import Anchor, anchors, locate
@@ -30,6 +30,9 @@ class ProposedHeading:
     opening: str
 
 
+_Placed = tuple[int, ProposedHeading]  # with its offset
+
+
 @dataclass(frozen=True, slots=True)
 class Amendments:
     corrections: tuple[Correction, ...] = ()
@@ -50,8 +53,8 @@ def describe_figures(blocks: Sequence[Block], figures: Mapping[str, str]) -> lis
 
 def amend(canonical: Canonical, amendments: Amendments) -> tuple[Canonical, list[Correction]]:
     """The amended blocks, and the corrections whose text is no longer there."""
-    if amendments.proposed and not any(block.kind is Kind.HEADING for block in canonical.blocks):
-        canonical = _insert_headings(canonical, amendments.proposed)
+    if placed := _place_headings(canonical, amendments):
+        canonical = _insert_headings(canonical, placed)
     if not (corrections := amendments.corrections):
         return canonical, []
     places = locate([correction.anchor for correction in corrections], anchors(canonical))
@@ -64,6 +67,27 @@ def amend(canonical: Canonical, amendments: Amendments) -> tuple[Canonical, list
     return Canonical(canonical.text, tuple(kept)), unmatched
 
 
+def fitted(amendments: Amendments, canonical: Canonical, images: Container[str]) -> Amendments:
+    """The amendments, with nothing left in them of text or pictures that this version lacks.
+
+    Only a correction that no longer applies keeps its own wording, since the user is told of it.
+    """
+    placed = _place_headings(canonical, amendments)
+    corrections = amendments.corrections
+    present = anchors(_insert_headings(canonical, placed)) if corrections else []
+    places = locate([correction.anchor for correction in corrections], present)
+    return Amendments(
+        corrections=tuple(
+            replace(
+                c, anchor=present[places[n]] if n in places else replace(c.anchor, followed_by="")
+            )
+            for n, c in enumerate(corrections)
+        ),
+        proposed=amendments.proposed and tuple(heading for _, heading in placed),
+        figures={image: said for image, said in amendments.figures.items() if image in images},
+    )
+
+
 def _correct(text: str, block: LaidBlock, correction: Correction) -> LaidBlock:
     level = block.level if correction.level is None else correction.level
     if not level:
@@ -73,14 +97,20 @@ def _correct(text: str, block: LaidBlock, correction: Correction) -> LaidBlock:
     return replace(block, kind=Kind.HEADING, level=level, title=title)
 
 
-def _insert_headings(canonical: Canonical, proposed: Sequence[ProposedHeading]) -> Canonical:
+def _place_headings(canonical: Canonical, amendments: Amendments) -> list[_Placed]:
+    """The proposed headings whose opening is in the text. None, if it has headings of its own."""
+    placed: list[_Placed] = []
+    if amendments.proposed and not any(block.kind is Kind.HEADING for block in canonical.blocks):
+        for heading in amendments.proposed:
+            offset = canonical.text.find(heading.opening, placed[-1][0] + 1 if placed else 0)
+            if offset >= 0:
+                placed.append((offset, heading))
+    return placed
+
+
+def _insert_headings(canonical: Canonical, placed: Sequence[_Placed]) -> Canonical:
     """A proposed heading is a block of no length; a paragraph that it falls in is split."""
-    text = canonical.text
-    waiting: list[tuple[int, ProposedHeading]] = []
-    for heading in proposed:
-        offset = text.find(heading.opening, waiting[-1][0] + 1 if waiting else 0)
-        if offset >= 0:
-            waiting.append((offset, heading))
+    text, waiting = canonical.text, list(placed)
     blocks: list[LaidBlock] = []
     for block in canonical.blocks:
         start = block.start

@@ -1,20 +1,25 @@
 """Export documents to an archive, and import them from one."""
 
 import asyncio
+import contextlib
 import zipfile
+from collections.abc import Container
 from dataclasses import asdict, dataclass, field, replace
 from typing import IO
 from uuid import UUID, uuid4
 
+from app.document.amendments import Amendments
 from app.errors import MuluError, NotFound
 from app.indexing import archive_format
 from app.indexing.archive_format import ArchivedSection, Entry, Listed
-from app.indexing.library import queue_revision, revision_of
+from app.indexing.library import revision_of
 from app.indexing.parts import Parts
+from app.indexing.pending import queue_revision
 from app.indexing.queues import dispatching
 from app.indexing.upload import Upload, check_collection
 from app.store import documents, revisions, trees
 from app.store.database import Connection, Database
+from app.store.revisions import Revision
 from app.store.scope import Scope
 from app.store.trees import Node
 
@@ -38,36 +43,48 @@ class ImportReport:
 async def export_archive(database: Database, scope: Scope, target: IO[bytes]) -> None:
     async with database.connection() as connection:
         ids = await documents.list_ids(connection, scope)
-    exported = []
+    exported, pending = [], []
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for document_id in ids:
             try:
                 async with database.reading() as connection:
-                    entry, original = await _read_entry(connection, document_id)
+                    entry, original, update = await _read_entry(connection, document_id)
             except NotFound:
                 continue  # deleted meanwhile
             await asyncio.to_thread(archive_format.write_document, archive, entry, original)
             exported.append(Listed(entry.id, entry.filename))
-        archive_format.write_manifest(archive, exported)
+            pending += [Listed(entry.id, update.filename)] if update else []
+        archive_format.write_manifest(archive, exported, pending)
 
 
-async def _read_entry(connection: Connection, document_id: UUID) -> tuple[Entry, bytes]:
+async def _read_entry(
+    connection: Connection, document_id: UUID
+) -> tuple[Entry, bytes, Revision | None]:
+    """The version that serves, its file, and the update on its way that is left out, if one is.
+
+    An update may yet fail. Corrections to the serving version go with it, even if they are pending.
+    """
     document = await documents.get_document(connection, document_id)
-    revision = await revisions.get_revision(connection, document.standing_revision)
+    revision, update = await revisions.get_revision(connection, document.standing_revision), None
+    if document.live_revision:
+        live = await revisions.get_revision(connection, document.live_revision)
+        pending = await revisions.list_pending(connection, document_id)
+        update = next((r for r in pending if r.source != live.source), None)
+        revision = next((r for r in pending if r.source == live.source), live)
     tree = tuple(map(_archived, await trees.list_nodes(connection, document.doc_key)))
     entry = Entry(
         id=document.id,
         filename=revision.filename,
         collection=document.collection,
         source_path=document.source_path,
-        metadata=dict(document.user_metadata),
+        metadata=dict(document.user_metadata if revision.metadata is None else revision.metadata),
         version=revision.version,
         sha256=revision.sha256,
         settings=revision.settings,
         amendments=revision.amendments,
         sections=tree or tuple(ArchivedSection(**asdict(s)) for s in revision.inherited),
     )
-    return entry, await revisions.get_file(connection, document.id, revision.sha256)
+    return entry, await revisions.get_file(connection, document.id, revision.sha256), update
 
 
 def _archived(node: Node) -> ArchivedSection:
@@ -90,13 +107,16 @@ async def import_archive(parts: Parts, source: IO[bytes], collection: str | None
     """Documents keep their ids where these are free. A bad one does not stop the rest."""
     report, limit = ImportReport(), parts.settings.max_upload_mb << 20
     with await asyncio.to_thread(archive_format.open_archive, source) as archive:
-        for listed in await asyncio.to_thread(archive_format.read_manifest, archive, limit):
+        manifest = await asyncio.to_thread(archive_format.read_manifest, archive, limit)
+        spoken_for = {listed.id for listed in manifest}
+        for listed in manifest:
             try:
                 entry, upload = await asyncio.to_thread(
                     archive_format.read_document, archive, listed.id, limit
                 )
                 entry = replace(entry, collection=collection or check_collection(entry.collection))
-                document_id, is_new = await _store(parts, entry, upload)
+                document_id, is_new = await _store(parts, entry, upload, spoken_for)
+                spoken_for.add(document_id)
             except MuluError as error:
                 if error.status >= 500:
                     raise
@@ -106,13 +126,14 @@ async def import_archive(parts: Parts, source: IO[bytes], collection: str | None
     return report
 
 
-async def _store(parts: Parts, entry: Entry, upload: Upload) -> tuple[UUID, bool]:
+async def _store(
+    parts: Parts, entry: Entry, upload: Upload, spoken_for: Container[UUID]
+) -> tuple[UUID, bool]:
     """The document's id here, and whether it is new."""
+    await parts.database.require_room(len(upload.data))
     async with dispatching(parts.database, parts.queue) as outbox:
         connection = outbox.connection
-        if found := await documents.find_upload(
-            connection, entry.collection, upload.filename, upload.sha256, entry.source_path
-        ):
+        if found := await _already_here(connection, entry, upload, spoken_for):
             return found, False
         node_ids = [section.id for section in entry.sections]
         if await documents.ids_are_taken(connection, entry.id, node_ids):
@@ -127,3 +148,30 @@ async def _store(parts: Parts, entry: Entry, upload: Upload) -> tuple[UUID, bool
         )
         await queue_revision(outbox, replace(revision, inherited=entry.sections), upload.data)
     return entry.id, True
+
+
+async def _already_here(
+    connection: Connection, entry: Entry, upload: Upload, spoken_for: Container[UUID]
+) -> UUID | None:
+    """The document that the entry is, or a copy of it that lacks nothing.
+
+    Name and bytes do not make two documents one: they may differ in what users attached to them.
+    Those ``spoken_for`` stand for other entries of the archive.
+    """
+    found = await documents.find_uploads(
+        connection, entry.collection, upload.filename, upload.sha256, entry.source_path
+    )
+    if entry.id in found:
+        return entry.id
+    for document_id in (id for id in found if id not in spoken_for):
+        with contextlib.suppress(NotFound):  # deleted just now
+            document = await documents.lock_document(connection, document_id)
+            revision = await revisions.get_revision(connection, document.standing_revision)
+            described = entry.metadata.items() <= document.user_metadata.items()
+            if described and _edits(entry.amendments) <= _edits(revision.amendments):
+                return document_id
+    return None
+
+
+def _edits(amendments: Amendments) -> set[tuple[str, int | None, str | None]]:
+    return {(c.anchor.wording, c.level, c.title) for c in amendments.corrections}

@@ -21,6 +21,7 @@ from pydantic import Field, JsonValue, TypeAdapter, ValidationError
 import app
 from app.document.amendments import Amendments
 from app.document.changes import KnownSection
+from app.document.metadata import storable
 from app.errors import InvalidInput, OverLimit
 from app.indexing.upload import Upload
 from app.store.revisions import IndexSettings
@@ -84,6 +85,7 @@ class _Header:
 class _Manifest(_Header):
     mulu: str
     documents: Sequence[Listed]
+    pending_updates: Sequence[Listed] = ()  # new versions that were on their way, and are left out
 
 
 _HEADER, _MANIFEST, _ENTRY = TypeAdapter(_Header), TypeAdapter(_Manifest), TypeAdapter(Entry)
@@ -94,8 +96,10 @@ def write_document(archive: zipfile.ZipFile, entry: Entry, original: bytes) -> N
     archive.writestr(f"documents/{entry.id}/original", original)
 
 
-def write_manifest(archive: zipfile.ZipFile, documents: Sequence[Listed]) -> None:
-    manifest = _Manifest(FORMAT, VERSION, app.__version__, documents)
+def write_manifest(
+    archive: zipfile.ZipFile, documents: Sequence[Listed], pending_updates: Sequence[Listed]
+) -> None:
+    manifest = _Manifest(FORMAT, VERSION, app.__version__, documents, pending_updates)
     archive.writestr(MANIFEST, _MANIFEST.dump_json(manifest, indent=1))
 
 
@@ -126,6 +130,10 @@ def read_document(archive: zipfile.ZipFile, document_id: UUID, limit: int) -> tu
     entry = _parse(_ENTRY, described, _member(archive, described, limit))
     if len({section.id for section in entry.sections}) < len(entry.sections):
         raise _bad(f"The archive's {described} gives two sections one id")
+    try:
+        storable(entry.metadata, room=limit)
+    except ValueError as error:
+        raise _bad(f"The metadata in the archive's {described} {error}") from None
     upload = Upload.check(entry.filename, _member(archive, original, limit))
     if upload.sha256 != entry.sha256:
         raise _bad(f"The archive's {original} is not the file that was exported")
@@ -146,25 +154,25 @@ def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
 
 def _parse(shape: TypeAdapter[T], name: str, data: bytes) -> T:
     try:
-        value = shape.validate_json(data)
-        _check_storable(data)
+        fields = json.loads(data)  # pydantic's own parser stops short of the deepest metadata
+        value = shape.validate_python(fields)
+        _check_storable(fields)
     except ValidationError as error:
         fault = error.errors()[0]
         cause = " ".join([".".join(map(str, fault["loc"])), fault["msg"]]).strip()
         raise _bad(f"The archive's {name} is malformed: {cause}") from None
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise _bad(f"The archive's {name} is malformed: {error}") from None
     return value
 
 
-def _check_storable(data: bytes) -> None:
-    """PostgreSQL's JSON holds neither NUL nor a number that is not finite."""
+def _check_storable(fields: object) -> None:
+    """PostgreSQL's JSON holds no NUL, no lone surrogate and no number that is not finite."""
 
     def refuse(constant: str) -> NoReturn:
         raise ValueError(f"it holds {constant}")
 
-    # Written out again, since 1e999 only becomes Infinity by being read.
-    written = json.dumps(json.loads(data))
+    written = json.dumps(fields, ensure_ascii=False).encode().decode()
     json.loads(written, parse_constant=refuse)
     if "\\u0000" in written.replace("\\\\", ""):
         refuse("a NUL character")

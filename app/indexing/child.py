@@ -9,7 +9,7 @@ import threading
 import time
 import traceback
 
-from app.errors import MuluError, OverLimit, UnreadableFile
+from app.errors import MuluError, OverLimit, UnreadableFile, full_temporary_disk
 
 HEADER = 8  # bytes that give a frame's length
 # Asked to leave, a reader has this long to stop its converter and remove its temporary files.
@@ -62,6 +62,8 @@ def _answer(size: int, memory_mb: int) -> bytes:
     except MuluError as error:
         return frame(error)
     except Exception as error:
+        if full := full_temporary_disk(error):
+            return frame(full)
         traceback.print_exc()
         message = f"The file could not be read: {type(error).__name__}: {error}"
         return frame(UnreadableFile(message, code="reader_failed"))

@@ -6,7 +6,8 @@ from uuid import UUID, uuid4
 
 from app.document.outline_edits import Action, OutlineEdit, apply_edit
 from app.errors import NotAvailable
-from app.indexing.library import Library, queue_revision
+from app.indexing.library import Library
+from app.indexing.pending import queue_revision
 from app.indexing.queues import Outbox
 from app.store import revisions, trees
 from app.store.documents import Document
@@ -23,9 +24,9 @@ async def correct_outline(
     *,
     title: str | None = None,
     level: int | None = None,
-) -> None:
-    """``target`` is a node's id, or an offset in the text."""
-    async with library.changing(document_id, access) as (outbox, document):
+) -> UUID:
+    """Returns the revision that was queued. ``target`` is a node's id, or an offset in the text."""
+    async with library.revising(document_id, access) as (outbox, document):
         base = await _base(outbox, document)
         if isinstance(target, UUID):
             node = await trees.get_node(outbox.connection, document.doc_key, target)
@@ -33,18 +34,17 @@ async def correct_outline(
         canonical = await revisions.get_canonical(outbox.connection, document.require_live())
         edit = OutlineEdit(action, target, title, level)
         amendments = await asyncio.to_thread(apply_edit, canonical, base.amendments, edit)
-        await queue_revision(outbox, replace(base, amendments=amendments))
+        return await queue_revision(outbox, replace(base, amendments=amendments))
 
 
-async def reset_outline(library: Library, document_id: UUID, access: Scope) -> bool:
-    """False if there was no correction to drop."""
-    async with library.changing(document_id, access) as (outbox, document):
+async def reset_outline(library: Library, document_id: UUID, access: Scope) -> UUID | None:
+    """Returns the revision that was queued, or None if there was no correction to drop."""
+    async with library.revising(document_id, access) as (outbox, document):
         base = await _base(outbox, document)
         if not base.amendments.corrections:
-            return False
+            return None
         amendments = replace(base.amendments, corrections=())
-        await queue_revision(outbox, replace(base, amendments=amendments))
-        return True
+        return await queue_revision(outbox, replace(base, amendments=amendments))
 
 
 async def _base(outbox: Outbox, document: Document) -> Revision:

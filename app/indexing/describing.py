@@ -4,7 +4,6 @@ import asyncio
 import io
 from collections.abc import Sequence
 from functools import partial
-from uuid import UUID
 
 from pydantic import BaseModel
 
@@ -16,6 +15,7 @@ from app.inference.metering import Meter
 from app.inference.prompt import Message, Prompt
 from app.inference.replies import Line
 from app.store.database import together
+from app.store.documents import Document
 from app.store.images import get_image
 
 MAX_SIDE = 1280
@@ -34,19 +34,19 @@ class _Description(BaseModel):
 
 async def describe_figures(
     parts: Parts,
-    document_id: UUID,
+    document: Document,
     images: Sequence[str],
     chinese: bool,
     failures: list[ModelFailed],
 ) -> dict[str, str]:
     """By image id. One that fails is left out, and its reason added to ``failures``."""
-    calls = ModelCalls(parts, document_id, parts.settings.vision_model)
+    calls = ModelCalls(parts, document, parts.settings.vision_model)
     asked = _INSTRUCTIONS.format(language="Chinese" if chinese else "English")
     reader = asyncio.Lock()  # one reader process is enough to shrink pictures
     described = {}
 
     async def ask(image_id: str, meter: Meter) -> _Description:
-        stored = await parts.database.run(lambda c: get_image(c, document_id, image_id))
+        stored = await parts.database.run(lambda c: get_image(c, document.id, image_id))
         async with reader:
             image = await parts.sandbox.run(partial(shrink, stored))
         if image is None:
@@ -56,7 +56,9 @@ async def describe_figures(
 
     async def describe(image_id: str) -> None:
         try:
-            reply = await calls.once([asked, image_id], _Description, partial(ask, image_id))
+            reply = await calls.once(
+                [asked, image_id], _Description, image_id, partial(ask, image_id)
+            )
             described[image_id] = reply.description[:1000]
         except ModelFailed as error:
             failures.append(error)

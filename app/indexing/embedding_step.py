@@ -88,7 +88,7 @@ async def _embed_nodes(
         sums = await vectors.sum_vectors_by_node(connection, key, model.id)
         stored = await vectors.node_bases(connection, key, model.id)
     centroids = node_centroids(nodes, sums)
-    bases = {node.id: _basis(node, document) for node in nodes}
+    bases = {node.id: _basis(node, nodes, document) for node in nodes}
     stale = [n for n in nodes if stored.get(n.id) != bases[n.id] and n.ordinal in centroids]
     summarised = [node for node in stale if node.summary_model]
     passages = [Passage.of_chunk(node.path, None, node.summary) for node in summarised]
@@ -101,10 +101,13 @@ async def _embed_nodes(
         await embedding_models.mark_embedded(outbox.connection, document.require_live(), model.id)
 
 
-def _basis(node: Node, document: Document) -> str:
+def _basis(node: Node, nodes: Sequence[Node], document: Document) -> str:
     """A hash of all that a node's vector depends on: its text, its chunks and its summary."""
     chunking = f"{document.settings.chunks} {document.versions and document.versions.chunker}"
-    return text_hash(node.content_hash, node.body_hash, node.path, node.summary, chunking)
+    # With no text of its own it stands for its descendants, whose chunks embed their paths.
+    below = nodes[node.ordinal + 1 : node.last_descendant + 1]
+    paths = [other.path for other in below] if node.body_start == node.body_end else []
+    return text_hash(node.content_hash, node.body_hash, node.path, node.summary, chunking, *paths)
 
 
 def node_centroids(nodes: Sequence[Node], sums: dict[int, Vectors]) -> dict[int, Vectors]:

@@ -33,7 +33,7 @@ async def enrich(parts: Parts, change: ModelChange, job: Job) -> None:
         with _noting(failures):
             await _embed(parts, change, job, document)
         # A finished document is back only for a new model's vectors, and costs no chat calls.
-        unfinished = document.status in (Status.INDEXING, Status.PARTIAL)
+        unfinished = document.awaits_enrichment or document.status is Status.PARTIAL
         if unfinished and document.awaits_ocr:
             await read_pictures(parts, job, document, time.monotonic() + TURN_SECONDS)
             return
@@ -54,6 +54,7 @@ async def enrich(parts: Parts, change: ModelChange, job: Job) -> None:
         raise failures[0]
     async with parts.fenced(job) as outbox:
         await jobs.remove(outbox.connection, document.id)
+        await documents.end_enrichment(outbox.connection, document.id)
         done = Progress("done", document.total_chunks, document.total_chunks)
         await documents.set_progress(outbox.connection, document.id, done)
         if document.status is not Status.FAILED:  # a failed update keeps its status and reason

@@ -5,12 +5,13 @@ import logging
 
 from app.errors import DatabaseAway, ModelFailed, MuluError
 from app.indexing.parts import LeaseLost, Parts
+from app.indexing.pending import fail_reading
 from app.indexing.queues import Outbox
 from app.indexing.sandbox import ReaderDied
 from app.inference.replies import UNUSABLE
 from app.store import documents, jobs
-from app.store.documents import Document, Progress, Status
-from app.store.jobs import Job, Lane, Ticket
+from app.store.documents import Progress, Status
+from app.store.jobs import Job, Lane
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +79,7 @@ async def _record(parts: Parts, outbox: Outbox, job: Job, error: MuluError) -> N
         return
     document = await documents.get_document(connection, job.document_id)
     if job.lane is not Lane.ENRICH:
-        await _fail_reading(outbox, document, error)
+        await fail_reading(outbox, document, error)
     elif isinstance(error, WorkerKilled):
         await jobs.park(connection, job)
         await documents.set_status(
@@ -89,17 +90,8 @@ async def _record(parts: Parts, outbox: Outbox, job: Job, error: MuluError) -> N
             await jobs.postpone(connection, job, delay, failed=True)
         else:
             await jobs.remove(connection, document.id)
+            await documents.end_enrichment(connection, document.id)
         if document.status is not Status.FAILED:  # a failed update keeps its status and reason
             await documents.set_status(
                 connection, document.id, Status.PARTIAL, document.progress, error
             )
-
-
-async def _fail_reading(outbox: Outbox, document: Document, error: MuluError) -> None:
-    if document.searchable:  # the old version may still lack its vectors
-        await outbox.schedule(Ticket(document.id, Lane.ENRICH))
-    else:
-        await jobs.remove(outbox.connection, document.id)
-    await documents.set_status(
-        outbox.connection, document.id, Status.FAILED, Progress("failed"), error
-    )

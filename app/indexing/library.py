@@ -11,16 +11,16 @@ from uuid import UUID, uuid4
 from app.document.amendments import Amendments
 from app.errors import MuluError, NotAvailable, NotFound, TooMany
 from app.indexing.parts import Parts
+from app.indexing.pending import cancel_reading, queue_revision, resume
 from app.indexing.queues import Outbox, dispatching
 from app.indexing.upload import SettingsChange, Upload
 from app.store import documents, jobs, revisions
 from app.store.database import Connection
-from app.store.documents import Document, Metadata, Progress, Status
-from app.store.jobs import Lane, Ticket
-from app.store.revisions import IndexSettings, Revision
+from app.store.documents import Document, Status
+from app.store.jobs import Lane
+from app.store.revisions import IndexSettings, Metadata, Revision
 from app.store.scope import EVERYTHING, Scope
 
-LARGE_FILE = 2 << 20
 _UNCHANGED = SettingsChange()
 
 
@@ -50,12 +50,15 @@ class Library:
         self, upload: Upload, placement: Placement, settings: SettingsChange = _UNCHANGED
     ) -> tuple[UUID, bool]:
         """The document's id, and whether it is new: the same name and bytes are stored once."""
+        metadata = placement.metadata
+        await self._parts.database.require_room(len(upload.data))
         async with dispatching(self._parts.database, self._parts.queue) as outbox:
             if found := await _lock_same_file(outbox.connection, upload, placement):
                 document_id = found.id
                 # An upload never overwrites, so it leaves a newer version on its way alone.
                 if found.latest_sha256 == upload.sha256 or found.status is Status.FAILED:
-                    await self._revise(outbox, found, upload, settings)
+                    await self._revise(outbox, found, upload, settings, metadata)
+                    metadata = None if found.searchable else metadata  # it went with the file
             else:
                 await self._admit(outbox)
                 document_id = uuid4()
@@ -66,19 +69,21 @@ class Library:
                 )
                 await queue_revision(outbox, first, upload.data)
             await documents.describe_document(
-                outbox.connection,
-                document_id,
-                metadata=placement.metadata,
-                source_path=placement.source_path,
+                outbox.connection, document_id, metadata=metadata, source_path=placement.source_path
             )
         return document_id, found is None
 
     async def update(
-        self, document_id: UUID, upload: Upload, settings: SettingsChange, access: Scope
+        self,
+        document_id: UUID,
+        upload: Upload,
+        settings: SettingsChange,
+        metadata: Metadata | None,
+        access: Scope,
     ) -> bool:
-        """Put a new version in place of any that is on its way. False if it is the live one."""
-        async with self.changing(document_id, access) as (outbox, document):
-            queued = await self._revise(outbox, document, upload, settings)
+        """Put a new version ahead of any that is on its way. False if it is the live one."""
+        async with self.revising(document_id, access, len(upload.data)) as (outbox, document):
+            queued = await self._revise(outbox, document, upload, settings, metadata)
             return queued or not document.is_published
 
     async def describe(
@@ -89,53 +94,56 @@ class Library:
         metadata: Metadata | None = None,
         collection: str | None = None,
     ) -> Document:
-        async with self.changing(document_id, access) as (outbox, _):
+        async with self._changing(document_id, access) as (outbox, _):
             await documents.describe_document(
                 outbox.connection, document_id, metadata=metadata, collection=collection
             )
             return await documents.get_document(outbox.connection, document_id)
 
-    async def reindex(self, document_id: UUID, access: Scope, *, force: bool = False) -> bool:
-        """Index the stored original again if older code indexed it. True if it was queued."""
-        async with self.changing(document_id, access) as (outbox, document):
+    async def reindex(
+        self, document_id: UUID, access: Scope, *, force: bool = False
+    ) -> UUID | None:
+        """Index the stored original again if older code indexed it. Returns what was queued."""
+        async with self.revising(document_id, access) as (outbox, document):
             current = self._parts.versions
-            on_its_way = not document.is_published and document.status is not Status.FAILED
-            if on_its_way or not (force or self.is_stale(document)):
-                return False
+            if document.pending_revision or not (force or self.is_stale(document)):
+                return None
             revision = await revisions.get_revision(outbox.connection, document.standing_revision)
             reread = force or not document.versions or document.versions.reader != current.reader
-            await queue_revision(outbox, replace(revision, id=uuid4(), reread=reread))
-            return True
+            return await queue_revision(outbox, replace(revision, id=uuid4(), reread=reread))
 
     def is_stale(self, document: Document) -> bool:
         return document.versions not in (None, self._parts.versions)
 
-    async def retry(self, document_id: UUID, access: Scope) -> None:
-        async with self.changing(document_id, access) as (outbox, document):
+    async def retry(self, document_id: UUID, access: Scope) -> UUID:
+        """Returns the revision that is tried again."""
+        async with self.revising(document_id, access) as (outbox, document):
             if document.status not in (Status.FAILED, Status.PARTIAL):
                 raise NotAvailable(
                     f"{document.filename} is {document.status}; only a failed or partial document "
                     "can be retried.",
                     code="nothing_to_retry",
                 )
-            await _resume(outbox, document)
+            return await resume(outbox, document)
 
     async def cancel(self, document_id: UUID, access: Scope) -> None:
-        async with self.changing(document_id, access) as (outbox, document):
-            unfinished = document.status not in (Status.READY, Status.FAILED)
-            if not (unfinished and await jobs.remove(outbox.connection, document_id)):
+        async with self._changing(document_id, access) as (outbox, document):
+            connection, failed = outbox.connection, document.status is Status.FAILED
+            # Beneath a failed update, the version that serves may still be worked on.
+            ended = document.status is Status.READY or (failed and not document.awaits_enrichment)
+            if ended or not await jobs.remove(connection, document_id):
                 message = f"{document.filename} is not being indexed."
                 raise NotAvailable(message, code="nothing_to_cancel")
-            await documents.set_status(
-                outbox.connection,
-                document_id,
-                Status.PARTIAL if document.is_published else Status.FAILED,
-                replace(document.progress, stage="cancelled"),
-                MuluError("Indexing was cancelled. Retry to finish it.", code="cancelled"),
-            )
+            error = MuluError("Indexing was cancelled. Retry to finish it.", code="cancelled")
+            await documents.end_enrichment(connection, document_id)
+            await cancel_reading(outbox, document, error)
+            if not failed:
+                status = Status.PARTIAL if document.is_published else Status.FAILED
+                progress = replace(document.progress, stage="cancelled")
+                await documents.set_status(connection, document_id, status, progress, error)
 
     async def delete(self, document_id: UUID, access: Scope = EVERYTHING) -> None:
-        async with self.changing(document_id, access) as (outbox, _):
+        async with self._changing(document_id, access) as (outbox, _):
             await documents.delete_document(outbox.connection, document_id)
 
     async def wait(self, document_id: UUID, until: Wait) -> tuple[Document, bool]:
@@ -152,32 +160,60 @@ class Library:
             await asyncio.sleep(pause := min(pause * 1.3, 0.25))
 
     @asynccontextmanager
-    async def changing(
+    async def revising(
+        self, document_id: UUID, access: Scope, size: int = 0
+    ) -> AsyncIterator[tuple[Outbox, Document]]:
+        """A change that has the document indexed, and so takes room on the disk."""
+        await self._parts.database.require_room(size)
+        async with self._changing(document_id, access) as locked:
+            yield locked
+
+    @asynccontextmanager
+    async def _changing(
         self, document_id: UUID, access: Scope
     ) -> AsyncIterator[tuple[Outbox, Document]]:
         async with dispatching(self._parts.database, self._parts.queue) as outbox:
             yield outbox, await documents.lock_document(outbox.connection, document_id, access)
 
     async def _revise(
-        self, outbox: Outbox, document: Document, upload: Upload, change: SettingsChange
+        self,
+        outbox: Outbox,
+        document: Document,
+        upload: Upload,
+        change: SettingsChange,
+        metadata: Metadata | None,
     ) -> bool:
-        """Queue a revision, unless the latest one is that very file with those settings."""
-        latest = await revisions.get_revision(outbox.connection, document.latest_revision)
-        standing = await revisions.get_revision(outbox.connection, document.standing_revision)
+        """Queue a revision, unless the latest one is that very file with those settings.
+
+        The metadata describes the file, so it waits for the file to be published.
+        """
+        connection = outbox.connection
+        latest = await revisions.get_revision(connection, document.latest_revision)
+        standing = await revisions.get_revision(connection, document.standing_revision)
         settings = change.over(standing.settings)
-        wanted = (upload.sha256, upload.filename, settings)
-        if wanted == (latest.sha256, latest.filename, latest.settings):
-            if document.status in (Status.FAILED, Status.PARTIAL):
-                await _resume(outbox, document)
-            return False
-        await self._admit(outbox)
-        is_new = document.searchable and upload.sha256 != document.sha256
-        amendments = standing.amendments
-        if is_new and not amendments.proposed:
-            amendments = replace(amendments, proposed=None)  # worth asking a model again
-        revision = revision_of(upload, document.id, document.version + is_new, settings, amendments)
-        await queue_revision(outbox, revision, upload.data)
-        return True
+        wanted, target = (upload.sha256, upload.filename, settings), latest.id
+        differs = wanted != latest.source
+        if differs:
+            await self._admit(outbox)
+            version, amendments = document.version_for(upload.sha256), standing.amendments
+            if version > document.version and not amendments.proposed:
+                amendments = replace(amendments, proposed=None)  # worth asking a model again
+            revision = revision_of(upload, document.id, version, settings, amendments)
+            target = await queue_revision(outbox, revision, upload.data)
+        elif document.status in (Status.FAILED, Status.PARTIAL):
+            target = await resume(outbox, document)
+        if document.searchable and wanted == (
+            document.sha256,
+            document.filename,
+            document.settings,
+        ):
+            if metadata is not None:
+                await documents.describe_document(connection, document.id, metadata=metadata)
+        elif metadata is not None:
+            await revisions.set_metadata(connection, target, metadata)
+        elif document.pending_revision and standing.metadata is not None:
+            await revisions.set_metadata(connection, target, standing.metadata)
+        return differs
 
     async def _admit(self, outbox: Outbox) -> None:
         limit = self._parts.settings.max_queue_depth
@@ -191,37 +227,13 @@ class Library:
 async def _lock_same_file(
     connection: Connection, upload: Upload, placement: Placement
 ) -> Document | None:
-    found = await documents.find_upload(
+    found = await documents.find_uploads(
         connection, placement.collection, upload.filename, upload.sha256, placement.source_path
     )
     try:
-        return await documents.lock_document(connection, found) if found else None
+        return await documents.lock_document(connection, found[0]) if found else None
     except NotFound:  # deleted just now
         return None
-
-
-async def queue_revision(outbox: Outbox, revision: Revision, data: bytes | None = None) -> None:
-    """Store a pending revision and have it read. The live one serves until it is published."""
-    await revisions.add_revision(outbox.connection, revision, data)
-    await _queue_reading(outbox, revision)
-
-
-async def _queue_reading(outbox: Outbox, revision: Revision) -> None:
-    lane = Lane.READ_LARGE if revision.size > LARGE_FILE else Lane.READ
-    await documents.set_status(
-        outbox.connection, revision.document_id, Status.QUEUED, Progress("queued")
-    )
-    await outbox.schedule(Ticket(revision.document_id, lane))
-
-
-async def _resume(outbox: Outbox, document: Document) -> None:
-    if document.is_published:
-        progress = replace(document.progress, stage="embedding")
-        await documents.set_status(outbox.connection, document.id, Status.INDEXING, progress)
-        await outbox.schedule(Ticket(document.id, Lane.ENRICH))
-    else:
-        revision = await revisions.get_revision(outbox.connection, document.latest_revision)
-        await _queue_reading(outbox, revision)
 
 
 def revision_of(

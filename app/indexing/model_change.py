@@ -7,7 +7,6 @@ from uuid import UUID
 
 import numpy as np
 
-from app.config import EmbeddingSpec
 from app.indexing.parts import Parts
 from app.inference.embedder import Embedder, Passage, normalise
 from app.store import chunks, embedding_models, jobs, vector_index, vectors
@@ -41,14 +40,12 @@ class ModelChange:
 
     async def models(self) -> list[EmbeddingModel]:
         """The models that documents need vectors in, the active one first."""
-        wanted, database = self._parts.models.wanted, self._parts.database
-        if wanted is None:
+        if self._parts.models.wanted is None:
             return []
         async with self._registering:
-            if not self._registered:
-                await self._register(wanted)
-                self._registered = True
-        return await database.run(embedding_models.list_models)
+            while not self._registered:
+                self._registered = await self._register()
+        return await self._stored()
 
     async def advance(self) -> None:
         """Queue the documents that lack vectors; once none does, switch to the new model."""
@@ -87,8 +84,18 @@ class ModelChange:
         if (room := self._queue_length - backlog.jobs) > 0:
             await jobs.schedule_idle(connection, waiting, room)
 
-    async def _register(self, wanted: EmbeddingSpec) -> None:
-        database, embedder = self._parts.database, await self._parts.models.embedder(wanted)
+    async def _stored(self) -> list[EmbeddingModel]:
+        stored = await self._parts.database.run(embedding_models.list_models)
+        self._parts.models.follow(embedding_models.target_of(stored))
+        return stored
+
+    async def _register(self) -> bool:
+        """False if it was the library's own model, and the library moved on while that loaded."""
+        database, models = self._parts.database, self._parts.models
+        await self._stored()
+        wanted = models.wanted
+        assert wanted is not None
+        embedder = await models.embedder(wanted)
         passages = await embedder.embed_passages([Passage("", p) for p in _PASSAGES])
         questions = np.stack([await embedder.embed_query(q) for q in _QUESTIONS])
         dimensions = questions.shape[1]
@@ -96,15 +103,18 @@ class ModelChange:
         # A name proves little: many servers answer to any, and a folder's files can be replaced.
         unlike = [
             model.id
-            for model in await database.run(embedding_models.list_models)
+            for model in await self._stored()
             if model.looks_like(wanted, dimensions)
             and abs(model.baseline - baseline) > _SAME_BASELINE
             and not await self._reproduces(embedder, model)
         ]
+        if models.wanted != wanted:
+            return False
         async with database.transaction() as connection:
             await embedding_models.want_model(
                 connection, wanted, dimensions, baseline, unlike=unlike
             )
+        return True
 
     async def _reproduces(self, embedder: Embedder, model: EmbeddingModel) -> bool:
         """Whether the embedder gives a stored chunk the vector that the model gave it."""

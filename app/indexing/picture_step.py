@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from uuid import uuid4
 
-from app.indexing.library import queue_revision
 from app.indexing.parsing import read_picture
 from app.indexing.parts import Parts, TurnOver
+from app.indexing.pending import queue_enriched
 from app.store import images, revisions
 from app.store.documents import Document, Progress, set_progress
 from app.store.jobs import Job
@@ -30,4 +30,4 @@ async def read_pictures(parts: Parts, job: Job, document: Document, deadline: fl
             raise TurnOver
     async with parts.fenced(job) as outbox:
         revision = await revisions.get_revision(outbox.connection, document.require_live())
-        await queue_revision(outbox, replace(revision, id=uuid4(), reread=True))
+        await queue_enriched(outbox, document, replace(revision, id=uuid4(), reread=True))

@@ -8,6 +8,7 @@ from rapidfuzz import fuzz
 
 from app.document.amendments import ProposedHeading
 from app.document.chunker import split_text
+from app.document.hashing import text_hash
 from app.document.sentences import sentences
 from app.errors import ModelFailed
 from app.indexing.model_calls import ModelCalls
@@ -49,11 +50,12 @@ async def propose_outline(
 ) -> tuple[ProposedHeading, ...]:
     """A stretch whose reply is unusable joins the section before it. An outage yields nothing."""
     errors: list[ModelFailed] = []
+    subject = text_hash(text)
 
     async def ask(window: str) -> list[Proposal]:
         try:
             prompt = Prompt.for_json("outline", _INSTRUCTIONS, data(window))
-            return (await calls.json(prompt, _Proposals)).sections
+            return (await calls.json(prompt, _Proposals, subject)).sections
         except ModelFailed as error:
             errors.append(error)
             return []

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from uuid import UUID, uuid4
 
+from app.document.amendments import Amendments, fitted
 from app.document.analysis import Analysis
-from app.document.blocks import Kind
 from app.document.canonical import Canonical
 from app.document.changes import Changes, KnownSection, compare, match_by_start, match_sections
 from app.document.digest import Digest
@@ -16,6 +16,7 @@ from app.formats.source import ReadOptions, Source
 from app.indexing.embedding_step import embed_ahead
 from app.indexing.parsing import UNMATCHED, Indexed, Indexer, index_file, index_text
 from app.indexing.parts import Parts
+from app.indexing.subjects import subjects_in
 from app.inference.embedder import Passage
 from app.store import chunks, documents, embedding_models, images, revisions, trees, vectors
 from app.store.database import Connection
@@ -24,6 +25,7 @@ from app.store.embedding_models import EmbeddingModel
 from app.store.jobs import Job, Lane, Ticket
 from app.store.publishing import Edition, FileFacts, identify_chunks, publish
 from app.store.revisions import Revision
+from app.store.summaries import has_outputs
 from app.store.trees import Node
 from app.telemetry import STAGE_SECONDS
 
@@ -38,17 +40,18 @@ class _Live:
     nodes: Sequence[Node]
     chunk_ids: set[UUID]
     model: EmbeddingModel | None
+    image_ids: Sequence[str]
+    has_outputs: bool  # cached replies of a chat model
 
 
 async def read_and_publish(parts: Parts, job: Job) -> None:
     """An update is published with its vectors, so that search by meaning never has a gap."""
     async with parts.fenced(job) as outbox:
         connection = outbox.connection
-        await documents.set_status(
-            connection, job.document_id, Status.INDEXING, Progress("reading")
-        )
+        await documents.set_activity(connection, job.document_id, Status.INDEXING, "reading")
         document = await documents.get_document(connection, job.document_id)
-        revision = await revisions.get_revision(connection, document.latest_revision)
+        assert document.pending_revision is not None
+        revision = await revisions.get_revision(connection, document.pending_revision)
         live = await _read_live(parts, connection, document)
     with STAGE_SECONDS.labels("read").time():
         edition = await _prepare(parts, job, document, revision, live)
@@ -65,6 +68,8 @@ async def read_and_publish(parts: Parts, job: Job) -> None:
                 await vectors.insert_chunk_vectors(connection, document.doc_key, model.id, windows)
             progress = Progress("embedding", 0, len(edition.chunk_ids))
             await documents.set_progress(connection, document.id, progress)
+            await documents.show_failure(connection, document.id)  # if this was a fallback
+            await documents.begin_enrichment(connection, document.id)
             await outbox.schedule(Ticket(document.id, Lane.ENRICH))
 
 
@@ -77,6 +82,8 @@ async def _read_live(parts: Parts, connection: Connection, document: Document) -
         nodes=await trees.list_nodes(connection, document.doc_key),
         chunk_ids=await chunks.chunk_ids(connection, document.doc_key),
         model=models[0] if models else None,
+        image_ids=await images.list_image_ids(connection, document.id),
+        has_outputs=await has_outputs(connection, document.id),
     )
 
 
@@ -111,16 +118,31 @@ async def _prepare(
     if document.versions and not revision.reread:
         versions = replace(versions, reader=document.versions.reader)
     facts = replace(facts, warnings=(*facts.warnings, *notices))
+    amendments, subjects = await asyncio.to_thread(_still_needed, revision, facts, analysis, live)
     return Edition(
         revision=revision,
         doc_key=document.doc_key,
-        facts=_credit_proposed_outline(facts, revision),
+        facts=_credit_proposed_outline(facts, amendments),
         analysis=analysis,
         node_ids=[before[pairs[n]].id if n in pairs else uuid4() for n in range(len(sections))],
         chunk_ids=chunk_ids,
         changes=changes,
         versions=versions,
+        amendments=amendments,
+        subjects=subjects,
     )
+
+
+def _still_needed(
+    revision: Revision, facts: FileFacts, analysis: Analysis, live: _Live | None
+) -> tuple[Amendments, set[str]]:
+    """What people and models added that the new text has a use for."""
+    text, kept = analysis.canonical.text, live.image_ids if live else ()
+    pictures = set(kept if facts.images is None else (image.id for image in facts.images))
+    subjects = (
+        subjects_in(text, analysis.sections, pictures) if live and live.has_outputs else set()
+    )
+    return fitted(revision.amendments, Canonical(text, tuple(facts.blocks)), pictures), subjects
 
 
 def _finishes_upload(new: Revision, old: Revision, document: Document) -> bool:
@@ -216,7 +238,7 @@ async def _stored_reading(
     )
 
 
-def _credit_proposed_outline(facts: FileFacts, revision: Revision) -> FileFacts:
-    if revision.amendments.proposed and all(b.kind is not Kind.HEADING for b in facts.blocks):
+def _credit_proposed_outline(facts: FileFacts, amendments: Amendments) -> FileFacts:
+    if amendments.proposed:
         return replace(facts, coverage=replace(facts.coverage, outline=(OutlineSource.MODEL,)))
     return facts

@@ -8,17 +8,17 @@ from uuid import UUID
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from app.document.chunker import split_text
 from app.document.digest import KEYWORDS, Digest
+from app.document.hashing import text_hash
 from app.document.language import is_chinese
 from app.errors import ModelFailed
 from app.indexing.model_calls import ModelCalls
+from app.indexing.subjects import DIRECT_LENGTH, pieces_of
 from app.inference.prompt import Prompt, data
 from app.inference.replies import Line
 from app.store.database import together
 from app.store.trees import Node
 
-DIRECT_LENGTH = 4000
 MAX_SUMMARY = 1000  # characters: each round of reducing must shrink the text
 
 _INSTRUCTIONS = (
@@ -63,7 +63,7 @@ class Summariser:
         try:
             if node.char_end - node.body_start < DIRECT_LENGTH:
                 text = self._text[node.body_start : node.char_end]
-                digest = await self._ask("text", node, text)
+                digest = await self._ask("text", node, text, node.content_hash)
             else:
                 parts = await self._map("text", node, self._text[node.body_start : node.body_end])
                 parts += [f"{c.title}: {d.summary}" for c, d in zip(children, below, strict=True)]
@@ -74,23 +74,24 @@ class Summariser:
         self.written[node.content_hash] = digest
         return digest
 
-    async def _map(self, what: str, node: Node, text: str) -> list[str]:
-        pieces = split_text(text, DIRECT_LENGTH)
-        return [d.summary for d in await together(*(self._ask(what, node, p) for p in pieces))]
+    async def _map(self, what: str, node: Node, text: str, subject: str | None = None) -> list[str]:
+        """With no ``subject`` each piece is its own, and so outlives an edit to another."""
+        asked = (self._ask(what, node, p, subject or text_hash(p)) for p in pieces_of(text))
+        return [digest.summary for digest in await together(*asked)]
 
     async def _reduce(self, node: Node, summaries: str) -> Digest:
         what = "section whose parts are summarised here"
         while len(summaries) > DIRECT_LENGTH:
-            summaries = "\n\n".join(await self._map(what, node, summaries))
-        return await self._ask(what, node, summaries)
+            summaries = "\n\n".join(await self._map(what, node, summaries, node.content_hash))
+        return await self._ask(what, node, summaries, node.content_hash)
 
-    async def _ask(self, what: str, node: Node, text: str) -> Digest:
+    async def _ask(self, what: str, node: Node, text: str, subject: str) -> Digest:
         language = self._language or "the language of the text"
         instructions = _INSTRUCTIONS.format(what=what, language=language)
         # The title but not the path, so that a section that moves finds its cached summary.
         material = data(text, title=node.title) if node.parent_id else data(text)
         prompt = Prompt.for_json("summary", instructions, f"{material}\n{_REMINDER}")
-        reply = await self._calls.json(prompt, _Summary)
+        reply = await self._calls.json(prompt, _Summary, subject)
         keywords = tuple(keyword[:80] for keyword in reply.keywords if keyword)[:KEYWORDS]
         return Digest(reply.summary[:MAX_SUMMARY], keywords or node.keywords, self._calls.model)
 

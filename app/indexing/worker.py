@@ -13,7 +13,7 @@ from app.indexing.model_change import ModelChange
 from app.indexing.parts import LeaseLost, Parts
 from app.indexing.queues import dispatching
 from app.store import documents, jobs
-from app.store.documents import Progress, Status
+from app.store.documents import Status
 from app.store.jobs import Job, Lane, Ticket
 
 log = logging.getLogger(__name__)
@@ -88,6 +88,7 @@ class Worker:
             async with self._slots[ticket.lane], apart:
                 if self._draining:
                     return
+                await database.require_room()  # or a full disk would use up the job's tries
                 if job := await database.run(lambda c: jobs.claim(c, ticket, settings.job_lease)):
                     running = self._spawn(attempt(self._parts, self._change, job))
                     quick = job.lane is Lane.READ and not last_try
@@ -104,8 +105,8 @@ class Worker:
             return
         with contextlib.suppress(LeaseLost, DatabaseAway):
             async with self._parts.fenced(job) as outbox:
-                await documents.set_status(
-                    outbox.connection, job.document_id, Status.QUEUED, Progress("queued")
+                await documents.set_activity(
+                    outbox.connection, job.document_id, Status.QUEUED, "queued"
                 )
                 await outbox.schedule(Ticket(job.document_id, Lane.READ_LARGE))
         await asyncio.wait([running])

@@ -9,10 +9,10 @@ from app.document.language import is_chinese
 from app.errors import ModelFailed
 from app.indexing import proposing
 from app.indexing.describing import describe_figures
-from app.indexing.library import queue_revision
 from app.indexing.model_calls import ModelCalls
 from app.indexing.parsing import index_text
 from app.indexing.parts import Parts
+from app.indexing.pending import queue_enriched
 from app.indexing.reading_step import written_digests
 from app.indexing.summarising import Summariser, lacks_summary
 from app.inference.replies import UNUSABLE
@@ -38,22 +38,21 @@ async def amend_reading(parts: Parts, job: Job, document: Document) -> bool:
     failures: list[ModelFailed] = []
     bare = tree.total_nodes == 1 and not before.corrections and proposing.needs_outline(text)
     if bare and parts.settings.llm_summaries:
-        proposed = await proposing.propose_outline(ModelCalls(parts, document.id), text, failures)
+        proposed = await proposing.propose_outline(ModelCalls(parts, document), text, failures)
         amendments = replace(amendments, proposed=proposed or before.proposed)
     if parts.settings.vision_model:
         new = [image for image in images if image not in before.figures]
-        described = await describe_figures(parts, document.id, new, is_chinese(text), failures)
+        described = await describe_figures(parts, document, new, is_chinese(text), failures)
         if any(described.values()):
-            kept = {image: said for image, said in before.figures.items() if image in images}
-            amendments = replace(amendments, figures=kept | described)
+            amendments = replace(amendments, figures={**before.figures, **described})
     if amendments == before:
         if failures:
             raise _summed_up(failures, "The outline or figure descriptions are incomplete.")
         return False
     reread = amendments.figures != before.figures
     async with parts.fenced(job) as outbox:
-        await queue_revision(
-            outbox, replace(revision, id=uuid4(), amendments=amendments, reread=reread)
+        await queue_enriched(
+            outbox, document, replace(revision, id=uuid4(), amendments=amendments, reread=reread)
         )
     return True
 
@@ -83,7 +82,7 @@ async def _summarise(
         canonical = await revisions.get_canonical(connection, revision.id)
         if document.progress.stage != "summarising":
             await set_progress(connection, document.id, Progress("summarising", 0, len(nodes)))
-    summariser = Summariser(ModelCalls(parts, document.id), canonical.text, nodes)
+    summariser = Summariser(ModelCalls(parts, document), canonical.text, nodes)
     try:
         with STAGE_SECONDS.labels("summarise").time():
             await summariser.summarise(nodes[0])

@@ -1,6 +1,7 @@
 """The process's one client for chat models. Plain, JSON and streamed calls share one path."""
 
 import asyncio
+import math
 import random
 import time
 from collections.abc import AsyncGenerator, Callable
@@ -16,7 +17,7 @@ from app.document.tokens import estimate_tokens
 from app.errors import InvalidInput, ModelFailed
 from app.inference.dialect import Dialect, Quirk
 from app.inference.endpoint import CutShort, explain, is_refusal, is_transient, open_client
-from app.inference.metering import Call, Meter, OutOfCalls
+from app.inference.metering import Call, Meter, OutOfCalls, OutOfTime
 from app.inference.prompt import Prompt
 from app.inference.replies import UNUSABLE, ReasoningFilter, Retraction, parse_json_object
 from app.telemetry import LLM_TOKENS
@@ -96,6 +97,7 @@ class Chat:
             for name, model in settings.chat_models().items()
         }
         self._timeout = settings.llm_timeout
+        self._answer_timeout = settings.answer_timeout or 2 * settings.llm_timeout
         self._retries = settings.llm_retries
         self._record = record
         self._slots = asyncio.Semaphore(settings.llm_concurrency)
@@ -106,6 +108,10 @@ class Chat:
     def model_ids(self) -> list[str]:
         """The default first; empty if no chat model is configured."""
         return list(self._endpoints)
+
+    def deadline(self) -> float:
+        """For the meter of a question or a search that begins now."""
+        return time.monotonic() + self._answer_timeout if self._endpoints else math.inf
 
     def resolve(self, model_id: str | None) -> str:
         if model_id is not None and model_id not in self._endpoints:
@@ -150,8 +156,10 @@ class Chat:
                 break
             except Exception as error:  # a broken stream raises whatever its transport does
                 failure = explain(error, endpoint.id, endpoint.client)
+                if meter.seconds_left <= 0:
+                    raise OutOfTime(str(failure)) from None
                 wait = None if delivered else attempts.wait_after(error)
-                if wait is None:
+                if wait is None or wait >= meter.seconds_left:
                     raise failure from None
                 if meter.is_spent:
                     raise OutOfCalls(f"{failure} No call is left to try again.") from None
@@ -166,11 +174,14 @@ class Chat:
         reply, dialect = _Reply(), endpoint.dialect
         reasoning = ReasoningFilter(may_start_inside=dialect.omits_think_opener)
         async with AsyncExitStack() as stack:
-            if meter.document_id:
-                await stack.enter_async_context(self._indexing_slots)
-            await stack.enter_async_context(self._slots)
+            async with asyncio.timeout(meter.seconds_left):
+                if meter.document_id:
+                    await stack.enter_async_context(self._indexing_slots)
+                await stack.enter_async_context(self._slots)
             stack.callback(self._charge, endpoint, prompt, meter, reply, time.monotonic())
-            parts = self._receive(endpoint.client, request, reply)
+            # Indexing has no deadline, but none of its calls may go on for ever either.
+            seconds = min(meter.seconds_left, max(self._answer_timeout, self._timeout))
+            parts = self._receive(endpoint.client, request, reply, time.monotonic() + seconds)
             async for part in await stack.enter_async_context(aclosing(parts)):
                 reply.text += part
                 for piece in reasoning.feed(part):
@@ -181,26 +192,34 @@ class Chat:
                 dialect.omits_think_opener = reasoning.saw_lone_closer
 
     async def _receive(
-        self, client: openai.AsyncOpenAI, request: dict[str, Any], reply: _Reply
+        self, client: openai.AsyncOpenAI, request: dict[str, Any], reply: _Reply, deadline: float
     ) -> AsyncGenerator[str]:
         """Only `content` is read, so reasoning fields are dropped."""
-        async with asyncio.timeout(self._timeout):
+
+        def patience() -> float:
+            """Timed here, since keep-alive comments would defeat the SDK's read timeout."""
+            return min(heard_at + self._timeout, deadline) - time.monotonic()
+
+        heard_at = time.monotonic()
+        async with asyncio.timeout(patience()):
             response = await client.chat.completions.create(**request)
         if not request["stream"]:
             reply.usage, choice = response.usage, response.choices[0]
             reply.finish_reason = choice.finish_reason or "stop"
             yield choice.message.content or ""
             return
+        heard_at = time.monotonic()
         async with response:
             while reply.finish_reason is None:
-                # Timed by chunk: keep-alive comments would defeat the SDK's read timeout.
-                chunk = await asyncio.wait_for(anext(response, None), self._timeout)
+                chunk = await asyncio.wait_for(anext(response, None), patience())
                 if chunk is None:
                     raise CutShort
                 reply.usage = chunk.usage or reply.usage
                 for choice in (chunk.choices or [])[:1]:
                     reply.finish_reason = choice.finish_reason or None
                     yield (choice.delta and choice.delta.content) or ""
+                    if _says_something(choice.delta):
+                        heard_at = time.monotonic()
             with suppress(Exception):  # the reply is whole, whatever becomes of the line now
                 async with asyncio.timeout(USAGE_WAIT):
                     async for chunk in response:
@@ -236,6 +255,11 @@ class Chat:
     async def close(self) -> None:
         for endpoint in self._endpoints.values():
             await endpoint.client.close()
+
+
+def _says_something(delta: BaseModel | None) -> bool:
+    """Text, or reasoning under any of its names. An empty delta is no sign of life."""
+    return any(value for name, value in delta or () if name != "role")
 
 
 def _retry_wait(error: Exception, failures: int) -> float:

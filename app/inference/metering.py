@@ -1,5 +1,10 @@
-"""Count chat model calls, and stop at a limit."""
+"""Count chat model calls, and stop at a limit or a deadline."""
 
+import asyncio
+import math
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -35,12 +40,21 @@ class OutOfCalls(ModelFailed):
     code = "llm_call_limit"
 
 
+class OutOfTime(ModelFailed):
+    code = "model_timeout"
+
+    def __init__(self, cause: str = "") -> None:
+        super().__init__(f"{cause} The time that MULU_ANSWER_TIMEOUT allows has run out.".lstrip())
+
+
 @dataclass(slots=True)
 class Meter:
     """The account that one answer's, search's or document's calls are charged to."""
 
     model_id: str | None = None  # None is the default model
     limit: int | None = None
+    deadline: float = math.inf  # by time.monotonic
+    seconds_reserved: float = 0  # which calls leave for a later one
     document_id: UUID | None = None
     key_id: UUID | None = None
     started: int = 0
@@ -51,7 +65,22 @@ class Meter:
     def is_spent(self) -> bool:
         return self.limit is not None and self.started >= self.limit
 
+    @property
+    def seconds_left(self) -> float:
+        return self.deadline - self.seconds_reserved - time.monotonic()
+
+    @asynccontextmanager
+    async def until_deadline(self) -> AsyncIterator[None]:
+        """For the embedder and the reranker, which may use the reserved time too."""
+        try:
+            async with asyncio.timeout(self.deadline - time.monotonic()):
+                yield
+        except TimeoutError:
+            raise OutOfTime from None
+
     def start_call(self) -> None:
+        if self.seconds_left <= 0:
+            raise OutOfTime
         if self.is_spent:
             raise OutOfCalls("The limit on model calls was reached. Raise max_llm_calls.")
         self.started += 1

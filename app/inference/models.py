@@ -67,6 +67,10 @@ class Models:
         self._embedders: dict[EmbeddingSpec, _Lazy[Embedder]] = {}
         self._reranker = _Lazy(settings.rerank_model, self._load_reranker)
 
+    def follow(self, kept: EmbeddingSpec | None) -> None:
+        """Want the library's own model from now on, unless the settings name one."""
+        self.wanted = self._settings.embedding_spec(kept)
+
     async def embedder(self, spec: EmbeddingSpec, *, patience: float | None = None) -> Embedder:
         """Raises ModelFailed if it cannot be had, or not within ``patience`` seconds."""
         if spec not in self._embedders:

@@ -18,7 +18,7 @@ from app.search.recall import Probe, QueryVector
 from app.search.results import Hit, SearchResult, Visit
 from app.search.tree.navigator import Navigator
 from app.store.database import Database
-from app.store.embedding_models import list_models
+from app.store.embedding_models import list_models, target_of
 from app.store.scope import Scope, resolve
 from app.telemetry import STAGE_SECONDS
 
@@ -46,7 +46,7 @@ class Searcher:
             return SearchResult(strategy=options.strategy)
         notices: list[Notice] = []
         with STAGE_SECONDS.labels("embed_query").time():
-            probe = await self._prepare(text, options, notices)
+            probe = await self._prepare(text, options, meter, notices)
         path: tuple[Visit, ...] = ()
         if options.strategy.walks_tree:
             with STAGE_SECONDS.labels("tree_search").time():
@@ -58,14 +58,16 @@ class Searcher:
             result = await self.retrieve(probe, scope, options, notices)
         hits: Sequence[Hit] = result.hits
         if options.rerank:
-            hits = await self._rerank(text, hits, notices)
+            hits = await self._rerank(text, hits, meter, notices)
         hits = [hit for hit in hits if hit.score >= options.min_score][: options.top_k]
         if options.expand is not Expand.NONE:
             async with self._database.reading() as connection:
                 hits = await expand_hits(connection, hits, options.expand)
         return replace(result, hits=tuple(hits), path=path, notices=tuple(notices))
 
-    async def _prepare(self, text: str, options: SearchOptions, notices: list[Notice]) -> Probe:
+    async def _prepare(
+        self, text: str, options: SearchOptions, meter: Meter, notices: list[Notice]
+    ) -> Probe:
         recipe = self._recipe
         if options.strategy in (Strategy.VECTOR, Strategy.BM25):
             vectors = options.strategy is Strategy.VECTOR
@@ -74,7 +76,9 @@ class Searcher:
             recipe = replace(recipe, keywords=False)
         vector = None
         try:
-            vector = await self._embed(text, needed=not recipe.keywords) if recipe.vectors else None
+            if recipe.vectors:
+                async with meter.until_deadline():
+                    vector = await self._embed(text, needed=not recipe.keywords)
         except ModelFailed as error:
             notices.append(Notice("vectors_unavailable", f"Searched by keyword alone. {error}"))
             recipe = replace(recipe, keywords=True)
@@ -90,6 +94,7 @@ class Searcher:
         if not models:
             await self._models.embedder(self._models.wanted, patience=0.01)  # to say why
             raise ModelFailed("No vectors have been built yet.")
+        self._models.follow(target_of(models))
         embedder = await self._models.embedder(models[0].spec, patience=EMBEDDER_PATIENCE)
         vector = await embedder.embed_query(text)
         if len(vector) != models[0].dimensions:
@@ -115,11 +120,14 @@ class Searcher:
             notices.append(Notice("phrase_not_found", "No passage holds the quoted words exactly."))
         return SearchResult(tuple(hits), options.strategy, tuple(routed))
 
-    async def _rerank(self, text: str, hits: Sequence[Hit], notices: list[Notice]) -> Sequence[Hit]:
+    async def _rerank(
+        self, text: str, hits: Sequence[Hit], meter: Meter, notices: list[Notice]
+    ) -> Sequence[Hit]:
         try:
-            reranker = await self._models.reranker(patience=RERANKER_PATIENCE)
-            with STAGE_SECONDS.labels("rerank").time():
-                return await rerank.rerank(reranker, text, hits)
+            async with meter.until_deadline():
+                reranker = await self._models.reranker(patience=RERANKER_PATIENCE)
+                with STAGE_SECONDS.labels("rerank").time():
+                    return await rerank.rerank(reranker, text, hits)
         except ModelFailed as error:
             notices.append(Notice("rerank_unavailable", f"The results are not reranked. {error}"))
             return hits

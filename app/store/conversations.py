@@ -8,13 +8,12 @@ from pydantic import JsonValue
 
 from app.errors import NotFound
 from app.store.database import Connection
-from app.store.rows import Page, decode, decode_all, page_of
+from app.store.rows import Page, decode, decode_all, page_by_time, time_of
 
 
 @dataclass(frozen=True, slots=True)
 class Conversation:
     id: UUID
-    serial: int
     title: str
     created_at: datetime
     updated_at: datetime
@@ -41,8 +40,7 @@ async def get_conversation(
     query = "SELECT * FROM conversations WHERE id = $1 AND key_id IS NOT DISTINCT FROM $2"
     row = await connection.fetchrow(query, conversation_id, key_id)
     if row is None:
-        message = f"There is no conversation {conversation_id}."
-        raise NotFound(message, code="conversation_not_found")
+        raise _no_conversation(conversation_id)
     return decode(Conversation, row)
 
 
@@ -53,17 +51,37 @@ async def list_conversations(
     rows = await connection.fetch(
         """SELECT * FROM conversations
            WHERE (key_id = $1 OR $1 IS NULL AND key_id IS NULL)
-             AND ($2::bigint IS NULL OR serial < $2)
-           ORDER BY serial DESC LIMIT $3""",
+             AND ($2::timestamptz IS NULL OR created_at < $2)
+           ORDER BY created_at DESC FETCH FIRST ($3) ROWS WITH TIES""",
         key_id,
-        cursor,
+        time_of(cursor),
         limit + 1,
     )
-    return page_of(decode_all(Conversation, rows), limit, lambda conversation: conversation.serial)
+    return page_by_time(decode_all(Conversation, rows), limit)
 
 
-async def delete_conversation(connection: Connection, conversation_id: UUID) -> None:
-    await connection.execute("DELETE FROM conversations WHERE id = $1", conversation_id)
+async def delete_conversation(
+    connection: Connection, conversation_id: UUID, key_id: UUID | None
+) -> None:
+    """Delete one of the key's own or, for the admin, one that a revoked key left behind."""
+    deleted = await connection.fetchval(
+        """DELETE FROM conversations WHERE id = $1 AND (
+               key_id IS NOT DISTINCT FROM $2 OR $2 IS NULL
+               AND key_id IN (SELECT id FROM api_keys WHERE revoked_at IS NOT NULL))
+           RETURNING true""",
+        conversation_id,
+        key_id,
+    )
+    if not deleted:
+        raise _no_conversation(conversation_id)
+
+
+async def delete_conversations_of(connection: Connection, key_id: UUID) -> None:
+    await connection.execute("DELETE FROM conversations WHERE key_id = $1", key_id)
+
+
+def _no_conversation(conversation_id: UUID) -> NotFound:
+    return NotFound(f"There is no conversation {conversation_id}.", code="conversation_not_found")
 
 
 async def add_turn(

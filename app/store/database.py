@@ -2,9 +2,11 @@
 
 import asyncio
 import json
+import logging
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import asyncpg
@@ -14,13 +16,15 @@ from pgvector.asyncpg import register_vector
 from app.errors import DatabaseAway, SetupError
 from app.store.keepalive import keep_alive
 from app.store.migrate import migrate
+from app.store.room import Room
 
 if TYPE_CHECKING:
     Connection: TypeAlias = (
         asyncpg.Connection[asyncpg.Record] | asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
     )
+    Pool: TypeAlias = asyncpg.Pool[asyncpg.Record]
 else:
-    Connection = asyncpg.Connection
+    Connection, Pool = asyncpg.Connection, asyncpg.Pool
 
 T = TypeVar("T")
 
@@ -66,46 +70,55 @@ class Snapshot:
 
 
 class Database:
-    def __init__(self, url: str, pool: "asyncpg.Pool[asyncpg.Record]") -> None:
+    def __init__(self, url: str, pool: Pool, spare: Pool, room: Room) -> None:
         self._url = url
         self._pool = pool
+        # On a full disk PostgreSQL may let no new connection in, and serve those that it has. The
+        # pool would then try for a new one every time, even with others idle.
+        self._spare = spare
+        self._room = room
         # Each snapshot takes several connections; unbounded, they would deadlock on the pool.
         self._snapshots = asyncio.Semaphore(max(1, (pool.get_max_size() - 4) // SNAPSHOT_LANES))
 
     @classmethod
-    async def open(cls, url: str, connections: int) -> "Database":
-        """Connect and migrate."""
+    async def open(cls, url: str, connections: int, folder: Path | None = None) -> "Database":
+        """Connect and migrate. ``folder`` is where the embedded database keeps its files."""
         url = re.sub(r"^postgres(?:ql)?\+\w+:", "postgresql:", url)  # SQLAlchemy's spelling
         try:
             await _wait_while_starting(url)
             await migrate(url)
-            pool = await asyncpg.create_pool(
-                url, min_size=1, max_size=connections, init=_prepare, reset=_keep, timeout=10
-            )
+            pool, spare = await _pool(url, connections - 1), await _pool(url, 1)
         except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, ValueError) as error:
             # A URL that fails to parse is echoed in the error, password and all.
             cause = "the URL is malformed" if isinstance(error, ValueError) else error
             raise SetupError(
                 f"PostgreSQL cannot be used: {str(cause) or 'no answer'}. Check MULU_DATABASE_URL."
             ) from None
-        return cls(url, pool)
+        return cls(url, pool, spare, Room(folder))
 
     async def close(self) -> None:
-        try:
-            await asyncio.wait_for(self._pool.close(), 5)
-        except TimeoutError:
-            self._pool.terminate()
+        for pool in (self._pool, self._spare):
+            try:
+                await asyncio.wait_for(pool.close(), 5)
+            except TimeoutError:
+                pool.terminate()
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
-        with _explained(OSError):
-            connection = await self._pool.acquire(timeout=_WAIT_SECONDS)
+        with self._explained(OSError):
+            try:
+                connection = await (pool := self._pool).acquire(timeout=_WAIT_SECONDS)
+            except asyncpg.PostgresError as error:
+                if not _found_no_room(error):
+                    raise
+                self._room.ran_out()
+                connection = await (pool := self._spare).acquire(timeout=_WAIT_SECONDS)
         try:
-            with _explained():
+            with self._explained():
                 yield connection
         finally:
-            with _explained(OSError):
-                await self._pool.release(connection)
+            with self._explained(OSError):
+                await pool.release(connection)
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Connection]:
@@ -125,22 +138,40 @@ class Database:
     async def snapshot(self) -> AsyncIterator[Snapshot]:
         async with self._snapshots, AsyncExitStack() as stack:
             leader = await stack.enter_async_context(self.reading())
-            name = await leader.fetchval("SELECT pg_export_snapshot()")
+            name = await self._share_snapshot(leader)
             lanes = [leader]
-            for _ in range(SNAPSHOT_LANES - 1):
+            for _ in range(SNAPSHOT_LANES - 1 if name else 0):
                 lanes.append(await stack.enter_async_context(self.connection()))
                 stack.push_async_callback(lanes[-1].execute, "ROLLBACK")
-                with _explained(asyncpg.PostgresError):  # the snapshot dies with its leader
+                with self._explained(asyncpg.PostgresError):  # the snapshot dies with its leader
                     await lanes[-1].execute(f"{_READ_ONLY}; SET TRANSACTION SNAPSHOT '{name}'")
             yield Snapshot(lanes)
+
+    async def _share_snapshot(self, leader: Connection) -> str | None:
+        """Its name. Sharing writes a file, so on a full disk the queries take turns instead."""
+        if self._room.is_short():
+            return None
+        try:
+            return str(await leader.fetchval("SELECT pg_export_snapshot()"))
+        except asyncpg.DiskFullError:
+            self._room.ran_out()
+            await leader.execute("ROLLBACK AND CHAIN")
+            return None
+
+    async def require_room(self, size: int = 0) -> None:
+        """Raises DiskFull unless there seems to be room for ``size`` bytes."""
+        if self._room.is_short(size):
+            raise self._room.error()
+        # The one way in which any role can have a new file written, and removed again.
+        await self.run(lambda connection: connection.execute("SELECT pg_export_snapshot()"))
 
     @asynccontextmanager
     async def dedicated(self) -> AsyncIterator["asyncpg.Connection[asyncpg.Record]"]:
         """A connection outside the pool, to listen or to hold a session's lock on."""
-        with _explained(OSError):
+        with self._explained(OSError):
             connection = await asyncpg.connect(self._url, timeout=10)
         try:
-            with _explained():
+            with self._explained():
                 await keep_alive(connection)
                 yield connection
         finally:
@@ -149,6 +180,21 @@ class Database:
     async def run(self, query: Callable[[Connection], Awaitable[T]]) -> T:
         async with self.connection() as connection:
             return await query(connection)
+
+    @contextmanager
+    def _explained(self, *also: type[Exception]) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if _found_no_room(error):
+                self._room.ran_out()
+            elif not isinstance(error, (*_AWAY, *also)):
+                raise
+            if self._room.is_short():  # PostgreSQL stops when it cannot write its log
+                raise self._room.error() from error
+            raise DatabaseAway(
+                f"The database is not answering ({type(error).__name__}). Try again shortly."
+            ) from error
 
 
 async def together(*work: Awaitable[Any]) -> list[Any]:
@@ -170,15 +216,22 @@ async def _wait_while_starting(url: str) -> None:
             await asyncio.sleep(1)
 
 
-@contextmanager
-def _explained(*also: type[Exception]) -> Iterator[None]:
-    away: tuple[type[Exception], ...] = (*_AWAY, *also)
-    try:
-        yield
-    except away as error:
-        raise DatabaseAway(
-            f"The database is not answering ({type(error).__name__}). Try again shortly."
-        ) from error
+def _found_no_room(error: Exception) -> bool:
+    """A new connection may have a cache file to write, and that failure has no code of its own."""
+    at_connect = isinstance(error, asyncpg.InternalServerError) and "write init file" in str(error)
+    return at_connect or isinstance(error, asyncpg.DiskFullError)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Each pool logs a trace whenever it fails to reconnect. Mulu reports an outage itself."""
+    return "connection floor" not in str(record.msg)
+
+
+async def _pool(url: str, size: int) -> Pool:
+    logging.getLogger("asyncpg.pool").addFilter(_is_news)
+    return await asyncpg.create_pool(
+        url, min_size=1, max_size=size, init=_prepare, reset=_keep, timeout=10
+    )
 
 
 async def _prepare(connection: "asyncpg.Connection[asyncpg.Record]") -> None:

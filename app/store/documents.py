@@ -1,23 +1,19 @@
 """Documents and their status."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from uuid import UUID
-
-from pydantic import JsonValue
 
 from app.document.changes import Changes
 from app.document.reading import PICTURES_PENDING
 from app.errors import MuluError, NotAvailable, NotFound, Notice
 from app.store.collections import ensure_collection
 from app.store.database import Connection
-from app.store.revisions import IndexSettings, Versions
-from app.store.rows import Page, decode, decode_all, page_of
+from app.store.revisions import PENDING, IndexSettings, Metadata, Versions
+from app.store.rows import Page, decode, decode_all, page_by_time, time_of
 from app.store.scope import EVERYTHING, Scope, scope_sql
-
-Metadata = Mapping[str, JsonValue]
 
 
 class Status(StrEnum):
@@ -47,7 +43,9 @@ class Document:
     metadata: Metadata
     user_metadata: Metadata
     live_revision: UUID | None
-    latest_revision: UUID
+    latest_revision: UUID  # what the status describes
+    pending_revision: UUID | None  # what the worker is to read
+    awaits_enrichment: bool  # the live revision's pictures and summaries are still due
     status: Status
     progress: Progress
     error: str | None
@@ -84,10 +82,12 @@ class Document:
 
     @property
     def standing_revision(self) -> UUID:
-        """What a further change builds on: the latest revision, unless that is a failed update."""
-        if self.status is Status.FAILED and self.live_revision:
-            return self.live_revision
-        return self.latest_revision
+        """What a further change builds on: the newest revision that has not failed, if any."""
+        return self.pending_revision or self.live_revision or self.latest_revision
+
+    def version_for(self, sha256: str) -> int:
+        """The number that a file gets when it is published."""
+        return self.version + (self.searchable and sha256 != self.sha256)
 
     def require_live(self) -> UUID:
         if self.live_revision is None:
@@ -104,12 +104,13 @@ class DocumentFilter:
     name: str | None = None  # part of the file name
 
 
-_SELECT = """
+_SELECT = f"""
     SELECT d.*, c.name AS collection, t.description AS summary, t.total_pages,
            jsonb_build_object('stage', d.stage, 'done', d.done, 'total', d.total) AS progress,
            r.version, r.format, r.media_type, r.size, r.sha256, r.settings, r.versions, r.changes,
            coalesce(r.warnings, '[]') AS warnings,
-           (SELECT sha256 FROM revisions WHERE id = d.latest_revision) AS latest_sha256
+           (SELECT sha256 FROM revisions WHERE id = d.latest_revision) AS latest_sha256,
+           (SELECT p.id {PENDING} LIMIT 1) AS pending_revision
     FROM documents d
     JOIN collections c ON c.id = d.collection_id
     JOIN revisions r ON r.id = coalesce(d.live_revision, d.latest_revision)
@@ -146,38 +147,39 @@ async def list_documents(
 ) -> Page[Document]:
     """Newest first."""
     only = only or DocumentFilter()
-    arguments: list[object] = [limit + 1, cursor, only.status, only.name]
+    arguments: list[object] = [limit + 1, time_of(cursor), only.status, only.name]
     rows = await connection.fetch(
         f"""{_SELECT}
-            WHERE ($2::bigint IS NULL OR d.doc_key < $2) AND ($3::text IS NULL OR d.status = $3)
+            WHERE ($2::timestamptz IS NULL OR d.created_at < $2)
+              AND ($3::text IS NULL OR d.status = $3)
               AND ($4::text IS NULL OR strpos(lower(d.filename), lower($4)) > 0)
               AND {scope_sql(scope, arguments)}
-            ORDER BY d.doc_key DESC LIMIT $1""",
+            ORDER BY d.created_at DESC FETCH FIRST ($1) ROWS WITH TIES""",
         *arguments,
     )
-    return page_of(decode_all(Document, rows), limit, lambda document: document.doc_key)
+    return page_by_time(decode_all(Document, rows), limit)
 
 
-async def find_upload(
+async def find_uploads(
     connection: Connection, collection: str, filename: str, sha256: str, source_path: str | None
-) -> UUID | None:
-    """The document that holds this very file. Locks the name, so two uploads cannot both miss."""
+) -> list[UUID]:
+    """The documents that hold this very file. Locks the name, so two uploads cannot both miss."""
     await connection.execute(
         "SELECT pg_advisory_xact_lock(hashtext($1), hashtext($2))", collection, filename
     )
-    found: UUID | None = await connection.fetchval(
+    rows = await connection.fetch(
         """SELECT d.id FROM documents d
            JOIN collections c ON c.id = d.collection_id
            JOIN revisions r ON r.id IN (d.live_revision, d.latest_revision)
            WHERE c.name = $1 AND d.filename = $2 AND r.filename = $2 AND r.sha256 = $3
              AND ($4::text IS NULL OR coalesce(d.source_path, $4) = $4)
-           ORDER BY d.doc_key LIMIT 1""",
+           GROUP BY d.id ORDER BY d.doc_key""",
         collection,
         filename,
         sha256,
         source_path,
     )
-    return found
+    return [row["id"] for row in rows]
 
 
 async def insert_document(
@@ -211,6 +213,11 @@ async def describe_document(
         await ensure_collection(connection, collection) if collection else None,
         source_path,
     )
+    if metadata is not None:  # it is newer than any that came with a pending version
+        await connection.execute(
+            "UPDATE revisions SET metadata = NULL WHERE document_id = $1 AND metadata IS NOT NULL",
+            document_id,
+        )
 
 
 async def set_status(
@@ -233,6 +240,40 @@ async def set_status(
         error and error.code,
         error and error.status,
     )
+
+
+async def show_failure(connection: Connection, document_id: UUID) -> None:
+    """Give the document the failure of its latest revision, if that has one."""
+    await connection.execute(
+        """UPDATE documents d SET status = 'failed', stage = 'failed', done = 0, total = 0,
+               error = failure ->> 'message', error_code = failure ->> 'code',
+               error_status = (failure ->> 'status')::smallint, updated_at = now()
+           FROM revisions r WHERE d.id = $1 AND r.id = d.latest_revision AND failure IS NOT NULL""",
+        document_id,
+    )
+
+
+async def set_activity(
+    connection: Connection, document_id: UUID, status: Status, stage: str
+) -> None:
+    """Say what a worker is doing, except that a failed update keeps its status and reason."""
+    await connection.execute(
+        """UPDATE documents SET status = $2, stage = $3, done = 0, total = 0, updated_at = now()
+           WHERE id = $1 AND status <> 'failed'""",
+        document_id,
+        status,
+        stage,
+    )
+
+
+async def begin_enrichment(connection: Connection, document_id: UUID) -> None:
+    query = "UPDATE documents SET awaits_enrichment = true WHERE id = $1"
+    await connection.execute(query, document_id)
+
+
+async def end_enrichment(connection: Connection, document_id: UUID) -> None:
+    query = "UPDATE documents SET awaits_enrichment = false WHERE id = $1"
+    await connection.execute(query, document_id)
 
 
 async def set_progress(connection: Connection, document_id: UUID, progress: Progress) -> None:

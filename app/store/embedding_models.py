@@ -1,6 +1,6 @@
 """Which embedding model serves searches, and which one is being built to replace it."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Literal
 from uuid import UUID
@@ -35,6 +35,11 @@ async def list_models(connection: Connection) -> list[EmbeddingModel]:
     """The active model first."""
     rows = await connection.fetch("SELECT * FROM embedding_models ORDER BY state")
     return decode_all(EmbeddingModel, rows)
+
+
+def target_of(models: Sequence[EmbeddingModel]) -> EmbeddingSpec | None:
+    """The library's own model: the one that it is moving to, or else the active one."""
+    return models[-1].spec if models else None
 
 
 async def want_model(

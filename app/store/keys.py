@@ -22,6 +22,7 @@ class ApiKey:
     can_write: bool
     created_at: datetime
     revoked_at: datetime | None
+    conversations: int = 0  # counted only for a listing
 
     @property
     def access(self) -> str:
@@ -57,7 +58,11 @@ async def find_key(connection: Connection, secret: str) -> ApiKey | None:
 
 
 async def list_keys(connection: Connection) -> list[ApiKey]:
-    return decode_all(ApiKey, await connection.fetch("SELECT * FROM api_keys ORDER BY created_at"))
+    rows = await connection.fetch(
+        """SELECT *, (SELECT count(*) FROM conversations WHERE key_id = k.id) AS conversations
+           FROM api_keys k ORDER BY created_at"""
+    )
+    return decode_all(ApiKey, rows)
 
 
 async def revoke_key(connection: Connection, key_id: UUID) -> None:

@@ -26,8 +26,9 @@ async def migrate(url: str) -> None:
             current = await connection.fetchval("SELECT version_num FROM alembic_version")
         if current and current not in known_revisions():
             raise SetupError(
-                f"The database has schema {current}, which this Mulu does not know. Upgrade Mulu, "
-                "or give it a database of its own."
+                f"The library has schema {current}, from a later Mulu: this one knows schemas up "
+                f"to {known_revisions()[-1]}, and could damage it. Upgrade Mulu, or restore a dump "
+                "from before the upgrade. Nothing was changed."
             )
         if current != known_revisions()[-1]:
             await _require_pgvector(connection)
@@ -56,6 +57,7 @@ async def _upgrade(url: str) -> None:
     from alembic import command
     from alembic.config import Config
     from sqlalchemy import Connection, NullPool
+    from sqlalchemy.exc import DBAPIError
     from sqlalchemy.ext.asyncio import create_async_engine
 
     def run(connection: Connection) -> None:
@@ -63,8 +65,18 @@ async def _upgrade(url: str) -> None:
         config.set_main_option("script_location", str(bundled("migrations")).replace("%", "%%"))
         command.upgrade(config, "head")
 
-    engine = create_async_engine(
-        "postgresql+asyncpg://", async_creator=lambda: asyncpg.connect(url), poolclass=NullPool
-    )
-    async with engine.begin() as connection:
-        await connection.run_sync(run)
+    async def connect() -> "asyncpg.Connection[asyncpg.Record]":
+        connection = await asyncpg.connect(url)
+        await keep_alive(connection)  # or a machine that vanished would keep the tables locked
+        return connection
+
+    engine = create_async_engine("postgresql+asyncpg://", async_creator=connect, poolclass=NullPool)
+    try:
+        async with engine.begin() as connection:  # one transaction for all migrations
+            await connection.run_sync(run)
+    except DBAPIError as error:
+        cause = error.orig and (error.orig.__cause__ or error.orig)
+        raise SetupError(
+            f"The library could not be upgraded: {cause}. It is as it was, and the next start "
+            "tries again."
+        ) from error

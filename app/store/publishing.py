@@ -3,10 +3,11 @@
 import hashlib
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+from app.document.amendments import Amendments
 from app.document.analysis import Analysis
 from app.document.canonical import LaidBlock
 from app.document.changes import Changes
@@ -20,6 +21,7 @@ from app.store.images import replace_images
 from app.store.postings import replace_postings
 from app.store.revisions import Revision, Versions, insert_blocks, prune_revisions
 from app.store.rows import copy_rows
+from app.store.summaries import keep_outputs_about
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,8 @@ class Edition:
     chunk_ids: Sequence[UUID]
     changes: Changes | None
     versions: Versions
+    amendments: Amendments  # the revision's, less those of text that is gone
+    subjects: Collection[str]  # what the cached model replies that are still needed are about
 
 
 def identify_chunks(document_id: UUID, analysis: Analysis) -> list[UUID]:
@@ -68,7 +72,10 @@ async def publish(connection: Connection, edition: Edition) -> None:
     await connection.execute(
         """UPDATE documents SET live_revision = $2, filename = $3, total_chunks = $4,
                total_nodes = $5, chunk_terms = $6, title_terms = $7, summary_terms = $8,
-               body_terms = $9, file_metadata = coalesce($10, file_metadata) WHERE id = $1""",
+               body_terms = $9, file_metadata = coalesce($10, file_metadata),
+               user_metadata = coalesce(
+                   (SELECT metadata FROM revisions WHERE id = $2), user_metadata)
+           WHERE id = $1""",
         *(revision.document_id, revision.id, revision.filename),
         *(len(analysis.chunks), len(analysis.sections)),
         *(lengths.chunks, lengths.titles, lengths.summaries, lengths.bodies),
@@ -77,8 +84,9 @@ async def publish(connection: Connection, edition: Edition) -> None:
     await prune_revisions(connection, revision.document_id)  # and with them the old tree
     await connection.execute(
         """UPDATE revisions SET text = $2, coverage = $3, warnings = $4, changes = $5,
-               versions = $6, inherited = '[]' WHERE id = $1""",
+               versions = $6, amendments = $7, inherited = '[]', metadata = NULL WHERE id = $1""",
         *(revision.id, text, facts.coverage, facts.warnings, edition.changes, edition.versions),
+        edition.amendments,
     )
     await insert_blocks(connection, revision.id, facts.blocks)
     if facts.images is not None:
@@ -94,6 +102,7 @@ async def publish(connection: Connection, edition: Edition) -> None:
     await replace_postings(connection, "chunk_postings", edition.doc_key, analysis.chunk_postings)
     await replace_postings(connection, "node_postings", edition.doc_key, analysis.node_postings)
     await _drop_unused_vectors(connection, edition)
+    await keep_outputs_about(connection, revision.document_id, edition.subjects)
 
 
 def _node_rows(edition: Edition) -> Iterator[tuple[object, ...]]:

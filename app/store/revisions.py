@@ -1,21 +1,28 @@
 """Revisions: a file, the settings that it is indexed with, and the text that was read from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
 import asyncpg
+from pydantic import JsonValue
 
 from app.document.amendments import Amendments
-from app.document.blocks import Kind, Place
+from app.document.blocks import Kind, Place, clean
 from app.document.canonical import Canonical, LaidBlock, Mark
 from app.document.changes import KnownSection
 from app.document.chunker import ChunkSettings
 from app.document.reading import Coverage
+from app.errors import MuluError
 from app.store.database import Connection
-from app.store.rows import copy_rows, decode
+from app.store.rows import copy_rows, decode, decode_all
 
 END = 2**31 - 1
+PENDING = """FROM revisions p WHERE p.document_id = d.id AND p.failure IS NULL
+             AND p.id IS DISTINCT FROM d.live_revision ORDER BY p.position DESC"""
+"""The revisions of ``documents d`` that wait to be published, newest first."""
+
+Metadata = Mapping[str, JsonValue]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,13 +54,19 @@ class Revision:
     amendments: Amendments
     reread: bool
     inherited: tuple[KnownSection, ...] = ()
+    metadata: Metadata | None = None  # replaces the user's, if and when the revision is published
+
+    @property
+    def source(self) -> tuple[str, str, IndexSettings]:
+        """What a user sent: the file's hash, its name and the settings."""
+        return self.sha256, self.filename, self.settings
 
 
 _COLUMNS = Revision.__slots__
 
 
 async def add_revision(connection: Connection, revision: Revision, data: bytes | None) -> None:
-    """Make it the document's latest, in place of any that is still pending."""
+    """Put it after the document's other revisions."""
     if data is not None:
         await connection.execute(
             "INSERT INTO original_files VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
@@ -63,10 +76,10 @@ async def add_revision(connection: Connection, revision: Revision, data: bytes |
         )
     places = ", ".join(f"${n + 1}" for n in range(len(_COLUMNS)))
     await connection.execute(
-        f"INSERT INTO revisions ({', '.join(_COLUMNS)}) VALUES ({places})",
+        f"""INSERT INTO revisions ({", ".join(_COLUMNS)}, position) VALUES ({places}, (
+                SELECT coalesce(max(position), 0) + 1 FROM revisions WHERE document_id = $2))""",
         *(getattr(revision, column) for column in _COLUMNS),
     )
-    await set_latest(connection, revision.document_id, revision.id)
 
 
 async def set_latest(connection: Connection, document_id: UUID, revision_id: UUID) -> None:
@@ -76,12 +89,31 @@ async def set_latest(connection: Connection, document_id: UUID, revision_id: UUI
     await prune_revisions(connection, document_id)
 
 
+async def set_metadata(connection: Connection, revision_id: UUID, metadata: Metadata) -> None:
+    query = "UPDATE revisions SET metadata = $2 WHERE id = $1"
+    await connection.execute(query, revision_id, metadata)
+
+
+async def mark_failed(connection: Connection, revision_ids: Sequence[UUID], why: MuluError) -> None:
+    failure = {"message": clean(str(why)), "code": why.code, "status": why.status}
+    query = "UPDATE revisions SET failure = $2 WHERE id = ANY($1)"
+    await connection.execute(query, revision_ids, failure)
+
+
+async def list_pending(connection: Connection, document_id: UUID) -> list[Revision]:
+    """Newest first."""
+    query = f"""SELECT r.* FROM documents d, LATERAL (SELECT * {PENDING}) r
+                WHERE d.id = $1 ORDER BY r.position DESC"""
+    return decode_all(Revision, await connection.fetch(query, document_id))
+
+
 async def prune_revisions(connection: Connection, document_id: UUID) -> None:
-    """Drop the revisions that are neither live nor latest, and the files that only they used."""
+    """Drop those before the live one, those that failed before the latest, and their files."""
     await connection.execute(
         """DELETE FROM revisions r USING documents d
-           WHERE d.id = $1 AND r.document_id = $1
-             AND r.id <> d.latest_revision AND r.id IS DISTINCT FROM d.live_revision""",
+           WHERE d.id = $1 AND r.document_id = $1 AND r.id <> d.latest_revision
+             AND (r.failure IS NOT NULL
+                  OR r.position < (SELECT position FROM revisions WHERE id = d.live_revision))""",
         document_id,
     )
     await connection.execute(

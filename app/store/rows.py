@@ -2,19 +2,31 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from itertools import islice
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import asyncpg
 from pydantic import TypeAdapter
 
 from app.document.postings import split_address
+from app.errors import InvalidInput
 from app.store.database import Connection
 
 T = TypeVar("T")
+Dated = TypeVar("Dated", bound="_HasCreatedAt")
 
+EPOCH = datetime.fromtimestamp(0, UTC)
+MAX_TIME_CURSOR = 10**16 - 1  # in the 23rd century
+_MIN_TIME_CURSOR = 10**9
+_TICK = timedelta(microseconds=1)
 _COPY_ROWS = 2000
+
+
+class _HasCreatedAt(Protocol):
+    @property
+    def created_at(self) -> datetime: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +53,24 @@ def decode_all(kind: type[T], rows: Iterable[asyncpg.Record]) -> list[T]:
 def page_of(items: Sequence[T], limit: int, cursor: Callable[[T], int]) -> Page[T]:
     """``items`` were fetched with one more than the limit, to learn whether more follow."""
     return Page(items[:limit], cursor(items[limit - 1]) if len(items) > limit else None)
+
+
+def page_by_time(items: Sequence[Dated], limit: int) -> Page[Dated]:
+    """A page of a list that is newest first. Its cursor is the last item's time, which the caller
+    can see anyway; a serial number would tell how much others have added.
+
+    ``items`` were fetched with one more than the limit, and with its ties: no page ends among them.
+    """
+    if len(items) <= limit:
+        return Page(items, None)
+    last = items[limit - 1].created_at
+    return Page([item for item in items if item.created_at >= last], (last - EPOCH) // _TICK)
+
+
+def time_of(cursor: int | None) -> datetime | None:
+    if cursor is not None and cursor < _MIN_TIME_CURSOR:
+        raise InvalidInput("The cursor is not one of this list's. Begin again without a cursor.")
+    return None if cursor is None else EPOCH + cursor * _TICK
 
 
 async def copy_rows(connection: Connection, table: str, rows: Iterable[Sequence[object]]) -> None:

@@ -1,7 +1,7 @@
 """What chat models wrote about a document: a cache of replies, and the nodes' summaries."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from uuid import UUID
 
 from pydantic import JsonValue
@@ -30,15 +30,28 @@ async def cached_output(connection: Connection, key: str, document_id: UUID) -> 
 
 
 async def cache_output(
-    connection: Connection, key: str, document_id: UUID, output: JsonValue
+    connection: Connection, key: str, document: Document, subject: str, output: JsonValue
 ) -> None:
+    """Nothing is kept if another revision has been published meanwhile: it may lack the subject."""
     await connection.execute(
-        """INSERT INTO model_outputs SELECT id, $2, $3::text::jsonb FROM documents
-           WHERE id = $1 FOR KEY SHARE ON CONFLICT DO NOTHING""",
-        document_id,
-        key,
-        json.dumps(output),
+        """INSERT INTO model_outputs (document_id, key, subject, output)
+           SELECT id, $3, $4, $5::text::jsonb FROM documents
+           WHERE id = $1 AND live_revision = $2 FOR SHARE ON CONFLICT DO NOTHING""",
+        *(document.id, document.live_revision, key, subject, json.dumps(output)),
     )
+
+
+async def has_outputs(connection: Connection, document_id: UUID) -> bool:
+    query = "SELECT EXISTS (SELECT FROM model_outputs WHERE document_id = $1)"
+    return bool(await connection.fetchval(query, document_id))
+
+
+async def keep_outputs_about(
+    connection: Connection, document_id: UUID, subjects: Collection[str]
+) -> None:
+    """Forget the document's other replies."""
+    query = "DELETE FROM model_outputs WHERE document_id = $1 AND subject <> ALL($2)"
+    await connection.execute(query, document_id, list(subjects))
 
 
 async def forget_failures(connection: Connection, document_id: UUID) -> None:

@@ -5,7 +5,7 @@ from datetime import datetime
 from uuid import UUID
 
 from app.store.database import Connection
-from app.store.rows import decode_all
+from app.store.rows import EPOCH, decode_all
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +58,10 @@ async def usage_totals(
                   sum(latency_ms) AS latency_ms, sum(cost) AS cost, bool_or(estimated) AS estimated
            FROM llm_calls
            WHERE ($1::uuid IS NULL OR document_id = $1) AND ($2::uuid IS NULL OR key_id = $2)
-             AND ($3::timestamptz IS NULL OR created_at >= $3)
+             AND ($3::interval IS NULL OR created_at >= (timestamp 'epoch' + $3) AT TIME ZONE 'UTC')
            GROUP BY model, purpose ORDER BY model, purpose""",
         document_id,
         key_id,
-        since,
+        since and since - EPOCH,  # a time at either end of the calendar may have no form in UTC
     )
     return decode_all(UsageTotal, rows)

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.formats.samples import sheets
 from tests.support.server import eventually
 
 GUIDE = (
@@ -177,6 +178,7 @@ def test_an_upload_over_the_limit_is_refused(start):
         ("GET", "/documents/nonsense", {}, "document_id"),
         ("GET", "/documents?limit=5000", {}, "limit"),
         ("GET", "/documents?cursor=x", {}, "cursor"),
+        ("GET", "/documents?cursor=12", {}, "cursor"),
         ("POST", "/documents/upload", {"data": {"file": "text"}}, "multipart"),
         (
             "POST",
@@ -199,3 +201,65 @@ def test_an_upload_over_the_limit_is_refused(start):
 )
 def test_a_malformed_request_is_a_422_that_names_the_fault(mulu, method, path, options, cause):
     assert cause in problem(mulu.http.request(method, path, **options), 422, "invalid_input")
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.md", '---\ntitle: "a\\0b\\ud800"\n---\nText'),
+        ("a.xlsx", sheets.xlsx({"a_x0000_b_xD800_": [["n"], [1], [2]]})),
+    ],
+    ids=["front matter", "sheet name"],
+)
+def test_a_file_that_spells_out_characters_that_cannot_be_stored_is_read(mulu, name, data):
+    document = mulu.upload(name, data, max_rows=2, wait="searchable")
+    assert document["warnings"] and "ab" in str([document["metadata"], document["warnings"]])
+
+
+@pytest.mark.parametrize("since", ["0001-01-01T00:00:00+14:00", "9999-12-31T23:59:59-14:00"])
+def test_usage_takes_a_time_at_either_end_of_the_calendar(mulu, since):
+    assert mulu.get("/usage", since=since)["calls"] == 0
+
+
+def test_the_deepest_metadata_is_kept_and_exported_and_any_deeper_is_refused(mulu):
+    def patch(depth):
+        body = '{"metadata": {"a": ' + "[" * (depth - 1) + "1" + "]" * (depth - 1) + "}}"
+        json_type = {"Content-Type": "application/json"}
+        return mulu.http.patch(f"/documents/{document_id}", content=body, headers=json_type)
+
+    document_id = mulu.upload("a.md", "text", wait="none")["id"]
+    assert "254 levels" in problem(patch(255), 422, "invalid_input")
+    assert [patch(depth).status_code for depth in (256, 2000, 254)] == [422, 422, 200]
+    archive = mulu.http.get("/export", params={"collection": mulu.collection}).content
+    assert mulu.http.post("/import", content=archive).json()["skipped"] == [document_id]
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "named"),
+    [
+        ("GET", "/documents?colection=hr&limit=1&colection=it&x", "colection, x"),
+        ("GET", "/documents?collection=hr&name=a&cursor=&limit=5", None),
+        ("GET", "/documents?集合=1&a%0D%0Ab,=2", "%E9%9B%86%E5%90%88, a%0D%0Ab%2C"),
+        ("GET", "/export?documentId=1&collection=nowhere", "documentId"),
+        ("POST", "/documents/upload?collection=hr&wait=none", "collection"),
+        ("GET", "/documents?" + "&".join(f"{n}{'x' * 99}" for n in range(99)), "0" + "x" * 39),
+    ],
+)
+def test_a_query_parameter_that_is_ignored_is_named_in_a_header(mulu, method, path, named):
+    response = mulu.http.request(method, path)
+    header = response.headers.get("Mulu-Ignored-Parameters")
+    assert header == named or (header.startswith(f"{named}, 1x") and len(header) < 500)
+    assert response.is_success or not path.startswith("/documents?")
+
+
+def test_documents_of_one_instant_are_not_parted_by_a_page(mulu, shared_server):
+    ids = [mulu.upload(f"{n}.md", f"text {n}", wait="none")["id"] for n in range(4)]
+    shared_server.sql(
+        """UPDATE documents SET created_at = (SELECT created_at FROM documents WHERE id = $1)
+           WHERE id = $2""",
+        *ids[1:3],
+    )
+    first = mulu.get("/documents", collection=mulu.collection, limit=2)
+    mulu.http.delete(f"/documents/{ids[1]}")
+    rest = mulu.get("/documents", collection=mulu.collection, cursor=first["next_cursor"])
+    assert sorted(d["id"] for page in (first, rest) for d in page["items"]) == sorted(ids)

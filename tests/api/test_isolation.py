@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 from uuid import uuid4
 
@@ -220,3 +221,41 @@ def test_every_route_but_health_needs_a_key(site):
         for operation in [*operations(site.schema), ("post", "/mcp"), ("get", "/openapi.json")]:
             status = call(nobody, *operation, site.theirs).status_code
             assert status == (200 if operation in OPEN else 401), operation
+
+
+def test_a_cursor_is_no_more_than_a_time_that_the_key_can_see(site):
+    def time_in(cursor):
+        return datetime.fromtimestamp(0, UTC) + timedelta(microseconds=int(cursor))
+
+    narrow = member(site.server, "narrow", access="write")
+    for n in range(2):
+        narrow.upload(f"{n}.md", f"Pump {n}.")
+        narrow.ask("pump")
+    for path in ("/conversations", "/documents"):
+        page = narrow.get(path, limit=1)
+        assert time_in(page["next_cursor"]) == datetime.fromisoformat(
+            page["items"][0]["created_at"]
+        )
+        assert len(narrow.get(path, cursor=page["next_cursor"])["items"]) == 1
+    listing = {"name": "list_documents", "arguments": {"limit": 1}}
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": listing}
+    accept = {"Accept": "application/json, text/event-stream"}
+    result = narrow.http.post(f"{narrow.url}/mcp", json=request, headers=accept).json()["result"]
+    assert result["structuredContent"]["next_cursor"] == int(page["next_cursor"])
+
+
+def test_the_admin_can_delete_what_a_revoked_key_left_but_not_read_it(site):
+    admin, former = site.server, member(site.server, "ours")
+    first, _ = (f"/conversations/{former.ask('pump')['conversation_id']}" for _ in range(2))
+
+    def left():
+        return {key["id"]: key["conversations"] for key in admin.get("/keys")["items"]}
+
+    admin.http.delete(f"/keys/{former.key_id}")
+    before = left()
+    assert before[former.key_id] == 2
+    assert admin.http.get(first).status_code == site.stranger.http.delete(first).status_code == 404
+    assert admin.http.delete(first).status_code == 204
+    assert left()[former.key_id] == 1
+    assert admin.http.delete(f"/keys/{former.key_id}?delete_conversations=true").status_code == 204
+    assert left() == before | {former.key_id: 0}

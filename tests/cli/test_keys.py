@@ -46,3 +46,11 @@ def test_mistakes_are_explained_without_the_secret(terminal):
     assert unknown not in terminal.error("keys", "revoke", unknown, *AS_ADMIN)
     assert "--api-key" in terminal.error("keys", "list")
     assert "admin key" in terminal.error("keys", "list", "--api-key", create(terminal, "reader"))
+
+
+def test_a_revoked_keys_conversations_are_kept_until_they_are_deleted(terminal):
+    Api(terminal.url, create(terminal, "leaver")).ask("Is there any leave?")
+    assert "1 conversation kept" in terminal.run("keys", "revoke", "leaver", *AS_ADMIN).stdout
+    deleting = ("keys", "revoke", "leaver", "--delete-conversations", *AS_ADMIN)
+    assert "1 conversation deleted" in terminal.run(*deleting).stdout
+    assert "conversation" not in terminal.run(*deleting).stdout

@@ -6,6 +6,7 @@ from uuid import uuid4
 import pytest
 
 from tests.support.revising import HANDBOOK, REVISED, correct, found, scripted_server
+from tests.support.terminal import Terminal
 
 SHEET = "姓名,部门\n张三,财务\n李四,采购\n".encode("gbk")
 CARRIED = (
@@ -137,6 +138,8 @@ def test_a_cut_off_archive_is_refused(target, archive):
         ("document.json", {"version": 0}, "malformed: version"),
         ("document.json", {"metadata": {"a": "\x00"}}, "NUL"),
         ("document.json", {"metadata": {"a": 1e999}}, "Infinity"),
+        ("document.json", {"metadata": {"a": "\ud800"}}, "surrogate"),
+        ("document.json", {"metadata": {"a": json.loads("[" * 254 + "]" * 254)}}, "254 levels"),
         ("document.json", {"collection": ""}, "collection's name"),
         ("document.json", {"settings": {"chunks": {"size": 1}}}, "chunk_size"),
     ],
@@ -154,3 +157,51 @@ def test_a_flipped_byte_is_caught(source, target, archive):
     stored = altered(archive, "manifest.json", {})  # and so no longer compressed
     (failed,) = send(target, stored.replace(b"Rinse them", b"Rinse that")).json()["failed"]
     assert "is damaged" in failed["error"]
+
+
+def test_the_serving_version_is_exported_while_another_is_on_its_way(
+    start, new_database, target, tmp_path, readers_in_threads
+):
+    first = start(database_url=(url := new_database()))
+    document_id = first.upload("handbook.md", HANDBOOK, metadata={"edition": 1})["id"]
+    first.stop()
+    mulu = start(database_url=url, worker=False)
+    mulu.ok(correct(mulu, document_id, "rename", "Warranty", title="Guarantee", wait="none"))
+    mulu.upload("new.md", " \n ", to=document_id, wait="none", metadata={"edition": 2})
+
+    result = Terminal(mulu.url).run("export", tmp_path / "a.zip")
+    assert "new.md: a new version is still being read" in result.stderr
+    send(target, (tmp_path / "a.zip").read_bytes())
+    document = target.settled(document_id)
+    assert (document["status"], document["metadata"]) == ("ready", {"edition": 1})
+    assert target.text(document_id) == HANDBOOK
+    assert "Guarantee" in [node["title"] for node in target.nodes(document_id)]
+
+
+@pytest.mark.parametrize("collection", ["", "copies"])
+def test_documents_of_the_same_name_and_bytes_all_arrive_once(start, target, collection):
+    mulu, teams = start(worker=False), [{"team": "a"}, {"team": "b"}, {"team": "b"}, {}]
+    for n, metadata in enumerate(teams):
+        added = mulu.upload("a.md", HANDBOOK, collection=f"c{n}", metadata=metadata, wait="none")
+        mulu.http.patch(f"/documents/{added['id']}", json={"collection": "c0"})
+    archive, params = (
+        mulu.http.get("/export").content,
+        {"collection": collection} if collection else {},
+    )
+    if collection:
+        send(target, archive)  # so that the ids are taken
+    ids = send(target, archive, **params).json()["imported"]
+    assert [target.settled(id)["metadata"] for id in ids] == teams
+    assert send(target, archive, **params).json() == {"imported": [], "skipped": ids, "failed": []}
+
+
+@pytest.mark.parametrize("lacks", ["nothing", "metadata", "a correction"])
+def test_a_document_is_skipped_only_for_a_copy_that_lacks_nothing(source, target, lacks):
+    metadata = {} if lacks == "metadata" else {"year": 2025, "more": 1}
+    copy = target.upload("handbook.md", REVISED, collection="设备", metadata=metadata)["id"]
+    if lacks != "a correction":
+        target.ok(correct(target, copy, "rename", "Warranty", title="Guarantee"))
+    archive = source.http.get("/export", params={"document_id": source.handbook}).content
+    report = send(target, archive).json()
+    wanted = ([], [copy]) if lacks == "nothing" else ([source.handbook], [])
+    assert (report["imported"], report["skipped"]) == wanted

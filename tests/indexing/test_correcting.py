@@ -53,6 +53,13 @@ def test_a_rename_keeps_ids_and_text_and_embeds_only_the_chunks_under_it(mulu, h
     assert {hit["node_path"] for hit in hits} == {"Taps", "Taps > Cleaning"}
 
 
+def test_a_rename_renews_the_vector_of_an_ancestor_that_has_no_text_of_its_own(mulu, handbook):
+    root = mulu.nodes(handbook)[0]
+    before = node_vector(mulu, root)
+    mulu.ok(correct(mulu, handbook, "rename", "Valves", title="Taps"))
+    assert node_vector(mulu, root) != before
+
+
 def test_a_section_moves_down_and_up_again_under_its_own_id(mulu, handbook):
     before = mulu.nodes(handbook)
     mulu.ok(correct(mulu, handbook, "demote", "Warranty"))

@@ -64,7 +64,7 @@ def restart(start, new_database, embedded_library, endpoint):
 
     run(point_at_endpoint())
     return lambda model, served_by: start(
-        **settings, embedding_model=model, embedding_base_url=served_by.url
+        **settings, embedding_model=model, embedding_base_url=served_by and served_by.url
     )
 
 
@@ -107,6 +107,29 @@ def test_old_vectors_serve_until_a_resumed_build_is_complete(restart, endpoint, 
     assert endpoint.requests == []
     eventually(lambda: len(mulu.sql("SELECT DISTINCT model_id FROM chunk_embeddings")) == 1)
     assert {mulu.settled(d["id"])["status"] for d in mulu.get("/documents")["items"]} == {"ready"}
+
+
+@pytest.mark.parametrize("address_too", [True, False])
+def test_with_no_model_named_the_library_keeps_its_own(restart, endpoint, address_too):
+    mulu = restart(None, endpoint if address_too else None)
+    assert mulu.upload("late.md", "Added later.")["status"] == "ready"
+    assert (mulu.get("/info")["embedding_model"], models(mulu)) == ("old", [("old", "active", 0)])
+    assert_searches_by_vector(mulu)
+    assert not any("Rinse" in text for text in embedded(endpoint))
+
+
+def test_a_process_that_names_no_model_follows_a_change_and_does_not_call_it_off(
+    restart, successor
+):
+    early = restart(None, None)
+    with holding(successor, "Rinse") as arrival:
+        asker = restart("new", successor)
+        arrival()
+        late = restart(None, None)
+        late.upload("late.md", "Added in mid-change.")
+    asker.stop()
+    eventually(lambda: models(late) == [("new", "active", 0)])
+    assert [mulu.get("/info")["embedding_model"] for mulu in (early, late)] == ["new", "new"]
 
 
 def test_with_the_old_endpoint_gone_keywords_serve_until_the_switch(restart, endpoint, successor):

@@ -205,11 +205,30 @@ def test_of_two_updates_at_once_the_later_wins_and_the_other_is_told(mulu, handb
     assert rows_of(mulu, handbook) == (1, 1, 5)
 
 
-def test_an_update_overtaken_by_one_that_fails_is_not_reported_as_done(mulu, handbook, background):
+def test_an_update_overtaken_by_one_that_fails_goes_ahead(mulu, handbook, background):
     with holding(mulu.endpoint, "decades") as arrival:
         first = background(mulu.send, "handbook.md", REVISED, to=handbook)
         arrival()
-        assert mulu.send("handbook.md", BLANK, to=handbook).status_code == 422
+        second = background(mulu.send, "handbook.md", BLANK, to=handbook)
+        eventually(
+            lambda: mulu.sql(
+                "SELECT FROM revisions WHERE document_id = $1 AND failure IS NOT NULL", handbook
+            )
+        )
+    assert (second.result().status_code, second.result().json()["code"]) == (422, "empty_file")
+    assert (first.result().status_code, first.result().json()["version"]) == (200, 2)
+    assert [warning["code"] for warning in first.result().json()["warnings"]] == ["superseded"]
+    assert mulu.text(handbook) == REVISED
+
+
+def test_an_update_overtaken_by_one_that_is_cancelled_is_not_reported_as_done(
+    mulu, handbook, background
+):
+    with holding(mulu.endpoint, "decades") as arrival:
+        first = background(mulu.send, "handbook.md", REVISED, to=handbook)
+        arrival()
+        mulu.upload("handbook.md", REVISED + "More decades.", to=handbook, wait="none")
+        mulu.post(f"/documents/{handbook}/cancel")
     assert (first.result().status_code, first.result().json()["code"]) == (409, "superseded")
     assert mulu.text(handbook) == HANDBOOK
 

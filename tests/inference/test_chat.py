@@ -1,6 +1,8 @@
 import asyncio
+import itertools
 import json
 import threading
+import time
 from contextlib import aclosing
 from uuid import uuid4
 
@@ -234,3 +236,36 @@ async def test_closing_a_stream_hangs_up_and_frees_its_slot(connect, endpoint):
     await asyncio.to_thread(eventually, lambda: endpoint.disconnects)
     assert await chat.text(HELLO, meter) == "ok"
     assert [call.succeeded for call in meter.calls] == [False, True]
+
+
+def slowly(parts):
+    return Pieces(time.sleep(0.1) or part for part in parts)
+
+
+async def test_empty_deltas_are_silence_and_reasoning_is_not(connect, endpoint):
+    chat = connect(llm_timeout=1, answer_timeout=60, llm_retries=0)
+    thought, empty = ({"choices": [{"delta": {"reasoning": text}}]} for text in ("Hm.", ""))
+    endpoint.chat = lambda body: slowly([*[thought] * 15, "ok"])
+    assert await streamed(chat) == "ok"
+    endpoint.chat = lambda body: slowly([*[empty] * 100, "ok"])
+    with pytest.raises(ModelFailed, match="did not answer in time"):
+        await streamed(chat)
+
+
+async def test_a_call_that_has_no_deadline_still_ends(connect, endpoint):
+    endpoint.chat = lambda body: slowly(itertools.repeat("on and "))
+    with pytest.raises(ModelFailed, match="did not answer in time"):
+        await streamed(connect(llm_timeout=0.3, llm_retries=0))
+
+
+async def test_the_wait_for_a_slot_and_for_a_retry_count_towards_the_deadline(connect, endpoint):
+    chat = connect(llm_concurrency=1, answer_timeout=0.5)
+    endpoint.chat = in_turn(Refusal(429, "busy", {"Retry-After": "15"}), STALL)
+    with pytest.raises(ModelFailed, match="answered 429"):
+        await chat.text(HELLO, Meter(deadline=time.monotonic() + 14))
+    holder = asyncio.create_task(chat.text(HELLO, Meter()))
+    await asyncio.to_thread(eventually, lambda: len(endpoint.requests) == 2)
+    with pytest.raises(ModelFailed, match="MULU_ANSWER_TIMEOUT"):
+        await chat.text(HELLO, Meter(deadline=chat.deadline()))
+    assert len(endpoint.requests) == 2
+    holder.cancel()

@@ -1,29 +1,22 @@
 """The second promise: what a release stored opens whole."""
 
 import json
-import subprocess
 import zipfile
 
 import pytest
 
+from app import config
 from tests.releases import library
 from tests.support.revising import found
 from tests.support.schema import schema
 from tests.support.server import eventually
 
+SUMMARIES = "SELECT output FROM model_outputs WHERE output ? 'summary'"
+
 
 @pytest.fixture(scope="module")
 def notes(release):
     return json.loads((release / "library.json").read_text(encoding="utf-8"))
-
-
-@pytest.fixture
-def restored(release, postgres, new_database):
-    """The URL of a database as the release left it."""
-    url = new_database(empty=True)
-    restore = [postgres.programs / "pg_restore", "--exit-on-error", f"--dbname={url}"]
-    subprocess.run([*restore, release / "library.dump"], check=True)
-    return url
 
 
 @pytest.fixture
@@ -107,3 +100,27 @@ def test_the_archive_imports_whole(release, start):
                 for nodes in (mulu.nodes(id), entry["sections"])
             )
             assert here == there
+
+
+def test_with_none_named_the_library_keeps_its_model_when_the_default_changes(
+    upgrade, notes, monkeypatch
+):
+    monkeypatch.setattr(config, "DEFAULT_EMBEDDING_MODEL", "another/default")
+    mulu = upgrade(embedding_model=None)
+    assert {mulu.settled(id)["status"] for id in notes["titles_to_come"]} == {"ready"}
+    info = mulu.get("/info")
+    names = [info["embedding_model"], *(model["name"] for model in info["embedding_models"])]
+    assert names == [notes["embedding_model"]] * 2
+
+
+def test_what_a_model_wrote_of_withdrawn_text_does_not_outlive_the_upgrade(upgrade):
+    outputs = [row[0]["summary"] for row in upgrade(worker=False).sql(SUMMARIES)]
+    assert outputs and not any("marzipan" in summary for summary in outputs)
+
+
+def test_an_update_that_had_failed_can_be_retried_and_replaced(upgrade):
+    mulu = upgrade(embedding_model="none")
+    (failed,) = mulu.get("/documents", status="failed")["items"]
+    retried = mulu.http.post(f"/documents/{failed['id']}/retry?wait=ready")
+    assert (retried.status_code, retried.json()["code"]) == (422, failed["error_code"])
+    assert mulu.upload("tariff.md", "# Tariff\n\nIt is free.", to=failed["id"])["version"] == 2

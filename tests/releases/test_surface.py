@@ -14,7 +14,10 @@ from tests.support.server import codes
 from tests.support.team import team_server
 
 # Each difference that is no break, with the reason.
-HARMLESS = set()
+HARMLESS = {
+    # Unset, it named one model. Now it keeps the library's own, so that the default can change.
+    "settings: MULU_EMBEDDING_MODEL has another default",
+}
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,8 @@ from app.api.schemas.base import MAX_QUERY, ForeignBody, Reply, Text
 from app.inference.metering import Meter
 from app.search.options import SearchOptions
 from app.search.results import Hit
-from app.store.documents import Metadata, list_documents
+from app.store.documents import list_documents
+from app.store.revisions import Metadata
 from app.store.scope import Scope
 
 _ERROR_CODES = {"missing_key": 1001, "invalid_key": 1002, "collection_not_found": 2001}

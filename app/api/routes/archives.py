@@ -19,6 +19,7 @@ from app.store.scope import Scope, require_visible
 
 router = APIRouter(tags=["archives"])
 
+_IN_MEMORY = 64 << 20  # bytes; a smaller export works even when the disk is full
 _ZIP = {"application/zip": {"schema": {"type": "string", "format": "binary"}}}
 
 
@@ -37,7 +38,7 @@ async def export_documents(
         if collection and not await collection_exists(connection, collection):
             raise no_collection(collection)
     with ExitStack() as stack:
-        spool = stack.enter_context(tempfile.TemporaryFile())
+        spool = stack.enter_context(tempfile.SpooledTemporaryFile(_IN_MEMORY))
         await export_archive(mulu.database, scope, spool)
         stack.pop_all()
     headers = {

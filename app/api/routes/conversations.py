@@ -5,7 +5,7 @@ from uuid import UUID
 from fastapi import APIRouter
 
 from app.answer.history import read_exchanges
-from app.api.dependencies import Mulu, Paging, Reading, Who
+from app.api.dependencies import Mulu, PagingByTime, Reading, Who
 from app.api.schemas.answers import ConversationOut, TranscriptOut, TurnOut
 from app.api.schemas.base import Listing, listing
 from app.store import conversations
@@ -15,7 +15,7 @@ router = APIRouter(prefix="/conversations", tags=["conversations"])
 
 @router.get("")
 async def list_conversations(
-    connection: Reading, who: Who, paging: Paging
+    connection: Reading, who: Who, paging: PagingByTime
 ) -> Listing[ConversationOut]:
     """List conversations, newest first."""
     page = await conversations.list_conversations(
@@ -35,7 +35,6 @@ async def get_conversation(conversation_id: UUID, connection: Reading, who: Who)
 
 @router.delete("/{conversation_id}", status_code=204)
 async def delete_conversation(conversation_id: UUID, mulu: Mulu, who: Who) -> None:
-    """Delete a conversation."""
+    """Delete a conversation. The admin may also delete one of a revoked key."""
     async with mulu.database.connection() as connection:
-        await conversations.get_conversation(connection, conversation_id, who.key_id)
-        await conversations.delete_conversation(connection, conversation_id)
+        await conversations.delete_conversation(connection, conversation_id, who.key_id)

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from fastapi import APIRouter, Query
 
-from app.api.dependencies import Mulu, Paging, Reading, Visible, Who, Writable
+from app.api.dependencies import Mulu, Paging, PagingByTime, Reading, Visible, Who, Writable
 from app.api.schemas.base import CollectionName, Listing, Text, listing
 from app.api.schemas.documents import CollectionOut, DocumentOut, DocumentPatch
 from app.store import collections, documents
@@ -19,7 +19,7 @@ router = APIRouter(tags=["documents"])
 async def list_documents(
     connection: Reading,
     who: Who,
-    paging: Paging,
+    paging: PagingByTime,
     collection: CollectionName | None = None,
     status: Status | None = None,
     name: Annotated[Text | None, Query(max_length=255, description="Part of the file name")] = None,

@@ -1,15 +1,17 @@
 """Liveness, readiness and metrics."""
 
 import asyncio
+from collections.abc import Awaitable
 
 from fastapi import APIRouter, Depends, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from pydantic import Field
 
 import app
 from app import telemetry
 from app.api.dependencies import Mulu, Reading, require_admin
 from app.api.schemas.base import Reply
-from app.errors import DatabaseAway
+from app.errors import DatabaseAway, DiskFull, Notice
 from app.store import documents, jobs
 from app.store.embedding_models import list_models
 
@@ -23,6 +25,8 @@ class HealthOut(Reply):
     version: str = app.__version__
     instance: str
     """Changes with every start."""
+    problems: list[Notice] = Field(default_factory=list)
+    """Why `status` is `degraded`, and not `ok`."""
 
 
 @router.get("/health/live")
@@ -31,15 +35,31 @@ async def live(request: Request) -> HealthOut:
     return HealthOut(instance=request.app.state.instance)
 
 
-@router.get("/health")
-@router.get("/health/ready", name="readiness")
-async def ready(request: Request, mulu: Mulu) -> HealthOut:
-    """200 while the service can take uploads and searches, which needs only the database."""
+@router.get("/health", name="ready")
+async def health(request: Request, mulu: Mulu) -> HealthOut:
+    """200 while the service can take uploads and searches: the database answers, and has room."""
+    await _in_time(mulu.database.run(list_models))
+    await _in_time(mulu.database.require_room())
+    return await live(request)
+
+
+@router.get("/health/ready")
+async def readiness(request: Request, mulu: Mulu) -> HealthOut:
+    """200 while the service can take searches, so that a full disk turns no reader away."""
+    await _in_time(mulu.database.run(list_models))
     try:
-        await asyncio.wait_for(mulu.database.run(list_models), READY_SECONDS)
+        await _in_time(mulu.database.require_room())
+    except DiskFull as error:
+        problems = [Notice(error.code, str(error))]
+        return HealthOut(instance=request.app.state.instance, status="degraded", problems=problems)
+    return await live(request)
+
+
+async def _in_time(probe: Awaitable[object]) -> None:
+    try:
+        await asyncio.wait_for(probe, READY_SECONDS)
     except TimeoutError:
         raise DatabaseAway(f"The database did not answer within {READY_SECONDS} s.") from None
-    return await live(request)
 
 
 @router.get(

@@ -10,7 +10,7 @@ from pydantic import Field
 from app.api.dependencies import Mulu, Paging, Reading, require_admin
 from app.api.schemas.base import Body, CollectionName, Listing, Reply, Title, listing
 from app.errors import NotAvailable
-from app.store import keys
+from app.store import conversations, keys
 
 router = APIRouter(prefix="/keys", tags=["keys"], dependencies=[Depends(require_admin)])
 
@@ -29,6 +29,8 @@ class KeyOut(Reply):
     access: Literal["read", "write"]
     created_at: datetime
     revoked_at: datetime | None
+    conversations: int
+    """How many are stored. They outlive the key until the admin deletes them."""
 
 
 class IssuedKey(KeyOut):
@@ -57,6 +59,9 @@ async def list_keys(connection: Reading, paging: Paging) -> Listing[KeyOut]:
 
 
 @router.delete("/{key_id}", status_code=204)
-async def revoke_key(key_id: UUID, mulu: Mulu) -> None:
-    """Revoke a key, at once and on every replica."""
-    await mulu.database.run(lambda connection: keys.revoke_key(connection, key_id))
+async def revoke_key(key_id: UUID, mulu: Mulu, delete_conversations: bool = False) -> None:
+    """Revoke a key, at once and on every replica. Repeat it to delete its conversations later."""
+    async with mulu.database.connection() as connection:
+        await keys.revoke_key(connection, key_id)
+        if delete_conversations:
+            await conversations.delete_conversations_of(connection, key_id)

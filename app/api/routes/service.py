@@ -33,7 +33,7 @@ class InfoOut(Reply):
     chat_models: list[str]
     """The values of `model_id`, the default first."""
     embedding_model: str | None
-    """The configured one, which joins `embedding_models` once it has loaded."""
+    """The configured one, or else the library's. It joins `embedding_models` once loaded."""
     embedding_models: list[EmbeddingOut]
     versions: Versions
     file_types: list[str]
@@ -60,6 +60,8 @@ class UsageOut(Reply):
 @router.get("/info")
 async def get_info(mulu: Mulu, who: Who, connection: Reading) -> InfoOut:
     """The service's models and limits, and what the caller's key allows."""
+    stored = await embedding_models.list_models(connection)
+    mulu.parts.models.follow(embedding_models.target_of(stored))
     embeddings = [
         EmbeddingOut(
             name=model.name,
@@ -69,7 +71,7 @@ async def get_info(mulu: Mulu, who: Who, connection: Reading) -> InfoOut:
                 await embedding_models.unembedded_documents(connection, model.id, who.access)
             ),
         )
-        for model in await embedding_models.list_models(connection)
+        for model in stored
     ]
     return InfoOut(
         version=app.__version__,

@@ -53,7 +53,9 @@ async def upload_document(
     placement = Placement(_destination(who, fields.collection), fields.metadata, fields.source_path)
     document_id, is_new = await mulu.library.add(upload, placement, fields.settings())
     document, reached = await mulu.library.wait(document_id, wait)
-    if (failure := _failure(document)) and wait is not Wait.NONE:
+    if document.searchable and document.sha256 == upload.sha256 != document.latest_sha256:
+        reached = reached or document.status is Status.FAILED  # a later version did, not this one
+    elif (failure := _failure(document)) and wait is not Wait.NONE:
         if is_new:  # the caller is told that it was refused, so nothing of it stays
             await mulu.library.delete(document_id)
         raise failure
@@ -74,15 +76,9 @@ async def update_document(
 ) -> DocumentOut:
     """Put a new version under the same id. The old one serves until the new one is searchable."""
     upload, fields = await read_upload(request, VersionFields, mulu.settings.max_upload_mb)
-    differs = await mulu.library.update(document_id, upload, fields.settings(), who.access)
-    if fields.metadata is not None:
-        # It describes the new version, so it is dropped if that is seen to fail.
-        until = Wait.NONE if wait is Wait.NONE else Wait.SEARCHABLE
-        document, reached = await mulu.library.wait(document_id, until)
-        if document.latest_sha256 == upload.sha256 and document.status is not Status.FAILED:
-            await mulu.library.describe(document_id, who.access, metadata=fields.metadata)
-        if not reached and wait is Wait.SEARCHABLE and document.status is not Status.FAILED:
-            wait = Wait.NONE  # its time is used up
+    differs = await mulu.library.update(
+        document_id, upload, fields.settings(), fields.metadata, who.access
+    )
     document, reached = await mulu.library.wait(document_id, wait)
     if document.latest_sha256 != upload.sha256:
         return _overtaken(document, upload, response)
@@ -96,8 +92,8 @@ async def retry_document(
     document_id: Writable, response: Response, mulu: Mulu, who: Who, wait: Wait = Wait.NONE
 ) -> DocumentOut:
     """Try a failed, partial or cancelled document again."""
-    await mulu.library.retry(document_id, who.access)
-    return await _awaited(mulu, document_id, wait, response)
+    queued = await mulu.library.retry(document_id, who.access)
+    return await _awaited(mulu, document_id, queued, wait, response)
 
 
 @router.post("/documents/{document_id}/reindex", responses=_NOT_YET)
@@ -111,7 +107,7 @@ async def reindex_document(
 ) -> DocumentOut:
     """Index the stored original again, if older code or another dictionary indexed it."""
     queued = await mulu.library.reindex(document_id, who.access, force=force)
-    return await _awaited(mulu, document_id, wait, response, queued=queued)
+    return await _awaited(mulu, document_id, queued, wait, response)
 
 
 @router.post("/documents/{document_id}/outline", responses=_NOT_YET)
@@ -124,7 +120,7 @@ async def edit_outline(
     wait: Wait = Wait.SEARCHABLE,
 ) -> DocumentOut:
     """Correct the outline. Corrections carry over to later versions where the text matches."""
-    await correct_outline(
+    queued = await correct_outline(
         mulu.library,
         document_id,
         who.access,
@@ -133,7 +129,7 @@ async def edit_outline(
         title=edit.title,
         level=edit.level,
     )
-    return await _awaited(mulu, document_id, wait, response)
+    return await _awaited(mulu, document_id, queued, wait, response)
 
 
 @router.delete("/documents/{document_id}/outline", responses=_NOT_YET)
@@ -142,7 +138,7 @@ async def undo_outline_edits(
 ) -> DocumentOut:
     """Drop all corrections of the outline."""
     queued = await reset_outline(mulu.library, document_id, who.access)
-    return await _awaited(mulu, document_id, wait, response, queued=queued)
+    return await _awaited(mulu, document_id, queued, wait, response)
 
 
 @router.post("/examples", status_code=202)
@@ -167,10 +163,11 @@ def _destination(who: Caller, collection: str | None) -> str:
 
 
 async def _awaited(
-    mulu: Runtime, document_id: UUID, wait: Wait, response: Response, *, queued: bool = True
+    mulu: Runtime, document_id: UUID, queued: UUID | None, wait: Wait, response: Response
 ) -> DocumentOut:
     document, reached = await mulu.library.wait(document_id, wait)
-    if not queued and document.status is Status.FAILED:  # through no fault of this request
+    not_its_fault = queued is None or queued == document.live_revision != document.latest_revision
+    if document.status is Status.FAILED and not_its_fault:
         return DocumentOut.model_validate(document)
     return _answer(document, reached, wait, response)
 

@@ -20,6 +20,7 @@ from app.document.hashing import text_hash
 from app.errors import SetupError
 from app.store.embedded.account import database_account
 from app.store.embedded.packages import MAJOR_VERSION, install_postgres
+from app.store.room import lacks_room
 
 log = logging.getLogger(__name__)
 
@@ -166,6 +167,8 @@ class EmbeddedPostgres:
             if done.returncode == 0 or self.is_running():
                 return
             time.sleep(0.5)
+        if lacks_room(self._home):
+            raise SetupError(f"PostgreSQL cannot start while {self._home} is on a full disk.")
         logged = server_log.read_text(errors="replace") if server_log.is_file() else done.stderr
         raise SetupError("PostgreSQL did not start: " + " ".join(logged.splitlines()[-3:]))
 

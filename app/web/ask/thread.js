@@ -83,7 +83,7 @@ export class Thread {
         Object.assign(turn, data); // the other events each bring some fields of the reply
         if (name === "done") return;
         if (name === "sources") {
-          this.id = data.conversation_id;
+          this.id = data.conversation_id ?? "";
           view.wait(t.ask.writing);
         }
       }

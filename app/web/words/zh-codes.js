@@ -9,6 +9,7 @@ export const codes = {
   server_error: "服务器未能响应。",
   internal_error: "服务器出错了。",
   database_unavailable: "数据库暂时不可用，请稍后重试。",
+  disk_full: "磁盘已满，暂时无法保存新内容。",
   rate_limited: "请求过于频繁，请稍后重试。",
   queue_full: "待处理的文件太多，请稍后重试。",
   too_many_requests: "请求过于频繁，请稍后重试。",
@@ -47,6 +48,7 @@ export const codes = {
   rows_truncated: "表格行数超过上限，只读取了前面的部分。",
   pictures_not_read: "部分图片中的文字未被识别。",
   pictures_pending: "图片中的文字稍后识别，其余内容已可检索。",
+  metadata_not_kept: "文件头中的部分元数据无法保存。",
   misnamed_file: "扩展名与内容不符，已按实际格式读取。",
 
   model_failed: MODEL,
@@ -64,5 +66,6 @@ export const codes = {
   no_citations: "这个回答没有引用任何来源。",
   citation_removed: "已去掉没有对应来源的引用标记。",
   answer_cut_short: "回答不完整。",
+  not_stored: "磁盘已满，这次问答没有保存。",
   stopped: "回答已停止。",
 };

@@ -14,6 +14,7 @@ from app.errors import InvalidInput
 from app.store import documents, revisions, trees
 from app.store.documents import DocumentFilter, Status, get_document
 from app.store.pages import PageRun, page_runs
+from app.store.rows import MAX_TIME_CURSOR, page_by_time
 
 Name = Annotated[Text, Field(max_length=255)]
 PageNumber = Annotated[int, Field(ge=1, le=10**6)]
@@ -38,7 +39,7 @@ async def list_documents(
     collection: Name | None = None,
     name: Annotated[Name | None, Field(description="Part of the file name.")] = None,
     limit: Annotated[int, Field(ge=1, le=100)] = 20,
-    cursor: Cursor = 0,
+    cursor: Annotated[Cursor, Field(le=MAX_TIME_CURSOR)] = 0,
 ) -> DocumentList:
     """List the documents, newest first, each with its summary."""
     mulu, caller, _ = call_of(context)
@@ -47,10 +48,11 @@ async def list_documents(
         page = await documents.list_documents(
             connection, scope, limit=limit, cursor=cursor or None, only=DocumentFilter(name=name)
         )
-    entries = fitting(map(DocumentEntry.model_validate, page.items))
-    more = page.next_cursor is not None or len(entries) < len(page.items)
-    next_cursor = page.items[len(entries) - 1].doc_key if more else None
-    return DocumentList(documents=entries, next_cursor=next_cursor)
+    entries = [DocumentEntry.model_validate(document) for document in page.items]
+    shown = page_by_time(page.items, len(fitting(entries)))
+    return DocumentList(
+        documents=entries[: len(shown.items)], next_cursor=shown.next_cursor or page.next_cursor
+    )
 
 
 class OutlineEntry(Reply):

@@ -1,0 +1,88 @@
+"""Queue a document's pending revisions, and fall back when one fails.
+
+The worker reads the newest pending revision, which builds on those before it. They are kept until
+it is published, so that if it fails the next newest is read, as if it had never been sent.
+"""
+
+from dataclasses import replace
+from uuid import UUID, uuid4
+
+from app.errors import MuluError
+from app.indexing.queues import Outbox
+from app.store import documents, jobs, revisions
+from app.store.documents import Document, Progress, Status
+from app.store.jobs import Lane, Ticket
+from app.store.revisions import Revision
+
+LARGE_FILE = 2 << 20
+
+
+async def queue_revision(outbox: Outbox, revision: Revision, data: bytes | None = None) -> UUID:
+    """Store a revision as the latest, and have it read. The live one serves meanwhile."""
+    connection = outbox.connection
+    await revisions.add_revision(connection, revision, data)
+    await revisions.set_latest(connection, revision.document_id, revision.id)
+    await documents.set_status(connection, revision.document_id, Status.QUEUED, Progress("queued"))
+    await _schedule_reading(outbox, revision)
+    return revision.id
+
+
+async def queue_enriched(outbox: Outbox, document: Document, revision: Revision) -> None:
+    """Queue the live revision again, with what OCR or a model has added.
+
+    An update that has failed stays the latest, so its reason is still shown and it can be retried.
+    """
+    await documents.end_enrichment(outbox.connection, document.id)  # publishing begins it anew
+    if document.is_published:
+        await queue_revision(outbox, revision)
+    else:
+        await revisions.add_revision(outbox.connection, revision, None)
+        await _schedule_reading(outbox, revision)
+
+
+async def resume(outbox: Outbox, document: Document) -> UUID:
+    """Take up a failed or partial document where it stopped. Returns its latest revision."""
+    connection = outbox.connection
+    if document.is_published:
+        progress = replace(document.progress, stage="embedding")
+        await documents.set_status(connection, document.id, Status.INDEXING, progress)
+        await documents.begin_enrichment(connection, document.id)
+        await outbox.schedule(Ticket(document.id, Lane.ENRICH))
+        return document.latest_revision
+    failed = await revisions.get_revision(connection, document.latest_revision)
+    version = document.version_for(failed.sha256)
+    return await queue_revision(outbox, replace(failed, id=uuid4(), version=version))
+
+
+async def fail_reading(outbox: Outbox, document: Document, error: MuluError) -> None:
+    """Give up the revision being read. The failure shows once those before it are in place."""
+    connection = outbox.connection
+    assert document.pending_revision is not None
+    await revisions.mark_failed(connection, [document.pending_revision], error)
+    if await _fall_back(outbox, document.id):
+        return
+    if document.searchable:  # the live revision may still lack its vectors or summaries
+        await outbox.schedule(Ticket(document.id, Lane.ENRICH))
+    else:
+        await jobs.remove(connection, document.id)
+    await documents.show_failure(connection, document.id)
+
+
+async def cancel_reading(outbox: Outbox, document: Document, error: MuluError) -> None:
+    """Give up every file that waits to be read. Corrections made before them still go ahead."""
+    pending = await revisions.list_pending(outbox.connection, document.id)
+    given_up = [revision.id for revision in pending if revision.reread == pending[0].reread]
+    await revisions.mark_failed(outbox.connection, given_up, error)
+    await _fall_back(outbox, document.id)
+
+
+async def _fall_back(outbox: Outbox, document_id: UUID) -> bool:
+    """Have the newest pending revision read. False if none is left."""
+    if pending := await revisions.list_pending(outbox.connection, document_id):
+        await _schedule_reading(outbox, pending[0])
+    return bool(pending)
+
+
+async def _schedule_reading(outbox: Outbox, revision: Revision) -> None:
+    lane = Lane.READ_LARGE if revision.size > LARGE_FILE else Lane.READ
+    await outbox.schedule(Ticket(revision.document_id, lane))

@@ -1,0 +1,62 @@
+"""One deadline covers a whole answer, whatever the chat model does."""
+
+import itertools
+import time
+
+import pytest
+
+from tests.support.endpoint import STALL, Pieces
+from tests.support.model import Scripted
+from tests.support.revising import HANDBOOK
+from tests.support.server import codes
+
+QUESTION = "How long does the warranty last?"
+EMPTY = {"choices": [{"delta": {"role": "assistant", "content": ""}}]}
+THOUGHT = {"choices": [{"delta": {"reasoning_content": "Hm."}}]}
+
+
+def for_ever(part):
+    return lambda prompt: Pieces(time.sleep(0.02) or part for _ in itertools.count())
+
+
+@pytest.fixture(scope="module")
+def server(new_database):
+    server = Scripted(new_database(), llm_summaries=False, llm_timeout=1, llm_retries=50)
+    server.upload("handbook.md", HANDBOOK, collection="plant")
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def api(server):
+    return server.afresh("plant")
+
+
+def test_a_model_that_hangs_is_waited_for_twice_in_all_however_many_calls_are_due(api):
+    api.script.update(intent=STALL, judge=STALL, answer=STALL)
+    reply = api.ask(QUESTION, strategy="best_first")
+    assert (reply["mode"], "two years" in reply["answer"]) == ("extractive", True)
+    assert "MULU_ANSWER_TIMEOUT" in reply["notices"][-1]["message"]
+    assert len(api.endpoint.requests) <= 2 and not api.bodies("judge")
+
+
+@pytest.mark.parametrize("part", [EMPTY, THOUGHT], ids=["nothing", "reasoning"])
+def test_a_stream_that_never_comes_to_an_answer_falls_back(api, part):
+    api.script["answer"] = for_ever(part)
+    name, done = api.ask_streamed(QUESTION)[-1]
+    assert (name, done["mode"], codes(done)[-1]) == ("done", "extractive", "model_timeout")
+
+
+def test_an_answer_that_never_ends_is_kept_as_far_as_it_got(api):
+    api.script["answer"] = for_ever("The warranty lasts two years [1]. ")
+    _, done = api.ask_streamed(QUESTION)[-1]
+    notices = {notice["code"]: notice["message"] for notice in done["notices"]}
+    assert done["mode"] == "rag" and "MULU_ANSWER_TIMEOUT" in notices["answer_cut_short"]
+
+
+def test_plain_chat_and_a_tree_search_have_the_deadline_too(api):
+    api.script.update(chat=STALL, judge=STALL)
+    response = api.http.post("/chat/ask", json={"question": "Hello", "document_ids": []})
+    assert (response.status_code, response.json()["code"]) == (502, "model_timeout")
+    assert "judge_failed" in codes(api.search("warranty", strategy="best_first"))
+    assert len(api.bodies("chat")) <= 2 >= len(api.bodies("judge"))
