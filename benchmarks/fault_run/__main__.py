@@ -4,10 +4,11 @@
 
 Starts its own PostgreSQL, RabbitMQ, scripted model endpoint, two API replicas and two workers, all
 on loopback. Exits with 1, and keeps the logs, if a document is lost or stuck, a chunk is duplicated
-or orphaned, or an index differs from a clean run's.
+or orphaned, a failed update has changed anything, or an index differs from a clean run's.
 """
 
 import argparse
+import os
 import random
 import shutil
 import signal
@@ -23,9 +24,17 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.fault_run import checks
-from benchmarks.fault_run.faults import BROKER_FAULTS, FAULTS, Broken, Fault, running_jobs
+from benchmarks.fault_run.faults import (
+    BROKER_FAULTS,
+    DISK_FAULTS,
+    FAULTS,
+    Broken,
+    Fault,
+    running_jobs,
+)
 from benchmarks.fault_run.fleet import Fleet, deployed, own_postgres
 from benchmarks.fault_run.users import Story, Users, write_stories
+from tests.support import disk
 from tests.support.broker import ABSENT
 
 SEARCHERS = 2
@@ -63,7 +72,9 @@ def index_cleanly(fleet: Fleet, stories: Sequence[Story], patience: float) -> ch
     with closing(Users(fleet.replicas)) as users:
         for story in stories:
             if story.survives:
-                users.send(replace(story, id=None), story.versions[-1])
+                users.send(copy := replace(story, id=None), story.versions[-1])
+                if story.does("correct"):
+                    users.correct(copy)
     settle(fleet, patience)
     return fleet.connected(checks.read_index)
 
@@ -128,10 +139,16 @@ def recover(fleet: Fleet, users: Users, patience: float) -> None:
 
 def run(folder: Path, form: Form, seed: int, *, rabbitmq: bool) -> list[str]:
     faults = [*(FAULTS | BROKER_FAULTS if rabbitmq else FAULTS).items()] * form.rounds
+    if reason := disk.absent():
+        if os.environ.get("CI"):
+            return [f"{reason}, and CI leaves no fault out"]
+        say(f"the disk is not filled. {reason}")
+    else:
+        faults += [*DISK_FAULTS.items()] * form.rounds
     random.Random(seed).shuffle(faults)
     stories = write_stories(form.uploads, len(faults), seed)
-    with own_postgres(folder) as postgres:
-        deploy = partial(deployed, postgres=postgres, lease=form.lease)
+    with own_postgres(folder) as (postgres, own_disk):
+        deploy = partial(deployed, postgres=postgres, disk=own_disk, lease=form.lease)
         with deploy(folder / "clean", rabbitmq=False, spread=False) as fleet:
             clean = index_cleanly(fleet, stories, form.patience)
         say(f"the clean run has indexed {len(clean)} documents")
@@ -174,7 +191,7 @@ def main() -> int:
         for finding in findings:
             print(f"FAILED: {finding}")
         if findings or options.keep:
-            print(f"The logs and the database are in {folder}")
+            print(f"The logs are in {folder}")
         else:
             shutil.rmtree(folder)
     if not findings:

@@ -13,7 +13,9 @@ Index = dict[str, dict[str, object]]  # by file name, and then by part
 
 # Each part's rows for the document d, without the ids and times in which two runs differ.
 _PARTS = {
-    "status": "SELECT d.status, d.error_code, d.metadata",
+    "status": "SELECT d.status, d.error_code",
+    "description": """SELECT d.metadata, settings, amendments -> 'corrections'
+                      FROM revisions WHERE id = d.live_revision""",
     "totals": """SELECT d.total_chunks, d.total_nodes, d.chunk_terms, d.title_terms,
                         d.summary_terms, d.body_terms""",
     "text": "SELECT text, coverage, warnings FROM revisions WHERE id = d.live_revision",
@@ -56,7 +58,8 @@ _STRAYS = {
     "orphaned node vectors": "node_embeddings WHERE node_id NOT IN (SELECT id FROM doc_nodes)",
     "orphaned postings": """(TABLE chunk_postings UNION ALL TABLE node_postings) p
                             WHERE doc_key NOT IN (SELECT doc_key FROM documents)""",
-    "orphaned revisions": "revisions WHERE id NOT IN (SELECT latest_revision FROM documents)",
+    "orphaned revisions": """revisions r WHERE NOT EXISTS (
+        SELECT FROM documents WHERE r.id IN (live_revision, latest_revision))""",
     "orphaned files": """original_files
         WHERE (document_id, sha256) NOT IN (SELECT document_id, sha256 FROM revisions)""",
 }
@@ -66,6 +69,11 @@ _ONE = "(SELECT min(doc_key) FROM documents WHERE status = 'ready')"
 DAMAGE = {
     "is lost": f"DELETE FROM documents WHERE doc_key = {_ONE}",
     "is not the file last sent": "UPDATE original_files SET data = 'an older version'",
+    "failed update changed its description": """
+        UPDATE documents d SET user_metadata = r.metadata FROM revisions r
+        WHERE r.id = d.latest_revision AND r.metadata IS NOT NULL""",
+    "failed update changed its nodes": """
+        UPDATE doc_nodes SET title = 'Chapter 1' WHERE title = 'Filing'""",
     "stuck documents": f"UPDATE documents SET status = 'indexing' WHERE doc_key = {_ONE}",
     "duplicated chunks": f"""
         INSERT INTO document_chunks
@@ -109,7 +117,8 @@ async def inspect(
     for name, strays in _STRAYS.items():
         if count := await connection.fetchval(f"SELECT count(*) FROM (SELECT FROM {strays}) s"):
             findings.append(f"{name}: {count}")
-    return [*findings, *_differences(await read_index(connection), clean)]
+    spoiled = {story.name for story in stories if story.does("spoil")}
+    return [*findings, *_differences(await read_index(connection), clean, spoiled)]
 
 
 async def overlooked_damage(
@@ -132,14 +141,14 @@ def _fate(story: Story, row: asyncpg.Record | None) -> str | None:
         return "is lost"
     if row["md5"] != hashlib.md5(story.versions[-1]).hexdigest():
         return "is not the file last sent"
-    if (row["status"], bool(row["error"])) != (
-        ("ready", False) if story.readable else ("failed", True)
-    ):
+    fails = story.does("spoil") or not story.readable
+    if (row["status"], bool(row["error"])) != ("failed" if fails else "ready", fails):
         return f"ended {row['status']}: {row['error']}"
     return None
 
 
-def _differences(index: Index, clean: Index) -> Iterator[str]:
+def _differences(index: Index, clean: Index, spoiled: set[str]) -> Iterator[str]:
+    """The clean run is never sent the updates that fail, so only their status may differ."""
     for name in sorted(index.keys() ^ clean.keys()):
         yield f"{name} is in only one of the two runs"
     for name in sorted(index.keys() & clean.keys()):
@@ -147,5 +156,7 @@ def _differences(index: Index, clean: Index) -> Iterator[str]:
         ours, theirs = (np.array(json.loads(run[name]["node vectors"])) for run in (index, clean))
         if ours.shape != theirs.shape or not np.allclose(ours, theirs, rtol=0, atol=_ROUNDING):
             parts.append("node vectors")
-        if parts:
+        if name in spoiled:
+            yield from (f"{name}'s failed update changed its {p}" for p in parts if p != "status")
+        elif parts:
             yield f"{name} differs from the clean run's in {', '.join(parts)}"

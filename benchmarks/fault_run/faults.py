@@ -4,9 +4,12 @@ import os
 import random
 import shutil
 import signal
+import subprocess
 import time
 from collections.abc import Callable
 from functools import partial
+
+import httpx
 
 from benchmarks.fault_run.fleet import START_SECONDS, Fleet
 from tests.support.processes import Process, is_alive
@@ -75,13 +78,51 @@ def _drain_a_worker(fleet: Fleet) -> None:
         raise Broken(f"A worker answered SIGTERM with exit status {status}")
 
 
+def _postmaster(fleet: Fleet) -> int:
+    note = fleet.folder.parent / "database" / "postgres" / "postmaster.pid"
+    return int(note.read_text().split()[0])
+
+
 def _restart_postgres(how: signal.Signals, fleet: Fleet) -> None:
-    note = fleet.folder.parent / "postgres" / "postmaster.pid"
-    os.kill(postmaster := int(note.read_text().split()[0]), how)
+    os.kill(postmaster := _postmaster(fleet), how)
     eventually(lambda: not is_alive(postmaster), START_SECONDS)
     time.sleep(OUTAGE_SECONDS)
     fleet.postgres.start()
     eventually(fleet.healthy, START_SECONDS)
+
+
+def _fill_the_disk(fleet: Fleet) -> str:
+    """PostgreSQL stops if it needs a new file for its log. Unless it did, searches must go on."""
+    postmaster, url = _postmaster(fleet), random.choice(list(fleet.replicas))
+    checkpointer, searches, writes, accepted = _checkpointer(postmaster), set(), set(), set()
+    with httpx.Client(base_url=url, timeout=90, trust_env=False) as http:
+        try:
+            for _ in range(int(fleet.lease) + 2):
+                fleet.disk.fill()  # each time, since PostgreSQL frees a little now and then
+                health = http.get("/health").json()
+                file = {"file": ("no room.md", b"x")}
+                upload = http.post("/api/v1/documents/upload?wait=none", files=file).json()
+                accepted |= {upload["id"]} if "id" in upload else set()
+                search = http.post("/api/v1/search", json={"query": "valve"})
+                if stayed_up := _checkpointer(postmaster) == checkpointer:
+                    searches.add(search.status_code)
+                    writes.add((health.get("code"), upload.get("code")))
+                time.sleep(1)
+        finally:
+            fleet.disk.free()
+        eventually(lambda: fleet.postgres.start() or fleet.healthy(), START_SECONDS)
+        for document_id in accepted:
+            http.delete(f"/api/v1/documents/{document_id}").raise_for_status()
+    if searches - {200} or (stayed_up and ("disk_full", "disk_full") not in writes):
+        raise Broken(f"On a full disk, searches got {searches}; health and uploads, {writes}")
+    return "PostgreSQL stayed up" if stayed_up else "PostgreSQL stopped for it"
+
+
+def _checkpointer(postmaster: int) -> str | None:
+    """The id of a process that lives for as long as the server does not crash."""
+    listing = ["ps", "-o", "pid=,args=", "--ppid", str(postmaster)]
+    children = subprocess.run(listing, capture_output=True, text=True).stdout.splitlines()
+    return next((line.split()[0] for line in children if "checkpointer" in line), None)
 
 
 def _restart_rabbitmq(fleet: Fleet) -> None:
@@ -113,6 +154,7 @@ FAULTS: dict[str, Fault] = {
     "the models fail": partial(_spoil_the_models, "failing"),
     "the models stall": partial(_spoil_the_models, "stalling"),
 }
+DISK_FAULTS: dict[str, Fault] = {"the disk fills": _fill_the_disk}
 BROKER_FAULTS: dict[str, Fault] = {
     "RabbitMQ restarts": _restart_rabbitmq,
     "RabbitMQ is killed and loses its data": _empty_rabbitmq,

@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import json
 import re
+import shutil
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -17,6 +18,7 @@ import httpx
 from app.config import Settings
 from app.store.embedded.server import EmbeddedPostgres
 from tests.support.broker import Broker, free_ports
+from tests.support.disk import Disk, absent
 from tests.support.endpoint import STALL, Endpoint, Refusal, said, word_vector
 from tests.support.model import purpose_of, shown
 from tests.support.processes import Process
@@ -65,6 +67,7 @@ def _write(body: dict) -> str:
 class Fleet:
     folder: Path
     postgres: EmbeddedPostgres
+    disk: Disk | None  # the database's
     broker: Broker | None
     models: Models
     lease: float
@@ -104,19 +107,27 @@ class Fleet:
 
 
 @contextmanager
-def own_postgres(folder: Path) -> Iterator[EmbeddedPostgres]:
-    downloads = Settings()  # nothing else of the user's settings is used
-    server = EmbeddedPostgres(folder, downloads.cache_dir, downloads.conda_channel)
-    server.start()
-    try:
-        yield server
-    finally:
-        server.stop()
+def own_postgres(folder: Path) -> Iterator[tuple[EmbeddedPostgres, Disk | None]]:
+    """In ``folder``/database, which is a disk of its own where one can be had."""
+    downloads, home = Settings(), folder / "database"  # nothing else of the settings is used
+    with ExitStack() as stack:
+        disk = None if absent() else stack.enter_context(closing(Disk(home)))
+        server = EmbeddedPostgres(home, downloads.cache_dir, downloads.conda_channel)
+        server.start()
+        stack.callback(shutil.copy, home / "postgres" / "server.log", folder)
+        stack.callback(server.stop)
+        yield server, disk
 
 
 @contextmanager
 def deployed(
-    folder: Path, postgres: EmbeddedPostgres, *, lease: float, rabbitmq: bool, spread: bool
+    folder: Path,
+    postgres: EmbeddedPostgres,
+    disk: Disk | None,
+    *,
+    lease: float,
+    rabbitmq: bool,
+    spread: bool,
 ) -> Iterator[Fleet]:
     """With ``spread``, replicas and workers start together on an empty database, and race to
     migrate it. Otherwise one process does everything."""
@@ -124,7 +135,7 @@ def deployed(
     with ExitStack() as stack:
         models = stack.enter_context(closing(Models()))
         broker = stack.enter_context(closing(Broker(folder / "rabbitmq"))) if rabbitmq else None
-        fleet = Fleet(folder, postgres, broker, models, lease, postgres.url)
+        fleet = Fleet(folder, postgres, disk, broker, models, lease, postgres.url)
         fleet.sql(f"CREATE DATABASE {folder.name}")
         fleet.database_url = postgres.url.replace("/postgres?", f"/{folder.name}?")
         stack.callback(lambda: [process.kill() for process in fleet.processes])

@@ -29,7 +29,10 @@ class Story:
 
     @property
     def survives(self) -> bool:
-        return all(action != "delete" for _, action in self.steps)
+        return not self.does("delete")
+
+    def does(self, action: str) -> bool:
+        return any(action == each for _, each in self.steps)
 
 
 def write_stories(count: int, waves: int, seed: int) -> list[Story]:
@@ -40,6 +43,8 @@ def write_stories(count: int, waves: int, seed: int) -> list[Story]:
         length = 60 if number % 25 == 4 else chance.randint(3, 10)
         later = [["update"], [], ["delete"], ["update"] * 2, ["cancel"], ["update", "delete"]]
         actions = later[number // 2 % len(later)] if number % 2 else []
+        if number % 4 == 2:  # an update that fails, on the heels of another change
+            actions = [["spoil"], ["update", "spoil"], ["correct", "spoil"]][number // 4 % 3]
         if number % 20 == 8:  # the chat model proposes its outline, in a revision of its own
             suffix, build = "txt", files.without_headings
         if damaged := number % 20 == 12:
@@ -47,7 +52,7 @@ def write_stories(count: int, waves: int, seed: int) -> list[Story]:
         wave = number * waves // count
         steps = [(wave, "upload")]
         for action in actions:
-            if action != "cancel":
+            if action not in ("cancel", "spoil"):
                 wave = min(wave + chance.choice((0, 1, 2)), waves - 1)
             steps.append((wave, action))
         editions = range(1, actions.count("update") + 2)
@@ -80,6 +85,10 @@ class Users:
                 return
             if action in ("upload", "update"):
                 self.send(story, next(versions))
+            elif action == "spoil":
+                self.spoil(story)
+            elif action == "correct":
+                self.correct(story)
             elif action == "cancel":
                 self._insist("POST", f"/documents/{story.id}/cancel", (200, 409))
                 self.retry(story.id)
@@ -96,6 +105,22 @@ class Users:
         request = {"params": {"wait": "none"}, "files": {"file": (story.name, data)}}
         if reply := self._insist(*route, (200, 202), **request):
             story.id = reply.json()["id"]
+
+    def spoil(self, story: Story) -> None:
+        """Send a version that fails in the reader, with metadata and settings of its own."""
+        form = {"metadata": '{"spoiled": true}', "chunk_size": "50"}
+        request = {"params": {"wait": "none"}, "files": {"file": ("blank.md", b" ")}, "data": form}
+        self._insist("PUT", f"/documents/{story.id}/file", (202,), **request)
+
+    def correct(self, story: Story) -> None:
+        """Rename the first chapter, as soon as there is one."""
+        route = f"/documents/{story.id}"
+        while (tree := self._insist("GET", f"{route}/tree", (200, 409))) and not tree.is_success:
+            time.sleep(0.5)
+        if tree:
+            chapter = tree.json()["root"]["children"][0]
+            edit = {"action": "rename", "node_id": chapter["id"], "title": "Filing"}
+            self._insist("POST", f"{route}/outline?wait=none", (200, 202), json=edit)
 
     def retry(self, document_id: object) -> None:
         self._insist("POST", f"/documents/{document_id}/retry", (200, 202, 409))
