@@ -12,6 +12,11 @@ from app.document.reading import Json, Skipped
 from app.errors import Notice
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+# PyYAML lets these through for a value that does not fit its tag, as in `!!bool x`.
+_NOT_PLAIN = (
+    *(yaml.YAMLError, ValueError, TypeError, LookupError),
+    *(AttributeError, OverflowError, RecursionError),
+)
 _NAMED = 5  # fields in one warning
 _INVISIBLE = "control characters and broken surrogates cannot be stored"
 
@@ -48,7 +53,7 @@ def _parse(source: str) -> Json:
         if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(source)):
             return None
         encoded = json.dumps(yaml.safe_load(source), default=str, allow_nan=False)
-    except (yaml.YAMLError, ValueError, TypeError, OverflowError, RecursionError):
+    except _NOT_PLAIN:
         return None
     fields: Json = json.loads(encoded)
     return fields

@@ -65,12 +65,11 @@ async def _read_entry(
     An update may yet fail. Corrections to the serving version go with it, even if they are pending.
     """
     document = await documents.get_document(connection, document_id)
-    revision, update = await revisions.get_revision(connection, document.standing_revision), None
-    if document.live_revision:
-        live = await revisions.get_revision(connection, document.live_revision)
-        pending = await revisions.list_pending(connection, document_id)
-        update = next((r for r in pending if r.source != live.source), None)
-        revision = next((r for r in pending if r.source == live.source), live)
+    pending = await revisions.list_pending(connection, document_id)
+    first = pending[-1].id if pending else document.latest_revision  # for want of one that serves
+    base = await revisions.get_revision(connection, document.live_revision or first)
+    update = next((r for r in pending if r.source != base.source), None)
+    revision = next((r for r in pending if r.source == base.source), base)
     tree = tuple(map(_archived, await trees.list_nodes(connection, document.doc_key)))
     entry = Entry(
         id=document.id,
@@ -168,7 +167,11 @@ async def _already_here(
             document = await documents.lock_document(connection, document_id)
             revision = await revisions.get_revision(connection, document.standing_revision)
             described = entry.metadata.items() <= document.user_metadata.items()
-            if described and _edits(entry.amendments) <= _edits(revision.amendments):
+            corrected = _edits(entry.amendments) <= _edits(revision.amendments)
+            if described and corrected and entry.settings == revision.settings:
+                await documents.describe_document(
+                    connection, document_id, source_path=entry.source_path
+                )
                 return document_id
     return None
 

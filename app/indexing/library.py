@@ -209,10 +209,11 @@ class Library:
         ):
             if metadata is not None:
                 await documents.describe_document(connection, document.id, metadata=metadata)
-        elif metadata is not None:
-            await revisions.set_metadata(connection, target, metadata)
-        elif document.pending_revision and standing.metadata is not None:
-            await revisions.set_metadata(connection, target, standing.metadata)
+        else:
+            earlier = standing.metadata if document.pending_revision else None
+            await revisions.set_metadata(
+                connection, target, earlier if metadata is None else metadata
+            )
         return differs
 
     async def _admit(self, outbox: Outbox) -> None:

@@ -15,12 +15,17 @@ from app.store.jobs import Lane, Ticket
 from app.store.revisions import Revision
 
 LARGE_FILE = 2 << 20
+MAX_PENDING = 8  # besides the first; a client may send versions faster than they are read
 
 
 async def queue_revision(outbox: Outbox, revision: Revision, data: bytes | None = None) -> UUID:
     """Store a revision as the latest, and have it read. The live one serves meanwhile."""
     connection = outbox.connection
     await revisions.add_revision(connection, revision, data)
+    crowded = (await revisions.list_pending(connection, revision.document_id))[MAX_PENDING:-1]
+    # The newest correction holds all those before it, and must outlive the files that fail.
+    newest_correction = next((r for r in crowded if not r.reread), None)
+    await revisions.delete_revisions(connection, [r.id for r in crowded if r != newest_correction])
     await revisions.set_latest(connection, revision.document_id, revision.id)
     await documents.set_status(connection, revision.document_id, Status.QUEUED, Progress("queued"))
     await _schedule_reading(outbox, revision)
@@ -73,6 +78,8 @@ async def cancel_reading(outbox: Outbox, document: Document, error: MuluError) -
     pending = await revisions.list_pending(outbox.connection, document.id)
     given_up = [revision.id for revision in pending if revision.reread == pending[0].reread]
     await revisions.mark_failed(outbox.connection, given_up, error)
+    if given_up and document.status is not Status.FAILED:  # so that a retry takes it up again
+        await revisions.set_latest(outbox.connection, document.id, given_up[0])
     await _fall_back(outbox, document.id)
 
 

@@ -17,10 +17,17 @@ def pieces_of(text: str) -> list[str]:
     return split_text(text, DIRECT_LENGTH)
 
 
+def piece_subject(title: str | None, piece: str) -> str:
+    """The model is shown the section's title with each piece, except for the root's."""
+    return text_hash(title or "", piece)
+
+
 def subjects_in(text: str, sections: Sequence[Section], images: Iterable[str]) -> set[str]:
     subjects = {text_hash(text), *images}
     for section in sections:
         subjects.add(section.content_hash)
         if section.end - section.body_start >= DIRECT_LENGTH:
-            subjects.update(map(text_hash, pieces_of(text[section.body_start : section.body_end])))
+            title = section.title if section.ordinal else None
+            body = text[section.body_start : section.body_end]
+            subjects.update(piece_subject(title, piece) for piece in pieces_of(body))
     return subjects

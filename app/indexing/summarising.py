@@ -9,11 +9,10 @@ from uuid import UUID
 from pydantic import BaseModel, BeforeValidator, Field
 
 from app.document.digest import KEYWORDS, Digest
-from app.document.hashing import text_hash
 from app.document.language import is_chinese
 from app.errors import ModelFailed
 from app.indexing.model_calls import ModelCalls
-from app.indexing.subjects import DIRECT_LENGTH, pieces_of
+from app.indexing.subjects import DIRECT_LENGTH, piece_subject, pieces_of
 from app.inference.prompt import Prompt, data
 from app.inference.replies import Line
 from app.store.database import together
@@ -76,7 +75,10 @@ class Summariser:
 
     async def _map(self, what: str, node: Node, text: str, subject: str | None = None) -> list[str]:
         """With no ``subject`` each piece is its own, and so outlives an edit to another."""
-        asked = (self._ask(what, node, p, subject or text_hash(p)) for p in pieces_of(text))
+        title = node.title if node.ordinal else None
+        asked = (
+            self._ask(what, node, p, subject or piece_subject(title, p)) for p in pieces_of(text)
+        )
         return [digest.summary for digest in await together(*asked)]
 
     async def _reduce(self, node: Node, summaries: str) -> Digest:

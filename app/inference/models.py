@@ -97,8 +97,8 @@ class Models:
         if spec.base_url is None:
             return LocalEmbedder(prepare_model(spec.name, settings.cache_dir, settings.hf_endpoint))
         # A key is only ever sent to the endpoint that it was configured for.
-        current = spec.base_url == settings.embedding_base_url
-        key = settings.embedding_api_key if current else settings.embedding_previous_api_key
+        key = settings.embedding_previous_api_key if spec != self.wanted else None
+        key = settings.embedding_api_key if spec.base_url == settings.embedding_base_url else key
         return RemoteEmbedder(
             spec,
             reveal(key),

@@ -170,7 +170,7 @@ async def find_uploads(
     rows = await connection.fetch(
         """SELECT d.id FROM documents d
            JOIN collections c ON c.id = d.collection_id
-           JOIN revisions r ON r.id IN (d.live_revision, d.latest_revision)
+           JOIN revisions r ON r.document_id = d.id
            WHERE c.name = $1 AND d.filename = $2 AND r.filename = $2 AND r.sha256 = $3
              AND ($4::text IS NULL OR coalesce(d.source_path, $4) = $4)
            GROUP BY d.id ORDER BY d.doc_key""",

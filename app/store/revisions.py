@@ -89,7 +89,9 @@ async def set_latest(connection: Connection, document_id: UUID, revision_id: UUI
     await prune_revisions(connection, document_id)
 
 
-async def set_metadata(connection: Connection, revision_id: UUID, metadata: Metadata) -> None:
+async def set_metadata(
+    connection: Connection, revision_id: UUID, metadata: Metadata | None
+) -> None:
     query = "UPDATE revisions SET metadata = $2 WHERE id = $1"
     await connection.execute(query, revision_id, metadata)
 
@@ -98,6 +100,10 @@ async def mark_failed(connection: Connection, revision_ids: Sequence[UUID], why:
     failure = {"message": clean(str(why)), "code": why.code, "status": why.status}
     query = "UPDATE revisions SET failure = $2 WHERE id = ANY($1)"
     await connection.execute(query, revision_ids, failure)
+
+
+async def delete_revisions(connection: Connection, revision_ids: Sequence[UUID]) -> None:
+    await connection.execute("DELETE FROM revisions WHERE id = ANY($1)", revision_ids)
 
 
 async def list_pending(connection: Connection, document_id: UUID) -> list[Revision]:

@@ -19,8 +19,8 @@ UPGRADE = (
     # it describes an update that failed.
     "ALTER TABLE documents ADD awaits_enrichment boolean NOT NULL DEFAULT false",
     """UPDATE documents SET awaits_enrichment = true
-       WHERE status IN ('indexing', 'partial')
-         AND id IN (SELECT document_id FROM indexing_jobs WHERE lane = 'enrich')""",
+       WHERE status IN ('queued', 'indexing', 'partial') AND live_revision IS NOT NULL
+         AND id IN (SELECT document_id FROM indexing_jobs)""",
     # A cached reply names what it is about, and goes when that leaves the document. One that cannot
     # be placed may be about an earlier version: it goes now if there was one, or else at the next.
     "ALTER TABLE model_outputs ADD subject text NOT NULL DEFAULT ''",

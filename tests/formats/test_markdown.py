@@ -33,7 +33,9 @@ def test_front_matter_is_metadata(encoding, end):
     assert texts(reading) == ["# 安装"]
 
 
-@pytest.mark.parametrize("between", ["just words", "a: [unclosed", "a: &x [1]\nb: *x"])
+@pytest.mark.parametrize(
+    "between", ["just words", "a: [unclosed", "a: &x [1]\nb: *x", "a: !!bool x", "a: !!timestamp x"]
+)
 def test_front_matter_that_is_not_a_plain_mapping_stays_in_the_text(between):
     reading = read("a.md", f"---\n{between}\n---\nText")
     assert reading.metadata == {}

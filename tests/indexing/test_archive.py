@@ -195,13 +195,25 @@ def test_documents_of_the_same_name_and_bytes_all_arrive_once(start, target, col
     assert send(target, archive, **params).json() == {"imported": [], "skipped": ids, "failed": []}
 
 
-@pytest.mark.parametrize("lacks", ["nothing", "metadata", "a correction"])
+@pytest.mark.parametrize("lacks", ["nothing", "metadata", "a correction", "settings"])
 def test_a_document_is_skipped_only_for_a_copy_that_lacks_nothing(source, target, lacks):
     metadata = {} if lacks == "metadata" else {"year": 2025, "more": 1}
-    copy = target.upload("handbook.md", REVISED, collection="设备", metadata=metadata)["id"]
+    fields = {"metadata": metadata, "chunk_size": 200 if lacks == "settings" else 300}
+    copy = target.upload("handbook.md", REVISED, collection="设备", **fields)["id"]
     if lacks != "a correction":
         target.ok(correct(target, copy, "rename", "Warranty", title="Guarantee"))
     archive = source.http.get("/export", params={"document_id": source.handbook}).content
     report = send(target, archive).json()
     wanted = ([], [copy]) if lacks == "nothing" else ([source.handbook], [])
     assert (report["imported"], report["skipped"]) == wanted
+    assert "a/handbook.md" in [d["source_path"] for d in target.get("/documents")["items"]]
+
+
+def test_with_nothing_serving_yet_the_first_upload_is_exported(start):
+    mulu = start(worker=False)
+    document_id = mulu.upload("handbook.md", HANDBOOK, wait="none")["id"]
+    mulu.upload("new.md", " ", to=document_id, wait="none")
+    files = members(mulu.http.get("/export").content)
+    assert files[f"documents/{document_id}/original"] == HANDBOOK.encode()
+    (left_out,) = json.loads(files["manifest.json"])["pending_updates"]
+    assert left_out == {"id": document_id, "filename": "new.md"}

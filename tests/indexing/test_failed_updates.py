@@ -1,12 +1,16 @@
 """An update that fails leaves all as it would be had it never been sent."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+from app.indexing.pending import MAX_PENDING
 from tests.support.endpoint import Refusal
 from tests.support.revising import (
     HANDBOOK,
     REVISED,
     correct,
+    holding,
     outline,
     scripted_models,
     summarise,
@@ -143,3 +147,48 @@ def test_the_metadata_of_a_pending_version(library, handbook, then, metadata):
     then(library, handbook)
     library.work()
     assert library.get(f"/documents/{handbook}")["metadata"] == metadata
+
+
+def test_a_cancelled_file_that_is_sent_again_does_not_bring_its_old_metadata(library, handbook):
+    send(library, REVISED, to=handbook, metadata={"edition": 2})
+    library.post(f"/documents/{handbook}/cancel")
+    send(library, REVISED, to=handbook)
+    library.work()
+    assert state(library, handbook) == ("ready", None, 2, {"edition": 1})
+
+
+def test_a_burst_of_bad_versions_takes_bounded_room_and_loses_no_correction(library, handbook):
+    for title in ("Cover", "Guarantee"):
+        library.ok(correct(library, handbook, "rename", "Warranty", title=title, wait="none"))
+    for n in range(1, 2 * MAX_PENDING):
+        send(library, BLANK * n, to=handbook)
+    assert len(library.sql("SELECT FROM original_files")) == 1 + MAX_PENDING
+    library.work()
+    assert ("##", "Guarantee") in outline(library, handbook)
+
+
+def test_a_pending_file_is_recognised_behind_a_later_one(library):
+    document_id = send(library, HANDBOOK)["id"]
+    send(library, BLANK, to=document_id)
+    assert send(library, HANDBOOK)["id"] == document_id
+
+
+def test_a_correction_that_was_applied_is_not_told_of_a_later_files_failure(library, handbook):
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(correct, library, handbook, "promote", "Cleaning")
+        eventually(lambda: state(library, handbook)[0] == "queued")
+        rename(library, handbook)
+        send(library, BLANK, to=handbook)
+        library.work()
+    assert waiting.result().status_code == 200
+    assert ("#", "Cleaning") in outline(library, handbook)
+
+
+def test_a_fallback_that_is_cancelled_is_what_a_retry_takes_up(library, handbook, endpoint):
+    send(library, REVISED, to=handbook)
+    send(library, BLANK, to=handbook)
+    with holding(endpoint, "decades") as arrival:
+        library.start_worker()
+        arrival()
+        library.post(f"/documents/{handbook}/cancel")
+    assert library.post(f"/documents/{handbook}/retry?wait=ready")["version"] == 2

@@ -63,8 +63,8 @@ def restart(start, new_database, embedded_library, endpoint):
         await connection.close()
 
     run(point_at_endpoint())
-    return lambda model, served_by: start(
-        **settings, embedding_model=model, embedding_base_url=served_by and served_by.url
+    return lambda model, served_by, **more: start(
+        **settings | more, embedding_model=model, embedding_base_url=served_by and served_by.url
     )
 
 
@@ -111,11 +111,14 @@ def test_old_vectors_serve_until_a_resumed_build_is_complete(restart, endpoint, 
 
 @pytest.mark.parametrize("address_too", [True, False])
 def test_with_no_model_named_the_library_keeps_its_own(restart, endpoint, address_too):
-    mulu = restart(None, endpoint if address_too else None)
+    keys = {"embedding_api_key": "key-now", "embedding_previous_api_key": "key-before"}
+    mulu = restart(None, endpoint if address_too else None, **keys)
     assert mulu.upload("late.md", "Added later.")["status"] == "ready"
     assert (mulu.get("/info")["embedding_model"], models(mulu)) == ("old", [("old", "active", 0)])
     assert_searches_by_vector(mulu)
     assert not any("Rinse" in text for text in embedded(endpoint))
+    sent = str([headers for *_, headers in endpoint.requests])
+    assert ("key-now" in sent, "key-before" in sent) == (address_too, False)
 
 
 def test_a_process_that_names_no_model_follows_a_change_and_does_not_call_it_off(

@@ -56,6 +56,13 @@ def test_of_a_long_section_only_the_edited_piece_is_forgotten_and_paid_for_again
     assert len(api.sql("SELECT FROM model_outputs")) == stored
 
 
+def test_the_pieces_of_a_long_section_go_with_the_title_that_they_were_written_under(api):
+    api.script["summary"] = lambda prompt: {"summary": f"Secret: {SECRET * (SECRET in prompt)}."}
+    document_id = api.upload("log.md", f"# On {SECRET}\n\n{FILLER * 90}")["id"]
+    api.upload("log.md", f"# Log\n\n{FILLER * 90}", to=document_id)
+    assert "model_outputs" not in tables_that_hold(api, SECRET)
+
+
 def test_the_description_of_a_removed_picture_goes(api):
     Image.linear_gradient("L").save(picture := io.BytesIO(), "PNG")
     figure = f"![](data:image/png;base64,{b64encode(picture.getvalue()).decode()})"

@@ -166,7 +166,8 @@ async def _awaited(
     mulu: Runtime, document_id: UUID, queued: UUID | None, wait: Wait, response: Response
 ) -> DocumentOut:
     document, reached = await mulu.library.wait(document_id, wait)
-    not_its_fault = queued is None or queued == document.live_revision != document.latest_revision
+    went_ahead = queued == document.live_revision or document.latest_sha256 != document.sha256
+    not_its_fault = queued is None or (queued != document.latest_revision and went_ahead)
     if document.status is Status.FAILED and not_its_fault:
         return DocumentOut.model_validate(document)
     return _answer(document, reached, wait, response)
