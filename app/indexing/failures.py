@@ -79,7 +79,8 @@ async def _record(parts: Parts, outbox: Outbox, job: Job, error: MuluError) -> N
         return
     document = await documents.get_document(connection, job.document_id)
     if job.lane is not Lane.ENRICH:
-        await fail_reading(outbox, document, error)
+        mishap = may_pass(error) or isinstance(error, WorkerKilled)
+        await fail_reading(outbox, document, error, worth_retrying=mishap)
     elif isinstance(error, WorkerKilled):
         await jobs.park(connection, job)
         await documents.set_status(

@@ -59,11 +59,18 @@ async def resume(outbox: Outbox, document: Document) -> UUID:
     return await queue_revision(outbox, replace(failed, id=uuid4(), version=version))
 
 
-async def fail_reading(outbox: Outbox, document: Document, error: MuluError) -> None:
-    """Give up the revision being read. The failure shows once those before it are in place."""
+async def fail_reading(
+    outbox: Outbox, document: Document, error: MuluError, *, worth_retrying: bool
+) -> None:
+    """Give up the revision being read. The failure shows once those before it are in place.
+
+    A fallback that is ``worth_retrying`` becomes the latest, or no retry could reach it.
+    """
     connection = outbox.connection
     assert document.pending_revision is not None
     await revisions.mark_failed(connection, [document.pending_revision], error)
+    if worth_retrying and document.status is not Status.FAILED:
+        await revisions.set_latest(connection, document.id, document.pending_revision)
     if await _fall_back(outbox, document.id):
         return
     if document.searchable:  # the live revision may still lack its vectors or summaries

@@ -126,13 +126,16 @@ def endure(
     fleet.models.latency = 0
 
 
-def recover(fleet: Fleet, users: Users, patience: float) -> None:
+def recover(fleet: Fleet, users: Users, stories: Sequence[Story], patience: float) -> None:
     """A job that is under several kills in a row is given up, as it should be, with the reason."""
     settle(fleet, patience)
     given_up = fleet.sql("SELECT id FROM documents WHERE error_code = 'worker_crashed'")
     say(f"no more work is left; {len(given_up)} documents were given up, and are retried")
     for row in given_up:
         users.retry(row["id"])
+        for story in stories:  # what was given up may have been the change before a failed update
+            if story.id == str(row["id"]) and story.does("spoil"):
+                users.spoil(story)
     if given_up:
         settle(fleet, patience)
 
@@ -157,7 +160,7 @@ def run(folder: Path, form: Form, seed: int, *, rabbitmq: bool) -> list[str]:
             closing(Users(fleet.replicas)) as users,
         ):
             endure(fleet, users, stories, faults)
-            recover(fleet, users, form.patience)
+            recover(fleet, users, stories, form.patience)
             for story in stories:
                 users.look_up(story, due=story.readable)
             say(", ".join(f"{name}: {count}" for name, count in sorted(users.tally.items())))
