@@ -104,7 +104,7 @@ def _find(client: Client, reference: str, *, with_conversations: bool) -> Json:
     in_use = [key for key in found if not key["revoked_at"]]
     # A name may have passed to a new key, which deleting the old one's conversations must spare.
     left_behind = [key for key in found if key["revoked_at"] and key["conversations"]]
-    found = in_use + left_behind * with_conversations or found[:1]
+    found = (in_use + left_behind if with_conversations else in_use) or found[:1]
     if not found:
         raise NotFound("There is no such key. See `mulu keys list`.", code="key_not_found")
     if len(found) > 1:

@@ -12,9 +12,8 @@ MAX_HEADER_ROWS = 4
 _MAX_LABEL = 60  # characters; a category's name fits, and a paragraph does not
 _MAX_CARRIED = 16  # labels in one row; more are not categories
 _MAX_GROUP_TEXT = 10_000  # characters, of a long group name over all its columns
-# A table is sparse if under one cell in this many is filled, and it has room for the second many.
-_SPARSE = 16
-_SMALL_TABLE = 4096
+_SPARSE = 16  # a table is sparse if under one cell in this many is filled
+_SMALL_TABLE = 4096  # cells; up to this, even a sparse table is written in full
 
 
 def carried_down(text: str) -> str:

@@ -172,7 +172,7 @@ def _check_storable(fields: object) -> None:
     def refuse(constant: str) -> NoReturn:
         raise ValueError(f"it holds {constant}")
 
-    written = json.dumps(fields, ensure_ascii=False).encode().decode()
+    written = json.dumps(fields, ensure_ascii=False).encode().decode()  # a surrogate raises
     json.loads(written, parse_constant=refuse)
     if "\\u0000" in written.replace("\\\\", ""):
         refuse("a NUL character")

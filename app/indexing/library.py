@@ -202,11 +202,8 @@ class Library:
             target = await queue_revision(outbox, revision, upload.data)
         elif document.status in (Status.FAILED, Status.PARTIAL):
             target = await resume(outbox, document)
-        if document.searchable and wanted == (
-            document.sha256,
-            document.filename,
-            document.settings,
-        ):
+        serving = (document.sha256, document.filename, document.settings)
+        if document.searchable and wanted == serving:
             if metadata is not None:
                 await documents.describe_document(connection, document.id, metadata=metadata)
         else:

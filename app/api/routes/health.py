@@ -1,7 +1,6 @@
 """Liveness, readiness and metrics."""
 
 import asyncio
-from collections.abc import Awaitable
 
 from fastapi import APIRouter, Depends, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -13,6 +12,7 @@ from app.api.dependencies import Mulu, Reading, require_admin
 from app.api.schemas.base import Reply
 from app.errors import DatabaseAway, DiskFull, Notice
 from app.store import documents, jobs
+from app.store.database import Database
 from app.store.embedding_models import list_models
 
 router = APIRouter(tags=["service"])
@@ -38,28 +38,32 @@ async def live(request: Request) -> HealthOut:
 @router.get("/health", name="ready")
 async def health(request: Request, mulu: Mulu) -> HealthOut:
     """200 while the service can take uploads and searches: the database answers, and has room."""
-    await _in_time(mulu.database.run(list_models))
-    await _in_time(mulu.database.require_room())
+    if full := await _probe(mulu.database):
+        raise full
     return await live(request)
 
 
 @router.get("/health/ready")
 async def readiness(request: Request, mulu: Mulu) -> HealthOut:
     """200 while the service can take searches, so that a full disk turns no reader away."""
-    await _in_time(mulu.database.run(list_models))
-    try:
-        await _in_time(mulu.database.require_room())
-    except DiskFull as error:
-        problems = [Notice(error.code, str(error))]
+    if full := await _probe(mulu.database):
+        problems = [Notice(full.code, str(full))]
         return HealthOut(instance=request.app.state.instance, status="degraded", problems=problems)
     return await live(request)
 
 
-async def _in_time(probe: Awaitable[object]) -> None:
+async def _probe(database: Database) -> DiskFull | None:
+    """Raises if the database cannot be read in time. Returns why it cannot be written, if so."""
     try:
-        await asyncio.wait_for(probe, READY_SECONDS)
+        async with asyncio.timeout(READY_SECONDS):
+            await database.run(list_models)
+            try:
+                await database.require_room()
+            except DiskFull as full:
+                return full
     except TimeoutError:
         raise DatabaseAway(f"The database did not answer within {READY_SECONDS} s.") from None
+    return None
 
 
 @router.get(
