@@ -60,3 +60,16 @@ def test_plain_chat_and_a_tree_search_have_the_deadline_too(api):
     assert (response.status_code, response.json()["code"]) == (502, "model_timeout")
     assert "judge_failed" in codes(api.search("warranty", strategy="best_first"))
     assert len(api.bodies("chat")) <= 2 >= len(api.bodies("judge"))
+
+
+def test_a_search_through_mcp_has_the_deadline_too(start, endpoint):
+    endpoint.rerank = lambda body: STALL
+    chat = {"llm_model": "m", "llm_base_url": endpoint.url, "llm_summaries": False}
+    mulu = start(rerank_base_url=endpoint.url, answer_timeout=1, **chat)
+    mulu.upload("handbook.md", HANDBOOK)
+    search = {"name": "search", "arguments": {"query": "warranty", "rerank": True}}
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": search}
+    accept = {"Accept": "application/json, text/event-stream"}
+    result = mulu.http.post(f"{mulu.url}/mcp", json=request, headers=accept).json()["result"]
+    found = result["structuredContent"]
+    assert found["results"] and "MULU_ANSWER_TIMEOUT" in found["notices"][-1]

@@ -242,6 +242,9 @@ def test_a_cursor_is_no_more_than_a_time_that_the_key_can_see(site):
     accept = {"Accept": "application/json, text/event-stream"}
     result = narrow.http.post(f"{narrow.url}/mcp", json=request, headers=accept).json()["result"]
     assert result["structuredContent"]["next_cursor"] == int(page["next_cursor"])
+    listing["arguments"]["cursor"] = int(page["next_cursor"])
+    result = narrow.http.post(f"{narrow.url}/mcp", json=request, headers=accept).json()["result"]
+    assert [d["filename"] for d in result["structuredContent"]["documents"]] == ["0.md"]
 
 
 def test_the_admin_can_delete_what_a_revoked_key_left_but_not_read_it(site):
