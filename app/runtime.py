@@ -37,6 +37,10 @@ log = logging.getLogger(__name__)
 class Runtime:
     settings: Settings
     database: Database
+    chat: Chat
+    models: Models
+    sandbox: Sandbox
+    tokenizer: Tokenizer
     parts: Parts
     library: Library
     searcher: Searcher
@@ -68,7 +72,10 @@ async def open_runtime(settings: Settings, *, worker: bool) -> AsyncIterator[Run
         answerer = Answerer(settings, database, searcher, chat, Grounder(tokenizer, models))
         if worker:
             await stack.enter_async_context(_working(parts))
-        yield Runtime(settings, database, parts, Library(parts), searcher, answerer)
+        library = Library(parts)
+        yield Runtime(
+            settings, database, chat, models, sandbox, tokenizer, parts, library, searcher, answerer
+        )
 
 
 @asynccontextmanager

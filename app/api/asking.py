@@ -24,7 +24,7 @@ async def checked_scope(mulu: Runtime, caller: Caller, body: SearchFields) -> Sc
 
 
 async def search(mulu: Runtime, caller: Caller, body: SearchIn) -> SearchOut:
-    scope, chat = await checked_scope(mulu, caller, body), mulu.parts.chat
+    scope, chat = await checked_scope(mulu, caller, body), mulu.chat
     meter = Meter(
         chat.resolve(body.model_id) if chat.model_ids else None,
         limit=TREE_SEARCH_CALLS if body.max_llm_calls is None else body.max_llm_calls,

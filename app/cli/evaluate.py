@@ -107,9 +107,7 @@ async def _run(
             outcomes = {}
             for name in names:
                 step(name, 0)
-                retrieve = await runner.retriever_for(
-                    name, corpus, mulu.searcher, mulu.parts.models, k
-                )
+                retrieve = await runner.retriever_for(name, corpus, mulu.searcher, mulu.models, k)
                 outcomes[name] = await runner.run_questions(
                     corpus, retrieve, k=k, budget=budget, step=partial(step, name)
                 )

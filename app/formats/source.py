@@ -10,6 +10,7 @@ from app.errors import OverLimit
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
     max_rows: int = 1000  # a sheet; 0 reads all
+    encoding: str | None = None  # of a text file; None has it detected
     max_pages: int = 5000
     max_unpacked_bytes: int = 1 << 30
     ocr: bool = True  # has effect only where the `ocr` extra is installed

@@ -12,7 +12,7 @@ from app.document.amendments import Amendments
 from app.errors import MuluError, NotFound
 from app.indexing import archive_format
 from app.indexing.archive_format import ArchivedSection, Entry, Listed
-from app.indexing.library import revision_of
+from app.indexing.library import Library, revision_of
 from app.indexing.parts import Parts
 from app.indexing.pending import queue_revision
 from app.indexing.queues import dispatching
@@ -102,8 +102,11 @@ def _archived(node: Node) -> ArchivedSection:
     )
 
 
-async def import_archive(parts: Parts, source: IO[bytes], collection: str | None) -> ImportReport:
+async def import_archive(
+    library: Library, source: IO[bytes], collection: str | None
+) -> ImportReport:
     """Documents keep their ids where these are free. A bad one does not stop the rest."""
+    parts = library._parts
     report, limit = ImportReport(), parts.settings.max_upload_mb << 20
     with await asyncio.to_thread(archive_format.open_archive, source) as archive:
         manifest = await asyncio.to_thread(archive_format.read_manifest, archive, limit)

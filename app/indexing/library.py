@@ -18,7 +18,7 @@ from app.store import documents, jobs, revisions
 from app.store.database import Connection
 from app.store.documents import Document, Status
 from app.store.jobs import Lane
-from app.store.revisions import IndexSettings, Metadata, Revision
+from app.store.revisions import IndexSettings, Metadata, Revision, Versions
 from app.store.scope import EVERYTHING, Scope
 
 _UNCHANGED = SettingsChange()
@@ -45,6 +45,11 @@ class Placement:
 class Library:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
+
+    @property
+    def versions(self) -> Versions:
+        """Of the code that indexes a document now."""
+        return self._parts.versions
 
     async def add(
         self, upload: Upload, placement: Placement, settings: SettingsChange = _UNCHANGED

@@ -67,7 +67,7 @@ class Loaded:
             step = len(self.documents) // count
             chosen = self.documents[asked.document % step :: step][:count]
             scope = Scope(document_ids=tuple(document.id for document in chosen))
-        query = parse_query(asked.text, self.mulu.parts.tokenizer)
+        query = parse_query(asked.text, self.mulu.tokenizer)
         probe = Probe(query, QueryVector(self.model, asked.vector), Recipe())
         found = await self.mulu.searcher.retrieve(probe, scope, SearchOptions(top_k=10), [])
         return any(hit.keyword_score for hit in found.hits)

@@ -68,7 +68,7 @@ async def test_a_failure_names_its_cause_and_not_the_key(remote, endpoint, reply
 
 def test_the_local_model_reads_past_its_token_limit_and_across_languages(shared_server):
     async def embed():
-        models = shared_server.runtime.parts.models
+        models = shared_server.runtime.models
         embedder = await models.embedder(models.wanted)
         filler = "会议室每天上午开放，请提前预约并保持整洁。" * 20
         passages = [

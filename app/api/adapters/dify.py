@@ -73,7 +73,7 @@ async def retrieve(
     if not (setting.top_k and (query := body.query.strip())):
         return RetrievalOut()
     options = SearchOptions(top_k=setting.top_k, min_score=setting.score_threshold)
-    meter = Meter(deadline=mulu.parts.chat.deadline(), key_id=who.key_id)
+    meter = Meter(deadline=mulu.chat.deadline(), key_id=who.key_id)
     hits = (await mulu.searcher.search(query, scope, options, meter)).hits
     found = Scope(document_ids=tuple(hit.chunk.document_id for hit in hits))
     page = await mulu.database.run(lambda c: list_documents(c, found, limit=setting.top_k))

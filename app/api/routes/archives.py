@@ -68,4 +68,4 @@ async def import_documents(
     with tempfile.TemporaryFile() as spool:
         async for block in request.stream():
             await asyncio.to_thread(spool.write, block)
-        return await import_archive(mulu.parts, spool, collection)
+        return await import_archive(mulu.library, spool, collection)

@@ -173,5 +173,5 @@ async def get_page(document_id: UUID, number: int, mulu: Mulu, who: Who) -> Resp
             )
             raise NotFound(message, code="page_not_found")
         data = await revisions.get_file(connection, document.id, document.sha256)
-    png = await mulu.parts.sandbox.run(partial(render_pdf_page, data, number))
+    png = await mulu.sandbox.run(partial(render_pdf_page, data, number))
     return Response(png, media_type="image/png")

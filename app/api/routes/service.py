@@ -61,7 +61,7 @@ class UsageOut(Reply):
 async def get_info(mulu: Mulu, who: Who, connection: Reading) -> InfoOut:
     """The service's models and limits, and what the caller's key allows."""
     stored = await embedding_models.list_models(connection)
-    mulu.parts.models.follow(embedding_models.target_of(stored))
+    mulu.models.follow(embedding_models.target_of(stored))
     embeddings = [
         EmbeddingOut(
             name=model.name,
@@ -79,10 +79,10 @@ async def get_info(mulu: Mulu, who: Who, connection: Reading) -> InfoOut:
         is_admin=who.key_id is None,
         can_write=who.can_write,
         collections=None if who.collections is None else list(who.collections),
-        chat_models=mulu.parts.chat.model_ids,
-        embedding_model=mulu.parts.models.wanted.name if mulu.parts.models.wanted else None,
-        embedding_models=embeddings if mulu.parts.models.wanted else [],
-        versions=mulu.parts.versions,
+        chat_models=mulu.chat.model_ids,
+        embedding_model=mulu.models.wanted.name if mulu.models.wanted else None,
+        embedding_models=embeddings if mulu.models.wanted else [],
+        versions=mulu.library.versions,
         file_types=sorted(SUFFIXES),
         max_upload_mb=mulu.settings.max_upload_mb,
     )

@@ -73,7 +73,7 @@ async def search(
     scope = await _scope(mulu, caller, collection, fields.model_copy(update={"filter": filter}))
     # One more than is shown tells whether there is a next page.
     options = SearchOptions(top_k=min(cursor + top_k + 1, MAX_HITS), rerank=rerank)
-    meter = Meter(deadline=mulu.parts.chat.deadline(), key_id=caller.key_id)
+    meter = Meter(deadline=mulu.chat.deadline(), key_id=caller.key_id)
     found = await mulu.searcher.search(query, scope, options, meter)
     results = fitting(
         Passage(**_place(request, hit.chunk), score=round(hit.score, 3), text=passage(hit.chunk))

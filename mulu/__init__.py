@@ -1,0 +1,1 @@
+"""Search and ask your documents from Python."""
