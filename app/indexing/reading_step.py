@@ -19,11 +19,12 @@ from app.indexing.parts import Parts
 from app.indexing.subjects import subjects_in
 from app.inference.embedder import Passage
 from app.store import chunks, documents, embedding_models, images, revisions, trees, vectors
+from app.store.chunks import identify_chunks
 from app.store.database import Connection
 from app.store.documents import Document, Progress, Status
 from app.store.embedding_models import EmbeddingModel
 from app.store.jobs import Job, Lane, Ticket
-from app.store.publishing import Edition, FileFacts, identify_chunks, publish
+from app.store.publishing import Edition, FileFacts, publish
 from app.store.revisions import Revision
 from app.store.summaries import has_outputs
 from app.store.trees import Node

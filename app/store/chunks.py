@@ -1,14 +1,18 @@
-"""Read chunks."""
+"""Identify, write and read chunks."""
 
-from collections.abc import Sequence
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
 import asyncpg
 
+from app.document.analysis import Analysis
+from app.document.hashing import text_hash
 from app.document.postings import address
 from app.store.database import Connection
-from app.store.rows import Page, address_columns, decode, page_of
+from app.store.rows import Page, address_columns, copy_rows, decode, page_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +61,68 @@ _SELECT = """
     SELECT c.*, d.filename, d.total_chunks, d.live_revision AS revision_id
     FROM document_chunks c JOIN documents d USING (doc_key)
 """
+
+
+def identify_chunks(document_id: UUID, analysis: Analysis) -> list[UUID]:
+    """Ids that depend on the embedded text alone, so that they outlive edits elsewhere."""
+    seen: Counter[str] = Counter()
+    ids = []
+    for chunk in analysis.chunks:
+        content = analysis.canonical.text[chunk.start : chunk.end]
+        embedded = text_hash(analysis.sections[chunk.section].path, chunk.header or "", content)
+        ids.append(UUID(text_hash(str(document_id), embedded, str(seen[embedded])), version=4))
+        seen[embedded] += 1
+    return ids
+
+
+async def insert_chunks(
+    connection: Connection,
+    document_id: UUID,
+    doc_key: int,
+    analysis: Analysis,
+    node_ids: Sequence[UUID],
+    chunk_ids: Sequence[UUID],
+) -> None:
+    rows = _chunk_rows(document_id, doc_key, analysis, node_ids, chunk_ids)
+    await copy_rows(connection, "document_chunks", rows)
+
+
+def _chunk_rows(
+    document_id: UUID,
+    doc_key: int,
+    analysis: Analysis,
+    node_ids: Sequence[UUID],
+    chunk_ids: Sequence[UUID],
+) -> Iterator[tuple[object, ...]]:
+    for index, chunk in enumerate(analysis.chunks):
+        section = analysis.sections[chunk.section]
+        content = analysis.canonical.text[chunk.start : chunk.end]
+        metadata = {
+            "node_title": section.title,
+            "node_path": section.path,
+            "level": section.level,
+            "char_start": chunk.start,
+            "char_end": chunk.end,
+            "page_start": chunk.page_start,
+            "page_end": chunk.page_end,
+            "sheet": chunk.sheet,
+            "row_start": chunk.row_start,
+            "row_end": chunk.row_end,
+            "clauses": chunk.clauses or None,
+            "overlap": chunk.overlap or None,
+        }
+        yield (
+            *(chunk_ids[index], document_id, doc_key),
+            *(node_ids[chunk.section], chunk.section, index),
+            _fingerprint(section.title if section.ordinal else "", content),
+            *(content, chunk.header),
+            {name: value for name, value in metadata.items() if value is not None},
+        )
+
+
+def _fingerprint(title: str, content: str) -> int:
+    wording = "".join(f"{title}\x00{content}".split())
+    return int.from_bytes(hashlib.blake2b(wording.encode(), digest_size=8).digest(), signed=True)
 
 
 async def list_chunks(

@@ -1,8 +1,6 @@
 """Write a revision's text, tree, chunks and postings, and make it the live one."""
 
-import hashlib
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
@@ -12,14 +10,15 @@ from app.document.analysis import Analysis
 from app.document.canonical import LaidBlock
 from app.document.changes import Changes
 from app.document.digest import preview
-from app.document.hashing import text_hash
 from app.document.reading import Coverage, Image, Json
 from app.document.tokens import estimate_tokens
 from app.errors import Notice
+from app.store.blocks import insert_blocks
+from app.store.chunks import insert_chunks
 from app.store.database import Connection
 from app.store.images import replace_images
 from app.store.postings import replace_postings
-from app.store.revisions import Revision, Versions, insert_blocks, prune_revisions
+from app.store.revisions import Revision, Versions, prune_revisions
 from app.store.rows import copy_rows
 from app.store.summaries import keep_outputs_about
 
@@ -51,18 +50,6 @@ class Edition:
     versions: Versions
     amendments: Amendments  # the revision's, less those of text that is gone
     subjects: Collection[str]  # what the cached model replies that are still needed are about
-
-
-def identify_chunks(document_id: UUID, analysis: Analysis) -> list[UUID]:
-    """Ids that depend on the embedded text alone, so that they outlive edits elsewhere."""
-    seen: Counter[str] = Counter()
-    ids = []
-    for chunk in analysis.chunks:
-        content = analysis.canonical.text[chunk.start : chunk.end]
-        embedded = text_hash(analysis.sections[chunk.section].path, chunk.header or "", content)
-        ids.append(UUID(text_hash(str(document_id), embedded, str(seen[embedded])), version=4))
-        seen[embedded] += 1
-    return ids
 
 
 async def publish(connection: Connection, edition: Edition) -> None:
@@ -98,7 +85,14 @@ async def publish(connection: Connection, edition: Edition) -> None:
         *(estimate_tokens(text), max(section.level for section in analysis.sections)),
     )
     await copy_rows(connection, "doc_nodes", _node_rows(edition))
-    await copy_rows(connection, "document_chunks", _chunk_rows(edition))
+    await insert_chunks(
+        connection,
+        revision.document_id,
+        edition.doc_key,
+        analysis,
+        edition.node_ids,
+        edition.chunk_ids,
+    )
     await replace_postings(connection, "chunk_postings", edition.doc_key, analysis.chunk_postings)
     await replace_postings(connection, "node_postings", edition.doc_key, analysis.node_postings)
     await _drop_unused_vectors(connection, edition)
@@ -117,39 +111,6 @@ def _node_rows(edition: Edition) -> Iterator[tuple[object, ...]]:
             *(digest.summary, digest.keywords, digest.model),
             *(preview(analysis.canonical.text, s), s.body_hash, s.content_hash),
         )
-
-
-def _chunk_rows(edition: Edition) -> Iterator[tuple[object, ...]]:
-    analysis = edition.analysis
-    for index, chunk in enumerate(analysis.chunks):
-        section = analysis.sections[chunk.section]
-        content = analysis.canonical.text[chunk.start : chunk.end]
-        metadata = {
-            "node_title": section.title,
-            "node_path": section.path,
-            "level": section.level,
-            "char_start": chunk.start,
-            "char_end": chunk.end,
-            "page_start": chunk.page_start,
-            "page_end": chunk.page_end,
-            "sheet": chunk.sheet,
-            "row_start": chunk.row_start,
-            "row_end": chunk.row_end,
-            "clauses": chunk.clauses or None,
-            "overlap": chunk.overlap or None,
-        }
-        yield (
-            *(edition.chunk_ids[index], edition.revision.document_id, edition.doc_key),
-            *(edition.node_ids[chunk.section], chunk.section, index),
-            _fingerprint(section.title if section.ordinal else "", content),
-            *(content, chunk.header),
-            {name: value for name, value in metadata.items() if value is not None},
-        )
-
-
-def _fingerprint(title: str, content: str) -> int:
-    wording = "".join(f"{title}\x00{content}".split())
-    return int.from_bytes(hashlib.blake2b(wording.encode(), digest_size=8).digest(), signed=True)
 
 
 async def _drop_unused_vectors(connection: Connection, edition: Edition) -> None:

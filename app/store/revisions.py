@@ -4,20 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
-import asyncpg
 from pydantic import JsonValue
 
 from app.document.amendments import Amendments
-from app.document.blocks import Kind, Place, clean
-from app.document.canonical import Canonical, LaidBlock, Mark
+from app.document.blocks import clean
 from app.document.changes import KnownSection
 from app.document.chunker import ChunkSettings
 from app.document.reading import Coverage
 from app.errors import MuluError
+from app.store.blocks import get_blocks as get_blocks
+from app.store.blocks import get_canonical as get_canonical
 from app.store.database import Connection
-from app.store.rows import copy_rows, decode, decode_all
+from app.store.rows import END as END
+from app.store.rows import decode, decode_all
 
-END = 2**31 - 1
 PENDING = """FROM revisions p WHERE p.document_id = d.id AND p.failure IS NULL
              AND p.id IS DISTINCT FROM d.live_revision ORDER BY p.position DESC"""
 """The revisions of ``documents d`` that wait to be published, newest first."""
@@ -151,53 +151,6 @@ async def get_text(
 async def get_coverage(connection: Connection, revision_id: UUID) -> Coverage:
     query = "SELECT coverage FROM revisions WHERE id = $1"
     return decode(Coverage, await connection.fetchval(query, revision_id))
-
-
-async def get_blocks(
-    connection: Connection, revision_id: UUID, start: int = 0, end: int = END, limit: int = END
-) -> tuple[LaidBlock, ...]:
-    """The blocks that overlap a range of the text."""
-    rows = await connection.fetch(
-        """SELECT * FROM doc_blocks WHERE revision_id = $1 AND char_end > $2 AND char_start < $3
-           ORDER BY char_start LIMIT $4""",
-        *(revision_id, start, end, limit),
-    )
-    return tuple(map(_block, rows))
-
-
-async def get_canonical(connection: Connection, revision_id: UUID) -> Canonical:
-    text = await get_text(connection, revision_id)
-    return Canonical(text, await get_blocks(connection, revision_id))
-
-
-async def insert_blocks(
-    connection: Connection, revision_id: UUID, blocks: Sequence[LaidBlock]
-) -> None:
-    records = (
-        (
-            *(revision_id, b.start, b.end, b.kind, b.level, b.title, b.clause, b.image),
-            [
-                [m.offset, m.place.page, _rounded(m.place), m.place.sheet, m.place.row]
-                for m in b.marks
-            ],
-        )
-        for b in blocks
-    )
-    await copy_rows(connection, "doc_blocks", records)
-
-
-def _rounded(place: Place) -> list[float] | None:
-    return [round(edge, 4) for edge in place.box] if place.box else None
-
-
-def _block(row: asyncpg.Record) -> LaidBlock:
-    marks = tuple(
-        Mark(offset, Place(page, tuple(box) if box else None, sheet, number))
-        for offset, page, box, sheet, number in row["marks"]
-    )
-    fields = (row[name] for name in ("char_start", "char_end", "level", "title", "clause", "image"))
-    start, end, level, title, clause, image = fields
-    return LaidBlock(Kind(row["kind"]), start, end, level, title, clause, image, marks)
 
 
 async def find_text(

@@ -17,6 +17,7 @@ from app.store.database import Connection
 T = TypeVar("T")
 Dated = TypeVar("Dated", bound="_HasCreatedAt")
 
+END = 2**31 - 1  # past every offset and count: PostgreSQL's largest integer
 EPOCH = datetime.fromtimestamp(0, UTC)
 MAX_TIME_CURSOR = 10**16 - 1  # in the 23rd century
 _MIN_TIME_CURSOR = 10**9

@@ -34,8 +34,11 @@ UPGRADE = (
     "CREATE INDEX conversations_key_id_created_at_idx ON conversations (key_id, created_at)",
     "ALTER TABLE documents ALTER created_at SET DEFAULT clock_timestamp()",
     "ALTER TABLE conversations ALTER created_at SET DEFAULT clock_timestamp(), DROP serial",
+    # Null for a block that was read by a release that kept no structure.
+    "ALTER TABLE doc_blocks ADD structure jsonb",
 )
 DOWNGRADE = (
+    "ALTER TABLE doc_blocks DROP structure",
     "ALTER TABLE conversations ADD serial bigint GENERATED ALWAYS AS IDENTITY",
     "CREATE INDEX ON conversations (key_id, serial)",
     "ALTER TABLE conversations ALTER created_at SET DEFAULT now()",
