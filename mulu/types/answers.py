@@ -1,0 +1,98 @@
+"""Questions, answers and conversations."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+from uuid import UUID
+
+from mulu.types.base import Notice, QueryText, Reply
+from mulu.types.contents import Chunk
+from mulu.types.search import Hit, SearchFields, Visit
+
+SourceState = Literal["unchanged", "changed", "deleted"]
+
+
+class AskRequest(SearchFields):
+    question: QueryText
+    conversation_id: UUID | None = None
+    stream: bool = False
+
+
+class AnswerMode(StrEnum):
+    """Written by a chat model from sources, quoted from them, or plain chat with none."""
+
+    RAG = "rag"
+    EXTRACTIVE = "extractive"
+    CHAT = "chat"
+
+
+class Citation(Chunk):
+    """A source that an answer cites, with the exact words that bear it out."""
+
+    index: int
+    """The n of the marker [n]."""
+    quote: str
+    quote_start: int
+    quote_end: int
+    quote_page_start: int | None
+    quote_page_end: int | None
+    source_state: SourceState = "unchanged"
+    """In a stored conversation: whether the passage is still in its document."""
+
+
+class UnsupportedSentence(Reply):
+    """A sentence of the answer that its sources do not bear out. Offsets are in the answer."""
+
+    text: str
+    start: int
+    end: int
+
+
+class Usage(Reply):
+    """The chat model calls that one answer took."""
+
+    calls: int
+    prompt_tokens: int
+    completion_tokens: int
+    total_tokens: int
+    latency_ms: int
+    cost: float
+    estimated: bool
+    """The endpoint did not report its token counts."""
+
+
+class CheckedAnswer(Reply):
+    """What a fresh answer and a stored one have in common."""
+
+    answer: str
+    mode: AnswerMode
+    citations: list[Citation]
+    unsupported: list[UnsupportedSentence]
+    """Sentences of the answer that their sources do not bear out."""
+    usage: Usage
+    notices: list[Notice]
+
+
+class Answer(CheckedAnswer):
+    conversation_id: UUID | None
+    sources: list[Hit]
+    """Marker [n] refers to the n-th."""
+    path: list[Visit]
+
+
+class Turn(CheckedAnswer):
+    """A question of a conversation, and its answer."""
+
+    question: str
+    created_at: datetime
+
+
+class Conversation(Reply):
+    id: UUID
+    title: str
+    created_at: datetime
+    updated_at: datetime
+
+
+class Transcript(Conversation):
+    turns: list[Turn]

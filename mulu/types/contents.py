@@ -1,0 +1,160 @@
+"""What was read from a document: its tree, chunks and blocks, and what was left out."""
+
+from enum import StrEnum
+from uuid import UUID
+
+from pydantic import Field
+
+from mulu.types.base import Reply
+
+
+class Node(Reply):
+    """A section's entry in the tree."""
+
+    id: UUID
+    parent_id: UUID | None
+    node_level: int
+    node_index: int
+    title: str
+    node_path: str
+    summary: str
+    summary_model: str | None
+    """The chat model that wrote the summary; null if it is extracted."""
+    keywords: list[str]
+    content_preview: str
+    page_start: int | None
+    page_end: int | None
+    char_start: int
+    char_end: int
+    children: list["Node"] = Field(default_factory=list)
+
+
+class Section(Node):
+    """A heading with its text and subsections."""
+
+    content: str
+    """From its heading to the end of its last descendant."""
+
+
+class Tree(Reply):
+    tree_id: UUID
+    document_id: UUID
+    title: str
+    description: str
+    total_pages: int | None
+    total_nodes: int
+    total_tokens: int
+    depth: int
+    root: Node
+
+
+class Chunk(Reply):
+    """The piece of one section that is indexed and returned."""
+
+    chunk_id: UUID
+    document_id: UUID
+    filename: str
+    chunk_index: int
+    total_chunks: int
+    content: str
+    header: str | None
+    node_id: UUID
+    node_title: str
+    node_path: str
+    level: int
+    page_start: int | None
+    page_end: int | None
+    char_start: int
+    char_end: int
+    sheet: str | None
+    row_start: int | None
+    row_end: int | None
+    clauses: list[int]
+    """The N of each 第N条 in it."""
+
+
+class BlockKind(StrEnum):
+    HEADING = "heading"
+    PARAGRAPH = "paragraph"
+    LIST = "list"
+    TABLE = "table"
+    CODE = "code"
+    FIGURE = "figure"
+
+
+class Block(Reply):
+    kind: BlockKind
+    char_start: int
+    char_end: int
+    text: str
+    """Its Markdown. Empty for a heading that a model proposed."""
+    title: str
+    """For a heading: its plain title, as corrected."""
+    image: str | None
+    page: int | None
+    sheet: str | None
+    rows: list[int]
+    """For a sheet's table: the sheet row of each line, leaving out the rule under the header."""
+
+
+class Place(Reply):
+    """Where text is in the original file."""
+
+    page: int | None
+    box: tuple[float, float, float, float] | None
+    """Left, top, right and bottom, as fractions of the page."""
+    sheet: str | None
+    row: int | None
+
+
+class OutlineSource(StrEnum):
+    MARKUP = "markup"
+    STYLES = "styles"
+    NUMBERING = "numbering"
+    FORMATTING = "formatting"
+    BOOKMARKS = "bookmarks"
+    CONTENTS_PAGE = "contents_page"
+    SHEETS = "sheets"
+    SLIDES = "slides"
+    MODEL = "model"
+
+
+class Skipped(Reply):
+    """Something in the file that is not in the text."""
+
+    what: str
+    place: str
+    reason: str
+
+
+class Coverage(Reply):
+    """What was read of a file. An empty `skipped` promises that nothing was lost."""
+
+    outline: list[OutlineSource]
+    """What the headings were told by."""
+    counts: dict[str, int]
+    skipped: list[Skipped]
+    pages_estimated: bool
+
+
+class Anchor(Reply):
+    """How a block opens, and what tells it from others that open alike."""
+
+    wording: str
+    occurrence: int
+    """Among the blocks that open alike, from 0."""
+    alike: int
+    """How many blocks open alike."""
+    under: str
+    """The heading that it comes under."""
+    followed_by: str
+    """How the next block opens."""
+
+
+class Correction(Reply):
+    """All that outline edits have done to one block."""
+
+    anchor: Anchor
+    level: int | None
+    """0 makes the block body text; null keeps the level that was read."""
+    title: str | None

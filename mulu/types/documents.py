@@ -1,0 +1,182 @@
+"""Documents and collections, and the requests that change them."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Self
+from uuid import UUID
+
+from pydantic import Field, Json, JsonValue, model_validator
+
+from mulu.types.base import MAX_INTEGER, CollectionName, Notice, Reply, RequestBody, Text, Title
+
+Metadata = dict[str, JsonValue]
+
+
+class Status(StrEnum):
+    QUEUED = "queued"
+    INDEXING = "indexing"
+    READY = "ready"
+    PARTIAL = "partial"
+    FAILED = "failed"
+
+
+class Wait(StrEnum):
+    """How far indexing should get before a request that starts it returns."""
+
+    NONE = "none"
+    SEARCHABLE = "searchable"
+    READY = "ready"
+
+
+class Progress(Reply):
+    stage: str
+    done: int = 0
+    total: int = 0
+
+
+class Move(Reply):
+    """A section that has another path now: renamed, renumbered or under another parent."""
+
+    before: str
+    after: str
+
+
+class Changes(Reply):
+    """Sections by path, and how many chunks needed new vectors or kept their old ones."""
+
+    added: list[str] = Field(default_factory=list)
+    removed: list[str] = Field(default_factory=list)
+    changed: list[str] = Field(default_factory=list)
+    moved: list[Move] = Field(default_factory=list)
+    embedded: int = 0
+    reused: int = 0
+
+
+class ChunkSettings(Reply):
+    """Sizes of chunks, in characters."""
+
+    size: int
+    overlap: int
+    minimum: int
+    maximum: int
+
+
+class IndexSettings(Reply):
+    chunks: ChunkSettings
+    max_rows: int
+
+
+class IndexerVersions(Reply):
+    """The versions of the code that indexes documents."""
+
+    reader: int
+    chunker: int
+    tokenizer: str
+
+
+class Document(Reply):
+    """One file's identity over time. The file details are those of the version that is searched."""
+
+    id: UUID
+    filename: str
+    collection: str
+    source_path: str | None
+    """Its path within the folder that `mulu sync` took it from."""
+    metadata: Metadata
+    version: int
+    format: str
+    size: int
+    sha256: str
+    latest_sha256: str
+    """Of the file last sent: not `sha256` while a new version is on its way, or has failed."""
+    summary: str | None
+    total_chunks: int
+    total_pages: int | None
+    status: Status
+    searchable: bool
+    progress: Progress
+    error: str | None
+    error_code: str | None
+    warnings: list[Notice]
+    changes: Changes | None
+    settings: IndexSettings
+    versions: IndexerVersions | None
+    """The reader, chunker and tokenizer that indexed it."""
+    created_at: datetime
+    updated_at: datetime
+
+
+class Collection(Reply):
+    """A named group of documents, and the unit of access."""
+
+    name: str
+    documents: int
+    created_at: datetime
+
+
+class VersionForm(RequestBody):
+    """The form fields that may come with a new version. Those left out stay as they were."""
+
+    metadata: Json[Metadata] | None = None
+    """A JSON object."""
+    max_rows: Annotated[int, Field(ge=0, le=MAX_INTEGER)] | None = None
+    """Rows to read of each sheet: 1000 by default, 0 for all."""
+    chunk_size: int | None = None
+    chunk_overlap: int | None = None
+    min_chunk_size: int | None = None
+    max_chunk_size: int | None = None
+
+
+class UploadForm(VersionForm):
+    """The form fields that may come with a new document."""
+
+    collection: CollectionName | None = None
+    source_path: Annotated[Text, Field(max_length=4096)] | None = None
+
+
+class DocumentPatch(RequestBody):
+    metadata: Metadata | None = None
+    """Replaces the metadata given at upload; the file's own front matter stays."""
+    collection: CollectionName | None = None
+
+
+class OutlineAction(StrEnum):
+    RENAME = "rename"
+    PROMOTE = "promote"
+    DEMOTE = "demote"
+    MAKE_HEADING = "make_heading"
+    MAKE_BODY = "make_body"
+
+
+class OutlineEdit(RequestBody):
+    action: OutlineAction
+    node_id: UUID | None = None
+    """The section to rename, promote, demote or make body text."""
+    char_start: Annotated[int, Field(ge=0, le=MAX_INTEGER)] | None = None
+    """For `make_heading`: an offset in the paragraph."""
+    title: Title | None = None
+    level: Annotated[int, Field(ge=1, le=12)] | None = None
+    """For `make_heading`: by default, one below the section that the paragraph is in."""
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        needed = ["char_start" if self.action is OutlineAction.MAKE_HEADING else "node_id"]
+        needed += ["title"] * (self.action is OutlineAction.RENAME)
+        if missing := [name for name in needed if getattr(self, name) is None]:
+            raise ValueError(f"{self.action} needs {' and '.join(missing)}")
+        return self
+
+
+class ImportFailure(Reply):
+    id: UUID
+    filename: str
+    error: str
+
+
+class ImportReport(Reply):
+    """Ids are those of this library, except for the documents that failed."""
+
+    imported: list[UUID]
+    skipped: list[UUID]
+    """Already in the library."""
+    failed: list[ImportFailure]

@@ -1,0 +1,107 @@
+"""Search requests and results."""
+
+from enum import StrEnum
+from typing import Annotated, Literal
+from uuid import UUID
+
+from pydantic import Field, StrictBool, StrictFloat, StrictInt
+
+from mulu.types.base import CollectionName, Notice, QueryText, Reply, RequestBody, Text
+from mulu.types.contents import Chunk
+
+MAX_SCOPE = 1000
+MAX_HITS = 100
+
+Ids = Annotated[list[UUID], Field(max_length=MAX_SCOPE)]
+Bound = StrictInt | StrictFloat | Text
+Value = StrictBool | Bound | None
+Bounds = Annotated[dict[Literal["gte", "lte", "gt", "lt"], Bound], Field(min_length=1)]
+Values = Annotated[list[Value], Field(max_length=MAX_SCOPE)]
+Filter = Annotated[dict[Text, Value | Values | Bounds], Field(max_length=50)]
+
+
+class Strategy(StrEnum):
+    HYBRID = "hybrid"
+    VECTOR = "vector"
+    BM25 = "bm25"
+    BEST_FIRST = "best_first"
+    MCTS = "mcts"
+    LLM = "llm"
+
+    @property
+    def walks_tree(self) -> bool:
+        """Whether a chat model judges sections of the tree."""
+        return self in (Strategy.BEST_FIRST, Strategy.MCTS, Strategy.LLM)
+
+
+class Expand(StrEnum):
+    """How much text around a hit is returned with it."""
+
+    NONE = "none"
+    NEIGHBOURS = "neighbours"
+    SECTION = "section"
+
+
+class SearchFields(RequestBody):
+    """Where and how to search, for a search and for a question alike."""
+
+    document_ids: Ids | None = None
+    """Absent: all documents. Empty: none."""
+    node_ids: Ids | None = None
+    """Only these sections, with their subsections."""
+    collection: CollectionName | None = None
+    filter: Filter | None = None
+    """By metadata key: a value, a list of allowed values, or {"gte": ..., "lte": ...}."""
+    top_k: Annotated[int, Field(ge=1, le=MAX_HITS)] = 5
+    min_score: Annotated[float, Field(ge=0, le=1)] = 0
+    rerank: bool = False
+    include_summaries: bool = False
+    expand: Expand = Expand.NONE
+    max_llm_calls: Annotated[int, Field(ge=0, le=1000)] | None = None
+    """A hard limit, retries included. Without it, a tree search makes at most 10 calls."""
+    use_bm25: bool = True
+    strategy: Strategy = Strategy.HYBRID
+    model_id: Annotated[Text, Field(max_length=200)] | None = None
+
+
+class SearchRequest(SearchFields):
+    query: QueryText
+
+
+class Hit(Chunk):
+    """A chunk that a search found."""
+
+    score: float
+    """Calibrated relevance from 0 to 1. Above 0.5, the hit probably answers the query."""
+    fused_score: float
+    """Orders the results."""
+    vector_score: float | None
+    keyword_score: float | None
+    node_score: float
+    node_boost: float
+    rerank_score: float | None
+    section_summary: str | None
+    document_summary: str | None
+    copies: list[UUID]
+    """Other documents that hold the same passage."""
+
+
+class Visit(Reply):
+    """A section that routing chose, or that a tree search judged."""
+
+    document_id: UUID
+    node_id: UUID
+    node_path: str
+    score: float
+
+
+class SearchResult(Reply):
+    query: str
+    strategy: Strategy
+    total_llm_calls: int
+    notices: list[Notice]
+    results: list[Hit]
+    routed: list[Visit]
+    """The sections whose chunks were brought in."""
+    path: list[Visit]
+    """The sections that a tree search judged, in order."""
