@@ -99,7 +99,7 @@ class DiskFull(DatabaseAway):
 
 
 def full_temporary_disk(error: BaseException) -> DiskFull | None:
-    """The explanation, if the error is that of a temporary file that found no room."""
+    """Return the explanation, if the error is that of a temporary file that found no room."""
     no_room = isinstance(error, OSError) and (
         error.errno in (errno.ENOSPC, errno.EDQUOT) or "No usable temporary" in str(error)
     )

@@ -5,12 +5,13 @@ from contextlib import aclosing
 from dataclasses import dataclass, field
 
 from app.answer.markers import MARKER, MarkerFilter, blank_code
-from app.answer.reply import Citation, Mode, Reset, Text
+from app.answer.reply import Citation, Reset, Text
 from app.errors import ModelFailed, Notice
 from app.inference.chat import Chat
 from app.inference.metering import Meter
 from app.inference.prompt import Prompt
 from app.inference.replies import UNUSABLE, Retraction
+from mulu.types import AnswerMode
 
 _EARLY_ENDS = {
     "length": "The answer reached the token limit. Raise MULU_LLM_MAX_TOKENS.",
@@ -24,9 +25,10 @@ class Draft:
 
     meter: Meter
     streamed: bool
-    mode: Mode = Mode.CHAT
+    mode: AnswerMode = AnswerMode.CHAT
     text: str = ""  # what the client has been sent
-    citations: Sequence[Citation] = ()
+    declined: bool = False  # the text only says that nothing relevant was found
+    citations: Sequence[Citation] = ()  # of a quoted answer; a model's come from checking it
     notices: list[Notice] = field(default_factory=list)
 
     def add(self, text: str) -> Text:
@@ -41,12 +43,13 @@ class Draft:
 async def generate(
     chat: Chat, prompt: Prompt, draft: Draft, *, sources: int = 0, must_cite: bool = False
 ) -> AsyncGenerator[Text | Reset]:
-    """Raises only if nothing came; an answer that breaks off is kept, with a notice.
+    """Yield the chat model's reply as it is added to the draft.
 
+    It raises only if nothing came; an answer that breaks off is kept, with a notice.
     With ``must_cite``, text is held back until it cites a source, and dropped if it never does.
     """
     held = ""
-    async with aclosing(_checked(chat, prompt, draft, sources)) as pieces:
+    async with aclosing(_without_stray_markers(chat, prompt, draft, sources)) as pieces:
         try:
             async for piece in pieces:
                 if isinstance(piece, Retraction):
@@ -55,7 +58,7 @@ async def generate(
                         yield draft.reset()
                     continue
                 held += piece
-                if held and (draft.text or _may_open(held, must_cite)):
+                if held and (draft.text or _may_be_shown(held, must_cite)):
                     yield draft.add(held)
                     held = ""
         except ModelFailed as error:
@@ -69,14 +72,14 @@ async def generate(
         draft.notices.append(Notice("answer_cut_short", reason))
 
 
-def _may_open(text: str, must_cite: bool) -> bool:
+def _may_be_shown(text: str, must_cite: bool) -> bool:
     return bool(MARKER.search(blank_code(text)) if must_cite else text.strip())
 
 
-async def _checked(
+async def _without_stray_markers(
     chat: Chat, prompt: Prompt, draft: Draft, sources: int
 ) -> AsyncGenerator[str | Retraction]:
-    """Plain chat has no sources, and its brackets are left alone."""
+    """Yield the reply without markers that point to no source. Plain chat's brackets stay."""
     markers, failure = MarkerFilter(sources), None
     async with aclosing(chat.generate(prompt, draft.meter, streamed=draft.streamed)) as pieces:
         try:

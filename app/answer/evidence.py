@@ -24,6 +24,8 @@ FEW_DOCUMENTS = 3  # the outlines of up to this many are read whole
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """The sources found for a question, and the question as it was searched."""
+
     question: str  # made to stand alone
     found: SearchResult
     is_overview: bool = False
@@ -38,11 +40,16 @@ class Gatherer:
     chat: Chat
 
     async def gather(
-        self, question: Question, scope: Scope, history: Sequence[Message], meter: Meter
+        self, question: Question, history: Sequence[Message], meter: Meter
     ) -> Evidence:
-        """Of a limit on calls, one is left for the answer; and of the time, half."""
+        """Return the sources for a question; for plain chat, none.
+
+        Of a limit on calls, one is left for the answer; and of the time, half.
+        """
+        if (scope := question.scope) is None:
+            return Evidence(question.text, SearchResult())
         notices: list[Notice] = []
-        limit = question.max_llm_calls
+        limit = meter.limit
         meter.limit = None if limit is None else max(limit - 1, 0)
         meter.seconds_reserved = meter.seconds_left / 2 if self.chat.model_ids else 0
         intent = await self._understand(question, scope, history, meter, notices)
@@ -59,7 +66,7 @@ class Gatherer:
         return Evidence(intent.question, found, is_overview, intent.latest)
 
     async def _overview(self, intent: Intent, scope: Scope, meter: Meter) -> SearchResult | None:
-        """The section asked for, from end to end. The search only says in which document."""
+        """Sample the section asked for, from end to end. The search only picks the document."""
         options = SearchOptions(likely_sections=intent.sections)
         found = await self.searcher.search(intent.question, scope, options, meter)
         async with self.database.reading() as connection:
@@ -77,6 +84,7 @@ class Gatherer:
         meter: Meter,
         notices: list[Notice],
     ) -> Intent:
+        """Ask the chat model what is meant, if a call can be spared; otherwise guess."""
         needed_by_walk = int(question.options.strategy.walks_tree)
         affordable = meter.limit is None or meter.limit > needed_by_walk
         if self.chat.model_ids and self.settings.llm_intent and affordable:
@@ -91,7 +99,7 @@ class Gatherer:
 
 
 async def _outline(connection: Connection, scope: Scope, likely: Sequence[int]) -> list[Node]:
-    """The scope's nodes in the likeliest documents, or in all if it holds only a few."""
+    """Return the scope's nodes in the likeliest documents, or in all if it holds only a few."""
     resolved = await resolve(connection, scope)
     few = resolved.doc_keys if len(resolved.doc_keys) <= FEW_DOCUMENTS else ()
     keys = [*dict.fromkeys([*likely, *few])][:FEW_DOCUMENTS]

@@ -2,23 +2,23 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Literal
 from uuid import UUID
 
+from app.answer.checking import with_pages
 from app.answer.reply import Answer, Citation
-from app.document.canonical import page_range, places_between
 from app.errors import NotFound
 from app.store import conversations, revisions
 from app.store.database import Connection
 from app.store.documents import get_document
 from app.store.rows import decode
 from app.store.scope import Scope
-
-SourceState = Literal["unchanged", "changed", "deleted"]
+from mulu.types import SourceState
 
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
+    """A stored turn, with its answer decoded."""
+
     question: str
     answer: Answer
     source_states: tuple[SourceState, ...]  # one for each citation
@@ -39,22 +39,10 @@ async def read_exchanges(
     return exchanges
 
 
-async def with_pages(connection: Connection, citation: Citation) -> Citation:
-    """A chunk may span pages; the quote's own are looked up in the blocks."""
-    chunk, span = citation.chunk, (citation.quote_start, citation.quote_end)
-    if chunk.page_start is None:
-        return citation
-    blocks = await revisions.get_blocks(connection, chunk.revision_id, *span)
-    first, last = page_range(places_between(blocks, *span))
-    return replace(
-        citation, quote_page_start=first or chunk.page_start, quote_page_end=last or chunk.page_end
-    )
-
-
 async def _recheck(
     connection: Connection, citation: Citation, access: Scope
 ) -> tuple[Citation, SourceState]:
-    """A passage that has only moved is unchanged, and its offsets follow it."""
+    """Return the citation and its state. A passage that only moved is unchanged: offsets follow."""
     chunk = citation.chunk
     try:
         live = (await get_document(connection, chunk.document_id, access)).require_live()

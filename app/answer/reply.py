@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from uuid import UUID
 
 from app.errors import Notice
@@ -11,23 +10,17 @@ from app.inference.prompt import Message
 from app.search.options import SearchOptions
 from app.search.results import SearchResult
 from app.store.chunks import StoredChunk
+from app.store.keys import Identity
 from app.store.scope import Scope
-
-
-class Mode(StrEnum):
-    RAG = "rag"
-    EXTRACTIVE = "extractive"
-    CHAT = "chat"
+from mulu.types import AnswerMode
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
     text: str
+    asker: Identity
     scope: Scope | None  # None is plain chat
     options: SearchOptions = field(default_factory=SearchOptions)
-    model_id: str | None = None
-    max_llm_calls: int | None = None
-    key_id: UUID | None = None
     conversation_id: UUID | None = None
     history: Sequence[Message] | None = None  # from a client that keeps its own; nothing is stored
 
@@ -75,7 +68,7 @@ class Answer:
     """The last event, and what a conversation stores."""
 
     text: str
-    mode: Mode
+    mode: AnswerMode
     citations: tuple[Citation, ...] = ()
     unsupported: tuple[Unsupported, ...] = ()
     usage: Usage = field(default_factory=Usage)

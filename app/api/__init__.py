@@ -1,1 +1,1 @@
-"""The HTTP interface. Routes validate and delegate."""
+"""The HTTP interface. Routes and adapters parse, call one operation of `service`, and render."""

@@ -18,15 +18,16 @@ from app.api.routes import (
     conversations,
     documents,
     health,
+    indexing,
     keys,
     page,
+    reports,
     search,
-    service,
-    uploads,
 )
 from app.runtime import Runtime
+from mulu.types import Problem
 
-_PROBLEMS = problems.error_responses(problems.Problem, problems.MEDIA_TYPE)
+_PROBLEMS = problems.error_responses(Problem, problems.MEDIA_TYPE)
 _ERROR_SHAPES = {
     "/v1/": openai_chat.error_shape,
     "/dify/": dify.error_shape,
@@ -50,7 +51,7 @@ def create_app(runtime: Runtime) -> FastAPI:
     # The gate checks the key; this only declares it in the schema.
     keyed = [Depends(HTTPBearer(auto_error=False))]
     api = APIRouter(prefix=API_PREFIX, responses=_PROBLEMS)
-    for module in (uploads, documents, contents, search, conversations, archives, keys, service):
+    for module in (indexing, documents, contents, search, conversations, archives, keys, reports):
         api.include_router(module.router)
     for router in (api, openai_chat.router, dify.router):
         application.include_router(router, dependencies=keyed)

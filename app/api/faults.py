@@ -17,6 +17,8 @@ _EXPECTED = "Input should be a valid "
 
 def invalid(faults: Sequence[Fault]) -> InvalidInput:
     """Name each field at fault. Its value is left out, since it may be long or secret."""
+    if misnamed := [fault for fault in faults if fault["type"] == "collection_name"]:
+        return InvalidInput(misnamed[0]["msg"])  # a sentence that names its subject itself
     by_place: dict[Place, list[Fault]] = {}
     for fault in faults[:_CONSIDERED]:
         by_place.setdefault(_place(fault), []).append(fault)
@@ -39,7 +41,10 @@ def _place(fault: Fault) -> Place:
 
 
 def _explain(place: str, faults: Sequence[Fault]) -> str:
-    """A union fails once for each branch. The one whose type fitted knows best what is wrong."""
+    """Say what is wrong with one field.
+
+    A union fails once for each branch. The one whose type fitted knows best what is wrong.
+    """
     fault = next((each for each in faults if not each["type"].endswith("_type")), faults[0])
     if fault["type"] == "extra_forbidden":
         return f"{place} is not a known field"

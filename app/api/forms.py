@@ -1,7 +1,6 @@
 """Read a multipart upload."""
 
-import asyncio
-from typing import Any, TypeVar
+from typing import Any
 
 from fastapi import Request
 from pydantic import ValidationError
@@ -9,16 +8,13 @@ from starlette.datastructures import UploadFile
 
 from app.api.faults import invalid
 from app.api.gate import file_too_large
-from app.api.schemas.documents import VersionFields
 from app.errors import InvalidInput
-from app.indexing.upload import Upload
+from app.service.indexing import Form, SentFile
+from mulu.types import VersionForm
 
-Fields = TypeVar("Fields", bound=VersionFields)
 
-
-async def read_upload(
-    request: Request, shape: type[Fields], megabytes: int
-) -> tuple[Upload, Fields]:
+async def read_upload(request: Request, shape: type[Form], megabytes: int) -> SentFile[Form]:
+    """Read the file and the fields beside it. ``megabytes`` is the most that the file may be."""
     try:
         form = await request.form(max_files=1, max_fields=20)
     except ValueError as error:
@@ -30,15 +26,15 @@ async def read_upload(
         if (file.size or 0) > megabytes << 20:
             raise file_too_large(megabytes)
         fields = shape.model_validate({k: v for k, v in form.items() if k != "file" and v != ""})
-        return await asyncio.to_thread(Upload.check, file.filename or "", await file.read()), fields
+        return SentFile(file.filename or "", await file.read(), fields)
     except ValidationError as error:
         raise invalid(error.errors()) from None
     finally:
         await form.close()
 
 
-def form_schema(shape: type[VersionFields]) -> dict[str, Any]:
-    """The OpenAPI description of a body that ``read_upload`` reads."""
+def form_schema(shape: type[VersionForm]) -> dict[str, Any]:
+    """Describe, for the OpenAPI schema, a body that ``read_upload`` reads."""
     properties = {
         name: {"type": "integer" if field["anyOf"][0].get("type") == "integer" else "string"}
         | ({"description": field["description"]} if "description" in field else {})

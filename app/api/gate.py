@@ -6,10 +6,11 @@ from urllib.parse import urlsplit
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.api.access import RateLimiter, authenticate
 from app.api.problems import error_reply
+from app.api.rate_limit import RateLimiter
 from app.errors import Forbidden, MuluError, OverLimit
 from app.runtime import Runtime
+from app.service.access import authenticate
 
 API_PREFIX = "/api/v1"
 _OPEN_PATHS = ("/", "/health", "/health/live", "/health/ready", "/favicon.ico")
@@ -39,8 +40,9 @@ class Gate:
             if self._settings.api_key is None:
                 self._refuse_other_sites(request)
             if path not in _OPEN_PATHS and not path.startswith("/static/"):
-                caller = await authenticate(self._runtime, request.headers.get("authorization"))
-                self._limiter.admit(caller)
+                token = bearer_token(request.headers.get("authorization", ""))
+                caller = await authenticate(self._runtime, token)
+                await self._limiter.admit(caller)
                 request.state.caller = caller
             receive = self._bounded(request, receive)
         except MuluError as error:
@@ -49,7 +51,10 @@ class Gate:
         await self._app(scope, receive, send)
 
     def _refuse_other_sites(self, request: Request) -> None:
-        """With no key, any web page that the user visits could otherwise reach the library."""
+        """Refuse a foreign host name, and a write from another site's page.
+
+        With no key, any web page that the user visits could otherwise reach the library.
+        """
         settings = self._settings
         authority = request.headers.get("host", "").lower()
         host = _hostname(f"//{authority}")
@@ -103,6 +108,13 @@ def file_too_large(megabytes: int) -> OverLimit:
         f"The file is over the limit of {megabytes} MB. Split it, or raise MULU_MAX_UPLOAD_MB."
     )
     return OverLimit(message, code="file_too_large")
+
+
+def bearer_token(authorization: str) -> bytes:
+    """Return the token of an Authorization header; empty if it is of another scheme."""
+    scheme, _, token = authorization.partition(" ")
+    # A header is decoded as Latin-1, so this gives back the bytes that were sent.
+    return token.strip(" ").encode("latin-1") if scheme.lower() == "bearer" else b""
 
 
 def _hostname(url: str) -> str:

@@ -69,7 +69,7 @@ class Observer:
 
 
 def _route(scope: Scope) -> str:
-    """The path with its ids left as names. A route does not know the prefix it was included at."""
+    """Return the path with its ids left as names. A route does not know its own prefix."""
     if "route" not in scope:
         return "other"
     prefix = API_PREFIX if scope["path"].startswith(API_PREFIX) else ""

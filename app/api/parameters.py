@@ -13,7 +13,7 @@ _NAME_LENGTH = 40  # a proxy refuses a reply whose headers are long
 
 
 def ignored_parameters(request: Request) -> str:
-    """Their names, percent-encoded and parted by commas. Call it once the request is routed."""
+    """Return their names, percent-encoded and parted by commas, once the request is routed."""
     route = request.scope.get("route")
     if not (route and route.include_in_schema):
         return ""

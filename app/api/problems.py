@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from app.api.faults import invalid
 from app.document.blocks import clean
 from app.errors import InvalidInput, MuluError, TooMany
+from mulu.types import Problem
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -20,18 +21,10 @@ ErrorShape = Callable[[int, str, str], JSONResponse]
 """From a status, a code and a detail to a reply."""
 
 
-class Problem(BaseModel):
-    type: str = "about:blank"
-    title: str
-    status: int
-    code: str
-    detail: str
-
-
 def error_responses(
     shape: type[BaseModel], media_type: str = "application/json"
 ) -> dict[int | str, dict[str, Any]]:
-    """How the OpenAPI schema describes a router's errors."""
+    """Describe a router's errors for the OpenAPI schema."""
     content = {media_type: {"schema": shape.model_json_schema()}}
     described = {"description": "An error, with its cause and its fix", "content": content}
     return {"4XX": described, "5XX": described}
@@ -52,7 +45,7 @@ def error_reply(request: Request, error: MuluError) -> JSONResponse:
 
 
 def handle_errors(app: FastAPI, shapes: Mapping[str, ErrorShape]) -> None:
-    """``shapes`` gives the error shape of each path prefix that speaks another protocol."""
+    """Install the error handlers. ``shapes`` is by the path prefix of each other protocol."""
     app.state.error_shapes = shapes
 
     @app.exception_handler(MuluError)

@@ -17,7 +17,7 @@ DRAIN_SECONDS = 10
 
 
 def listen(settings: Settings, host: str, port: int) -> socket.socket:
-    """Bind before anything slow is started, so that a mistake is reported at once."""
+    """Return a bound socket. Call it before anything slow, so that a mistake shows at once."""
     if not (is_loopback(host) or settings.api_key or settings.allow_no_key):
         raise SetupError(
             f"Serving on {host} would open the library to the network. Set MULU_API_KEY or, behind "
@@ -40,7 +40,7 @@ def listen(settings: Settings, host: str, port: int) -> socket.socket:
 class _Server(uvicorn.Server):
     @contextlib.contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """Signals are the caller's, who has a worker and a database to stop as well."""
+        """Leave signals to the caller, who has a worker and a database to stop as well."""
         yield
 
 

@@ -3,13 +3,11 @@
 import asyncio
 import logging
 from collections.abc import AsyncGenerator, Coroutine
-from contextlib import aclosing
 from typing import Any, TypeVar
 
 import pydantic_core
-from starlette.requests import ClientDisconnect
-from starlette.responses import StreamingResponse
-from starlette.types import Receive, Scope, Send
+from sse_starlette import EventSourceResponse, ServerSentEvent
+from starlette.requests import ClientDisconnect, Request
 
 from app.errors import MuluError
 
@@ -20,24 +18,38 @@ T = TypeVar("T")
 KEEP_ALIVE_SECONDS = 15  # proxies close a silent stream, and a model may think for longer
 
 
-def sse(data: object, event: str | None = None) -> bytes:
-    name = f"event: {event}\n" if event else ""
-    return f"{name}data: ".encode() + pydantic_core.to_json(data) + b"\n\n"
+def sse(data: object, event: str | None = None) -> ServerSentEvent:
+    """Return an event that holds the data as JSON or, if it is text, as it is."""
+    text = data if isinstance(data, str) else pydantic_core.to_json(data).decode()
+    return ServerSentEvent(text, event=event, sep="\n")
+
+
+def event_stream(events: AsyncGenerator[ServerSentEvent]) -> EventSourceResponse:
+    """Return a response that closes ``events`` as soon as its client goes away."""
+    return EventSourceResponse(events, ping=KEEP_ALIVE_SECONDS, ping_message_factory=_KeepAlive)
+
+
+class _KeepAlive(ServerSentEvent):
+    def encode(self) -> bytes:
+        return b":\n\n"  # clients have been written against a bare colon; the library adds a space
 
 
 def stream_failure(cause: Exception) -> MuluError:
-    """The status has been sent, so only the stream can tell the client."""
+    """Return the error to end a stream with, since its status has been sent already."""
     if isinstance(cause, MuluError):
         return cause
     log.error("An answer failed unexpectedly", exc_info=cause)
     return MuluError("The answer failed unexpectedly; see the log.")
 
 
-async def until_disconnect(receive: Receive, work: Coroutine[Any, Any, T]) -> T:
-    """Call it once the request's body has been read."""
+async def until_disconnect(request: Request, work: Coroutine[Any, Any, T]) -> T:
+    """Await the work, and cancel it if the client goes away. The body must have been read.
+
+    sse-starlette does this for a stream, but Starlette has nothing for the time before a reply.
+    """
 
     async def disconnect() -> None:
-        while (await receive())["type"] != "http.disconnect":
+        while (await request.receive())["type"] != "http.disconnect":
             pass
 
     working, watching = asyncio.create_task(work), asyncio.create_task(disconnect())
@@ -50,28 +62,3 @@ async def until_disconnect(receive: Receive, work: Coroutine[Any, Any, T]) -> T:
     if working.cancelled():
         raise ClientDisconnect
     return working.result()
-
-
-class EventStream(StreamingResponse):
-    """Notices a disconnect at once, even while the model is silent, and closes its source."""
-
-    def __init__(self, frames: AsyncGenerator[bytes]) -> None:
-        headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-        super().__init__(frames, media_type="text/event-stream", headers=headers)
-        self._frames = frames
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def keep_alive() -> None:
-            while True:
-                await asyncio.sleep(KEEP_ALIVE_SECONDS)
-                await send({"type": "http.response.body", "body": b":\n\n", "more_body": True})
-
-        async def stream() -> None:
-            pinging = asyncio.create_task(keep_alive())
-            try:
-                async with aclosing(self._frames):
-                    await self.stream_response(send)
-            finally:
-                pinging.cancel()
-
-        await until_disconnect(receive, stream())

@@ -1,28 +1,13 @@
 """What a search is asked."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from typing import Self
+
+from mulu.types import Expand, SearchFields, Strategy
+
+__all__ = ["TREE_SEARCH_CALLS", "Expand", "SearchOptions", "Strategy"]
 
 TREE_SEARCH_CALLS = 10  # the limit on chat model calls where a request sets none
-
-
-class Strategy(StrEnum):
-    HYBRID = "hybrid"
-    VECTOR = "vector"
-    BM25 = "bm25"
-    BEST_FIRST = "best_first"
-    MCTS = "mcts"
-    LLM = "llm"
-
-    @property
-    def walks_tree(self) -> bool:
-        return self in (Strategy.BEST_FIRST, Strategy.MCTS, Strategy.LLM)
-
-
-class Expand(StrEnum):
-    NONE = "none"
-    NEIGHBOURS = "neighbours"
-    SECTION = "section"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,3 +20,15 @@ class SearchOptions:
     include_summaries: bool = False
     expand: Expand = Expand.NONE
     likely_sections: tuple[str, ...] = ()  # titles that steer routing
+
+    @classmethod
+    def of(cls, request: SearchFields) -> Self:
+        return cls(
+            top_k=request.top_k,
+            min_score=request.min_score,
+            strategy=request.strategy,
+            use_bm25=request.use_bm25,
+            rerank=request.rerank,
+            include_summaries=request.include_summaries,
+            expand=request.expand,
+        )

@@ -16,7 +16,7 @@ class Collection:
 
 
 async def list_collections(connection: Connection, access: Scope) -> list[Collection]:
-    """Those that hold a document."""
+    """List the collections that hold a document, by name."""
     arguments: list[object] = []
     rows = await connection.fetch(
         f"""SELECT c.name, c.created_at, count(*) AS documents
@@ -32,6 +32,7 @@ async def collection_exists(connection: Connection, name: str) -> bool:
 
 
 async def ensure_collection(connection: Connection, name: str) -> int:
+    """Return the collection's id, making it if need be."""
     find = "SELECT id FROM collections WHERE name = $1"
     if (found := await connection.fetchval(find, name)) is None:
         insert = "INSERT INTO collections (name) VALUES ($1) ON CONFLICT DO NOTHING"

@@ -6,11 +6,32 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from enum import Enum
+from typing import Final, assert_never
 from uuid import UUID, uuid4
 
 from app.errors import NotFound
 from app.store.database import Connection
 from app.store.rows import decode, decode_all
+
+
+class Admin(Enum):
+    ADMIN = "admin"
+
+
+ADMIN: Final = Admin.ADMIN
+
+Identity = UUID | Admin
+"""Whose something is: an issued key's, by its id, or the admin's. None is nobody."""
+
+
+def key_id_of(identity: Identity) -> UUID | None:
+    """Return the `key_id` that stands for it in a row. The admin has no key there, so NULL."""
+    if identity is ADMIN:
+        return None
+    if isinstance(identity, UUID):
+        return identity
+    assert_never(identity)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +53,7 @@ class ApiKey:
 async def issue_key(
     connection: Connection, name: str, collections: Sequence[str], *, can_write: bool
 ) -> tuple[ApiKey, str]:
+    """Store a new key, and return it with its secret."""
     secret = f"mulu_{secrets.token_urlsafe(32)}"
     row = await connection.fetchrow(
         """INSERT INTO api_keys (id, name, secret_hash, prefix, collections, can_write)
@@ -74,5 +96,5 @@ async def revoke_key(connection: Connection, key_id: UUID) -> None:
 
 
 def _hash(secret: str) -> str:
-    """A fast hash will do: the secret is 256 random bits, not a password."""
+    """Return its SHA-256. A fast hash will do for 256 random bits, which are no password."""
     return hashlib.sha256(secret.encode()).hexdigest()

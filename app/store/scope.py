@@ -37,7 +37,7 @@ class Condition:
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """None means no restriction; an empty tuple matches nothing."""
+    """Which documents and sections to look in. None is no restriction; () matches nothing."""
 
     collections: tuple[str, ...] | None = None
     document_ids: tuple[UUID, ...] | None = None
@@ -88,7 +88,7 @@ _TESTS = {
 
 
 def scope_sql(scope: Scope, arguments: list[object]) -> str:
-    """A condition on ``documents d``. Its values are appended to ``arguments``."""
+    """Return a condition on ``documents d``. Its values are appended to ``arguments``."""
 
     def bind(value: object) -> str:
         arguments.append(value)
@@ -115,7 +115,7 @@ def scope_sql(scope: Scope, arguments: list[object]) -> str:
 
 
 async def require_visible(connection: Connection, scope: Scope, access: Scope) -> None:
-    """A document or section that the caller cannot see is one that does not exist."""
+    """Raise NotFound if the scope names a document or section that is outside ``access``."""
     for kind, wanted, query in (
         ("document", scope.document_ids, "SELECT d.id FROM documents d WHERE d.id = ANY($1)"),
         (
@@ -132,6 +132,7 @@ async def require_visible(connection: Connection, scope: Scope, access: Scope) -
 
 
 async def resolve(connection: Connection, scope: Scope) -> ResolvedScope:
+    """Look up the scope's searchable documents and chosen sections."""
     arguments: list[object] = []
     row = await connection.fetchrow(
         f"""SELECT coalesce(array_agg(doc_key) FILTER (WHERE total_chunks > 0), '{{}}') AS keys,

@@ -5,6 +5,7 @@ from datetime import datetime
 from uuid import UUID
 
 from app.store.database import Connection
+from app.store.keys import Identity, key_id_of
 from app.store.rows import EPOCH, decode_all
 
 
@@ -44,12 +45,20 @@ async def record_call(connection: Connection, call: CallRecord) -> None:
     )
 
 
-async def usage_totals(
-    connection: Connection,
-    *,
-    document_id: UUID | None = None,
-    key_id: UUID | None = None,
-    since: datetime | None = None,
+async def totals_seen_by(
+    connection: Connection, identity: Identity, since: datetime | None
+) -> list[UsageTotal]:
+    """Total a key's own calls or, for the admin, everyone's."""
+    return await _totals(connection, None, key_id_of(identity), since)
+
+
+async def totals_of_document(connection: Connection, document_id: UUID) -> list[UsageTotal]:
+    """Total the calls that indexing a document has taken."""
+    return await _totals(connection, document_id, None, None)
+
+
+async def _totals(
+    connection: Connection, document_id: UUID | None, key_id: UUID | None, since: datetime | None
 ) -> list[UsageTotal]:
     rows = await connection.fetch(
         """SELECT model, purpose, count(*) AS calls,

@@ -3,9 +3,10 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from app.api.access import Caller, authenticate
+from app.api.gate import bearer_token
 from app.api.server import listen
 from app.errors import SetupError
+from app.service.access import authenticate
 from app.store.keys import issue_key
 from tests.conftest import make_settings
 from tests.support.server import Api
@@ -78,7 +79,7 @@ def test_a_missing_or_wrong_key_is_a_401(team, header, code):
 async def test_an_admin_key_may_be_chinese_and_end_in_a_newline():
     runtime = SimpleNamespace(settings=make_settings(api_key="管理员的密钥\n"))
     as_received = "bearer 管理员的密钥".encode().decode("latin-1")
-    assert await authenticate(runtime, as_received) == Caller()
+    assert (await authenticate(runtime, bearer_token(as_received))).is_admin
 
 
 def test_the_page_is_served_without_a_key(team):

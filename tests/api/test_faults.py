@@ -2,7 +2,7 @@ import pytest
 from pydantic import ValidationError
 
 from app.api.faults import invalid
-from app.api.schemas.search import SearchIn
+from mulu.types import SearchRequest
 
 
 @pytest.mark.parametrize(
@@ -17,7 +17,7 @@ from app.api.schemas.search import SearchIn
 )
 def test_a_fault_is_named_once_and_in_the_users_terms(fields, said):
     with pytest.raises(ValidationError) as raised:
-        SearchIn.model_validate({"query": "pump", **fields})
+        SearchRequest.model_validate({"query": "pump", **fields})
     message = str(invalid(raised.value.errors()))
     assert message.startswith(f"Invalid request: {said}") and "[" not in message
     assert message.count(";") == said.count(";")

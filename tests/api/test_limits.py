@@ -5,10 +5,12 @@ from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
+from limits.aio.storage import memory
 
-from app.api import access
-from app.api.access import Caller, RateLimiter
+from app.api import rate_limit
+from app.api.rate_limit import RateLimiter
 from app.errors import TooMany
+from app.service.access import THE_ADMIN
 from tests.support.team import ADMIN_KEY, member, refusal, team_server
 
 MEGABYTE = 1 << 20
@@ -105,8 +107,9 @@ def test_a_full_queue_refuses_uploads_until_there_is_room(small):
 
 @pytest.fixture
 def clock(monkeypatch):
-    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
-    monkeypatch.setattr(access, "time", clock)
+    clock = SimpleNamespace(now=0, time=lambda: clock.now)
+    for module in (rate_limit, memory):
+        monkeypatch.setattr(module, "time", clock)
     return clock
 
 
@@ -116,6 +119,7 @@ def test_each_key_has_one_allowance_for_all_ways_in(small, clock):
         first, second = (key.http for key in keys)
         assert first.get(f"{server.url}/api/v1/info").is_success
         assert first.get(f"{server.url}/v1/models").is_success
+        clock.now += 30
         response = first.get(f"{server.url}/api/v1/info")
         assert refusal(response) == (429, "rate_limited")
         assert response.headers["retry-after"] == "30"
@@ -125,19 +129,21 @@ def test_each_key_has_one_allowance_for_all_ways_in(small, clock):
         assert second.get(f"{server.url}/api/v1/info").is_success
 
 
-def test_an_allowance_refills_evenly_and_is_not_saved_up(clock):
+async def test_an_allowance_is_for_any_one_minute_and_is_not_saved_up(clock):
     limiter = RateLimiter(per_minute=6)
 
-    def admitted():
-        for count in range(100):
+    async def admitted(tries=100):
+        for count in range(tries):
             try:
-                limiter.admit(Caller())
+                await limiter.admit(THE_ADMIN)
             except TooMany:
                 return count
-        return None
+        return tries
 
-    assert admitted() == 6
+    assert await admitted(4) == 4
     clock.now += 25
-    assert admitted() == 2
+    assert await admitted() == 2
+    clock.now += 36
+    assert await admitted() == 4
     clock.now += 3600
-    assert admitted() == 6
+    assert await admitted() == 6

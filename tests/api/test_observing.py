@@ -7,8 +7,8 @@ import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from app.api.routes import health
 from app.errors import DatabaseAway
+from app.service import health
 from tests.support.endpoint import Endpoint, Refusal
 from tests.support.processes import Process
 from tests.support.server import Api, eventually

@@ -3,21 +3,19 @@
 from http import HTTPStatus
 from typing import Annotated
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field, JsonValue
 
 from app.api.adapters.dify_conditions import MetadataCondition
-from app.api.adapters.sources import collection_scope, passage, section_title, section_url
-from app.api.dependencies import Mulu, Who
+from app.api.adapters.foreign import ForeignBody
+from app.api.dependencies import CallerDep, RuntimeDep, SiteUrl
 from app.api.problems import error_responses
-from app.api.schemas.base import MAX_QUERY, ForeignBody, Reply, Text
-from app.inference.metering import Meter
-from app.search.options import SearchOptions
-from app.search.results import Hit
-from app.store.documents import list_documents
-from app.store.revisions import Metadata
-from app.store.scope import Scope
+from app.service import search
+from app.service.passages import passage, section_title, section_url
+from app.service.search import Retrieval, Retrieved
+from mulu.types import Metadata, Reply
+from mulu.types.base import MAX_QUERY, Text
 
 _ERROR_CODES = {"missing_key": 1001, "invalid_key": 1002, "collection_not_found": 2001}
 
@@ -63,40 +61,37 @@ class RetrievalOut(Reply):
 
 @router.post("/retrieval")
 async def retrieve(
-    request: Request, mulu: Mulu, who: Who, body: RetrievalIn | None = None
+    runtime: RuntimeDep, caller: CallerDep, site_url: SiteUrl, body: RetrievalIn | None = None
 ) -> RetrievalOut:
     """Search a collection. Dify registers with an empty body or id, which finds nothing."""
-    if body is None or not (name := body.knowledge_id.strip()):
+    if body is None or not (collection := body.knowledge_id.strip()):
         return RetrievalOut()
-    scope = body.metadata_condition.narrow(await collection_scope(mulu, who, name))
-    setting = body.retrieval_setting
-    if not (setting.top_k and (query := body.query.strip())):
-        return RetrievalOut()
-    options = SearchOptions(top_k=setting.top_k, min_score=setting.score_threshold)
-    meter = Meter(deadline=mulu.chat.deadline(), key_id=who.key_id)
-    hits = (await mulu.searcher.search(query, scope, options, meter)).hits
-    found = Scope(document_ids=tuple(hit.chunk.document_id for hit in hits))
-    page = await mulu.database.run(lambda c: list_documents(c, found, limit=setting.top_k))
-    metadata = {document.id: document.metadata for document in page.items}
-    return RetrievalOut(
-        records=[_record(request, hit, metadata.get(hit.chunk.document_id, {})) for hit in hits]
+    retrieval = Retrieval(
+        collection,
+        body.query.strip(),
+        top_k=body.retrieval_setting.top_k,
+        min_score=body.retrieval_setting.score_threshold,
+        conditions=body.metadata_condition.flattened(),
+        any_condition=body.metadata_condition.logical_operator == "or",
     )
+    found = await search.retrieve(runtime, caller, retrieval)
+    return RetrievalOut(records=[_record(site_url, each) for each in found])
 
 
-def _record(request: Request, hit: Hit, metadata: Metadata) -> Record:
-    chunk = hit.chunk
+def _record(site_url: str, found: Retrieved) -> Record:
+    hit = found.hit
     place: Metadata = {
-        "document_id": str(chunk.document_id),
-        "filename": chunk.filename,
-        "node_id": str(chunk.node_id),
-        "node_path": chunk.node_path,
-        "page_start": chunk.page_start,
-        "page_end": chunk.page_end,
-        "url": section_url(request, chunk.document_id, chunk.node_id),
+        "document_id": str(hit.document_id),
+        "filename": hit.filename,
+        "node_id": str(hit.node_id),
+        "node_path": hit.node_path,
+        "page_start": hit.page_start,
+        "page_end": hit.page_end,
+        "url": section_url(site_url, hit.document_id, hit.node_id),
     }
     return Record(
-        content=passage(chunk),
+        content=passage(hit),
         score=hit.score,
-        title=section_title(chunk),
-        metadata={**metadata, **place},
+        title=section_title(hit),
+        metadata=found.metadata | place,
     )

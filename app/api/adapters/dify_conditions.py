@@ -2,14 +2,14 @@
 
 import contextlib
 import math
-from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, StrictBool, StrictFloat, StrictInt, model_validator
 
-from app.api.schemas.base import ForeignBody, Text
-from app.store.scope import Condition, Operator, Scalar, Scope
+from app.api.adapters.foreign import ForeignBody
+from app.service.scopes import Condition, Operator, Scalar
+from mulu.types.base import Text
 
 Value = StrictBool | StrictInt | StrictFloat | Text
 
@@ -79,7 +79,7 @@ class Comparison(ForeignBody):
 
 
 def _as_number(value: Scalar) -> float | None:
-    """Dify fills a value in from a template, so a number often arrives as text."""
+    """Return the number that a text spells. Dify fills values in from templates, as text."""
     if isinstance(value, str):
         with contextlib.suppress(ValueError):
             return number if math.isfinite(number := float(value)) else None
@@ -87,7 +87,7 @@ def _as_number(value: Scalar) -> float | None:
 
 
 def _as_time(value: Scalar) -> str | float | None:
-    """Dify's times are Unix seconds, and a document's are mostly ISO dates: give the other form."""
+    """Return a time in its other form: Dify's are Unix seconds, a document's mostly ISO dates."""
     with contextlib.suppress(ValueError, OverflowError, OSError):
         if isinstance(value, str):
             moment = datetime.fromisoformat(value)
@@ -102,6 +102,5 @@ class MetadataCondition(ForeignBody):
     logical_operator: Literal["and", "or"] = "and"
     conditions: Annotated[list[Comparison], Field(max_length=50)] = Field(default_factory=list)
 
-    def narrow(self, scope: Scope) -> Scope:
-        conditions = tuple(c for comparison in self.conditions for c in comparison.conditions())
-        return replace(scope, conditions=conditions, any_condition=self.logical_operator == "or")
+    def flattened(self) -> list[Condition]:
+        return [each for comparison in self.conditions for each in comparison.conditions()]

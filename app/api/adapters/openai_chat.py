@@ -7,27 +7,40 @@ from http import HTTPStatus
 from typing import Annotated, Any, Literal
 from uuid import uuid4
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
+from sse_starlette import ServerSentEvent
 
-from app.answer import reply
-from app.answer.reply import Answer, Event, Question, Reset
-from app.api.access import Caller
+from app.api.adapters.foreign import ForeignBody
 from app.api.adapters.openai_footer import footer, without_footer
-from app.api.adapters.sources import collection_scope
-from app.api.dependencies import Mulu, Who
+from app.api.dependencies import CallerDep, RuntimeDep, SiteUrl
 from app.api.problems import error_responses
-from app.api.schemas.base import MAX_QUERY, ForeignBody, Reply, Text
-from app.api.streaming import EventStream, sse, stream_failure, until_disconnect
+from app.api.streaming import event_stream, sse, stream_failure, until_disconnect
 from app.errors import InvalidInput
-from app.inference.prompt import Message
-from app.runtime import Runtime
-from app.store.collections import list_collections
+from app.service import answers, documents
+from app.service.answers import Role, UnstoredQuestion
+from mulu.types import (
+    AnswerEvent,
+    Citation,
+    CitationsEvent,
+    Collection,
+    DoneEvent,
+    Notice,
+    Reply,
+    ResetEvent,
+    SourcesEvent,
+    TextEvent,
+    Usage,
+    UsageEvent,
+)
+from mulu.types.base import MAX_QUERY, Text
 
 HOUSEKEEPING = "### Task:"  # how Open WebUI asks for a chat's title, tags and follow-ups
 
-_ROLES: dict[str, Literal["system", "user", "assistant"]] = {
+# This protocol cannot take text back, so a rule sets the answer apart from it.
+_WITHDRAWN = "\n\n---\n\n"
+_ROLES: dict[str, Role] = {
     "system": "system",
     "developer": "system",
     "user": "user",
@@ -101,20 +114,20 @@ class ModelList(Reply):
 
 
 @router.get("/models")
-async def list_models(mulu: Mulu, who: Who) -> ModelList:
+async def list_models(runtime: RuntimeDep, caller: CallerDep) -> ModelList:
     """The collections that hold documents."""
-    found = await mulu.database.run(lambda connection: list_collections(connection, who.access))
-    return ModelList(
-        data=[ModelOut(id=each.name, created=int(each.created_at.timestamp())) for each in found]
-    )
+    found = await documents.list_collections(runtime, caller)
+    return ModelList(data=[_model(collection) for collection in found.items])
 
 
 @router.get("/models/{model:path}")
-async def get_model(model: Text, mulu: Mulu, who: Who) -> ModelOut:
+async def get_model(model: Text, runtime: RuntimeDep, caller: CallerDep) -> ModelOut:
     """One collection."""
-    await collection_scope(mulu, who, model)
-    listed = (await list_models(mulu, who)).data
-    return next((each for each in listed if each.id == model), ModelOut(id=model))
+    return _model(await documents.get_collection(runtime, caller, model))
+
+
+def _model(collection: Collection) -> ModelOut:
+    return ModelOut(id=collection.name, created=int(collection.created_at.timestamp()))
 
 
 @router.post(
@@ -123,27 +136,24 @@ async def get_model(model: Text, mulu: Mulu, who: Who) -> ModelOut:
     responses={200: {"content": {"text/event-stream": {}}}},
 )
 async def complete_chat(
-    body: ChatIn, request: Request, mulu: Mulu, who: Who
-) -> JSONResponse | EventStream:
+    body: ChatIn, request: Request, runtime: RuntimeDep, caller: CallerDep, site_url: SiteUrl
+) -> Response:
     """Answer the last user message from a collection. Fields that Mulu cannot use are ignored."""
-    question = await _question(mulu, who, body)
+    question = _question(body)
     head = {"id": f"chatcmpl-{uuid4().hex}", "created": int(time.time()), "model": body.model}
     if body.stream:
-        events = mulu.answerer.events(question)
-        # Awaited here, so that a failed search gets its own status rather than a stream.
-        await until_disconnect(request.receive, events.asend(None))
-        return EventStream(_frames(request, head, events, body.stream_options))
-    _, answer = await until_disconnect(request.receive, mulu.answerer.answer(question))
-    ending, annotations = footer(request, answer, len(answer.text))
-    message = {"role": "assistant", "content": answer.text + ending, "annotations": annotations}
-    choice = {"index": 0, "message": message, "finish_reason": _finish_reason(answer)}
+        events = await until_disconnect(request, answers.stream_answer(runtime, caller, question))
+        return event_stream(_chunks(site_url, head, events, body.stream_options))
+    answer = await until_disconnect(request, answers.ask(runtime, caller, question))
+    ending, annotations = footer(site_url, answer, answer.citations, len(answer.answer))
+    message = {"role": "assistant", "content": answer.answer + ending, "annotations": annotations}
+    choice = {"index": 0, "message": message, "finish_reason": _finish_reason(answer.notices)}
     return JSONResponse(
-        {**head, "object": "chat.completion", "choices": [choice], "usage": _usage(answer)}
+        {**head, "object": "chat.completion", "choices": [choice], "usage": _tokens(answer.usage)}
     )
 
 
-async def _question(mulu: Runtime, caller: Caller, body: ChatIn) -> Question:
-    scope = await collection_scope(mulu, caller, body.model)
+def _question(body: ChatIn) -> UnstoredQuestion:
     asked = [n for n, message in enumerate(body.messages) if message.role == "user"]
     if not (asked and (text := body.messages[asked[-1]].text)):
         raise InvalidInput("The last user message needs some text.")
@@ -152,54 +162,54 @@ async def _question(mulu: Runtime, caller: Caller, body: ChatIn) -> Question:
         raise InvalidInput(
             f"A question has at most {MAX_QUERY} characters. Upload a long text as a document."
         )
-    history = _history(body.messages[: asked[-1]])
-    return Question(text, scope if searches else None, key_id=caller.key_id, history=history)
-
-
-def _history(messages: Sequence[ChatMessage]) -> list[Message]:
-    return [
-        Message(_ROLES[message.role], without_footer(message.text))
-        for message in messages
+    history = [
+        (_ROLES[message.role], without_footer(message.text))
+        for message in body.messages[: asked[-1]]
         if message.role in _ROLES and message.text
     ]
+    return UnstoredQuestion(text, history, body.model, document_ids=None if searches else ())
 
 
-async def _frames(
-    request: Request, head: dict[str, Any], events: AsyncGenerator[Event], options: StreamOptions
-) -> AsyncGenerator[bytes]:
+async def _chunks(
+    site_url: str, head: dict[str, Any], events: AsyncGenerator[AnswerEvent], options: StreamOptions
+) -> AsyncGenerator[ServerSentEvent]:
     head = {**head, "object": "chat.completion.chunk"}
 
-    def chunk(finish_reason: str | None = None, **delta: object) -> bytes:
+    def chunk(finish_reason: str | None = None, **delta: object) -> ServerSentEvent:
         choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
         return sse({**head, "choices": [choice]})
 
-    sent = 0
+    sent, citations, tokens = 0, list[Citation](), dict[str, int]()
     async with aclosing(events):
-        yield chunk(role="assistant", content="")
         try:
             async for event in events:
-                if isinstance(event, reply.Text | Reset):
-                    # This protocol cannot take text back, so a rule sets the answer apart from it.
-                    text = "\n\n---\n\n" if isinstance(event, Reset) else event.text
-                    sent += len(text)
-                    yield chunk(content=text)
-                elif isinstance(event, Answer):
-                    ending, annotations = footer(request, event, sent)
-                    if ending:
-                        yield chunk(content=ending, annotations=annotations)
-                    yield chunk(_finish_reason(event))
-                    if options.include_usage:
-                        yield sse({**head, "choices": [], "usage": _usage(event)})
+                match event:
+                    case SourcesEvent():
+                        yield chunk(role="assistant", content="")
+                    case TextEvent() | ResetEvent():
+                        text = event.text if isinstance(event, TextEvent) else _WITHDRAWN
+                        sent += len(text)
+                        yield chunk(content=text)
+                    case CitationsEvent():
+                        citations = event.citations
+                    case UsageEvent():
+                        tokens = _tokens(event.usage)
+                    case DoneEvent():
+                        ending, annotations = footer(site_url, event, citations, sent)
+                        if ending:
+                            yield chunk(content=ending, annotations=annotations)
+                        yield chunk(_finish_reason(event.notices))
+            if options.include_usage:
+                yield sse({**head, "choices": [], "usage": tokens})
         except Exception as cause:
             error = stream_failure(cause)
             yield sse(_error(error.status, error.code, str(error)))
-        yield b"data: [DONE]\n\n"
+        yield sse("[DONE]")
 
 
-def _finish_reason(answer: Answer) -> str:
-    return "length" if any(n.code == "answer_cut_short" for n in answer.notices) else "stop"
+def _finish_reason(notices: Sequence[Notice]) -> str:
+    return "length" if any(notice.code == "answer_cut_short" for notice in notices) else "stop"
 
 
-def _usage(answer: Answer) -> dict[str, int]:
-    names = ("prompt_tokens", "completion_tokens", "total_tokens")
-    return {name: getattr(answer.usage, name) for name in names}
+def _tokens(usage: Usage) -> dict[str, int]:
+    return usage.model_dump(include={"prompt_tokens", "completion_tokens", "total_tokens"})

@@ -1,31 +1,33 @@
 """What follows an answer in a chat client: warnings, and the sources as a Markdown list."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
-from fastapi import Request
-
-from app.answer.reply import Answer, Citation, Mode
-from app.api.adapters.sources import section_title, section_url
 from app.document.blocks import one_line
 from app.document.language import is_chinese
+from app.service.passages import section_title, section_url
+from mulu.types import Answer, AnswerMode, Citation, DoneEvent
 
 # The answer itself shows these, or they change nothing that a reader would do.
 _UNSAID = ("nothing_relevant", "no_citations", "citation_removed")
 _FOOTER = re.compile(r"\n\n(?:Sources:|来源：)\n(?:\n- \[\d+\] .*)+\Z")
 
 
-def footer(request: Request, answer: Answer, offset: int) -> tuple[str, list[dict[str, Any]]]:
-    """The text to add after ``offset`` characters, and an annotation on each link in it."""
-    said = [n for n in answer.notices if n.code not in _UNSAID and answer.mode is not Mode.CHAT]
+def footer(
+    site_url: str, answer: Answer | DoneEvent, citations: Sequence[Citation], offset: int
+) -> tuple[str, list[dict[str, Any]]]:
+    """Return the text to add after ``offset`` characters, and an annotation on each link in it."""
+    notices = [] if answer.mode is AnswerMode.CHAT else answer.notices
+    said = [notice for notice in notices if notice.code not in _UNSAID]
     text = "".join(f"\n\n> {_escaped(notice.message)}" for notice in said)
-    chinese = is_chinese(answer.text)
-    if answer.citations:
+    chinese = is_chinese(answer.answer)
+    if citations:
         text += "\n\n来源：\n" if chinese else "\n\nSources:\n"
     annotations = []
-    for citation in sorted(answer.citations, key=lambda citation: citation.index):
-        title = section_title(citation.chunk) + _pages(citation, chinese=chinese)
-        url = section_url(request, citation.chunk.document_id, citation.chunk.node_id)
+    for citation in sorted(citations, key=lambda citation: citation.index):
+        title = section_title(citation) + _pages(citation, chinese=chinese)
+        url = section_url(site_url, citation.document_id, citation.node_id)
         text += f"\n- [{citation.index}] "
         start = offset + len(text)
         text += f"[{_escaped(title)}]({url})"
@@ -35,7 +37,7 @@ def footer(request: Request, answer: Answer, offset: int) -> tuple[str, list[dic
 
 
 def without_footer(text: str) -> str:
-    """A model that sees lists of sources in its earlier answers starts to make up its own."""
+    """Take the sources off an earlier answer. A model that sees such lists makes up its own."""
     return _FOOTER.sub("", text)
 
 
@@ -48,5 +50,5 @@ def _pages(citation: Citation, *, chinese: bool) -> str:
 
 
 def _escaped(text: str) -> str:
-    """A document's title must not end the link, or open markup of its own."""
+    """Escape Markdown, so that a title cannot end its link or open markup of its own."""
     return re.sub(r"[\\`*_\[\]<&~$]", r"\\\g<0>", one_line(text))

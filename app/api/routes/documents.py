@@ -5,71 +5,59 @@ from uuid import UUID
 
 from fastapi import APIRouter, Query
 
-from app.api.dependencies import Mulu, Paging, PagingByTime, Reading, Visible, Who, Writable
-from app.api.schemas.base import CollectionName, Listing, Text, listing
-from app.api.schemas.documents import CollectionOut, DocumentOut, DocumentPatch
-from app.store import collections, documents
-from app.store.documents import DocumentFilter, Status
-from app.store.scope import Scope
+from app.api.dependencies import (
+    REFUSE_UNWRITABLE_FIRST,
+    CallerDep,
+    PagingDep,
+    RuntimeDep,
+    TimePagingDep,
+)
+from app.service import documents
+from mulu.types import Collection, Document, DocumentPatch, Listing, Status
+from mulu.types.base import CollectionName, Text
 
 router = APIRouter(tags=["documents"])
 
 
 @router.get("/documents")
 async def list_documents(
-    connection: Reading,
-    who: Who,
-    paging: PagingByTime,
+    runtime: RuntimeDep,
+    caller: CallerDep,
+    paging: TimePagingDep,
     collection: CollectionName | None = None,
     status: Status | None = None,
     name: Annotated[Text | None, Query(max_length=255, description="Part of the file name")] = None,
     ids: Annotated[list[UUID] | None, Query(alias="id", max_length=200)] = None,
-) -> Listing[DocumentOut]:
+) -> Listing[Document]:
     """List documents, newest first. `id` may be repeated, to follow several at once."""
-    page = await documents.list_documents(
-        connection,
-        Scope(who.within(collection), document_ids=tuple(ids) if ids else None),
-        limit=paging.limit,
-        cursor=paging.cursor,
-        only=DocumentFilter(status, name),
+    return await documents.list_documents(
+        runtime, caller, paging, collection=collection, status=status, name=name, ids=ids
     )
-    return listing(page, DocumentOut.model_validate)
 
 
 @router.get("/documents/{document_id}")
-async def get_document(document: Visible) -> DocumentOut:
+async def get_document(document_id: UUID, runtime: RuntimeDep, caller: CallerDep) -> Document:
     """Read a document's status and details."""
-    return DocumentOut.model_validate(document)
+    return await documents.get_document(runtime, caller, document_id)
 
 
-@router.patch("/documents/{document_id}")
+@router.patch("/documents/{document_id}", dependencies=[REFUSE_UNWRITABLE_FIRST])
 async def describe_document(
-    document_id: Writable, patch: DocumentPatch, mulu: Mulu, who: Who
-) -> DocumentOut:
+    document_id: UUID, patch: DocumentPatch, runtime: RuntimeDep, caller: CallerDep
+) -> Document:
     """Change a document's metadata or collection, without indexing it again."""
-    who.within(patch.collection)
-    document = await mulu.library.describe(
-        document_id, who.access, metadata=patch.metadata, collection=patch.collection
-    )
-    return DocumentOut.model_validate(document)
+    return await documents.describe_document(runtime, caller, document_id, patch)
 
 
 @router.delete("/documents/{document_id}", status_code=204)
-async def delete_document(document_id: Writable, mulu: Mulu, who: Who) -> None:
+async def delete_document(document_id: UUID, runtime: RuntimeDep, caller: CallerDep) -> None:
     """Delete a document, with its file and its index."""
-    await mulu.library.delete(document_id, who.access)
-
-
-@router.post("/documents/{document_id}/cancel")
-async def cancel_indexing(document_id: Writable, mulu: Mulu, who: Who) -> DocumentOut:
-    """Stop indexing a document. What is already searchable stays so."""
-    await mulu.library.cancel(document_id, who.access)
-    document = await mulu.database.run(lambda c: documents.get_document(c, document_id))
-    return DocumentOut.model_validate(document)
+    await documents.delete_document(runtime, caller, document_id)
 
 
 @router.get("/collections")
-async def list_collections(connection: Reading, who: Who, paging: Paging) -> Listing[CollectionOut]:
+async def list_collections(
+    runtime: RuntimeDep, caller: CallerDep, paging: PagingDep
+) -> Listing[Collection]:
     """List the collections that hold documents."""
-    found = await collections.list_collections(connection, who.access)
-    return listing(paging.cut(found), CollectionOut.model_validate)
+    return await documents.list_collections(runtime, caller, paging)

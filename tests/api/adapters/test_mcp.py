@@ -8,7 +8,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from app.api.adapters.mcp.calls import MAX_REPLY
+from app.service.tools.calls import MAX_REPLY
 from tests.formats.samples import pdf
 from tests.support.team import ADMIN_KEY, member, team_server
 

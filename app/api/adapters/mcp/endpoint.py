@@ -35,7 +35,7 @@ class _Endpoint:
 
 
 def _load_sdk() -> None:
-    """At the first request, and off the event loop: it would add a second to every start."""
+    """Import the SDK. That waits for the first request: it would add a second to every start."""
     importlib.import_module("app.api.adapters.mcp.server")
 
 

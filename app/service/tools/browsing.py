@@ -4,17 +4,20 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated
 from uuid import UUID
 
-from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from app.api.adapters.mcp.calls import MAX_REPLY, Cursor, call_of, cut, fitting
-from app.api.adapters.sources import collection_scope, section_url
-from app.api.schemas.base import Reply, Text
 from app.errors import InvalidInput
-from app.store import documents, revisions, trees
-from app.store.documents import DocumentFilter, Status, get_document
+from app.service import documents
+from app.service.access import open_document
+from app.service.paging import Paging
+from app.service.passages import section_url
+from app.service.scopes import require_collection
+from app.service.tools.calls import MAX_REPLY, Cursor, ToolCall, cut, fitting
+from app.store import revisions, trees
 from app.store.pages import PageRun, page_runs
 from app.store.rows import MAX_TIME_CURSOR, page_by_time
+from mulu.types import Reply, Status
+from mulu.types.base import Text
 
 Name = Annotated[Text, Field(max_length=255)]
 PageNumber = Annotated[int, Field(ge=1, le=10**6)]
@@ -35,23 +38,23 @@ class DocumentList(Reply):
 
 
 async def list_documents(
-    context: Context,
+    call: ToolCall,
     collection: Name | None = None,
     name: Annotated[Name | None, Field(description="Part of the file name.")] = None,
     limit: Annotated[int, Field(ge=1, le=100)] = 20,
     cursor: Annotated[Cursor, Field(le=MAX_TIME_CURSOR)] = 0,
 ) -> DocumentList:
     """List the documents, newest first, each with its summary."""
-    mulu, caller, _ = call_of(context)
-    scope = await collection_scope(mulu, caller, collection) if collection else caller.access
-    async with mulu.database.connection() as connection:
-        page = await documents.list_documents(
-            connection, scope, limit=limit, cursor=cursor or None, only=DocumentFilter(name=name)
-        )
-    entries = [DocumentEntry.model_validate(document) for document in page.items]
-    shown = page_by_time(page.items, len(fitting(entries)))
+    if collection:
+        await require_collection(call.runtime, call.caller, collection)
+    paging = Paging(limit, cursor or None)
+    found = await documents.list_documents(
+        call.runtime, call.caller, paging, collection=collection or None, name=name
+    )
+    entries = [DocumentEntry.model_validate(document) for document in found.items]
+    shown = page_by_time(found.items, len(fitting(entries)))
     return DocumentList(
-        documents=entries[: len(shown.items)], next_cursor=shown.next_cursor or page.next_cursor
+        documents=entries[: len(shown.items)], next_cursor=shown.next_cursor or found.next_cursor
     )
 
 
@@ -74,7 +77,7 @@ class Outline(Reply):
 
 
 async def get_outline(
-    context: Context,
+    call: ToolCall,
     document_id: UUID,
     node_id: Annotated[UUID | None, Field(description="Start here, not at the root.")] = None,
     depth: Annotated[int, Field(ge=1, le=20, description="Levels to list below it.")] = 2,
@@ -82,9 +85,7 @@ async def get_outline(
     cursor: Cursor = 0,
 ) -> Outline:
     """Get a document's sections in reading order, with their summaries and pages."""
-    mulu, caller, _ = call_of(context)
-    async with mulu.database.reading() as connection:
-        document = await get_document(connection, document_id, caller.access)
+    async with open_document(call.runtime, call.caller, document_id) as (connection, document):
         document.require_live()
         if node_id is None:
             nodes = await trees.list_nodes(connection, document.doc_key)
@@ -124,12 +125,10 @@ class SectionText(Reply):
 
 
 async def read_section(
-    context: Context, document_id: UUID, node_id: UUID, cursor: Cursor = 0
+    call: ToolCall, document_id: UUID, node_id: UUID, cursor: Cursor = 0
 ) -> SectionText:
     """Read a section with its subsections, as Markdown. The root section is the whole document."""
-    mulu, caller, request = call_of(context)
-    async with mulu.database.reading() as connection:
-        document = await get_document(connection, document_id, caller.access)
+    async with open_document(call.runtime, call.caller, document_id) as (connection, document):
         live = document.require_live()
         node = await trees.get_node(connection, document.doc_key, node_id)
         start = node.char_start + cursor
@@ -140,7 +139,7 @@ async def read_section(
         node_path=node.node_path,
         page_start=node.page_start,
         page_end=node.page_end,
-        url=section_url(request, document_id, node_id),
+        url=section_url(call.site_url, document_id, node_id),
         text=text,
         next_cursor=cursor + len(text) if start + len(text) < node.char_end else None,
     )
@@ -159,17 +158,15 @@ class Pages(Reply):
 
 
 async def read_pages(
-    context: Context,
+    call: ToolCall,
     document_id: UUID,
     page_start: PageNumber,
     page_end: Annotated[PageNumber | None, Field(description="Inclusive.")] = None,
     cursor: Cursor = 0,
 ) -> Pages:
     """Read pages of a PDF, or slides of a deck, by their physical numbers from 1."""
-    mulu, caller, _ = call_of(context)
     last = page_end or page_start
-    async with mulu.database.reading() as connection:
-        document = await get_document(connection, document_id, caller.access)
+    async with open_document(call.runtime, call.caller, document_id) as (connection, document):
         live = document.require_live()
         if not document.total_pages:
             raise InvalidInput(f"{document.filename} has no pages. Use read_section.")
@@ -187,10 +184,7 @@ async def read_pages(
 
 
 def _by_page(runs: Sequence[PageRun], text: str, start: int) -> Iterator[PageText]:
-    """``text`` begins at the offset ``start``."""
+    """Split a text, which begins at the offset ``start``, by page."""
     for run in runs:
         if run.start < start + len(text):
             yield PageText(page=run.page, text=text[max(run.start - start, 0) : run.end - start])
-
-
-TOOLS = (list_documents, get_outline, read_section, read_pages)

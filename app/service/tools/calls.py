@@ -1,14 +1,13 @@
 """What every tool needs: who is calling, and replies cut to a size that an agent can take in."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Annotated, TypeVar
 
-from fastapi import Request
-from mcp.server.mcpserver import Context
 from pydantic import BaseModel, Field
 
-from app.api.access import Caller
 from app.runtime import Runtime
+from app.service.access import Caller
 
 Item = TypeVar("Item", bound=BaseModel)
 
@@ -19,14 +18,17 @@ Cursor = Annotated[
 ]
 
 
-def call_of(context: Context) -> tuple[Runtime, Caller, Request]:
-    request = context.request_context.request
-    assert request is not None
-    return request.app.state.runtime, request.state.caller, request
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """What a tool is given beside the agent's own arguments."""
+
+    runtime: Runtime
+    caller: Caller
+    site_url: str  # of Mulu's page, for links to sections
 
 
 def fitting(items: Iterable[Item]) -> list[Item]:
-    """As many of the first items as fit in a reply, and at least one."""
+    """Return as many of the first items as fit in a reply, and at least one."""
     kept: list[Item] = []
     size = 0
     for item in items:
@@ -38,7 +40,7 @@ def fitting(items: Iterable[Item]) -> list[Item]:
 
 
 def cut(text: str, room: int) -> str:
-    """The start of a text, up to a line's end where there is one near the limit."""
+    """Return the start of a text, up to a line's end where there is one near the limit."""
     if len(text) <= room:
         return text
     return text[: text.rfind("\n", room // 2, room) + 1 or room]

@@ -1,0 +1,96 @@
+"""Who is calling, and what they may see and do."""
+
+import hmac
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from uuid import UUID
+
+from app.config import reveal
+from app.errors import Forbidden, NotFound, Unauthorized
+from app.runtime import Runtime
+from app.store.database import Connection
+from app.store.documents import Document, get_document
+from app.store.keys import ADMIN, Identity, find_key, looks_issued
+from app.store.scope import Scope
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Caller:
+    """Who asks for an operation. No field has a default, so no right is given by omission."""
+
+    identity: Identity
+    name: str
+    collections: tuple[str, ...] | None  # None is all
+    can_write: bool
+
+    @property
+    def is_admin(self) -> bool:
+        return self.identity is ADMIN
+
+    @property
+    def access(self) -> Scope:
+        """All that the caller may see."""
+        return Scope(collections=self.collections)
+
+    def within(self, collection: str | None) -> tuple[str, ...] | None:
+        """Return the collections to look in. One that is not the key's does not exist for it."""
+        if collection is None:
+            return self.collections
+        if self.collections is not None and collection not in self.collections:
+            raise no_collection(collection)
+        return (collection,)
+
+    def require_write(self) -> None:
+        if not self.can_write:
+            raise Forbidden("This key can only read. Ask for a write key.", code="read_only_key")
+
+    def require_admin(self) -> None:
+        if not self.is_admin:
+            raise Forbidden("This needs the admin key, MULU_API_KEY.", code="admin_only")
+
+
+THE_ADMIN = Caller(identity=ADMIN, name="admin", collections=None, can_write=True)
+
+
+async def authenticate(runtime: Runtime, secret: bytes) -> Caller:
+    """Return the caller that holds this secret, which is empty if none was sent.
+
+    With no admin key anyone is the admin, but an issued key keeps to what it was issued for.
+    """
+    admin_key = reveal(runtime.settings.api_key)
+    if admin_key and hmac.compare_digest(secret, admin_key.encode()):
+        return THE_ADMIN
+    if looks_issued(text := secret.decode("latin-1")):
+        if key := await runtime.database.run(lambda connection: find_key(connection, text)):
+            return Caller(
+                identity=key.id, name=key.name, collections=key.collections, can_write=key.can_write
+            )
+    elif admin_key is None:
+        return THE_ADMIN
+    if not secret:
+        message = "Send an API key: `Authorization: Bearer KEY`, or --api-key with a mulu command."
+        raise Unauthorized(message, code="missing_key")
+    raise Unauthorized("The API key is wrong, or has been revoked.", code="invalid_key")
+
+
+@asynccontextmanager
+async def open_document(
+    runtime: Runtime, caller: Caller, document_id: UUID
+) -> AsyncIterator[tuple[Connection, Document]]:
+    """Yield a document that the caller may see, and a connection that sees just that revision."""
+    async with runtime.database.reading() as connection:
+        yield connection, await get_document(connection, document_id, caller.access)
+
+
+async def require_writable(runtime: Runtime, caller: Caller, document_id: UUID) -> None:
+    """Raise unless the caller may change the document.
+
+    Visibility comes first: a 403 would tell a stranger that the document exists.
+    """
+    await runtime.database.run(lambda c: get_document(c, document_id, caller.access))
+    caller.require_write()
+
+
+def no_collection(name: str) -> NotFound:
+    return NotFound(f"There is no collection {name!r}.", code="collection_not_found")

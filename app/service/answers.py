@@ -1,0 +1,133 @@
+"""Answer a question, whole or as a stream of events."""
+
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import Literal
+from uuid import UUID
+
+from app.answer import reply
+from app.answer.reply import Question
+from app.inference.metering import Meter
+from app.inference.prompt import Message
+from app.runtime import Runtime
+from app.search.options import SearchOptions
+from app.service import replies
+from app.service.access import Caller
+from app.service.metering import open_meter
+from app.service.scopes import checked_scope, require_collection, scope_of
+from mulu.types import (
+    Answer,
+    AnswerEvent,
+    AskRequest,
+    CitationsEvent,
+    DoneEvent,
+    ResetEvent,
+    SourcesEvent,
+    TextEvent,
+    UsageEvent,
+)
+
+Role = Literal["system", "user", "assistant"]
+
+
+@dataclass(frozen=True, slots=True)
+class UnstoredQuestion:
+    """A question from a client that keeps its own history. Mulu stores nothing of it."""
+
+    text: str
+    history: Sequence[tuple[Role, str]] = ()
+    collection: str | None = None  # one that is absent is an error
+    document_ids: Sequence[UUID] | None = None  # empty is plain chat
+    node_ids: Sequence[UUID] | None = None
+
+
+async def ask(runtime: Runtime, caller: Caller, request: AskRequest | UnstoredQuestion) -> Answer:
+    sources, answer = await runtime.answerer.answer(*await _prepare(runtime, caller, request))
+    return Answer(**dict(_sources_event(sources)), **dict(replies.checked_answer(answer)))
+
+
+async def stream_answer(
+    runtime: Runtime, caller: Caller, request: AskRequest | UnstoredQuestion
+) -> AsyncGenerator[AnswerEvent]:
+    """Find the sources, then return the events.
+
+    So a request that is at fault raises here, while it can still be given a status of its own.
+    """
+    events = runtime.answerer.events(*await _prepare(runtime, caller, request))
+    sources = await anext(events)
+    assert isinstance(sources, reply.Sources)
+    return _reply_events(sources, events)
+
+
+async def _prepare(
+    runtime: Runtime, caller: Caller, request: AskRequest | UnstoredQuestion
+) -> tuple[Question, Meter]:
+    if isinstance(request, UnstoredQuestion):
+        return await _unstored(runtime, caller, request), open_meter(runtime.chat, caller)
+    question = await _stored(runtime, caller, request)
+    return question, open_meter(runtime.chat, caller, request.model_id, request.max_llm_calls)
+
+
+async def _stored(runtime: Runtime, caller: Caller, request: AskRequest) -> Question:
+    """Return the question. It is plain chat with no documents, or by a setting with no scope."""
+    scope = await scope_of(runtime, caller, request)
+    unscoped = scope == caller.access and request.collection is None
+    chats = scope.document_ids == () or (unscoped and runtime.settings.ask_without_scope == "chat")
+    return Question(
+        request.question,
+        caller.identity,
+        None if chats else scope,
+        SearchOptions.of(request),
+        conversation_id=request.conversation_id,
+    )
+
+
+async def _unstored(runtime: Runtime, caller: Caller, request: UnstoredQuestion) -> Question:
+    scope = await checked_scope(
+        runtime, caller, request.collection, request.document_ids, request.node_ids
+    )
+    if request.collection is not None:
+        await require_collection(runtime, caller, request.collection)
+    return Question(
+        request.text,
+        caller.identity,
+        None if scope.document_ids == () else scope,
+        history=[Message(role, text) for role, text in request.history],
+    )
+
+
+async def _reply_events(
+    sources: reply.Sources, events: AsyncGenerator[reply.Event]
+) -> AsyncGenerator[AnswerEvent]:
+    async with aclosing(events):
+        yield _sources_event(sources)
+        async for event in events:
+            match event:
+                case reply.Text():
+                    yield TextEvent(text=event.text)
+                case reply.Reset():
+                    yield ResetEvent()
+                case reply.Answer():
+                    for closing in _closing_events(event, sources.conversation_id):
+                        yield closing
+
+
+def _sources_event(sources: reply.Sources) -> SourcesEvent:
+    return SourcesEvent(
+        conversation_id=sources.conversation_id,
+        sources=[replies.hit(hit) for hit in sources.found.hits],
+        path=sources.found.path,
+    )
+
+
+def _closing_events(answer: reply.Answer, conversation_id: UUID | None) -> Iterator[AnswerEvent]:
+    checked = replies.checked_answer(answer)
+    yield CitationsEvent(citations=checked.citations, unsupported=checked.unsupported)
+    yield UsageEvent(usage=checked.usage)
+    yield DoneEvent(
+        answer=checked.answer,
+        mode=checked.mode,
+        notices=checked.notices,
+        conversation_id=conversation_id,
+    )

@@ -1,0 +1,76 @@
+"""List, read, describe and delete documents, and list their collections."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from app.runtime import Runtime
+from app.service.access import Caller, open_document, require_writable
+from app.service.metadata import checked_metadata
+from app.service.paging import Paging, listing
+from app.service.scopes import require_collection
+from app.store import collections, documents
+from app.store.documents import DocumentFilter
+from app.store.rows import EPOCH
+from app.store.scope import Scope
+from mulu.types import Collection, Document, DocumentPatch, Listing, Status
+
+
+async def list_documents(
+    runtime: Runtime,
+    caller: Caller,
+    paging: Paging,
+    *,
+    collection: str | None = None,
+    status: Status | None = None,
+    name: str | None = None,
+    ids: Sequence[UUID] | None = None,
+) -> Listing[Document]:
+    """List documents, newest first. ``name`` is part of the file name."""
+    scope = Scope(caller.within(collection), document_ids=tuple(ids) if ids else None)
+    only = DocumentFilter(documents.Status(status) if status else None, name)
+    async with runtime.database.connection() as connection:
+        page = await documents.list_documents(
+            connection, scope, limit=paging.limit, cursor=paging.cursor, only=only
+        )
+    return listing(page, Document.model_validate)
+
+
+async def get_document(runtime: Runtime, caller: Caller, document_id: UUID) -> Document:
+    async with open_document(runtime, caller, document_id) as (_, document):
+        return Document.model_validate(document)
+
+
+async def describe_document(
+    runtime: Runtime, caller: Caller, document_id: UUID, patch: DocumentPatch
+) -> Document:
+    """Change a document's metadata or collection, without indexing it again."""
+    await require_writable(runtime, caller, document_id)
+    metadata = checked_metadata(patch.metadata)
+    caller.within(patch.collection)
+    document = await runtime.library.describe(
+        document_id, caller.access, metadata=metadata, collection=patch.collection
+    )
+    return Document.model_validate(document)
+
+
+async def delete_document(runtime: Runtime, caller: Caller, document_id: UUID) -> None:
+    await require_writable(runtime, caller, document_id)
+    await runtime.library.delete(document_id, caller.access)
+
+
+async def list_collections(
+    runtime: Runtime, caller: Caller, paging: Paging | None = None
+) -> Listing[Collection]:
+    """List the collections that hold documents; with no paging, all of them."""
+    found = await runtime.database.run(lambda c: collections.list_collections(c, caller.access))
+    return listing((paging or Paging(len(found))).cut(found), Collection.model_validate)
+
+
+async def get_collection(runtime: Runtime, caller: Caller, name: str) -> Collection:
+    """Return one collection. One that holds no document has the epoch as its time."""
+    await require_collection(runtime, caller, name)
+    scope = Scope(caller.within(name))
+    found = await runtime.database.run(lambda c: collections.list_collections(c, scope))
+    if found:
+        return Collection.model_validate(found[0])
+    return Collection(name=name, documents=0, created_at=EPOCH)

@@ -1,0 +1,227 @@
+"""Operations that have a document indexed, and may wait for it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import Generic, TypeVar
+from uuid import UUID
+
+from app.bundle import bundled
+from app.document.changes import Changes
+from app.document.chunker import ChunkSettings
+from app.document.outline_edits import Action
+from app.errors import (
+    DatabaseAway,
+    MuluError,
+    NotAvailable,
+    Notice,
+    OverLimit,
+    UnreadableFile,
+    UnsupportedFormat,
+)
+from app.indexing import library
+from app.indexing.correcting import correct_outline, reset_outline
+from app.indexing.library import Placement
+from app.indexing.upload import SettingsChange, Upload
+from app.runtime import Runtime
+from app.service.access import Caller, require_writable
+from app.service.documents import get_document
+from app.service.metadata import checked_metadata
+from app.store.documents import Document, Status
+from mulu import types
+from mulu.types import Listing, OutlineAction, OutlineEdit, UploadForm, VersionForm, Wait
+
+Form = TypeVar("Form", bound=VersionForm)
+
+
+@dataclass(frozen=True, slots=True)
+class SentFile(Generic[Form]):
+    name: str
+    data: bytes
+    form: Form
+
+
+Receive = Callable[[], Awaitable[SentFile[Form]]]
+"""Reads the file from its sender. It is not called for a caller who is refused."""
+
+
+class Outcome(Enum):
+    CREATED = auto()  # a new document, indexed as far as was asked
+    DONE = auto()  # the request has nothing more to wait for
+    PENDING = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """A document after a request to index it, and how far that request has got."""
+
+    document: types.Document
+    outcome: Outcome
+
+
+async def upload_document(
+    runtime: Runtime, caller: Caller, receive: Receive[UploadForm], wait: Wait
+) -> Receipt:
+    """Add a file, unless its collection has the same name and bytes already."""
+    caller.require_write()
+    sent = await receive()
+    metadata = checked_metadata(sent.form.metadata)
+    upload = await asyncio.to_thread(Upload.check, sent.name, sent.data)
+    collection = _destination(caller, sent.form.collection)
+    placement = Placement(collection, metadata, sent.form.source_path)
+    document_id, is_new = await runtime.library.add(upload, placement, _settings(sent.form))
+    document, reached = await _wait(runtime, document_id, wait)
+    if document.searchable and document.sha256 == upload.sha256 != document.latest_sha256:
+        reached = reached or document.status is Status.FAILED  # a later version did, not this one
+    elif (failure := _failure(document)) and wait is not Wait.NONE:
+        if is_new:  # the caller is told that it was refused, so nothing of it stays
+            await runtime.library.delete(document_id, caller.access)
+        raise failure
+    outcome = Outcome.CREATED if reached and wait is not Wait.NONE else Outcome.PENDING
+    return Receipt(types.Document.model_validate(document), outcome if is_new else Outcome.DONE)
+
+
+async def update_document(
+    runtime: Runtime, caller: Caller, document_id: UUID, receive: Receive[VersionForm], wait: Wait
+) -> Receipt:
+    """Put a new version under the same id. The old one serves until the new one is searchable."""
+    await require_writable(runtime, caller, document_id)
+    sent = await receive()
+    metadata = checked_metadata(sent.form.metadata)
+    upload = await asyncio.to_thread(Upload.check, sent.name, sent.data)
+    differs = await runtime.library.update(
+        document_id, upload, _settings(sent.form), metadata, caller.access
+    )
+    document, reached = await _wait(runtime, document_id, wait)
+    if document.latest_sha256 != upload.sha256:
+        return _superseded(document, upload)
+    if not differs:
+        document = replace(document, changes=Changes(reused=document.total_chunks))
+    _raise_failure(document, wait)
+    return _receipt(document, done=reached)
+
+
+async def retry_document(
+    runtime: Runtime, caller: Caller, document_id: UUID, wait: Wait
+) -> Receipt:
+    """Try a failed, partial or cancelled document again."""
+    await require_writable(runtime, caller, document_id)
+    queued = await runtime.library.retry(document_id, caller.access)
+    return await _wait_for_revision(runtime, document_id, queued, wait)
+
+
+async def reindex_document(
+    runtime: Runtime, caller: Caller, document_id: UUID, wait: Wait, *, force: bool = False
+) -> Receipt:
+    """Index the stored original again, if older code or another dictionary indexed it."""
+    await require_writable(runtime, caller, document_id)
+    queued = await runtime.library.reindex(document_id, caller.access, force=force)
+    return await _wait_for_revision(runtime, document_id, queued, wait)
+
+
+async def edit_outline(
+    runtime: Runtime, caller: Caller, document_id: UUID, edit: OutlineEdit, wait: Wait
+) -> Receipt:
+    await require_writable(runtime, caller, document_id)
+    target = edit.char_start if edit.action is OutlineAction.MAKE_HEADING else edit.node_id
+    assert target is not None  # OutlineEdit requires the one that its action needs
+    queued = await correct_outline(
+        runtime.library,
+        document_id,
+        caller.access,
+        Action(edit.action),
+        target,
+        title=edit.title,
+        level=edit.level,
+    )
+    return await _wait_for_revision(runtime, document_id, queued, wait)
+
+
+async def undo_outline_edits(
+    runtime: Runtime, caller: Caller, document_id: UUID, wait: Wait
+) -> Receipt:
+    await require_writable(runtime, caller, document_id)
+    queued = await reset_outline(runtime.library, document_id, caller.access)
+    return await _wait_for_revision(runtime, document_id, queued, wait)
+
+
+async def cancel_indexing(runtime: Runtime, caller: Caller, document_id: UUID) -> types.Document:
+    """Stop indexing a document. What is already searchable stays so."""
+    await require_writable(runtime, caller, document_id)
+    await runtime.library.cancel(document_id, caller.access)
+    return await get_document(runtime, caller, document_id)
+
+
+async def add_examples(
+    runtime: Runtime, caller: Caller, collection: str | None = None
+) -> Listing[types.Document]:
+    """Add the example manuals, without waiting for them."""
+    caller.require_write()
+    placement, added = Placement(_destination(caller, collection)), []
+    for path in sorted(bundled("examples").glob("manual.*.md")):
+        upload = Upload.check(path.name, path.read_bytes())
+        document_id, _ = await runtime.library.add(upload, placement)
+        added.append(await get_document(runtime, caller, document_id))
+    return Listing(items=added)
+
+
+def _destination(caller: Caller, collection: str | None) -> str:
+    """Return the collection to upload to. A key for just one uploads there by default."""
+    own = caller.collections or ()
+    chosen = collection or (own[0] if len(own) == 1 else "default")
+    caller.within(chosen)
+    return chosen
+
+
+def _settings(form: VersionForm) -> SettingsChange:
+    sizes = (form.chunk_size, form.chunk_overlap, form.min_chunk_size, form.max_chunk_size)
+    untouched = all(size is None for size in sizes)
+    return SettingsChange(None if untouched else ChunkSettings.fitted(*sizes), form.max_rows)
+
+
+async def _wait(runtime: Runtime, document_id: UUID, wait: Wait) -> tuple[Document, bool]:
+    return await runtime.library.wait(document_id, library.Wait(wait))
+
+
+async def _wait_for_revision(
+    runtime: Runtime, document_id: UUID, queued: UUID | None, wait: Wait
+) -> Receipt:
+    """Wait for the revision that was queued, if one was. Another's failure is not raised."""
+    document, reached = await _wait(runtime, document_id, wait)
+    went_ahead = queued == document.live_revision or document.latest_sha256 != document.sha256
+    not_its_fault = queued is None or (queued != document.latest_revision and went_ahead)
+    if document.status is Status.FAILED and not_its_fault:
+        return _receipt(document, done=True)
+    _raise_failure(document, wait)
+    return _receipt(document, done=reached)
+
+
+def _superseded(document: Document, upload: Upload) -> Receipt:
+    """Tell the sender of an update that a later one has taken its place."""
+    message = f"Another version of {document.filename} was sent after this one"
+    if document.status is Status.FAILED and document.sha256 != upload.sha256:
+        raise NotAvailable(f"{message}, and failed. Send this one again.", code="superseded")
+    notice = Notice("superseded", f"{message}; the status is that version's.")
+    warned = replace(document, warnings=(*document.warnings, notice))
+    return _receipt(warned, done=document.is_published or _failure(document) is not None)
+
+
+def _receipt(document: Document, *, done: bool) -> Receipt:
+    outcome = Outcome.DONE if done else Outcome.PENDING
+    return Receipt(types.Document.model_validate(document), outcome)
+
+
+def _raise_failure(document: Document, wait: Wait) -> None:
+    """Raise why the document failed, if it did and the caller waited to learn it."""
+    if (failure := _failure(document)) and wait is not Wait.NONE:
+        raise failure
+
+
+def _failure(document: Document) -> MuluError | None:
+    """Return the error that indexing ended in. A cancellation is none."""
+    if document.status is not Status.FAILED or document.error_code == "cancelled":
+        return None
+    kinds = {kind.status: kind for kind in (OverLimit, UnsupportedFormat, DatabaseAway)}
+    kind = kinds.get(document.error_status or 0, UnreadableFile)
+    return kind(document.error or "", code=document.error_code)

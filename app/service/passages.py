@@ -1,0 +1,21 @@
+"""Present a chunk to another program, which shows it alone and links back to it."""
+
+from uuid import UUID
+
+from app.document.tree import PATH_SEPARATOR
+from mulu.types import Chunk
+
+
+def section_url(site_url: str, document_id: UUID, node_id: UUID) -> str:
+    """Return the address of a section on Mulu's page."""
+    return f"{site_url.rstrip('/')}/#/documents/{document_id}?node={node_id}"
+
+
+def section_title(chunk: Chunk) -> str:
+    """Return the file's name and the section's path. The root's path is that name already."""
+    return chunk.filename + (PATH_SEPARATOR + chunk.node_path if chunk.level else "")
+
+
+def passage(chunk: Chunk) -> str:
+    """Return the chunk's text, under its header if it is a later piece of a table."""
+    return f"{chunk.header}\n{chunk.content}" if chunk.header else chunk.content

@@ -1,0 +1,77 @@
+"""Find the chunks that best match a query."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from app.errors import Notice
+from app.runtime import Runtime
+from app.search.options import TREE_SEARCH_CALLS, SearchOptions
+from app.service import replies
+from app.service.access import Caller, no_collection
+from app.service.metering import open_meter
+from app.service.scopes import Condition, require_collection, scope_of
+from app.store.collections import collection_exists
+from app.store.documents import list_documents
+from app.store.scope import Scope
+from mulu.types import Hit, Metadata, SearchRequest, SearchResult
+
+
+@dataclass(frozen=True, slots=True)
+class Retrieval:
+    """A search of one collection, under conditions that a request's `filter` cannot state."""
+
+    collection: str
+    query: str
+    top_k: int
+    min_score: float = 0
+    conditions: Sequence[Condition] = ()
+    any_condition: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Retrieved:
+    hit: Hit
+    metadata: Metadata  # of its document
+
+
+async def search(runtime: Runtime, caller: Caller, request: SearchRequest) -> SearchResult:
+    scope = await scope_of(runtime, caller, request)
+    calls = TREE_SEARCH_CALLS if request.max_llm_calls is None else request.max_llm_calls
+    meter = open_meter(runtime.chat, caller, request.model_id, calls)
+    found = await runtime.searcher.search(request.query, scope, SearchOptions.of(request), meter)
+    name, notices = request.collection, found.notices
+    if (
+        name
+        and not found.hits
+        and not await runtime.database.run(lambda c: collection_exists(c, name))
+    ):
+        absent = no_collection(name)
+        notices = (Notice(absent.code, str(absent)),)
+    return SearchResult(
+        query=request.query,
+        strategy=found.strategy,
+        total_llm_calls=meter.started,
+        notices=notices,
+        results=[replies.hit(hit) for hit in found.hits],
+        routed=found.routed,
+        path=found.path,
+    )
+
+
+async def retrieve(runtime: Runtime, caller: Caller, request: Retrieval) -> list[Retrieved]:
+    """Return the hits with their documents' metadata. A collection that is absent is an error."""
+    await require_collection(runtime, caller, request.collection)
+    if not (request.query and request.top_k):
+        return []
+    scope = Scope(
+        caller.within(request.collection),
+        conditions=tuple(request.conditions),
+        any_condition=request.any_condition,
+    )
+    options = SearchOptions(top_k=request.top_k, min_score=request.min_score)
+    meter = open_meter(runtime.chat, caller)
+    hits = (await runtime.searcher.search(request.query, scope, options, meter)).hits
+    holders = replace(caller.access, document_ids=tuple(hit.chunk.document_id for hit in hits))
+    page = await runtime.database.run(lambda c: list_documents(c, holders, limit=request.top_k))
+    metadata = {document.id: dict(document.metadata) for document in page.items}
+    return [Retrieved(replies.hit(hit), metadata.get(hit.chunk.document_id, {})) for hit in hits]
