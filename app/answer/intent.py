@@ -58,7 +58,7 @@ class _Reply(BaseModel):
 
 
 def guess_intent(question: str, history: Sequence[Message]) -> Intent:
-    """Without a model: a question that points back is searched with the last that did not."""
+    """Read the intent without a model. A follow-up is joined to the last question that was none."""
     folded = fold(question).strip()
     wants_summary = bool(_ASKS_FOR_SUMMARY.search(folded) or _ONLY_A_NUMBER.fullmatch(folded))
     earlier = [message.content for message in history if message.role == "user"]
@@ -69,7 +69,10 @@ def guess_intent(question: str, history: Sequence[Message]) -> Intent:
 
 
 def leans_on_history(question: str) -> bool:
-    """An English "it" often points nowhere, so with one the question must be shorter still."""
+    """Say whether the question is a follow-up: it is short, and points back.
+
+    An English "it" often points nowhere, so with one the question must be shorter still.
+    """
     folded, own_words = fold(question).strip(), len([*words(question)])
     if cited_references(question):
         return False
@@ -81,6 +84,7 @@ def leans_on_history(question: str) -> bool:
 async def ask_intent(
     chat: Chat, meter: Meter, question: str, history: Sequence[Message], outline: Sequence[Node]
 ) -> Intent:
+    """Have the chat model read the intent, from the conversation and the outline's titles."""
     upper = sorted(outline, key=lambda node: node.node_level)[:OUTLINE_TITLES]
     titles = "\n".join(
         "  " * n.node_level + n.title for n in sorted(upper, key=lambda n: n.address)

@@ -28,7 +28,10 @@ _NAMES_NO_TOPIC = re.compile(
 
 
 def find_section(intent: Intent, nodes: Sequence[Node]) -> Node | None:
-    """By number, then by title, then the whole. ``nodes`` has the likeliest document first."""
+    """Find the section to summarise: by its number, by its title, or else the whole document.
+
+    ``nodes`` has the likeliest document first.
+    """
     if references := cited_references(intent.question):
         return _by_number(references, nodes)
     topic = set(words(_NAMES_NO_TOPIC.sub(" ", fold(intent.question))))
@@ -36,36 +39,36 @@ def find_section(intent: Intent, nodes: Sequence[Node]) -> Node | None:
     # In "summarise the warranty section of the bike manual", the file only says where to look.
     if named:
         return max(named, key=lambda node: (node.parent_id is not None, len(_name(node))))
-    if nodes and topic <= set(words(f"{_name(nodes[0])} {_opening(nodes[0])}")):
+    if nodes and topic <= set(words(f"{_name(nodes[0])} {_first_sentence(nodes[0])}")):
         return nodes[0]
     likely = {squash(title) for title in intent.sections[:1]}
     return next((node for node in nodes if squash(node.title) in likely), None)
 
 
-def _opening(node: Node) -> str:
-    """A document's first sentence usually says what it is, as its file name may not."""
+def _first_sentence(node: Node) -> str:
+    """Return a document's first sentence, which says what it is where its file name may not."""
     start, end = next(sentences(node.content_preview), (0, 0))
     return node.content_preview[start:end]
 
 
 def _by_number(references: Sequence[str], nodes: Sequence[Node]) -> Node | None:
-    """第三章第二节 is the second section of that chapter. None for a number that is no node's."""
+    """Find the node that the numbers lead to, each within the one before, as in 第三章第二节."""
     chosen = None
-    for reference in sorted(references, key=_rank):
-        within = [node for node in nodes if chosen is None or _holds(chosen, node)]
+    for reference in sorted(references, key=_division_order):
+        within = [node for node in nodes if chosen is None or _is_ancestor(chosen, node)]
         if not (cited := [node for node in within if reference in title_references(node.title)]):
             return None
         chosen = min(cited, key=lambda node: (node.doc_key != cited[0].doc_key, node.node_level))
     return chosen
 
 
-def _rank(reference: str) -> int:
-    """Larger divisions first, since English says "section 2 of chapter 3"."""
+def _division_order(reference: str) -> int:
+    """Return a key that puts larger divisions first: English says "section 2 of chapter 3"."""
     division = reference.split()[0]
     return _DIVISIONS.index(division) if division in _DIVISIONS else 0
 
 
-def _holds(outer: Node, node: Node) -> bool:
+def _is_ancestor(outer: Node, node: Node) -> bool:
     return node.doc_key == outer.doc_key and outer.ordinal < node.ordinal <= outer.last_descendant
 
 
@@ -77,7 +80,10 @@ def _name(node: Node) -> str:
 
 
 def _is_named(name: str, question: str) -> bool:
-    """By whole words: "Range" is not in "arrangements", and "Summary" is only the request."""
+    """Say whether the question names this title, in whole words.
+
+    "Range" is not in "arrangements", and "Summary" is only the request.
+    """
     wanted = set(words(name))
     is_topic = any(words(_NAMES_NO_TOPIC.sub(" ", fold(name))))
     in_words = not name.isascii() or wanted <= set(words(question))
@@ -87,8 +93,8 @@ def _is_named(name: str, question: str) -> bool:
 async def sample_section(
     connection: Connection, section: Node, nodes: Sequence[Node], budget: int
 ) -> list[Hit]:
-    """All its chunks if they fit; otherwise a sample from end to end, with summaries."""
-    parts = _parts(section, nodes)
+    """Return all its chunks if they fit; otherwise a sample from end to end, with summaries."""
+    parts = _subsections(section, nodes)
     first = section.address - section.ordinal
     picked = pick_chunks(section, parts, budget)
     chunks = await chunks_at(connection, [first + index for index in picked])
@@ -110,14 +116,14 @@ async def sample_section(
     return hits
 
 
-def _parts(section: Node, nodes: Sequence[Node]) -> list[Node]:
-    """Its subsections, looking through a lone one, such as a title above all the chapters."""
+def _subsections(section: Node, nodes: Sequence[Node]) -> list[Node]:
+    """Return its subsections, looking through a lone one, such as a title above all chapters."""
     children = [node for node in nodes if node.parent_id == section.id]
-    return (_parts(children[0], nodes) or children) if len(children) == 1 else children
+    return (_subsections(children[0], nodes) or children) if len(children) == 1 else children
 
 
 def pick_chunks(section: Node, parts: Sequence[Node], budget: int) -> list[int]:
-    """The opening of every part, so that none goes unmentioned, then an even spread."""
+    """Pick each subsection's opening, so that none goes unmentioned, then an even spread."""
     span = range(section.chunk_start, section.chunk_end)
     size = section.char_end - section.char_start
     if not span or (len(span) <= MAX_SOURCES and size <= budget):
@@ -129,6 +135,6 @@ def pick_chunks(section: Node, parts: Sequence[Node], budget: int) -> list[int]:
 
 
 def _spread(items: Sequence[int], count: int) -> list[int]:
-    """Up to ``count`` of them, evenly, ending on the last."""
+    """Pick up to ``count`` of them, evenly, ending on the last."""
     count = min(count, len(items))
     return [items[-1 - n * (len(items) - 1) // max(count - 1, 1)] for n in range(count)]

@@ -36,6 +36,6 @@ def chat_prompt(question: str, history: Sequence[Message]) -> Prompt:
 
 
 def recent(history: Sequence[Message]) -> list[Message]:
-    """Earlier markers numbered other sources, so they are taken out."""
+    """Return the last messages, cut short and without markers, which numbered other sources."""
     spoken = [message for message in history if message.role != "system"][-HISTORY_MESSAGES:]
     return [replace(m, content=MARKER.sub("", m.content)[:HISTORY_LENGTH]) for m in spoken]

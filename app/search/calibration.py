@@ -17,7 +17,7 @@ RELEVANT = 0.5
 def coverage(
     query: Query, postings: Mapping[str, PostingList], population: int, addresses: Sequence[int]
 ) -> list[float]:
-    """For each chunk, the share of the query's words that it holds, weighted by rarity."""
+    """Return the share of the query's words that each chunk holds, weighted by rarity."""
     matched, total = np.zeros(len(addresses)), 0.0
     for term in query.concepts:
         found = postings.get(term)
@@ -32,7 +32,7 @@ def coverage(
 
 
 def _among(addresses: Sequence[int], holders: PostingList) -> NDArray[np.bool_]:
-    """As np.isin, which would spend most of a large search on hashing the postings."""
+    """Say which addresses hold the term. np.isin would spend most of a large search on hashing."""
     ordered = np.sort(holders.addresses)
     return np.searchsorted(ordered, addresses) < np.searchsorted(ordered, addresses, side="right")
 
@@ -40,7 +40,7 @@ def _among(addresses: Sequence[int], holders: PostingList) -> NDArray[np.bool_]:
 def relevance(
     covered: float | None, cosine: float | None, baseline: float, *, exact: bool
 ) -> float:
-    """``baseline`` is the embedding model's cosine for unrelated texts.
+    """Return a hit's `score`. ``baseline`` is the embedding model's cosine for unrelated texts.
 
     The weights are round numbers near a logistic fit of right hits against hits in the wrong set,
     on the sets in docs/benchmarks.md.
@@ -54,6 +54,7 @@ def relevance(
 
 
 def with_reranker(score: float, rerank_logit: float) -> float:
+    """Return a `score` that takes in the reranker's verdict."""
     clipped = min(max(score, 1e-4), 1 - 1e-4)
     return sigmoid(0.7 * math.log(clipped / (1 - clipped)) + 0.4 * (rerank_logit + 3))
 

@@ -20,7 +20,7 @@ MAX_EXACT = 200
 def exact_bonuses(
     query: Query, postings: Mapping[str, PostingList], keyword: Scores
 ) -> dict[int, float]:
-    """Bonuses for the chunks that a cited number leads to, or that hold the query's codes."""
+    """Return bonuses for chunks that a cited number leads to, or that hold the query's codes."""
     cited = [term for term in query.references if term in postings]
     weights = dict.fromkeys(_narrowest(cited), EXACT_BONUS)
     weights |= {term: CODE_BONUS / len(query.codes) for term in query.codes if term in postings}
@@ -38,7 +38,10 @@ def exact_bonuses(
 
 
 def _favour_named(bonuses: Scores, query: Query, postings: Mapping[str, PostingList]) -> Scores:
-    """Every law has a 第十九条, and 民法典第十九条 says which. Laws that mention it come after."""
+    """Raise the bonus of a cited clause in the document that the query's other words name.
+
+    Every law has a 第十九条, and 民法典第十九条 says which. Laws that mention it come after.
+    """
     holders = [postings[term].addresses for term in query.cited_from if term in postings]
     held = sum(np.isin(bonuses.addresses, addresses) for addresses in holders)
     share = held * (bonuses.values >= EXACT_BONUS) / max(len(query.cited_from), 1)
@@ -46,16 +49,16 @@ def _favour_named(bonuses: Scores, query: Query, postings: Mapping[str, PostingL
 
 
 def _narrowest(references: Sequence[str]) -> list[str]:
-    """第三章第二十条 means the clause. Without one, the kind of number that is cited last."""
+    """Keep the clauses, as 第三章第二十条 means one; with none, the kind of number cited last."""
     kinds = [reference.split()[0] for reference in references]
     meant = ["§clause"] if "§clause" in kinds else kinds[-1:]
     return [reference for reference, kind in zip(references, kinds, strict=True) if kind in meant]
 
 
-def phrase_suspects(
+def phrase_candidates(
     query: Query, postings: Mapping[str, PostingList], keyword: Scores
 ) -> list[int]:
-    """Chunks that have every term of the quoted phrases, and so may hold the phrases."""
+    """Return the chunks that have every term of the quoted phrases, and so may hold them."""
     terms = {term for phrase in query.phrases for term in phrase.terms}
     if not terms or not terms <= postings.keys():
         return []

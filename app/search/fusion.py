@@ -10,7 +10,7 @@ from app.store.chunks import ChunkKey
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
-    """The ranking's parts. Benchmarks switch them off one at a time."""
+    """Which retrievers rank, and by what weights. Benchmarks switch them off one at a time."""
 
     vectors: bool = True
     keywords: bool = True
@@ -37,6 +37,8 @@ class Signal:
 
 @dataclass(frozen=True, slots=True)
 class Fused:
+    """A chunk with its fused score, and its section's part in that."""
+
     key: ChunkKey
     score: float
     node_score: float
@@ -44,7 +46,10 @@ class Fused:
 
 
 def reciprocal_ranks(signals: Sequence[Signal], k: float) -> dict[int, float]:
-    """From 0 to 1. Each list counts by its confidence, so a weak one cannot drag a strong down."""
+    """Fuse the lists into one score from 0 to 1 for each address.
+
+    Each list counts by its confidence, so a weak one cannot drag a strong one down.
+    """
     total = sum(signal.confidence for signal in signals)
     fused: defaultdict[int, float] = defaultdict(float)
     for signal in signals:
@@ -62,7 +67,10 @@ def fuse(
     nodes: Mapping[int, float],
     recipe: Recipe,
 ) -> list[Fused]:
-    """Best first. The sum is not capped, since a cap would tie the best results."""
+    """Rank the candidates, best first, by their own ranks plus their section's score.
+
+    The sum is not capped, since a cap would tie the best results.
+    """
     own = reciprocal_ranks(signals, recipe.rrf_k)
     fused = []
     for key in candidates:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from app.document.postings import address, split_address
 from app.search import calibration
 from app.search.hybrid import Ranking
-from app.search.recall import Probe
+from app.search.recall import PreparedQuery
 from app.search.results import Hit, Visit
 from app.store.chunks import chunks_at
 from app.store.database import Snapshot, together
@@ -16,9 +16,14 @@ from app.store.trees import nodes_at
 
 
 async def fetch_hits(
-    snapshot: Snapshot, scope: ResolvedScope, probe: Probe, ranking: Ranking, *, summaries: bool
+    snapshot: Snapshot,
+    scope: ResolvedScope,
+    prepared: PreparedQuery,
+    ranking: Ranking,
+    *,
+    summaries: bool,
 ) -> tuple[list[Hit], list[Visit]]:
-    """The hits, and the sections that routing chose."""
+    """Return the hits, and the sections that routing chose."""
     recalled, best, routed = ranking.recalled, ranking.best, ranking.routed
     addresses = [f.key.address for f in best]
     summarised = [at for f in best for at in (f.key.node, _root(f.key.node))] if summaries else []
@@ -27,11 +32,11 @@ async def fetch_hits(
         snapshot.run(lambda c: chunks_at(c, addresses)),
         snapshot.run(lambda c: nodes_at(c, [*{*routed, *summarised}])),
         snapshot.run(lambda c: ids_by_key(c, keys)),
-        _cosines(snapshot, probe, ranking, addresses),
+        _cosines(snapshot, prepared, ranking, addresses),
     )
-    keywords = probe.recipe.keywords
-    shares = calibration.coverage(probe.query, recalled.postings, scope.chunks, addresses)
-    baseline = probe.vector.model.baseline if probe.vector else 0
+    keywords = prepared.recipe.keywords
+    shares = calibration.coverage(prepared.query, recalled.postings, scope.chunks, addresses)
+    baseline = prepared.vector.model.baseline if prepared.vector else 0
     hits = []
     for fused, share, keyword in zip(best, shares, recalled.keyword.at(addresses), strict=True):
         at, exact = fused.key.address, fused.key.address in ranking.exact
@@ -56,12 +61,12 @@ async def fetch_hits(
 
 
 async def _cosines(
-    snapshot: Snapshot, probe: Probe, ranking: Ranking, addresses: Sequence[int]
+    snapshot: Snapshot, prepared: PreparedQuery, ranking: Ranking, addresses: Sequence[int]
 ) -> dict[int, float]:
-    """The vector list holds only its own best; the other hits' cosines are looked up."""
+    """Return the hits' cosines, looking up those that the vector retriever did not rank."""
     known = dict(ranking.recalled.vector.scores) if ranking.recalled.vector else {}
     missing = [at for at in addresses if at not in known]
-    if (asked := probe.vector) and missing:
+    if (asked := prepared.vector) and missing:
         known |= await snapshot.run(
             lambda c: chunk_cosines(c, missing, asked.model.id, asked.vector)
         )

@@ -64,5 +64,8 @@ def parse_query(text: str, tokenizer: Tokenizer) -> Query:
 
 
 def _sure_terms(phrase: str, tokenizer: Tokenizer) -> list[str]:
-    """Chinese words depend on the text around them; character pairs do not."""
+    """Return the terms that any text holding the phrase must have.
+
+    Chinese words depend on the text around them; character pairs do not.
+    """
     return [term for term in tokenizer.terms(phrase) if term.isascii() or len(term) == 2]

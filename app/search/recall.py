@@ -32,8 +32,8 @@ class QueryVector:
 
 
 @dataclass(frozen=True, slots=True)
-class Probe:
-    """A query made ready to run."""
+class PreparedQuery:
+    """A parsed query with its vector, and how to rank for it."""
 
     query: Query
     vector: QueryVector | None
@@ -42,27 +42,35 @@ class Probe:
     chosen: Mapping[UUID, float] | None = None  # a tree search's sections, in place of routing
 
 
+Probe = PreparedQuery  # the name that benchmarks/scale imports
+
+
 @dataclass(frozen=True, slots=True)
 class Recalled:
+    """What each of the three retrievers found."""
+
     postings: Mapping[str, PostingList]
     keyword: Scores
     vector: Signal | None
     nodes: Mapping[int, float]  # the routing score of each section, from 0 to 1
 
 
-async def recall(snapshot: Snapshot, scope: ResolvedScope, probe: Probe, depth: int) -> Recalled:
+async def recall(
+    snapshot: Snapshot, scope: ResolvedScope, prepared: PreparedQuery, depth: int
+) -> Recalled:
     (postings, keyword), vector, nodes = await together(
-        _chunk_keywords(snapshot, scope, probe),
-        nearest_signal(snapshot, CHUNKS, scope, probe, depth),
-        _route(snapshot, scope, probe),
+        _chunk_keywords(snapshot, scope, prepared),
+        nearest_signal(snapshot, CHUNKS, scope, prepared, depth),
+        _route(snapshot, scope, prepared),
     )
     return Recalled(postings, keyword, vector, nodes)
 
 
 async def nearest_signal(
-    snapshot: Snapshot, target: Target, scope: ResolvedScope, probe: Probe, depth: int
+    snapshot: Snapshot, target: Target, scope: ResolvedScope, prepared: PreparedQuery, depth: int
 ) -> Signal | None:
-    if (asked := probe.vector) is None:
+    """Return the cosines of the nearest chunks or nodes; None if there are no vectors."""
+    if (asked := prepared.vector) is None:
         return None
     found = await snapshot.run(
         lambda c: nearest(c, target, scope, asked.model, asked.vector, depth)
@@ -70,43 +78,49 @@ async def nearest_signal(
     return Signal(found.cosines, found.mean, found.deviation) if found.cosines else None
 
 
-async def node_keywords(snapshot: Snapshot, scope: ResolvedScope, probe: Probe) -> Scores:
-    terms: Counter[str] = Counter([*probe.query.terms, *probe.query.references])
-    weights = dict.fromkeys(probe.hints, HINT_WEIGHT) | dict(terms)
+async def node_keywords(
+    snapshot: Snapshot, scope: ResolvedScope, prepared: PreparedQuery
+) -> Scores:
+    """Score the sections by BM25."""
+    terms: Counter[str] = Counter([*prepared.query.terms, *prepared.query.references])
+    weights = dict.fromkeys(prepared.hints, HINT_WEIGHT) | dict(terms)
     postings = await snapshot.run(lambda c: fetch_postings(c, "node_postings", scope, weights))
-    if _entries(postings) > _INLINE_ENTRIES:
+    if _entry_count(postings) > _INLINE_ENTRIES:
         return await asyncio.to_thread(bm25.score_nodes, postings, weights, scope)
     return bm25.score_nodes(postings, weights, scope)
 
 
 async def _chunk_keywords(
-    snapshot: Snapshot, scope: ResolvedScope, probe: Probe
+    snapshot: Snapshot, scope: ResolvedScope, prepared: PreparedQuery
 ) -> tuple[Mapping[str, PostingList], Scores]:
-    if not probe.recipe.keywords:
+    if not prepared.recipe.keywords:
         return {}, Scores.summed([])
-    query = probe.query
+    query = prepared.query
     postings = await snapshot.run(
         lambda c: fetch_postings(c, "chunk_postings", scope, query.all_terms)
     )
     weights = {**query.terms, **dict.fromkeys(query.names, 1)}
-    if _entries(postings) > _INLINE_ENTRIES:
+    if _entry_count(postings) > _INLINE_ENTRIES:
         return postings, await asyncio.to_thread(bm25.score_chunks, postings, weights, scope)
     return postings, bm25.score_chunks(postings, weights, scope)
 
 
-async def _route(snapshot: Snapshot, scope: ResolvedScope, probe: Probe) -> dict[int, float]:
-    recipe = probe.recipe
-    if (chosen := probe.chosen) is not None:
+async def _route(
+    snapshot: Snapshot, scope: ResolvedScope, prepared: PreparedQuery
+) -> dict[int, float]:
+    """Score the sections from 0 to 1: by a tree search's verdicts, or by vectors and keywords."""
+    recipe = prepared.recipe
+    if (chosen := prepared.chosen) is not None:
         places = await snapshot.run(lambda c: node_addresses(c, list(chosen), scope.doc_keys))
         return {at: chosen[node_id] for node_id, at in places.items()}
     if not (recipe.routing or recipe.node_weight):
         return {}
-    signals = [await nearest_signal(snapshot, NODES, scope, probe, NODE_DEPTH)]
+    signals = [await nearest_signal(snapshot, NODES, scope, prepared, NODE_DEPTH)]
     if recipe.keywords:
-        scores = await node_keywords(snapshot, scope, probe)
+        scores = await node_keywords(snapshot, scope, prepared)
         signals.append(Signal(scores.top(NODE_DEPTH), *scores.spread(scope.nodes)))
     return reciprocal_ranks([signal for signal in signals if signal], recipe.rrf_k)
 
 
-def _entries(postings: Mapping[str, PostingList]) -> int:
+def _entry_count(postings: Mapping[str, PostingList]) -> int:
     return sum(len(found.addresses) for found in postings.values())

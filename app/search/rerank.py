@@ -21,7 +21,7 @@ async def rerank(reranker: Reranker, query: str, hits: Sequence[Hit]) -> list[Hi
 
 
 def blend(hits: Sequence[Hit], logits: Sequence[float]) -> list[Hit]:
-    """Mix the standardised scores. A cited clause or a quoted phrase stays in front."""
+    """Reorder by both scores, standardised. A cited clause or a quoted phrase stays in front."""
     if not hits:
         return []
     fused = _standardise(np.array([hit.fused_score for hit in hits]))

@@ -12,7 +12,7 @@ Values = NDArray[np.float32]
 
 @dataclass(frozen=True, slots=True)
 class Scores:
-    """Addresses are sorted and distinct. All others score 0."""
+    """The scores of some addresses, which are sorted and distinct. All others score 0."""
 
     addresses: Addresses
     values: Values
@@ -29,7 +29,7 @@ class Scores:
         return cls(addresses[starts], np.add.reduceat(values[order], starts))
 
     def within(self, ranges: Sequence[range]) -> "Scores":
-        """``ranges`` are sorted and do not overlap."""
+        """Keep the addresses inside ``ranges``, which are sorted and do not overlap."""
         edges = np.array([edge for r in ranges for edge in (r.start, r.stop)], dtype=np.int64)
         inside = np.searchsorted(edges, self.addresses, side="right") % 2 == 1
         return Scores(self.addresses[inside], self.values[inside])
@@ -42,14 +42,14 @@ class Scores:
         return np.where(self.addresses[places] == wanted, self.values[places], np.float32(0))
 
     def top(self, count: int) -> dict[int, float]:
-        """Best first; ties in reading order."""
+        """Return the best ``count``, best first, and ties in reading order."""
         floor = np.partition(self.values, -count)[-count] if len(self.values) > count else -np.inf
         kept = np.flatnonzero(self.values >= floor)
         kept = kept[np.argsort(-self.values[kept], kind="stable")[:count]]
         return dict(zip(self.addresses[kept].tolist(), self.values[kept].tolist(), strict=True))
 
     def spread(self, population: int) -> tuple[float, float]:
-        """The mean and standard deviation, counting the zeros."""
+        """Return the mean and standard deviation, counting the zeros."""
         population = max(population, len(self.values), 1)
         mean = float(self.values.sum()) / population
         square = float(np.square(self.values).sum()) / population

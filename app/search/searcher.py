@@ -14,7 +14,7 @@ from app.search.hits import fetch_hits
 from app.search.hybrid import rank
 from app.search.options import Expand, SearchOptions, Strategy
 from app.search.query import parse_query
-from app.search.recall import Probe, QueryVector
+from app.search.recall import PreparedQuery, QueryVector
 from app.search.results import Hit, SearchResult, Visit
 from app.search.tree.navigator import Navigator
 from app.store.database import Database
@@ -41,21 +41,21 @@ class Searcher:
     async def search(
         self, text: str, scope: Scope, options: SearchOptions, meter: Meter
     ) -> SearchResult:
-        """Whatever a model does, there is a result; its notices say what fell back."""
+        """Return the best hits. If a model fails there still are some, with a notice."""
         if scope.document_ids == () or scope.node_ids == ():
             return SearchResult(strategy=options.strategy)
         notices: list[Notice] = []
         with STAGE_SECONDS.labels("embed_query").time():
-            probe = await self._prepare(text, options, meter, notices)
+            prepared = await self._prepare(text, options, meter, notices)
         path: tuple[Visit, ...] = ()
         if options.strategy.walks_tree:
             with STAGE_SECONDS.labels("tree_search").time():
                 walked = await self._navigator.navigate(
-                    probe, scope, options.strategy, meter, notices
+                    prepared, scope, options.strategy, meter, notices
                 )
-            probe, path = walked.probe, walked.path
+            prepared, path = walked.prepared, walked.path
         with STAGE_SECONDS.labels("retrieve").time():
-            result = await self.retrieve(probe, scope, options, notices)
+            result = await self.retrieve(prepared, scope, options, notices)
         hits: Sequence[Hit] = result.hits
         if options.rerank:
             hits = await self._rerank(text, hits, meter, notices)
@@ -67,7 +67,8 @@ class Searcher:
 
     async def _prepare(
         self, text: str, options: SearchOptions, meter: Meter, notices: list[Notice]
-    ) -> Probe:
+    ) -> PreparedQuery:
+        """Parse and embed the query. If it cannot be embedded, keywords stand in."""
         recipe = self._recipe
         if options.strategy in (Strategy.VECTOR, Strategy.BM25):
             vectors = options.strategy is Strategy.VECTOR
@@ -83,7 +84,7 @@ class Searcher:
             notices.append(Notice("vectors_unavailable", f"Searched by keyword alone. {error}"))
             recipe = replace(recipe, keywords=True)
         hints = self._tokenizer.terms(" ".join(options.likely_sections))
-        return Probe(parse_query(text, self._tokenizer), vector, recipe, hints)
+        return PreparedQuery(parse_query(text, self._tokenizer), vector, recipe, hints)
 
     async def _embed(self, text: str, *, needed: bool) -> QueryVector | None:
         if self._models.wanted is None:
@@ -102,9 +103,9 @@ class Searcher:
         return QueryVector(models[0], vector)
 
     async def retrieve(
-        self, probe: Probe, scope: Scope, options: SearchOptions, notices: list[Notice]
+        self, prepared: PreparedQuery, scope: Scope, options: SearchOptions, notices: list[Notice]
     ) -> SearchResult:
-        """The part of a search that calls no model."""
+        """Rank and fetch the hits, on one snapshot. This part of a search calls no model."""
         # More than asked for, where a later step may drop or promote some.
         spare = rerank.DEPTH if options.rerank or options.min_score else 0
         async with self._database.snapshot() as snapshot:
@@ -112,9 +113,9 @@ class Searcher:
             if resolved.unsearchable and scope.document_ids:
                 message = f"{resolved.unsearchable} of the documents cannot be searched yet."
                 notices.append(Notice("not_indexed", message))
-            ranking = await rank(snapshot, resolved, probe, max(options.top_k, spare))
+            ranking = await rank(snapshot, resolved, prepared, max(options.top_k, spare))
             hits, routed = await fetch_hits(
-                snapshot, resolved, probe, ranking, summaries=options.include_summaries
+                snapshot, resolved, prepared, ranking, summaries=options.include_summaries
             )
         if ranking.phrase_missing:
             notices.append(Notice("phrase_not_found", "No passage holds the quoted words exactly."))

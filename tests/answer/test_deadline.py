@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from app.inference import remote_embedder
 from tests.support.endpoint import STALL, Pieces
 from tests.support.model import Scripted
 from tests.support.revising import HANDBOOK
@@ -73,3 +74,18 @@ def test_a_search_through_mcp_has_the_deadline_too(start, endpoint):
     result = mulu.http.post(f"{mulu.url}/mcp", json=request, headers=accept).json()["result"]
     found = result["structuredContent"]
     assert found["results"] and "MULU_ANSWER_TIMEOUT" in found["notices"][-1]
+
+
+def test_a_retrieval_through_dify_has_the_deadline_too(start, endpoint, monkeypatch):
+    monkeypatch.setattr(remote_embedder, "QUERY_TIMEOUT", 3600)  # only the deadline ends the wait
+    chat = {"llm_model": "m", "llm_base_url": endpoint.url, "llm_summaries": False}
+    embedder = {"embedding_model": "e", "embedding_base_url": endpoint.url}
+    mulu = start(answer_timeout=1, embedding_timeout=3600, **chat, **embedder)
+    mulu.upload("handbook.md", HANDBOOK)
+    endpoint.embeddings = lambda body: STALL
+    body = {"knowledge_id": "default", "query": "warranty"}
+    records = mulu.ok(mulu.http.post(f"{mulu.url}/dify/retrieval", json=body, timeout=30))[
+        "records"
+    ]
+    assert "two years" in records[0]["content"]
+    assert endpoint.bodies("embeddings")[-1]["input"] == ["warranty"]

@@ -13,10 +13,10 @@ from app.api.server import listen, serving
 from app.runtime import open_runtime
 
 
-def eventually(probe, seconds=60):
-    """Poll until ``probe`` returns something true, and return that."""
+def eventually(condition, seconds=60):
+    """Poll until ``condition`` returns something true, and return that."""
     deadline = time.monotonic() + seconds
-    while not (found := probe()):
+    while not (found := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.05)
     return found
@@ -70,11 +70,11 @@ class Api:
         return self.ok(self.send(name, content, wait=wait, **options))
 
     def settled(self, document_id):
-        def probe():
+        def finished():
             document = self.get(f"/documents/{document_id}")
             return document["status"] not in ("queued", "indexing") and document
 
-        return eventually(probe)
+        return eventually(finished)
 
     def text(self, document_id):
         return self.http.get(f"/documents/{document_id}/content").text

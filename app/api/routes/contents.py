@@ -61,7 +61,7 @@ async def list_chunks(
 
 @router.get("/nodes/{node_id}")
 async def get_section(
-    document_id: UUID, node_id: UUID, runtime: RuntimeDep, caller: CallerDep
+    node_id: UUID, document_id: UUID, runtime: RuntimeDep, caller: CallerDep
 ) -> Section:
     """One section, with its text and its subsections."""
     return await contents.get_section(runtime, caller, document_id, node_id)
@@ -115,8 +115,8 @@ async def get_file(document_id: UUID, runtime: RuntimeDep, caller: CallerDep) ->
 
 @router.get("/images/{image_id}", response_class=Response, responses=_produces("image/*"))
 async def get_image(
-    document_id: UUID,
     image_id: Annotated[str, Path(pattern=r"^[0-9a-f]{1,64}$")],
+    document_id: UUID,
     runtime: RuntimeDep,
     caller: CallerDep,
 ) -> Response:

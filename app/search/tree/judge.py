@@ -1,12 +1,12 @@
 """Judges say how likely a section is to hold the answer, from its title and summary."""
 
 import math
-from collections import OrderedDict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
+from cachetools import LRUCache
 from pydantic import BaseModel, JsonValue
 
 from app.document.hashing import text_hash
@@ -40,6 +40,7 @@ class Judge(Protocol):
 
 
 def describe(branch: Branch) -> str:
+    """Return what a judge is shown of a section."""
     subsections = "; ".join(child.node.title for child in branch.children[:SUBSECTIONS_SHOWN])
     lines = (branch.node.title, branch.node.summary, subsections and f"Subsections: {subsections}")
     return "\n".join(filter(None, lines))
@@ -69,7 +70,10 @@ class ChatJudge:
 
 
 def read_verdicts(given: JsonValue, count: int) -> list[float]:
-    """Models send a list, a map by number, or one number for all; some mark out of ten."""
+    """Return ``count`` verdicts from 0 to 1, out of a model's reply.
+
+    Models send a list, a map by number, or one number for all; some mark out of ten.
+    """
     if isinstance(given, dict):
         keys = [str(n) for n in range(1, count + 1)]
         given = [given.get(key, 0) for key in keys] if given.keys() & keys else []
@@ -102,8 +106,7 @@ class VerdictCache:
     """The most recently used verdicts, by query, judge and what the judge was shown."""
 
     def __init__(self, size: int = CACHE_SIZE) -> None:
-        self._size = size
-        self._verdicts: OrderedDict[str, float] = OrderedDict()
+        self._verdicts = LRUCache[str, float](size)
 
     async def rate(self, judge: Judge, query: str, siblings: Sequence[Branch]) -> list[float]:
         # The document's id keeps one collection's searches from being sensed in another's.
@@ -115,9 +118,5 @@ class VerdictCache:
         unknown = {key: b for key, b in zip(keys, siblings, strict=True) if key not in known}
         if unknown:
             known |= zip(unknown, await judge.rate(query, list(unknown.values())), strict=True)
-        for key, verdict in known.items():
-            self._verdicts[key] = verdict
-            self._verdicts.move_to_end(key)
-        while len(self._verdicts) > self._size:
-            self._verdicts.popitem(last=False)
+        self._verdicts.update(known)
         return [known[key] for key in keys]

@@ -11,7 +11,7 @@ from app.inference.chat import Chat
 from app.inference.metering import Meter, OutOfCalls
 from app.inference.models import RERANKER_PATIENCE, Models
 from app.search.options import TREE_SEARCH_CALLS, Strategy
-from app.search.recall import Probe
+from app.search.recall import PreparedQuery
 from app.search.results import Visit
 from app.search.tree import prefilter, walks
 from app.search.tree.judge import ChatJudge, Judge, RerankerJudge, VerdictCache
@@ -28,7 +28,7 @@ INHERITED = 0.8  # of a verdict, by the sections below it that were not judged t
 
 @dataclass(frozen=True, slots=True)
 class Navigation:
-    probe: Probe  # steered, or unchanged if the walk found nothing
+    prepared: PreparedQuery  # steered, or unchanged if the walk found nothing
     path: tuple[Visit, ...]
 
 
@@ -47,40 +47,53 @@ class Navigator:
         self._cache = VerdictCache()
 
     async def navigate(
-        self, probe: Probe, scope: Scope, strategy: Strategy, meter: Meter, notices: list[Notice]
+        self,
+        prepared: PreparedQuery,
+        scope: Scope,
+        strategy: Strategy,
+        meter: Meter,
+        notices: list[Notice],
     ) -> Navigation:
-        tops = await self._outline(probe, scope, notices)
+        """Walk the outline, and return the query steered to the sections that were chosen."""
+        tops = await self._outline(prepared, scope, notices)
         verdicts: dict[Branch, float] = {}
         weight = ChatJudge.weight if self._chat.model_ids else RerankerJudge.weight
         try:
             if tops:
-                await self._walk(probe.query.text, tops, strategy, meter, verdicts)
+                await self._walk(prepared.query.text, tops, strategy, meter, verdicts)
         except OutOfCalls as error:
             notices.append(Notice(error.code, f"The tree search stopped early. {error}"))
         except ModelFailed as error:
             notices.append(Notice("judge_failed", f"The tree search stopped early. {error}"))
         path = tuple(Visit(b.document_id, b.node.id, b.node.path, v) for b, v in verdicts.items())
         if chosen := spread_verdicts(verdicts):
-            recipe = replace(probe.recipe, routing=True, node_weight=weight)
-            return Navigation(replace(probe, chosen=chosen, recipe=recipe), path)
+            recipe = replace(prepared.recipe, routing=True, node_weight=weight)
+            return Navigation(replace(prepared, chosen=chosen, recipe=recipe), path)
         message = "The tree search chose no section, so these are the hybrid results."
         notices.append(Notice("tree_search_fallback", message))
-        return Navigation(probe, path)
+        return Navigation(prepared, path)
 
-    async def _outline(self, probe: Probe, scope: Scope, notices: list[Notice]) -> list[Branch]:
+    async def _outline(
+        self, prepared: PreparedQuery, scope: Scope, notices: list[Notice]
+    ) -> list[Branch]:
         async with self._database.snapshot() as snapshot:
             resolved = await snapshot.run(lambda connection: resolve(connection, scope))
-            scores = await self._narrow(snapshot, resolved, probe, notices)
+            scores = await self._narrow(snapshot, resolved, prepared, notices)
             if not scores and len(resolved.doc_keys) > MAX_DOCUMENTS:
                 return []  # a judge would be paid to read documents picked blindly
             return await snapshot.run(lambda connection: load_outline(connection, resolved, scores))
 
     async def _narrow(
-        self, snapshot: Snapshot, scope: ResolvedScope, probe: Probe, notices: list[Notice]
+        self,
+        snapshot: Snapshot,
+        scope: ResolvedScope,
+        prepared: PreparedQuery,
+        notices: list[Notice],
     ) -> Mapping[int, float]:
+        """Return the node scores of the first pre-filter that finds something."""
         for narrow in self._prefilters:
             try:
-                if scores := await narrow(snapshot, scope, probe):
+                if scores := await narrow(snapshot, scope, prepared):
                     return scores
             except Exception as error:
                 if narrow in prefilter.BUILT_IN:
@@ -116,7 +129,7 @@ class Navigator:
 
 
 def spread_verdicts(verdicts: Mapping[Branch, float]) -> dict[UUID, float]:
-    """A score for each section with text. An unopened section passes its verdict down."""
+    """Return a score for each section with text. An unopened section passes its verdict down."""
     chosen: dict[UUID, float] = {}
     for branch, verdict in verdicts.items():
         if verdict < MIN_VERDICT:

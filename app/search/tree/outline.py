@@ -16,6 +16,8 @@ CHILD_SHARE = 0.5  # of its best child's score, which a parent gains
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Branch:
+    """A node with its subtree, and how promising the pre-filter found it."""
+
     node: Node
     document_id: UUID
     prior: float  # from 0 to 1
@@ -34,7 +36,7 @@ class Branch:
 async def load_outline(
     connection: Connection, scope: ResolvedScope, scores: Mapping[int, float]
 ) -> list[Branch]:
-    """The tops of the best documents, or of the scope's chosen sections within them."""
+    """Return the tops of the best documents, or of the scope's chosen sections within them."""
     allowed = set(scope.doc_keys)
     ranked = (split_address(at)[0] for at in sorted(scores, key=lambda at: (-scores[at], at)))
     keys = [*dict.fromkeys(key for key in ranked if key in allowed)]

@@ -1,11 +1,11 @@
-"""Narrow the corpus before a judge is paid to read it."""
+"""Narrow the library before a judge is paid to read it."""
 
 from collections.abc import Mapping
 from importlib.metadata import entry_points
 from typing import Protocol
 
 from app.errors import SetupError
-from app.search.recall import Probe, nearest_signal, node_keywords
+from app.search.recall import PreparedQuery, nearest_signal, node_keywords
 from app.store.database import Snapshot
 from app.store.nearest import NODES
 from app.store.scope import ResolvedScope
@@ -16,17 +16,25 @@ ENTRY_POINTS = "mulu.prefilters"
 
 class PreFilter(Protocol):
     async def __call__(
-        self, snapshot: Snapshot, scope: ResolvedScope, probe: Probe
+        self, snapshot: Snapshot, scope: ResolvedScope, prepared: PreparedQuery
     ) -> Mapping[int, float]:
-        """Positive scores, on any scale, by the address of each promising node."""
+        """Return positive scores, on any scale, by the address of each promising node."""
 
 
-async def by_keywords(snapshot: Snapshot, scope: ResolvedScope, probe: Probe) -> dict[int, float]:
-    return (await node_keywords(snapshot, scope, probe)).top(DEPTH) if probe.recipe.keywords else {}
+async def by_keywords(
+    snapshot: Snapshot, scope: ResolvedScope, prepared: PreparedQuery
+) -> dict[int, float]:
+    return (
+        (await node_keywords(snapshot, scope, prepared)).top(DEPTH)
+        if prepared.recipe.keywords
+        else {}
+    )
 
 
-async def by_vectors(snapshot: Snapshot, scope: ResolvedScope, probe: Probe) -> dict[int, float]:
-    signal = await nearest_signal(snapshot, NODES, scope, probe, DEPTH)
+async def by_vectors(
+    snapshot: Snapshot, scope: ResolvedScope, prepared: PreparedQuery
+) -> dict[int, float]:
+    signal = await nearest_signal(snapshot, NODES, scope, prepared, DEPTH)
     if signal is None:
         return {}
     return {
@@ -38,7 +46,7 @@ BUILT_IN: tuple[PreFilter, ...] = (by_keywords, by_vectors)
 
 
 def installed() -> list[PreFilter]:
-    """Those that other packages register, then Mulu's. Each is tried until one finds something."""
+    """Return the pre-filters in the order to try them: other packages', then Mulu's."""
     own: list[PreFilter] = []
     for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name):
         try:

@@ -71,13 +71,16 @@ class _Arm:
         return any(arm.is_open_ended for arm in self.arms)
 
     def upper_bound(self, parent_visits: int) -> float:
-        """UCB1 (Auer et al., 2002)."""
+        """Return its UCB1 (Auer et al., 2002)."""
         bonus = math.sqrt(2 * math.log(parent_visits) / self.visits)
         return self.reward / self.visits + EXPLORATION * bonus
 
 
 async def mcts(trail: Trail, tops: Sequence[Branch], steps: int) -> None:
-    """Deterministic: a verdict stands in for the random playout, and ties go to the first."""
+    """Open sections by Monte Carlo tree search.
+
+    It is deterministic: a verdict stands in for the random playout, and ties go to the first.
+    """
     root = _Arm(tops, reward=1)
     for _ in range(steps):
         if not root.is_open_ended:
