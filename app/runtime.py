@@ -16,7 +16,8 @@ from app.errors import DatabaseAway, SetupError, UnreadableFile
 from app.formats.decoding import decode
 from app.formats.source import Source
 from app.indexing.library import Library
-from app.indexing.parts import Parts
+from app.indexing.model_change import ModelChange
+from app.indexing.pipeline import Pipeline
 from app.indexing.queues import JobQueue
 from app.indexing.queues.postgres import PostgresQueue
 from app.indexing.sandbox import Sandbox
@@ -41,7 +42,7 @@ class Runtime:
     models: Models
     sandbox: Sandbox
     tokenizer: Tokenizer
-    parts: Parts
+    queue: JobQueue
     library: Library
     searcher: Searcher
     answerer: Answerer
@@ -49,7 +50,7 @@ class Runtime:
 
 @asynccontextmanager
 async def open_runtime(settings: Settings, *, worker: bool) -> AsyncIterator[Runtime]:
-    """With ``worker``, documents are indexed in this process for as long as it is open."""
+    """Build the runtime. With ``worker``, this process indexes documents while it is open."""
     tokenizer = Tokenizer(_read_dictionary(settings))
     async with AsyncExitStack() as stack:
         database = await stack.enter_async_context(open_database(settings))
@@ -67,15 +68,25 @@ async def open_runtime(settings: Settings, *, worker: bool) -> AsyncIterator[Run
         )
         for part in (ledger, chat, models, queue, sandbox):
             stack.push_async_callback(part.close)
-        parts = Parts(settings, database, queue, sandbox, tokenizer, models, chat)
         searcher = Searcher(database, models, Navigator(database, models, chat), tokenizer)
         answerer = Answerer(settings, database, searcher, chat, Grounder(tokenizer, models))
-        if worker:
-            await stack.enter_async_context(_working(parts))
-        library = Library(parts)
-        yield Runtime(
-            settings, database, chat, models, sandbox, tokenizer, parts, library, searcher, answerer
+        library = Library(settings, database, queue, tokenizer)
+        runtime = Runtime(
+            settings, database, chat, models, sandbox, tokenizer, queue, library, searcher, answerer
         )
+        if worker:
+            await stack.enter_async_context(_working(build_worker(runtime)))
+        yield runtime
+
+
+def build_pipeline(runtime: Runtime) -> Pipeline:
+    settings, models = runtime.settings, runtime.models
+    change = ModelChange(runtime.database, models)
+    return Pipeline(settings, runtime.sandbox, runtime.tokenizer, models, change, runtime.chat)
+
+
+def build_worker(runtime: Runtime) -> Worker:
+    return Worker(runtime.settings, runtime.database, runtime.queue, build_pipeline(runtime))
 
 
 @asynccontextmanager
@@ -91,7 +102,7 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
 
 @asynccontextmanager
 async def database_url(settings: Settings) -> AsyncIterator[str]:
-    """The configured database or, for as long as this is open, the embedded one."""
+    """Yield the configured database's URL, or run the embedded one and yield that."""
     if url := reveal(settings.database_url):
         yield url
         return
@@ -127,7 +138,7 @@ async def database_url(settings: Settings) -> AsyncIterator[str]:
 
 
 def open_queue(settings: Settings, database: Database) -> JobQueue:
-    """Nothing is connected until it is used."""
+    """Return the configured queue, which connects when it is first used."""
     if url := reveal(settings.amqp_url):
         from app.indexing.queues.rabbitmq import RabbitQueue  # most starts need no AMQP client
 
@@ -136,9 +147,9 @@ def open_queue(settings: Settings, database: Database) -> JobQueue:
 
 
 @asynccontextmanager
-async def _working(parts: Parts) -> AsyncIterator[None]:
+async def _working(worker: Worker) -> AsyncIterator[None]:
     stop = asyncio.Event()
-    running = asyncio.create_task(Worker(parts).run(stop))
+    running = asyncio.create_task(worker.run(stop))
     try:
         yield
     finally:

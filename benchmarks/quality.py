@@ -42,10 +42,9 @@ RECIPES = {
 
 
 async def recalls(mulu: Runtime, corpus: Corpus, strategy: str, recipe: Recipe) -> list[float]:
-    parts = mulu.parts
-    navigator = Navigator(mulu.database, parts.models, parts.chat)
-    searcher = Searcher(mulu.database, parts.models, navigator, parts.tokenizer, recipe)
-    retrieve = await runner.retriever_for(strategy, corpus, searcher, parts.models, 5)
+    navigator = Navigator(mulu.database, mulu.models, mulu.chat)
+    searcher = Searcher(mulu.database, mulu.models, navigator, mulu.tokenizer, recipe)
+    retrieve = await runner.retriever_for(strategy, corpus, searcher, mulu.models, 5)
     outcomes = await runner.run_questions(corpus, retrieve, k=5, budget=BUDGET, step=lambda _: None)
     if fallbacks := {code for outcome in outcomes for code in outcome.fallbacks}:
         raise SystemExit(f"{strategy} fell back: {fallbacks}")

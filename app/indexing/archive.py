@@ -13,9 +13,7 @@ from app.errors import MuluError, NotFound
 from app.indexing import archive_format
 from app.indexing.archive_format import ArchivedSection, Entry, Listed
 from app.indexing.library import Library, revision_of
-from app.indexing.parts import Parts
 from app.indexing.pending import queue_revision
-from app.indexing.queues import dispatching
 from app.indexing.upload import Upload, check_collection
 from app.store import documents, revisions, trees
 from app.store.database import Connection, Database
@@ -43,7 +41,7 @@ class ImportReport:
 async def export_archive(database: Database, scope: Scope, target: IO[bytes]) -> None:
     async with database.connection() as connection:
         ids = await documents.list_ids(connection, scope)
-    exported, pending = [], []
+    exported, pending, version = [], [], archive_format.FIRST_VERSION
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for document_id in ids:
             try:
@@ -53,14 +51,15 @@ async def export_archive(database: Database, scope: Scope, target: IO[bytes]) ->
                 continue  # deleted meanwhile
             await asyncio.to_thread(archive_format.write_document, archive, entry, original)
             exported.append(Listed(entry.id, entry.filename))
+            version = max(version, archive_format.version_needed(entry))
             pending += [Listed(entry.id, update.filename)] if update else []
-        archive_format.write_manifest(archive, exported, pending)
+        archive_format.write_manifest(archive, version, exported, pending)
 
 
 async def _read_entry(
     connection: Connection, document_id: UUID
 ) -> tuple[Entry, bytes, Revision | None]:
-    """The version that serves, its file, and the update on its way that is left out, if one is.
+    """Return the version that serves, its file, and any pending update, which is left out.
 
     An update may yet fail. Corrections to the serving version go with it, even if they are pending.
     """
@@ -105,9 +104,11 @@ def _archived(node: Node) -> ArchivedSection:
 async def import_archive(
     library: Library, source: IO[bytes], collection: str | None
 ) -> ImportReport:
-    """Documents keep their ids where these are free. A bad one does not stop the rest."""
-    parts = library._parts
-    report, limit = ImportReport(), parts.settings.max_upload_mb << 20
+    """Queue an archive's documents, under their own ids where these are free.
+
+    A bad one does not stop the rest.
+    """
+    report, limit = ImportReport(), library.max_upload_bytes
     with await asyncio.to_thread(archive_format.open_archive, source) as archive:
         manifest = await asyncio.to_thread(archive_format.read_manifest, archive, limit)
         spoken_for = {listed.id for listed in manifest}
@@ -117,7 +118,7 @@ async def import_archive(
                     archive_format.read_document, archive, listed.id, limit
                 )
                 entry = replace(entry, collection=collection or check_collection(entry.collection))
-                document_id, is_new = await _store(parts, entry, upload, spoken_for)
+                document_id, is_new = await _store(library, entry, upload, spoken_for)
                 spoken_for.add(document_id)
             except MuluError as error:
                 if error.status >= 500:
@@ -129,11 +130,10 @@ async def import_archive(
 
 
 async def _store(
-    parts: Parts, entry: Entry, upload: Upload, spoken_for: Container[UUID]
+    library: Library, entry: Entry, upload: Upload, spoken_for: Container[UUID]
 ) -> tuple[UUID, bool]:
-    """The document's id here, and whether it is new."""
-    await parts.database.require_room(len(upload.data))
-    async with dispatching(parts.database, parts.queue) as outbox:
+    """Add the entry unless it is here. Returns its document's id, and whether that is new."""
+    async with library.adding(len(upload.data)) as outbox:
         connection = outbox.connection
         if found := await _already_here(connection, entry, upload, spoken_for):
             return found, False
@@ -155,7 +155,7 @@ async def _store(
 async def _already_here(
     connection: Connection, entry: Entry, upload: Upload, spoken_for: Container[UUID]
 ) -> UUID | None:
-    """The document that the entry is, or a copy of it that lacks nothing.
+    """Find the document that the entry is, or a copy of it that lacks nothing.
 
     Name and bytes do not make two documents one: they may differ in what users attached to them.
     Those ``spoken_for`` stand for other entries of the archive.
@@ -168,7 +168,7 @@ async def _already_here(
     for document_id in (id for id in found if id not in spoken_for):
         with contextlib.suppress(NotFound):  # deleted just now
             document = await documents.lock_document(connection, document_id)
-            revision = await revisions.get_revision(connection, document.standing_revision)
+            revision = await revisions.get_revision(connection, document.base_revision)
             described = entry.metadata.items() <= document.user_metadata.items()
             corrected = _edits(entry.amendments) <= _edits(revision.amendments)
             if described and corrected and entry.settings == revision.settings:

@@ -29,7 +29,9 @@ from app.store.revisions import IndexSettings
 T = TypeVar("T")
 
 FORMAT = "mulu-archive"
-VERSION = 1  # raise it when an older Mulu would lose something by importing the archive
+# Raise it when an older Mulu would lose something by importing the archive. Each archive states
+# the lowest version that holds all of it.
+FIRST_VERSION, VERSION = 1, 2
 MANIFEST = "manifest.json"
 
 # All that zipfile raises on damage, by the part of the file that is hit.
@@ -91,15 +93,25 @@ class _Manifest(_Header):
 _HEADER, _MANIFEST, _ENTRY = TypeAdapter(_Header), TypeAdapter(_Manifest), TypeAdapter(Entry)
 
 
+def version_needed(entry: Entry) -> int:
+    """Return the lowest version that holds the entry. Version 2 adds `settings.encoding`."""
+    return 2 if entry.settings.encoding else FIRST_VERSION
+
+
 def write_document(archive: zipfile.ZipFile, entry: Entry, original: bytes) -> None:
-    archive.writestr(f"documents/{entry.id}/document.json", _ENTRY.dump_json(entry, indent=1))
+    unset = None if entry.settings.encoding else {"settings": {"encoding"}}
+    described = _ENTRY.dump_json(entry, indent=1, exclude=unset)
+    archive.writestr(f"documents/{entry.id}/document.json", described)
     archive.writestr(f"documents/{entry.id}/original", original)
 
 
 def write_manifest(
-    archive: zipfile.ZipFile, documents: Sequence[Listed], pending_updates: Sequence[Listed]
+    archive: zipfile.ZipFile,
+    version: int,
+    documents: Sequence[Listed],
+    pending_updates: Sequence[Listed],
 ) -> None:
-    manifest = _Manifest(FORMAT, VERSION, app.__version__, documents, pending_updates)
+    manifest = _Manifest(FORMAT, version, app.__version__, documents, pending_updates)
     archive.writestr(MANIFEST, _MANIFEST.dump_json(manifest, indent=1))
 
 
@@ -111,7 +123,7 @@ def open_archive(source: IO[bytes]) -> zipfile.ZipFile:
 
 
 def read_manifest(archive: zipfile.ZipFile, limit: int) -> Sequence[Listed]:
-    """``limit`` bounds the bytes of each member, as unpacked."""
+    """List the archive's documents. ``limit`` bounds the bytes of each member, as unpacked."""
     data = _member(archive, MANIFEST, limit)
     header = _parse(_HEADER, MANIFEST, data)
     if header.format != FORMAT:
@@ -134,7 +146,9 @@ def read_document(archive: zipfile.ZipFile, document_id: UUID, limit: int) -> tu
         storable(entry.metadata, room=limit)
     except ValueError as error:
         raise _bad(f"The metadata in the archive's {described} {error}") from None
-    upload = Upload.check(entry.filename, _member(archive, original, limit))
+    upload = Upload.check(
+        entry.filename, _member(archive, original, limit), entry.settings.encoding
+    )
     if upload.sha256 != entry.sha256:
         raise _bad(f"The archive's {original} is not the file that was exported")
     return entry, upload
@@ -167,7 +181,7 @@ def _parse(shape: TypeAdapter[T], name: str, data: bytes) -> T:
 
 
 def _check_storable(fields: object) -> None:
-    """PostgreSQL's JSON holds no NUL, no lone surrogate and no number that is not finite."""
+    """Refuse what PostgreSQL's JSON cannot hold: NUL, lone surrogates, NaN and infinity."""
 
     def refuse(constant: str) -> NoReturn:
         raise ValueError(f"it holds {constant}")

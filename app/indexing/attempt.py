@@ -1,29 +1,28 @@
-"""One try at a job: run its step, keep its lease alive, and record how it ended."""
+"""One try at a job: run its turn, keep its lease alive, and record how it ended."""
 
 import asyncio
 import contextlib
 import logging
+from collections.abc import Awaitable, Callable
 
 from app import telemetry
 from app.errors import DatabaseAway, NotFound
-from app.indexing.enriching_step import enrich
-from app.indexing.failures import WorkerKilled, record_failure
-from app.indexing.model_change import ModelChange
-from app.indexing.parts import LeaseLost, Parts
-from app.indexing.reading_step import read_and_publish
-from app.store import jobs
-from app.store.jobs import Job, Lane
+from app.indexing.failures import RetryPolicy, WorkerKilled, record_failure
+from app.indexing.lease import Lease, LeaseLost, heartbeat_seconds
 
 log = logging.getLogger(__name__)
 
+Turn = Callable[[], Awaitable[None]]
 
-async def attempt(parts: Parts, change: ModelChange, job: Job) -> None:
-    """Ends soon after the lease is lost. If it is cancelled, the job is handed back."""
+
+async def attempt(lease: Lease, turn: Turn, retries: RetryPolicy) -> None:
+    """Run the turn until it ends or the lease is lost. If cancelled, hand the job back."""
+    job = lease.job
     telemetry.job_id.set(f"{job.document_id}/{job.lease.hex[:8]}")
-    work = asyncio.create_task(_work(parts, change, job))
+    work = asyncio.create_task(_outcome_of(lease, turn, retries))
     outcome = "superseded"
     try:
-        await _renew_while_running(parts, job, work)
+        await _renew_while_running(lease, work)
         if work.done():
             outcome = work.result()
     except asyncio.CancelledError:
@@ -34,37 +33,31 @@ async def attempt(parts: Parts, change: ModelChange, job: Job) -> None:
         await asyncio.wait([work])
         if outcome == "interrupted":
             with contextlib.suppress(DatabaseAway):
-                await parts.database.run(lambda c: jobs.postpone(c, job, 0, failed=False))
+                await lease.hand_back()
         telemetry.JOBS.labels(job.lane, outcome).inc()
         log.debug("A %s step ended: %s", job.lane, outcome)
 
 
-async def _renew_while_running(parts: Parts, job: Job, work: asyncio.Task[str]) -> None:
-    while not (await asyncio.wait([work], timeout=parts.pulse))[0]:
+async def _renew_while_running(lease: Lease, work: asyncio.Task[str]) -> None:
+    pause = heartbeat_seconds(lease.seconds)
+    while not (await asyncio.wait([work], timeout=pause))[0]:
         with contextlib.suppress(DatabaseAway):
-            if not await parts.database.run(lambda c: jobs.renew(c, job, parts.settings.job_lease)):
-                await asyncio.wait([work], timeout=parts.pulse / 2)  # it may just have handed over
+            if not await lease.renew():
+                await asyncio.wait([work], timeout=pause / 2)  # it may just have ended its turn
                 return
 
 
-async def _work(parts: Parts, change: ModelChange, job: Job) -> str:
+async def _outcome_of(lease: Lease, turn: Turn, retries: RetryPolicy) -> str:
     try:
-        await _step(parts, change, job)
+        if lease.job.crashes >= retries.attempts:
+            raise WorkerKilled(
+                f"The worker died {lease.job.crashes} times while indexing this file, perhaps for "
+                "lack of memory. Split the file or give the worker more, then retry."
+            )
+        await turn()
     except (LeaseLost, NotFound):
         return "superseded"
     except Exception as error:
-        await record_failure(parts, job, error)
+        await record_failure(lease, error, retries)
         return "failed"
     return "done"
-
-
-async def _step(parts: Parts, change: ModelChange, job: Job) -> None:
-    if job.crashes >= parts.settings.job_attempts:
-        raise WorkerKilled(
-            f"The worker died {job.crashes} times while indexing this file, perhaps for lack "
-            "of memory. Split the file or give the worker more, then retry."
-        )
-    if job.lane is Lane.ENRICH:
-        await enrich(parts, change, job)
-    else:
-        await read_and_publish(parts, job)

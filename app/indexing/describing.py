@@ -2,22 +2,24 @@
 
 import asyncio
 import io
-from collections.abc import Sequence
 from functools import partial
 
 from pydantic import BaseModel
 
+from app.document.language import is_chinese
 from app.document.reading import Image
-from app.errors import ModelFailed
+from app.indexing.findings import NOTHING, OUT_OF_TIME, Additions, Findings
+from app.indexing.lease import Lease
 from app.indexing.model_calls import ModelCalls
-from app.indexing.parts import Parts
-from app.inference.metering import Meter
+from app.indexing.sandbox import Sandbox
 from app.inference.prompt import Message, Prompt
 from app.inference.replies import Line
+from app.store import revisions
 from app.store.database import together
 from app.store.documents import Document
-from app.store.images import get_image
+from app.store.images import get_image, list_image_ids
 
+MAX_DESCRIPTION = 1000  # characters
 MAX_SIDE = 1280
 MIN_SIDE = 64  # smaller pictures are icons and rules
 
@@ -33,42 +35,43 @@ class _Description(BaseModel):
 
 
 async def describe_figures(
-    parts: Parts,
-    document: Document,
-    images: Sequence[str],
-    chinese: bool,
-    failures: list[ModelFailed],
-) -> dict[str, str]:
-    """By image id. One that fails is left out, and its reason added to ``failures``."""
-    calls = ModelCalls(parts, document, parts.settings.vision_model)
-    asked = _INSTRUCTIONS.format(language="Chinese" if chinese else "English")
+    lease: Lease, document: Document, calls: ModelCalls, sandbox: Sandbox
+) -> Findings:
+    """Describe the live revision's figures that have no description yet."""
+    async with lease.transaction() as outbox:
+        revision = await revisions.get_revision(outbox.connection, document.require_live())
+        image_ids = await list_image_ids(outbox.connection, document.id)
+        if not (new := [id for id in image_ids if id not in revision.amendments.figures]):
+            return NOTHING
+        text = await revisions.get_text(outbox.connection, revision.id)
+    asked = _INSTRUCTIONS.format(language="Chinese" if is_chinese(text) else "English")
     reader = asyncio.Lock()  # one reader process is enough to shrink pictures
-    described = {}
 
-    async def ask(image_id: str, meter: Meter) -> _Description:
-        stored = await parts.database.run(lambda c: get_image(c, document.id, image_id))
+    async def ask(image_id: str) -> _Description:
+        stored = await lease.database.run(lambda c: get_image(c, document.id, image_id))
         async with reader:
-            image = await parts.sandbox.run(partial(shrink, stored))
+            image = await sandbox.run(partial(shrink, stored))
         if image is None:
             return _Description(description="")
         prompt = Prompt("figure", [Message("user", asked, image)], json=True)
-        return await parts.chat.json(prompt, meter, _Description)
+        return await calls.send(prompt, _Description)
 
-    async def describe(image_id: str) -> None:
-        try:
-            reply = await calls.once(
-                [asked, image_id], _Description, image_id, partial(ask, image_id)
-            )
-            described[image_id] = reply.description[:1000]
-        except ModelFailed as error:
-            failures.append(error)
-
-    await together(*map(describe, images))
-    return described
+    replies = await together(
+        *(calls.cached([asked, id], _Description, id, partial(ask, id)) for id in new)
+    )
+    if calls.out_of_time:
+        return OUT_OF_TIME
+    described = {
+        id: reply.description[:MAX_DESCRIPTION]
+        for id, reply in zip(new, replies, strict=True)
+        if reply
+    }
+    additions = Additions(figures=described) if any(described.values()) else None
+    return Findings(additions, calls.failure("The figure descriptions are incomplete."))
 
 
 def shrink(image: Image) -> Image | None:
-    """A JPEG of a size that vision models take; None if too small or broken to describe."""
+    """Return a JPEG of a size that vision models take; None if too small or broken to describe."""
     from PIL import Image as Pillow
 
     try:

@@ -1,10 +1,11 @@
-"""What becomes of a job whose step has failed: another try, or a status with the reason."""
+"""What becomes of a job whose turn has failed: another try, or a status with the reason."""
 
 import asyncio
 import logging
+from dataclasses import dataclass, replace
 
 from app.errors import DatabaseAway, ModelFailed, MuluError
-from app.indexing.parts import LeaseLost, Parts
+from app.indexing.lease import Lease, LeaseLost, heartbeat_seconds
 from app.indexing.pending import fail_reading
 from app.indexing.queues import Outbox
 from app.indexing.sandbox import ReaderDied
@@ -18,6 +19,12 @@ log = logging.getLogger(__name__)
 MAX_BACKOFF = 600
 # An outage is seldom the file's fault, but a file can be what fills the database's disk.
 OUTAGE_TRIES = 10
+
+
+@dataclass(frozen=True, slots=True)
+class RetryPolicy:
+    attempts: int
+    first_pause: float  # seconds
 
 
 class WorkerKilled(MuluError):
@@ -34,7 +41,7 @@ def backoff(first: float, failures: int) -> float:
 
 
 def tries_allowed(error: MuluError, attempts: int) -> int:
-    """How many failures it takes before the document shows the error."""
+    """Return how many failures it takes before the document shows the error."""
     if isinstance(error, DatabaseAway):
         return max(attempts, OUTAGE_TRIES)
     if error.code in ("model_unavailable", UNUSABLE):  # a download has had its own retries
@@ -43,24 +50,30 @@ def tries_allowed(error: MuluError, attempts: int) -> int:
 
 
 def may_pass(error: MuluError) -> bool:
-    """A model may come back at any time, so vectors and summaries are never given up. Unusable
-    replies are, since each try is paid for."""
+    """Tell whether a later try may succeed.
+
+    A model may come back at any time, so vectors and summaries are never given up. Unusable
+    replies are, since each try is paid for.
+    """
     passing = isinstance(error, ModelFailed | ReaderDied | Unexpected | DatabaseAway)
     return passing and error.code != UNUSABLE
 
 
-async def record_failure(parts: Parts, job: Job, cause: Exception) -> None:
-    """Waits for the database if need be: a lease left to run out would count as a crash."""
+async def record_failure(lease: Lease, cause: Exception, retries: RetryPolicy) -> None:
+    """Postpone the job, or give its document the error.
+
+    This waits for the database if need be: a lease left to run out would count as a crash.
+    """
     error = _explain(cause)
     while True:
         try:
-            async with parts.fenced(job) as outbox:
-                await _record(parts, outbox, job, error)
+            async with lease.transaction() as outbox:
+                await _record(outbox, lease.job, error, retries)
             return
         except LeaseLost:
             return
         except DatabaseAway:
-            await asyncio.sleep(parts.pulse)
+            await asyncio.sleep(heartbeat_seconds(lease.seconds))
 
 
 def _explain(cause: Exception) -> MuluError:
@@ -71,14 +84,14 @@ def _explain(cause: Exception) -> MuluError:
     return Unexpected(f"Indexing failed unexpectedly ({type(cause).__name__}); see the log.")
 
 
-async def _record(parts: Parts, outbox: Outbox, job: Job, error: MuluError) -> None:
-    connection, settings = outbox.connection, parts.settings
-    delay = backoff(settings.job_backoff, job.failures)
-    if job.failures + 1 < tries_allowed(error, settings.job_attempts):
-        await jobs.postpone(connection, job, delay, failed=True)
-        return
+async def _record(outbox: Outbox, job: Job, error: MuluError, retries: RetryPolicy) -> None:
+    connection, delay = outbox.connection, backoff(retries.first_pause, job.failures)
     document = await documents.get_document(connection, job.document_id)
-    if job.lane is not Lane.ENRICH:
+    if not document.pending_revision:  # a slow reading may have moved it to another lane
+        job = replace(job, lane=Lane.ENRICH)
+    if job.failures + 1 < tries_allowed(error, retries.attempts):
+        await jobs.postpone(connection, job, delay, failed=True)
+    elif document.pending_revision:
         mishap = may_pass(error) or isinstance(error, WorkerKilled)
         await fail_reading(outbox, document, error, worth_retrying=mishap)
     elif isinstance(error, WorkerKilled):

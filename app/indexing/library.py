@@ -8,17 +8,19 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from uuid import UUID, uuid4
 
+from app.config import Settings
 from app.document.amendments import Amendments
+from app.document.terms import Tokenizer
 from app.errors import MuluError, NotAvailable, NotFound, TooMany
-from app.indexing.parts import Parts
+from app.indexing.parts import current_code_versions
 from app.indexing.pending import cancel_reading, queue_revision, resume
-from app.indexing.queues import Outbox, dispatching
+from app.indexing.queues import JobQueue, Outbox, dispatching
 from app.indexing.upload import SettingsChange, Upload
 from app.store import documents, jobs, revisions
-from app.store.database import Connection
+from app.store.database import Connection, Database
 from app.store.documents import Document, Status
 from app.store.jobs import Lane
-from app.store.revisions import IndexSettings, Metadata, Revision, Versions
+from app.store.revisions import Cause, CodeVersions, IndexSettings, Metadata, Revision
 from app.store.scope import EVERYTHING, Scope
 
 _UNCHANGED = SettingsChange()
@@ -43,21 +45,29 @@ class Placement:
 
 
 class Library:
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(
+        self, settings: Settings, database: Database, queue: JobQueue, tokenizer: Tokenizer
+    ) -> None:
+        self.max_upload_bytes = settings.max_upload_mb << 20
+        self._max_queue_depth = settings.max_queue_depth
+        self._database = database
+        self._queue = queue
+        self._tokenizer = tokenizer
 
     @property
-    def versions(self) -> Versions:
-        """Of the code that indexes a document now."""
-        return self._parts.versions
+    def versions(self) -> CodeVersions:
+        """The versions of the code that indexes a document now."""
+        return current_code_versions(self._tokenizer)
 
     async def add(
         self, upload: Upload, placement: Placement, settings: SettingsChange = _UNCHANGED
     ) -> tuple[UUID, bool]:
-        """The document's id, and whether it is new: the same name and bytes are stored once."""
+        """Store a file and queue it. Returns its document's id, and whether that is new.
+
+        The same name and bytes are stored once.
+        """
         metadata = placement.metadata
-        await self._parts.database.require_room(len(upload.data))
-        async with dispatching(self._parts.database, self._parts.queue) as outbox:
+        async with self.adding(len(upload.data)) as outbox:
             if found := await _lock_same_file(outbox.connection, upload, placement):
                 document_id = found.id
                 # An upload never overwrites, so it leaves a newer version on its way alone.
@@ -65,7 +75,7 @@ class Library:
                     await self._revise(outbox, found, upload, settings, metadata)
                     metadata = None if found.searchable else metadata  # it went with the file
             else:
-                await self._admit(outbox)
+                await self._require_queue_room(outbox)
                 document_id = uuid4()
                 chosen = settings.over(IndexSettings())
                 first = revision_of(upload, document_id, 1, chosen, Amendments())
@@ -110,18 +120,19 @@ class Library:
     ) -> UUID | None:
         """Index the stored original again if older code indexed it. Returns what was queued."""
         async with self.revising(document_id, access) as (outbox, document):
-            current = self._parts.versions
             if document.pending_revision or not (force or self.is_stale(document)):
                 return None
-            revision = await revisions.get_revision(outbox.connection, document.standing_revision)
-            reread = force or not document.versions or document.versions.reader != current.reader
-            return await queue_revision(outbox, replace(revision, id=uuid4(), reread=reread))
+            revision = await revisions.get_revision(outbox.connection, document.base_revision)
+            same_reader = document.versions and document.versions.reader == self.versions.reader
+            reread = force or not same_reader
+            again = revision.successor(Cause.REINDEX, revision.amendments, reread=reread)
+            return await queue_revision(outbox, again)
 
     def is_stale(self, document: Document) -> bool:
-        return document.versions not in (None, self._parts.versions)
+        return document.versions not in (None, self.versions)
 
     async def retry(self, document_id: UUID, access: Scope) -> UUID:
-        """Returns the revision that is tried again."""
+        """Take up a failed or partial document. Returns the revision that is tried again."""
         async with self.revising(document_id, access) as (outbox, document):
             if document.status not in (Status.FAILED, Status.PARTIAL):
                 raise NotAvailable(
@@ -152,10 +163,10 @@ class Library:
             await documents.delete_document(outbox.connection, document_id)
 
     async def wait(self, document_id: UUID, until: Wait) -> tuple[Document, bool]:
-        """The document, and whether its latest revision got that far in the time allowed."""
+        """Wait for the latest revision. Returns the document, and whether it got that far."""
         deadline, pause = time.monotonic() + WAIT_SECONDS[until], 0.01
         while True:
-            async with self._parts.database.connection() as connection:
+            async with self._database.connection() as connection:
                 document = await documents.get_document(connection, document_id)
             searchable = document.is_published and until is Wait.SEARCHABLE
             reached = searchable or document.status is Status.READY
@@ -165,11 +176,18 @@ class Library:
             await asyncio.sleep(pause := min(pause * 1.3, 0.25))
 
     @asynccontextmanager
+    async def adding(self, size: int) -> AsyncIterator[Outbox]:
+        """Open a transaction in which to add a document, if the disk has room for it."""
+        await self._database.require_room(size)
+        async with dispatching(self._database, self._queue) as outbox:
+            yield outbox
+
+    @asynccontextmanager
     async def revising(
         self, document_id: UUID, access: Scope, size: int = 0
     ) -> AsyncIterator[tuple[Outbox, Document]]:
-        """A change that has the document indexed, and so takes room on the disk."""
-        await self._parts.database.require_room(size)
+        """Lock a document in order to queue a revision, if the disk has room for one."""
+        await self._database.require_room(size)
         async with self._changing(document_id, access) as locked:
             yield locked
 
@@ -177,7 +195,7 @@ class Library:
     async def _changing(
         self, document_id: UUID, access: Scope
     ) -> AsyncIterator[tuple[Outbox, Document]]:
-        async with dispatching(self._parts.database, self._parts.queue) as outbox:
+        async with dispatching(self._database, self._queue) as outbox:
             yield outbox, await documents.lock_document(outbox.connection, document_id, access)
 
     async def _revise(
@@ -194,13 +212,14 @@ class Library:
         """
         connection = outbox.connection
         latest = await revisions.get_revision(connection, document.latest_revision)
-        standing = await revisions.get_revision(connection, document.standing_revision)
-        settings = change.over(standing.settings)
+        base = await revisions.get_revision(connection, document.base_revision)
+        encoding = await _encoding_given_for(connection, document, upload.sha256)
+        settings = change.over(replace(base.settings, encoding=encoding))
         wanted, target = (upload.sha256, upload.filename, settings), latest.id
         differs = wanted != latest.source
         if differs:
-            await self._admit(outbox)
-            version, amendments = document.version_for(upload.sha256), standing.amendments
+            await self._require_queue_room(outbox)
+            version, amendments = document.version_for(upload.sha256), base.amendments
             if version > document.version and not amendments.proposed:
                 amendments = replace(amendments, proposed=None)  # worth asking a model again
             revision = revision_of(upload, document.id, version, settings, amendments)
@@ -212,14 +231,14 @@ class Library:
             if metadata is not None:
                 await documents.describe_document(connection, document.id, metadata=metadata)
         else:
-            earlier = standing.metadata if document.pending_revision else None
+            earlier = base.metadata if document.pending_revision else None
             await revisions.set_metadata(
                 connection, target, earlier if metadata is None else metadata
             )
         return differs
 
-    async def _admit(self, outbox: Outbox) -> None:
-        limit = self._parts.settings.max_queue_depth
+    async def _require_queue_room(self, outbox: Outbox) -> None:
+        limit = self._max_queue_depth
         if (await jobs.backlog(outbox.connection, (Lane.READ, Lane.READ_LARGE))).jobs >= limit:
             raise TooMany(
                 f"{limit} files are already waiting to be read. Try again later, or add workers.",
@@ -239,6 +258,19 @@ async def _lock_same_file(
         return None
 
 
+async def _encoding_given_for(
+    connection: Connection, document: Document, sha256: str
+) -> str | None:
+    """Return the encoding of the pending or live revision with these bytes, if there is one.
+
+    An encoding describes one file, so unlike the other settings it does not pass to another.
+    """
+    found = await revisions.list_pending(connection, document.id)
+    if document.live_revision:
+        found.append(await revisions.get_revision(connection, document.live_revision))
+    return next((r.settings.encoding for r in found if r.sha256 == sha256), None)
+
+
 def revision_of(
     upload: Upload, document_id: UUID, version: int, settings: IndexSettings, amendments: Amendments
 ) -> Revision:
@@ -246,6 +278,7 @@ def revision_of(
         id=uuid4(),
         document_id=document_id,
         version=version,
+        cause=Cause.UPLOAD,
         filename=upload.filename,
         sha256=upload.sha256,
         size=len(upload.data),

@@ -3,85 +3,121 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+
+from pydantic import JsonValue
 
 from app.document.hashing import text_hash
 from app.errors import ModelFailed
-from app.indexing.parts import Parts, TurnOver
-from app.inference.chat import Shape
+from app.inference.chat import Chat, Shape
 from app.inference.endpoint import REFUSED
 from app.inference.metering import Meter
 from app.inference.prompt import Prompt
 from app.inference.replies import UNUSABLE
-from app.store import summaries
+from app.store import model_outputs
+from app.store.database import Database
 from app.store.documents import Document
 
-Ask = Callable[[Meter], Awaitable[Shape]]
+Ask = Callable[[], Awaitable[Shape]]
 
 TURN_SECONDS = 30
 GIVE_UP_AFTER = 8  # bad replies without one good: the model cannot do this, and each try is paid
 
 
 class ModelCalls:
-    """One turn's calls. A prompt that fails by itself raises UNUSABLE, and the others go on."""
+    """The calls of one stage in one turn.
 
-    def __init__(self, parts: Parts, document: Document, model_id: str | None = None) -> None:
-        self._parts = parts
+    A call returns None if it failed, or if the turn's time was up before it began. The other calls
+    go on, and ``out_of_time`` and ``failure`` tell afterwards what happened.
+    """
+
+    def __init__(
+        self,
+        chat: Chat,
+        database: Database,
+        document: Document,
+        concurrency: int,
+        model_id: str | None = None,
+    ) -> None:
+        self.model = chat.resolve(model_id)
+        self.out_of_time = False
+        self._chat = chat
+        self._database = database
         self._document = document
-        self.model = parts.chat.resolve(model_id)
         self._meter = Meter(self.model, document_id=document.id)
         self._deadline = time.monotonic() + TURN_SECONDS
-        self._slots = asyncio.Semaphore(parts.settings.llm_concurrency)
-        self._outage: ModelFailed | None = None
-        self._good = self._bad = 0
+        self._slots = asyncio.Semaphore(concurrency)
+        self._failures: list[ModelFailed] = []
+        self._given_up: ModelFailed | None = None
+        self._has_good_reply = False
 
-    async def json(self, prompt: Prompt, shape: type[Shape], subject: str) -> Shape:
+    async def json(self, prompt: Prompt, shape: type[Shape], subject: str) -> Shape | None:
+        """Return the reply to a prompt of text, from the cache if it is there."""
         said = [message.content for message in prompt.messages]
-        return await self.once(
-            said, shape, subject, lambda meter: self._parts.chat.json(prompt, meter, shape)
-        )
+        return await self.cached(said, shape, subject, partial(self.send, prompt, shape))
 
-    async def once(
-        self, about: Sequence[str], shape: type[Shape], subject: str, ask: Ask[Shape]
-    ) -> Shape:
-        """``about`` is all that the reply depends on, besides the model.
+    async def send(self, prompt: Prompt, shape: type[Shape]) -> Shape:
+        """Call the model, at the document's expense. For use within ``cached``."""
+        return await self._chat.json(prompt, self._meter, shape)
+
+    async def cached(
+        self, inputs: Sequence[str], shape: type[Shape], subject: str, ask: Ask[Shape]
+    ) -> Shape | None:
+        """Return the reply that is cached for these inputs and this model, or else ask for one.
 
         The reply is kept for as long as the document holds ``subject``.
         """
-        key = text_hash(self.model, *about)
+        key = text_hash(self.model, *inputs)
         async with self._slots:
             try:
-                reply = await self._cached(key, shape) or await self._ask(key, subject, ask)
+                reply = await self._look_up(key, shape) or await self._ask(key, subject, ask)
             except ModelFailed as error:
-                self._bad += 1
-                hopeless = not self._good and self._bad >= GIVE_UP_AFTER
+                self._failures.append(error)
+                hopeless = not self._has_good_reply and len(self._failures) >= GIVE_UP_AFTER
                 if error.code != UNUSABLE or hopeless:  # a thousand more failures would say no more
-                    self._outage = error
-                raise
-        self._good += 1
+                    self._given_up = error
+                return None
+        self._has_good_reply |= reply is not None
         return reply
 
-    async def _cached(self, key: str, shape: type[Shape]) -> Shape | None:
-        async with self._parts.database.connection() as connection:
-            output = await summaries.cached_output(connection, key, self._document.id)
+    @property
+    def met_outage(self) -> bool:
+        return any(failure.code != UNUSABLE for failure in self._failures)
+
+    def failure(self, outcome: str) -> ModelFailed | None:
+        """Sum up the failed calls as one error that opens with ``outcome``. None if none failed.
+
+        An outage outranks an unusable reply, since it makes the job worth trying again.
+        """
+        if not self._failures:
+            return None
+        worst = min(self._failures, key=lambda failure: failure.code == UNUSABLE)
+        return ModelFailed(f"{outcome} {worst}", code=worst.code)
+
+    async def _look_up(self, key: str, shape: type[Shape]) -> Shape | None:
+        async with self._database.connection() as connection:
+            output = await model_outputs.cached_output(connection, key, self._document.id)
         if isinstance(output, str):
             raise ModelFailed(output, code=UNUSABLE)
         return None if output is None else shape.model_validate(output)
 
-    async def _ask(self, key: str, subject: str, ask: Ask[Shape]) -> Shape:
-        if self._outage:
-            raise self._outage
+    async def _ask(self, key: str, subject: str, ask: Ask[Shape]) -> Shape | None:
+        if self._given_up:
+            raise self._given_up
         if time.monotonic() > self._deadline and self._meter.started:
-            raise TurnOver
-        database, document = self._parts.database, self._document
+            self.out_of_time = True
+            return None
         try:
-            reply = await ask(self._meter)
+            reply = await ask()
         except ModelFailed as error:
             # A refusal is about this text: a content filter, or a context too small for it.
             if error.code not in (UNUSABLE, REFUSED):
                 raise
-            reason = str(error)  # kept, so that every later turn does not pay to fail again
-            await database.run(lambda c: summaries.cache_output(c, key, document, subject, reason))
-            raise ModelFailed(reason, code=UNUSABLE) from None
-        output = reply.model_dump(mode="json")
-        await database.run(lambda c: summaries.cache_output(c, key, document, subject, output))
+            await self._keep(key, subject, str(error))  # or each later turn would pay to fail again
+            raise ModelFailed(str(error), code=UNUSABLE) from None
+        await self._keep(key, subject, reply.model_dump(mode="json"))
         return reply
+
+    async def _keep(self, key: str, subject: str, output: JsonValue) -> None:
+        async with self._database.connection() as connection:
+            await model_outputs.cache_output(connection, key, self._document, subject, output)

@@ -7,10 +7,10 @@ from uuid import UUID
 
 import numpy as np
 
-from app.indexing.parts import Parts
 from app.inference.embedder import Embedder, Passage, normalise
+from app.inference.models import Models
 from app.store import chunks, embedding_models, jobs, vector_index, vectors
-from app.store.database import Connection
+from app.store.database import Connection, Database
 from app.store.embedding_models import EmbeddingModel
 from app.store.jobs import Lane
 
@@ -31,16 +31,17 @@ LONG_WAIT_SECONDS = 10
 
 
 class ModelChange:
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
+    def __init__(self, database: Database, models: Models) -> None:
+        self._database = database
+        self._models = models
         self._registering = asyncio.Lock()
         self._registered = False
         self._tidied_for: list[int] = []
         self._queue_length = 0
 
     async def models(self) -> list[EmbeddingModel]:
-        """The models that documents need vectors in, the active one first."""
-        if self._parts.models.wanted is None:
+        """Return the models that documents need vectors in, the active one first."""
+        if self._models.wanted is None:
             return []
         async with self._registering:
             while not self._registered:
@@ -53,10 +54,10 @@ class ModelChange:
         if not models:
             return
         target = models[-1]
-        async with self._parts.database.connection() as connection:
+        async with self._database.connection() as connection:
             waiting = await embedding_models.unembedded_documents(connection, target.id)
             await self._top_up_queue(connection, waiting)
-        async with self._parts.database.dedicated() as connection:
+        async with self._database.dedicated() as connection:
             if not await vector_index.take_maintenance_lock(connection):
                 return
             if target.state == "active" or not waiting:
@@ -67,7 +68,7 @@ class ModelChange:
                         log.info("Searches now use the embedding model %s", target.name)
             elif self._tidied_for != (ids := [model.id for model in models]):
                 await vector_index.drop_retired_vectors(connection)
-                self._parts.models.keep_only([model.spec for model in models])
+                self._models.keep_only([model.spec for model in models])
                 self._tidied_for = ids
 
     async def _top_up_queue(self, connection: Connection, waiting: Sequence[UUID]) -> None:
@@ -85,13 +86,16 @@ class ModelChange:
             await jobs.schedule_idle(connection, waiting, room)
 
     async def _stored(self) -> list[EmbeddingModel]:
-        stored = await self._parts.database.run(embedding_models.list_models)
-        self._parts.models.follow(embedding_models.target_of(stored))
+        stored = await self._database.run(embedding_models.list_models)
+        self._models.follow(embedding_models.target_of(stored))
         return stored
 
     async def _register(self) -> bool:
-        """False if it was the library's own model, and the library moved on while that loaded."""
-        database, models = self._parts.database, self._parts.models
+        """Record the wanted model as the one that the library moves to.
+
+        Returns False if it was the library's own model, and the library moved on while that loaded.
+        """
+        database, models = self._database, self._models
         await self._stored()
         wanted = models.wanted
         assert wanted is not None
@@ -117,8 +121,8 @@ class ModelChange:
         return True
 
     async def _reproduces(self, embedder: Embedder, model: EmbeddingModel) -> bool:
-        """Whether the embedder gives a stored chunk the vector that the model gave it."""
-        async with self._parts.database.reading() as connection:
+        """Tell whether the embedder gives a stored chunk the vector that the model gave it."""
+        async with self._database.reading() as connection:
             if (sample := await vectors.sample_vector(connection, model.id)) is None:
                 return True
             address, stored = sample

@@ -12,7 +12,7 @@ from app.indexing.queues import Outbox
 from app.store import documents, jobs, revisions
 from app.store.documents import Document, Progress, Status
 from app.store.jobs import Lane, Ticket
-from app.store.revisions import Revision
+from app.store.revisions import Cause, Revision
 
 LARGE_FILE = 2 << 20
 MAX_PENDING = 8  # besides the first; a client may send versions faster than they are read
@@ -24,25 +24,12 @@ async def queue_revision(outbox: Outbox, revision: Revision, data: bytes | None 
     await revisions.add_revision(connection, revision, data)
     crowded = (await revisions.list_pending(connection, revision.document_id))[MAX_PENDING:-1]
     # The newest correction holds all those before it, and must outlive the files that fail.
-    newest_correction = next((r for r in crowded if not r.reread), None)
+    newest_correction = next((r for r in crowded if r.cause is Cause.CORRECTION), None)
     await revisions.delete_revisions(connection, [r.id for r in crowded if r != newest_correction])
     await revisions.set_latest(connection, revision.document_id, revision.id)
     await documents.set_status(connection, revision.document_id, Status.QUEUED, Progress("queued"))
     await _schedule_reading(outbox, revision)
     return revision.id
-
-
-async def queue_enriched(outbox: Outbox, document: Document, revision: Revision) -> None:
-    """Queue the live revision again, with what OCR or a model has added.
-
-    An update that has failed stays the latest, so its reason is still shown and it can be retried.
-    """
-    await documents.end_enrichment(outbox.connection, document.id)  # publishing begins it anew
-    if document.is_published:
-        await queue_revision(outbox, revision)
-    else:
-        await revisions.add_revision(outbox.connection, revision, None)
-        await _schedule_reading(outbox, revision)
 
 
 async def resume(outbox: Outbox, document: Document) -> UUID:

@@ -10,11 +10,14 @@ from app.document.amendments import ProposedHeading
 from app.document.chunker import split_text
 from app.document.hashing import text_hash
 from app.document.sentences import sentences
-from app.errors import ModelFailed
+from app.indexing.findings import NOTHING, OUT_OF_TIME, Additions, Findings
+from app.indexing.lease import Lease
 from app.indexing.model_calls import ModelCalls
 from app.inference.prompt import Prompt, data
-from app.inference.replies import UNUSABLE, Line
+from app.inference.replies import Line
+from app.store import revisions, trees
 from app.store.database import together
+from app.store.documents import Document
 
 MIN_TEXT = 1000  # characters; less reads well enough as one section
 WINDOW = 6000
@@ -41,34 +44,43 @@ class _Proposals(BaseModel):
 
 
 def needs_outline(text: str) -> bool:
-    """A table has no topics to divide it by."""
+    """Tell whether the text is long and mostly prose. A table has no topics to divide it by."""
     return len(text) >= MIN_TEXT and 2 * len(_TABLE_ROW.sub("", text)) > len(text)
 
 
-async def propose_outline(
-    calls: ModelCalls, text: str, failures: list[ModelFailed]
-) -> tuple[ProposedHeading, ...]:
-    """A stretch whose reply is unusable joins the section before it. An outage yields nothing."""
-    errors: list[ModelFailed] = []
-    subject = text_hash(text)
+async def propose_outline(lease: Lease, document: Document, calls: ModelCalls) -> Findings:
+    """Propose headings, if the live revision has none and its outline was never corrected.
 
-    async def ask(window: str) -> list[Proposal]:
-        try:
-            prompt = Prompt.for_json("outline", _INSTRUCTIONS, data(window))
-            return (await calls.json(prompt, _Proposals, subject)).sections
-        except ModelFailed as error:
-            errors.append(error)
-            return []
+    A stretch whose reply is unusable joins the section before it. An outage yields nothing.
+    """
+    async with lease.transaction() as outbox:
+        revision = await revisions.get_revision(outbox.connection, document.require_live())
+        tree = await trees.get_tree(outbox.connection, revision.id)
+        if tree.total_nodes > 1 or revision.amendments.corrections:
+            return NOTHING
+        text = await revisions.get_text(outbox.connection, revision.id)
+    if not needs_outline(text):
+        return NOTHING
+    outline = await _ask_for_headings(calls, text)
+    if calls.out_of_time:
+        return OUT_OF_TIME
+    if outline and not calls.met_outage:
+        return Findings(Additions(outline=outline))
+    return Findings(failure=calls.failure("No outline could be proposed."))
 
-    windows = split_text(text, WINDOW)
+
+async def _ask_for_headings(calls: ModelCalls, text: str) -> tuple[ProposedHeading, ...]:
+    windows, subject = split_text(text, WINDOW), text_hash(text)
+    prompts = (Prompt.for_json("outline", _INSTRUCTIONS, data(window)) for window in windows)
+    replies = await together(*(calls.json(prompt, _Proposals, subject) for prompt in prompts))
     placed: dict[int, Proposal] = {}
     start = 0
-    for window, proposals in zip(windows, await together(*map(ask, windows)), strict=True):
+    for window, reply in zip(windows, replies, strict=True):
         start = text.index(window, start)
-        placed |= {start + at: found for at, found in anchor(window, proposals).items()}
+        if reply:
+            placed |= {start + at: found for at, found in anchor(window, reply.sections).items()}
         start += len(window)
-    failures += errors
-    return () if any(error.code != UNUSABLE for error in errors) else headings_at(text, placed)
+    return headings_at(text, placed)
 
 
 def anchor(text: str, proposals: Sequence[Proposal]) -> dict[int, Proposal]:
@@ -88,7 +100,7 @@ def anchor(text: str, proposals: Sequence[Proposal]) -> dict[int, Proposal]:
 
 
 def _find(wanted: str, text: str, start: int) -> int | None:
-    """A place just inside the match, which may begin a little early, in the sentence before."""
+    """Return an offset just inside the best match, whose start may lie in the sentence before."""
     if len(text) - start < len(wanted):
         return None
     found = fuzz.partial_ratio_alignment(wanted, text[start:], score_cutoff=MIN_SIMILARITY)
@@ -96,7 +108,10 @@ def _find(wanted: str, text: str, start: int) -> int | None:
 
 
 def headings_at(text: str, placed: Mapping[int, Proposal]) -> tuple[ProposedHeading, ...]:
-    """Headings are kept by wording. One in text that only repeats itself has none of its own."""
+    """Tie each placed title to the wording that follows it, by which it is found again.
+
+    One in text that only repeats itself has no wording of its own, and is dropped.
+    """
     headings, previous = [], -1
     for offset, proposal in sorted(placed.items()):
         openings = (text[offset : offset + length] for length in OPENING_LENGTHS)

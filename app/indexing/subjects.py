@@ -13,12 +13,12 @@ DIRECT_LENGTH = 4000  # characters that are summarised in one call
 
 
 def pieces_of(text: str) -> list[str]:
-    """The stretches in which a long text is summarised."""
+    """Return the stretches in which a long text is summarised."""
     return split_text(text, DIRECT_LENGTH)
 
 
 def piece_subject(title: str | None, piece: str) -> str:
-    """The model is shown the section's title with each piece, except for the root's."""
+    """Hash a piece with its section's title, which the model is shown too (but not the root's)."""
     return text_hash(title or "", piece)
 
 

@@ -10,13 +10,18 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from app.document.digest import KEYWORDS, Digest
 from app.document.language import is_chinese
-from app.errors import ModelFailed
+from app.indexing.findings import NOTHING, OUT_OF_TIME, Additions, Findings
+from app.indexing.lease import Lease
 from app.indexing.model_calls import ModelCalls
+from app.indexing.reading import written_summaries
 from app.indexing.subjects import DIRECT_LENGTH, piece_subject, pieces_of
 from app.inference.prompt import Prompt, data
 from app.inference.replies import Line
+from app.store import revisions, trees
 from app.store.database import together
+from app.store.documents import Document, Progress
 from app.store.trees import Node
+from app.telemetry import STAGE_SECONDS
 
 MAX_SUMMARY = 1000  # characters: each round of reducing must shrink the text
 
@@ -38,66 +43,92 @@ class _Summary(BaseModel):
     keywords: Annotated[list[Line], BeforeValidator(_listed)] = []
 
 
-class Summariser:
-    """``written`` gathers the new digests by content hash, and ``failures`` what went wrong."""
+async def summarise(lease: Lease, document: Document, calls: ModelCalls) -> Findings:
+    """Summarise the live revision's sections that have only an extract, and their ancestors."""
+    async with lease.transaction() as outbox:
+        nodes = await trees.list_nodes(outbox.connection, document.doc_key)
+        if not _lacks_summary(nodes):
+            return NOTHING
+        text = await revisions.get_text(outbox.connection, document.require_live())
+    if document.progress.stage != "summarising":
+        await lease.report(Progress("summarising", 0, len(nodes)))
+    known, summariser = written_summaries(nodes), _Summariser(calls, text, nodes)
+    with STAGE_SECONDS.labels("summarise").time():
+        await summariser.summarise(nodes[0])
+    await lease.report(Progress("summarising", len(known | summariser.written), len(nodes)))
+    if calls.out_of_time:
+        return OUT_OF_TIME
+    new = {key: digest for key, digest in summariser.written.items() if digest != known.get(key)}
+    outcome = f"{summariser.missed} of {len(nodes)} sections keep an extractive summary."
+    return Findings(Additions(summaries=new) if new else None, calls.failure(outcome))
+
+
+class _Summariser:
+    """One walk up a tree. ``written`` gathers the summaries, by content hash."""
 
     def __init__(self, calls: ModelCalls, text: str, nodes: Sequence[Node]) -> None:
         self._calls = calls
         self._text = text
         self._nodes = nodes
-        self._language = "Chinese" if is_chinese(text) else None
+        self._language = "Chinese" if is_chinese(text) else "the language of the text"
         self._children: defaultdict[UUID | None, list[Node]] = defaultdict(list)
         for node in nodes:
             self._children[node.parent_id].append(node)
         self.written: dict[str, Digest] = {}
-        self.failures: list[ModelFailed] = []
+        self.missed = 0
 
-    async def summarise(self, node: Node) -> Digest:
-        """A section that fails keeps its extract, and the rest of the tree goes on."""
-        known = Digest(node.summary, node.keywords, node.summary_model)
-        if not lacks_summary(self._nodes[node.ordinal : node.last_descendant + 1]):
-            return known
+    async def summarise(self, node: Node) -> str:
+        """Summarise a subtree, and return its root's summary. One that fails keeps its extract."""
+        if not _lacks_summary(self._nodes[node.ordinal : node.last_descendant + 1]):
+            return node.summary
         children = self._children[node.id]
         below = await together(*map(self.summarise, children))
-        try:
-            if node.char_end - node.body_start < DIRECT_LENGTH:
-                text = self._text[node.body_start : node.char_end]
-                digest = await self._ask("text", node, text, node.content_hash)
-            else:
-                parts = await self._map("text", node, self._text[node.body_start : node.body_end])
-                parts += [f"{c.title}: {d.summary}" for c, d in zip(children, below, strict=True)]
-                digest = await self._reduce(node, "\n\n".join(parts))
-        except ModelFailed as error:
-            self.failures.append(error)
-            return known
+        if node.char_end - node.body_start < DIRECT_LENGTH:
+            text = self._text[node.body_start : node.char_end]
+            digest = await self._ask("text", node, text, node.content_hash)
+        else:
+            titled = [f"{c.title}: {summary}" for c, summary in zip(children, below, strict=True)]
+            digest = await self._map_and_reduce(node, titled)
+        if digest is None:
+            self.missed += 1
+            return node.summary
         self.written[node.content_hash] = digest
-        return digest
+        return digest.summary
 
-    async def _map(self, what: str, node: Node, text: str, subject: str | None = None) -> list[str]:
-        """With no ``subject`` each piece is its own, and so outlives an edit to another."""
-        title = node.title if node.ordinal else None
-        asked = (
-            self._ask(what, node, p, subject or piece_subject(title, p)) for p in pieces_of(text)
-        )
-        return [digest.summary for digest in await together(*asked)]
-
-    async def _reduce(self, node: Node, summaries: str) -> Digest:
+    async def _map_and_reduce(self, node: Node, subsections: Sequence[str]) -> Digest | None:
+        own = await self._map("text", node, self._text[node.body_start : node.body_end])
         what = "section whose parts are summarised here"
-        while len(summaries) > DIRECT_LENGTH:
-            summaries = "\n\n".join(await self._map(what, node, summaries, node.content_hash))
-        return await self._ask(what, node, summaries, node.content_hash)
+        summaries = None if own is None else [*own, *subsections]
+        while summaries is not None:
+            if len(joined := "\n\n".join(summaries)) <= DIRECT_LENGTH:
+                return await self._ask(what, node, joined, node.content_hash)
+            summaries = await self._map(what, node, joined, node.content_hash)
+        return None
 
-    async def _ask(self, what: str, node: Node, text: str, subject: str) -> Digest:
-        language = self._language or "the language of the text"
-        instructions = _INSTRUCTIONS.format(what=what, language=language)
+    async def _map(
+        self, what: str, node: Node, text: str, subject: str | None = None
+    ) -> list[str] | None:
+        """Return a summary for each piece of the text, or None if one is missing.
+
+        With no ``subject`` each piece is its own, and so outlives an edit to another.
+        """
+        title = node.title if node.ordinal else None
+        digests = await together(
+            *(self._ask(what, node, p, subject or piece_subject(title, p)) for p in pieces_of(text))
+        )
+        return [digest.summary for digest in digests] if all(digests) else None
+
+    async def _ask(self, what: str, node: Node, text: str, subject: str) -> Digest | None:
+        instructions = _INSTRUCTIONS.format(what=what, language=self._language)
         # The title but not the path, so that a section that moves finds its cached summary.
         material = data(text, title=node.title) if node.parent_id else data(text)
         prompt = Prompt.for_json("summary", instructions, f"{material}\n{_REMINDER}")
-        reply = await self._calls.json(prompt, _Summary, subject)
+        if (reply := await self._calls.json(prompt, _Summary, subject)) is None:
+            return None
         keywords = tuple(keyword[:80] for keyword in reply.keywords if keyword)[:KEYWORDS]
         return Digest(reply.summary[:MAX_SUMMARY], keywords or node.keywords, self._calls.model)
 
 
-def lacks_summary(nodes: Sequence[Node]) -> bool:
-    """A title with no text under it needs none."""
+def _lacks_summary(nodes: Sequence[Node]) -> bool:
+    """Tell whether a node has only an extract. A title with no text under it needs no more."""
     return any(node.summary_model is None and node.char_end > node.body_start for node in nodes)

@@ -3,18 +3,22 @@
 import asyncio
 import contextlib
 import logging
-import time
 from collections.abc import Awaitable, Callable, Coroutine
 from functools import partial
 
+from cachetools import TTLCache
+
+from app.config import Settings
 from app.errors import DatabaseAway, MuluError
 from app.indexing.attempt import attempt
-from app.indexing.model_change import ModelChange
-from app.indexing.parts import LeaseLost, Parts
-from app.indexing.queues import dispatching
+from app.indexing.failures import RetryPolicy
+from app.indexing.lease import Lease, LeaseLost, heartbeat_seconds
+from app.indexing.pipeline import Pipeline, ReadingTimer
+from app.indexing.queues import JobQueue, dispatching
 from app.store import documents, jobs
+from app.store.database import Database
 from app.store.documents import Status
-from app.store.jobs import Job, Lane, Ticket
+from app.store.jobs import Lane, Ticket
 
 log = logging.getLogger(__name__)
 
@@ -28,30 +32,34 @@ REPORT_SECONDS = 60
 
 
 class Worker:
-    def __init__(self, parts: Parts) -> None:
-        self._parts = parts
-        self._change = ModelChange(parts)
-        self._slots = {lane: asyncio.Semaphore(parts.settings.worker_concurrency) for lane in Lane}
+    def __init__(
+        self, settings: Settings, database: Database, queue: JobQueue, pipeline: Pipeline
+    ) -> None:
+        self._settings = settings
+        self._database = database
+        self._queue = queue
+        self._pipeline = pipeline
+        self._slots = {lane: asyncio.Semaphore(settings.worker_concurrency) for lane in Lane}
         self._last_tries = asyncio.Lock()
         self._running: set[asyncio.Task[None]] = set()
         self._draining = False
-        self._reported: dict[str, float] = {}  # faults of background work, and when
+        self._reported: TTLCache[str, bool] = TTLCache(maxsize=100, ttl=REPORT_SECONDS)
 
     async def run(self, stop: asyncio.Event) -> None:
         """Work until ``stop`` is set, then let running jobs finish."""
-        parts = self._parts
-        pause, slots = parts.pulse, parts.settings.worker_concurrency
+        pause = heartbeat_seconds(self._settings.job_lease)
+        slots = self._settings.worker_concurrency
         with contextlib.suppress(DatabaseAway):
             # Whatever made jobs fail may have been put right before this start.
-            await parts.database.run(jobs.hasten_postponed)
+            await self._database.run(jobs.hasten_postponed)
         for lane in Lane:
-            consume = partial(parts.queue.consume, lane, self.handle, slots, stop)
-            self._spawn(self._keep(consume, pause, stop))
-        trim = partial(parts.database.run, jobs.trim_queue_log)
+            consume = partial(self._queue.consume, lane, self.handle, slots, stop)
+            self._spawn(self._repeat(consume, pause, stop))
+        trim = partial(self._database.run, jobs.trim_queue_log)
         chores = [
-            self._spawn(self._keep(self.resend, pause, stop)),
-            self._spawn(self._keep(self._change.advance, 2 * pause, stop)),
-            self._spawn(self._keep(trim, TRIM_SECONDS, stop)),
+            self._spawn(self._repeat(self.resend, pause, stop)),
+            self._spawn(self._repeat(self._pipeline.model_change.advance, 2 * pause, stop)),
+            self._spawn(self._repeat(trim, TRIM_SECONDS, stop)),
         ]
         try:
             await stop.wait()
@@ -66,18 +74,21 @@ class Worker:
 
     async def resend(self) -> None:
         """Send tickets for jobs that have come due, lost their worker or lost their message."""
-        queue, lease = self._parts.queue, self._parts.settings.job_lease
+        queue, lease = self._queue, self._settings.job_lease
         for lane in Lane:
             lost_after = lease / 2 if await queue.is_empty(lane) else RESEND_BEHIND_BACKLOG
-            async with dispatching(self._parts.database, queue) as outbox:
+            async with dispatching(self._database, queue) as outbox:
                 outbox.tickets += await jobs.take_unsent(outbox.connection, lane, lost_after)
 
     async def handle(self, ticket: Ticket) -> None:
-        """The job carries on if this is cancelled: it needs its lease, not the queue's link."""
+        """Claim the ticket's job and run its turn.
+
+        The job carries on if this is cancelled: it needs its lease, not the queue's link.
+        """
         await asyncio.shield(self._spawn(self._take(ticket)))
 
     async def _take(self, ticket: Ticket) -> None:
-        database, settings = self._parts.database, self._parts.settings
+        database, settings = self._database, self._settings
         with contextlib.suppress(DatabaseAway):  # the sweep sends the job again
             crashes = await database.run(lambda c: jobs.crashes_if_free(c, ticket))
             if crashes is None:
@@ -90,28 +101,39 @@ class Worker:
                     return
                 await database.require_room()  # or a full disk would use up the job's tries
                 if job := await database.run(lambda c: jobs.claim(c, ticket, settings.job_lease)):
-                    running = self._spawn(attempt(self._parts, self._change, job))
-                    quick = job.lane is Lane.READ and not last_try
-                    await asyncio.wait([running], timeout=QUICK_READ_SECONDS if quick else None)
-                    if not running.done():
-                        await self._move_to_large_lane(job, running)
+                    lease = Lease(job, database, self._queue, settings.job_lease)
+                    await self._run(
+                        lease, may_move=job.lane is not Lane.READ_LARGE and not last_try
+                    )
 
-    async def _move_to_large_lane(self, job: Job, running: asyncio.Task[None]) -> None:
-        """A small file can be slow too, as a scan is. It moves over, or starts again there."""
-        slots = self._slots[Lane.READ_LARGE]
+    async def _run(self, lease: Lease, *, may_move: bool) -> None:
+        """Run the job's turn, and return once it no longer needs its lane's slot."""
+        timer = ReadingTimer(QUICK_READ_SECONDS)
+        retries = RetryPolicy(self._settings.job_attempts, self._settings.job_backoff)
+        turn = partial(self._pipeline.take_turn, lease, timer)
+        running = self._spawn(attempt(lease, turn, retries))
+        ends = [running, timer.expired] if may_move else [running]
+        await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+        if not running.done():
+            await self._move_to_large_lane(lease, running)
+
+    async def _move_to_large_lane(self, lease: Lease, running: asyncio.Task[None]) -> None:
+        """Give a slow reading a free slot of the large lane, or else have it start again there."""
+        slots, document_id = self._slots[Lane.READ_LARGE], lease.job.document_id
         if not slots.locked():
             await slots.acquire()
             running.add_done_callback(lambda _: slots.release())
             return
         with contextlib.suppress(LeaseLost, DatabaseAway):
-            async with self._parts.fenced(job) as outbox:
-                await documents.set_activity(
-                    outbox.connection, job.document_id, Status.QUEUED, "queued"
-                )
-                await outbox.schedule(Ticket(job.document_id, Lane.READ_LARGE))
+            async with lease.transaction() as outbox:
+                if lease.job.lane is Lane.READ:
+                    await documents.set_activity(
+                        outbox.connection, document_id, Status.QUEUED, "queued"
+                    )
+                await outbox.schedule(Ticket(document_id, Lane.READ_LARGE))
         await asyncio.wait([running])
 
-    async def _keep(
+    async def _repeat(
         self, action: Callable[[], Awaitable[None]], pause: float, stop: asyncio.Event
     ) -> None:
         """Repeat an action until stopped, whatever it raises."""
@@ -124,11 +146,9 @@ class Worker:
                 await asyncio.wait_for(stop.wait(), pause)
 
     def _report(self, error: Exception) -> None:
-        """Every lane and chore meets the same outage, again and again; once a minute will do."""
-        now = time.monotonic()
-        self._reported = {f: at for f, at in self._reported.items() if now - at < REPORT_SECONDS}
+        """Log a fault once a minute, since every lane and chore meets the same outage."""
         if repr(error) not in self._reported:
-            self._reported[repr(error)] = now
+            self._reported[repr(error)] = True
             trace = None if isinstance(error, MuluError) else error
             log.warning("Background work will be tried again: %s", error, exc_info=trace)
 

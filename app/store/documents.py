@@ -11,7 +11,7 @@ from app.document.reading import PICTURES_PENDING
 from app.errors import MuluError, NotAvailable, NotFound, Notice
 from app.store.collections import ensure_collection
 from app.store.database import Connection
-from app.store.revisions import PENDING, IndexSettings, Metadata, Versions
+from app.store.revisions import PENDING, CodeVersions, IndexSettings, Metadata
 from app.store.rows import Page, decode, decode_all, page_by_time, time_of
 from app.store.scope import EVERYTHING, Scope, scope_sql
 
@@ -33,7 +33,10 @@ class Progress:
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """File details describe the live revision or, until there is one, the first upload."""
+    """A document with its status.
+
+    File details describe the live revision or, until there is one, the first upload.
+    """
 
     id: UUID
     doc_key: int
@@ -58,7 +61,7 @@ class Document:
     sha256: str
     latest_sha256: str
     settings: IndexSettings
-    versions: Versions | None
+    versions: CodeVersions | None
     warnings: tuple[Notice, ...]
     changes: Changes | None
     summary: str | None
@@ -81,12 +84,12 @@ class Document:
         return any(warning.code == PICTURES_PENDING for warning in self.warnings)
 
     @property
-    def standing_revision(self) -> UUID:
+    def base_revision(self) -> UUID:
         """What a further change builds on: the newest revision that has not failed, if any."""
         return self.pending_revision or self.live_revision or self.latest_revision
 
     def version_for(self, sha256: str) -> int:
-        """The number that a file gets when it is published."""
+        """Return the number that a file gets when it is published."""
         return self.version + (self.searchable and sha256 != self.sha256)
 
     def require_live(self) -> UUID:
@@ -114,7 +117,7 @@ _SELECT = f"""
     FROM documents d
     JOIN collections c ON c.id = d.collection_id
     JOIN revisions r ON r.id = coalesce(d.live_revision, d.latest_revision)
-    LEFT JOIN doc_trees t ON t.tree_id = d.live_revision
+    LEFT JOIN doc_trees t ON t.revision_id = d.live_revision
 """
 
 
@@ -132,7 +135,7 @@ async def get_document(
 async def lock_document(
     connection: Connection, document_id: UUID, access: Scope = EVERYTHING
 ) -> Document:
-    """Every transaction that changes a document takes this lock first, so none can deadlock."""
+    """Lock and return a document. Every change takes this lock first, so none can deadlock."""
     await connection.execute("SELECT FROM documents WHERE id = $1 FOR NO KEY UPDATE", document_id)
     return await get_document(connection, document_id, access)
 
@@ -145,7 +148,7 @@ async def list_documents(
     cursor: int | None = None,
     only: DocumentFilter | None = None,
 ) -> Page[Document]:
-    """Newest first."""
+    """List a page of documents, newest first."""
     only = only or DocumentFilter()
     arguments: list[object] = [limit + 1, time_of(cursor), only.status, only.name]
     rows = await connection.fetch(
@@ -163,7 +166,7 @@ async def list_documents(
 async def find_uploads(
     connection: Connection, collection: str, filename: str, sha256: str, source_path: str | None
 ) -> list[UUID]:
-    """The documents that hold this very file. Locks the name, so two uploads cannot both miss."""
+    """Find the documents that hold this very file. Locks the name, so no two uploads both miss."""
     await connection.execute(
         "SELECT pg_advisory_xact_lock(hashtext($1), hashtext($2))", collection, filename
     )
@@ -277,7 +280,7 @@ async def end_enrichment(connection: Connection, document_id: UUID) -> None:
 
 
 async def set_progress(connection: Connection, document_id: UUID, progress: Progress) -> None:
-    """Leaves the status alone: a document stays ready while a new model's vectors are built."""
+    """Set the progress alone: a document stays ready while a new model's vectors are built."""
     await connection.execute(
         "UPDATE documents SET stage = $2, done = $3, total = $4 WHERE id = $1",
         document_id,
@@ -308,7 +311,7 @@ async def list_ids(connection: Connection, scope: Scope) -> list[UUID]:
 
 
 async def ids_are_taken(connection: Connection, document_id: UUID, node_ids: list[UUID]) -> bool:
-    """Locks the id, so that two imports of one archive cannot both find it free."""
+    """Tell whether any of the ids is in use. Locks the id, so no two imports both find it free."""
     await connection.execute("SELECT pg_advisory_xact_lock(uuid_hash_extended($1, 0))", document_id)
     query = """SELECT EXISTS (SELECT FROM documents WHERE id = $1)
                    OR EXISTS (SELECT FROM doc_nodes WHERE id = ANY($2))"""

@@ -113,15 +113,16 @@ async def holds(connection: Connection, job: Job) -> bool:
 
 
 async def postpone(connection: Connection, job: Job, seconds: float, *, failed: bool) -> None:
-    """Give the lease up. The job is sent again once it is due."""
+    """Give the lease up. The job is sent again, to ``job.lane``, once it is due."""
     await connection.execute(
-        """UPDATE indexing_jobs SET lease = NULL, lease_until = NULL, sent_at = NULL,
+        """UPDATE indexing_jobs SET lease = NULL, lease_until = NULL, sent_at = NULL, lane = $5,
                due_at = now() + make_interval(secs => $3), failures = failures + $4::bool::int
            WHERE document_id = $1 AND lease = $2""",
         job.document_id,
         job.lease,
         seconds,
         failed,
+        job.lane,
     )
 
 

@@ -2,10 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import UUID
 
-from app.document.amendments import Amendments
 from app.document.analysis import Analysis
 from app.document.canonical import LaidBlock
 from app.document.changes import Changes
@@ -17,10 +16,11 @@ from app.store.blocks import insert_blocks
 from app.store.chunks import insert_chunks
 from app.store.database import Connection
 from app.store.images import replace_images
+from app.store.model_outputs import keep_outputs_about
 from app.store.postings import replace_postings
-from app.store.revisions import Revision, Versions, prune_revisions
+from app.store.revisions import CodeVersions, Revision, prune_revisions
 from app.store.rows import copy_rows
-from app.store.summaries import keep_outputs_about
+from app.store.vectors import Vectors, insert_chunk_vectors
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,29 +37,36 @@ class FileFacts:
 
 
 @dataclass(frozen=True, slots=True)
-class Edition:
+class Publication:
     """All that publishing a revision writes."""
 
     revision: Revision
     doc_key: int
     facts: FileFacts
     analysis: Analysis
+    tree_id: UUID
     node_ids: Sequence[UUID]
     chunk_ids: Sequence[UUID]
     changes: Changes | None
-    versions: Versions
-    amendments: Amendments  # the revision's, less those of text that is gone
+    versions: CodeVersions
     subjects: Collection[str]  # what the cached model replies that are still needed are about
+    vectors: Mapping[int, Mapping[UUID, Vectors]] = field(
+        default_factory=dict
+    )  # by model and chunk
 
 
-async def publish(connection: Connection, edition: Edition) -> None:
-    """Call within a transaction that holds the document's lock."""
-    revision, facts, analysis = edition.revision, edition.facts, edition.analysis
-    text, lengths = analysis.canonical.text, analysis.lengths
+async def publish(connection: Connection, publication: Publication) -> None:
+    """Write the revision whole, and make it the live one in place of the one before.
+
+    Call it within a transaction that holds the document's lock.
+    """
+    revision, facts, analysis = publication.revision, publication.facts, publication.analysis
+    text, lengths, key = analysis.canonical.text, analysis.lengths, publication.doc_key
     await connection.execute(
         """UPDATE documents SET live_revision = $2, filename = $3, total_chunks = $4,
                total_nodes = $5, chunk_terms = $6, title_terms = $7, summary_terms = $8,
-               body_terms = $9, file_metadata = coalesce($10, file_metadata),
+               body_terms = $9, updated_at = now(),
+               file_metadata = coalesce($10, file_metadata),
                user_metadata = coalesce(
                    (SELECT metadata FROM revisions WHERE id = $2), user_metadata)
            WHERE id = $1""",
@@ -72,39 +79,56 @@ async def publish(connection: Connection, edition: Edition) -> None:
     await connection.execute(
         """UPDATE revisions SET text = $2, coverage = $3, warnings = $4, changes = $5,
                versions = $6, amendments = $7, inherited = '[]', metadata = NULL WHERE id = $1""",
-        *(revision.id, text, facts.coverage, facts.warnings, edition.changes, edition.versions),
-        edition.amendments,
+        *(
+            revision.id,
+            text,
+            facts.coverage,
+            facts.warnings,
+            publication.changes,
+            publication.versions,
+        ),
+        revision.amendments,
     )
     await insert_blocks(connection, revision.id, facts.blocks)
     if facts.images is not None:
         await replace_images(connection, revision.document_id, facts.images)
     await connection.execute(
-        "INSERT INTO doc_trees VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
-        *(revision.id, revision.document_id, facts.title or revision.filename),
+        """INSERT INTO doc_trees (tree_id, revision_id, document_id, title, description,
+                                  total_pages, total_nodes, total_tokens, depth)
+           VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)""",
+        *(publication.tree_id, revision.id, revision.document_id, facts.title or revision.filename),
         *(analysis.digests[0].summary, facts.total_pages, len(analysis.sections)),
         *(estimate_tokens(text), max(section.level for section in analysis.sections)),
     )
-    await copy_rows(connection, "doc_nodes", _node_rows(edition))
+    await copy_rows(connection, "doc_nodes", _node_rows(publication))
     await insert_chunks(
         connection,
         revision.document_id,
-        edition.doc_key,
+        publication.doc_key,
         analysis,
-        edition.node_ids,
-        edition.chunk_ids,
+        publication.node_ids,
+        publication.chunk_ids,
     )
-    await replace_postings(connection, "chunk_postings", edition.doc_key, analysis.chunk_postings)
-    await replace_postings(connection, "node_postings", edition.doc_key, analysis.node_postings)
-    await _drop_unused_vectors(connection, edition)
-    await keep_outputs_about(connection, revision.document_id, edition.subjects)
+    await replace_postings(connection, "chunk_postings", key, analysis.chunk_postings)
+    await replace_postings(connection, "node_postings", key, analysis.node_postings)
+    await _drop_unused_vectors(connection, publication)
+    for model_id, windows in publication.vectors.items():
+        await insert_chunk_vectors(connection, key, model_id, windows)
+    await keep_outputs_about(connection, revision.document_id, publication.subjects)
 
 
-def _node_rows(edition: Edition) -> Iterator[tuple[object, ...]]:
-    analysis, ids = edition.analysis, edition.node_ids
+def _node_rows(publication: Publication) -> Iterator[tuple[object, ...]]:
+    analysis, ids = publication.analysis, publication.node_ids
     owners = [chunk.section for chunk in analysis.chunks]
     for s, digest in zip(analysis.sections, analysis.digests, strict=True):
         yield (
-            *(ids[s.ordinal], edition.revision.id, edition.doc_key, s.ordinal, s.last_descendant),
+            *(
+                ids[s.ordinal],
+                publication.tree_id,
+                publication.doc_key,
+                s.ordinal,
+                s.last_descendant,
+            ),
             *(None if s.parent is None else ids[s.parent], s.level, s.sibling_index),
             *(s.title, s.path, s.page_start, s.page_end, s.start, s.end, s.body_start, s.body_end),
             *(bisect_left(owners, s.ordinal), bisect_left(owners, s.last_descendant + 1)),
@@ -113,14 +137,14 @@ def _node_rows(edition: Edition) -> Iterator[tuple[object, ...]]:
         )
 
 
-async def _drop_unused_vectors(connection: Connection, edition: Edition) -> None:
+async def _drop_unused_vectors(connection: Connection, publication: Publication) -> None:
     await connection.execute(
         "DELETE FROM chunk_embeddings WHERE doc_key = $1 AND chunk_id <> ALL($2)",
-        edition.doc_key,
-        edition.chunk_ids,
+        publication.doc_key,
+        publication.chunk_ids,
     )
     await connection.execute(
         "DELETE FROM node_embeddings WHERE doc_key = $1 AND node_id <> ALL($2)",
-        edition.doc_key,
-        edition.node_ids,
+        publication.doc_key,
+        publication.node_ids,
     )

@@ -1,8 +1,9 @@
 """Revisions: a file, the settings that it is indexed with, and the text that was read from it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from uuid import UUID
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from uuid import UUID, uuid4
 
 from pydantic import JsonValue
 
@@ -29,22 +30,36 @@ Metadata = Mapping[str, JsonValue]
 class IndexSettings:
     chunks: ChunkSettings = field(default_factory=ChunkSettings)
     max_rows: int = 1000
+    encoding: str | None = None  # of this very file, if it is text; None has it detected
 
 
 @dataclass(frozen=True, slots=True)
-class Versions:
-    """The code that indexed a revision."""
+class CodeVersions:
+    """The versions of the code that indexed a revision."""
 
     reader: int
     chunker: int
     tokenizer: str
 
 
+Versions = CodeVersions
+
+
+class Cause(StrEnum):
+    UPLOAD = "upload"  # a user sent or imported a file, or sent it again with other settings
+    CORRECTION = "correction"  # a user corrected the outline
+    REINDEX = "reindex"  # a user had newer code index it again
+    ENRICHMENT = "enrichment"  # OCR or a model added to the revision before it
+
+
 @dataclass(frozen=True, slots=True)
 class Revision:
+    """One indexing of a version. Once it is published, the database refuses to change it."""
+
     id: UUID
     document_id: UUID
     version: int
+    cause: Cause
     filename: str
     sha256: str
     size: int
@@ -52,8 +67,8 @@ class Revision:
     media_type: str
     settings: IndexSettings
     amendments: Amendments
-    reread: bool
-    inherited: tuple[KnownSection, ...] = ()
+    reread: bool  # False where the live revision's blocks will do
+    inherited: tuple[KnownSection, ...] = ()  # an imported tree, for its ids and summaries
     metadata: Metadata | None = None  # replaces the user's, if and when the revision is published
 
     @property
@@ -61,12 +76,16 @@ class Revision:
         """What a user sent: the file's hash, its name and the settings."""
         return self.sha256, self.filename, self.settings
 
+    def successor(self, cause: Cause, amendments: Amendments, *, reread: bool) -> "Revision":
+        """Return a new revision of the same version."""
+        return replace(self, id=uuid4(), cause=cause, amendments=amendments, reread=reread)
+
 
 _COLUMNS = Revision.__slots__
 
 
 async def add_revision(connection: Connection, revision: Revision, data: bytes | None) -> None:
-    """Put it after the document's other revisions."""
+    """Store a revision after the document's others, with its file if that is given."""
     if data is not None:
         await connection.execute(
             "INSERT INTO original_files VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
@@ -107,14 +126,14 @@ async def delete_revisions(connection: Connection, revision_ids: Sequence[UUID])
 
 
 async def list_pending(connection: Connection, document_id: UUID) -> list[Revision]:
-    """Newest first."""
+    """List the revisions that wait to be published, newest first."""
     query = f"""SELECT r.* FROM documents d, LATERAL (SELECT * {PENDING}) r
                 WHERE d.id = $1 ORDER BY r.position DESC"""
     return decode_all(Revision, await connection.fetch(query, document_id))
 
 
 async def prune_revisions(connection: Connection, document_id: UUID) -> None:
-    """Drop those before the live one, those that failed before the latest, and their files."""
+    """Drop the revisions before the live one, failed ones but the latest, and their files."""
     await connection.execute(
         """DELETE FROM revisions r USING documents d
            WHERE d.id = $1 AND r.document_id = $1 AND r.id <> d.latest_revision
@@ -156,7 +175,7 @@ async def get_coverage(connection: Connection, revision_id: UUID) -> Coverage:
 async def find_text(
     connection: Connection, revision_id: UUID, wanted: str, expected_at: int
 ) -> int | None:
-    """Where a text now is: at the expected offset if it still is, or else where it first occurs."""
+    """Return a text's offset: the expected one if it is still there, or else its first."""
     offset = await connection.fetchval(
         """SELECT CASE WHEN substr(text, $3 + 1, length($2)) = $2 THEN $3
                        ELSE strpos(text, $2) - 1 END

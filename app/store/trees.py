@@ -48,7 +48,7 @@ class Node:
 
 @dataclass(frozen=True, slots=True)
 class Tree:
-    tree_id: UUID
+    tree_id: UUID  # new with every revision, except for one that only adds summaries
     document_id: UUID
     title: str
     description: str
@@ -58,14 +58,14 @@ class Tree:
     depth: int
 
 
-async def get_tree(connection: Connection, tree_id: UUID) -> Tree:
-    row = await connection.fetchrow("SELECT * FROM doc_trees WHERE tree_id = $1", tree_id)
+async def get_tree(connection: Connection, revision_id: UUID) -> Tree:
+    row = await connection.fetchrow("SELECT * FROM doc_trees WHERE revision_id = $1", revision_id)
     assert row is not None
     return decode(Tree, row)
 
 
 async def list_nodes(connection: Connection, *doc_keys: int) -> list[Node]:
-    """In reading order."""
+    """List the documents' nodes, in reading order."""
     query = "SELECT * FROM doc_nodes WHERE doc_key = ANY($1) ORDER BY doc_key, ordinal"
     return decode_all(Node, await connection.fetch(query, doc_keys))
 

@@ -51,7 +51,8 @@ _STRAYS = {
     "duplicated chunks": """document_chunks GROUP BY doc_key, metadata -> 'char_start'
                             HAVING count(*) > 1""",
     "orphaned chunks": """document_chunks c WHERE NOT EXISTS (
-        SELECT FROM documents d JOIN doc_nodes n ON n.tree_id = d.live_revision
+        SELECT FROM documents d JOIN doc_trees t ON t.revision_id = d.live_revision
+        JOIN doc_nodes n USING (tree_id)
         WHERE (d.id, d.doc_key, n.id) = (c.document_id, c.doc_key, c.node_id))""",
     "orphaned chunk vectors": """chunk_embeddings e WHERE NOT EXISTS (
         SELECT FROM document_chunks WHERE (doc_key, chunk_id) = (e.doc_key, e.chunk_id))""",
@@ -127,7 +128,7 @@ async def overlooked_damage(
     """Test the checks: damage the library in each way, in a transaction that is then undone."""
     overlooked = []
     for words, damage in DAMAGE.items():
-        await connection.execute(f"BEGIN; {damage}")
+        await connection.execute(f"BEGIN; DROP FUNCTION keep_published CASCADE; {damage}")
         if not any(words in finding for finding in await inspect(connection, stories, clean)):
             overlooked.append(f"The checks overlook damage that should read: {words}")
         await connection.execute("ROLLBACK")

@@ -2,7 +2,7 @@ from uuid import uuid4
 
 import pytest
 
-from app.indexing import reading_step
+from app.indexing import embedding
 from tests.support.revising import (
     HANDBOOK,
     REVISED,
@@ -113,7 +113,7 @@ def test_corrections_carry_over_wait_while_their_text_is_gone_and_can_be_reset(m
 def test_a_correction_of_many_chunks_shows_before_their_vectors_are_made(
     mulu, handbook, monkeypatch
 ):
-    monkeypatch.setattr(reading_step, "FEW_CHUNKS", 2)
+    monkeypatch.setattr(embedding, "FEW_CHUNKS", 2)
     with holding(mulu.endpoint, "Motors"):
         renamed = correct(mulu, handbook, "rename", "Pumps", title="Motors", wait="searchable")
         assert (renamed.status_code, outline(mulu, handbook)[0]) == (200, ("#", "Motors"))

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from app.indexing import reading_step
+from app.indexing import pipeline
 from app.indexing.pending import MAX_PENDING
 from tests.support.endpoint import Refusal
 from tests.support.revising import (
@@ -201,7 +201,7 @@ def test_a_fallback_that_meets_a_fault_of_mulus_is_what_a_retry_takes_up(
     send(library, REVISED, to=handbook)
     send(library, BLANK, to=handbook)
     with monkeypatch.context() as patch:
-        patch.setattr(reading_step, "publish", None)
+        patch.setattr(pipeline, "publish", None)
         library.work()
     assert state(library, handbook)[:3] == ("failed", "internal_error", 1)
     library.post(f"/documents/{handbook}/retry")

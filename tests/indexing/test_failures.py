@@ -1,22 +1,15 @@
 import pytest
 
 from app.errors import DatabaseAway, ModelFailed, UnreadableFile
-from app.indexing import attempt
 from app.indexing.failures import MAX_BACKOFF, backoff, may_pass, tries_allowed
-from app.indexing.model_calls import UNUSABLE
+from app.indexing.pipeline import Pipeline
 from app.indexing.sandbox import ReaderDied
-from app.indexing.worker import Worker
-from app.store.jobs import Lane, Ticket
+from app.inference.replies import UNUSABLE
 from tests.support.endpoint import Refusal
-from tests.support.jobs import claim, counts, embedding, let_pass, manual
+from tests.support.jobs import claim, counts, embedding, let_pass, manual, work_once
 from tests.support.server import eventually
 
 pytestmark = pytest.mark.usefixtures("readers_in_threads")
-
-
-def work_once(mulu, document, lane=Lane.READ):
-    mulu.call(Worker(mulu.runtime.parts).handle(Ticket(document["id"], lane)))
-    return mulu.get(f"/documents/{document['id']}")
 
 
 def test_the_pause_doubles_up_to_a_limit():
@@ -38,11 +31,11 @@ def test_only_what_may_pass_is_tried_again():
 def test_tries_back_off_and_the_last_one_gives_the_reason(start, monkeypatch, fault, reason):
     tries = []
 
-    async def fail(parts, job):
-        tries.append(job.failures)
+    async def fail(self, lease, document):
+        tries.append(lease.job.failures)
         raise fault
 
-    monkeypatch.setattr(attempt, "read_and_publish", fail)
+    monkeypatch.setattr(Pipeline, "read", fail)
     mulu = start(worker=False, job_backoff=250)
     document = mulu.upload("a.md", manual("pump"), wait="none")
     for pause, so_far in [(0, 1), (150, 1), (100, 2), (400, 2), (100, 3)]:

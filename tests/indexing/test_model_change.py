@@ -219,6 +219,7 @@ def test_stale_documents_stay_searchable_and_are_reindexed_from_their_originals(
     assert found(mulu, "warranty", top_k=1) == [WARRANTY]
 
     # As if an older reader had misread a word. A correction does not read the file again.
+    mulu.sql("DROP TRIGGER keep_published ON revisions")
     mulu.sql("UPDATE revisions SET text = replace(text, 'seals', 'seels')")
     corrected = mulu.ok(correct(mulu, id, "rename", "Taps", title="Taps"))
     assert corrected["versions"] == current | {"reader": before["versions"]["reader"]}
@@ -237,7 +238,7 @@ def test_a_change_of_model_queues_the_oldest_few_documents_and_not_all(start, en
     url = before.settings.database_url
     before.stop()
     mulu = start(worker=False, database_url=url, **embedding(endpoint))
-    change = ModelChange(mulu.runtime.parts)
+    change = ModelChange(mulu.runtime.database, mulu.runtime.models)
     for _ in range(2):  # the second finds the queue still full
         mulu.call(change.advance())
     queued = mulu.sql("SELECT filename FROM indexing_jobs JOIN documents d ON d.id = document_id")

@@ -6,12 +6,13 @@ from functools import partial
 
 import pytest
 
-from app.indexing import attempt, enriching_step, worker
-from app.indexing.parts import LeaseLost
-from app.indexing.reading_step import read_and_publish
+from app.indexing import pipeline, worker
+from app.indexing.lease import Lease, LeaseLost
+from app.runtime import build_pipeline
 from app.store import jobs
 from tests.support.endpoint import word_vector
-from tests.support.jobs import Gate, claim, counts, embedding, let_pass, manual
+from tests.support.jobs import Gate, claim, counts, embedding, let_pass, manual, work_once
+from tests.support.revising import scripted_models
 from tests.support.server import eventually
 
 pytestmark = pytest.mark.usefixtures("readers_in_threads")
@@ -24,18 +25,19 @@ def status(mulu, document):
 class SlowReading:
     """A reading that starts while ``holding`` is true lasts until it is released."""
 
-    def __init__(self, monkeypatch):
+    def __init__(self, monkeypatch, step="read"):
         self.holding, self.released = True, threading.Event()
         self.started = []
-        monkeypatch.setattr(attempt, "read_and_publish", self._read)
+        self._step = getattr(pipeline.Pipeline, step)
+        monkeypatch.setattr(pipeline.Pipeline, step, lambda *given: self._read(*given))
 
-    async def _read(self, parts, job):
-        self.started.append(str(job.document_id))
+    async def _read(self, owner, lease, *more):
+        self.started.append(str(lease.job.document_id))
         held = self.holding
         while held:
             await asyncio.sleep(0.02)
             held = not self.released.is_set()
-        await read_and_publish(parts, job)
+        return await self._step(owner, lease, *more)
 
 
 @pytest.fixture
@@ -47,37 +49,39 @@ def slow(monkeypatch):
 
 def test_a_worker_presumed_dead_cannot_overwrite_newer_work(start):
     mulu = start(worker=False)
-    parts = mulu.runtime.parts
+    runtime = mulu.runtime
     document = mulu.upload("a.md", manual("pump"), wait="none")
     stale = claim(mulu, document)
     reached, thawed = threading.Event(), asyncio.Event()
-    run = parts.sandbox.run
+    run = runtime.sandbox.run
 
     async def frozen(call):
-        parts.sandbox.run = run
+        runtime.sandbox.run = run
         result = await run(call)
         reached.set()
         await thawed.wait()
         return result
 
     async def begin():
-        return asyncio.create_task(read_and_publish(parts, stale))
+        lease = Lease(stale, runtime.database, runtime.queue, 30)
+        turn = build_pipeline(runtime).take_turn(lease, pipeline.ReadingTimer(3600))
+        return asyncio.create_task(turn)
 
     async def thaw(task):
         thawed.set()
         await task
 
-    parts.sandbox.run = frozen
+    runtime.sandbox.run = frozen
     sleeper = mulu.call(begin())
     assert reached.wait(60)
     let_pass(mulu, 60)
-    mulu.call(read_and_publish(parts, claim(mulu, document)))
+    assert work_once(mulu, document)["searchable"]
     mulu.upload("a.md", manual("fan", 2), wait="none", to=document["id"])
-    mulu.call(read_and_publish(parts, claim(mulu, document)))
+    assert work_once(mulu, document)["searchable"]
 
     with pytest.raises(LeaseLost):
         mulu.call(thaw(sleeper))
-    assert not mulu.call(parts.database.run(partial(jobs.renew, job=stale, seconds=30)))
+    assert not mulu.call(runtime.database.run(partial(jobs.renew, job=stale, seconds=30)))
     assert "fan" in mulu.text(document["id"]) and counts(mulu, document) == (2, 0)
 
 
@@ -124,6 +128,26 @@ def test_files_that_are_slow_to_read_make_way_for_a_quick_one(start, slow, monke
     assert sorted(slow.started.count(scan["id"]) for scan in scans) == [1, 1, 2, 2]
 
 
+def test_an_enrichment_that_is_slow_to_publish_makes_way_and_pays_nothing_twice(
+    start, endpoint, monkeypatch
+):
+    slow = SlowReading(monkeypatch, "_publish_additions")
+    settings = scripted_models(endpoint) | {"job_lease": 3, "job_attempts": 100}
+    mulu = start(worker=False, **settings)
+    documents = [mulu.upload(f"{n}.md", manual(f"pump {n}"), wait="none") for n in range(3)]
+    for document in documents:
+        work_once(mulu, document)
+
+    monkeypatch.setattr(worker, "QUICK_READ_SECONDS", 0.1)
+    start(database_url=mulu.settings.database_url, **settings)
+    try:  # the first two take the large lane's slots, and the third has to wait there
+        eventually(lambda: mulu.sql("SELECT FROM indexing_jobs WHERE lane = 'read_large'"))
+    finally:
+        slow.released.set()
+    assert [mulu.settled(document["id"])["status"] for document in documents] == ["ready"] * 3
+    assert len(endpoint.bodies("completions")) == 3 * 4
+
+
 def test_large_files_are_read_in_a_lane_of_their_own(start, slow, monkeypatch):
     monkeypatch.setattr(worker, "QUICK_READ_SECONDS", 3600)
     mulu = start()
@@ -137,7 +161,7 @@ def test_large_files_are_read_in_a_lane_of_their_own(start, slow, monkeypatch):
 
 
 def test_huge_documents_take_turns_at_embedding_with_a_small_one(start, endpoint, monkeypatch):
-    monkeypatch.setattr(enriching_step, "TURN_SECONDS", 0)
+    monkeypatch.setattr(pipeline, "TURN_SECONDS", 0)
     gate = Gate(endpoint, "turbine")
     mulu = start(**embedding(endpoint, embedding_batch_size=4))
     huge = [mulu.upload(f"{n}.md", manual("turbine", 40), wait="searchable") for n in range(2)]

@@ -3,10 +3,13 @@
 import json
 import zipfile
 
+import asyncpg
 import pytest
 
 from app import config
+from app.store.jobs import Lane
 from tests.releases import library
+from tests.support.jobs import work_once
 from tests.support.revising import found
 from tests.support.schema import schema
 from tests.support.server import eventually
@@ -124,3 +127,37 @@ def test_an_update_that_had_failed_can_be_retried_and_replaced(upgrade):
     retried = mulu.http.post(f"/documents/{failed['id']}/retry?wait=ready")
     assert (retried.status_code, retried.json()["code"]) == (422, failed["error_code"])
     assert mulu.upload("tariff.md", "# Tariff\n\nIt is free.", to=failed["id"])["version"] == 2
+
+
+# What the release queued once a model had proposed an outline, for the worker to read.
+QUEUE_AN_OUTLINE = """
+    WITH queued AS (
+        INSERT INTO revisions (id, document_id, version, filename, sha256, size, format, media_type,
+                               settings, amendments, reread, inherited)
+        SELECT gen_random_uuid(), document_id, version, filename, sha256, size, format, media_type,
+               settings, jsonb_set(amendments, '{proposed, 0, title}', '"Patrols"'), false, '[]'
+        FROM revisions WHERE filename = 'rounds.txt' RETURNING id, document_id),
+    job AS (INSERT INTO indexing_jobs (document_id, lane) SELECT document_id, 'read' FROM queued)
+    UPDATE documents d SET latest_revision = queued.id, status = 'queued' FROM queued
+    WHERE d.id = document_id RETURNING d.id"""
+
+
+async def test_revisions_get_their_causes_and_a_queued_enrichment_is_finished(upgrade, restored):
+    connection = await asyncpg.connect(restored)
+    document_id = await connection.fetchval(QUEUE_AN_OUTLINE)
+    await connection.close()
+    causes = "SELECT filename, array_agg(cause ORDER BY position) FROM revisions GROUP BY filename"
+    wanted = {
+        "queued.md": ["upload"],
+        "manual.md": ["upload", "upload"],
+        "manual.html": ["upload", "correction"],
+        "handbook.md": ["correction"],
+        "rounds.txt": ["enrichment", "enrichment"],
+    }
+    mulu = upgrade(worker=False, embedding_model="none")
+    assert within(dict(mulu.sql(causes)), wanted) == wanted
+
+    for lane in (Lane.READ, Lane.ENRICH):
+        document = work_once(mulu, {"id": str(document_id)}, lane)
+    assert (document["status"], document["changes"]) == ("ready", None)
+    assert mulu.nodes(document_id)[1]["title"] == "Patrols"

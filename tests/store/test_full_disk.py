@@ -10,7 +10,6 @@ import pytest
 
 from app import runtime
 from app.errors import DatabaseAway, DiskFull
-from app.indexing.worker import Worker
 from app.store import room
 from app.store.embedded.server import EmbeddedPostgres
 from app.store.jobs import Lane, Ticket
@@ -46,7 +45,7 @@ def serving(*, worker=True, **values):
 @contextmanager
 def working(mulu):
     stack = AsyncExitStack()
-    mulu.call(stack.enter_async_context(runtime._working(mulu.runtime.parts)))
+    mulu.call(stack.enter_async_context(runtime._working(runtime.build_worker(mulu.runtime))))
     try:
         yield
     finally:
@@ -94,7 +93,7 @@ def test_reads_go_on_writes_are_told_why_not_and_all_recovers(disk, database, re
             ):
                 assert refusal(write) == FULL and "Free some space" in write.json()["detail"]
             assert mulu.http.delete(f"/documents/{spare}").status_code == 204
-            mulu.call(Worker(mulu.runtime.parts).handle(Ticket(UUID(waiting), Lane.READ)))
+            mulu.call(runtime.build_worker(mulu.runtime).handle(Ticket(UUID(waiting), Lane.READ)))
             assert mulu.sql("SELECT FROM indexing_jobs WHERE failures = 0 AND lease IS NULL")
 
             disk.free()

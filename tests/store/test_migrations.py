@@ -9,6 +9,7 @@ from sqlalchemy.ext.asyncio import create_async_engine
 
 from app.bundle import bundled
 from app.store import migrate
+from tests.support.revising import HANDBOOK, scripted_models
 from tests.support.schema import schema
 
 LEFT_BEHIND = """
@@ -26,11 +27,11 @@ async def values(url, query):
         await connection.close()
 
 
-async def downgrade(url):
+async def downgrade(url, to="base"):
     def run(connection):
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(bundled("migrations")))
-        command.downgrade(config, "base")
+        command.downgrade(config, to)
 
     engine = create_async_engine(
         "postgresql+asyncpg://", async_creator=lambda: asyncpg.connect(url), poolclass=NullPool
@@ -56,6 +57,15 @@ async def test_migrations_yield_the_schema_and_go_down_and_up_again(postgres, ne
 
     await migrate.migrate(url)
     assert schema(postgres, url) == first
+
+
+async def test_a_summarised_tree_survives_going_down_and_up(start, endpoint, readers_in_threads):
+    mulu = start(**scripted_models(endpoint))
+    document_id = mulu.upload("handbook.md", HANDBOOK)["id"]
+    nodes, url = mulu.nodes(document_id), mulu.settings.database_url.get_secret_value()
+    mulu.stop()
+    await downgrade(url, "0001")
+    assert start(worker=False, database_url=url).nodes(document_id) == nodes
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import threading
 from uuid import UUID
 
-from app.indexing.worker import Worker
+from app.runtime import build_worker
 from app.store import jobs
 from app.store.jobs import Lane, Ticket
 from tests.support.endpoint import word_vector
@@ -56,8 +56,14 @@ def let_pass(mulu, seconds):
     )
 
 
+def work_once(mulu, document, lane=Lane.READ):
+    """Have a Mulu that runs no worker take one turn at the document's job."""
+    mulu.call(build_worker(mulu.runtime).handle(Ticket(UUID(document["id"]), lane)))
+    return mulu.get(f"/documents/{document['id']}")
+
+
 def sweep(mulu):
-    mulu.call(Worker(mulu.runtime.parts).resend())
+    mulu.call(build_worker(mulu.runtime).resend())
 
 
 def counts(mulu, document):

@@ -6,6 +6,7 @@ from uuid import UUID, uuid4
 import pytest
 
 from app.errors import MuluError
+from app.indexing.lease import heartbeat_seconds
 from app.indexing.queues import dispatching
 from app.runtime import open_queue
 from app.store.jobs import Lane, Ticket
@@ -145,7 +146,7 @@ def take_messages(mulu, count):
             if len(taken) == count:
                 stop.set()
 
-        await asyncio.wait_for(mulu.runtime.parts.queue.consume(Lane.READ, handle, 2, stop), 60)
+        await asyncio.wait_for(mulu.runtime.queue.consume(Lane.READ, handle, 2, stop), 60)
         return taken
 
     return mulu.call(take())
@@ -169,7 +170,7 @@ def test_a_dead_workers_job_is_sent_again_first_and_within_a_minute_by_default(s
     assert not claim(mulu, document), "the worker may only be slow"
 
     let_pass(mulu, 30)  # which leaves ten seconds for the sweep's pause and for delivery
-    assert mulu.runtime.parts.pulse < 5
+    assert heartbeat_seconds(mulu.settings.job_lease) < 5
     sweep(mulu)
     assert take_messages(mulu, 1) == [Ticket(UUID(document["id"]), Lane.READ, urgent=True)]
     assert claim(mulu, document).crashes == 1
@@ -178,14 +179,13 @@ def test_a_dead_workers_job_is_sent_again_first_and_within_a_minute_by_default(s
 def test_duplicated_messages_do_the_work_once(start, choice, endpoint):
     api = start(worker=False, **choice)
     document = api.upload("a.md", manual("pump"), wait="none")
-    parts = api.runtime.parts
     for lane in [*Lane] * 4:
         copies = [Ticket(UUID(document["id"]), lane), Ticket(uuid4(), lane)]
-        api.call(send(parts.database, parts.queue, *copies))
+        api.call(send(api.runtime.database, api.runtime.queue, *copies))
 
     start(database_url=api.settings.database_url, **choice, **embedding(endpoint))
     assert api.settled(document["id"])["status"] == "ready"
-    eventually(lambda: all(api.call(parts.queue.is_empty(lane)) for lane in Lane))
+    eventually(lambda: all(api.call(api.runtime.queue.is_empty(lane)) for lane in Lane))
     embedded = [text for body in endpoint.bodies("embeddings") for text in body["input"]]
     assert sum("The pump" in text for text in embedded) == 3
     assert counts(api, document) == (3, 3)

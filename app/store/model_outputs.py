@@ -1,20 +1,17 @@
-"""What chat models wrote about a document: a cache of replies, and the nodes' summaries."""
+"""The cache of what chat models replied about a document."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from uuid import UUID
 
 from pydantic import JsonValue
 
-from app.document.analysis import Analysis
 from app.store.database import Connection
 from app.store.documents import Document
-from app.store.postings import replace_postings
-from app.store.trees import Node
 
 
 async def cached_output(connection: Connection, key: str, document_id: UUID) -> JsonValue:
-    """From this document, or from another in its collection that had the same text.
+    """Return what is cached for this document, or for another in its collection.
 
     A reply is an object. A string is the reason why this document has just failed to get one.
     """
@@ -32,7 +29,7 @@ async def cached_output(connection: Connection, key: str, document_id: UUID) -> 
 async def cache_output(
     connection: Connection, key: str, document: Document, subject: str, output: JsonValue
 ) -> None:
-    """Nothing is kept if another revision has been published meanwhile: it may lack the subject."""
+    """Keep a reply, unless a revision was published meanwhile: that one may lack the subject."""
     await connection.execute(
         """INSERT INTO model_outputs (document_id, key, subject, output)
            SELECT id, $3, $4, $5::text::jsonb FROM documents
@@ -49,7 +46,7 @@ async def has_outputs(connection: Connection, document_id: UUID) -> bool:
 async def keep_outputs_about(
     connection: Connection, document_id: UUID, subjects: Collection[str]
 ) -> None:
-    """Forget the document's other replies."""
+    """Forget the document's replies about anything but these subjects."""
     query = "DELETE FROM model_outputs WHERE document_id = $1 AND subject <> ALL($2)"
     await connection.execute(query, document_id, list(subjects))
 
@@ -57,28 +54,3 @@ async def keep_outputs_about(
 async def forget_failures(connection: Connection, document_id: UUID) -> None:
     query = "DELETE FROM model_outputs WHERE document_id = $1 AND jsonb_typeof(output) = 'string'"
     await connection.execute(query, document_id)
-
-
-async def save_summaries(
-    connection: Connection, document: Document, nodes: Sequence[Node], analysis: Analysis
-) -> None:
-    """Store the digests, and index them for routing. Node vectors become due again."""
-    digests = zip(nodes, analysis.digests, strict=True)
-    await connection.executemany(
-        "UPDATE doc_nodes SET summary = $2, keywords = $3, summary_model = $4 WHERE id = $1",
-        [(node.id, d.summary, d.keywords, d.model) for node, d in digests if d.model],
-    )
-    await connection.execute(
-        "UPDATE doc_trees SET description = $2, updated_at = now() WHERE tree_id = $1",
-        document.live_revision,
-        analysis.digests[0].summary,
-    )
-    await connection.execute(
-        "UPDATE documents SET summary_terms = $2 WHERE id = $1",
-        document.id,
-        analysis.lengths.summaries,
-    )
-    await replace_postings(connection, "node_postings", document.doc_key, analysis.node_postings)
-    await connection.execute(
-        "DELETE FROM embedded_revisions WHERE revision_id = $1", document.live_revision
-    )

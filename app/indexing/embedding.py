@@ -1,0 +1,188 @@
+"""Give a revision its vectors: chunks in batches, then nodes.
+
+Vectors are no part of a revision. They are derived from it, for each embedding model, at any time.
+"""
+
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from uuid import UUID
+
+import numpy as np
+
+from app.document.hashing import text_hash
+from app.errors import ModelFailed
+from app.indexing.findings import NOTHING, OUT_OF_TIME, Findings
+from app.indexing.lease import Lease
+from app.inference.embedder import Embedder, Passage, Vectors, normalise
+from app.inference.models import EMBEDDER_PATIENCE, Models
+from app.store import chunks, embedding_models, trees, vectors
+from app.store.documents import Document, Progress, set_progress
+from app.store.embedding_models import EmbeddingModel
+from app.store.publishing import Publication
+from app.store.revisions import Cause
+from app.store.trees import Node
+from app.telemetry import STAGE_SECONDS
+
+log = logging.getLogger(__name__)
+
+LOCAL_BATCH = 32  # chunks: a few seconds' work, after which progress is saved
+FEW_CHUNKS = 64  # the local model embeds these in a few seconds
+SUMMARY_WEIGHT = 0.5  # of a written summary's vector, beside the centroid of the section's chunks
+
+
+async def embed_document(
+    lease: Lease,
+    document: Document,
+    models: Models,
+    wanted: Sequence[EmbeddingModel],
+    remote_batch: int,
+    deadline: float,
+) -> Findings:
+    """Store the vectors that the live revision lacks in each wanted model, the newest last."""
+    for model in wanted:
+        async with lease.database.connection() as connection:
+            if await embedding_models.is_embedded(connection, document.require_live(), model.id):
+                continue
+        try:
+            embedder, size = await models.embedder(model.spec), _batch_size(model, remote_batch)
+            if not await _embed_chunks(lease, document, model, embedder, size, deadline):
+                return OUT_OF_TIME
+            await _embed_nodes(lease, document, model, embedder)
+        except ModelFailed as error:
+            if model is wanted[-1]:
+                return Findings(failure=error)
+            # The outgoing model may be gone for good, and must not hold up its successor.
+            log.warning("No vectors from the outgoing model: %s", error)
+    return NOTHING
+
+
+async def embed_ahead(
+    lease: Lease, publication: Publication, models: Models, remote_batch: int
+) -> Publication:
+    """Return the publication with vectors for its new chunks, in the model that searches use.
+
+    Without the model it goes ahead: keyword search finds its text, and vectors follow. So does a
+    correction that touches many chunks, since someone is waiting to see it.
+    """
+    async with lease.transaction() as outbox:
+        stored = await embedding_models.list_models(outbox.connection)
+        known = await chunks.chunk_ids(outbox.connection, publication.doc_key)
+    passages = _new_passages(publication, known)
+    is_urgent = publication.revision.cause is Cause.CORRECTION and len(passages) > FEW_CHUNKS
+    if is_urgent or not (stored and passages):
+        return publication
+    model, ids = stored[0], list(passages)
+    size = _batch_size(model, remote_batch)
+    windows: dict[UUID, Vectors] = {}
+    try:
+        embedder = await models.embedder(model.spec, patience=EMBEDDER_PATIENCE)
+        for start in range(0, len(ids), size):
+            await lease.report(Progress("reading", start, len(ids)))
+            batch = ids[start : start + size]
+            embedded = await _embed(embedder, [passages[id] for id in batch], model)
+            windows.update(zip(batch, embedded, strict=True))
+    except ModelFailed as error:
+        log.warning("An update is published before its vectors: %s", error)
+    return replace(publication, vectors={model.id: windows})
+
+
+def _new_passages(publication: Publication, known: set[UUID]) -> dict[UUID, Passage]:
+    analysis = publication.analysis
+    return {
+        chunk_id: Passage.of_chunk(
+            analysis.sections[chunk.section].path,
+            chunk.header,
+            analysis.canonical.text[chunk.start : chunk.end],
+        )
+        for chunk_id, chunk in zip(publication.chunk_ids, analysis.chunks, strict=True)
+        if chunk_id not in known
+    }
+
+
+def _batch_size(model: EmbeddingModel, remote_batch: int) -> int:
+    return remote_batch if model.base_url else LOCAL_BATCH
+
+
+async def _embed_chunks(
+    lease: Lease,
+    document: Document,
+    model: EmbeddingModel,
+    embedder: Embedder,
+    batch_size: int,
+    deadline: float,
+) -> bool:
+    """Embed the chunks that have no vectors, until the deadline. Returns whether all are done."""
+    key, total = document.doc_key, document.total_chunks
+    async with lease.database.connection() as connection:
+        waiting = await chunks.unembedded_chunks(connection, key, model.id)
+    while waiting:
+        async with lease.database.connection() as connection:
+            batch = list((await chunks.chunks_at(connection, waiting[:batch_size])).values())
+        passages = [Passage.of_chunk(c.node_path, c.header, c.content) for c in batch]
+        windows = await _embed(embedder, passages, model)
+        del waiting[:batch_size]
+        async with lease.transaction() as outbox:
+            by_chunk = {c.chunk_id: matrix for c, matrix in zip(batch, windows, strict=True)}
+            await vectors.insert_chunk_vectors(outbox.connection, key, model.id, by_chunk)
+            progress = Progress("embedding", total - len(waiting), total)
+            await set_progress(outbox.connection, document.id, progress)
+        if time.monotonic() > deadline:
+            break
+    return not waiting
+
+
+async def _embed_nodes(
+    lease: Lease, document: Document, model: EmbeddingModel, embedder: Embedder
+) -> None:
+    key = document.doc_key
+    async with lease.database.reading() as connection:
+        nodes = await trees.list_nodes(connection, key)
+        sums = await vectors.sum_vectors_by_node(connection, key, model.id)
+        stored = await vectors.node_bases(connection, key, model.id)
+    centroids = node_centroids(nodes, sums)
+    bases = {node.id: _basis(node, nodes, document) for node in nodes}
+    stale = [n for n in nodes if stored.get(n.id) != bases[n.id] and n.ordinal in centroids]
+    summarised = [node for node in stale if node.summary_model]
+    passages = [Passage.of_chunk(node.path, None, node.summary) for node in summarised]
+    for node, windows in zip(summarised, await _embed(embedder, passages, model), strict=True):
+        summary = SUMMARY_WEIGHT * normalise(windows.mean(axis=0))
+        centroids[node.ordinal] = normalise(centroids[node.ordinal] + summary)
+    async with lease.transaction() as outbox:
+        fresh = {node.id: (bases[node.id], centroids[node.ordinal]) for node in stale}
+        await vectors.save_node_vectors(outbox.connection, key, model.id, fresh)
+        await embedding_models.mark_embedded(outbox.connection, document.require_live(), model.id)
+
+
+def _basis(node: Node, nodes: Sequence[Node], document: Document) -> str:
+    """Hash all that a node's vector depends on: its text, its chunks and its summary."""
+    chunking = f"{document.settings.chunks} {document.versions and document.versions.chunker}"
+    # With no text of its own it stands for its descendants, whose chunks embed their paths.
+    below = nodes[node.ordinal + 1 : node.last_descendant + 1]
+    paths = [other.path for other in below] if node.body_start == node.body_end else []
+    return text_hash(node.content_hash, node.body_hash, node.path, node.summary, chunking, *paths)
+
+
+def node_centroids(nodes: Sequence[Node], sums: dict[int, Vectors]) -> dict[int, Vectors]:
+    """Return the centroid of each node's own chunks or, where it has none, of its descendants'."""
+    centroids = {}
+    for node in nodes:
+        below = range(node.ordinal, node.last_descendant + 1)
+        members = [node.ordinal] if node.ordinal in sums else [n for n in below if n in sums]
+        if members:
+            centroids[node.ordinal] = normalise(np.sum([sums[n] for n in members], axis=0))
+    return centroids
+
+
+async def _embed(
+    embedder: Embedder, passages: Sequence[Passage], model: EmbeddingModel
+) -> list[Vectors]:
+    with STAGE_SECONDS.labels("embed").time():
+        windows = await embedder.embed_passages(passages)
+    if windows and windows[0].shape[1] != model.dimensions:
+        raise ModelFailed(
+            f"{model.name} now returns {windows[0].shape[1]} dimensions, where the library holds "
+            f"{model.dimensions}. Restart Mulu to rebuild the vectors."
+        )
+    return windows

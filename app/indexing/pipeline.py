@@ -1,0 +1,222 @@
+"""Index a document, from top to bottom:
+
+    read -> publish (searchable) -> vectors -> pictures' text -> figure descriptions
+         -> a model's outline -> summaries -> the summaries' vectors -> ready
+
+A published revision never changes, so what a stage adds to it is published as the next revision.
+
+A job works in turns, so that a huge document does not starve small ones. Every turn starts at the
+top, and a stage whose work is done returns at once.
+"""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from app.config import Settings
+from app.document.digest import Digest
+from app.document.terms import Tokenizer
+from app.errors import ModelFailed
+from app.formats.source import ReadOptions
+from app.indexing.describing import describe_figures
+from app.indexing.embedding import embed_ahead, embed_document
+from app.indexing.findings import NOTHING, Additions, Findings
+from app.indexing.lease import Lease
+from app.indexing.model_calls import ModelCalls
+from app.indexing.model_change import ModelChange
+from app.indexing.pictures import read_pictures
+from app.indexing.proposing import propose_outline
+from app.indexing.queues import Outbox
+from app.indexing.reading import read_revision
+from app.indexing.sandbox import Sandbox
+from app.indexing.summarising import summarise
+from app.inference.chat import Chat
+from app.inference.models import Models
+from app.store import documents, jobs, model_outputs, revisions
+from app.store.documents import Document, Progress, Status
+from app.store.jobs import Lane, Ticket
+from app.store.publishing import Publication, publish
+from app.store.revisions import Cause, Revision
+from app.telemetry import STAGE_SECONDS
+
+TURN_SECONDS = 5  # of embedding or of OCR; chat calls have a limit of their own
+
+Stage = Callable[[Lease, Document], Awaitable[Findings]]
+
+
+class ReadingTimer:
+    """Tells the worker when building a revision, which cannot stop halfway, is taking long."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self.expired: asyncio.Future[None] = asyncio.Future()
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        alarm = asyncio.get_running_loop().call_later(self._seconds, self._expire)
+        try:
+            yield
+        finally:
+            alarm.cancel()
+
+    def _expire(self) -> None:
+        if not self.expired.done():
+            self.expired.set_result(None)
+
+
+@dataclass(frozen=True, slots=True)
+class Pipeline:
+    settings: Settings
+    sandbox: Sandbox
+    tokenizer: Tokenizer
+    models: Models
+    model_change: ModelChange
+    chat: Chat
+
+    async def take_turn(self, lease: Lease, timer: ReadingTimer) -> None:
+        """Do the document's next piece of work, then schedule its next turn or end its job."""
+        async with lease.transaction() as outbox:
+            document = await documents.get_document(outbox.connection, lease.job.document_id)
+        if document.pending_revision:
+            with timer.running():
+                await self.read(lease, document)
+        else:
+            await self.enrich(lease, document, timer)
+
+    async def read(self, lease: Lease, document: Document) -> None:
+        """Read the pending revision and publish it, which makes it searchable."""
+        assert document.pending_revision is not None
+        async with lease.transaction() as outbox:
+            await documents.set_activity(outbox.connection, document.id, Status.INDEXING, "reading")
+            revision = await revisions.get_revision(outbox.connection, document.pending_revision)
+        publication = await self._build(lease, document, revision, summaries={})
+        with STAGE_SECONDS.labels("publish").time():
+            async with lease.transaction() as outbox:
+                await publish(outbox.connection, publication)
+                await _begin_enrichment(outbox, publication)
+
+    async def enrich(self, lease: Lease, document: Document, timer: ReadingTimer) -> None:
+        """Run the stages that improve a searchable document, and publish what each one finds.
+
+        One model's failure does not keep the others from their work; it is raised at the end.
+        """
+        stages: list[Stage] = [self._vectors]
+        # A finished document is back only for a new model's vectors, and costs no chat calls.
+        if document.awaits_enrichment or document.status is Status.PARTIAL:
+            stages += [self._pictures, self._figures, self._outline, self._summaries, self._vectors]
+        failures: dict[Stage, ModelFailed] = {}
+        for stage in stages:
+            found = NOTHING if stage in failures else await stage(lease, document)
+            if found.out_of_time:
+                async with lease.transaction() as outbox:
+                    await outbox.schedule(Ticket(document.id, Lane.ENRICH))
+                return
+            if found.additions:
+                with timer.running():
+                    document = await self._publish_additions(lease, document, found.additions)
+            if found.failure:
+                failures[stage] = found.failure
+        async with lease.transaction() as outbox:
+            await model_outputs.forget_failures(outbox.connection, document.id)  # for the next try
+            if not failures:
+                await _finish(outbox, document)
+        if failures:
+            raise next(iter(failures.values()))
+
+    async def _vectors(self, lease: Lease, document: Document) -> Findings:
+        try:
+            wanted = await self.model_change.models()
+        except ModelFailed as error:
+            return Findings(failure=error)
+        batch_size, deadline = self.settings.embedding_batch_size, time.monotonic() + TURN_SECONDS
+        return await embed_document(lease, document, self.models, wanted, batch_size, deadline)
+
+    async def _pictures(self, lease: Lease, document: Document) -> Findings:
+        if not document.awaits_ocr:
+            return NOTHING
+        deadline = time.monotonic() + TURN_SECONDS
+        return await read_pictures(lease, self.sandbox, deadline, ocr=self.settings.ocr)
+
+    async def _figures(self, lease: Lease, document: Document) -> Findings:
+        if not (self.chat.model_ids and self.settings.vision_model):
+            return NOTHING
+        calls = self._calls(lease, document, self.settings.vision_model)
+        return await describe_figures(lease, document, calls, self.sandbox)
+
+    async def _outline(self, lease: Lease, document: Document) -> Findings:
+        if not (self.chat.model_ids and self.settings.llm_summaries):
+            return NOTHING
+        return await propose_outline(lease, document, self._calls(lease, document))
+
+    async def _summaries(self, lease: Lease, document: Document) -> Findings:
+        if not (self.chat.model_ids and self.settings.llm_summaries):
+            return NOTHING
+        return await summarise(lease, document, self._calls(lease, document))
+
+    def _calls(self, lease: Lease, document: Document, model_id: str | None = None) -> ModelCalls:
+        concurrency = self.settings.llm_concurrency
+        return ModelCalls(self.chat, lease.database, document, concurrency, model_id)
+
+    async def _publish_additions(
+        self, lease: Lease, document: Document, additions: Additions
+    ) -> Document:
+        """Publish the live revision again with the additions, and return the document as it is."""
+        async with lease.transaction() as outbox:
+            live = await revisions.get_revision(outbox.connection, document.require_live())
+        amendments = replace(
+            live.amendments,
+            proposed=additions.outline or live.amendments.proposed,
+            figures={**live.amendments.figures, **additions.figures},
+        )
+        revision = live.successor(Cause.ENRICHMENT, amendments, reread=additions.changes_text)
+        publication = await self._build(lease, document, revision, additions.summaries)
+        with STAGE_SECONDS.labels("publish").time():
+            async with lease.transaction() as outbox:
+                await revisions.add_revision(outbox.connection, revision, None)
+                if document.is_published:  # an update that failed stays the latest, to be retried
+                    await revisions.set_latest(outbox.connection, document.id, revision.id)
+                await publish(outbox.connection, publication)
+                return await documents.get_document(outbox.connection, document.id)
+
+    async def _build(
+        self, lease: Lease, document: Document, revision: Revision, summaries: Mapping[str, Digest]
+    ) -> Publication:
+        """Make all that publishing the revision writes.
+
+        One that replaces another brings its vectors, so that search by meaning never has a gap.
+        """
+        settings = self.settings
+        limits = ReadOptions(
+            max_pages=settings.max_pages,
+            max_unpacked_bytes=settings.max_unpacked_mb << 20,
+            ocr=settings.ocr,
+        )
+        with STAGE_SECONDS.labels("read").time():
+            publication = await read_revision(
+                lease, document, revision, summaries, self.sandbox, self.tokenizer, limits
+            )
+        if document.searchable and self.models.wanted:
+            return await embed_ahead(lease, publication, self.models, settings.embedding_batch_size)
+        return publication
+
+
+async def _begin_enrichment(outbox: Outbox, publication: Publication) -> None:
+    connection, document_id = outbox.connection, publication.revision.document_id
+    progress = Progress("embedding", 0, len(publication.chunk_ids))
+    await documents.set_progress(connection, document_id, progress)
+    await documents.show_failure(connection, document_id)  # if this revision was a fallback
+    await documents.begin_enrichment(connection, document_id)
+    await outbox.schedule(Ticket(document_id, Lane.ENRICH))
+
+
+async def _finish(outbox: Outbox, document: Document) -> None:
+    connection = outbox.connection
+    done = Progress("done", document.total_chunks, document.total_chunks)
+    await jobs.remove(connection, document.id)
+    await documents.end_enrichment(connection, document.id)
+    if document.status is Status.FAILED:  # a failed update keeps its status and reason
+        await documents.set_progress(connection, document.id, done)
+    else:
+        await documents.set_status(connection, document.id, Status.READY, done)
