@@ -49,7 +49,10 @@ def _confine(parent: int, memory_mb: int) -> None:
 
 
 def _set_alarm(seconds: float) -> None:
-    """The time cap is the parent's. This ends an orphan that is stuck where no thread can run."""
+    """Have this process killed after that long; 0 calls it off.
+
+    The time cap is the parent's. This ends an orphan that is stuck where no thread can run.
+    """
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_REAL, seconds)
 

@@ -30,7 +30,10 @@ class Sandbox:
         self._idle: dict[asyncio.subprocess.Process, asyncio.TimerHandle] = {}
 
     async def run(self, call: Callable[[], T]) -> T:
-        """``call`` must be picklable: a partial of a module's function."""
+        """Run a call in a reader process, and return its result.
+
+        ``call`` must be picklable: a partial of a module's function.
+        """
         async with self._children:
             return await self._run(call)
 
@@ -102,7 +105,10 @@ async def _exchange(child: asyncio.subprocess.Process, request: bytes) -> bytes:
 
 
 async def _kill(child: asyncio.subprocess.Process) -> int:
-    """Ask first: only the child can stop a converter that runs in a session of its own."""
+    """End the reader process.
+
+    Ask first: only the child can stop a converter that runs in a session of its own.
+    """
     assert child.stdin
     child.stdin.close()
     try:

@@ -61,7 +61,7 @@ class _Attempts:
         return self.endpoint.dialect.request(self.prompt, self.assumed, streamed=self.streamed)
 
     def wait_after(self, error: Exception) -> float | None:
-        """Seconds until the next try; None if there should be none."""
+        """Return the seconds until the next try, or None if there should be none."""
         if is_refusal(error):
             return 0 if self._reword(str(error)) else None
         self.failures += 1
@@ -110,7 +110,7 @@ class Chat:
         return list(self._endpoints)
 
     def deadline(self) -> float:
-        """For the meter of a question or a search that begins now."""
+        """Return the deadline of a question or a search that begins now."""
         return time.monotonic() + self._answer_timeout if self._endpoints else math.inf
 
     def resolve(self, model_id: str | None) -> str:
@@ -142,7 +142,7 @@ class Chat:
     async def generate(
         self, prompt: Prompt, meter: Meter, *, streamed: bool
     ) -> AsyncGenerator[str | Retraction]:
-        """The reply without its reasoning. Closing the generator cancels the call."""
+        """Stream the reply without its reasoning. Closing the generator cancels the call."""
         endpoint = self._endpoints[self.resolve(meter.model_id)]
         attempts = _Attempts(endpoint, prompt, streamed, self._retries)
         delivered = False
@@ -194,10 +194,13 @@ class Chat:
     async def _receive(
         self, client: openai.AsyncOpenAI, request: dict[str, Any], reply: _Reply, deadline: float
     ) -> AsyncGenerator[str]:
-        """Only `content` is read, so reasoning fields are dropped."""
+        """Make one call, and read its reply's `content`, which leaves out reasoning fields."""
 
         def patience() -> float:
-            """Timed here, since keep-alive comments would defeat the SDK's read timeout."""
+            """Return the time limit for the next sign of life.
+
+            Timed here, since keep-alive comments would defeat the SDK's read timeout.
+            """
             return min(heard_at + self._timeout, deadline) - time.monotonic()
 
         heard_at = time.monotonic()
@@ -258,7 +261,7 @@ class Chat:
 
 
 def _says_something(delta: BaseModel | None) -> bool:
-    """Text, or reasoning under any of its names. An empty delta is no sign of life."""
+    """Tell whether a delta holds text, or reasoning under any of its names."""
     return any(value for name, value in delta or () if name != "role")
 
 

@@ -103,7 +103,7 @@ def _bare_tokenizer(source: Path) -> str:
 
 
 def _usage(source: Path, config: Mapping[str, Any]) -> dict[str, object]:
-    """How the model is meant to be called, from its sentence-transformers files."""
+    """Read how the model is meant to be called from its sentence-transformers files."""
     if (source / "2_Dense").is_dir():
         raise ValueError("it has a dense layer after pooling, which is not run locally")
     limit = config["max_position_embeddings"] - _position_offset(config)

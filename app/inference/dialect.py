@@ -31,7 +31,7 @@ class Dialect:
     def quirk_behind(
         self, complaint: str, prompt: Prompt, quirks: Set[Quirk], *, streamed: bool
     ) -> Quirk | None:
-        """What explains the refusal of a request worded for ``quirks``, if anything does."""
+        """Return the quirk that explains the refusal of a request worded for ``quirks``, if any."""
         sent = self.request(prompt, quirks, streamed=streamed)
         for quirk in Quirk:
             named = re.search(quirk.value, complaint.lower())

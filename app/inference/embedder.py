@@ -23,17 +23,14 @@ class Passage:
 
 
 class Embedder(Protocol):
-    """Every vector is of unit length."""
+    """Turns queries and passages into vectors of unit length."""
 
     async def embed_query(self, query: str) -> Vectors: ...
 
     async def embed_passages(
         self, passages: Sequence[Passage], *, urgent: bool = False
     ) -> list[Vectors]:
-        """For each passage a matrix, with a row for each window that it took to read it all.
-
-        ``urgent`` says that someone is waiting, so it must not queue behind indexing.
-        """
+        """Return a matrix for each passage, with a row for each window that it was read in."""
 
     async def close(self) -> None: ...
 

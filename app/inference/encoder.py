@@ -45,7 +45,10 @@ def cores() -> int:
 
 
 def load_tokenizer(folder: Path) -> Tokenizer:
-    """Models with one vocabulary share a tokenizer, which takes more memory than the weights."""
+    """Load a model's tokenizer.
+
+    Models with one vocabulary share a tokenizer, which takes more memory than the weights.
+    """
     key = _vocabulary_key(folder)
     with _tokenizers_lock:
         if key not in _tokenizers:
@@ -78,7 +81,7 @@ class Encoder:
     def encode(
         self, ids: Sequence[list[int]], *, cls: bool, types: Sequence[list[int]] | None = None
     ) -> Vectors:
-        """One vector a sequence: its first token's state, or the mean of all."""
+        """Return a vector for each sequence: its first token's state, or the mean of all."""
 
         def run(batch: list[int]) -> list[Vectors]:
             output = self._encoder.forward_batch(
@@ -95,7 +98,7 @@ class Encoder:
 
 
 def _batches(lengths: Sequence[int]) -> list[list[int]]:
-    """Indexes grouped by similar length, so that little time goes into padding."""
+    """Group the indexes by similar length, so that little time goes into padding."""
     batches: list[list[int]] = []
     for index in sorted(range(len(lengths)), key=lambda i: -lengths[i]):
         if batches and (len(batches[-1]) + 1) * lengths[batches[-1][0]] <= BATCH_TOKENS:

@@ -24,7 +24,10 @@ def open_client(
     retries: int,
     api_version: str | None = None,
 ) -> openai.AsyncOpenAI:
-    """Address and key are always passed, so that the SDK takes neither from OPENAI_* variables."""
+    """Return a client for an OpenAI-compatible endpoint.
+
+    Address and key are always passed, so that the SDK takes neither from OPENAI_* variables.
+    """
     url, key = base_url or OPENAI_URL, api_key or "none"
     if api_version:
         return openai.AsyncAzureOpenAI(
@@ -38,7 +41,7 @@ def open_client(
 
 
 def is_refusal(error: Exception) -> bool:
-    """The endpoint works, but objects to this request: its wording, length or content."""
+    """Tell whether a working endpoint objects to this request: its wording, length or content."""
     return isinstance(error, openai.APIStatusError) and error.status_code in (400, 413, 422)
 
 
@@ -73,5 +76,8 @@ def explain(error: Exception, model: str, client: openai.AsyncOpenAI) -> ModelFa
 
 
 def _is_malformed(error: Exception) -> bool:
-    """The SDK does not validate replies, so one of another shape fails where it is read."""
+    """Tell whether the error comes from a reply of the wrong shape.
+
+    The SDK does not validate replies, so one of another shape fails where it is read.
+    """
     return isinstance(error, LookupError | TypeError | AttributeError | ValueError)

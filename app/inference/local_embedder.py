@@ -63,7 +63,7 @@ class LocalEmbedder:
         return list(self._tokenizer.encode_batch_fast([text], add_special_tokens=False)[0].ids)
 
     def _windows(self, prefix: list[int], ids: list[int]) -> list[list[int]]:
-        """Equal windows that fit the model, each led by the prefix. No token is left out."""
+        """Cut the tokens into equal windows that fit the model, each led by the prefix."""
         room = self._card.max_tokens - 2 - len(prefix)
         count = max(1, math.ceil((len(ids) - WINDOW_OVERLAP) / (room - WINDOW_OVERLAP)))
         step = max(1, math.ceil((len(ids) - WINDOW_OVERLAP) / count))

@@ -71,7 +71,10 @@ class Meter:
 
     @asynccontextmanager
     async def until_deadline(self) -> AsyncIterator[None]:
-        """For the embedder and the reranker, which may use the reserved time too."""
+        """Limit a call to the time that is left.
+
+        For the embedder and the reranker, which may use the reserved time too.
+        """
         try:
             async with asyncio.timeout(self.deadline - time.monotonic()):
                 yield

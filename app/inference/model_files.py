@@ -18,7 +18,7 @@ _FORMAT = 1
 
 
 def prepare_model(name: str, cache_dir: Path, mirror: str | None = None) -> Path:
-    """The folder of the converted model. ``name`` is a Hugging Face name or a folder."""
+    """Return the converted model's folder. ``name`` is a Hugging Face name or a folder."""
     source = Path(name).expanduser()
     weights = source / "model.safetensors"
     identity = f"{source.resolve()}@{weights.stat().st_mtime_ns}" if weights.is_file() else name
@@ -41,7 +41,10 @@ def prepare_model(name: str, cache_dir: Path, mirror: str | None = None) -> Path
 
 
 def _convert_in_child(name: str, target: Path, mirror: str | None) -> None:
-    """Conversion holds the full-precision weights, which would stay in a server's memory."""
+    """Convert the model in a child process.
+
+    Conversion holds the full-precision weights, which would stay in a server's memory.
+    """
     command = [sys.executable, "-P", "-m", "app.inference.conversion", name, str(target)]
     environment = _hub_environment(mirror)
     done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=False)
@@ -64,5 +67,5 @@ def _hub_environment(mirror: str | None) -> dict[str, str]:
 
 
 def read_json(path: Path) -> dict[str, object]:
-    """An optional settings file of a model."""
+    """Read one of a model's optional settings files."""
     return dict(json.loads(path.read_text(encoding="utf-8"))) if path.is_file() else {}

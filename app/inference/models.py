@@ -72,7 +72,7 @@ class Models:
         self.wanted = self._settings.embedding_spec(kept)
 
     async def embedder(self, spec: EmbeddingSpec, *, patience: float | None = None) -> Embedder:
-        """Raises ModelFailed if it cannot be had, or not within ``patience`` seconds."""
+        """Return the loaded embedder, or raise ModelFailed, at the latest after ``patience`` s."""
         if spec not in self._embedders:
             self._embedders[spec] = _Lazy(spec.name, lambda: self._load_embedder(spec))
         return await self._embedders[spec].get(patience)

@@ -47,7 +47,10 @@ class RemoteEmbedder:
     async def _embed(
         self, passages: Sequence[Passage], client: openai.AsyncOpenAI
     ) -> list[Vectors]:
-        """Limits are learned from refusals, and kept only once a smaller request succeeds."""
+        """Embed the texts, in smaller requests if the endpoint refuses them.
+
+        Limits are learned from refusals, and kept only once a smaller request succeeds.
+        """
         batch_size, window = self._batch_size, self._window
         windows = [_windows(passage, window) for passage in passages]
         rows: list[Vectors] = []

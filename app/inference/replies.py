@@ -12,7 +12,10 @@ from app.errors import ModelFailed
 
 
 def _wording(text: str) -> str:
-    """An escape can smuggle in a NUL, and a weak model sends back the prompt's "..."."""
+    """Clean a string of a model's JSON.
+
+    An escape can smuggle in a NUL, and a weak model sends back the prompt's "...".
+    """
     return one_line(text) if any(map(str.isalnum, text)) else ""
 
 
@@ -61,7 +64,10 @@ class ReasoningFilter:
         return out if self._inside else [*out, *self._emit(ready)]
 
     def finish(self, *, complete: bool = True) -> list[str]:
-        """A reply that ran out of tokens before the closing tag is all reasoning."""
+        """Return the text that was held back.
+
+        A reply that ran out of tokens before the closing tag is all reasoning.
+        """
         is_reasoning = self._inside or (self._undecided and not complete)
         return [] if is_reasoning else self._emit(self._pending)
 
@@ -72,10 +78,7 @@ class ReasoningFilter:
 
 
 def parse_json_object(reply: str) -> dict[str, Any]:
-    """The first object in a reply, or its first fenced one.
-
-    An object that is cut short is an error, rather than the first whole object inside it.
-    """
+    """Parse the first object in a reply, or its first fenced one."""
     decoder = json.JSONDecoder(strict=False)
     first, fence = _OBJECT.search(reply), _FENCE.search(reply)
     for start in ([first.start()] if first else []) + ([fence.end()] if fence else []):

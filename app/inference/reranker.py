@@ -18,7 +18,7 @@ MAX_QUERY_TOKENS = 96
 
 class Reranker(Protocol):
     async def score(self, query: str, passages: Sequence[str]) -> list[float]:
-        """A logit for each passage: above 0 is more likely relevant than not."""
+        """Return a logit for each passage: above 0 is more likely relevant than not."""
 
     async def close(self) -> None: ...
 
@@ -40,7 +40,7 @@ class LocalReranker:
         return await asyncio.to_thread(self._score, query, passages) if passages else []
 
     async def close(self) -> None:
-        """It holds nothing but memory."""
+        """Do nothing: it holds only memory."""
 
     def _score(self, query: str, passages: Sequence[str]) -> list[float]:
         asked, *texts = self._tokenizer.encode_batch([query, *passages], add_special_tokens=False)

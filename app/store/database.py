@@ -127,7 +127,7 @@ class Database:
 
     @asynccontextmanager
     async def reading(self) -> AsyncIterator[Connection]:
-        """A connection whose queries all see one version of every document."""
+        """Yield a connection whose queries all see one revision of every document."""
         async with (
             self.connection() as connection,
             connection.transaction(isolation="repeatable_read", readonly=True),
@@ -148,7 +148,10 @@ class Database:
             yield Snapshot(lanes)
 
     async def _share_snapshot(self, leader: Connection) -> str | None:
-        """Its name. Sharing writes a file, so on a full disk the queries take turns instead."""
+        """Export the leader's snapshot and return its name, or None on a full disk.
+
+        Exporting writes a file, so with no room the queries take turns on the leader instead.
+        """
         if self._room.is_short():
             return None
         try:
@@ -167,7 +170,7 @@ class Database:
 
     @asynccontextmanager
     async def dedicated(self) -> AsyncIterator["asyncpg.Connection[asyncpg.Record]"]:
-        """A connection outside the pool, to listen or to hold a session's lock on."""
+        """Yield a connection outside the pool, to listen or to hold a session's lock on."""
         with self._explained(OSError):
             connection = await asyncpg.connect(self._url, timeout=10)
         try:
@@ -207,7 +210,10 @@ async def together(*work: Awaitable[Any]) -> list[Any]:
 
 
 async def _wait_while_starting(url: str) -> None:
-    """A server that is recovering from a crash listens, but lets no one in yet."""
+    """Wait until the server accepts connections.
+
+    A server that is recovering from a crash listens, but lets no one in yet.
+    """
     for _ in range(_START_SECONDS):
         try:
             await (await asyncpg.connect(url, timeout=10)).close()
@@ -217,20 +223,26 @@ async def _wait_while_starting(url: str) -> None:
 
 
 def _found_no_room(error: Exception) -> bool:
-    """A new connection may have a cache file to write, and that failure has no code of its own."""
+    """Tell whether the error means a full disk.
+
+    A new connection may have a cache file to write, and that failure has no code of its own.
+    """
     at_connect = isinstance(error, asyncpg.InternalServerError) and "write init file" in str(error)
     return at_connect or isinstance(error, asyncpg.DiskFullError)
 
 
-def _is_news(record: logging.LogRecord) -> bool:
-    """Each pool logs a trace whenever it fails to reconnect. Mulu reports an outage itself."""
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Filter out the pools' failures to reconnect.
+
+    Each pool logs a trace whenever it fails to reconnect. Mulu reports an outage itself.
+    """
     return "connection floor" not in str(record.msg)
 
 
 async def _pool(url: str, size: int) -> Pool:
-    logging.getLogger("asyncpg.pool").addFilter(_is_news)
+    logging.getLogger("asyncpg.pool").addFilter(_is_worth_logging)
     return await asyncpg.create_pool(
-        url, min_size=1, max_size=size, init=_prepare, reset=_keep, timeout=10
+        url, min_size=1, max_size=size, init=_prepare, reset=_skip_reset, timeout=10
     )
 
 
@@ -251,9 +263,12 @@ async def _prepare(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
 
 
 def _to_json(value: object) -> bytes:
-    """Dataclasses become objects. A string is JSON already, as PgQueuer sends it."""
+    """Encode a value for a JSON column.
+
+    Dataclasses become objects. A string is JSON already, as PgQueuer sends it.
+    """
     return value.encode() if isinstance(value, str) else pydantic_core.to_json(value)
 
 
-async def _keep(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
+async def _skip_reset(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
     """Replaces the pool's reset, which would cost a round trip and undo the session's settings."""

@@ -26,19 +26,22 @@ class EmbeddingModel:
         return EmbeddingSpec(self.name, self.base_url, self.requested_dimensions)
 
     def looks_like(self, spec: EmbeddingSpec, dimensions: int) -> bool:
-        """The address is left out, since a model that moves keeps its vectors."""
+        """Tell whether the spec seems to name this model.
+
+        The address is left out, since a model that moves keeps its vectors.
+        """
         same_kind = (self.base_url is None) == (spec.base_url is None)
         return same_kind and (self.name, self.dimensions) == (spec.name, dimensions)
 
 
 async def list_models(connection: Connection) -> list[EmbeddingModel]:
-    """The active model first."""
+    """List the models, the active one first."""
     rows = await connection.fetch("SELECT * FROM embedding_models ORDER BY state")
     return decode_all(EmbeddingModel, rows)
 
 
 def target_of(models: Sequence[EmbeddingModel]) -> EmbeddingSpec | None:
-    """The library's own model: the one that it is moving to, or else the active one."""
+    """Return the library's own model: the one that it is moving to, or else the active one."""
     return models[-1].spec if models else None
 
 
@@ -113,7 +116,10 @@ async def is_embedded(connection: Connection, revision_id: UUID, model_id: int) 
 async def unembedded_documents(
     connection: Connection, model_id: int, scope: Scope = EVERYTHING
 ) -> list[UUID]:
-    """Those whose indexing was cancelled or given up are not waited for."""
+    """List the documents that lack vectors in the model, oldest first.
+
+    Those whose indexing was cancelled or given up are not waited for.
+    """
     arguments: list[object] = [model_id]
     rows = await connection.fetch(
         f"""SELECT id FROM documents d

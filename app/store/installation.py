@@ -4,7 +4,7 @@ from app.store.database import Connection
 
 
 async def server_versions(connection: Connection) -> tuple[str, str]:
-    """PostgreSQL's and pgvector's."""
+    """Return PostgreSQL's version and pgvector's."""
     row = await connection.fetchrow(
         """SELECT split_part(current_setting('server_version'), ' ', 1), extversion
            FROM pg_extension WHERE extname = 'vector'"""

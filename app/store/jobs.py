@@ -12,7 +12,7 @@ _FREE = "due_at <= now() AND (lease IS NULL OR lease_until < now())"
 
 
 class Lane(StrEnum):
-    """Each lane has its own slots, so that slow work never holds up quick work."""
+    """A queue of jobs, with its own slots, so that slow work never holds up quick work."""
 
     READ = "read"
     READ_LARGE = "read_large"
@@ -69,7 +69,7 @@ async def schedule_idle(connection: Connection, document_ids: Sequence[UUID], li
 
 
 async def crashes_if_free(connection: Connection, ticket: Ticket) -> int | None:
-    """How many workers the job has outlived, or None if it is not there to be claimed."""
+    """Return how many workers the job has outlived, or None if it cannot be claimed."""
     crashes: int | None = await connection.fetchval(
         f"""SELECT crashes + (lease IS NOT NULL)::int FROM indexing_jobs
             WHERE document_id = $1 AND lane = $2 AND {_FREE}""",
@@ -150,7 +150,7 @@ async def hasten_postponed(connection: Connection) -> None:
 
 
 async def take_unsent(connection: Connection, lane: Lane, lost_after: float) -> list[Ticket]:
-    """Tickets for jobs that have come due, lost their worker, or waited ``lost_after`` seconds."""
+    """Return tickets for jobs that came due, lost their worker, or waited ``lost_after`` s."""
     rows = await connection.fetch(
         f"""UPDATE indexing_jobs SET sent_at = now() WHERE document_id IN (
                 SELECT document_id FROM indexing_jobs
@@ -166,7 +166,7 @@ async def take_unsent(connection: Connection, lane: Lane, lost_after: float) -> 
 
 
 async def backlog(connection: Connection, lanes: Sequence[Lane] = tuple(Lane)) -> Backlog:
-    """The jobs that are due and wait for a worker."""
+    """Count the jobs that are due and wait for a worker."""
     row = await connection.fetchrow(
         f"""SELECT count(*), coalesce(extract(epoch FROM now() - min(due_at)), 0)::float
             FROM indexing_jobs WHERE lane = ANY($1) AND {_FREE}""",
@@ -177,7 +177,7 @@ async def backlog(connection: Connection, lanes: Sequence[Lane] = tuple(Lane)) -
 
 
 async def trim_queue_log(connection: Connection) -> None:
-    """PgQueuer logs every message, and nothing reads old entries."""
+    """Delete old entries of PgQueuer's log of every message, which nothing reads."""
     await connection.execute("DELETE FROM pgqueuer_log WHERE created < now() - interval '1 hour'")
 
 

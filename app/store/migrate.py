@@ -10,7 +10,7 @@ _LOCK = 0x6D756C75  # "mulu"
 
 
 def known_revisions() -> list[str]:
-    """Oldest first: a migration's file is named for its revision."""
+    """List Alembic's revisions, oldest first. A migration's file is named for its revision."""
     scripts = (bundled("migrations") / "versions").glob("*.py")
     return sorted(script.name.partition("_")[0] for script in scripts)
 

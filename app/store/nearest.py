@@ -68,8 +68,11 @@ async def nearest(
 
 
 def search_width(rows: int) -> int:
-    """HNSW's candidate list. At a million synthetic vectors, 200 finds 88% of the nearest ten and
-    600 finds 96%. pgvector allows 1000."""
+    """Return the length of HNSW's candidate list.
+
+    At a million synthetic vectors, 200 finds 88% of the nearest ten and 600 finds 96%. pgvector
+    allows 1000.
+    """
     return min(max(200, round(200 * (rows / 100_000) ** 0.5)), 1000)
 
 
@@ -141,7 +144,7 @@ async def _approximate(
 async def chunk_cosines(
     connection: Connection, addresses: Sequence[int], model_id: int, query: Vectors
 ) -> dict[int, float]:
-    """The cosine of each chunk's best window. Chunks that have no vectors yet are left out."""
+    """Return the cosine of each chunk's best window, leaving out chunks with no vectors yet."""
     rows = await connection.fetch(
         f"""SELECT {CHUNKS.address}, (
                 SELECT -min(embedding <#> $3::halfvec) FROM chunk_embeddings

@@ -21,7 +21,7 @@ class PageRun:
 async def page_runs(
     connection: Connection, revision_id: UUID, first: int, last: int
 ) -> list[PageRun]:
-    """Those of some pages, in reading order."""
+    """Return the runs of a range of pages, in reading order."""
     rows = await connection.fetch(
         """WITH marks AS (
                SELECT (mark ->> 1)::int AS page, max(char_end) OVER () AS text_end,

@@ -34,7 +34,7 @@ async def replace_postings(
 async def fetch_postings(
     connection: Connection, table: Table, scope: ResolvedScope, terms: Iterable[str]
 ) -> dict[str, PostingList]:
-    """Each term's postings in the scope's documents. Terms that occur nowhere are left out."""
+    """Fetch each term's postings in the scope's documents, leaving out terms that have none."""
     names = {term_hash(term): term for term in terms}
     rows = await connection.fetch(
         f"""SELECT t.term, p.headers, p.entries FROM unnest($1::bigint[]) t (term), LATERAL (

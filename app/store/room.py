@@ -21,7 +21,10 @@ def lacks_room(folder: Path, size: int = 0) -> bool:
 
 
 class Room:
-    """``folder`` is the embedded database's. Of any other, only a failed write can tell."""
+    """Tracks whether the database has disk space left.
+
+    ``folder`` is the embedded database's. Of any other, only a failed write can tell.
+    """
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder

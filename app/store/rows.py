@@ -42,7 +42,7 @@ def _adapter(kind: type) -> TypeAdapter[Any]:
 
 
 def decode(kind: type[T], fields: asyncpg.Record | Mapping[str, Any]) -> T:
-    """Columns fill the fields of the same name; JSON columns fill nested dataclasses."""
+    """Build a dataclass from the columns of the same names. JSON fills nested dataclasses."""
     value: T = _adapter(kind).validate_python(dict(fields.items()))  # type: ignore[arg-type]
     return value
 
@@ -52,13 +52,18 @@ def decode_all(kind: type[T], rows: Iterable[asyncpg.Record]) -> list[T]:
 
 
 def page_of(items: Sequence[T], limit: int, cursor: Callable[[T], int]) -> Page[T]:
-    """``items`` were fetched with one more than the limit, to learn whether more follow."""
+    """Cut a page from a list.
+
+    ``items`` were fetched with one more than the limit, to learn whether more follow.
+    """
     return Page(items[:limit], cursor(items[limit - 1]) if len(items) > limit else None)
 
 
 def page_by_time(items: Sequence[Dated], limit: int) -> Page[Dated]:
-    """A page of a list that is newest first. Its cursor is the last item's time, which the caller
-    can see anyway; a serial number would tell how much others have added.
+    """Cut a page from a list that is newest first.
+
+    Its cursor is the last item's time, which the caller can see anyway; a serial number would tell
+    how much others have added.
 
     ``items`` were fetched with one more than the limit, and with its ties: no page ends among them.
     """

@@ -21,7 +21,7 @@ def index_name(table: Table, model_id: int) -> str:
 
 
 async def indexed_rows(connection: Connection, table: Table, model_id: int) -> int:
-    """About how many rows the table holds; 0 unless the model has a usable index on it."""
+    """Estimate the rows in the table; 0 unless the model has a usable index on it."""
     rows = await connection.fetchval(
         """SELECT greatest(t.reltuples, 1) FROM pg_index i JOIN pg_class t ON t.oid = i.indrelid
            WHERE i.indexrelid = to_regclass($1) AND i.indisvalid""",
@@ -31,7 +31,7 @@ async def indexed_rows(connection: Connection, table: Table, model_id: int) -> i
 
 
 async def take_maintenance_lock(connection: Connection) -> bool:
-    """One worker at a time maintains the indexes. The lock ends with the connection."""
+    """Try to become the one worker that maintains the indexes, until the connection closes."""
     return bool(await connection.fetchval("SELECT pg_try_advisory_lock($1)", _LOCK))
 
 

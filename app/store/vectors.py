@@ -27,7 +27,7 @@ async def insert_chunk_vectors(
 async def sum_vectors_by_node(
     connection: Connection, doc_key: int, model_id: int
 ) -> dict[int, Vectors]:
-    """For each node's ordinal, the sum of its own chunks' vectors."""
+    """Sum the vectors of each node's own chunks, by the node's ordinal."""
     rows = await connection.fetch(
         """SELECT c.node_ordinal, sum(e.embedding::vector)
            FROM document_chunks c JOIN chunk_embeddings e USING (doc_key, chunk_id)
@@ -39,7 +39,7 @@ async def sum_vectors_by_node(
 
 
 async def sample_vector(connection: Connection, model_id: int) -> tuple[int, Vectors] | None:
-    """The address of a short chunk, and the sum of its vectors. None if the model has none."""
+    """Return a short chunk's address and the sum of its vectors. None if the model has none."""
     row = await connection.fetchrow(
         """SELECT doc_key, chunk_index, (
                SELECT sum(embedding::vector) FROM chunk_embeddings
@@ -61,7 +61,7 @@ async def node_bases(connection: Connection, doc_key: int, model_id: int) -> dic
 async def save_node_vectors(
     connection: Connection, doc_key: int, model_id: int, vectors: Mapping[UUID, tuple[str, Vectors]]
 ) -> None:
-    """``vectors`` holds each node's basis and vector."""
+    """Store each node's basis and vector, in place of any that it had."""
     await connection.executemany(
         """INSERT INTO node_embeddings VALUES ($1, $2, $3, $4, $5)
            ON CONFLICT (doc_key, model_id, node_id) DO UPDATE SET basis = $4, embedding = $5""",

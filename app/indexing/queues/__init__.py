@@ -15,10 +15,10 @@ Handler = Callable[[Ticket], Awaitable[None]]
 
 class JobQueue(Protocol):
     async def send_with(self, connection: Connection, tickets: Sequence[Ticket]) -> None:
-        """Called before the transaction commits, for a queue that can take part in it."""
+        """Send within the transaction, if this queue can take part in it."""
 
     async def send_after(self, tickets: Sequence[Ticket]) -> None:
-        """Called after the commit, for a queue that cannot. Never raises."""
+        """Send after the commit, if this queue cannot take part in it. Never raises."""
 
     async def is_empty(self, lane: Lane) -> bool:
         """Whether no message waits, in which case a job that still waits has lost its own."""
@@ -47,7 +47,7 @@ class Outbox:
 
 @asynccontextmanager
 async def dispatching(database: Database, queue: JobQueue) -> AsyncIterator[Outbox]:
-    """A transaction whose tickets are sent only if it commits."""
+    """Open a transaction whose tickets are sent only if it commits."""
     async with database.transaction() as connection:
         outbox = Outbox(connection)
         yield outbox

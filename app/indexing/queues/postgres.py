@@ -20,7 +20,7 @@ class PostgresQueue:
     def __init__(self, database: Database, *, lease: float) -> None:
         self._database = database
         self._lease = timedelta(seconds=lease)
-        logging.getLogger("pgqueuer").addFilter(_is_news)
+        logging.getLogger("pgqueuer").addFilter(_is_worth_logging)
 
     async def send_with(self, connection: Connection, tickets: Sequence[Ticket]) -> None:
         await Queries.from_asyncpg_connection(cast(Any, connection)).enqueue(
@@ -30,7 +30,7 @@ class PostgresQueue:
         )
 
     async def send_after(self, tickets: Sequence[Ticket]) -> None:
-        """They went with the transaction."""
+        """Do nothing: the tickets went with the transaction."""
 
     async def is_empty(self, lane: Lane) -> bool:
         async with self._database.connection() as connection:
@@ -49,7 +49,10 @@ class PostgresQueue:
                 await call
 
             def break_off(_: object = None) -> None:
-                """PgQueuer would wait for its handlers, and the lane for the longest of them."""
+                """Cancel the running handlers.
+
+                PgQueuer would wait for its handlers, and the lane for the longest of them.
+                """
                 manager.shutdown.set()
                 for call in handling:
                     call.cancel()
@@ -80,9 +83,12 @@ class PostgresQueue:
         await self.is_empty(Lane.READ)
 
     async def close(self) -> None:
-        """Its connections belong to the database."""
+        """Do nothing: its connections belong to the database."""
 
 
-def _is_news(record: logging.LogRecord) -> bool:
-    """PgQueuer logs a trace for each write that an outage stops. The worker reports it once."""
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Filter out the log records of an outage.
+
+    PgQueuer logs a trace for each write that an outage stops. The worker reports it once.
+    """
     return "flush failed" not in str(record.msg).lower()

@@ -34,8 +34,11 @@ class BrokerAway(MuluError):
 
 
 class RabbitQueue:
-    """Links are plain ones, opened again by whoever finds them broken, so that a broker that is
-    down at the start, restarted or emptied is one case."""
+    """The job queue on RabbitMQ.
+
+    Links are plain ones, opened again by whoever finds them broken, so that a broker that is down
+    at the start, restarted or emptied is one case.
+    """
 
     def __init__(self, url: str, *, prefix: str, ack_within: float) -> None:
         _require_amqp(url)
@@ -50,10 +53,10 @@ class RabbitQueue:
         logging.getLogger("aiormq").setLevel(logging.CRITICAL)
 
     async def send_with(self, connection: Connection, tickets: Sequence[Ticket]) -> None:
-        """A broker cannot take part in the transaction."""
+        """Do nothing: a broker cannot take part in the transaction."""
 
     async def send_after(self, tickets: Sequence[Ticket]) -> None:
-        """Published in the background, so that no upload waits for the broker."""
+        """Publish in the background, so that no upload waits for the broker."""
         self._unsent |= dict.fromkeys(tickets)
         if self._publisher is None or self._publisher.done():
             shared = contextvars.Context()  # or it would log under its first caller's ids
@@ -82,7 +85,7 @@ class RabbitQueue:
         await self.is_empty(Lane.READ)
 
     async def close(self) -> None:
-        """What is still unsent is left to the workers' sweep."""
+        """Disconnect. What is still unsent is left to the workers' sweep."""
         if self._publisher:
             await asyncio.wait([self._publisher], timeout=CLOSE_SECONDS)
             self._publisher.cancel()
@@ -156,7 +159,10 @@ class RabbitQueue:
     async def _serve_slot(
         self, connection: AbstractConnection, lane: Lane, handle: Handler, stop: asyncio.Event
     ) -> None:
-        """A channel a slot, each with a prefetch of one, so that no message waits behind a job."""
+        """Handle one slot's messages.
+
+        A channel a slot, each with a prefetch of one, so that no message waits behind a job.
+        """
         channel = await connection.channel(publisher_confirms=False)
         await channel.set_qos(prefetch_count=1)
         slot = _Slot(await self._declare(channel, lane), lane, handle, self._ack_within)
@@ -237,7 +243,10 @@ def _require_amqp(url: str) -> None:
 
 
 async def _dial(url: str) -> AbstractConnection:
-    """aio_pika.connect leaves a failed connection to the garbage collector, which then warns."""
+    """Connect, and close the connection if that fails.
+
+    aio_pika.connect leaves a failed connection to the garbage collector, which then warns.
+    """
     connection = aio_pika.Connection(make_url(url))
     try:
         await connection.connect(timeout=ANSWER_SECONDS)

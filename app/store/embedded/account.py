@@ -43,7 +43,7 @@ class Account:
 
 
 def database_account(cluster: Path, programs: Path) -> Account:
-    """The current user or, for root, an unprivileged one with a way to reach both folders."""
+    """Return the current user or, for root, an unprivileged one that can reach both folders."""
     if os.geteuid() != 0:
         return Account(os.geteuid(), os.getegid())
     user = _owner(cluster)
@@ -73,7 +73,10 @@ def database_account(cluster: Path, programs: Path) -> Account:
 
 
 def _owner(cluster: Path) -> pwd.struct_passwd:
-    """A library stays its owner's, or one `sudo mulu` would lock them out of it."""
+    """Return the account that the library belongs to.
+
+    A library stays its owner's, or one `sudo mulu` would lock them out of it.
+    """
     with contextlib.suppress(FileNotFoundError, KeyError):
         if uid := cluster.stat().st_uid:
             return pwd.getpwuid(uid)

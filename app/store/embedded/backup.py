@@ -10,7 +10,7 @@ from app.store.migrate import known_revisions
 
 
 def dump(server: EmbeddedPostgres, target: Path) -> None:
-    """One consistent snapshot, even while Mulu runs."""
+    """Write one consistent snapshot of the library, even while Mulu runs."""
     if not _has_table(server, "documents"):
         raise InvalidInput("There is no library in this data folder. Check MULU_DATA_DIR.")
     draft = target.with_name(target.name + ".part")  # a cut-off dump must not pass for a backup
@@ -26,7 +26,10 @@ def dump(server: EmbeddedPostgres, target: Path) -> None:
 
 
 def restore(server: EmbeddedPostgres, source: Path, *, replace: bool) -> None:
-    """The dump is loaded beside the library, and takes its place only once it is whole."""
+    """Replace the library with a dump.
+
+    The dump is loaded beside the library, and takes its place only once it is whole.
+    """
     with server.exclusively():
         if not replace and _holds_documents(server):
             raise InvalidInput(
@@ -46,7 +49,7 @@ def restore(server: EmbeddedPostgres, source: Path, *, replace: bool) -> None:
 
 
 def _require_known_schema(server: EmbeddedPostgres, source: Path) -> None:
-    """Or a working library would be swapped for one that this release cannot open."""
+    """Refuse a later release's dump, which would replace a library with one that cannot open."""
     if not _has_table(server, "doc_trees", database="restored"):
         raise InvalidInput(f"{source} is not a dump of a Mulu library.")
     revision = _sql(server, "SELECT version_num FROM alembic_version", database="restored")

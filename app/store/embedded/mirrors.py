@@ -7,7 +7,7 @@ import yaml
 
 
 def locate_channel(channel: str) -> str:
-    """The mirror's URL or, where none is configured, ``channel`` as it was given."""
+    """Return the mirror's URL or, where none is configured, ``channel`` as it was given."""
     if "/" in channel:
         return channel
     if alias := os.environ.get("CONDA_CHANNEL_ALIAS"):
@@ -18,7 +18,7 @@ def locate_channel(channel: str) -> str:
 
 
 def _read(path: Path) -> object:
-    """Another program's file: if it is broken, that program is the one to say so."""
+    """Read another program's settings file. If it is broken, that program is the one to say so."""
     try:
         return yaml.safe_load(path.read_bytes())
     except (OSError, yaml.YAMLError):
@@ -38,5 +38,8 @@ def _mirror_in(settings: object, channel: str) -> str | None:
 
 
 def _under(base: str, channel: str) -> str:
-    """Conda's manual puts the channel's name in the address, and most mirrors' guides do not."""
+    """Return the channel's address at a mirror.
+
+    Conda's manual puts the channel's name in the address, and most mirrors' guides do not.
+    """
     return f"{base.rstrip('/').removesuffix(f'/{channel}')}/{channel}"

@@ -19,7 +19,7 @@ _SPECS = (f"postgresql {MAJOR_VERSION}.*", "pgvector >=0.8")
 
 
 def install_postgres(cache_dir: Path, channel: str) -> Path:
-    """The folder of PostgreSQL's programs."""
+    """Install PostgreSQL unless it is there, and return the folder of its programs."""
     prefix = cache_dir.resolve() / f"postgresql-{MAJOR_VERSION}"
     if _is_installed(prefix):
         return prefix / "bin"
@@ -44,7 +44,10 @@ def install_postgres(cache_dir: Path, channel: str) -> Path:
 
 
 def _is_installed(prefix: Path) -> bool:
-    """Paths are written into the programs, so an installation that has moved does not count."""
+    """Tell whether a whole installation is in this place.
+
+    Paths are written into the programs, so an installation that has moved does not count.
+    """
     return (prefix / _MARKER).is_file() and (prefix / _MARKER).read_bytes() == bytes(prefix)
 
 

@@ -173,7 +173,7 @@ class EmbeddedPostgres:
         raise SetupError("PostgreSQL did not start: " + " ".join(logged.splitlines()[-3:]))
 
     def _make_socket_folder(self) -> None:
-        """The folder's mode is the server's only access control."""
+        """Make the socket's folder, whose mode is the server's only access control."""
         self._sockets.mkdir(mode=0o700, exist_ok=True)
         owner = self._sockets.lstat().st_uid
         if self._sockets.is_symlink() or owner not in (os.geteuid(), self._account.uid):
@@ -182,7 +182,10 @@ class EmbeddedPostgres:
         self._account.give(self._sockets)
 
     def _clear_dead_locks(self) -> None:
-        """PostgreSQL takes a zombie, or a stranger with the old id, for a running server."""
+        """Remove the lock files of a server that has died.
+
+        PostgreSQL takes a zombie, or a stranger with the old id, for a running server.
+        """
         for lock in (self._cluster / "postmaster.pid", self._sockets / f"{_SOCKET}.lock"):
             lines = lock.read_text(errors="replace").split("\n") if lock.is_file() else [""]
             process = Path("/proc") / lines[0]
