@@ -12,7 +12,7 @@ from app.config import Settings
 from app.document.amendments import Amendments
 from app.document.terms import Tokenizer
 from app.errors import MuluError, NotAvailable, NotFound, TooMany
-from app.indexing.parts import current_code_versions
+from app.indexing.parts import current_versions
 from app.indexing.pending import cancel_reading, queue_revision, resume
 from app.indexing.queues import JobQueue, Outbox, dispatching
 from app.indexing.upload import SettingsChange, Upload
@@ -20,7 +20,7 @@ from app.store import documents, jobs, revisions
 from app.store.database import Connection, Database
 from app.store.documents import Document, Status
 from app.store.jobs import Lane
-from app.store.revisions import Cause, CodeVersions, IndexSettings, Metadata, Revision
+from app.store.revisions import Cause, IndexerVersions, IndexSettings, Metadata, Revision
 from app.store.scope import EVERYTHING, Scope
 
 _UNCHANGED = SettingsChange()
@@ -55,9 +55,9 @@ class Library:
         self._tokenizer = tokenizer
 
     @property
-    def versions(self) -> CodeVersions:
+    def versions(self) -> IndexerVersions:
         """The versions of the code that indexes a document now."""
-        return current_code_versions(self._tokenizer)
+        return current_versions(self._tokenizer)
 
     async def add(
         self, upload: Upload, placement: Placement, settings: SettingsChange = _UNCHANGED

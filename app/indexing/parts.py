@@ -3,8 +3,8 @@
 from app.document.chunker import CHUNKER_VERSION
 from app.document.terms import Tokenizer
 from app.formats.registry import READER_VERSION
-from app.store.revisions import CodeVersions
+from app.store.revisions import IndexerVersions
 
 
-def current_code_versions(tokenizer: Tokenizer) -> CodeVersions:
-    return CodeVersions(READER_VERSION, CHUNKER_VERSION, tokenizer.version)
+def current_versions(tokenizer: Tokenizer) -> IndexerVersions:
+    return IndexerVersions(READER_VERSION, CHUNKER_VERSION, tokenizer.version)

@@ -16,7 +16,7 @@ from app.document.terms import Tokenizer
 from app.formats.source import ReadOptions, Source
 from app.indexing.lease import Lease
 from app.indexing.parsing import UNMATCHED, Indexed, Indexer, index_file, index_text
-from app.indexing.parts import current_code_versions
+from app.indexing.parts import current_versions
 from app.indexing.sandbox import Sandbox
 from app.indexing.subjects import subjects_in
 from app.store import blocks, chunks, images, model_outputs, revisions, trees
@@ -63,7 +63,7 @@ async def read_revision(
         dictionary=tokenizer.dictionary,
         written={**written_summaries(before), **summaries},
     )
-    versions = current_code_versions(tokenizer)
+    versions = current_versions(tokenizer)
     reader_before = document.versions.reader if document.versions else versions.reader
     if live and not revision.reread:
         facts, (analysis, notices) = await _index_blocks(lease, document, live.tree, index, sandbox)

@@ -11,7 +11,7 @@ from app.document.reading import PICTURES_PENDING
 from app.errors import MuluError, NotAvailable, NotFound, Notice
 from app.store.collections import ensure_collection
 from app.store.database import Connection
-from app.store.revisions import PENDING, CodeVersions, IndexSettings, Metadata
+from app.store.revisions import PENDING, IndexerVersions, IndexSettings, Metadata
 from app.store.rows import Page, decode, decode_all, page_by_time, time_of
 from app.store.scope import EVERYTHING, Scope, scope_sql
 
@@ -61,7 +61,7 @@ class Document:
     sha256: str
     latest_sha256: str
     settings: IndexSettings
-    versions: CodeVersions | None
+    versions: IndexerVersions | None
     warnings: tuple[Notice, ...]
     changes: Changes | None
     summary: str | None

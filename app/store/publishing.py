@@ -18,7 +18,7 @@ from app.store.database import Connection
 from app.store.images import replace_images
 from app.store.model_outputs import keep_outputs_about
 from app.store.postings import replace_postings
-from app.store.revisions import CodeVersions, Revision, prune_revisions
+from app.store.revisions import IndexerVersions, Revision, prune_revisions
 from app.store.rows import copy_rows
 from app.store.vectors import Vectors, insert_chunk_vectors
 
@@ -48,7 +48,7 @@ class Publication:
     node_ids: Sequence[UUID]
     chunk_ids: Sequence[UUID]
     changes: Changes | None
-    versions: CodeVersions
+    versions: IndexerVersions
     subjects: Collection[str]  # what the cached model replies that are still needed are about
     vectors: Mapping[int, Mapping[UUID, Vectors]] = field(
         default_factory=dict

@@ -34,15 +34,12 @@ class IndexSettings:
 
 
 @dataclass(frozen=True, slots=True)
-class CodeVersions:
+class IndexerVersions:
     """The versions of the code that indexed a revision."""
 
     reader: int
     chunker: int
     tokenizer: str
-
-
-Versions = CodeVersions
 
 
 class Cause(StrEnum):

@@ -9,7 +9,7 @@ import sys
 from uuid import UUID
 
 from app.config import EmbeddingSpec
-from app.indexing.embedding_step import node_centroids
+from app.indexing.embedding import node_centroids
 from app.indexing.library import Placement, Wait
 from app.indexing.upload import Upload
 from app.runtime import Runtime
