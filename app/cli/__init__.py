@@ -5,6 +5,7 @@ import sys
 import typer
 
 import app
+import mulu
 from app.cli import (
     agents,
     archives,
@@ -31,7 +32,7 @@ def _show_version(asked: bool) -> None:
 
 
 @cli.callback()
-def mulu(
+def _options(
     version: bool = typer.Option(
         False, "--version", callback=_show_version, is_eager=True, help="Show the version."
     ),
@@ -59,6 +60,6 @@ def main() -> None:
     escape_what_cannot_be_printed()
     try:
         cli(prog_name="mulu")
-    except MuluError as error:
-        complain(error, as_json="--json" in sys.argv)
+    except (MuluError, mulu.MuluError) as error:
+        complain(error.code, str(error), as_json="--json" in sys.argv)
         sys.exit(1)

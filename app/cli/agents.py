@@ -2,7 +2,8 @@
 
 import typer
 
-from app.cli.client import ApiKey, Url, connect
+from app.cli.connection import connect
+from app.cli.options import ApiKey, Url
 
 commands = typer.Typer()
 
@@ -12,5 +13,5 @@ def mcp(url: Url = None, api_key: ApiKey = None) -> None:
     """Serve MCP on standard input and output, for an agent that starts its own tools."""
     from app.cli.mcp_relay import relay
 
-    with connect(url, api_key) as client:
-        relay(client)
+    with connect(url, api_key) as library:
+        relay(library)

@@ -1,18 +1,16 @@
 """Commands that move documents between libraries."""
 
-import contextlib
-import json
-import zipfile
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from app.cli.client import ApiKey, Collection, Documents, Url, connect
-from app.cli.outcomes import print_problems
-from app.cli.terminal import AsJson, err, out, print_json, print_written
-from app.cli.transfer import Transfer, Wait, list_documents, run_transfers
-from app.errors import InvalidInput
+import mulu
+from app.cli.connection import connect, find_ids
+from app.cli.options import ApiKey, AsJson, Collection, Documents, Url, Wait, until
+from app.cli.outcomes import note_unfinished, print_problems
+from app.cli.progress import ProgressDisplay
+from app.cli.terminal import out, print_json, print_note, print_written
 
 commands = typer.Typer()
 
@@ -27,32 +25,19 @@ def export_archive(
     api_key: ApiKey = None,
 ) -> None:
     """Write the library, a collection or some documents to an archive."""
-    draft = archive.with_name(archive.name + ".part")  # a cut-off export must not pass for a backup
-    with connect(url, api_key) as client:
-        ids = [client.document_id(reference) for reference in documents] if documents else None
-        params = {"collection": collection, "document_id": ids}
+    with connect(url, api_key) as library:
+        ids = find_ids(library, documents)
         try:
-            with (
-                client.stream("GET", "/export", params=params) as response,
-                draft.open("wb") as file,
-            ):
-                file.writelines(response.iter_bytes())
-            draft.replace(archive)
+            export = library.export_archive(archive, collection=collection, document_ids=ids)
         except OSError as error:
-            raise InvalidInput(f"{archive} cannot be written: {error.strerror}.") from error
-        finally:
-            with contextlib.suppress(OSError):
-                draft.unlink()
-    with zipfile.ZipFile(archive) as written:
-        pending = json.loads(written.read("manifest.json")).get("pending_updates", [])
+            raise mulu.InvalidInput(f"{archive} cannot be written: {error.strerror}.") from error
     if as_json:
-        size = archive.stat().st_size
-        print_json({"archive": str(archive), "size": size, "pending_updates": pending})
+        print_json(export)
     else:
         print_written(archive)
-    for update in pending:
+    for update in export.pending_updates:
         note = "a new version is still being read, so the archive holds the one before it."
-        err.print(f"note: {update['filename']}: {note}", style="yellow")
+        print_note(f"{update['filename']}: {note}")
 
 
 @commands.command("import")
@@ -67,23 +52,19 @@ def import_archive(
     api_key: ApiKey = None,
 ) -> None:
     """Add the documents of an archive. Those already in the library are skipped."""
-    with connect(url, api_key, indexing=True) as client, archive.open("rb") as file:
-        report = client.json("POST", "/import", params={"collection": collection}, content=file)
-        stored = {document["id"]: document for document in list_documents(client)}
-        # Skipped ones are followed too: an interrupted import leaves some of them unread.
-        ids = [id for id in (*report["imported"], *report["skipped"]) if id in stored]
-        followed = {id: Transfer(stored[id]["filename"], document=stored[id]) for id in ids}
-        run_transfers(client, list(followed.values()), 1, wait=wait)
-    transfers = [followed[id] for id in report["imported"] if id in followed]
-    transfers += [Transfer(f["filename"], document=f, error=f["error"]) for f in report["failed"]]
-    done = [t.document["id"] for t in transfers if not t.error]
-    failed = [
-        {"id": t.document["id"], "filename": t.name, "error": t.error} for t in transfers if t.error
-    ]
+    with connect(url, api_key, worker=True, patient=True) as library, ProgressDisplay() as display:
+        report = library.import_archive(
+            archive, collection=collection, wait=until(wait), progress=display
+        )
+        imported = set(report.imported)
+        documents = [document for document in library.documents() if document.id in imported]
     if as_json:
-        print_json({"imported": done, "skipped": report["skipped"], "failed": failed})
+        print_json(report)
     else:
-        out.print(f"{len(done)} imported, {len(report['skipped'])} skipped, {len(failed)} failed.")
-    print_problems(transfers)
-    if failed:
+        counts = (len(report.imported), len(report.skipped), len(report.failed))
+        out.print("{} imported, {} skipped, {} failed.".format(*counts))
+    note_unfinished(library, documents)
+    failures = [mulu.Failure(f.filename, f.error, "import_failed") for f in report.failed]
+    print_problems(documents, failures)
+    if failures:
         raise typer.Exit(1)

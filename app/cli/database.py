@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.service import start_logging
+from app.cli.process import start_logging
 from app.cli.terminal import out, print_written
 from app.errors import SetupError
 

@@ -1,28 +1,24 @@
 """Commands that add, show, change and remove documents."""
 
+import contextlib
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.text import Text
 from rich.tree import Tree
 
-from app.cli.client import ApiKey, Collection, Url, connect
-from app.cli.files import display_name, survey
-from app.cli.outcomes import print_documents, print_problems, report_transfers
-from app.cli.terminal import AsJson, Json, counted, err, out, pages, print_json
-from app.cli.transfer import (
-    Concurrency,
-    MaxRows,
-    Step,
-    Transfer,
-    Wait,
-    delete_document,
-    list_documents,
-    run_transfers,
-)
-from app.errors import InvalidInput
+import mulu
+from app.cli.connection import connect, find_documents, find_id
+from app.cli.options import ApiKey, AsJson, Collection, Concurrency, MaxRows, Url, Wait, until
+from app.cli.outcomes import note_unfinished, print_documents, print_problems, report_batch
+from app.cli.progress import ProgressDisplay
+from app.cli.terminal import counted, err, out, pages, print_json
+from mulu import InvalidInput
+
+if TYPE_CHECKING:
+    from mulu.types import Document, Node
 
 commands = typer.Typer()
 
@@ -50,22 +46,22 @@ def add(
     api_key: ApiKey = None,
 ) -> None:
     """Add files, and the readable files in folders."""
-    _parse_metadata(metadata)
-    fields = {
-        "collection": collection,
-        "metadata": metadata,
-        "max_rows": max_rows,
-        "chunk_size": chunk_size,
-        "chunk_overlap": chunk_overlap,
-    }
-    found = survey(*paths)
-    transfers = [Transfer(display_name(str(file)), Step.ADD, file, fields) for file in found.files]
-    transfers += [Transfer(display_name(str(p)), error=why) for p, why in found.closed.items()]
-    if not transfers:
+    parsed = _parse_metadata(metadata)
+    with connect(url, api_key, worker=True) as library, ProgressDisplay() as display:
+        batch = library.add_all(
+            paths,
+            collection=collection,
+            metadata=parsed,
+            max_rows=max_rows,
+            chunk_size=chunk_size,
+            chunk_overlap=chunk_overlap,
+            max_concurrency=max_concurrency,
+            wait=until(wait),
+            progress=display,
+        )
+    if not (batch.items or batch.failed):
         raise InvalidInput("There is no file there that Mulu can read.")
-    with connect(url, api_key, indexing=True) as client:
-        run_transfers(client, transfers, max_concurrency, wait=wait)
-    report_transfers(transfers, as_json, [display_name(str(path)) for path in found.ignored])
+    report_batch(library, batch, as_json)
 
 
 @commands.command()
@@ -78,17 +74,24 @@ def update(
     api_key: ApiKey = None,
 ) -> None:
     """Put a new version of a file in a document's place, and list the sections that changed."""
-    with connect(url, api_key, indexing=True) as client:
-        (old,) = client.documents([document])
-        transfer = Transfer(display_name(str(file)), Step.UPDATE, file, document=old)
-        run_transfers(client, [transfer], 1, wait=wait)
-    if transfer.error:
-        raise InvalidInput(f"The document is as it was. {transfer.error}", code="update_failed")
+    from mulu.transfers import concerns_every_file
+
+    with connect(url, api_key, worker=True, patient=True) as library, ProgressDisplay() as display:
+        (old,) = find_documents(library, [document])
+        try:
+            new = library.update(old.id, file, wait=until(wait), progress=display)
+        except (mulu.MuluError, OSError) as error:
+            if isinstance(error, mulu.MuluError) and concerns_every_file(error):
+                raise
+            raise InvalidInput(
+                f"The document is as it was. {error}", code="update_failed"
+            ) from error
     if as_json:
-        print_json(transfer.document)
+        print_json(new)
     else:
-        _print_changes(transfer.document, old)
-    print_problems([transfer])
+        _print_changes(new, old)
+    note_unfinished(library, [new])
+    print_problems([new])
 
 
 @commands.command("list")
@@ -100,14 +103,14 @@ def show_list(
     api_key: ApiKey = None,
 ) -> None:
     """List documents, newest first."""
-    with connect(url, api_key) as client:
-        documents = list_documents(client, collection=collection, status=status)
+    with connect(url, api_key, patient=True) as library:
+        documents = list(library.documents(collection=collection, status=status))
     if as_json:
         print_json({"items": documents})
     elif documents:
         print_documents(documents)
-        for document in (d for d in documents if d["error"]):
-            err.print(f"{document['status']}: {document['filename']}: {document['error']}")
+        for document in (d for d in documents if d.error):
+            err.print(f"{document.status}: {document.filename}: {document.error}")
     elif collection or status:
         out.print("No documents match.")
     else:
@@ -125,24 +128,14 @@ def tree(
     api_key: ApiKey = None,
 ) -> None:
     """Show a document's outline."""
-    with connect(url, api_key) as client:
-        route = f"/documents/{client.document_id(document)}/tree"
-        reply = client.request("GET", route, params={"format": "markdown" if markdown else "json"})
-
-    def branch(node: Json) -> Tree:
-        label = Text.assemble(
-            node["title"], ("  " + pages(node["page_start"], node["page_end"]), "dim")
-        )
-        drawn = Tree(label.append(f"\n{node['summary']}", "dim") if summaries else label)
-        drawn.children = [branch(child) for child in node["children"] if node["node_level"] < depth]
-        return drawn
-
-    if markdown:
-        typer.echo(reply.text, nl=False)
-    elif as_json:
-        print_json(reply.json())
-    else:
-        out.print(branch(reply.json()["root"]), soft_wrap=False)
+    with connect(url, api_key) as library:
+        document_id = find_id(library, document)
+        if markdown:
+            typer.echo(library.outline(document_id), nl=False)
+        elif as_json:
+            print_json(library.tree(document_id))
+        else:
+            out.print(_draw(library.tree(document_id).root, depth, summaries), soft_wrap=False)
 
 
 @commands.command()
@@ -150,10 +143,11 @@ def remove(
     documents: References, as_json: AsJson = False, url: Url = None, api_key: ApiKey = None
 ) -> None:
     """Remove documents."""
-    with connect(url, api_key) as client:
-        ids = [document["id"] for document in client.documents(documents)]
+    with connect(url, api_key, patient=True) as library:
+        ids = [document.id for document in find_documents(library, documents)]
         for document_id in ids:
-            delete_document(client, document_id)
+            with contextlib.suppress(mulu.NotFound):  # somebody else was quicker
+                library.delete(document_id)
     if as_json:
         print_json({"removed": ids})
     else:
@@ -172,16 +166,16 @@ def edit(
     """Change a document's collection or metadata, without indexing it again."""
     if collection is None and metadata is None:
         raise InvalidInput("Say what to change, with --collection or --metadata.")
-    patch = {"collection": collection, "metadata": _parse_metadata(metadata)}
-    with connect(url, api_key) as client:
-        changed = client.json("PATCH", f"/documents/{client.document_id(document)}", json=patch)
+    parsed = _parse_metadata(metadata)
+    with connect(url, api_key) as library:
+        changed = library.edit(find_id(library, document), collection=collection, metadata=parsed)
     if as_json:
         print_json(changed)
     else:
         print_documents([changed])
 
 
-def _parse_metadata(text: str | None) -> Json | None:
+def _parse_metadata(text: str | None) -> dict[str, object] | None:
     if text is None:
         return None
     try:
@@ -194,13 +188,20 @@ def _parse_metadata(text: str | None) -> Json | None:
     return metadata
 
 
-def _print_changes(document: Json, old: Json) -> None:
-    changes = document["changes"]
-    if changes and document["sha256"] != old["sha256"]:
-        for group in ("added", "removed", "changed"):
-            for path in changes[group]:
+def _draw(node: "Node", depth: int, summaries: bool) -> Tree:
+    label = Text.assemble(node.title, ("  " + pages(node.page_start, node.page_end), "dim"))
+    drawn = Tree(label.append(f"\n{node.summary}", "dim") if summaries else label)
+    if node.node_level < depth:
+        drawn.children = [_draw(child, depth, summaries) for child in node.children]
+    return drawn
+
+
+def _print_changes(document: "Document", old: "Document") -> None:
+    if (changes := document.changes) and document.sha256 != old.sha256:
+        groups = {"added": changes.added, "removed": changes.removed, "changed": changes.changed}
+        groups["moved"] = [f"{move.before} -> {move.after}" for move in changes.moved]
+        for group, paths in groups.items():
+            for path in paths:
                 out.print(f"{group:<8} {path}")
-        for move in changes["moved"]:
-            out.print(f"{'moved':<8} {move['before']} -> {move['after']}")
-        out.print(f"{changes['embedded']} of {document['total_chunks']} chunks are new.")
-    out.print(f"{document['filename']} is at version {document['version']}.")
+        out.print(f"{changes.embedded} of {document.total_chunks} chunks are new.")
+    out.print(f"{document.filename} is at version {document.version}.")

@@ -12,8 +12,9 @@ import typer
 from rich.progress import Progress
 
 from app.bundle import bundled
-from app.cli.service import start_logging
-from app.cli.terminal import AsJson, counted, err, out, print_json, print_table
+from app.cli.options import AsJson
+from app.cli.process import start_logging
+from app.cli.terminal import counted, err, out, print_json, print_note, print_table
 from app.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -146,9 +147,7 @@ def _print_cautions(report: "Report") -> None:
     if report.unlocated:
         some = ", ".join(report.unlocated[:5])
         count = len(report.unlocated)
-        err.print(
-            f"note: {count} questions have evidence that is not in the text: {some}", style="yellow"
-        )
+        print_note(f"{count} questions have evidence that is not in the text: {some}")
     for name, result in report.strategies.items():
         for code, count in result.fallbacks.items():
-            err.print(f"note: {name} reported {code} on {count} questions", style="yellow")
+            print_note(f"{name} reported {code} on {count} questions")

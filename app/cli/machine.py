@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
-from app.cli.service import start_logging
-from app.cli.terminal import AsJson, out, print_json
+from app.cli.options import AsJson
+from app.cli.process import start_logging
+from app.cli.terminal import out, print_json
 from app.errors import SetupError
 
 commands = typer.Typer()

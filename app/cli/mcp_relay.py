@@ -10,20 +10,18 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 import app
-from app.cli.client import Client
-from app.cli.terminal import Json
-from app.errors import MuluError
+from mulu import Mulu, MuluError
 
 _PROTOCOL = "2025-06-18"  # towards Mulu; the SDK agrees its own with the agent
 _HEADERS = {"Accept": "application/json, text/event-stream", "MCP-Protocol-Version": _PROTOCOL}
 
 
-def relay(client: Client) -> None:
-    """Until the agent closes standard input. A wrong key or address fails before that is read."""
+def relay(library: Mulu) -> None:
+    """Serve until the agent closes standard input. A wrong key or address fails at once."""
     caller = {"name": "mulu mcp", "version": app.__version__}
     greeting = {"protocolVersion": _PROTOCOL, "capabilities": {}, "clientInfo": caller}
-    upstream = _send(client, "initialize", greeting)
-    tools = types.ListToolsResult.model_validate(_send(client, "tools/list", {}))
+    upstream = _send(library, "initialize", greeting)
+    tools = types.ListToolsResult.model_validate(_send(library, "tools/list", {}))
 
     async def list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
         return tools
@@ -33,7 +31,7 @@ def relay(client: Client) -> None:
     ) -> types.CallToolResult:
         call = {"name": params.name, "arguments": params.arguments or {}}
         try:
-            result = await asyncio.to_thread(_send, client, "tools/call", call)
+            result = await asyncio.to_thread(_send, library, "tools/call", call)
         except MuluError as error:
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
         return types.CallToolResult.model_validate(result)
@@ -56,10 +54,10 @@ def relay(client: Client) -> None:
     thread.join()
 
 
-def _send(client: Client, method: str, params: Json) -> Json:
+def _send(library: Mulu, method: str, params: dict[str, Any]) -> dict[str, Any]:
     message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-    reply = client.json("POST", "/mcp", prefix="", json=message, headers=_HEADERS)
+    reply = library.request("POST", "/mcp", json=message, headers=_HEADERS).json()
     if "error" in reply:
         raise MCPError(reply["error"]["code"], reply["error"]["message"])
-    result: Json = reply["result"]
+    result: dict[str, Any] = reply["result"]
     return result

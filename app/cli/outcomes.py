@@ -1,50 +1,61 @@
 """Say what became of the files that were sent."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 
 import typer
 
-from app.cli.terminal import Json, err, print_json, print_table
-from app.cli.transfer import Transfer
+from app.cli.terminal import err, print_json, print_note, print_table
+
+if TYPE_CHECKING:
+    from mulu import Batch, Failure, Mulu
+    from mulu.types import Document
 
 
-def report_transfers(
-    transfers: Sequence[Transfer], as_json: bool, ignored: Sequence[str] = ()
-) -> None:
-    stored = [transfer.document for transfer in transfers if not transfer.error]
+def report_batch(library: "Mulu", batch: "Batch", as_json: bool) -> None:
+    """Print the documents and the problems, and exit with status 1 if a file failed."""
     if as_json:
-        print_json({"items": stored, "failed": failures(transfers)})
-    elif stored:
-        print_documents(stored)
-    print_problems(transfers, ignored)
-    if len(stored) < len(transfers):
+        print_json({"items": batch.items, "failed": failures_as_json(batch.failed)})
+    elif batch.items:
+        print_documents(batch.items)
+    note_unfinished(library, batch.items)
+    print_problems(batch.items, batch.failed, batch.ignored)
+    if batch.failed:
         raise typer.Exit(1)
 
 
-def print_documents(documents: list[Json]) -> None:
-    shown = ("filename", "collection", "status", "total_pages", "total_chunks")
+def print_documents(documents: Iterable["Document"]) -> None:
     print_table(
         ("id", "file", "collection", "status", "pages", "chunks"),
-        ([document["id"][:8], *(document[name] for name in shown)] for document in documents),
+        (
+            (d.id.hex[:8], d.filename, d.collection, d.status, d.total_pages, d.total_chunks)
+            for d in documents
+        ),
     )
 
 
-def failures(transfers: Sequence[Transfer]) -> list[Json]:
-    return [{"path": t.name, "error": t.error} for t in transfers if t.error]
+def failures_as_json(failures: Iterable["Failure"]) -> list[dict[str, str]]:
+    return [{"path": failure.path, "error": failure.error} for failure in failures]
 
 
-def print_problems(transfers: Sequence[Transfer], ignored: Sequence[str] = ()) -> None:
-    for transfer in (t for t in transfers if not t.error):
-        warnings = [warning["message"] for warning in transfer.document.get("warnings", [])]
-        for remark in filter(None, (*warnings, transfer.document.get("error"))):
-            err.print(f"note: {transfer.name}: {remark}", style="yellow")
+def note_unfinished(library: "Mulu", documents: Iterable["Document"]) -> None:
+    """Say so if a private server is about to end with documents still being indexed."""
+    if library.url is None and any(d.status in ("queued", "indexing") for d in documents):
+        print_note("No server is running, so indexing goes on at `mulu serve` or `mulu reindex`.")
+
+
+def print_problems(
+    documents: Iterable["Document"], failures: Iterable["Failure"] = (), ignored: Sequence[str] = ()
+) -> None:
+    for document in documents:
+        for remark in filter(None, (*(w.message for w in document.warnings), document.error)):
+            print_note(f"{document.source_path or document.filename}: {remark}")
     if ignored:
         more = f" and {len(ignored) - 3} more" if len(ignored) > 3 else ""
-        some = ", ".join(ignored[:3])
-        err.print(f"note: not of a type that Mulu reads: {some}{more}", style="yellow")
-    for failure in failures(transfers):
-        path, error = failure["path"], failure["error"]
-        if error.startswith(f"{PurePath(path).name} "):  # the server knows no folders
-            error = error.replace(PurePath(path).name, "It", 1)
-        err.print(f"failed: {path}: {error}", style="red")
+        print_note(f"not of a type that Mulu reads: {', '.join(ignored[:3])}{more}")
+    for failure in failures:
+        name, error = PurePath(failure.path).name, failure.error
+        if error.startswith(f"{name} "):  # the server knows no folders
+            error = error.replace(name, "It", 1)
+        err.print(f"failed: {failure.path}: {error}", style="red")

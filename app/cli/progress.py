@@ -1,70 +1,74 @@
 """Show how far long work has come: a bar on a terminal, and now and then a line in a log."""
 
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from datetime import timedelta
-from statistics import fmean
-from typing import Protocol
+from typing import TYPE_CHECKING, Self
 
 from rich.progress import BarColumn, Progress, TextColumn
 
-from app.cli.terminal import Json, err
+from app.cli.terminal import err
+
+if TYPE_CHECKING:
+    from mulu import BatchProgress
 
 LINE_SECONDS = 5  # in a log, between the first lines; later ones are further apart
-SETTLED = ("ready", "partial", "failed")
-_READING = 0.1  # of the time that a file takes
 
 
-class Report(Protocol):
-    def __call__(self, done: int, share: float | None = None) -> None:
-        """``share`` is that of the work, where files take unequal time."""
+class ProgressDisplay:
+    """Shows one activity at a time. Call it with the package's reports, or use `show`."""
+
+    def __init__(self) -> None:
+        self._activity: _Activity | None = None
+        self._told_of_search = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.clear()
+
+    def __call__(self, progress: "BatchProgress") -> None:
+        seconds = self.show(progress.stage.title(), progress.done, progress.total, progress.share)
+        is_slow = seconds > LINE_SECONDS and progress.done < progress.total
+        if progress.searchable and is_slow and not self._told_of_search:
+            err.print("Keyword search works already. The rest follows.")
+            self._told_of_search = True
+
+    def show(self, activity: str, done: int, total: int, share: float) -> float:
+        """Show the state of an activity, and return how many seconds it has taken."""
+        if not self._activity or self._activity.name != activity:
+            self.clear()
+            self._activity = _Activity(activity, share)
+        return self._activity.show(done, total, share)
+
+    def clear(self) -> None:
+        if self._activity:
+            self._activity.bar.stop()
+        self._activity = None
 
 
-@contextmanager
-def showing(activity: str, total: int, start: float = 0) -> Iterator[Report]:
-    """``start`` is the share of the work that was done before."""
-    columns = (TextColumn(activity), BarColumn(), TextColumn("{task.description}"))
-    began, due = time.monotonic(), float(LINE_SECONDS)
-    with Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as bar:
-        task = bar.add_task("", total=1)
+class _Activity:
+    def __init__(self, name: str, share_before: float) -> None:
+        self.name, self._share_before = name, share_before
+        self._began, self._next_line = time.monotonic(), float(LINE_SECONDS)
+        columns = (TextColumn(name), BarColumn(), TextColumn("{task.description}"))
+        self.bar = Progress(*columns, console=err, transient=True, disable=not err.is_terminal)
+        self._task = self.bar.add_task("", total=1)
+        self.bar.start()
 
-        def report(done: int, share: float | None = None) -> None:
-            nonlocal due
-            share = done / total if share is None else share
-            seconds = time.monotonic() - began
-            state = f"{done}/{total}, {timing(seconds, share - start, 1 - share)}"
-            bar.update(task, completed=share, description=state)
-            if not err.is_terminal and seconds >= due:
-                err.print(f"{activity} {state}")
-                due = seconds + min(max(seconds / 2, LINE_SECONDS), 12 * LINE_SECONDS)
-
-        yield report
+    def show(self, done: int, total: int, share: float) -> float:
+        seconds = time.monotonic() - self._began
+        state = f"{done}/{total}, {timing(seconds, share - self._share_before, 1 - share)}"
+        self.bar.update(self._task, completed=share, description=state)
+        if not err.is_terminal and seconds >= self._next_line:
+            err.print(f"{self.name} {state}")
+            self._next_line = seconds + min(max(seconds / 2, LINE_SECONDS), 12 * LINE_SECONDS)
+        return seconds
 
 
 def timing(seconds: float, gained: float, left: float) -> str:
-    """The time left follows from the work ``gained`` in ``seconds``, not from what was skipped."""
+    """Return the time taken and the time left, which follows from the work `gained` in it."""
     elapsed = f"{timedelta(seconds=round(seconds))} elapsed"
     if gained <= 0:
         return elapsed
     return f"{elapsed}, {timedelta(seconds=round(left * seconds / gained))} left"
-
-
-def share_done(documents: Sequence[Json]) -> float:
-    """Time goes by chunks, and a file that has not been read counts as an average one."""
-    known = [document["total_chunks"] for document in documents if document.get("total_chunks")]
-    average = fmean(known or [1])
-    sizes = [document.get("total_chunks") or average for document in documents]
-    done = sum(size * _share_of(d) for size, d in zip(sizes, documents, strict=True))
-    return done / sum(sizes) if documents else 1
-
-
-def _share_of(document: Json) -> float:
-    if document.get("status") in SETTLED:
-        return 1
-    match document.get("progress"):
-        case {"stage": "embedding", "done": done, "total": total} if total:
-            return float(_READING + (1 - _READING) * done / total)
-        case {"stage": "pictures" | "summarising", "done": done, "total": total} if total:
-            return float(0.5 + 0.5 * done / total)
-    return 0

@@ -1,14 +1,18 @@
 """Commands that search and ask."""
 
 import json
-from collections.abc import Iterable, Iterator
-from typing import Annotated
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.client import ApiKey, Client, Collection, Documents, Url, connect
-from app.cli.terminal import AsJson, Json, err, out, pages, print_json, print_notices
-from app.errors import InvalidInput, MuluError
+from app.cli.connection import connect, find_ids
+from app.cli.options import ApiKey, AsJson, Collection, Documents, Url
+from app.cli.terminal import err, out, pages, print_json, print_notices
+from mulu import InvalidInput
+
+if TYPE_CHECKING:
+    from mulu.types import AnswerEvent, Chunk, Citation, Visit
 
 commands = typer.Typer()
 
@@ -44,31 +48,33 @@ def search(
     api_key: ApiKey = None,
 ) -> None:
     """Find the passages that best match a query."""
-    body = {
-        "query": query,
-        "top_k": top_k,
-        "min_score": min_score,
-        "strategy": strategy,
-        "max_llm_calls": max_llm_calls,
-        "use_bm25": bm25,
-        "rerank": rerank,
-        "expand": expand,
-        "model_id": model,
-    }
-    with connect(url, api_key) as client:
-        reply = client.json(
-            "POST", "/search", json=body | _scope(client, documents, collection, filter_)
+    conditions = _parse_filter(filter_)
+    with connect(url, api_key) as library:
+        hits = library.search(
+            query,
+            document_ids=find_ids(library, documents),
+            collection=collection,
+            filter=conditions,
+            top_k=top_k,
+            min_score=min_score,
+            strategy=strategy,
+            use_bm25=bm25,
+            rerank=rerank,
+            expand=expand,
+            max_llm_calls=max_llm_calls,
+            model_id=model,
         )
     if as_json:
-        print_json(reply)
+        print_json(hits)
         return
-    _print_path(reply["path"])
-    for number, hit in enumerate(reply["results"], start=1):
-        out.print(f"{number}. {_place(hit, 'page')}  (score {hit['score']:.2f})", style="bold")
-        out.print("\n".join(filter(None, (hit["header"], hit["content"]))) + "\n")
-    if not reply["results"]:
+    _print_path(hits.path)
+    for number, hit in enumerate(hits, start=1):
+        place = _place(hit, hit.page_start, hit.page_end)
+        out.print(f"{number}. {place}  (score {hit.score:.2f})", style="bold")
+        out.print("\n".join(filter(None, (hit.header, hit.content))) + "\n")
+    if not hits:
         out.print("Nothing found.")
-    print_notices(reply["notices"])
+    print_notices(hits.notices)
 
 
 @commands.command()
@@ -91,81 +97,76 @@ def ask(
     api_key: ApiKey = None,
 ) -> None:
     """Answer a question, with citations."""
-    body: Json = {
-        "question": question,
-        "top_k": top_k,
-        "min_score": min_score,
-        "strategy": strategy,
-        "max_llm_calls": max_llm_calls,
-        "use_bm25": bm25,
-        "rerank": rerank,
-        "expand": expand,
-        "model_id": model,
-        "conversation_id": conversation,
-    }
-    with connect(url, api_key) as client:
-        body |= _scope(client, documents, collection, filter_)
-        if as_json:
-            print_json(client.json("POST", "/chat/ask", json=body))
-            return
-        with client.stream("POST", "/chat/ask", json=body | {"stream": True}) as response:
-            _print_answer(_events(response.iter_lines()))
+    from mulu.types import Answer
+
+    conditions = _parse_filter(filter_)
+    with connect(url, api_key) as library:
+        reply = (library.ask if as_json else library.ask_stream)(
+            question,
+            document_ids=find_ids(library, documents),
+            collection=collection,
+            filter=conditions,
+            top_k=top_k,
+            min_score=min_score,
+            strategy=strategy,
+            use_bm25=bm25,
+            rerank=rerank,
+            expand=expand,
+            max_llm_calls=max_llm_calls,
+            model_id=model,
+            conversation_id=conversation,
+        )
+        if isinstance(reply, Answer):
+            print_json(reply)
+        else:
+            _print_answer(reply)
 
 
-def _scope(
-    client: Client, documents: list[str] | None, collection: str | None, filter_: str | None
-) -> Json:
+def _parse_filter(text: str | None) -> dict[str, object] | None:
     try:
-        conditions = json.loads(filter_ or "null")
+        conditions: dict[str, object] | None = json.loads(text or "null")  # the server checks it
     except ValueError as error:
         raise InvalidInput(f"--filter is not valid JSON: {error}") from error
-    ids = [client.document_id(reference) for reference in documents] if documents else None
-    return {"document_ids": ids, "collection": collection, "filter": conditions}
+    return conditions
 
 
-def _events(lines: Iterable[str]) -> Iterator[tuple[str, Json]]:
-    name = ""
-    for line in lines:
-        if line.startswith("event: "):
-            name = line.removeprefix("event: ")
-        elif line.startswith("data: "):
-            yield name, json.loads(line.removeprefix("data: "))
+def _print_answer(events: Iterable["AnswerEvent"]) -> None:
+    from mulu.types import CitationsEvent, DoneEvent, ResetEvent, SourcesEvent, TextEvent
+
+    citations: list[Citation] = []
+    for event in events:
+        match event:
+            case SourcesEvent():
+                _print_path(event.path)
+            case TextEvent():
+                out.print(event.text, end="")
+            case ResetEvent():
+                out.print("\n---")
+            case CitationsEvent():
+                citations = event.citations
+            case DoneEvent():
+                out.print("\n")
+                # An extractive answer is its quotes already.
+                _print_citations(citations, with_quotes=event.mode == "rag")
+                print_notices(n for n in event.notices if n.code != "nothing_relevant")
+                if event.conversation_id:
+                    err.print(f"conversation {event.conversation_id}", style="dim")
 
 
-def _print_answer(events: Iterable[tuple[str, Json]]) -> None:
-    citations: list[Json] = []
-    for name, event in events:
-        if name == "sources":
-            _print_path(event["path"])
-        elif name == "text":
-            out.print(event["text"], end="")
-        elif name == "reset":
-            out.print("\n---")
-        elif name == "citations":
-            citations = event["citations"]
-        elif name == "error":
-            raise MuluError(event["detail"], code=event["code"])
-        elif name == "done":
-            out.print("\n")
-            for citation in citations:
-                out.print(f"[{citation['index']}] {_place(citation, 'quote_page')}", style="cyan")
-                if event["mode"] == "rag":  # an extractive answer is its quotes already
-                    out.print("    " + " ".join(citation["quote"].split()), style="dim")
-            print_notices(n for n in event["notices"] if n["code"] != "nothing_relevant")
-            if event["conversation_id"]:
-                err.print(f"conversation {event['conversation_id']}", style="dim")
-            return
-    raise MuluError("The server stopped before the answer was complete.", code="answer_cut_short")
+def _print_citations(citations: Iterable["Citation"], *, with_quotes: bool) -> None:
+    for citation in citations:
+        place = _place(citation, citation.quote_page_start, citation.quote_page_end)
+        out.print(f"[{citation.index}] {place}", style="cyan")
+        if with_quotes:
+            out.print("    " + " ".join(citation.quote.split()), style="dim")
 
 
-def _print_path(path: Iterable[Json]) -> None:
-    for step in path:
-        out.print(f"judged {step['score']:.2f}  {step['node_path']}", style="dim")
+def _print_path(path: Iterable["Visit"]) -> None:
+    for visit in path:
+        out.print(f"judged {visit.score:.2f}  {visit.node_path}", style="dim")
 
 
-def _place(chunk: Json, page: str) -> str:
-    rows = chunk["row_start"] and f"rows {chunk['row_start']}–{chunk['row_end']}"
-    where = rows or pages(chunk[f"{page}_start"], chunk[f"{page}_end"])
-    return " · ".join(
-        filter(None, (chunk["filename"], chunk["level"] and chunk["node_path"], where))
-    )
+def _place(chunk: "Chunk", first_page: int | None, last_page: int | None) -> str:
+    rows = f"rows {chunk.row_start}–{chunk.row_end}" if chunk.row_start else ""
+    section = chunk.node_path if chunk.level else ""
+    return " · ".join(filter(None, (chunk.filename, section, rows or pages(first_page, last_page))))

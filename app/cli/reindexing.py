@@ -1,16 +1,22 @@
 """Bring the index up to date with the code, the dictionary and the embedding model."""
 
 import time
-from typing import Annotated
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
+from uuid import UUID
 
 import typer
 
-from app.cli.client import ApiKey, Client, Collection, Url, connect
-from app.cli.outcomes import report_transfers
-from app.cli.progress import showing
-from app.cli.terminal import AsJson, Json, err, out
-from app.cli.transfer import Step, Transfer, Wait, list_documents, patiently, run_transfers
-from app.errors import ModelFailed
+from app.cli.connection import connect, find_ids
+from app.cli.options import ApiKey, AsJson, Collection, Url, Wait, until
+from app.cli.outcomes import report_batch
+from app.cli.progress import ProgressDisplay
+from app.cli.terminal import err, out
+from mulu import ModelFailed
+
+if TYPE_CHECKING:
+    from mulu import Mulu
+    from mulu.types import Info
 
 commands = typer.Typer()
 
@@ -28,60 +34,51 @@ def reindex(
     api_key: ApiKey = None,
 ) -> None:
     """Index stale documents again, and finish a change of embedding model. Search goes on."""
-    with connect(url, api_key, indexing=True) as client:
-        current = client.json("GET", "/info")["versions"]
-        listed = client.documents(documents) if documents else list_documents(client)[::-1]
-        chosen = [d for d in listed if collection in (None, d["collection"])]
-        transfers = [t for d in chosen if (t := _plan(d, current, force))]
-        run_transfers(client, transfers, 1, wait=wait)
-        total = sum(document["searchable"] for document in listed)
-        if wait and total and not (documents or collection):
-            _await_vectors(client, total)
-    if transfers or as_json:
-        report_transfers(transfers, as_json)
+    with connect(url, api_key, worker=True, patient=True) as library, ProgressDisplay() as display:
+        batch = library.reindex_all(
+            document_ids=find_ids(library, documents),
+            collection=collection,
+            force=force,
+            wait=until(wait),
+            progress=display,
+        )
+        if wait and not (documents or collection):
+            _await_vectors(library, display)
+    if batch.items or batch.failed or as_json:
+        report_batch(library, batch, as_json)
     else:
         out.print("Every document is up to date.")
 
 
-def _plan(document: Json, current: Json, force: bool) -> Transfer | None:
-    if force or document["versions"] not in (None, current):
-        return Transfer(document["filename"], Step.REINDEX, None, {"force": force}, document)
-    if document["status"] in ("queued", "indexing"):  # left by a command that did not wait
-        return Transfer(document["filename"], document=document)
-    return None
-
-
-def _await_vectors(client: Client, total: int) -> None:
-    """Until searches use the configured model, or all that it still lacks has failed."""
-    info = patiently(lambda: client.json("GET", "/info"))
-    if _is_built(info):
+def _await_vectors(library: "Mulu", display: ProgressDisplay) -> None:
+    """Wait until searches use the configured model. Raise if all that it lacks has failed."""
+    info = library.info()
+    if _is_built(info) or not (total := sum(d.searchable for d in library.documents())):
         return
-    name, earlier = info["embedding_model"], _setbacks(client)
+    name, earlier = info.embedding_model, _errors_of_partial(library)
     err.print(f"Embedding with {name}. If the count stands still, the server's log says why.")
-    with showing("Embedding", total, start=1 - _waiting(info, total) / total) as report:
-        while not _is_built(info):
-            failed = [error for key, error in _setbacks(client).items() if key not in earlier]
-            if len(failed) >= _waiting(info, total) > 0:
-                raise ModelFailed(f"{len(failed)} of {total} documents lack vectors. {failed[0]}")
-            report(max(0, total - _waiting(info, total)))
-            time.sleep(POLL_SECONDS)
-            info = patiently(lambda: client.json("GET", "/info"))
+    while not _is_built(info):
+        failed = [error for key, error in _errors_of_partial(library).items() if key not in earlier]
+        if len(failed) >= _waiting(info, total) > 0:
+            raise ModelFailed(f"{len(failed)} of {total} documents lack vectors. {failed[0]}")
+        done = max(0, total - _waiting(info, total))
+        display.show("Embedding", done, total, done / total)
+        time.sleep(POLL_SECONDS)
+        info = library.info()
     err.print(f"Searches now use {name}.")
 
 
-def _is_built(info: Json) -> bool:
-    models = [(model["name"], model["waiting_documents"]) for model in info["embedding_models"]]
-    return info["embedding_model"] is None or models == [(info["embedding_model"], 0)]
+def _is_built(info: "Info") -> bool:
+    models = [(model.name, model.waiting_documents) for model in info.embedding_models]
+    return info.embedding_model is None or models == [(info.embedding_model, 0)]
 
 
-def _waiting(info: Json, total: int) -> int:
-    """A model is listed only once it has loaded."""
-    waiting = {model["name"]: model["waiting_documents"] for model in info["embedding_models"]}
-    return int(waiting.get(info["embedding_model"], total))
+def _waiting(info: "Info", total: int) -> int:
+    """Return how many documents lack the configured model's vectors: all, until it has loaded."""
+    wanted = (model for model in info.embedding_models if model.name == info.embedding_model)
+    return next((model.waiting_documents for model in wanted), total)
 
 
-def _setbacks(client: Client) -> dict[tuple[str, str], str]:
-    """The errors of partial documents, by id and time, so that a new failure can be told."""
-    return {
-        (d["id"], d["updated_at"]): d["error"] for d in list_documents(client, status="partial")
-    }
+def _errors_of_partial(library: "Mulu") -> dict[tuple[UUID, datetime], str | None]:
+    """Return the errors of partial documents by id and time, so that a new failure can be told."""
+    return {(d.id, d.updated_at): d.error for d in library.documents(status="partial")}

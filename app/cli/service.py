@@ -1,20 +1,14 @@
 """Commands that run Mulu."""
 
 import asyncio
-import contextlib
-import json
 import logging
-import signal
 import socket
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from app.cli.client import server_note
-
-if TYPE_CHECKING:
-    from app.config import Settings
+from app.cli.announcement import announce
+from app.cli.process import start_logging, stop_on_signal
 
 log = logging.getLogger(__name__)
 commands = typer.Typer()
@@ -40,8 +34,10 @@ def serve(
         async with open_runtime(settings, worker=worker) as runtime:
             application = create_app(runtime)
             async with serving(application, listener):
-                with _announced(settings, listener, application.state.instance):
-                    await stop.wait()
+                announce(settings, _url_of(listener), application.state.instance)
+                log.info("Mulu is ready at %s", _url_of(listener))
+                await stop.wait()
+                log.info("Stopping")
 
     with listen(settings, host, port) as listener:
         asyncio.run(run(listener))
@@ -79,43 +75,7 @@ def work(
     asyncio.run(run())
 
 
-def start_logging(settings: "Settings", *, quiet: bool = False) -> None:
-    """``quiet`` leaves only what a person at the terminal needs, such as first-run downloads."""
-    from app.config import secrets_of
-    from app.telemetry import configure_logging
-
-    as_json = settings.log_format == "json"
-    configure_logging(settings.log_level, as_json=as_json, secrets=secrets_of(settings))
-    if quiet and settings.log_level != "debug":
-        for name in ("app.api", "app.indexing"):
-            logging.getLogger(name).setLevel(logging.ERROR)
-
-
-def stop_on_signal() -> asyncio.Event:
-    """The first signal asks for an orderly stop; a second one ends the process at once."""
-    stop, loop = asyncio.Event(), asyncio.get_running_loop()
-
-    def on_signal(number: int, frame: object) -> None:
-        signal.signal(number, signal.SIG_DFL)
-        loop.call_soon_threadsafe(stop.set)
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, on_signal)
-    # A closing terminal hangs up more than once. Under nohup, that is ignored already.
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
-        loop.add_signal_handler(signal.SIGHUP, stop.set)
-    return stop
-
-
-@contextlib.contextmanager
-def _announced(settings: "Settings", listener: socket.socket, instance: str) -> Iterator[None]:
+def _url_of(listener: socket.socket) -> str:
     host, port, *_ = listener.getsockname()
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    note = server_note(settings)
-    with contextlib.suppress(OSError):  # with its own database, Mulu needs no data folder
-        note.parent.mkdir(parents=True, exist_ok=True)
-        note.write_text(json.dumps({"url": url, "instance": instance}), encoding="utf-8")
-    log.info("Mulu is ready at %s", url)
-    yield
-    log.info("Stopping")
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -5,29 +5,30 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING
 
 import typer
 from rich import filesize
 from rich.console import Console
 from rich.table import Table
 
-from app.errors import MuluError
-
-Json = dict[str, Any]
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+if TYPE_CHECKING:
+    from mulu.types import Notice
 
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
 
 def print_json(value: object) -> None:
-    typer.echo(json.dumps(value, ensure_ascii=not out.encoding.startswith("utf"), indent=2))
+    """Print a value as JSON, with any replies in it as the server sent them."""
+    from pydantic_core import to_jsonable_python
+
+    escaped = not out.encoding.startswith("utf")
+    typer.echo(json.dumps(value, ensure_ascii=escaped, indent=2, default=to_jsonable_python))
 
 
 def escape_what_cannot_be_printed() -> None:
-    """A terminal or a pipe in an older encoding shows \\u4e2d for a character that it lacks."""
+    """Have a terminal or a pipe in an older encoding show \\u4e2d for a character that it lacks."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 
@@ -46,15 +47,19 @@ def print_written(file: Path) -> None:
     out.print(f"Wrote {file} ({filesize.decimal(file.stat().st_size)}).")
 
 
-def print_notices(notices: Iterable[Json]) -> None:
+def print_note(text: str) -> None:
+    err.print(f"note: {text}", style="yellow")
+
+
+def print_notices(notices: Iterable["Notice"]) -> None:
     for notice in notices:
-        err.print(f"note: {notice['message']}", style="yellow")
+        print_note(notice.message)
 
 
-def complain(error: MuluError, *, as_json: bool) -> None:
+def complain(code: str, detail: str, *, as_json: bool) -> None:
     if as_json:
-        print_json({"code": error.code, "detail": str(error)})
-    err.print(f"error: {error}", style="red")
+        print_json({"code": code, "detail": detail})
+    err.print(f"error: {detail}", style="red")
 
 
 def counted(count: int, noun: str) -> str:

@@ -10,8 +10,8 @@ from uuid import uuid4
 
 import pytest
 
-from app.cli import transfer
 from app.indexing import parts
+from mulu import transfers
 from tests.support.revising import HANDBOOK, REVISED, holding, scripted_server
 from tests.support.terminal import Terminal, write
 
@@ -138,7 +138,7 @@ def test_reindex_takes_only_stale_documents_unless_forced(terminal, handbook, mo
 def test_reindex_and_a_repeated_import_wait_for_what_was_left_unfinished(
     server, terminal, monkeypatch
 ):
-    refresh = transfer._refresh
+    refresh = transfers._refresh
     for command in (["reindex"], ["import", "all.zip"]):
         server.sql("DELETE FROM documents")
         with ExitStack() as held, monkeypatch.context() as patch:
@@ -146,7 +146,7 @@ def test_reindex_and_a_repeated_import_wait_for_what_was_left_unfinished(
             (added,) = terminal.json("add", "handbook.md", "--no-wait")["items"]
             assert (added["status"], added["searchable"]) == ("indexing", True)
             terminal.run("export", "all.zip")
-            patch.setattr(transfer, "_refresh", lambda *given: (held.close(), refresh(*given))[1])
+            patch.setattr(transfers, "_refresh", lambda *given: (held.close(), refresh(*given))[1])
             terminal.run(*command)
             assert server.get(f"/documents/{added['id']}")["status"] == "ready"
 
@@ -201,9 +201,6 @@ def test_commands_work_without_a_server(new_database, tmp_path, monkeypatch):
     for name, value in settings.items():
         monkeypatch.setenv(f"MULU_{name.upper()}", str(value))
     monkeypatch.chdir(tmp_path)
-    # Both would outlast the command, and change this process for later tests.
-    monkeypatch.setattr("app.cli.private_server.start_logging", lambda *_, **__: None)
-    monkeypatch.setattr("app.cli.private_server.signal.signal", lambda *_: None)
     answer = Terminal(None).json("ask", "How long does the warranty last?")
     assert answer["citations"][0]["quote"] == WARRANTY
 

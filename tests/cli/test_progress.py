@@ -1,11 +1,13 @@
 import pytest
 
-from app.cli.progress import share_done, timing
+from app.cli.progress import timing
+from mulu.progress import share_done
+from mulu.types import Document, Progress
 
 
 def document(chunks, done=0, status="indexing"):
-    progress = {"stage": "embedding", "done": done, "total": chunks}
-    return {"status": status, "total_chunks": chunks, "progress": progress}
+    progress = Progress(stage="embedding", done=done, total=chunks)
+    return Document.model_construct(status=status, total_chunks=chunks, progress=progress)
 
 
 def test_the_time_left_follows_from_the_work_gained():
@@ -20,5 +22,5 @@ def test_one_long_file_outweighs_many_short_ones():
 
 
 def test_a_file_that_is_not_yet_sent_counts_as_an_average_one():
-    assert share_done([document(10, 10, "ready"), {}]) == 0.5
-    assert share_done([{}, {}]) == 0
+    assert share_done([document(10, 10, "ready"), None]) == 0.5
+    assert share_done([None, None]) == 0

@@ -3,13 +3,15 @@ import json
 import os
 import re
 import threading
+from contextlib import nullcontext
 from uuid import uuid4
 
+import httpx
 import pytest
 
-from app.cli import progress, transfer
-from app.cli.client import Client, ServerAway
-from app.errors import MuluError
+from app.cli import progress
+from mulu import Mulu, api, transfers
+from mulu.transport import BlockingTransport
 from tests.support.revising import HANDBOOK, REVISED, scripted_server
 from tests.support.terminal import Terminal, write
 
@@ -45,14 +47,21 @@ def groups(outcome):
 
 
 def intercept(monkeypatch, before_upload):
-    request = Client.request
+    """If ``before_upload`` returns a response, that stands for the server's."""
+    send = BlockingTransport.send
 
-    def intercepted(self, method, path, **options):
-        if "files" in options:
-            before_upload()
-        return request(self, method, path, **options)
+    def intercepted(self, request):
+        is_upload = request.headers.get("content-type", "").startswith("multipart/")
+        if is_upload and isinstance(response := before_upload(), httpx.Response):
+            return nullcontext(response)
+        return send(self, request)
 
-    monkeypatch.setattr(Client, "request", intercepted)
+    monkeypatch.setattr(BlockingTransport, "send", intercepted)
+
+
+def refusal(code):
+    status = 503 if code == "database_unavailable" else 429
+    return httpx.Response(status, json={"code": code, "detail": "Not now."})
 
 
 def test_files_are_matched_by_path_and_skipped_by_content(server, terminal, folder):
@@ -159,7 +168,7 @@ def test_an_interrupted_run_resumes_where_it_stopped(server, terminal, folder, m
 
     def break_after_one():
         if not allowed:
-            raise ServerAway("The server is not answering.")
+            raise httpx.ConnectError("Connection refused")
         allowed.pop()
 
     with monkeypatch.context() as patch:
@@ -183,12 +192,8 @@ def test_max_concurrency_sets_how_many_files_are_sent_at_once(terminal, folder, 
 def test_a_full_queue_is_waited_out_and_progress_shows_in_a_log(terminal, folder, monkeypatch):
     refusals = ["queue_full", "rate_limited", "database_unavailable"]
 
-    def refuse():
-        if refusals:
-            raise MuluError("Not now.", code=refusals.pop())
-
-    intercept(monkeypatch, refuse)
-    monkeypatch.setattr(transfer, "RETRY_SECONDS", 0)
+    intercept(monkeypatch, lambda: refusals and refusal(refusals.pop()))
+    monkeypatch.setattr(api, "RETRY_SECONDS", 0)
     monkeypatch.setattr(progress, "LINE_SECONDS", 0)
     result = terminal.run("sync", folder, "--max-concurrency", 1)
     assert "3 added" in result.stdout
@@ -200,12 +205,35 @@ def test_an_interrupt_does_not_wait_for_a_full_queue(terminal, folder, monkeypat
 
     def refuse():
         refused.set()
-        raise MuluError("Not now.", code="queue_full")
+        return refusal("queue_full")
 
     def interrupt(*_):
         refused.wait()
         raise KeyboardInterrupt
 
     intercept(monkeypatch, refuse)
-    monkeypatch.setattr(transfer, "_refresh", interrupt)
+    monkeypatch.setattr(api, "RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(transfers, "_refresh", interrupt)
     terminal.run("sync", folder, status=130)
+
+
+def test_a_watch_sends_what_changes_and_waits_out_a_server_that_is_away(
+    server, folder, monkeypatch, caplog
+):
+    monkeypatch.setattr("mulu.operations.folders.WATCH_SECONDS", 0.01)
+    outages = [httpx.ConnectError("Connection refused")] * 2
+
+    def fail_twice():
+        if outages:
+            raise outages.pop()
+
+    with Mulu(url=server.url) as library:
+        reports = library.watch(folder, prune=True)
+        assert sorted(next(reports).added) == sorted(FILES)
+        intercept(monkeypatch, fail_twice)
+        write(folder, {"手册.md": REVISED, "~$lock.docx": "x"})
+        os.utime(folder / "手册.md", (0, 0))  # as when an older copy is put back
+        (folder / "a/notes.md").unlink()
+        report = next(reports)
+    assert (report.added, report.updated, report.deleted) == ([], ["手册.md"], ["a/notes.md"])
+    assert caplog.text.count("not answering") == 1

@@ -4,6 +4,7 @@ import json
 
 from typer.testing import CliRunner
 
+import mulu
 from app.cli import cli
 from app.errors import MuluError
 
@@ -24,7 +25,7 @@ class Terminal:
         """The message that the command ends with."""
         try:
             self.run(*arguments)
-        except MuluError as error:
+        except (MuluError, mulu.MuluError) as error:
             return str(error)
         raise AssertionError("the command succeeded")
 

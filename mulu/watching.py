@@ -1,21 +1,25 @@
-"""Notice the files of a folder changing. It polls, which works on network shares too."""
+"""Notice the files of a folder changing, by polling, which works on shares and Docker mounts too.
+
+watchfiles' polling misses a second save within a second, and it dies on a name that is not UTF-8.
+"""
 
 import contextlib
+from collections.abc import Container
 from pathlib import Path
 
-from app.cli.files import survey
+from mulu.files import find_files
 
 Stamp = tuple[int, int, int]  # a file's times and size
 
 
 class Watcher:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, suffixes: Container[str]) -> None:
+        self._folder, self._suffixes = folder, suffixes
         self._last = self._stamps()
         self._reported = dict(self._last)
 
     def poll(self) -> set[Path]:
-        """Files added, changed or removed, once they have been at rest since the last poll.
+        """Return the files added, changed or removed that have been at rest since the last poll.
 
         So a file is not read while it is being written, and holds up no other meanwhile.
         """
@@ -35,7 +39,7 @@ class Watcher:
 
     def _stamps(self) -> dict[Path, Stamp]:
         stamps = {}
-        for path in survey(self._folder).files:
+        for path in find_files([self._folder], self._suffixes).files:
             with contextlib.suppress(OSError):  # gone since it was listed
                 status = path.stat()
                 stamps[path] = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)

@@ -1,0 +1,26 @@
+"""The arguments and options that several commands take."""
+
+from typing import Annotated, Literal
+
+import typer
+
+Url = Annotated[
+    str | None,
+    typer.Option(envvar="MULU_URL", help="The server. By default, the one on this data folder."),
+]
+ApiKey = Annotated[str | None, typer.Option(help="The key to use. By default, MULU_API_KEY.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Collection = Annotated[str | None, typer.Option("--collection", "-c", help="The collection.")]
+Documents = Annotated[
+    list[str] | None, typer.Option("--document", "-d", help="Only this document; may be repeated.")
+]
+Concurrency = Annotated[int, typer.Option(min=1, max=64, help="Files sent at once.")]
+MaxRows = Annotated[int | None, typer.Option(min=0, help="Rows to read of a sheet; 0 for all.")]
+Wait = Annotated[
+    bool, typer.Option(help="Wait for vectors and summaries too, not only for search.")
+]
+
+
+def until(wait: bool) -> Literal["ready", "searchable"]:
+    """Return how far indexing must get, with --wait and with --no-wait."""
+    return "ready" if wait else "searchable"

@@ -1,0 +1,19 @@
+"""Every operation of the client, written once, as a coroutine. Each module holds one group."""
+
+from mulu.operations.archives import ArchiveOperations
+from mulu.operations.contents import ContentOperations
+from mulu.operations.documents import DocumentOperations
+from mulu.operations.folders import FolderOperations
+from mulu.operations.questions import QuestionOperations
+from mulu.operations.service import ServiceOperations
+
+
+class Operations(
+    DocumentOperations,
+    FolderOperations,
+    ContentOperations,
+    QuestionOperations,
+    ArchiveOperations,
+    ServiceOperations,
+):
+    pass
