@@ -16,8 +16,8 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from app.document.blocks import clean
-from app.document.canonical import lay_out
+from app.document.serialiser import lay_out
+from app.document.spans import clean
 from app.errors import MuluError
 from app.formats import registry
 from app.formats.legacy import find_libreoffice

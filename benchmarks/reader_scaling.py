@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from app.document.canonical import lay_out
+from app.document.serialiser import lay_out
 from app.formats import registry
 from app.formats.source import ReadOptions, Source
 from tests.formats.samples import sheets

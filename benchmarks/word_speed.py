@@ -20,7 +20,7 @@ from pathlib import Path
 
 import docx
 
-from app.document.canonical import lay_out
+from app.document.serialiser import lay_out
 from app.formats import word
 from app.formats.source import ReadOptions, Source
 

@@ -169,6 +169,10 @@ class Mulu:
     image = _blocking(Operations.image)
     page = _blocking(Operations.page)
 
+    tables = _iterating(Operations.tables)
+    table = _blocking(Operations.table)
+    table_file = _blocking(Operations.table_file)
+
     search = _blocking(Operations.search)
     ask = _blocking(Operations.ask)
     ask_stream = _iterating(Operations.ask_stream)

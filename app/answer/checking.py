@@ -9,7 +9,7 @@ from app.answer.reply import Answer, Citation, Unsupported
 from app.document.canonical import page_range, places_between
 from app.errors import Notice
 from app.search.results import Hit
-from app.store import revisions
+from app.store.blocks import get_blocks
 from app.store.database import Connection, Database
 from mulu.types import AnswerMode
 
@@ -39,7 +39,7 @@ async def with_pages(connection: Connection, citation: Citation) -> Citation:
     chunk, span = citation.chunk, (citation.quote_start, citation.quote_end)
     if chunk.page_start is None:
         return citation
-    blocks = await revisions.get_blocks(connection, chunk.revision_id, *span)
+    blocks = await get_blocks(connection, chunk.revision_id, *span)
     first, last = page_range(places_between(blocks, *span))
     return replace(
         citation, quote_page_start=first or chunk.page_start, quote_page_end=last or chunk.page_end

@@ -7,7 +7,7 @@ from uuid import UUID, uuid4
 
 from app.answer.prompts import CHAT_HISTORY_MESSAGES
 from app.answer.reply import Answer, Question
-from app.document.blocks import one_line
+from app.document.spans import one_line
 from app.errors import DiskFull, NotFound, Notice
 from app.inference.prompt import Message
 from app.store import conversations

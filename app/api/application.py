@@ -23,6 +23,7 @@ from app.api.routes import (
     page,
     reports,
     search,
+    tables,
 )
 from app.runtime import Runtime
 from mulu.types import Problem
@@ -51,7 +52,18 @@ def create_app(runtime: Runtime) -> FastAPI:
     # The gate checks the key; this only declares it in the schema.
     keyed = [Depends(HTTPBearer(auto_error=False))]
     api = APIRouter(prefix=API_PREFIX, responses=_PROBLEMS)
-    for module in (indexing, documents, contents, search, conversations, archives, keys, reports):
+    modules = (
+        indexing,
+        documents,
+        contents,
+        tables,
+        search,
+        conversations,
+        archives,
+        keys,
+        reports,
+    )
+    for module in modules:
         api.include_router(module.router)
     for router in (api, openai_chat.router, dify.router):
         application.include_router(router, dependencies=keyed)

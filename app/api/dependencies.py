@@ -8,6 +8,7 @@ from fastapi import Depends, Query, Request
 from app.runtime import Runtime
 from app.service.access import Caller, require_writable
 from app.service.paging import Paging
+from mulu.types.base import MAX_INTEGER
 
 
 async def runtime_of(request: Request) -> Runtime:
@@ -46,6 +47,7 @@ async def _admin(caller: CallerDep) -> None:
 REFUSE_UNWRITABLE_FIRST = Depends(_writable)
 REFUSE_NON_ADMIN_FIRST = Depends(_admin)
 
+Offset = Annotated[int, Query(ge=0, lt=MAX_INTEGER)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 
 

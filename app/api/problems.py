@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from app.api.faults import invalid
-from app.document.blocks import clean
+from app.document.spans import clean
 from app.errors import InvalidInput, MuluError, TooMany
 from mulu.types import Problem
 

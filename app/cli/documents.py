@@ -37,6 +37,9 @@ def add(
     collection: Collection = None,
     metadata: MetadataJson = None,
     max_rows: MaxRows = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="Of text files, if detected wrongly.")
+    ] = None,
     chunk_size: Annotated[int | None, typer.Option(help="In characters; 400 by default.")] = None,
     chunk_overlap: Annotated[int | None, typer.Option(help="50 by default.")] = None,
     max_concurrency: Concurrency = 4,
@@ -53,6 +56,7 @@ def add(
             collection=collection,
             metadata=parsed,
             max_rows=max_rows,
+            encoding=encoding,
             chunk_size=chunk_size,
             chunk_overlap=chunk_overlap,
             max_concurrency=max_concurrency,

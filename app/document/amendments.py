@@ -8,10 +8,12 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from app.document.anchoring import Anchor, anchors, locate
-from app.document.blocks import Block, Kind, Span, one_line
-from app.document.canonical import Canonical, LaidBlock, Mark
+from app.document.blocks import Block, Figure, Kind
+from app.document.canonical import Canonical, LaidBlock
 from app.document.digest import plain
 from app.document.sentences import trimmed
+from app.document.spans import one_line
+from app.document.writer import Origin
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +44,9 @@ class Amendments:
 
 def describe_figures(blocks: Sequence[Block], figures: Mapping[str, str]) -> list[Block]:
     def described(block: Block) -> Block:
-        description = figures.get(block.image or "")
-        if not description:
+        if not isinstance(block, Figure) or not (description := figures.get(block.image or "")):
             return block
-        line = Span("\n" + one_line(description).lstrip("#`~ "), block.spans[-1].place)
-        return replace(block, spans=(*block.spans, line))
+        return replace(block, lines=(*block.lines, one_line(description).lstrip("#`~ ")))
 
     return [described(block) for block in blocks]
 
@@ -94,7 +94,7 @@ def _correct(text: str, block: LaidBlock, correction: Correction) -> LaidBlock:
         kind = Kind.PARAGRAPH if block.kind is Kind.HEADING else block.kind
         return replace(block, kind=kind, level=0, title="")
     title = correction.title or block.title or plain(text[block.start : block.end])
-    return replace(block, kind=Kind.HEADING, level=level, title=title)
+    return replace(block, kind=Kind.HEADING, level=level, title=title, items=())
 
 
 def _place_headings(canonical: Canonical, amendments: Amendments) -> list[_Placed]:
@@ -118,7 +118,7 @@ def _insert_headings(canonical: Canonical, placed: Sequence[_Placed]) -> Canonic
             offset, heading = waiting.pop(0)
             offset = max(offset, start) if block.kind is Kind.PARAGRAPH else start
             blocks.extend(_part(block, *part) for part in trimmed(text, start, offset))
-            empty = _part(block, offset, offset)
+            empty = replace(_part(block, offset, offset), items=(), table=None)
             blocks.append(
                 replace(empty, kind=Kind.HEADING, level=heading.level, title=heading.title)
             )
@@ -128,6 +128,7 @@ def _insert_headings(canonical: Canonical, placed: Sequence[_Placed]) -> Canonic
 
 
 def _part(block: LaidBlock, start: int, end: int) -> LaidBlock:
-    before = [Mark(start, mark.place) for mark in block.marks if mark.offset <= start][-1:]
-    within = [mark for mark in block.marks if start < mark.offset < end]
-    return replace(block, start=start, end=end, marks=(*before, *within))
+    before = [Origin(start, o.place) for o in block.origins if o.offset <= start][-1:]
+    origins = (*before, *(origin for origin in block.origins if start < origin.offset < end))
+    marks = tuple(mark for mark in block.marks if start <= mark.start and mark.end <= end)
+    return replace(block, start=start, end=end, origins=origins, marks=marks)

@@ -1,18 +1,29 @@
-"""The typed blocks that every reader yields, and the builders that write them as Markdown."""
+"""The blocks that every reader yields: a document's structure, before it is written as Markdown.
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+A block read from Markdown is ``verbatim``: it remembers how its author spelt it, and is written
+back the same, so that quotes match the file.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
 from enum import StrEnum
+from typing import ClassVar, NamedTuple, TypeAlias
 
-Box = tuple[float, float, float, float]
-"""Left, top, right and bottom, as fractions of the page as displayed, from its top left corner."""
-
-# Control characters, lone surrogates, soft hyphens and byte order marks. PostgreSQL cannot store
-# NUL or a surrogate, and none of them is seen by a reader.
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
-_LINE_END = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
-_OPENS_MARKUP = re.compile(r"^( {0,3})(#{1,6}(?:\s|$)|```|~~~)", re.MULTILINE)
+from app.document.spans import (
+    NOWHERE,
+    Box,
+    Place,
+    Span,
+    Text,
+    characters,
+    clean,
+    cleaned,
+    on_one_line,
+    one_line,
+    spans_of,
+)
+from app.document.writer import as_shown
 
 
 class Kind(StrEnum):
@@ -25,119 +36,166 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
-    """Where text sits in the source. Pages (or slides) and rows count from 1."""
-
-    page: int | None = None
-    box: Box | None = None
-    sheet: str | None = None
-    row: int | None = None
-
-
-NOWHERE = Place()
+class Heading:
+    kind: ClassVar[Kind] = Kind.HEADING
+    spans: tuple[Span, ...]
+    level: int  # from 1; gaps are allowed
+    title: str  # its name in the tree
+    verbatim: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
-    """A run of text from one place, such as a PDF line. It brings its own trailing space."""
+class Paragraph:
+    kind: ClassVar[Kind] = Kind.PARAGRAPH
+    spans: tuple[Span, ...]
+    verbatim: bool = False
 
-    text: str
-    place: Place = NOWHERE
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """An item of a list. One with no marker is more text of the last item of its level."""
+
+    text: Text
+    marker: str = "- "  # with the space after it, if there is one: "3. ", "（一）"
+    level: int = 1
+    opening: str | None = None  # verbatim: all that parts its text from that of the item before
+
+
+@dataclass(frozen=True, slots=True)
+class List:
+    kind: ClassVar[Kind] = Kind.LIST
+    items: tuple[Item, ...]
+
+
+Value: TypeAlias = bool | int | float | date | str | None
+"""What a cell holds. 5% is 5, ¥12万 is 120000, and a dash is None."""
+
+
+class Cell(NamedTuple):
+    """A cell, at the top left corner of all that it covers."""
+
+    text: Text
+    column: int
+    row_span: int = 1
+    column_span: int = 1
+    value: Value = None  # where the file does not state it, `table` reads it from the text
+    box: Box | None = None  # on its row's page
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    cells: Sequence[str]
+    cells: Sequence[Cell]  # those that start in it, from left to right
     place: Place = NOWHERE
+    pipes: Sequence[str] = ()  # verbatim: what stands before each cell, and after the last
+
+    @classmethod
+    def of(cls, texts: Iterable[Text], place: Place = NOWHERE) -> "Row":
+        """Make a row with one cell in each column."""
+        return cls([Cell(text, column) for column, text in enumerate(texts)], place)
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
-    """One unit of a document. Its spans, joined, are its Markdown."""
+class Table:
+    """Made by ``tables.building``. The header rows are the first of ``rows``."""
 
-    kind: Kind
-    spans: tuple[Span, ...]
-    level: int = 0  # headings only, from 1; gaps are allowed
-    title: str = ""  # headings only: the plain text
-    image: str | None = None  # figures only: an Image.id
+    kind: ClassVar[Kind] = Kind.TABLE
+    rows: tuple[Row, ...]
+    header_rows: int
+    source_columns: tuple[int, ...]  # the reader's number for each column, such as a sheet's
+    caption: str = ""  # its title and period, which are also in the paragraphs beside it
+    unit: str | None = None
+    rule: str | None = None  # verbatim: the line under its first row
 
     @property
-    def text(self) -> str:
-        return "".join(span.text for span in self.spans)
+    def width(self) -> int:
+        return len(self.source_columns)
+
+    @property
+    def body(self) -> Sequence[Row]:
+        return self.rows[self.header_rows :]
 
 
-def clean(text: str) -> str:
-    """Remove invisible characters and turn every kind of line end into a newline."""
-    return _INVISIBLE.sub("", _LINE_END.sub("\n", text))
+@dataclass(frozen=True, slots=True)
+class Code:
+    kind: ClassVar[Kind] = Kind.CODE
+    spans: tuple[Span, ...]  # they bring their own newlines
+    language: str = ""
+    verbatim: bool = False  # with its fences or its indent
 
 
-def one_line(text: str) -> str:
-    return " ".join(clean(text).split())
+@dataclass(frozen=True, slots=True)
+class Figure:
+    kind: ClassVar[Kind] = Kind.FIGURE
+    image: str | None  # an Image.id; None if its bytes are not held
+    place: Place = NOWHERE
+    alt: str = ""
+    lines: tuple[Text, ...] = ()  # its caption, the text in it, and a model's description
+    link: str | None = None  # verbatim: ![alt](address)
 
 
-def heading(title: str, level: int, place: Place = NOWHERE) -> Block:
-    title = one_line(title)
-    text = f"{'#' * min(level, 6)} {title}" if title else ""
-    return Block(Kind.HEADING, (Span(text, place),), level=level, title=title)
+Block: TypeAlias = Heading | Paragraph | List | Table | Code | Figure
 
 
-def paragraph(text: str | Sequence[Span], place: Place = NOWHERE) -> Block:
-    """Running text. A line that would open a Markdown heading or fence is escaped."""
-    spans = [Span(text, place)] if isinstance(text, str) else text
-    escaped, at_line_start = [], True
-    for span in spans:
-        # The stand-in character keeps the pattern from matching in the middle of a line.
-        lead = "" if at_line_start else "x"
-        body = _OPENS_MARKUP.sub(r"\1\\\2", lead + clean(span.text))[len(lead) :]
-        escaped.append(Span(body, span.place))
-        at_line_start = body.endswith("\n") if body else at_line_start
-    return Block(Kind.PARAGRAPH, tuple(escaped))
+def heading(title: Text, level: int, place: Place = NOWHERE) -> Heading:
+    spans = spans_of(on_one_line(title), place)
+    return Heading(spans, level, as_shown(spans))
 
 
-def list_block(items: Sequence[Sequence[Span]]) -> Block:
-    """Items in order. Each brings its own indent and marker, such as ``- `` or ``3. ``."""
-    spans: list[Span] = []
-    for item in filter(None, items):
-        if spans:
-            spans[-1] = Span(spans[-1].text.rstrip() + "\n", spans[-1].place)
-        spans.extend(paragraph(item).spans)
-    return Block(Kind.LIST, tuple(spans))
+def paragraph(text: Text, place: Place = NOWHERE) -> Paragraph:
+    return Paragraph(cleaned(text, place))
 
 
-def table(rows: Sequence[Row]) -> Block:
-    """A table of one line a row, whose first row is the header. Short rows are padded."""
-    width = max((len(row.cells) for row in rows), default=0)
-    if not any(cell.strip() for row in rows for cell in row.cells):
-        return Block(Kind.TABLE, ())
-    spans = []
-    for number, row in enumerate(rows):
-        cells = [*map(_cell, row.cells), *[""] * (width - len(row.cells))]
-        rule = "|" + " --- |" * width + "\n" if number == 0 else ""
-        spans.append(Span(f"| {' | '.join(cells)} |\n{rule}", row.place))
-    return Block(Kind.TABLE, tuple(spans))
+def code(text: Text, place: Place = NOWHERE, *, language: str = "") -> Code:
+    return Code(cleaned(text, place), one_line(language).replace("`", ""))
 
 
-def _cell(text: str) -> str:
-    # Lines are joined by a space, since "<br>" would put stray letters into quotes and terms.
-    return one_line(text).replace("|", "\\|")
+def figure(
+    image: str | None, place: Place = NOWHERE, *, alt: str = "", caption: Text = ""
+) -> Figure:
+    line = on_one_line(caption)
+    return Figure(image, place, one_line(alt), (line,) if line else ())
 
 
-def code(text: str | Sequence[Span], place: Place = NOWHERE, *, language: str = "") -> Block:
-    """A fenced listing. Spans bring their own newlines."""
-    given = [Span(text, place)] if isinstance(text, str) else text
-    spans = [Span(clean(span.text), span.place) for span in given]
-    body = "".join(span.text for span in spans)
-    if not body.strip():
-        return Block(Kind.CODE, ())
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
-    opening = Span(f"{fence}{one_line(language).replace('`', '')}\n", spans[0].place)
-    closing = Span(fence if body.endswith("\n") else f"\n{fence}", spans[-1].place)
-    return Block(Kind.CODE, (opening, *spans, closing))
+def texts_in(block: Block) -> Iterable[Text]:
+    match block:
+        case List():
+            return (item.text for item in block.items)
+        case Table():
+            return (cell.text for row in block.rows for cell in row.cells)
+        case Figure():
+            return (block.alt, *block.lines)
+        case _:
+            return (block.spans,)
 
 
-def figure(image: str | None, place: Place = NOWHERE, *, alt: str = "", caption: str = "") -> Block:
-    """A picture with the words that go with it. ``image`` is None if its bytes are not held."""
-    label = one_line(alt).replace("[", "\\[").replace("]", "\\]")
-    link = f"![{label}](images/{image})" if image else f"![{label}]()"
-    lines = [link, one_line(caption)]
-    return Block(Kind.FIGURE, paragraph("\n".join(filter(None, lines)), place).spans, image=image)
+def has_text(block: Block) -> bool:
+    return any(clean(characters(text)).strip() for text in texts_in(block))
+
+
+def holds_something(block: Block) -> bool:
+    """Tell whether a block gets a place in the text. A figure does even with no words."""
+    match block:
+        case Figure():
+            return True
+        case Table() if block.rule is not None:
+            return True
+        case List() if any(item.opening for item in block.items):
+            return True
+    return has_text(block)
+
+
+def placed_at(block: Block, place: Place) -> Block:
+    """Return the block with all of it at one place, such as the page that it is inserted on."""
+
+    def moved(text: Text) -> tuple[Span, ...]:
+        return tuple(replace(span, place=place) for span in spans_of(text))
+
+    match block:
+        case List():
+            return List(tuple(replace(item, text=moved(item.text)) for item in block.items))
+        case Table():
+            return replace(block, rows=tuple(replace(row, place=place) for row in block.rows))
+        case Figure():
+            return replace(block, place=place, lines=tuple(map(moved, block.lines)))
+        case _:
+            return replace(block, spans=moved(block.spans))

@@ -5,22 +5,21 @@ Blocks are first broken into pieces that may not be cut further, and the pieces 
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from app.document.blocks import Kind
 from app.document.canonical import Canonical, LaidBlock, blocks_between, page_range, places_between
 from app.document.sentences import Range, sentences, trimmed
+from app.document.tables.context import missing_context
+from app.document.tables.markdown import LaidTable
 from app.document.tree import Section
 from app.errors import InvalidInput
 
-CHUNKER_VERSION = 1  # raise it when the same blocks would give other chunks
-MAX_HEADER = 2000
+CHUNKER_VERSION = 2  # raise it when the same blocks would give other chunks
 
 _LINE = re.compile(r"[^\n]+")
-_ITEM_BREAK = re.compile(r"\n(?=\S)")
-_RULE_ROW = re.compile(r"[\s|:]*-[\s|:-]*")
 # Where text may be cut when no sentence ends in reach, best first.
 _SOFT_BREAKS = [re.compile(p) for p in (r"[。！？；\n]|[.!?] | \| ", r"[，、：]|[,;:] ", r"\s")]
 
@@ -67,7 +66,7 @@ class Chunk:
     section: int
     start: int
     end: int
-    header: str | None = None  # the header row, for a later piece of a table
+    header: str | None = None  # what it lacks of its tables' captions, headers and row groups
     page_start: int | None = None
     page_end: int | None = None
     sheet: str | None = None
@@ -81,8 +80,9 @@ class Chunk:
 class _Piece:
     start: int
     end: int
-    header: str | None = None
     continues: bool = False  # a later part of a block that had to be cut
+    opens_table: bool = False  # a table starts in it
+    within_table: bool = False  # it starts below a table's header
     overlap_from: int | None = None  # in prose: the earliest offset that an overlap may reach
 
     @property
@@ -111,16 +111,24 @@ def split_text(text: str, size: int) -> list[str]:
     return [text[start:end] for start, end in _group(text, sentences(text), size, size)]
 
 
-def _pieces(text: str, blocks: Sequence[LaidBlock], settings: ChunkSettings) -> Iterator[_Piece]:
+def _pieces(text: str, blocks: Sequence[LaidBlock], settings: ChunkSettings) -> list[_Piece]:
+    pieces: list[_Piece] = []
     for clause, group in groupby(blocks, key=lambda block: block.clause):
         run = list(group)
         if clause is not None and run[-1].end - run[0].start <= settings.size:
-            yield _Piece(run[0].start, run[-1].end)  # a clause's paragraphs stay together
+            has_table = any(block.table for block in run)  # a clause's paragraphs stay together
+            pieces.append(_Piece(run[0].start, run[-1].end, opens_table=has_table))
             continue
         for block in run:
             first, *later = _split_block(text, block, settings)
-            yield first
-            yield from (replace(piece, continues=True) for piece in later)
+            # The lines that say what a table is go with it, and never with the table before.
+            while block.table and pieces and pieces[-1].start >= block.table.lead_start:
+                if first.end - pieces[-1].start > settings.maximum:
+                    break
+                first = replace(pieces.pop(), end=first.end)
+            pieces.append(replace(first, opens_table=block.table is not None))
+            pieces.extend(replace(piece, continues=True) for piece in later)
+    return pieces
 
 
 def _split_block(text: str, block: LaidBlock, settings: ChunkSettings) -> list[_Piece]:
@@ -129,8 +137,11 @@ def _split_block(text: str, block: LaidBlock, settings: ChunkSettings) -> list[_
     if end - start <= whole_up_to:
         return [_Piece(start, end)]
     match block.kind:
-        case Kind.TABLE:
-            return _split_table(text, block, settings)
+        case Kind.TABLE if block.table:
+            ranges = _group(
+                text, _rows(block, block.table, settings.maximum), settings.size, settings.maximum
+            )
+            return [_Piece(*r, within_table=n > 0) for n, r in enumerate(ranges)]
         case Kind.CODE:
             lines = _lines(text, start, end)
             return [_Piece(*r) for r in _group(text, lines, settings.maximum, settings.maximum)]
@@ -145,17 +156,19 @@ def _split_block(text: str, block: LaidBlock, settings: ChunkSettings) -> list[_
             return [_Piece(*r, overlap_from=start) for r in ranges]
 
 
-def _split_table(text: str, block: LaidBlock, settings: ChunkSettings) -> list[_Piece]:
-    rows = _lines(text, block.start, block.end)
-    header = text[rows[0][0] : rows[0][1]].strip()[:MAX_HEADER]
-    head = 2 if len(rows) > 1 and _RULE_ROW.fullmatch(text, *rows[1]) else 1
-    # The header goes with the first row where they fit: alone it would say nothing.
-    for count in (head + 1, head):
-        if len(rows) >= count and rows[count - 1][1] - block.start <= settings.maximum:
-            rows[:count] = [(block.start, rows[count - 1][1])]
-            break
-    ranges = _group(text, rows, settings.size, settings.maximum)
-    return [_Piece(*r, header=header if n else None) for n, r in enumerate(ranges)]
+def _rows(block: LaidBlock, table: LaidTable, maximum: int) -> list[Range]:
+    """Return the rows, with those that belong together joined where they fit.
+
+    The header goes with the first row, since alone it would say nothing.
+    """
+    runs = [(block.start, block.start + len(table.head))]
+    first = max(table.header_rows, 1)
+    for row in table.rows[first:]:
+        if (row.tied or row.number == first) and row.end - runs[-1][0] <= maximum:
+            runs[-1] = (runs[-1][0], row.end)
+        else:
+            runs.append((row.start, row.end))
+    return runs
 
 
 def _lines(text: str, start: int, end: int) -> list[Range]:
@@ -163,8 +176,8 @@ def _lines(text: str, start: int, end: int) -> list[Range]:
 
 
 def _list_items(text: str, block: LaidBlock, maximum: int) -> Iterator[Range]:
-    """Top-level items with what is nested in them; the sentences of one that is too long."""
-    cuts = [match.end() for match in _ITEM_BREAK.finditer(text, block.start, block.end)]
+    """Yield each top-level item with what is nested in it, or the sentences of a long one."""
+    cuts = [item.start for item in block.items[1:] if item.level == 1 and item.marker]
     for start, end in zip([block.start, *cuts], [*cuts, block.end], strict=True):
         yield from (sentences if end - start > maximum else trimmed)(text, start, end)
 
@@ -195,20 +208,26 @@ def _cut(text: str, start: int, end: int, size: int) -> Iterator[Range]:
 
 
 def _pack(text: str, pieces: Iterable[_Piece], settings: ChunkSettings) -> list[_Piece]:
-    packed: list[_Piece] = []
+    def is_small(current: _Piece, piece: _Piece) -> bool:
+        fits = piece.end - current.start <= settings.maximum
+        return fits and min(piece.length, current.length) < settings.minimum
+
+    packed = _joined(pieces, lambda a, b: _belong_together(text, a, b, settings))
+    return _joined(packed, is_small)
+
+
+def _joined(pieces: Iterable[_Piece], joins: Callable[[_Piece, _Piece], bool]) -> list[_Piece]:
+    """Join neighbours. One table's last rows never join the next, whose header they would take."""
+    joined: list[_Piece] = []
     for piece in pieces:
-        if packed and _belong_together(text, packed[-1], piece, settings):
-            packed[-1] = replace(packed[-1], end=piece.end)
+        last = joined[-1] if joined else None
+        if last and not (last.within_table and piece.opens_table) and joins(last, piece):
+            joined[-1] = replace(
+                last, end=piece.end, opens_table=last.opens_table or piece.opens_table
+            )
         else:
-            packed.append(piece)
-    merged: list[_Piece] = []
-    for piece in packed:
-        small = merged and min(piece.length, merged[-1].length) < settings.minimum
-        if small and piece.end - merged[-1].start <= settings.maximum:
-            merged[-1] = replace(merged[-1], end=piece.end)
-        else:
-            merged.append(piece)
-    return merged
+            joined.append(piece)
+    return joined
 
 
 def _belong_together(text: str, current: _Piece, piece: _Piece, settings: ChunkSettings) -> bool:
@@ -239,7 +258,7 @@ def _locate(canonical: Canonical, section: Section, piece: _Piece) -> Chunk:
         section.ordinal,
         piece.start,
         piece.end,
-        piece.header,
+        missing_context(canonical.text, canonical.blocks, piece.start, piece.end),
         *page_range(places),
         sheet=next((place.sheet for place in places if place.sheet is not None), None),
         row_start=min(rows, default=None),

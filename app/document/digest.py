@@ -10,10 +10,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from app.document.blocks import Kind, one_line
+from app.document.blocks import Kind
 from app.document.canonical import Canonical
 from app.document.headings import is_contents_title
-from app.document.sentences import statements
+from app.document.spans import one_line
+from app.document.statements import statements
 from app.document.terms import words
 from app.document.tree import Section
 
@@ -76,10 +77,10 @@ def _own_sentences(canonical: Canonical, section: Section) -> list[_Sentence]:
         is_contents, before = block.kind is Kind.LIST and is_contents_title(before), text[:40]
         if is_contents:  # its entries are made of the document's commonest words
             continue
-        for start, end in statements(text):
-            sentence = plain(text[start:end])
+        for statement in statements(text, [block], block.start):
+            sentence = plain(statement.text)
             is_prose = block.kind in (Kind.PARAGRAPH, Kind.LIST)
-            found.append(_Sentence(block.start + start, sentence, _topic_words(sentence), is_prose))
+            found.append(_Sentence(statement.start, sentence, _topic_words(sentence), is_prose))
     return found
 
 

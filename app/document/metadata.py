@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from typing import TypeVar, cast
 
-from app.document.blocks import clean
+from app.document.spans import clean
 
 Value = TypeVar("Value")
 

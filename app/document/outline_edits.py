@@ -6,8 +6,9 @@ from enum import StrEnum
 
 from app.document.amendments import Amendments, Correction, amend
 from app.document.anchoring import anchors, locate
-from app.document.blocks import Kind, one_line
+from app.document.blocks import Kind
 from app.document.canonical import Canonical, LaidBlock
+from app.document.spans import one_line
 from app.document.tree import MAX_DEPTH, MAX_TITLE, Section, build_tree
 from app.errors import InvalidInput
 

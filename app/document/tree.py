@@ -43,7 +43,7 @@ def build_tree(canonical: Canonical, root_title: str) -> tuple[Section, ...]:
     parents = _parents([blocks[i].level for i in heads[1:]])
     last = list(range(len(heads)))
     pages = [
-        {mark.place.page for block in blocks[max(head, 0) : stop] for mark in block.marks}
+        {at.place.page for block in blocks[max(head, 0) : stop] for at in block.origins}
         for head, stop in zip(heads, stops, strict=True)
     ]
     for ordinal in range(len(heads) - 1, 0, -1):

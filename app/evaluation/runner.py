@@ -18,9 +18,9 @@ from app.inference.metering import Meter
 from app.inference.models import Models
 from app.search.options import TREE_SEARCH_CALLS, SearchOptions, Strategy
 from app.search.searcher import Searcher
+from app.store.blocks import get_canonical
 from app.store.database import Database
 from app.store.documents import Status
-from app.store.revisions import get_canonical
 from app.store.scope import Scope
 from app.store.trees import list_nodes
 

@@ -41,7 +41,7 @@ class IndexedDocument:
         self.name = name
         self.text = canonical.text
         self._nodes = nodes
-        self._marks = [mark for block in canonical.blocks for mark in block.marks]
+        self._origins = [origin for block in canonical.blocks for origin in block.origins]
         # Letters and digits alone, so that markup and line breaks do not hide a quote.
         self._offsets = [n for n, character in enumerate(self.text) if character.isalnum()]
         self._letters = _letters(self.text)
@@ -75,12 +75,12 @@ class IndexedDocument:
         return [(self._offsets[start], self._offsets[end - 1] + 1) for start, end in found]
 
     def _on_page(self, page: int) -> list[tuple[int, int]]:
-        ends = [*(mark.offset for mark in self._marks[1:]), len(self.text)]
+        ends = [*(origin.offset for origin in self._origins[1:]), len(self.text)]
         spans: list[tuple[int, int]] = []
-        for mark, end in zip(self._marks, ends, strict=False):
-            if mark.place.page == page:
-                joined = spans and spans[-1][1] == mark.offset
-                spans.append((spans.pop()[0] if joined else mark.offset, end))
+        for origin, end in zip(self._origins, ends, strict=False):
+            if origin.place.page == page:
+                joined = spans and spans[-1][1] == origin.offset
+                spans.append((spans.pop()[0] if joined else origin.offset, end))
         return spans
 
     def _titled(self, wanted: str) -> list[tuple[int, int]]:

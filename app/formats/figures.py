@@ -1,14 +1,14 @@
 """Add the text in a document's pictures to its figures, whatever the format."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from io import BytesIO
 
 from PIL import Image as Pillow
 
-from app.document.blocks import NOWHERE, Block, Kind, Span, paragraph
+from app.document.blocks import Block, Figure, Heading, has_text
 from app.document.reading import PICTURES_PENDING, Image, Reading, Skipped
+from app.document.spans import NOWHERE
 from app.errors import Notice, UnreadableFile
 from app.formats import ocr
 from app.formats.source import Source
@@ -18,7 +18,6 @@ MAX_PICTURES = 40
 FEW_PICTURES = 3  # sooner read than the file is a second time
 _ICON_AREA = 64 * 64  # pixels; one line of small print, 300 by 16, is larger
 _LISTED_PLACES = 20
-_BARE_LINK = re.compile(r"!\[\]\([^)]*\)")
 
 _ICON = "Icons are too small to hold text."
 _NOT_BITMAP = "OCR cannot open it: it is damaged, or is a drawing such as EMF or SVG."
@@ -35,7 +34,7 @@ def read_figures(reading: Reading, source: Source) -> Reading:
     """
     first: dict[str, int] = {}
     for index, block in enumerate(reading.blocks):
-        if block.image:
+        if isinstance(block, Figure) and block.image:
             first.setdefault(block.image, index)
     images = {id: image for image in reading.images if (id := image.id) in first}
     may_defer = source.options.defer_pictures and _has_text(reading.blocks)
@@ -81,7 +80,7 @@ def picture_text(image: Image) -> str | None:
 
 
 def _has_text(blocks: Iterable[Block]) -> bool:
-    return any(_BARE_LINK.sub("", block.text).strip() for block in blocks)
+    return any(map(has_text, blocks))
 
 
 def _recognise(
@@ -122,10 +121,7 @@ def _area(image: Image) -> int:
 
 
 def _with_text(block: Block, text: str) -> Block:
-    if not text.strip():
-        return block
-    added = paragraph([Span(f"\n{text.strip()}", block.spans[-1].place)])
-    return replace(block, spans=(*block.spans, *added.spans))
+    return replace(block, lines=(*block.lines, text)) if isinstance(block, Figure) else block
 
 
 def _no_text(source: Source, reasons: Iterable[str]) -> UnreadableFile:
@@ -147,10 +143,10 @@ def _skipped(blocks: list[Block], indexes: list[int], reason: str) -> Skipped:
 
 
 def _place_name(blocks: list[Block], index: int) -> str:
-    place = next((span.place for span in blocks[index].spans), NOWHERE)
+    place = block.place if isinstance(block := blocks[index], Figure) else NOWHERE
     if place.sheet is not None:
         return f"sheet {place.sheet}"
     if place.page is not None:
         return f"page {place.page}"
-    titles = (blocks[i].title for i in range(index, -1, -1) if blocks[i].kind is Kind.HEADING)
+    titles = (above.title for above in blocks[index::-1] if isinstance(above, Heading))
     return next((f"section {title[:80]}" for title in titles), "top of the document")

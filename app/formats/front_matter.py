@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import yaml
 
-from app.document.blocks import one_line
 from app.document.metadata import MAX_METADATA, size_of, storable
 from app.document.reading import Json, Skipped
+from app.document.spans import one_line
 from app.errors import Notice
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from app.document.blocks import Box
+from app.document.spans import Box
 from app.errors import SetupError, UnreadableFile
 
 INSTALL_HINT = 'Install the ocr extra in Mulu\'s environment: pip install "mulu[ocr]".'

@@ -5,8 +5,9 @@ from io import BytesIO
 from PIL import Image as Pillow
 from PIL import ImageSequence
 
-from app.document.blocks import Place, figure
+from app.document.blocks import figure
 from app.document.reading import Coverage, Image, Reading
+from app.document.spans import Place
 from app.errors import OverLimit
 from app.formats.source import Source
 

@@ -6,15 +6,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib import import_module
 
-from app.document.blocks import one_line
 from app.document.reading import Reading
+from app.document.spans import one_line
 from app.document.tree import MAX_TITLE
 from app.errors import MuluError, Notice, OverLimit, UnreadableFile, UnsupportedFormat
 from app.formats import signatures as sign
 from app.formats.decoding import not_text
 from app.formats.source import Source
 
-READER_VERSION = 4  # raise it when a reader's output changes, so that `mulu reindex` notices
+READER_VERSION = 5  # raise it when a reader's output changes, so that `mulu reindex` notices
 
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 _OPEN = "application/vnd.oasis.opendocument."

@@ -1,13 +1,18 @@
 """Plain text, whose headings are told by numbering and underlines."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
-from app.document.blocks import Block, Kind, Span, clean, heading, list_block, paragraph
+from app.document.blocks import Block, Heading, List, Paragraph, heading, paragraph
 from app.document.headings import MAX_TITLE_WIDTH, display_width, numbered_headings
 from app.document.numbering import CLAUSE, parse_label
 from app.document.reading import Coverage, OutlineSource, Reading
+from app.document.spans import Span, clean, joined, spans_of, split_lines
+from app.document.writer import as_shown
 from app.formats.decoding import decode
+from app.formats.lists import typed_item
 from app.formats.source import Source
 
 _RULE = re.compile(r"\s*([=\-~^*_＝—])\1{2,}\s*")
@@ -41,30 +46,35 @@ def read_plain(text: str) -> Reading:
 def with_outline(blocks: list[Block]) -> tuple[list[Block], tuple[OutlineSource, ...]]:
     """For marked-up text. A converted file often marks no heading at all, and has only lines
     such as **第一章 总则**; its outline then comes from numbering, as plain text's does."""
-    if any(block.kind is Kind.HEADING for block in blocks):
+    if any(isinstance(block, Heading) for block in blocks):
         return blocks, (OutlineSource.MARKUP,)
-    split = [block.text.split("\n") if block.kind is Kind.PARAGRAPH else ["…"] for block in blocks]
-    levels = _numbered_headings([_unmarked(line) for lines in split for line in (*lines, "")])
+    split = [split_lines(b.spans) if isinstance(b, Paragraph) else [(Span("…"),)] for b in blocks]
+    levels = _numbered_headings([_unmarked(line) for lines in split for line in (*lines, ())])
     result: list[Block] = []
     start = 0
     for block, lines in zip(blocks, split, strict=True):
         own = {i: levels[start + i] for i in range(len(lines)) if start + i in levels}
-        result.extend(_split_at_headings(lines, own) if own else [block])
+        if own and isinstance(block, Paragraph):
+            result.extend(_split_at_headings(block, lines, own))
+        else:
+            result.append(block)
         start += len(lines) + 1
     return result, (OutlineSource.NUMBERING,) if levels else ()
 
 
-def _unmarked(line: str) -> str:
-    return line.replace("**", "").strip()
+def _unmarked(line: Sequence[Span]) -> str:
+    return as_shown(line).replace("**", "").strip()
 
 
-def _split_at_headings(lines: list[str], levels: dict[int, int]) -> list[Block]:
+def _split_at_headings(
+    block: Paragraph, lines: Sequence[Sequence[Span]], levels: dict[int, int]
+) -> list[Block]:
     blocks: list[Block] = []
     for is_title, group in groupby(range(len(lines)), key=levels.__contains__):
         if is_title:
             blocks.extend(heading(_unmarked(lines[i]), levels[i]) for i in group)
         else:
-            blocks.append(Block(Kind.PARAGRAPH, (Span("\n".join(lines[i] for i in group)),)))
+            blocks.append(replace(block, spans=spans_of(joined((lines[i] for i in group), "\n"))))
     return blocks
 
 
@@ -128,10 +138,21 @@ def _body_blocks(lines: list[str]) -> list[Block]:
     for is_item, group in groupby(units, key=lambda unit: bool(_ITEM.match(unit[0]))):
         texts = ["\n".join(unit) for unit in group]
         if is_item and len(texts) > 1:
-            blocks.append(list_block([[Span(text)] for text in texts]))
+            blocks.append(_list(texts))
         else:
             blocks.extend(paragraph(text.strip()) for text in texts)
     return blocks
+
+
+def _list(texts: Sequence[str]) -> List:
+    """Make a list whose levels follow the indents."""
+    items = []
+    indents: list[int] = []
+    for text in texts:
+        indent = display_width(text[: len(text) - len(text.lstrip())].expandtabs(4))
+        indents = [*(outer for outer in indents if outer < indent), indent]
+        items.append(typed_item("\n".join(map(str.strip, text.split("\n"))), len(indents)))
+    return List(tuple(items))
 
 
 def _starts_unit(line: str, unit: list[str]) -> bool:

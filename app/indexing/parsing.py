@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from app.document.amendments import Amendments, amend, describe_figures
 from app.document.analysis import Analysis, analyse
-from app.document.canonical import Canonical, lay_out
+from app.document.canonical import Canonical
 from app.document.chunker import ChunkSettings
 from app.document.digest import Digest
 from app.document.reading import Image, Reading
+from app.document.serialiser import lay_out
 from app.document.terms import Dictionary, Tokenizer
 from app.errors import Notice
 from app.formats import registry

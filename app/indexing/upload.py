@@ -7,8 +7,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from app.document.blocks import one_line
 from app.document.chunker import ChunkSettings
+from app.document.spans import one_line
 from app.errors import InvalidInput
 from app.formats.registry import Format, choose_format
 from app.formats.source import ReadOptions, Source

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import openai
 
-from app.document.blocks import one_line
+from app.document.spans import one_line
 from app.errors import ModelFailed
 from app.telemetry import redact
 

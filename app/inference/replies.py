@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
-from app.document.blocks import clean, one_line
+from app.document.spans import clean, one_line
 from app.errors import ModelFailed
 
 

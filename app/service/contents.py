@@ -11,6 +11,7 @@ from app.runtime import Runtime
 from app.service.access import Caller, open_document
 from app.service.paging import Paging, listing
 from app.store import chunks, revisions, trees
+from app.store.blocks import get_blocks, get_canonical
 from app.store.database import Connection
 from app.store.rows import Page
 from mulu.types import Block, Chunk, Correction, Coverage, Listing, Node, Place, Section, Tree
@@ -71,7 +72,7 @@ async def list_places(
     """List where a range of the text is in the original: pages and boxes, or sheet rows."""
     async with open_document(runtime, caller, document_id) as (connection, document):
         live = document.require_live()
-        blocks = await revisions.get_blocks(connection, live, start, end, limit=MAX_PLACED_BLOCKS)
+        blocks = await get_blocks(connection, live, start, end, limit=MAX_PLACED_BLOCKS)
     return Listing(items=[Place.model_validate(p) for p in places_between(blocks, start, end)])
 
 
@@ -104,11 +105,11 @@ async def _page_of_blocks(
     """Return the first blocks of a range, as corrections and proposed headings leave them."""
     amendments = (await revisions.get_revision(connection, revision_id)).amendments
     if amendments.corrections or amendments.proposed:
-        canonical = await revisions.get_canonical(connection, revision_id)
+        canonical = await get_canonical(connection, revision_id)
         whole, _ = await asyncio.to_thread(amend, canonical, amendments)
         blocks = [b for b in whole.blocks if (b.end > start or b.start == start) and b.start < end]
     else:
-        blocks = list(await revisions.get_blocks(connection, revision_id, start, end, limit + 1))
+        blocks = list(await get_blocks(connection, revision_id, start, end, limit + 1))
     # A proposed heading starts where its first paragraph does, so no page may end between them.
     stop = next(
         (n for n in range(limit, len(blocks)) if blocks[n].start > blocks[n - 1].start), None
@@ -117,7 +118,7 @@ async def _page_of_blocks(
 
 
 def _block(block: LaidBlock, text: str) -> Block:
-    places = [mark.place for mark in block.marks]
+    places = [origin.place for origin in block.origins]
     return Block(
         kind=block.kind,
         char_start=block.start,

@@ -67,7 +67,7 @@ async def upload_document(
     caller.require_write()
     sent = await receive()
     metadata = checked_metadata(sent.form.metadata)
-    upload = await asyncio.to_thread(Upload.check, sent.name, sent.data)
+    upload = await asyncio.to_thread(Upload.check, sent.name, sent.data, sent.form.encoding)
     collection = _destination(caller, sent.form.collection)
     placement = Placement(collection, metadata, sent.form.source_path)
     document_id, is_new = await runtime.library.add(upload, placement, _settings(sent.form))
@@ -89,7 +89,7 @@ async def update_document(
     await require_writable(runtime, caller, document_id)
     sent = await receive()
     metadata = checked_metadata(sent.form.metadata)
-    upload = await asyncio.to_thread(Upload.check, sent.name, sent.data)
+    upload = await asyncio.to_thread(Upload.check, sent.name, sent.data, sent.form.encoding)
     differs = await runtime.library.update(
         document_id, upload, _settings(sent.form), metadata, caller.access
     )
@@ -177,7 +177,8 @@ def _destination(caller: Caller, collection: str | None) -> str:
 def _settings(form: VersionForm) -> SettingsChange:
     sizes = (form.chunk_size, form.chunk_overlap, form.min_chunk_size, form.max_chunk_size)
     untouched = all(size is None for size in sizes)
-    return SettingsChange(None if untouched else ChunkSettings.fitted(*sizes), form.max_rows)
+    chunks = None if untouched else ChunkSettings.fitted(*sizes)
+    return SettingsChange(chunks, form.max_rows, form.encoding)
 
 
 async def _wait(runtime: Runtime, document_id: UUID, wait: Wait) -> tuple[Document, bool]:

@@ -1,31 +1,24 @@
 """A revision's blocks, as the reader saw them and before any correction."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import astuple, replace
 from uuid import UUID
 
 import asyncpg
 
-from app.document.blocks import Kind, Place
-from app.document.canonical import Canonical, LaidBlock, Mark
+from app.document.blocks import Kind
+from app.document.canonical import Canonical, LaidBlock, LaidItem
+from app.document.spans import Mark
+from app.document.tables.markdown import LaidRow, LaidTable
+from app.document.writer import LaidMark, Origin
 from app.store.database import Connection
-from app.store.rows import END, copy_rows
+from app.store.places import pack_place, unpack_place
+from app.store.rows import END, copy_rows, decode
+from app.store.tables import get_rows, insert_tables
 
-
-async def get_blocks(
-    connection: Connection, revision_id: UUID, start: int = 0, end: int = END, limit: int = END
-) -> tuple[LaidBlock, ...]:
-    """Return the blocks that overlap a range of the text."""
-    rows = await connection.fetch(
-        """SELECT * FROM doc_blocks WHERE revision_id = $1 AND char_end > $2 AND char_start < $3
-           ORDER BY char_start LIMIT $4""",
-        *(revision_id, start, end, limit),
-    )
-    return tuple(map(_block, rows))
-
-
-async def get_canonical(connection: Connection, revision_id: UUID) -> Canonical:
-    text = await connection.fetchval("SELECT text FROM revisions WHERE id = $1", revision_id)
-    return Canonical(text, await get_blocks(connection, revision_id))
+_TEXT = "SELECT substr(text, $2 + 1, $3::int - $2) FROM revisions WHERE id = $1"
 
 
 async def insert_blocks(
@@ -34,26 +27,98 @@ async def insert_blocks(
     records = (
         (
             *(revision_id, b.start, b.end, b.kind, b.level, b.title, b.clause, b.image),
-            [
-                [m.offset, m.place.page, _rounded(m.place), m.place.sheet, m.place.row]
-                for m in b.marks
-            ],
-            None,  # structure
+            [[origin.offset, *pack_place(origin.place)] for origin in b.origins],
+            {"marks": list(map(astuple, b.marks)), "items": list(map(astuple, b.items))}
+            if b.marks or b.items
+            else None,
         )
         for b in blocks
     )
     await copy_rows(connection, "doc_blocks", records)
+    await insert_tables(connection, revision_id, blocks)
 
 
-def _rounded(place: Place) -> list[float] | None:
-    return [round(edge, 4) for edge in place.box] if place.box else None
+async def get_blocks(
+    connection: Connection,
+    revision_id: UUID,
+    start: int = 0,
+    end: int = END,
+    limit: int = END,
+    *,
+    origins: bool = True,
+) -> tuple[LaidBlock, ...]:
+    """Return the blocks that overlap a range of the text. Their tables come without rows."""
+    rows = await connection.fetch(
+        """SELECT b.char_start, b.char_end, kind, level, title, clause, image, structure,
+                  description, CASE WHEN $5 THEN marks ELSE '[]' END AS origins
+           FROM doc_blocks b LEFT JOIN doc_tables t USING (revision_id, char_start)
+           WHERE revision_id = $1 AND b.char_end > $2 AND char_start < $3 AND char_start >= (
+               SELECT coalesce(max(char_start), 0) FROM doc_blocks
+               WHERE revision_id = $1 AND char_start <= $2)
+           ORDER BY char_start LIMIT $4""",
+        *(revision_id, start, end, limit, origins),
+    )
+    return tuple(map(_block, rows))
+
+
+async def get_structure(
+    connection: Connection, revision_id: UUID, start: int, end: int
+) -> tuple[LaidBlock, ...]:
+    """Return the blocks that overlap a range, each table with its rows in it, and no origins."""
+    blocks = await get_blocks(connection, revision_id, start, end, origins=False)
+    return await _with_rows(connection, revision_id, blocks, start, end)
+
+
+async def get_canonical(connection: Connection, revision_id: UUID) -> Canonical:
+    text = await connection.fetchval("SELECT text FROM revisions WHERE id = $1", revision_id)
+    blocks = await get_blocks(connection, revision_id)
+    return Canonical(text, await _with_rows(connection, revision_id, blocks, 0, END, text))
+
+
+async def _with_rows(
+    connection: Connection,
+    revision_id: UUID,
+    blocks: Sequence[LaidBlock],
+    start: int,
+    end: int,
+    text: str | None = None,
+) -> tuple[LaidBlock, ...]:
+    has_cells = any(block.table for block in blocks)
+    rows = await get_rows(connection, revision_id, start, end) if has_cells else []
+    filled = []
+    for block in blocks:
+        if block.table:
+            low, high = (
+                bisect_left(rows, at, key=lambda r: r.start) for at in (block.start, block.end)
+            )
+            block = replace(block, table=replace(block.table, rows=rows[low:high]))
+        elif block.kind is Kind.TABLE:
+            own = text[block.start : block.end] if text else None
+            own = own or await connection.fetchval(_TEXT, revision_id, block.start, block.end)
+            block = replace(block, table=_released_table(own, block.start) if own else None)
+        filled.append(block)
+    return tuple(filled)
+
+
+def _released_table(markdown: str, start: int) -> LaidTable:
+    """Describe a table of release 0.1, which stored only its text: a header, a rule, then rows."""
+    header, rule, *body = re.finditer(".+", markdown)
+    rows = [LaidRow(n, start + m.start(), start + m.end()) for n, m in enumerate((header, *body))]
+    return LaidTable(markdown[: rule.end()], 1, len(body), lead_start=start, rows=rows)
 
 
 def _block(row: asyncpg.Record) -> LaidBlock:
-    marks = tuple(
-        Mark(offset, Place(page, tuple(box) if box else None, sheet, number))
-        for offset, page, box, sheet, number in row["marks"]
+    structure = row["structure"] or {"marks": (), "items": ()}
+    return LaidBlock(
+        Kind(row["kind"]),
+        row["char_start"],
+        row["char_end"],
+        row["level"],
+        row["title"],
+        row["clause"],
+        row["image"],
+        origins=tuple(Origin(offset, unpack_place(place)) for offset, *place in row["origins"]),
+        marks=tuple(LaidMark(Mark(mark), *offsets) for mark, *offsets in structure["marks"]),
+        items=tuple(LaidItem(*item) for item in structure["items"]),
+        table=decode(LaidTable, row["description"]) if row["description"] else None,
     )
-    fields = (row[name] for name in ("char_start", "char_end", "level", "title", "clause", "image"))
-    start, end, level, title, clause, image = fields
-    return LaidBlock(Kind(row["kind"]), start, end, level, title, clause, image, marks)

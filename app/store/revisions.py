@@ -8,13 +8,11 @@ from uuid import UUID, uuid4
 from pydantic import JsonValue
 
 from app.document.amendments import Amendments
-from app.document.blocks import clean
 from app.document.changes import KnownSection
 from app.document.chunker import ChunkSettings
 from app.document.reading import Coverage
+from app.document.spans import clean
 from app.errors import MuluError
-from app.store.blocks import get_blocks as get_blocks
-from app.store.blocks import get_canonical as get_canonical
 from app.store.database import Connection
 from app.store.rows import END as END
 from app.store.rows import decode, decode_all

@@ -1,4 +1,4 @@
-"""Revisions get a cause and a place in line, and never change once they are published."""
+"""Revisions get a cause, a place in line and their tables' cells, and never change once published."""
 
 from alembic import op
 
@@ -7,7 +7,14 @@ down_revision = "0001"
 
 # All that a revision publishes beside its own row. A later migration that has to rewrite any of
 # it disables the trigger `keep_published` meanwhile.
-PUBLISHED = ("doc_blocks", "doc_trees", "doc_nodes", "document_chunks")
+PUBLISHED = (
+    "doc_blocks",
+    "doc_tables",
+    "doc_table_rows",
+    "doc_trees",
+    "doc_nodes",
+    "document_chunks",
+)
 
 UPGRADE = (
     # A document may now have several pending revisions. The worker reads the last that has not
@@ -64,6 +71,31 @@ UPGRADE = (
     "ALTER TABLE conversations ALTER created_at SET DEFAULT clock_timestamp(), DROP serial",
     # Null for a block that was read by a release that kept no structure.
     "ALTER TABLE doc_blocks ADD structure jsonb",
+    # A table block with no row here was read by an earlier release, and awaits `mulu reindex`.
+    """CREATE TABLE doc_tables (
+           revision_id uuid NOT NULL REFERENCES revisions ON DELETE CASCADE,
+           char_start integer NOT NULL,
+           char_end integer NOT NULL,
+           id uuid NOT NULL,
+           description jsonb NOT NULL,  -- caption, unit, header and columns
+           page_start integer,
+           page_end integer,
+           sheet text,
+           PRIMARY KEY (revision_id, char_start),
+           UNIQUE (id, revision_id)
+       )""",
+    # Found by offset, so that quoting one row of a huge sheet reads no other.
+    """CREATE TABLE doc_table_rows (
+           revision_id uuid NOT NULL REFERENCES revisions ON DELETE CASCADE,
+           char_start integer NOT NULL,
+           char_end integer NOT NULL,
+           number integer NOT NULL,  -- in its table, from 0; header rows may share their offsets
+           place jsonb NOT NULL,  -- [page, box, sheet, row]
+           row_group text NOT NULL,
+           tied boolean NOT NULL,  -- it may not be parted from the row above
+           cells jsonb NOT NULL,  -- [column, start, end, text, value, row span, column span, box]
+           PRIMARY KEY (revision_id, char_end, number)
+       )""",
     """CREATE FUNCTION keep_published() RETURNS trigger LANGUAGE plpgsql AS $$
        BEGIN
            RAISE 'A published revision is never changed (table %). Publish another.', TG_TABLE_NAME
@@ -79,6 +111,7 @@ UPGRADE = (
 )
 DOWNGRADE = (
     "DROP FUNCTION keep_published CASCADE",
+    "DROP TABLE doc_table_rows, doc_tables",
     "ALTER TABLE doc_blocks DROP structure",
     "ALTER TABLE conversations ADD serial bigint GENERATED ALWAYS AS IDENTITY",
     "CREATE INDEX ON conversations (key_id, serial)",

@@ -6,12 +6,14 @@ from mulu.operations.documents import DocumentOperations
 from mulu.operations.folders import FolderOperations
 from mulu.operations.questions import QuestionOperations
 from mulu.operations.service import ServiceOperations
+from mulu.operations.tables import TableOperations
 
 
 class Operations(
     DocumentOperations,
     FolderOperations,
     ContentOperations,
+    TableOperations,
     QuestionOperations,
     ArchiveOperations,
     ServiceOperations,

@@ -31,6 +31,7 @@ class FolderOperations(OperationGroup):
         collection: str | None = None,
         metadata: Mapping[str, object] | None = None,
         max_rows: int | None = None,
+        encoding: str | None = None,
         chunk_size: int | None = None,
         chunk_overlap: int | None = None,
         min_chunk_size: int | None = None,

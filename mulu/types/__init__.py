@@ -80,6 +80,7 @@ from mulu.types.service import (
     UsageReport,
     UsageTotal,
 )
+from mulu.types.tables import Cell, Column, ColumnType, Table, TableCells
 
 __all__ = [
     "EVENT_TYPES",
@@ -90,6 +91,7 @@ __all__ = [
     "AskRequest",
     "Block",
     "BlockKind",
+    "Cell",
     "Changes",
     "CheckedAnswer",
     "Chunk",
@@ -97,6 +99,8 @@ __all__ = [
     "Citation",
     "CitationsEvent",
     "Collection",
+    "Column",
+    "ColumnType",
     "Conversation",
     "Correction",
     "Coverage",
@@ -141,6 +145,8 @@ __all__ = [
     "SourcesEvent",
     "Status",
     "Strategy",
+    "Table",
+    "TableCells",
     "TextEvent",
     "Transcript",
     "Tree",

@@ -64,6 +64,8 @@ class ChunkSettings(Reply):
 class IndexSettings(Reply):
     chunks: ChunkSettings
     max_rows: int
+    encoding: str | None = None
+    """The one that was given for this file; null if it was detected."""
 
 
 class IndexerVersions(Reply):
@@ -121,6 +123,8 @@ class VersionForm(RequestBody):
     """A JSON object."""
     max_rows: Annotated[int, Field(ge=0, le=MAX_INTEGER)] | None = None
     """Rows to read of each sheet: 1000 by default, 0 for all."""
+    encoding: str | None = None
+    """Of a text file whose own is detected wrongly, such as gb18030. Only this file takes it."""
     chunk_size: int | None = None
     chunk_overlap: int | None = None
     min_chunk_size: int | None = None

@@ -1,6 +1,6 @@
 from app.document.blocks import heading, paragraph
-from app.document.canonical import lay_out
 from app.document.changes import Changes, Move, compare, match_by_start, match_sections
+from app.document.serialiser import lay_out
 from app.document.tree import build_tree
 
 

@@ -1,11 +1,15 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.document import blocks
-from app.document.blocks import Kind, Place, Row, Span
-from app.document.canonical import lay_out
+from app.document.blocks import Kind, Row
 from app.document.chunker import ChunkSettings, chunk_document, split_text
+from app.document.serialiser import lay_out
+from app.document.spans import Place, Span, characters, clean
+from app.document.tables.building import table
 from app.document.tree import build_tree
 from app.errors import InvalidInput
 from tests.support.documents import analysed, contents
@@ -87,7 +91,7 @@ def test_a_chunk_knows_its_pages_rows_and_clauses():
     spanning = blocks.paragraph(
         [Span("第十二条 starts here ", Place(page=1)), Span("and ends.", Place(page=2))]
     )
-    sheet = blocks.table([Row(["a", "b"], Place(sheet="S", row=n)) for n in (3, 4, 9)])
+    sheet = table([Row.of(["a", "b"], Place(sheet="S", row=n)) for n in (3, 4, 9)])
     _, _, (clause, rows) = chunked([spanning, blocks.heading("S", 1), sheet])
     assert (clause.page_start, clause.page_end, clause.clauses) == (1, 2, (12,))
     assert (rows.sheet, rows.row_start, rows.row_end, rows.clauses) == ("S", 3, 9, ())
@@ -124,10 +128,8 @@ any_block = st.one_of(
     st.builds(blocks.heading, texts, st.integers(1, 4)),
     st.builds(blocks.paragraph, texts),
     st.builds(blocks.code, texts),
-    st.lists(texts, max_size=5).map(
-        lambda items: blocks.list_block([[Span(f"- {i}")] for i in items])
-    ),
-    st.lists(st.lists(texts, max_size=2).map(Row), max_size=6).map(blocks.table),
+    st.lists(texts, max_size=5).map(lambda items: blocks.List(tuple(map(blocks.Item, items)))),
+    st.lists(st.lists(texts, max_size=2).map(Row.of), max_size=6).map(table),
 )
 any_settings = st.integers(20, 400).flatmap(
     lambda size: st.fixed_dictionaries(
@@ -154,7 +156,8 @@ def test_every_character_is_in_a_heading_or_a_chunk_of_its_own_section(made, chu
         covered.update(range(chunk.start, chunk.end))
     assert all(n in covered or text[n].isspace() for n in range(len(text)))
     assert [chunk.end for chunk in chunks] == sorted({chunk.end for chunk in chunks})
-    assert "".join(text.split()) == "".join("".join(block.text for block in made).split())
+    given = clean("".join(characters(part) for block in made for part in blocks.texts_in(block)))
+    assert re.sub(r"[-\s#`|\\]", "", text) == re.sub(r"[\s|]", "", given)
 
 
 @given(texts, st.integers(20, 200))

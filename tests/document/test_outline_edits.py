@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from app.document.amendments import Amendments, ProposedHeading, amend
 from app.document.blocks import code, heading, paragraph
-from app.document.canonical import lay_out
 from app.document.outline_edits import Action, OutlineEdit, apply_edit
+from app.document.serialiser import lay_out
 from app.document.tree import MAX_DEPTH, build_tree
 from app.errors import InvalidInput
 

@@ -1,7 +1,7 @@
 from app.document import blocks
-from app.document.blocks import Place
-from app.document.canonical import lay_out
 from app.document.digest import preview
+from app.document.serialiser import lay_out
+from app.document.spans import Place
 from app.document.tree import MAX_DEPTH, MAX_TITLE, build_tree
 from tests.support.documents import analysed, contents
 

@@ -5,14 +5,16 @@ from functools import cache
 
 import pytest
 
-from app.document.blocks import Kind, clean
-from app.document.canonical import lay_out, places_between
+from app.document.blocks import Kind
+from app.document.canonical import places_between
+from app.document.serialiser import lay_out
+from app.document.spans import clean
 from app.errors import MuluError
 from app.formats import ocr
 from app.formats.legacy import find_libreoffice
 from app.formats.registry import FORMATS, choose_format
 from app.formats.source import Source
-from tests.formats.results import outline, read, text
+from tests.formats.results import outline, read, text, written
 from tests.formats.samples import documents
 from tests.formats.samples.documents import document, file_name
 
@@ -70,7 +72,7 @@ def test_the_outline_is_found_and_its_source_is_named(format):
 @formats(without=(*documents.PICTURES, "text"))
 def test_a_table_is_a_block_of_one_line_a_row_and_is_counted(format):
     reading = reading_of(format)
-    (table,) = [block.text for block in reading.blocks if block.kind is Kind.TABLE]
+    (table,) = [written(block) for block in reading.blocks if block.kind is Kind.TABLE]
     header, _, *rows = table.splitlines()
     assert [header, *rows] == [f"| {' | '.join(row)} |" for row in documents.TABLE]
     assert reading.coverage.counts["tables"] == 1
@@ -121,5 +123,5 @@ def test_a_cut_off_file_is_refused_by_name(format):
 @formats(only=(*documents.PICTURES, "docx"))
 def test_the_text_in_a_picture_is_read(format):
     reading = read(file_name(format), document(format), ocr=True)
-    assert "Pump" in next(block.text for block in reading.blocks if block.kind is Kind.FIGURE)
+    assert "Pump" in next(written(block) for block in reading.blocks if block.kind is Kind.FIGURE)
     assert reading.coverage.skipped == ()

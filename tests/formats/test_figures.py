@@ -61,7 +61,7 @@ def test_ocr_can_be_switched_off(engine):
 def test_each_page_of_a_tiff_is_a_page(engine):
     scan = picture("one", format="TIFF", pages=["two"])
     reading = read("scan.tif", scan, ocr=True)
-    assert [block.spans[-1].place.page for block in reading.blocks] == [1, 2]
+    assert [block.place.page for block in reading.blocks] == [1, 2]
     assert (reading.total_pages, len(engine)) == (2, 2)
     with pytest.raises(OverLimit, match="pages"):
         read("scan.tif", scan, max_pages=1)

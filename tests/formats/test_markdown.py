@@ -3,7 +3,7 @@ from base64 import b64encode
 
 import pytest
 
-from tests.formats.results import kinds, outline, read, skipped, text, texts
+from tests.formats.results import blocks, kinds, outline, read, skipped, text, texts
 from tests.formats.samples.containers import picture
 
 INLINE = f"data:image/png;base64,{b64encode(picture()).decode()}"
@@ -60,9 +60,9 @@ def test_headings_as_people_write_them(line, found):
 
 
 def test_blocks_keep_the_authors_source():
-    blocks = ["Some *text* [1]", "- a\n  - b", "| a |\n|:-:|\n| 1 |", "[1]: notes.md"]
-    reading = read("a.md", "\n\n".join(blocks))
-    assert text(reading) == "\n\n".join(blocks) + "\n"
+    source = ["Some *text* [1]", "- a\n  - b", "| a |\n|:-:|\n| 1 |", "[1]: notes.md"]
+    reading = read("a.md", "\n\n".join(source))
+    assert text(reading) == "\n\n".join(source) + "\n"
     assert kinds(reading) == ["paragraph", "list", "table", "paragraph"]
 
 
@@ -87,7 +87,7 @@ def test_an_html_table_that_is_never_closed_stays_as_written():
 def test_base64_becomes_an_image_that_can_be_fetched(page):
     reading = read("a.md", page)
     assert "base64" not in text(reading)
-    assert [block.image for block in reading.blocks if block.image] == [reading.images[0].id]
+    assert [block.image for block in blocks(reading) if block.image] == [reading.images[0].id]
 
 
 def test_a_linked_picture_is_a_figure_and_is_reported_with_its_line():

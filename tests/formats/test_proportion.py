@@ -3,8 +3,8 @@
 import pytest
 
 from app.document.analysis import analyse
-from app.document.canonical import lay_out
 from app.document.chunker import ChunkSettings
+from app.document.serialiser import lay_out
 from app.document.terms import Tokenizer
 from tests.formats.results import read, text, texts
 from tests.formats.samples import sheets, word
@@ -55,7 +55,7 @@ def stored(name, data):
     reading = read(name, data, max_rows=0)
     canonical = lay_out(reading.blocks)
     analysis = analyse(canonical, name, ChunkSettings(), Tokenizer(), {}, reading.title)
-    places = sum(len(mark.place.sheet or "") for block in canonical.blocks for mark in block.marks)
+    places = sum(len(at.place.sheet or "") for block in canonical.blocks for at in block.origins)
     return len(canonical.text) + places + analysis.lengths.chunks
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from app.errors import OverLimit, UnreadableFile
-from tests.formats.results import outline, read, skipped, texts
+from tests.formats.results import blocks, outline, read, skipped, texts
 from tests.formats.samples import containers, office
 from tests.formats.samples.slides import (
     Slide,
@@ -27,7 +27,7 @@ def order(*shapes, **parts):
 def test_each_slide_is_a_section_on_the_page_of_its_number():
     reading = deck(shape("Text") + title("One"), Slide(title("Two"), notes="Say this."))
     assert texts(reading) == ["# One", "Text", "# Two", "Speaker notes:", "Say this."]
-    assert [block.spans[0].place.page for block in reading.blocks] == [1, 1, 2, 2, 2]
+    assert [block.origins[0].place.page for block in blocks(reading)] == [1, 1, 2, 2, 2]
     assert (reading.total_pages, reading.coverage.outline, skipped(reading)) == (2, ("slides",), [])
 
 

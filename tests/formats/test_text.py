@@ -1,7 +1,7 @@
 import pytest
 
-from app.document.canonical import lay_out
 from app.document.reading import OutlineSource
+from app.document.serialiser import lay_out
 from app.errors import UnreadableFile
 from tests.formats.results import kinds, outline, read, text, texts
 

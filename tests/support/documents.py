@@ -1,8 +1,8 @@
 """Run the pure half of indexing on a piece of Markdown."""
 
 from app.document.analysis import analyse
-from app.document.canonical import lay_out
 from app.document.chunker import ChunkSettings
+from app.document.serialiser import lay_out
 from app.document.terms import Tokenizer
 from app.formats.markdown import read
 from app.formats.source import Source

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from app.document.blocks import one_line
 from app.document.language import is_chinese
+from app.document.spans import one_line
 from app.service.passages import section_title, section_url
 from mulu.types import Answer, AnswerMode, Citation, DoneEvent
 

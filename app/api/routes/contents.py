@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 from urllib.parse import quote
 from uuid import UUID
 
-from fastapi import APIRouter, Path, Query, Response
+from fastapi import APIRouter, Path, Response
 
-from app.api.dependencies import CallerDep, PagingDep, RuntimeDep
+from app.api.dependencies import CallerDep, Offset, PagingDep, RuntimeDep
 from app.service import contents, files
 from mulu.types import Block, Chunk, Correction, Coverage, Listing, Node, Place, Section, Tree
 from mulu.types.base import MAX_INTEGER
@@ -16,7 +16,6 @@ from mulu.types.base import MAX_INTEGER
 router = APIRouter(prefix="/documents/{document_id}", tags=["contents"])
 
 MARKDOWN = "text/markdown"
-Offset = Annotated[int, Query(ge=0, lt=MAX_INTEGER)]
 
 
 def _produces(media_type: str) -> dict[int | str, dict[str, Any]]:

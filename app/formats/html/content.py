@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 
-from app.document.blocks import one_line
 from app.document.reading import Skipped
+from app.document.spans import one_line
 from app.formats.html.tree import HEADINGS, Element, all_text
 
 _CODE = ("script", "style", "template", "title", "meta", "link", "input", "rp", "datalist")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 
 from app.document import blocks
-from app.document.blocks import Block, Span
+from app.document.blocks import Block, Item
+from app.document.spans import one_line
 from app.formats.html import tables
 from app.formats.html.inline import flat_text, listing_text, special_text
 from app.formats.html.tree import BLOCKS, HEADINGS, LISTS, Element, contents, whole_number
@@ -24,8 +25,8 @@ class Flow:
         self._blocks: list[Block] = []
         self._text: list[str] = []
         self._images: list[Element] = []  # met in the running text; they follow it as figures
-        self._items: list[list[Span]] = []
-        self._indent = ""  # not empty while inside a list item
+        self._items: list[Item] = []
+        self._level = 0  # of the list item that is being read
         self._marker = ""  # of the item whose first line is yet to come
         self._place = place
         self._writers: dict[object, Callable[[Element], None]] = {
@@ -75,9 +76,8 @@ class Flow:
         lines = [" ".join(filter(None, s.split(" "))) for s in "".join(self._text).split("\n")]
         self._text = []
         for text in _BLANK_LINE.split("\n".join(line.strip() for line in lines).strip()):
-            if text and self._indent:
-                opening = self._marker or self._indent
-                self._items.append([Span(opening + text.replace("\n", f"\n{self._indent}"))])
+            if text and self._level:
+                self._items.append(Item(text, self._marker, self._level))
                 self._marker = ""
             elif text:
                 self._add(blocks.paragraph(text))
@@ -86,12 +86,12 @@ class Flow:
 
     def _add(self, block: Block) -> None:
         self._end_list()
-        if block.text.strip():
+        if blocks.holds_something(block):
             self._blocks.append(block)
 
     def _end_list(self) -> None:
         if self._items:
-            self._blocks.append(blocks.list_block(self._items))
+            self._blocks.append(blocks.List(tuple(self._items)))
             self._items = []
 
     def _heading(self, element: Element) -> None:
@@ -103,12 +103,12 @@ class Flow:
         images = list(element.iter("img"))
         title = flat_text(element) or " ".join(image.get("alt", "") for image in images)
         if title.strip():
-            self._place = f"section {blocks.one_line(title)[:80]}"
+            self._place = f"section {one_line(title)[:80]}"
         self._add(blocks.heading(title, level))
         self._add_figures(images if flat_text(element) else [])
 
     def _list(self, element: Element) -> None:
-        outer, number = self._indent, whole_number(element, "start", 1)
+        outer, number = self._level, whole_number(element, "start", 1)
         for part in contents(element):
             if isinstance(part, str):
                 self._text.append(part)
@@ -116,13 +116,12 @@ class Flow:
             self._end_text()
             if part.tag == "li":
                 number = whole_number(part, "value", number)
-                marker = _marker(element, number)
-                self._marker, self._indent = outer + marker, outer + " " * len(marker)
+                self._marker, self._level = _marker(element, number), outer + 1
                 number += 1
             self._element(part)
             self._marker = ""
         self._end_text()
-        self._indent = outer
+        self._level = outer
         if not outer:
             self._end_list()
 
@@ -155,7 +154,7 @@ class Flow:
             if _is_spacer(element) and not words:
                 continue
             image = self._pictures.link(_address(element), self._place)
-            alt = blocks.one_line(alt_text(element))
+            alt = one_line(alt_text(element))
             if image or alt or words:
                 self._add(blocks.figure(image, alt="" if alt == words else alt, caption=words))
 

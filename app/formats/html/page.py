@@ -1,7 +1,8 @@
 """Read one page."""
 
-from app.document.blocks import Kind, one_line
+from app.document.blocks import Kind
 from app.document.reading import Coverage, Reading
+from app.document.spans import one_line
 from app.errors import UnreadableFile
 from app.formats.decoding import decode
 from app.formats.html.content import main_content

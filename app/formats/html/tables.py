@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
-from app.document.blocks import Block, Row, paragraph, table
+from app.document.blocks import Block, paragraph
+from app.document.tables.building import table
+from app.document.tables.headers import MAX_HEADER_ROWS
 from app.errors import OverLimit
-from app.formats.grid import MAX_HEADER_ROWS, Cells, Grid, Merge
+from app.formats.grid import Cells, Grid, Merge
 from app.formats.html.inline import flat_text
 from app.formats.html.tree import Element, all_text, contents, whole_number
 
@@ -30,7 +32,7 @@ def is_layout(element: Element) -> bool:
 
 def table_blocks(element: Element) -> list[Block]:
     """The caption and title rows as paragraphs, then the table."""
-    blocks = [paragraph(text) for text in _outside_cells(element) if text.strip()]
+    blocks: list[Block] = [paragraph(text) for text in _outside_cells(element) if text.strip()]
     rows = _rows(element)
     grid = _grid(rows)
     numbers = list(grid.rows)
@@ -41,8 +43,7 @@ def table_blocks(element: Element) -> list[Block]:
             break  # the only header that the table has
         blocks.append(paragraph(grid.rows[numbers.pop(0)][0]))
     if numbers:
-        flat = grid.flatten(numbers, _header_rows(grid, numbers, rows))
-        blocks.append(table([Row(cells) for _, cells in flat]))
+        blocks.append(table(grid.table_rows(numbers), _header_rows(grid, numbers, rows)))
     return blocks
 
 

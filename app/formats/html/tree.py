@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from app.document.blocks import clean
+from app.document.spans import clean
 from app.errors import OverLimit
 
 Element = etree._Element

@@ -4,8 +4,10 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from app.document.blocks import Block, Place, Row, paragraph, table
-from app.formats.grid import Cells, line_up
+from app.document.blocks import Block, Cell, Row, has_text, paragraph
+from app.document.spans import Place
+from app.document.tables.building import table
+from app.formats.grid import Cells
 from app.formats.ooxml.markup import CX, C, Element, attribute, integer
 from app.formats.ooxml.text import plain_text
 
@@ -24,14 +26,14 @@ def chart_blocks(root: Element, place: Place) -> list[Block]:
     """``root`` is a chart part, of the classic kind or the 2016 one (waterfall, treemap...)."""
     labels = root.iter(C + "title", CX + "title", C + "dLbl")
     titles = dict.fromkeys(plain_text(label) or _stored_text(label) for label in labels)
-    blocks = [paragraph("\n".join(filter(None, titles)), place)]
+    blocks: list[Block] = [paragraph("\n".join(filter(None, titles)), place)]
     series = [*map(_classic_series, root.iter(C + "ser")), *_extended_series(root)]
     # Series that share their categories share a table; those of a scatter chart may not.
     groups: dict[tuple[tuple[int, str], ...], list[_Series]] = {}
     for one in series:
         groups.setdefault(tuple(one.categories.items()), []).append(one)
     blocks.extend(_table(group, place) for group in groups.values())
-    return [block for block in blocks if block.text]
+    return list(filter(has_text, blocks))
 
 
 def _stored_text(element: Element) -> str:
@@ -79,8 +81,8 @@ def _table(group: list[_Series], place: Place) -> Block:
             body.setdefault(index, {})[column] = value
     header = {column: series.name for column, series in enumerate(group, start=1) if series.name}
     rows = [header, *(cells for _, cells in sorted(body.items()))]
-    columns = range(0 if categories else 1, len(group) + 1)
-    return table([Row(line, place) for line in line_up(rows, columns)])
+    lines = [Row([Cell(text, column) for column, text in row.items()], place) for row in rows]
+    return table(lines, header_rows=1 if header else 0)
 
 
 def _display(text: str, code: str) -> str:

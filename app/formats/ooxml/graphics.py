@@ -3,8 +3,9 @@
 import posixpath
 import re
 
-from app.document.blocks import Block, Place, figure, paragraph
+from app.document.blocks import Block, figure, paragraph
 from app.document.reading import Image
+from app.document.spans import Place
 from app.errors import UnreadableFile
 from app.formats.ooxml.charts import chart_blocks
 from app.formats.ooxml.ledger import Ledger

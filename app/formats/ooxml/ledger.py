@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import groupby
 
-from app.document.blocks import Place
 from app.document.reading import Image, Skipped
+from app.document.spans import Place
 
 
 class Ledger:

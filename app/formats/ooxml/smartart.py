@@ -1,6 +1,7 @@
 """Read SmartArt as the nested list that its author typed."""
 
-from app.document.blocks import Block, Place, Span, list_block, one_line
+from app.document.blocks import Block, Item, List
+from app.document.spans import Place, Span, one_line
 from app.formats.ooxml.markup import DGM, Element, integer
 from app.formats.ooxml.text import plain_text
 
@@ -23,6 +24,6 @@ def smartart_block(root: Element, place: Place) -> Block:
         if (text := texts.pop(id, None)) is None:
             continue
         if text:
-            items.append([Span(f"{'  ' * min(depth, _MAX_INDENT)}- {text}", place)])
+            items.append(Item([Span(text, place)], level=min(depth, _MAX_INDENT) + 1))
         pending.extend((child, depth + bool(text)) for child in reversed(below.get(id, [])))
-    return list_block(items)
+    return List(tuple(items))

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
-from app.document.blocks import Block, Place, Span, list_block, paragraph
+from app.document.blocks import Block, Item, List, paragraph
+from app.document.spans import Place, Span
 from app.formats.ooxml.counters import write_number
 from app.formats.ooxml.equations import equation
 from app.formats.ooxml.markup import A, Element, R, attribute, children, integer, local_name
@@ -44,11 +45,11 @@ def text_blocks(
     blocks: list[Block] = []
     lines = _marked_lines(body, bulleted, address)
     for is_item, group in groupby(lines, key=lambda line: bool(line[0])):
-        texts = [marker + text for marker, text in group]
         if is_item:
-            blocks.append(list_block([[Span(text, place)] for text in texts]))
+            items = (Item([Span(text, place)], marker, level) for marker, level, text in group)
+            blocks.append(List(tuple(items)))
         else:
-            blocks.append(paragraph("\n".join(texts), place))
+            blocks.append(paragraph("\n".join(text for *_, text in group), place))
     return blocks
 
 
@@ -67,7 +68,7 @@ def _paragraph_text(element: Element) -> str:
 
 def _marked_lines(
     body: Element, bulleted: bool, address: Callable[[str | None], str | None]
-) -> Iterator[tuple[str, str]]:
+) -> Iterator[tuple[str, int, str]]:
     counts: dict[int, tuple[tuple[str, int], int]] = {}  # by level: the series, and its number
     for element in body.iter(A + "p"):
         if not (text := _paragraph_text(element)):
@@ -82,9 +83,9 @@ def _marked_lines(
             series = (numbered.get("type", ""), integer(numbered.get("startAt"), 1))
             number = previous[1] + 1 if previous and previous[0] == series else series[1]
             counts[level] = (series, number)
-            yield f"{'  ' * level}{_label(series[0], number)} ", text
+            yield f"{_label(series[0], number)} ", level + 1, text
         else:
-            yield f"{'  ' * level}- " if _has_bullet(element, bulleted) else "", text
+            yield "- " if _has_bullet(element, bulleted) else "", level + 1, text
 
 
 def _has_bullet(element: Element, inherited: bool) -> bool:

@@ -5,7 +5,10 @@ from dataclasses import replace
 from itertools import groupby
 
 from app.document import blocks
-from app.document.blocks import Block, Span
+from app.document.blocks import Block, Item, Row
+from app.document.spans import Span
+from app.document.tables.building import table
+from app.formats.lists import typed_item
 from app.formats.pdf.elements import Figure, Passage, Table, Title, Unit
 from app.formats.pdf.geometry import enclose
 from app.formats.pdf.layout.contents import read_entries
@@ -33,7 +36,7 @@ def _block(unit: Unit, image: str | None, mender: Mender) -> Block:
     if isinstance(unit, Title):
         return blocks.heading(unit.text, unit.level, unit.page.place(unit.rect))
     if isinstance(unit, Table):
-        return blocks.table(unit.rows)
+        return table([Row.of(row.cells, row.place) for row in unit.rows])
     if isinstance(unit, Figure):
         return _figure(unit, image, mender)
     if unit.texts[0].in_contents:
@@ -45,8 +48,8 @@ def _figure(figure: Figure, image: str | None, mender: Mender) -> Block:
     """The image with its caption, and then a span for each line of text inside a drawing."""
     place = figure.page.place(enclose([figure.rect, *(line.rect for line in figure.caption)]))
     block = blocks.figure(image, place, caption=mender.join([line.text for line in figure.caption]))
-    labels = [Span(f"\n{line.text}", figure.page.place(line.rect)) for line in figure.labels]
-    return replace(block, spans=block.spans + blocks.paragraph(labels).spans)
+    labels = ([Span(line.text, figure.page.place(line.rect))] for line in figure.labels)
+    return replace(block, lines=(*block.lines, *labels))
 
 
 def _spans(passage: Passage, mender: Mender) -> list[Span]:
@@ -66,8 +69,8 @@ def _list(items: Sequence[Passage], mender: Mender) -> Block:
         # A star may be a footnote's mark, and is a Markdown bullet as it stands.
         plain = bullet and opening.text[0] != "*"
         text = f"- {opening.text[bullet.end() :]}" if bullet and plain else opening.text
-        written.append([Span("  " * (len(indents) - 1) + text, opening.place), *rest])
-    return blocks.list_block(written)
+        written.append(typed_item([Span(text, opening.place), *rest], len(indents)))
+    return blocks.List(tuple(written))
 
 
 def _contents(passage: Passage) -> Block:
@@ -77,8 +80,8 @@ def _contents(passage: Passage) -> Block:
         first = entry.lines[0]
         place = first.page.place(enclose(t.rect for t in entry.lines if t.column is first.column))
         reference = f" … {entry.reference}" if entry.reference else ""
-        items.append([Span(f"- {entry.title}{reference}", place)])
-    return blocks.list_block(items)
+        items.append(Item([Span(f"{entry.title}{reference}", place)]))
+    return blocks.List(tuple(items))
 
 
 def _listing(passage: Passage) -> Block:

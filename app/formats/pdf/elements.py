@@ -1,9 +1,10 @@
 """What a page is found to hold: lines and passages of text, tables, figures and titles."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.document.blocks import Place, Row
 from app.document.reading import OutlineSource
+from app.document.spans import Place
 from app.formats.pdf.geometry import Rect, enclose
 from app.formats.pdf.lines import Line
 from app.formats.pdf.page import Page, Style
@@ -40,6 +41,12 @@ class Text:
     @property
     def place(self) -> Place:
         return self.page.place(self.line.rect)
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    cells: Sequence[str]
+    place: Place
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from app.document.blocks import Box
+from app.document.spans import Box
 
 Matrix = tuple[float, float, float, float, float, float]
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from app.document.blocks import Place
+from app.document.spans import Place
 from app.formats.pdf.geometry import Frame, Rect
 
 

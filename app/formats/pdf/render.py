@@ -7,7 +7,7 @@ from math import isfinite
 import pypdfium2 as pdfium
 from PIL import Image
 
-from app.document.blocks import Box
+from app.document.spans import Box
 from app.errors import InvalidInput, NotFound, UnreadableFile
 from app.formats.pdf.opening import open_pdf
 

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from openpyxl.utils.cell import coordinate_to_tuple
 
-from app.document.blocks import Block, Place
+from app.document.blocks import Block
+from app.document.spans import Place
 from app.formats.ooxml.graphics import FRAMED, Graphics, alt_text
 from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.markup import XDR, A, Element, attribute, children, integer

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from app.document.blocks import Block, Kind, Row, heading, paragraph, table
+from app.document.blocks import Block, Kind, heading, paragraph
 from app.document.reading import Coverage, Image, OutlineSource, Reading, Skipped
+from app.document.tables.building import table
 from app.errors import Notice, OverLimit
 from app.formats.grid import Grid
 from app.formats.sheets.regions import Region, find_regions, side_by_side
@@ -71,8 +72,7 @@ def _region_blocks(sheet: Sheet, grid: Grid, region: Region) -> list[tuple[int, 
             f"Sheet {sheet.name} has a table of {cells:,} cells, over the limit of "
             f"{MAX_TABLE_CELLS:,}. Lower max_rows, or split the sheet."
         )
-    rows = grid.flatten(region.rows, region.header_rows)
-    return [(region.rows[0], table([Row(cells, sheet.place(n)) for n, cells in rows]))]
+    return [(region.rows[0], table(grid.table_rows(region.rows, sheet.place), region.header_rows))]
 
 
 def _skipped_rows(sheet: Sheet) -> Skipped:

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from app.formats.grid import MAX_HEADER_ROWS, Cells, Grid, Merge
+from app.document.tables.headers import MAX_HEADER_ROWS
+from app.formats.grid import Cells, Grid, Merge
 
 _AMOUNT = re.compile(r"[-−+(\s]*[$¥￥€£]?[-\s]*\d[\d,.\s]*(?:E[-+]\d+)?[%元€万]?\s*\)?")
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/.年]\d\d?(?:[-/.月]\d\d?)?[月日]?)?")

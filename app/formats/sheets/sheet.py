@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from openpyxl.utils import get_column_letter
 
-from app.document.blocks import Block, Place, clean, one_line, paragraph
+from app.document.blocks import Block, paragraph
+from app.document.spans import Place, clean, one_line
 from app.document.tree import MAX_TITLE
 from app.formats.grid import Cells, Merge
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from app.document.blocks import Block, Kind, Place, heading, paragraph
+from app.document.blocks import Block, Kind, heading, paragraph
 from app.document.headings import MAX_TITLE_WIDTH, display_width
 from app.document.reading import Coverage, OutlineSource, Reading
+from app.document.spans import Place
 from app.errors import UnreadableFile
 from app.formats.ooxml.graphics import Graphics
 from app.formats.ooxml.ledger import Ledger

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from app.document.blocks import Block, Place, Row, table
-from app.formats.grid import Cells, carried_down, line_up
+from app.document.blocks import Block, Cell, Row
+from app.document.spans import Place
+from app.document.tables.building import table
 from app.formats.ooxml.graphics import FRAMED, Graphics, alt_text
 from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.markup import A, Element, P, children, integer, is_true
@@ -82,17 +83,13 @@ class ShapeReader:
 
 def _table(grid: Element, place: Place) -> Block:
     """Every cell of the grid is stored, and those that a merge covers are marked."""
-    rows: list[Cells] = []
-    above: dict[int, str] = {}
+    rows = []
     for row in grid.iterfind(A + "tr"):
-        rows.append({})
+        cells = []
         for column, cell in enumerate(row.iterfind(A + "tc")):
             text = plain_text(cell)
-            if is_true(cell.get("vMerge")):
-                text = text or above.get(column, "")
-            else:
-                above[column] = "" if integer(cell.get("gridSpan")) > 1 else carried_down(text)
-            if text:
-                rows[-1][column] = text
-    width = max((len(row.findall(A + "tc")) for row in grid.iterfind(A + "tr")), default=0)
-    return table([Row(line, place) for line in line_up(rows, range(width))])
+            if text or not (is_true(cell.get("vMerge")) or is_true(cell.get("hMerge"))):
+                spans = (max(integer(cell.get(name)), 1) for name in ("rowSpan", "gridSpan"))
+                cells.append(Cell(text, column, next(spans), next(spans)))
+        rows.append(Row(cells, place))
+    return table(rows)

@@ -1,7 +1,7 @@
 """Word documents and templates (.docx, .docm, .dotx, .dotm), as saved by Word, WPS and others."""
 
-from app.document.blocks import NOWHERE
 from app.document.reading import Coverage, Reading
+from app.document.spans import NOWHERE
 from app.formats.ooxml.graphics import Graphics
 from app.formats.ooxml.ledger import Ledger
 from app.formats.source import Source

@@ -5,19 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from app.document.blocks import (
-    Block,
-    Kind,
-    Span,
-    code,
-    figure,
-    heading,
-    list_block,
-    one_line,
-    paragraph,
-    table,
-)
+from app.document import blocks
+from app.document.blocks import Block, Kind, List, code, figure, heading, paragraph
 from app.document.numbering import CLAUSE, parse_label
+from app.document.spans import Span, one_line
+from app.document.tables.building import table
+from app.formats.lists import typed_item
 from app.formats.word.items import Item, Paragraph, Picture, Table
 from app.formats.word.lists import BULLET
 from app.formats.word.outline import Outline
@@ -96,7 +89,7 @@ def _single(item: Item, level: int | None, caption: Item | None) -> Block:
         case Picture():
             words = caption.markdown if isinstance(caption, Paragraph) else ""
             return figure(item.image, item.place, alt=item.alt, caption=words)
-        case Block():
+        case _:
             return item
 
 
@@ -121,8 +114,11 @@ def _list(paragraphs: list[Paragraph]) -> Block:
         depths = [*(outer for outer in depths if outer < depth), depth]
         bullet = "" if one.marker and one.marker.text != BULLET else f"{BULLET} "
         first, *rest = _trimmed(one)
-        items.append([Span("   " * (len(depths) - 1) + bullet + first.text, first.place), *rest])
-    return list_block(items)
+        spans = [first, *rest]
+        items.append(
+            blocks.Item(spans, bullet, len(depths)) if bullet else typed_item(spans, len(depths))
+        )
+    return List(tuple(items))
 
 
 def _is_typewritten(items: Sequence[Item]) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from app.document.blocks import Place, paragraph
+from app.document.blocks import paragraph
+from app.document.spans import Place
 from app.formats.ooxml.graphics import FRAMED, Graphics, alt_text
 from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.markup import A, Element, R, V, children, local_name

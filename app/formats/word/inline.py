@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
-from app.document.blocks import Place, Span
+from app.document.spans import Place, Span
 from app.formats.ooxml.equations import equation
 from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.markup import MC, Element, M, R, W, children, integer

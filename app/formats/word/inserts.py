@@ -3,8 +3,9 @@
 from dataclasses import replace
 from importlib import import_module
 
-from app.document.blocks import Block, Place, Span
+from app.document.blocks import Block, placed_at
 from app.document.reading import Reading
+from app.document.spans import Place
 from app.errors import UnreadableFile, UnsupportedFormat
 from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.package import Package
@@ -25,7 +26,4 @@ def inserted_blocks(package: Package, part: str, place: Place, ledger: Ledger) -
     ledger.images.update({image.id: image for image in reading.images})
     for skipped in reading.coverage.skipped:
         ledger.skip(skipped.what, place, skipped.reason)
-    return [
-        replace(block, spans=tuple(Span(span.text, place) for span in block.spans))
-        for block in reading.blocks
-    ]
+    return [placed_at(block, place) for block in reading.blocks]

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from app.document.blocks import Block, Place, Row, Span
+from app.document.blocks import Block, Row
+from app.document.spans import Place, Span
 from app.formats.word.lists import Marker
 from app.formats.word.styles import Format
 

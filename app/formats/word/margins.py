@@ -4,7 +4,8 @@ import re
 from collections.abc import Hashable, Iterator
 from itertools import chain, repeat
 
-from app.document.blocks import NOWHERE, Block
+from app.document.blocks import texts_in
+from app.document.spans import NOWHERE, characters
 from app.formats.ooxml.markup import R, W
 from app.formats.word.items import Item, Paragraph, Picture, Table
 from app.formats.word.story import Context, Story
@@ -57,8 +58,8 @@ def _identity(item: Item) -> Hashable:
         case Paragraph():
             return " ".join(item.markdown.split())
         case Table():
-            return tuple(tuple(row.cells) for row in item.rows)
+            return tuple(characters(cell.text) for row in item.rows for cell in row.cells)
         case Picture():
             return (item.image, item.alt)
-        case Block():
-            return item.text
+        case _:
+            return "".join(map(characters, texts_in(item)))

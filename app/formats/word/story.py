@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from app.document.blocks import Place, Span, paragraph
+from app.document.blocks import paragraph
+from app.document.spans import Place, Span
 from app.formats.ooxml.equations import equation
 from app.formats.ooxml.graphics import Graphics
 from app.formats.ooxml.ledger import Ledger

@@ -1,29 +1,20 @@
 """Lay the cells of a Word table on a grid, whatever is merged, missing or nested."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
-from app.document.blocks import Block, Place, Row
-from app.formats.grid import carried_down, line_up
+from app.document.blocks import Cell, Row
+from app.document.spans import Place, characters
 from app.formats.ooxml.markup import Element, W
-from app.formats.word.items import Item, Paragraph, Picture, Table
+from app.formats.word.items import Item, Paragraph, Table
 from app.formats.word.lists import BULLET
 from app.formats.word.structure import number
 
 
-class _Cell(NamedTuple):
-    start: int  # columns of the grid
-    stop: int
-    text: str
-    is_covered: bool  # by a cell that is merged down from above, whose text this is
-
-
 class TableBuilder:
     def __init__(self) -> None:
-        self._rows: list[tuple[list[_Cell], Place]] = []
+        self._rows: list[tuple[list[Cell], Place]] = []
         self._extras: list[Item] = []
-        self._above: dict[int, str] = {}
+        self._above: dict[int, tuple[list[Cell], int]] = {}  # by column: a row, and an index in it
 
     def add_row(
         self,
@@ -32,48 +23,34 @@ class TableBuilder:
         cells: Iterable[tuple[Mapping[str, Element], Sequence[Item]]],
     ) -> None:
         """``own`` has the row's settings. Each cell comes as its settings and its content."""
-        row: list[_Cell] = []
-        column, before = number(own, "gridBefore"), ""
+        row: list[Cell] = []
+        column, reached = number(own, "gridBefore"), {}
         for settings, items in cells:
-            text, stop = cell_text(items), column + max(number(settings, "gridSpan"), 1)
-            above = self._above.get(column, "")
-            if _continues(settings, "vMerge") and text in ("", above):
-                row.append(_Cell(column, stop, above, is_covered=True))
+            text, width = cell_text(items), max(number(settings, "gridSpan"), 1)
+            home, index = self._above.get(column, ([], 0))
+            if home and _continues(settings, "vMerge") and text in ("", home[index].text):
+                home[index] = home[index]._replace(row_span=home[index].row_span + 1)
+                reached[column] = (home, index)
+            elif row and _continues(settings, "hMerge") and text in ("", row[-1].text):
+                row[-1] = row[-1]._replace(column_span=column + width - row[-1].column)
             else:
-                repeats = text == before and _continues(settings, "hMerge")
-                row.append(_Cell(column, stop, "" if repeats else text, is_covered=False))
-            self._extras.extend(item for item in items if isinstance(item, Picture | Block))
-            column, before = stop, text
-        self._above = {cell.start: cell.text for cell in row}
-        if any(cell.text and not cell.is_covered for cell in row):
-            self._rows.append((row, place))
+                reached[column] = (row, len(row))
+                row.append(Cell(text, column, column_span=width))
+            self._extras.extend(i for i in items if not isinstance(i, Paragraph | Table))
+            column += width
+        self._above = reached
+        self._rows.append((row, place))
 
     def items(self) -> list[Item]:
         """The table, and after it what a cell's one line cannot hold: pictures, charts, notes."""
-        # A grid has a column for every cell edge. Those in which no cell starts would stay empty.
-        starts = sorted({cell.start for cells, _ in self._rows for cell in cells})
-        texts = [
-            {
-                c.start: text
-                for c in cells
-                if (text := _carried(c, starts) if c.is_covered else c.text)
-            }
-            for cells, _ in self._rows
-        ]
-        lines = zip(line_up(texts, starts), self._rows, strict=True)
-        rows = [Row(line, place) for line, (_, place) in lines]
-        return [Table(tuple(rows)), *self._extras] if rows else self._extras
+        rows = tuple(Row(cells, place) for cells, place in self._rows)
+        has_text = any(cell.text for row in rows for cell in row.cells)
+        return [Table(rows), *self._extras] if has_text else self._extras
 
 
 def _continues(settings: Mapping[str, Element], merge: str) -> bool:
     found = settings.get(W + merge)
     return found is not None and found.get(W + "val") != "restart"
-
-
-def _carried(cell: _Cell, starts: list[int]) -> str:
-    """Text that is merged across columns appears once, even if it is merged down as well."""
-    is_wide = bisect_left(starts, cell.stop) - bisect_left(starts, cell.start) > 1
-    return "" if is_wide else carried_down(cell.text)
 
 
 def cell_text(items: Sequence[Item]) -> str:
@@ -84,5 +61,6 @@ def cell_text(items: Sequence[Item]) -> str:
             bullet = "• " if item.marker and item.marker.text == BULLET else ""
             texts.append(bullet + item.markdown.strip())
         elif isinstance(item, Table):
-            texts.append("; ".join(" / ".join(filter(None, row.cells)) for row in item.rows))
+            rows = ([characters(c.text) for c in row.cells if c.text] for row in item.rows)
+            texts.append("; ".join(" / ".join(row) for row in rows if row))
     return " ".join(texts)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import groupby, islice
 
-from app.document.blocks import one_line
 from app.document.headings import MAX_TITLE_WIDTH, display_width, is_contents_title
+from app.document.spans import one_line
 from app.formats.word.items import Item, Paragraph
 from app.formats.word.outline import Outline
 from app.formats.word.styles import Role

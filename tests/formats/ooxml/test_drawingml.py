@@ -1,6 +1,6 @@
 import pytest
 
-from app.document.blocks import NOWHERE, Place
+from app.document.spans import NOWHERE, Place
 from app.formats.ooxml.charts import chart_blocks
 from app.formats.ooxml.counters import write_number
 from app.formats.ooxml.equations import equation
@@ -9,6 +9,7 @@ from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.package import parse_xml
 from app.formats.ooxml.smartart import smartart_block
 from app.formats.ooxml.text import text_blocks
+from tests.formats.results import written
 from tests.formats.samples.office import NAMESPACES, chart, line, smartart
 
 
@@ -69,7 +70,7 @@ def test_equations_become_latex(omml, latex):
 )
 def test_a_chart_is_its_title_and_its_values_as_shown(code, stored, shown):
     root = parse_xml(chart("Sales", ["East"], {"2024": [stored]}, code).encode())
-    title, values = (block.text for block in chart_blocks(root, NOWHERE))
+    title, values = map(written, chart_blocks(root, NOWHERE))
     assert (title, values) == ("Sales", f"|  | 2024 |\n| --- | --- |\n| East | {shown} |\n")
 
 
@@ -80,7 +81,7 @@ def test_a_waterfall_chart_keeps_its_data_apart_from_its_series():
         '<cx:numDim><cx:lvl><cx:pt idx="0">-5</cx:pt></cx:lvl></cx:numDim></cx:data>'
         '<cx:series><cx:dataId val="0"/></cx:series>',
     )
-    assert "| Tax | -5 |" in chart_blocks(root, NOWHERE)[0].text
+    assert "| Tax | -5 |" in written(chart_blocks(root, NOWHERE)[0])
 
 
 def test_smartart_follows_its_links_and_survives_a_loop():
@@ -93,7 +94,7 @@ def test_numbered_lines_count_by_level():
     inner = '<a:pPr lvl="1"><a:buAutoNum type="alphaLcParenR"/></a:pPr>'
     body = line("A", outer) + line("x", inner) + line("B", outer) + line("y", inner)
     (block,) = text_blocks(element("p:txBody", body), NOWHERE)
-    assert block.text == "3. A\n  a) x\n4. B\n  a) y"
+    assert written(block) == "3. A\n   a) x\n4. B\n   a) y"
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
 """Short ways to read a built PDF and look at the result."""
 
 from app.document.blocks import Kind
-from app.document.canonical import lay_out
+from app.document.serialiser import lay_out
 from app.formats import pdf
 from app.formats.source import ReadOptions, Source
+from tests.formats.results import written
 
 PROSE = "The operator checks the seals, notes the pressure and signs the log before a shift. " * 4
 
@@ -17,7 +18,7 @@ def text_of(data):
 
 
 def texts(data, kind=None):
-    return [block.text.strip() for block in read(data).blocks if kind in (None, block.kind)]
+    return [written(block) for block in read(data).blocks if kind in (None, block.kind)]
 
 
 def outline(data):
@@ -27,9 +28,8 @@ def outline(data):
 def tables(data):
     """Each table as rows of cells, without the rule under its header."""
     return [
-        [[cell.strip() for cell in span.text.split("\n")[0][1:-1].split("|")] for span in b.spans]
-        for b in read(data).blocks
-        if b.kind is Kind.TABLE
+        [[cell.strip() for cell in line[1:-1].split("|")] for line in (header, *body)]
+        for header, _, *body in map(str.splitlines, texts(data, Kind.TABLE))
     ]
 
 

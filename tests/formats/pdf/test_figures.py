@@ -7,6 +7,7 @@ from app.document.blocks import Kind
 from app.formats.pdf.extract import images
 from app.formats.pdf.markers import is_caption
 from tests.formats.pdf.reading import PROSE, read, skipped, texts
+from tests.formats.results import written
 from tests.formats.samples.pdf import box, image, paragraph, pdf, rule, scan, text
 
 RED = Image.new("RGB", (40, 30), "red")
@@ -18,7 +19,7 @@ def test_an_image_is_a_figure_with_its_caption_and_bytes(jpeg, media_type):
     reading = read(pdf([*page, paragraph(PROSE, y=380)]))
     _, figure, _ = reading.blocks
     [held] = reading.images
-    assert figure.text == f"![](images/{held.id})\n图1 水泵外观"
+    assert written(figure) == f"![](images/{held.id})\n图1 水泵外观"
     assert (figure.image, held.media_type) == (held.id, media_type)
     picture = Image.open(BytesIO(held.data))
     assert picture.getpixel((9, 9)) == pytest.approx((255, 0, 0), abs=3)
@@ -40,7 +41,7 @@ def test_a_captioned_drawing_holds_its_labels_which_are_no_headings():
     page = [paragraph(PROSE), *drawing, text("Figure 1: A request", 150, 280)]
     _, figure, _ = read(pdf([*page, paragraph(PROSE, y=320)])).blocks
     assert figure.image
-    assert figure.text.split("\n")[1:] == ["Figure 1: A request", "Client", "Server"]
+    assert written(figure).split("\n")[1:] == ["Figure 1: A request", "Client", "Server"]
 
 
 @pytest.mark.parametrize(

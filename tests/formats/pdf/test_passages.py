@@ -2,7 +2,8 @@ import pytest
 from PIL import Image
 
 from app.document.blocks import Kind
-from app.document.canonical import lay_out, page_range, places_between
+from app.document.canonical import page_range, places_between
+from app.document.serialiser import lay_out
 from tests.formats.pdf.reading import PROSE, read, tables, texts
 from tests.formats.samples.pdf import image, lines, paragraph, pdf, text, wrap
 

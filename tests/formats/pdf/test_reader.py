@@ -1,7 +1,7 @@
 import pytest
 
-from app.document.canonical import lay_out
 from app.document.reading import OutlineSource
+from app.document.serialiser import lay_out
 from app.errors import OverLimit, UnreadableFile
 from app.formats.pdf.coverage import name_pages
 from tests.formats.pdf.reading import PROSE, outline, read, skipped, text_of, texts

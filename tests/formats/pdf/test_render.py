@@ -7,6 +7,7 @@ from PIL import Image, ImageOps
 from app.errors import InvalidInput, NotFound, UnreadableFile
 from app.formats.pdf.render import MAX_SIDE, render_page
 from tests.formats.pdf.reading import read
+from tests.formats.results import written
 from tests.formats.samples.pdf import manual, pdf, text
 
 
@@ -57,5 +58,5 @@ def test_a_box_lies_on_the_ink_of_the_rendered_page(rotation, angle, crop):
     box = [
         edge * size for edge, size in zip(block.spans[0].place.box, picture.size * 2, strict=True)
     ]
-    assert block.text == "Highlight this quote"
+    assert written(block) == "Highlight this quote"
     assert box == pytest.approx(ink, abs=3)

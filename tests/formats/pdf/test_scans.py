@@ -8,6 +8,7 @@ from app.errors import UnreadableFile
 from app.formats import ocr
 from app.formats.pdf.render import render_page
 from tests.formats.pdf.reading import PROSE, read, skipped, texts
+from tests.formats.results import written
 from tests.formats.samples.pdf import paragraph, pdf, scan, text
 
 
@@ -54,6 +55,6 @@ def test_a_scan_is_read_with_its_headings_and_places():
     reading = read(pdf([scan(picture)]), ocr=True)
     heading, first, _ = reading.blocks
     assert (heading.kind, heading.title) == (Kind.HEADING, "1 Warranty")
-    assert first.text == "The pump is covered for three years."
+    assert written(first) == "The pump is covered for three years."
     assert first.spans[0].place.box[:2] == pytest.approx((72 / 595, 130 / 842), abs=0.01)
     assert (reading.warnings, reading.images) == ((), ())

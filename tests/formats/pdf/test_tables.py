@@ -89,7 +89,7 @@ def test_a_table_continued_over_pages_is_one_with_one_header(header, ruled):
     second = table(PARTS[:header] + more, y=60, ruled=ruled)
     data = pdf([paragraph(PROSE), table(PARTS, y=690, ruled=ruled)], [second])
     assert tables(data) == [PARTS + more]
-    assert [span.place.page for span in read(data).blocks[1].spans] == [1, 1, 1, 1, 2, 2]
+    assert [row.place.page for row in read(data).blocks[1].rows] == [1, 1, 1, 1, 2, 2]
 
 
 def test_a_table_under_its_own_caption_is_another_table():

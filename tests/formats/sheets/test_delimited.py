@@ -1,6 +1,6 @@
 import pytest
 
-from app.document.blocks import Place
+from app.document.spans import Place
 from tests.formats.results import read, text, texts
 
 STAFF = "| 姓名 | 部门 |\n| 张三 | 财务 |"
@@ -47,6 +47,6 @@ def test_a_cell_longer_than_the_csv_modules_limit_is_whole():
 
 def test_rows_are_numbered_as_a_spreadsheet_would_and_cut_at_1000_by_default():
     reading = read("staff.csv", 'id,note\n0,"two\nlines"\n' + "1,x\n" * 1200)
-    assert reading.blocks[0].spans[2].place == Place(sheet="staff", row=3)
+    assert reading.blocks[0].rows[2].place == Place(sheet="staff", row=3)
     assert texts(reading)[-1] == "[TRUNCATED: 202 more rows]"
     assert "max_rows=0" in reading.warnings[0].message

@@ -9,9 +9,10 @@ from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
 from openpyxl.drawing.image import Image
 
-from app.document.blocks import Kind, Place
+from app.document.blocks import Kind
+from app.document.spans import Place
 from app.errors import OverLimit, UnreadableFile
-from tests.formats.results import outline, read, skipped, text, texts
+from tests.formats.results import blocks, outline, read, skipped, text, texts
 from tests.formats.samples.containers import picture, unzipped, zipped
 from tests.formats.samples.sheets import (
     ods,
@@ -35,7 +36,7 @@ every_kind = pytest.mark.parametrize(
 def test_every_sheet_is_a_section_and_every_row_knows_its_place(name, build):
     reading = read(name, build({"库存": [["题"], [], *TABLE], "Empty": [], "Staff": TABLE}))
     assert outline(reading) == [(1, "库存"), (1, "Empty"), (1, "Staff")]
-    places = [span.place for block in reading.blocks[1:3] for span in block.spans]
+    places = [origin.place for block in blocks(reading)[1:3] for origin in block.origins]
     assert places == [Place(sheet="库存", row=row) for row in (1, 3, 4)]
     assert (reading.coverage.skipped, reading.warnings) == ((), ())
 
@@ -191,8 +192,8 @@ def test_xls_values_are_as_displayed():
 
 def test_xls_formats_stay_with_their_cells_when_the_table_starts_past_a1():
     reading = read("a.xls", xls({"S": [[], [None, "a", "b"], [None, 1, (0.5, "0%")]]}))
-    assert reading.blocks[1].spans[1].text == "| 1 | 50% |\n"
-    assert reading.blocks[1].spans[1].place.row == 3
+    assert [cell.text for cell in reading.blocks[1].rows[1].cells] == ["1", "50%"]
+    assert reading.blocks[1].rows[1].place.row == 3
 
 
 def test_a_panic_in_calamine_is_an_explained_error():

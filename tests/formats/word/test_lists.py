@@ -1,4 +1,4 @@
-from app.document.canonical import lay_out
+from app.document.serialiser import lay_out
 from tests.formats.results import outline, read, texts
 from tests.formats.samples.word import (
     docx,
@@ -81,7 +81,7 @@ def test_a_style_brings_its_level_and_a_paragraph_can_switch_it_off():
 def test_bullets_nest_from_the_level_that_the_list_starts_at():
     numbering = list_definition(1, *[level("\uf0b7", "bullet")] * 4)
     body = p("a", numbered(1, 1)) + p("b", numbered(1, 3)) + p("c", numbered(1, 1))
-    assert texts(read("a.docx", docx(body, numbering=numbering))) == ["- a\n   - b\n- c"]
+    assert texts(read("a.docx", docx(body, numbering=numbering))) == ["- a\n  - b\n- c"]
 
 
 def test_a_deleted_item_takes_no_number_and_an_empty_cell_shows_its_own():

@@ -1,6 +1,6 @@
 import pytest
 
-from app.document.canonical import lay_out
+from app.document.serialiser import lay_out
 from tests.formats.results import outline, read, text
 from tests.formats.samples.word import (
     docx,
@@ -114,7 +114,7 @@ def test_bold_articles_are_still_not_headings():
 def test_a_contents_list_is_kept_as_a_list_and_makes_no_sections(contents):
     reading = word(contents, sections("第一章 总则", "第二章 保修"), styles=style("T", "toc 1"))
     assert outline(reading) == [(1, "第一章 总则"), (1, "第二章 保修")]
-    assert [block.text.count("- ") for block in reading.blocks if block.kind == "list"] == [2]
+    assert [len(block.items) for block in reading.blocks if block.kind == "list"] == [2]
 
 
 def test_a_contents_field_that_is_never_closed_takes_no_styled_headings():

@@ -22,7 +22,7 @@ from typing import Any
 
 import pypdfium2.raw as raw
 
-from app.document.blocks import one_line
+from app.document.spans import one_line
 
 
 def address(handle: Any) -> int:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from app.document.blocks import Row
-from app.formats.pdf.elements import Table
+from app.formats.pdf.elements import Row, Table
 from app.formats.pdf.geometry import Rect, enclose
 from app.formats.pdf.layout.aligned import Aligned
 from app.formats.pdf.layout.cells import is_amount, is_data

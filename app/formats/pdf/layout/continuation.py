@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from app.document.blocks import Row
-from app.formats.pdf.elements import Figure, Passage, Table, Text, Title, Unit
+from app.formats.pdf.elements import Figure, Passage, Row, Table, Text, Title, Unit
 from app.formats.pdf.layout.cells import is_data
 from app.formats.pdf.layout.passages import is_full, opens_note, same_type
 from app.formats.pdf.markers import is_caption, is_item, label_of

@@ -6,9 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from app.document.blocks import Row
+from app.document.spans import characters
+from app.document.tables.building import table
+from app.document.tables.groups import group_rows
+from app.document.tables.headers import header_cells, label_of
 from app.formats.grid import Grid, Merge
-from app.formats.pdf.elements import Table
+from app.formats.pdf.elements import Row, Table
 from app.formats.pdf.geometry import Rect, clusters, enclose
 from app.formats.pdf.layout.cells import is_amount, is_data
 from app.formats.pdf.lines import Line, lines_of, rows
@@ -114,7 +117,15 @@ def _rows(
     # A lone cell from the left edge is the table's title, and no group of columns.
     grouped = len(texts) > 2 and list(texts[0]) != columns[:1] and grid.splits_groups(0, 1)
     depth = 2 if grouped and not any(map(is_data, texts[1].values())) else 1
-    for n, words in grid.flatten(list(texts), depth):
+    made = table(grid.table_rows(list(texts)), depth)
+    names, depth = header_cells(made), made.header_rows
+    lines_of_text = [(0, [label_of(names.get(c, ())) for c in range(made.width)])]
+    for n, (row, grouping) in enumerate(
+        zip(made.body, group_rows(made, names), strict=True), depth
+    ):
+        shown = {cell.column: characters(cell.text) for cell in (*grouping.repeated, *row.cells)}
+        lines_of_text.append((n, [shown.get(c, "") for c in range(made.width)]))
+    for n, words in lines_of_text:
         own = printed[n : n + 1 if n else depth]
         rect = enclose(line.rect for _, lines in own for cell in lines for line in cell)
         yield Row(words, page.place(bounds._replace(top=rect.top, bottom=rect.bottom)))

@@ -1,0 +1,50 @@
+"""A document's tables, as data or as files."""
+
+import asyncio
+from typing import Literal
+from uuid import UUID
+
+from fastapi import APIRouter, Response
+
+from app.api import table_files
+from app.api.dependencies import CallerDep, Offset, PagingDep, RuntimeDep
+from app.service import tables
+from mulu.types import Listing, Table, TableCells
+from mulu.types.base import MAX_INTEGER
+
+router = APIRouter(prefix="/documents/{document_id}/tables", tags=["tables"])
+
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_FILES = {"csv": (table_files.as_csv, "text/csv"), "xlsx": (table_files.as_workbook, XLSX)}
+
+
+@router.get("")
+async def list_tables(
+    document_id: UUID, runtime: RuntimeDep, caller: CallerDep, paging: PagingDep
+) -> Listing[Table]:
+    """The tables, in reading order, without their cells."""
+    return await tables.list_tables(runtime, caller, document_id, paging)
+
+
+@router.get(
+    "/{table_id}",
+    response_model=TableCells,
+    responses={200: {"content": {"text/csv": {}, XLSX: {}}}},
+)
+async def get_table(
+    document_id: UUID,
+    table_id: UUID,
+    runtime: RuntimeDep,
+    caller: CallerDep,
+    format: Literal["json", "csv", "xlsx"] = "json",
+    start: Offset = 0,
+    end: Offset = MAX_INTEGER - 1,
+) -> Response:
+    """One table with its cells. `start` and `end` keep the header and the rows in that range."""
+    table = await tables.get_table(runtime, caller, document_id, table_id, start, end)
+    if format == "json":
+        body = await asyncio.to_thread(table.model_dump_json)
+        return Response(body, media_type="application/json")
+    write, media_type = _FILES[format]
+    headers = {"Content-Disposition": f'attachment; filename="table-{table.id}.{format}"'}
+    return Response(await asyncio.to_thread(write, table), headers=headers, media_type=media_type)

@@ -1,0 +1,1 @@
+"""What a table's cells mean: their values, headers, row groups, columns, caption and unit."""

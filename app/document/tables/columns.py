@@ -1,0 +1,103 @@
+"""Describe a table's columns: a name for SQL, a type and a unit."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+from app.document.blocks import Cell, Table, Value
+from app.document.tables.headers import is_figure, label_of
+from app.document.tables.units import as_unit, unit_in
+from app.document.tables.values import is_number, unit_of
+from app.document.writer import as_shown
+
+_AGREEMENT = 0.8  # of a column's values; "TBD" among prices does not make them text
+_UNIT_SAMPLE = 200  # cells
+_MAX_NAME = 60
+_MAX_LABEL = 300
+
+
+class ColumnType(StrEnum):
+    TEXT = "text"
+    NUMBER = "number"
+    DATE = "date"
+    BOOLEAN = "boolean"
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    name: str  # an identifier, unique in its table whatever the case
+    label: str  # as the header has it: "2024 / Q1"
+    type: ColumnType
+    unit: str | None
+    source: int  # the reader's number for it, such as a sheet's
+
+
+def describe_columns(table: Table, headers: Mapping[int, Sequence[Cell]]) -> tuple[Column, ...]:
+    below: list[list[Cell]] = [[] for _ in table.source_columns]
+    for row in table.body:
+        for cell in row.cells:
+            if cell.value is not None and cell.column_span < max(table.width, 2):
+                below[cell.column].append(cell)
+    merged = (cell for row in table.rows[: table.header_rows] for cell in row.cells)
+    over = {
+        c: [cell] for cell in merged for c in range(cell.column + 1, cell.column + cell.column_span)
+    }
+    headers = {**over, **headers}
+    labels = [label_of(headers.get(column, ()))[:_MAX_LABEL] for column in range(table.width)]
+    columns = []
+    for number, name in enumerate(_names(labels)):
+        kind = _column_type(below[number])
+        is_measured = kind is ColumnType.NUMBER
+        unit = _unit(table, headers.get(number, ()), below[number]) if is_measured else None
+        columns.append(Column(name, labels[number], kind, unit, table.source_columns[number]))
+    return tuple(columns)
+
+
+def _names(labels: Sequence[str]) -> list[str]:
+    """Make identifiers. A name of digits gets a prefix, or ``SELECT 2024`` would give 2024."""
+    names: list[str] = []
+    taken: set[str] = set()
+    for number, label in enumerate(labels, start=1):
+        words = "_".join(re.findall(r"[^\W_]+", label.replace("%", " pct ")))[:_MAX_NAME]
+        name = f"column_{words or number}" if not words or words[0].isdigit() else words
+        while name.casefold() in taken:
+            name = f"{name}_{number}"
+        taken.add(name.casefold())
+        names.append(name)
+    return names
+
+
+def _type_of(value: Value) -> ColumnType:
+    if isinstance(value, bool):
+        return ColumnType.BOOLEAN
+    if isinstance(value, date):
+        return ColumnType.DATE
+    return ColumnType.NUMBER if is_number(value) else ColumnType.TEXT
+
+
+def _column_type(cells: Sequence[Cell]) -> ColumnType:
+    counts = Counter(_type_of(cell.value) for cell in cells)
+    agreed = (kind for kind, count in counts.items() if count >= _AGREEMENT * len(cells))
+    return next(agreed, ColumnType.TEXT)
+
+
+def _unit(table: Table, header: Sequence[Cell], cells: Sequence[Cell]) -> str | None:
+    """Take the unit from the nearest place that states it: the header, the cells, the caption.
+
+    A currency sign in the cells is less than the caption says, if that is "in millions".
+    """
+    for text in (as_shown(cell.text)[-_MAX_LABEL:] for cell in reversed(header)):
+        if stated := unit_in(text) or (as_unit(text) if len(header) > 1 else None):
+            return stated
+        if "%" in text:
+            return "%"
+    figures = [cell for cell in cells[:_UNIT_SAMPLE] if is_figure(cell)]
+    written = {unit_of(as_shown(cell.text)) for cell in figures}
+    if not figures or len(written - {None}) > 1:
+        return None
+    own = next(filter(None, written), None)
+    is_sign = own is not None and own[-1] in "$¥€£"
+    return (table.unit or own) if own is None or is_sign else (None if None in written else own)

@@ -1,0 +1,230 @@
+"""Write a table as Markdown, one line a row, and note where each row and cell is."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from app.document.blocks import Cell, Row, Table, Value
+from app.document.hashing import text_hash
+from app.document.sentences import Range
+from app.document.spans import NOWHERE, Box, Place, Text
+from app.document.tables.captions import Captioned
+from app.document.tables.columns import Column, describe_columns
+from app.document.tables.groups import Grouping, group_rows
+from app.document.tables.headers import MAX_LABEL, filled, header_cells, label_of
+from app.document.writer import Writer, as_shown
+
+_SPARSE = 16  # a table is sparse if under one cell in this many is filled
+_SMALL_TABLE = 4096  # cells; up to this, even a sparse table is written in full
+
+_Slot = Sequence[Cell | str]  # what stands between two pipes
+
+
+class LaidCell(NamedTuple):
+    column: int
+    start: int
+    end: int
+    text: str
+    value: Value
+    row_span: int = 1
+    column_span: int = 1
+    box: Box | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class LaidRow:
+    number: int  # from 0, the header rows included
+    start: int  # of its line, which header rows may share
+    end: int
+    cells: Sequence[LaidCell] = ()  # those that start in it and hold text
+    place: Place = NOWHERE
+    group: str = ""  # the row group that it sits in
+    tied: bool = False  # the row above names its group, or holds an amount merged over both
+
+
+@dataclass(frozen=True, slots=True)
+class LaidTable:
+    """A table in the canonical text. ``rows`` may be only those that were asked for."""
+
+    head: str  # the Markdown of its header rows, with the rule; the block starts with it
+    header_rows: int
+    row_count: int  # without the header rows
+    lead_start: int  # of the paragraphs just above it that say what it is; else its own start
+    caption: str = ""
+    caption_follows: bool = False  # it is in the paragraph below
+    digest: str = ""  # a hash of its caption and its text
+    unit: str | None = None
+    columns: tuple[Column, ...] = ()  # none if it was read by a release that kept no cells
+    rows: Sequence[LaidRow] = ()
+
+    def row_at(self, offset: int) -> LaidRow | None:
+        """Return the first row that ends after an offset."""
+        number = bisect_right(self.rows, offset, key=lambda row: row.end)
+        return self.rows[number] if number < len(self.rows) else None
+
+    @property
+    def header(self) -> str:
+        """Its header rows, without the rule, which is always the second line."""
+        first, *others = self.head.split("\n")
+        return "\n".join([first, *others[1:]]).strip() if self.header_rows else ""
+
+    @property
+    def title(self) -> str:
+        """Its caption, with the unit unless that or the header says it."""
+        if not self.unit or self.unit in self.caption or self.unit in self.head:
+            return self.caption
+        return f"{self.caption} ({self.unit})".strip()
+
+
+def write_table(writer: Writer, captioned: Captioned, lead_start: int) -> LaidTable:
+    table = captioned.table
+    names = header_cells(table)
+    groupings = [*[Grouping()] * table.header_rows, *group_rows(table, names)]
+    lines = _Lines(writer, table)
+    if table.rule is None:
+        ranges = lines.write(names, groupings)
+    else:
+        ranges = [lines.write_verbatim(row) for row in table.rows]
+    head_end = max(lines.rule_end, ranges[max(table.header_rows - 1, 0)][1])
+    rows = tuple(
+        LaidRow(number, *line, lines.laid_cells(row), row.place, grouping.group, grouping.tied)
+        for number, (row, line, grouping) in enumerate(
+            zip(table.rows, ranges, groupings, strict=True)
+        )
+    )
+    text = writer.text
+    return LaidTable(
+        head=text[: head_end - ranges[0][0]],
+        header_rows=table.header_rows,
+        row_count=len(table.body),
+        lead_start=lead_start,
+        caption=table.caption,
+        caption_follows=captioned.follows,
+        digest=text_hash(table.caption, text),
+        unit=table.unit,
+        columns=describe_columns(table, names),
+        rows=rows,
+    )
+
+
+class _Lines:
+    """Writes a table's lines, and remembers where each cell first appears."""
+
+    def __init__(self, writer: Writer, table: Table) -> None:
+        self._writer = writer
+        self._table = table
+        self._ranges: dict[int, Range] = {}  # by id(): two cells may be equal
+        self.rule_end = 0
+
+    def write(
+        self, names: Mapping[int, Sequence[Cell]], groupings: Sequence[Grouping]
+    ) -> list[Range]:
+        """Write the header rows as one line ("2024 / Q1"), and then the body.
+
+        In a large, sparse table the gaps would far outweigh the text. Its rarely used columns are
+        then gathered into a last one, where each value follows its column's name.
+        """
+        table, count = self._table, self._table.header_rows
+        body = [
+            {cell.column: cell for cell in (*grouping.repeated, *row.cells)}
+            for row, grouping in zip(table.body, groupings[count:], strict=True)
+        ]
+        header = {
+            column: _parted([[cell] for cell in cells], " / ") for column, cells in names.items()
+        }
+        kept = _kept_columns(table.width, body, len(header))
+        gathers = len(kept) < table.width
+        labels = {column: label_of(cells) for column, cells in names.items()} if gathers else {}
+        ranges = []
+        if count:
+            slots = [header.get(column, ()) for column in kept]
+            if gathers:
+                used = {column for cells in body for column in cells}
+                unsaid = (c for c in sorted(labels) if c not in used or len(labels[c]) > MAX_LABEL)
+                slots.append(_parted([header[c] for c in unsaid if c not in kept], "; "))
+            ranges = [self._line(slots, table.rows[0].place)] * count
+        short = {
+            c: header[c] if len(s) <= MAX_LABEL else [s[:MAX_LABEL]] for c, s in labels.items()
+        }
+        for row, cells in zip(table.body, body, strict=True):
+            slots = [(cells[column],) if column in cells else () for column in kept]
+            if gathers:
+                rare = (cell for column, cell in sorted(cells.items()) if column not in kept)
+                named = [[*short[c.column], ": ", c] if c.column in short else [c] for c in rare]
+                slots.append(_parted(named, "; "))
+            ranges.append(self._line(slots, row.place))
+        return ranges
+
+    def write_verbatim(self, row: Row) -> Range:
+        start = self._begin_line(row.place)
+        for pipe, cell in zip(row.pipes, row.cells, strict=False):
+            self._writer.raw(pipe)
+            self._cell(cell, cell.text)
+        self._writer.raw(row.pipes[-1])
+        return self._end_line(start, self._table.rule or "")
+
+    def laid_cells(self, row: Row) -> list[LaidCell]:
+        return [
+            LaidCell(
+                c.column,
+                *self._ranges[id(c)],
+                as_shown(c.text),
+                c.value,
+                c.row_span,
+                c.column_span,
+                c.box,
+            )
+            for c in filled(row)
+        ]
+
+    def _line(self, slots: Sequence[_Slot], place: Place) -> Range:
+        start = self._begin_line(place)
+        self._writer.raw("|")
+        for slot in slots:
+            self._writer.raw(" ")
+            for piece in slot:
+                if isinstance(piece, str):
+                    self._writer.inline(_escaped(piece))
+                else:
+                    self._cell(piece, _escaped(piece.text))
+            self._writer.raw(" |")
+        return self._end_line(start, "" if self.rule_end else "|" + " --- |" * len(slots))
+
+    def _begin_line(self, place: Place) -> int:
+        self._writer.raw("\n" if self.rule_end else "")
+        self._writer.move_to(place)
+        return self._writer.offset
+
+    def _end_line(self, start: int, rule: str) -> Range:
+        end = self._writer.offset
+        if not self.rule_end:
+            self._writer.raw(f"\n{rule}")
+            self.rule_end = self._writer.offset
+        return start, end
+
+    def _cell(self, cell: Cell, text: Text) -> None:
+        start = self._writer.offset
+        self._writer.inline(text, verbatim=self._table.rule is not None)
+        self._ranges.setdefault(id(cell), (start, self._writer.offset))
+
+
+def _kept_columns(width: int, body: Sequence[Mapping[int, Cell]], named: int) -> dict[int, None]:
+    """Choose the columns that get a slot of their own, in order."""
+    lines = len(body) + 1
+    if lines * width <= max(_SMALL_TABLE, _SPARSE * (named + sum(map(len, body)))):
+        return dict.fromkeys(range(width))
+    uses = Counter(column for cells in body for column in cells)
+    return dict.fromkeys(c for c in range(width) if c == 0 or _SPARSE * uses[c] >= lines)
+
+
+def _parted(slots: Iterable[_Slot], separator: str) -> _Slot:
+    return [piece for slot in slots for piece in (separator, *slot)][1:]
+
+
+def _escaped(text: Text) -> Text:
+    """Escape pipes. A cell's spans are placed by its row, so their own places are dropped."""
+    if isinstance(text, str):
+        return text.replace("|", "\\|")
+    return [replace(span, text=span.text.replace("|", "\\|"), place=NOWHERE) for span in text]

@@ -1,0 +1,66 @@
+"""The units that tables are written in, and where a caption or a header states one."""
+
+import re
+
+CURRENCY = (
+    r"(?:US|HK|NT|NZ|[ACS])?\$|[¥€£₹₩]|(?-i:USD|EUR|GBP|CHF|JPY|CNY|RMB|HKD|AUD|CAD|SGD|INR)|人民币"
+)
+MONEY = rf"{CURRENCY}|[美欧日港]?元|港币|英镑|dollars?|euros?|pounds?|yuan"
+SCALES = {
+    **{"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "mn": 6, "bn": 9},
+    **{"百万": 6, "千万": 7, "万亿": 12, "千": 3, "万": 4, "亿": 8},
+}
+"""Powers of ten, by name."""
+SCALE = "|".join(SCALES)
+MEASURE = (
+    r"[%‰]|percent|bps|°[CF]?|℃|[kcmµμn]?m(?:\^?[23²³])?|[kmµμ]?g|t|tonnes?|tons?|lbs?|m?L"
+    r"|lit(?:re|er)s?|[mµμn]?s|min|h|(?:second|minute|hour|day|week|month|year)s?|pcs"
+    r"|(?-i:[kMGT]B|KB|[kMG]?Hz|[kMG]?Wh?|[mk]?V|[mµμ]Ah?|[kM]?Pa|dB)"
+    r"|个?(?:月|工作日|小时)|分钟|[平立]方米|[公千厘毫][里斤克米升]|人次"
+    r"|[年天周秒米吨克升人个件台套次份股]"
+)
+PER = r"(?:/|\bper )\s*\w{1,12}"
+
+_IN_WORDS = r"(?:thousand|million|billion)s?"
+_MAGNITUDE = rf"{_IN_WORDS}|{SCALE}|['’]?000s?"
+_UNIT = re.compile(
+    rf"""(?:in\s+)?(?P<unit>
+            {_IN_WORDS}(?:\s+of)?\s+(?:U\.?S\.?\s*)?(?:{MONEY})
+          | (?:{CURRENCY})\s*(?:in\s+)?(?:{_MAGNITUDE}|[mk])(?:{MONEY})?
+          | (?:{CURRENCY})?(?:{_MAGNITUDE})?\s*(?:{MONEY}|{MEASURE.replace(" ", "[ ]")})
+            (?:\s*{PER.replace(" ", "[ ]")})?
+          | {_MAGNITUDE})""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_STATED = re.compile(
+    rf"""(?:(?<![\u4e00-\u9fff])|金额|货币|计量|数量)单位\s*[:：]\s*(?P<chinese>[^\s，,；;)）]{{1,12}})
+       | \bunits?\s*:\s*(?P<english>[^,;()\n]{{1,24}})
+       | (?P<scaled>(?:(?:{MONEY})\s+in\s+|(?<=\bin[ ])){_IN_WORDS}
+                    (?:\s+of\s+(?:U\.?S\.?\s*)?(?:{MONEY}))?)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_BRACKETED = re.compile(r"[(（\[]([^()（）\[\]]{1,30})[)）\]]")
+_FILLER = re.compile(r"\W*(?:(?:all\s+)?(?:amounts|figures)\s+)?(?:in\b)?\W*", re.IGNORECASE)
+
+
+def as_unit(text: str) -> str | None:
+    """Return the unit if the text is nothing but one: "€m", "(in thousands)", "单位：万元"."""
+    if found := _UNIT.fullmatch(text.strip("()（）[] ")):
+        return found["unit"].strip()
+    stated = _STATED.search(text)
+    if stated and _FILLER.fullmatch(text[: stated.start()] + text[stated.end() :]):
+        return _unit_of(stated)
+    return None
+
+
+def unit_in(text: str) -> str | None:
+    """Find the unit that a caption or a header states: "Weight (kg)", "In millions of CHF"."""
+    if stated := _STATED.search(text):
+        return _unit_of(stated)
+    # A single letter in brackets is more often the mark of a note than grams or metres.
+    bracketed = (inner for inner in _BRACKETED.findall(text) if not re.fullmatch("[a-z]", inner))
+    return next(filter(None, map(as_unit, bracketed)), None)
+
+
+def _unit_of(stated: re.Match[str]) -> str:
+    return stated[stated.lastgroup or 0].strip()

@@ -1,0 +1,28 @@
+"""Read a document's tables."""
+
+from collections.abc import AsyncGenerator
+from typing import Literal
+
+from mulu.api import Call, Id, route
+from mulu.operations.base import OperationGroup
+from mulu.types import Listing, Table, TableCells
+
+
+class TableOperations(OperationGroup):
+    def tables(self, document_id: Id) -> AsyncGenerator[Table]:
+        """Yield the tables, in reading order, without their cells."""
+        return self._api.items(Listing[Table], route("documents", document_id, "tables"))
+
+    async def table(
+        self, document_id: Id, table_id: Id, *, start: int | None = None, end: int | None = None
+    ) -> TableCells:
+        """Return a table with its cells: all, or the header and the rows in a range of the text."""
+        path = route("documents", document_id, "tables", table_id)
+        return await self._api.get(TableCells, path, start=start, end=end)
+
+    async def table_file(
+        self, document_id: Id, table_id: Id, format: Literal["csv", "xlsx"] = "csv"
+    ) -> bytes:
+        """Return a table as a CSV file or a workbook."""
+        path = route("documents", document_id, "tables", table_id)
+        return (await self._api.send(Call("GET", path, {"format": format}))).content
