@@ -1,42 +1,45 @@
 """Write what was found as the shared blocks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from app.document import blocks
-from app.document.blocks import Block, Item, Row
-from app.document.spans import Span
-from app.document.tables.building import table
-from app.formats.lists import typed_item
+from app.document.blocks import Block, Item
+from app.document.spans import Place, Span
+from app.document.tables.building import titled_table
+from app.document.writer import as_shown
 from app.formats.pdf.elements import Figure, Passage, Table, Title, Unit
 from app.formats.pdf.geometry import enclose
 from app.formats.pdf.layout.contents import read_entries
-from app.formats.pdf.lines import Line
-from app.formats.pdf.markers import BULLET, is_item
+from app.formats.pdf.layout.lists import is_list_item, list_item, list_levels
+from app.formats.pdf.lines import Line, mended, running_text
 from app.formats.pdf.mending import Mender
 
 
 def assemble(units: Sequence[Unit], images: Mapping[int, str], mender: Mender) -> Iterator[Block]:
     """``images`` holds the id of each figure's image, by the figure's index among the units."""
-    for listed, group in groupby(enumerate(units), key=lambda pair: _is_list_item(pair[1])):
+    for listed, group in groupby(enumerate(units), key=lambda pair: is_list_item(pair[1])):
         if listed:
             yield _list([unit for _, unit in group if isinstance(unit, Passage)], mender)
         else:
-            yield from (_block(unit, images.get(n), mender) for n, unit in group)
+            for n, unit in group:
+                yield from (
+                    _table(unit)
+                    if isinstance(unit, Table)
+                    else [_block(unit, images.get(n), mender)]
+                )
 
 
-def _is_list_item(unit: Unit) -> bool:
-    if not isinstance(unit, Passage) or unit.is_code or unit.texts[0].in_contents:
-        return False
-    return is_item(unit.text)
+def _table(table: Table) -> list[Block]:
+    """Leave out the empty cells, so that the gaps of a double border make no columns."""
+    rows = [replace(row, cells=[cell for cell in row.cells if cell.text]) for row in table.rows]
+    return titled_table(rows, table.header_rows)
 
 
-def _block(unit: Unit, image: str | None, mender: Mender) -> Block:
+def _block(unit: Passage | Figure | Title, image: str | None, mender: Mender) -> Block:
     if isinstance(unit, Title):
-        return blocks.heading(unit.text, unit.level, unit.page.place(unit.rect))
-    if isinstance(unit, Table):
-        return table([Row.of(row.cells, row.place) for row in unit.rows])
+        return blocks.heading(_placed(unit.spans, unit.page.place(unit.rect)), unit.level)
     if isinstance(unit, Figure):
         return _figure(unit, image, mender)
     if unit.texts[0].in_contents:
@@ -47,30 +50,23 @@ def _block(unit: Unit, image: str | None, mender: Mender) -> Block:
 def _figure(figure: Figure, image: str | None, mender: Mender) -> Block:
     """The image with its caption, and then a span for each line of text inside a drawing."""
     place = figure.page.place(enclose([figure.rect, *(line.rect for line in figure.caption)]))
-    block = blocks.figure(image, place, caption=mender.join([line.text for line in figure.caption]))
-    labels = ([Span(line.text, figure.page.place(line.rect))] for line in figure.labels)
+    block = blocks.figure(image, place, caption=running_text(figure.caption, mender))
+    labels = (_placed(line.spans, figure.page.place(line.rect)) for line in figure.labels)
     return replace(block, lines=(*block.lines, *labels))
 
 
+def _placed(spans: Iterable[Span], place: Place) -> list[Span]:
+    return [Span(span.text, place, span.marks) for span in spans]
+
+
 def _spans(passage: Passage, mender: Mender) -> list[Span]:
-    pieces = mender.pieces([text.line.text for text in passage.texts])
-    return [Span(piece, text.place) for piece, text in zip(pieces, passage.texts, strict=True)]
+    lines = zip(mended([text.line for text in passage.texts], mender), passage.texts, strict=True)
+    return [span for spans, text in lines for span in _placed(spans, text.place)]
 
 
 def _list(items: Sequence[Passage], mender: Mender) -> Block:
-    written = []
-    indents: list[float] = []
-    for item in items:
-        first = item.texts[0]
-        indent = first.rect.left - first.column.left
-        indents = [outer for outer in indents if outer < indent - first.line.size] + [indent]
-        opening, *rest = _spans(item, mender)
-        bullet = BULLET.match(opening.text)
-        # A star may be a footnote's mark, and is a Markdown bullet as it stands.
-        plain = bullet and opening.text[0] != "*"
-        text = f"- {opening.text[bullet.end() :]}" if bullet and plain else opening.text
-        written.append(typed_item([Span(text, opening.place), *rest], len(indents)))
-    return blocks.List(tuple(written))
+    levelled = zip(items, list_levels(items), strict=True)
+    return blocks.List(tuple(list_item(_spans(item, mender), level) for item, level in levelled))
 
 
 def _contents(passage: Passage) -> Block:
@@ -80,7 +76,7 @@ def _contents(passage: Passage) -> Block:
         first = entry.lines[0]
         place = first.page.place(enclose(t.rect for t in entry.lines if t.column is first.column))
         reference = f" … {entry.reference}" if entry.reference else ""
-        items.append(Item([Span(f"{entry.title}{reference}", place)]))
+        items.append(Item(_placed([*entry.spans, Span(reference)], place)))
     return blocks.List(tuple(items))
 
 
@@ -95,7 +91,7 @@ def _listing(passage: Passage) -> Block:
 
 
 def _typed(line: Line, margin: float) -> str:
-    """The line with its indent, in characters of its own width."""
+    """Return the line with its indent in spaces, and its marks spelt, since code takes none."""
     first = line.runs[0]
     width = first.rect.width / len(first.text) if first.style.mono else line.size / 2
-    return " " * min(round((line.rect.left - margin) / max(width, 1)), 80) + line.text
+    return " " * min(round((line.rect.left - margin) / max(width, 1)), 80) + as_shown(line.spans)

@@ -1,10 +1,10 @@
 """What a page is found to hold: lines and passages of text, tables, figures and titles."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
+from app.document.blocks import Row
 from app.document.reading import OutlineSource
-from app.document.spans import Place
+from app.document.spans import Place, Span, characters
 from app.formats.pdf.geometry import Rect, enclose
 from app.formats.pdf.lines import Line
 from app.formats.pdf.page import Page, Style
@@ -44,16 +44,15 @@ class Text:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
-    cells: Sequence[str]
-    place: Place
-
-
-@dataclass(frozen=True, slots=True)
 class Table:
+    """``page`` and ``rect`` are those of its last part, if it runs over pages."""
+
     page: Page
     rect: Rect
-    rows: tuple[Row, ...]
+    rows: tuple[Row, ...]  # with their empty cells
+    header_rows: int
+    columns: tuple[int, ...]  # the numbers of those that hold text
+    walls: tuple[float, ...] = ()  # if it is ruled: its columns' edges, in points from its left
     order: int = 0  # where its text comes in the order of drawing
 
 
@@ -70,7 +69,7 @@ class Figure:
 class Title:
     """A heading."""
 
-    text: str
+    spans: tuple[Span, ...]
     page: Page
     rect: Rect
     style: Style
@@ -78,13 +77,17 @@ class Title:
     level: int = 0  # from 1, once it is known
     indent: float | None = None  # of its entry in the main table of contents
 
+    @property
+    def text(self) -> str:
+        return characters(self.spans)
+
 
 @dataclass(frozen=True, slots=True)
 class Passage:
     """The lines of one paragraph, list item or listing, which may run over pages."""
 
     texts: tuple[Text, ...]
-    text: str
+    text: str  # as a line's is: for layout, and not for showing
     is_code: bool = False
 
     @property

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 CJK = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 
 _IS_CJK = re.compile(f"[{CJK}]").match
-_SENTENCE_END = re.compile(r"[.!?:;。！？：；][\"'”’)）\]】]*(?:\^?\d{1,3})?$")
+_SENTENCE_END = re.compile(r"[.!?:;。！？：；][\"'”’)）\]】]*\d{0,3}$")
 _BROKEN_WORD = re.compile(r"([^\W\d_]+(?:-[^\W\d_]+)*)-$")
 _WORD = re.compile(r"[A-Za-zÀ-ɏ]+(?:-[A-Za-zÀ-ɏ]+)*")
 _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[/\-_=?&]$")

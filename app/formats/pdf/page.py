@@ -7,6 +7,8 @@ from typing import NamedTuple
 from app.document.spans import Place
 from app.formats.pdf.geometry import Frame, Rect
 
+ASCENT, DESCENT = 0.85, 0.22  # of the type size; the fonts' own figures are often wild
+
 
 class Style(NamedTuple):
     font: str
@@ -26,6 +28,13 @@ class Run(NamedTuple):
     order: int  # its place in the order of drawing
     spaced: bool = False  # whether a space was drawn before it
     angle: int = 0  # degrees from the page's main direction of text
+    struck: bool = False
+
+    @property
+    def baseline(self) -> float:
+        """Where its letters stand, measured from their heads towards their feet."""
+        feet = {90: self.rect.right, 180: -self.rect.top, 270: -self.rect.left}
+        return feet.get(self.angle, self.rect.bottom) - DESCENT * self.style.size
 
 
 @dataclass(frozen=True, slots=True)

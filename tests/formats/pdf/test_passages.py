@@ -5,6 +5,7 @@ from app.document.blocks import Kind
 from app.document.canonical import page_range, places_between
 from app.document.serialiser import lay_out
 from tests.formats.pdf.reading import PROSE, read, tables, texts
+from tests.formats.results import items
 from tests.formats.samples.pdf import image, lines, paragraph, pdf, text, wrap
 
 LEFT = "The left column tells how the pump is started and which valves are opened first. " * 3
@@ -94,8 +95,29 @@ def test_a_list_keeps_its_numbers_nesting_and_wrapped_lines():
     page = [text("1. Open the valve."), text("•", 90, 113), text(long, 102, 113)]
     page += [text("slowly.", 102, 126), text("2. Start the pump.", y=139)]
     assert texts(pdf(page), Kind.LIST) == [
-        f"1. Open the valve.\n  - {long} slowly.\n2. Start the pump."
+        f"1. Open the valve.\n   - {long} slowly.\n2. Start the pump."
     ]
+
+
+def test_items_that_are_indented_alike_nest_by_their_markers():
+    printed = ["1. Pumps.", "(a) Seals.", "(b) Shafts.", "2. Valves."]
+    assert items(read(pdf([lines(printed)]))) == [
+        (1, "1.", "Pumps."),
+        (2, "(a)", "Seals."),
+        (2, "(b)", "Shafts."),
+        (1, "2.", "Valves."),
+    ]
+
+
+def test_a_list_that_opens_with_the_tail_of_a_sublist_nests_nothing_in_it():
+    found = items(read(pdf([lines(["（3）检查密封件。", "2.更换阀门。"])])))
+    assert found == [(1, "（3）", "检查密封件。"), (1, "2.", "更换阀门。")]
+
+
+def test_a_nested_item_keeps_its_level_on_a_page_with_no_outer_one():
+    first = [text("1. Pumps.", y=700), text("a) Seals.", 100, 713)]
+    found = items(read(pdf(first, [lines(["b) Shafts.", "c) Belts."], 100)])))
+    assert [level for level, _, _ in found] == [1, 2, 2, 2]
 
 
 def test_monospaced_lines_are_a_listing_with_their_indents_even_over_a_page():

@@ -1,6 +1,7 @@
 import pytest
 
 from app.document.blocks import Kind
+from tests.formats import results
 from tests.formats.pdf.reading import PROSE, read, tables, texts
 from tests.formats.samples.pdf import box, lines, paragraph, pdf, rule, table, text
 
@@ -16,6 +17,15 @@ def amounts(y, label, *values, x=72):
     """A row of a statement, whose amounts end at fixed places."""
     ends = zip((400, 500), values, strict=False)
     return text(label, x, y) + "".join(text(v, end - 5.3 * len(v), y) for end, v in ends)
+
+
+def laid(data):
+    [found] = results.tables(read(data))
+    return found
+
+
+def merged_down(words, x, y, rows):
+    return box(x, y, 120, 20 * rows) + (text(words, x + 4, y + 10 * rows + 3) if words else "")
 
 
 @pytest.mark.parametrize("ruled", [True, False])
@@ -57,7 +67,7 @@ def test_a_statement_keeps_stacked_headers_signs_groups_and_wrapped_labels():
     page += [amounts(182, "Total", "1,165", "950")]
     assert tables(pdf(page)) == [
         [
-            ["", "Year ended 31 March 2024", "Year ended 31 March 2023"],
+            ["", "Year ended 31 March / 2024", "Year ended 31 March / 2023"],
             ["Assets:", "", ""],
             ["Cash", "$ 1,200", "$ 950"],
             ["Trade receivables, net of allowances", "(35)", "—"],
@@ -132,7 +142,10 @@ def test_a_header_over_several_columns_goes_in_front_of_each():
 
 def test_a_title_across_a_table_is_no_header_of_its_columns():
     rows = [["Owner", None], ["Name", "Works"], ["Town", "Leeds"]]
-    assert tables(pdf([table(rows)])) == [[["Owner", ""], *rows[1:]]]
+    data = pdf([table(rows)])
+    assert tables(data) == [rows[1:]]
+    assert texts(data, Kind.PARAGRAPH) == ["Owner"]
+    assert laid(data).caption == "Owner"
 
 
 def test_a_label_merged_down_is_in_each_of_its_rows():
@@ -185,3 +198,77 @@ def test_rules_that_run_far_off_the_page_cut_no_text_into_cells():
     page = [paragraph(PROSE), rule(72, 80, 520, 80), rule(72, 170, 520, 170)]
     page += [rule(150, -9000, 150, 170), rule(260, -9000, 260, 170)]
     assert texts(pdf(page)) == [PROSE.strip()]
+
+
+def test_an_amount_merged_over_three_rows_is_one_cell_with_its_whole_box():
+    page = [table([["Item", "Grant"]]), table([["Desks"], ["Chairs"], ["Lamps"]], y=120)]
+    page += [merged_down("50000", 192, 120, 3), table([["Total", "50000"]], y=180)]
+    found = laid(pdf(page))
+    assert [[cell.value for cell in row.cells] for row in found.rows[1:]] == [
+        ["Desks", 50000],
+        ["Chairs"],
+        ["Lamps"],
+        ["Total", 50000],
+    ]
+    assert results.merged(found) == {"50000": (3, 1)}
+    whole = (192 / 595, 120 / 842, 312 / 595, 180 / 842)
+    assert found.rows[1].cells[1].box == pytest.approx(whole, abs=0.002)
+    assert found.rows[1].place.box[1::2] == pytest.approx((120 / 842, 140 / 842), abs=0.002)
+
+
+def test_amounts_that_only_lack_their_rules_are_each_in_their_row():
+    page = [table([["Item", "Grant"]]), table([["Desks"], ["Chairs"]], y=120)]
+    page += [box(192, 120, 120, 40), text("300", 196, 133), text("450", 196, 153)]
+    assert tables(pdf(page)) == [[["Item", "Grant"], ["Desks", "300"], ["Chairs", "450"]]]
+
+
+def test_an_underline_does_not_cut_its_cell_in_two():
+    rows = [["Part", "Note"], ["Seal", "Replace it every year\nin spring"]]
+    data = pdf([table(rows, height=32), rule(197, 147, 295, 147)])
+    assert tables(data) == [[["Part", "Note"], ["Seal", "Replace it every year in spring"]]]
+
+
+def test_the_ruling_shows_a_second_header_row_even_of_figures():
+    page = [merged_down("Pump", 72, 100, 2), table([["Load", None], ["10", "20"]], 192)]
+    found = laid(pdf([*page, table([["P1", "3.5", "4.1"]], y=140)]))
+    assert [column.label for column in found.columns] == ["Pump", "Load / 10", "Load / 20"]
+
+
+@pytest.mark.parametrize("leftover", [0, 6])
+def test_a_merged_cell_that_a_page_cuts_is_one_cell_under_one_header(leftover):
+    def part(y, label, names, leftover=0):
+        head = [merged_down("Store", 72, y, 2), table([["Stock", None], ["Part", "Count"]], 192, y)]
+        cut = box(72, y + 40, 120, 40 + leftover) + (text(label, 76, y + 60) if label else "")
+        body = table([[name, "4"] for name in names], 192, y + 40 + leftover)
+        return [*head, cut, body, rule(432, y, 432, y + 80)]
+
+    pages = part(680, "North", ["Seal", "Valve"]), part(160, "", ["Hose", "Belt"], leftover)
+    found = laid(pdf(*pages))
+    assert found.header_rows == 2
+    assert results.merged(found) == {"Store": (2, 1), "Stock": (1, 2), "North": (4, 1)}
+    assert [row.place.page for row in found.rows] == [1, 1, 1, 1, 2, 2]
+
+
+def test_a_blank_at_the_top_of_a_page_is_not_merged_with_the_cell_above():
+    data = pdf([table(PARTS, y=690)], [table([["Hose", "", "South"], ["Gauge", "9", "North"]])])
+    assert results.merged(laid(data)) == {}
+
+
+def test_a_table_goes_on_over_a_page_where_a_column_is_empty():
+    more = [["Hose", "3", ""], ["Gauge", "9", ""]]
+    assert tables(pdf([table(PARTS, y=690)], [table(more)])) == [PARTS + more]
+
+
+def test_a_header_centred_over_unruled_columns_spans_them():
+    page = [text("2024", 237, 100), text("2023", 397, 100), text("Part", y=114)]
+    for y, row in ((114, ["Sold", "Kept"] * 2), (128, ["1,200"] * 4), (142, ["3,400"] * 4)):
+        page += [text(cell, 196 + 80 * n, y) for n, cell in enumerate(row)]
+    found = laid(pdf([*page, text("Seal", y=128), text("Belt", y=142)]))
+    assert results.merged(found) == {"2024": (1, 2), "2023": (1, 2), "Part": (2, 1)}
+    assert [column.label for column in found.columns][2:4] == ["2024 / Kept", "2023 / Sold"]
+
+
+def test_an_unruled_table_that_opens_with_amounts_has_no_header():
+    page = [amounts(100, "Sales", "9,100", "8,400"), amounts(113, "Costs", "7,000", "6,900")]
+    found = laid(pdf(page))
+    assert (found.header_rows, found.row_count) == (0, 2)

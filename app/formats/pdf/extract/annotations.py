@@ -1,4 +1,4 @@
-"""Read what was typed onto a page after it was made: form fields, text boxes and comments."""
+"""Read what was added to a page after it was made: fields, text boxes, comments, strikes."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -26,12 +26,33 @@ def read_annotations(page: pdfium.PdfPage, frame: Frame) -> tuple[list[Run], int
                 kind not in _NO_COMMENT and bool(_string(annotation, "Contents"))
             )
         elif text := _shown_text(page, annotation, kind):
-            box = raw.FS_RECTF()
-            raw.FPDFAnnot_GetRect(annotation, box)
-            rect = transform(frame.matrix, box.left, box.bottom, box.right, box.top)
+            rect = _bounds(annotation, frame)
             top = min(rect.y - 5, rect.top + 6)
             runs.append(Run(text, Rect(rect.left, top, rect.right, top + 10), _TYPED, _LAST, True))
     return runs, comments
+
+
+def struck_areas(page: pdfium.PdfPage, frame: Frame) -> list[Rect]:
+    """Return the areas that StrikeOut annotations cover, one for each line of text."""
+    areas = []
+    for annotation in _annotations(page):
+        if raw.FPDFAnnot_GetSubtype(annotation) == raw.FPDF_ANNOT_STRIKEOUT:
+            areas += list(_quadrilaterals(annotation, frame)) or [_bounds(annotation, frame)]
+    return areas
+
+
+def _quadrilaterals(annotation: Any, frame: Frame) -> Iterator[Rect]:
+    quad = raw.FS_QUADPOINTSF()
+    for index in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
+        raw.FPDFAnnot_GetAttachmentPoints(annotation, index, quad)
+        xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
+        yield transform(frame.matrix, min(xs), min(ys), max(xs), max(ys))
+
+
+def _bounds(annotation: Any, frame: Frame) -> Rect:
+    box = raw.FS_RECTF()
+    raw.FPDFAnnot_GetRect(annotation, box)
+    return transform(frame.matrix, box.left, box.bottom, box.right, box.top)
 
 
 def _annotations(page: pdfium.PdfPage) -> Iterator[Any]:

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 
 import pypdfium2 as pdfium
 
 from app.formats.pdf.extract import native
-from app.formats.pdf.extract.annotations import read_annotations
+from app.formats.pdf.extract.annotations import read_annotations, struck_areas
 from app.formats.pdf.extract.glyphs import fetch_glyphs, gather_runs
 from app.formats.pdf.extract.graphics import find_graphics
 from app.formats.pdf.geometry import Frame, Rect
 from app.formats.pdf.page import Page, Run
+
+_WORD_SPACE = 0.3  # of the type size
+_OVERPRINT_SHIFT = 0.15  # of the type size: the furthest that a second printing is moved
 
 
 def extract_page(document: pdfium.PdfDocument, number: int) -> Page:
@@ -21,8 +25,9 @@ def extract_page(document: pdfium.PdfDocument, number: int) -> Page:
         if not (frame.width > 0 and frame.height > 0):
             raise pdfium.PdfiumError("The crop box is empty.")
         graphics = find_graphics(native.address(page.raw), frame)
-        walls = sorted({round(rule.x) for rule in graphics.rules if rule.height > rule.width})
-        drawn = _without_overprints(gather_runs(glyphs, frame, walls))
+        inked, strikes = gather_runs(glyphs, frame, graphics.rules, struck_areas(page, frame))
+        graphics = replace(graphics, rules=tuple(r for r in graphics.rules if r not in strikes))
+        drawn = _without_overprints(inked)
         typed, comments = read_annotations(page, frame)
     whole = Rect(0, 0, frame.width, frame.height)
     runs = [run for run in drawn if whole.near(run.rect, 0)]
@@ -40,7 +45,7 @@ def _close_word_gaps(runs: Sequence[Run]) -> Iterator[Run]:
     for run, following in zip(runs, [*runs[1:], *runs[-1:]], strict=True):
         gap = following.rect.left - run.rect.right
         if 0 < gap < 2 * run.style.size and abs(following.rect.y - run.rect.y) < 3:
-            right = max(run.rect.right, following.rect.left - 0.3 * run.style.size)
+            right = max(run.rect.right, following.rect.left - _WORD_SPACE * run.style.size)
             run = run._replace(rect=run.rect._replace(right=right))
         yield run
 
@@ -50,7 +55,7 @@ def _without_overprints(runs: Iterable[Run]) -> list[Run]:
     kept: list[Run] = []
     seen: dict[tuple[str, int], list[int]] = {}
     for run in runs:
-        row, reach = int(run.rect.top) // 4, 0.15 * run.style.size
+        row, reach = int(run.rect.top) // 4, _OVERPRINT_SHIFT * run.style.size
         twins = (
             n
             for near in (row - 1, row, row + 1)

@@ -145,8 +145,8 @@ def _lines_up(cells: list[Line], model: list[Line]) -> bool:
 
 def _starts_afresh(row: list[Line], above: list[list[Line]]) -> bool:
     """A second table announces itself with a row of headers after rows of amounts."""
-    amounts_above = any(is_data(cell.text) for cell in above[-1][1:])
-    return amounts_above and all(cell.style.bold and not is_data(cell.text) for cell in row)
+    amounts_above = any(is_data(cell.spans) for cell in above[-1][1:])
+    return amounts_above and all(cell.style.bold and not is_data(cell.spans) for cell in row)
 
 
 def _spans(line: Line, model: list[Line]) -> bool:
@@ -170,7 +170,7 @@ def _columns(cells: list[list[Line]]) -> list[Rect]:
     """The strips that the cells occupy. Amounts come first, since headers span and stray."""
     full = [row for row in cells if len(row) > 1]
     models = sorted(full, key=len)[-6:]
-    data = [row for row in full if any(is_data(cell.text) for cell in row[1:])]
+    data = [row for row in full if any(is_data(cell.spans) for cell in row[1:])]
     firm = _strips(data, models) if len(data) > 1 else []
     others = [[c for c in row if all(c.rect.across(strip) <= 0 for strip in firm)] for row in full]
     return _without_slivers(sorted(firm + _strips(others, models)), full)

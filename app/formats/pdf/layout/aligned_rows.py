@@ -3,15 +3,20 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from app.formats.pdf.elements import Row, Table
+from app.document.blocks import Cell, Row
+from app.formats.pdf.elements import Table
 from app.formats.pdf.geometry import Rect, enclose
 from app.formats.pdf.layout.aligned import Aligned
-from app.formats.pdf.layout.cells import is_amount, is_data
-from app.formats.pdf.lines import Line
+from app.formats.pdf.layout.aligned_headers import Header, header_rows
+from app.formats.pdf.layout.cells import columns_with_text, is_amount, is_data
+from app.formats.pdf.lines import Line, running_text
 from app.formats.pdf.mending import Mender
 from app.formats.pdf.page import Page
 
 _MAX_HEADER = 6  # printed lines
+_FULL_RULE = 0.9  # of the table's width
+# The widest gaps between the lines of one row, as fractions of the type size.
+_RULED_HEADER_GAP, _HEADER_GAP, _ROW_GAP = 0.3, 0.5, 0.7
 
 _Cells = list[list[Line]]  # the pieces of text in each column of a row
 
@@ -22,17 +27,42 @@ def build_table(found: Aligned, page: Page, mender: Mender) -> Table:
     rules = [r for r in page.graphics.rules if r.width > r.height and r.near(bounds, 6)]
     printed = [_into_columns(line, columns) for line in found.cells]
     depth = max(_header_depth(printed), _ruled_off(printed, bounds, rules))
-    rows = [_header(found.cells[:depth], columns, rules)] if depth else []
+    body: list[_Cells] = []
     for line in printed[depth:]:
-        if len(rows) > bool(depth) and _continues(rows[-1], line, columns, rules):
-            rows[-1] = [above + below for above, below in zip(rows[-1], line, strict=True)]
+        if body and _continues(body[-1], line, columns, rules):
+            body[-1] = [above + below for above, below in zip(body[-1], line, strict=True)]
         else:
-            rows.append(line)
-    built = (
-        Row([mender.join([piece.text for piece in cell]) for cell in row], page.place(_bounds(row)))
-        for row in rows
-    )
-    return Table(page, bounds, tuple(built))
+            body.append(line)
+    head = header_rows(printed[:depth], columns, rules)
+    rows = [_header_row(headers, page, mender) for headers in head]
+    rows += [_row(cells, page, mender) for cells in body]
+    # Amounts in the first row make it a record, unless its type sets it apart.
+    count = len(head) or int(_is_bold(body[0]) and not all(map(_is_bold, body)))
+    return Table(page, bounds, tuple(rows), count, columns_with_text(rows))
+
+
+def _header_row(headers: list[Header], page: Page, mender: Mender) -> Row:
+    cells = [
+        _cell(header.lines, header.columns.start, page, mender)._replace(
+            row_span=header.row_span, column_span=len(header.columns)
+        )
+        for header in headers
+    ]
+    return Row(cells, page.place(_bounds([header.lines for header in headers])))
+
+
+def _row(cells: _Cells, page: Page, mender: Mender) -> Row:
+    made = [_cell(lines, column, page, mender) for column, lines in enumerate(cells)]
+    return Row(made, page.place(_bounds(cells)))
+
+
+def _cell(lines: list[Line], column: int, page: Page, mender: Mender) -> Cell:
+    box = page.frame.shown(_bounds([lines])) if lines else None
+    return Cell(running_text(lines, mender), column, box=box)
+
+
+def _is_bold(row: _Cells) -> bool:
+    return all(piece.style.bold for cell in row for piece in cell)
 
 
 def _bounds(row: _Cells) -> Rect:
@@ -49,10 +79,10 @@ def _into_columns(line: list[Line], columns: list[Rect]) -> _Cells:
 
 def _header_depth(printed: list[_Cells]) -> int:
     """Headers stack up over the amounts, and end on the first line that has a label."""
-    has_amounts = any(is_data(x.text) for line in printed for cell in line[1:] for x in cell)
+    has_amounts = any(is_data(x.spans) for line in printed for cell in line[1:] for x in cell)
     for n, line in enumerate(printed[:_MAX_HEADER]):
         values = [piece for cell in line[1:] for piece in cell]
-        if any(is_data(piece.text) for piece in values) or (line[0] and not values):
+        if any(is_data(piece.spans) for piece in values) or (line[0] and not values):
             return n
         if line[0] and n > 2 and not has_amounts:
             break  # with no amounts under them, these are the wrapped lines of a row
@@ -65,55 +95,25 @@ def _header_depth(printed: list[_Cells]) -> int:
 
 def _ruled_off(printed: list[_Cells], bounds: Rect, rules: Sequence[Rect]) -> int:
     """The close lines of words above the first rule across the table are its wrapped header."""
-    across = [rule.y for rule in rules if rule.across(bounds) > 0.9 * bounds.width]
+    across = [rule.y for rule in rules if rule.across(bounds) > _FULL_RULE * bounds.width]
     for n, (line, below) in enumerate(pairwise(printed[:4]), 1):
         pieces = [piece for cell in line for piece in cell]
-        if not any(line[1:]) or any(is_data(piece.text) for piece in pieces):
+        if not any(line[1:]) or any(is_data(piece.spans) for piece in pieces):
             break
         upper, lower = _bounds(line), _bounds(below)
         if any(upper.y < y < lower.y for y in across):
             return n if len(printed) >= 3 * n else 0
-        if -upper.down(lower) > 0.3 * pieces[0].size:
+        if -upper.down(lower) > _RULED_HEADER_GAP * pieces[0].size:
             break
     return 0
 
 
 def _header_wraps(line: _Cells, below: _Cells) -> bool:
     pieces = [piece for cell in below for piece in cell]
-    close = -_bounds(line).down(_bounds(below)) < 0.5 * pieces[0].size
-    if not close or not any(below[1:]) or any(is_data(piece.text) for piece in pieces):
+    close = -_bounds(line).down(_bounds(below)) < _HEADER_GAP * pieces[0].size
+    if not close or not any(below[1:]) or any(is_data(piece.spans) for piece in pieces):
         return False
     return not below[0] or all(piece.style.bold for piece in pieces)
-
-
-def _header(lines: list[list[Line]], columns: list[Rect], rules: Sequence[Rect]) -> _Cells:
-    """One row, in which a header over several columns goes in front of each one's own."""
-    header: _Cells = [[] for _ in columns]
-    for line in lines:
-        for n, pieces in enumerate(_into_columns(line, columns)):
-            for piece in pieces:
-                spanned = (
-                    _spanned(piece, line, columns, rules) if n and line is not lines[-1] else []
-                )
-                for column in spanned or [n]:
-                    header[column].append(piece)
-    return header
-
-
-def _spanned(
-    piece: Line, line: list[Line], columns: list[Rect], rules: Sequence[Rect]
-) -> list[int]:
-    """The columns under a header, or under the rule that is drawn beneath it."""
-    beneath = sorted(r for r in rules if -2 < r.y - piece.rect.bottom < 0.7 * piece.size)
-    joined: list[Rect] = []
-    for rule in beneath:
-        if joined and rule.left < joined[-1].right + 1.5:
-            joined[-1] = enclose((joined[-1], rule))
-        else:
-            joined.append(rule)
-    own = (r for r in joined if [x for x in line if r.across(x.rect) > 0] == [piece])
-    reach = enclose((piece.rect, *own))
-    return [n for n, column in enumerate(columns) if n and reach.across(column) > 1]
 
 
 def _continues(row: _Cells, line: _Cells, columns: list[Rect], rules: Sequence[Rect]) -> bool:
@@ -123,7 +123,7 @@ def _continues(row: _Cells, line: _Cells, columns: list[Rect], rules: Sequence[R
     clash = any(
         old and new and is_amount(new[0].text) for old, new in zip(row[1:], line[1:], strict=True)
     )
-    if clash or below.top - above.bottom > 0.7 * first.size:
+    if clash or below.top - above.bottom > _ROW_GAP * first.size:
         return False
     if any(above.bottom - 3 < r.y < below.top + 3 and r.across(first.rect) > 0 for r in rules):
         return False

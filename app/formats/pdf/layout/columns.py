@@ -133,7 +133,7 @@ def _heads_amounts(band: list[Part], parts: Sequence[Part]) -> bool:
         return False
     bounds, size = enclose(line.rect for line in lines), lines[0].size
     below = (p for p in parts if isinstance(p, Line) and 0 < p.rect.y - bounds.bottom < 4 * size)
-    return bounds.height < _HEADER_DEPTH * size and sum(is_data(p.text) for p in below) >= 2
+    return bounds.height < _HEADER_DEPTH * size and sum(is_data(p.spans) for p in below) >= 2
 
 
 def _reads_as_columns(split: _Split) -> bool:

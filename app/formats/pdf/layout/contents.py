@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from app.document.spans import Span, characters, joined, sliced, spans_of
 from app.formats.pdf.elements import Element, Text
 from app.formats.pdf.lines import Line
 from app.formats.pdf.markers import is_caption, label_of
@@ -13,15 +14,21 @@ _PAGE = r"(\d{1,4}|[ivxIVX]{1,6})"
 _AFTER_LEADER = re.compile(rf"(?:[.·…⋯_．-]\s?){{2}}\s*[(（]?{_PAGE}[\s)）-]*$|…\s*{_PAGE}$")
 _LEADER_CHARACTERS = " .·…⋯_．-(（"
 _MIN_ENTRIES = 3
+_RISING = 0.8  # the least share of page numbers that are no lower than the one before
+_WRAP_REACH = 0.65  # of its column's width, filled by a title that goes on in the next line
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    title: str
+    spans: tuple[Span, ...]  # of its title
     page: int | None  # as printed; None if roman or absent
     indent: float
     lines: tuple[Text, ...]
     reference: str = ""
+
+    @property
+    def title(self) -> str:
+        return characters(self.spans)
 
 
 def split_reference(line: Line) -> tuple[str, str] | None:
@@ -52,7 +59,7 @@ def contents_range(lines: Sequence[Line], expected: bool) -> range:
     if len(found) < (1 if expected and dotted else _MIN_ENTRIES):
         return range(0)
     span = range(min(found), max(found) + 1)
-    rising = sum(a <= b for a, b in pairwise(numbers)) >= 0.8 * (len(numbers) - 1)
+    rising = sum(a <= b for a, b in pairwise(numbers)) >= _RISING * (len(numbers) - 1)
     if not rising or 3 * len(found) < len(span) or not (expected or 2 * dotted > len(found)):
         return range(0)
     opens = span.start > 0 and label_of(lines[span.start - 1].text)  # "Part I" has no page
@@ -68,15 +75,19 @@ def read_entries(texts: Sequence[Text]) -> Iterator[Entry]:
         if not split and n + 1 < len(texts) and _wraps(text, texts[n + 1]):
             continue
         title, page = split or (text.line.text, "")
-        title = " ".join([*(earlier.line.text for earlier in held[:-1]), title])
+        parts = [
+            *(earlier.line.spans for earlier in held[:-1]),
+            sliced(text.line.spans, 0, len(title)),
+        ]
+        spans = spans_of(joined(parts, " "))
         # From the right, since a page may have no entry of the top level to mark its left.
         indent = held[0].rect.left - held[0].column.right
-        yield Entry(title, int(page) if page.isdecimal() else None, indent, tuple(held), page)
+        yield Entry(spans, int(page) if page.isdecimal() else None, indent, tuple(held), page)
         held = []
 
 
 def _wraps(text: Text, following: Text) -> bool:
-    reaches = text.rect.right > text.column.left + 0.65 * text.column.width
+    reaches = text.rect.right > text.column.left + _WRAP_REACH * text.column.width
     return reaches and not label_of(following.line.text)
 
 

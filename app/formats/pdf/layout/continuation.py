@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from app.formats.pdf.elements import Figure, Passage, Row, Table, Text, Title, Unit
-from app.formats.pdf.layout.cells import is_data
+from app.formats.pdf.elements import Figure, Passage, Table, Text, Title, Unit
+from app.formats.pdf.layout.continued_tables import continues, join_tables
 from app.formats.pdf.layout.passages import is_full, opens_note, same_type
 from app.formats.pdf.markers import is_caption, is_item, label_of
 from app.formats.pdf.mending import Mender, ends_sentence
@@ -14,6 +14,9 @@ _CONTINUED = re.compile(
     r"(?i)\bcontinued\b|\bcont['’]?d\b|续上?[页表]|[页表]继续|[(（]续[)）]|接[上下]页"
 )
 _LOOK_BACK = 12  # footnotes, figures and tables that may stand between the halves
+_LARGER, _SMALLER = 1.07, 0.93  # ratios of type sizes that are told apart
+_RAGGED = 0.12  # of a column's width, which a full line may leave empty
+_INDENT, _FLUSH = 0.7, 0.3  # of the type size: the least indent, and the most that is none
 
 
 def join_continued(units: Iterable[Unit], mender: Mender, body_size: float) -> list[Unit]:
@@ -29,7 +32,7 @@ def join_continued(units: Iterable[Unit], mender: Mender, body_size: float) -> l
             assert isinstance(begun, Table)
             # Each "continued on the next page" says the same, so one of a kind is enough.
             notes = {note.text: note for note in joined[n + 1 :] if isinstance(note, Passage)}
-            joined[n:] = [replace(unit, rows=_joined_rows(begun, unit)), *notes.values()]
+            joined[n:] = [join_tables(begun, unit), *notes.values()]
         else:
             joined.append(unit)
     return joined
@@ -37,7 +40,7 @@ def join_continued(units: Iterable[Unit], mender: Mender, body_size: float) -> l
 
 def _first_half(before: list[Unit], passage: Passage, body_size: float) -> int | None:
     """Look back, past what floats between the columns, for a passage that this one finishes."""
-    if passage.style.size > 1.07 * body_size and _is_title_like(passage):
+    if passage.style.size > _LARGER * body_size and _is_title_like(passage):
         return None  # beside a heading, all the text since the last would pass for footnotes
     for n in range(len(before) - 1, max(len(before) - _LOOK_BACK, 0) - 1, -1):
         unit = before[n]
@@ -56,7 +59,7 @@ def _is_title_like(passage: Passage) -> bool:
 
 def _floats(unit: Passage, passage: Passage, under_float: bool) -> bool:
     """Whether ``unit`` is a footnote, a caption or a credit, apart from the text around it."""
-    if unit.style.size < 0.93 * passage.style.size or unit.texts[0].line.runs[0].angle:
+    if unit.style.size < _SMALLER * passage.style.size or unit.texts[0].line.runs[0].angle:
         return True
     credit = under_float and len(unit.texts) == 1 and unit.text.endswith(".")
     return is_caption(unit.text) or (credit and passage.text[0].islower())
@@ -85,7 +88,7 @@ def _finishes(first: Passage, second: Passage, *, interrupted: bool) -> bool:
 def _was_cut(last: Text, text: Text) -> bool:
     """A long line that fills its column, or nearly where the right margin is ragged."""
     room = last.column.right - last.rect.right
-    filled = is_full(last, text) or room < 0.12 * last.column.width
+    filled = is_full(last, text) or room < _RAGGED * last.column.width
     return filled and last.rect.width > max(12 * last.line.size, last.column.width / 2)
 
 
@@ -106,9 +109,10 @@ def _indent_says_so(first: Passage, second: Passage) -> bool:
     if len(first.texts) < 2 or len(second.texts) < 2:
         return False
     size = first.style.size
-    opens_indented = first.texts[0].rect.left - first.texts[1].rect.left > 0.7 * size
+    opens_indented = first.texts[0].rect.left - first.texts[1].rect.left > _INDENT * size
     return (
-        opens_indented and abs(second.texts[0].rect.left - second.texts[1].rect.left) < 0.3 * size
+        opens_indented
+        and abs(second.texts[0].rect.left - second.texts[1].rect.left) < _FLUSH * size
     )
 
 
@@ -117,7 +121,7 @@ def _table_begun(before: list[Unit], table: Table) -> int | None:
     for n in range(len(before) - 1, max(len(before) - _LOOK_BACK, 0) - 1, -1):
         unit = before[n]
         if isinstance(unit, Table):
-            return n if _same_table(unit, table) else None
+            return n if continues(unit, table) else None
         if isinstance(unit, Title | Figure):
             return None
         if not (
@@ -125,35 +129,3 @@ def _table_begun(before: list[Unit], table: Table) -> int | None:
         ):
             return None
     return None
-
-
-def _same_table(begun: Table, table: Table) -> bool:
-    first = table.rows[0]
-    if table.page.number != begun.page.number + 1 or len(begun.rows[0].cells) != len(first.cells):
-        return False
-    if _key(begun.rows[0]) == _key(first):
-        return True
-    reached_foot = begun.rect.bottom > 0.7 * begun.page.frame.height
-    as_wide = abs(begun.rect.width - table.rect.width) < 0.15 * table.rect.width
-    own_header = _has_data(begun.rows[-1]) and not _has_data(first) and all(first.cells[1:])
-    return reached_foot and as_wide and not own_header
-
-
-def _has_data(row: Row) -> bool:
-    return any(map(is_data, row.cells[1:]))
-
-
-def _key(row: Row) -> list[str]:
-    return ["".join(cell.split()) for cell in row.cells]
-
-
-def _joined_rows(begun: Table, table: Table) -> tuple[Row, ...]:
-    """The rows of both, without the header that the second page repeats."""
-    repeated = 0
-    for old, new in zip(begun.rows[:3], table.rows, strict=False):
-        # Only a header that spans columns has more rows under it.
-        stacked = not repeated or not all(table.rows[repeated - 1].cells)
-        if _key(old) != _key(new) or not stacked or _has_data(new):
-            break
-        repeated += 1
-    return begun.rows + table.rows[repeated:]

@@ -9,6 +9,7 @@ from app.formats.pdf.elements import Element, Passage, Text, Unit
 from app.formats.pdf.layout.listings import code_lines
 from app.formats.pdf.lines import Line
 from app.formats.pdf.markers import BULLET, is_caption, is_item, is_marker, label_of
+from app.formats.pdf.marks import SCRIPT_SIZE
 from app.formats.pdf.mending import CJK, Mender, ends_sentence, is_cjk
 
 _FIRST_WORD = re.compile(f"[^ {CJK}]{{1,25}}")
@@ -115,7 +116,7 @@ def _is_numbered(text: str) -> bool:
 def opens_note(line: Line) -> bool:
     """A footnote opens with a small raised mark."""
     mark = line.runs[0]
-    return mark.style.size < 0.85 * line.size and _NOTE_MARK.fullmatch(mark.text) is not None
+    return mark.style.size < SCRIPT_SIZE * line.size and _NOTE_MARK.fullmatch(mark.text) is not None
 
 
 def _indent_changes(held: list[Text], text: Text) -> bool:

@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from rapidfuzz import fuzz
 
 from app.document.reading import OutlineSource
+from app.document.spans import Span, sliced
 from app.formats.pdf.elements import Element, Text, Title
 from app.formats.pdf.geometry import enclose
-from app.formats.pdf.lines import make_line
+from app.formats.pdf.lines import Line, make_line, running_text
 from app.formats.pdf.markers import label_of
 from app.formats.pdf.mending import Mender, ends_sentence
 
@@ -145,15 +146,21 @@ def titled(
     if match.runs:
         texts[0], *rest = cut_run_in(texts[0], match.runs)
     style = max(texts, key=lambda text: text.line.size).line.style
-    words = spell_title([text.line.text for text in texts], mender)
-    return Title(words, texts[0].page, enclose(t.rect for t in texts), style, source), rest
+    spans = title_spans([text.line for text in texts], mender)
+    return Title(spans, texts[0].page, enclose(t.rect for t in texts), style, source), rest
 
 
-def spell_title(lines: Sequence[str], mender: Mender) -> str:
-    label = label_of(lines[0])
-    if len(lines) > 1 and label and not label.rest:
-        return f"{lines[0]} {mender.join(lines[1:])}"
-    return mender.join(lines)
+def title_spans(lines: Sequence[Line], mender: Mender) -> tuple[Span, ...]:
+    """Join a title's lines, with a space after a number that has a line to itself."""
+    label = label_of(f"{lines[0].text} Title")
+    if len(lines) > 1 and label and label.rest == "Title":
+        return (*lines[0].spans, Span(" "), *running_text(lines[1:], mender))
+    return running_text(lines, mender)
+
+
+def without_ending(title: Title, punctuation: str) -> Title:
+    """Drop the colon or the stop that parts a run-in title from its paragraph."""
+    return replace(title, spans=sliced(title.spans, 0, len(title.text.rstrip(punctuation))))
 
 
 def splice(

@@ -11,11 +11,12 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from app.document.reading import OutlineSource
+from app.document.spans import Span
 from app.formats.pdf.elements import Element, Title
 from app.formats.pdf.extract.native import read_string
 from app.formats.pdf.geometry import Rect, transform
 from app.formats.pdf.mending import Mender
-from app.formats.pdf.outline.anchoring import Finder, Match, splice, titled
+from app.formats.pdf.outline.anchoring import Finder, Match, splice, titled, without_ending
 from app.formats.pdf.page import Page, Style
 
 # What scanners, mergers and word processors leave behind.
@@ -73,8 +74,8 @@ def place_bookmarks(
         page = pages[number - 1]
         if match := _printed_at(mark, page, finder, taken, cursor):
             title, rest = titled(elements, match, OutlineSource.BOOKMARKS, mender)
-            text = title.text.rstrip(":：.") if match.runs else title.text
-            before[match.start] += [replace(title, text=text, level=mark.level), *rest]
+            title = without_ending(title, ":：.") if match.runs else title
+            before[match.start] += [replace(title, level=mark.level), *rest]
             taken.update(range(match.start, match.end))
             printed, cursor = printed + 1, match.end
         else:
@@ -153,4 +154,4 @@ def _unprinted(mark: Bookmark, page: Page) -> Title:
     target = _target(mark, page)
     top = min(max(target.top, 0), page.frame.height - 12) if target else 0
     rect = Rect(0, top, page.frame.width, top + 12)
-    return Title(mark.title, page, rect, Style("", 0), OutlineSource.BOOKMARKS, mark.level)
+    return Title((Span(mark.title),), page, rect, Style("", 0), OutlineSource.BOOKMARKS, mark.level)

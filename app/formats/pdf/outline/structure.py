@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from app.document.numbering import CLAUSE
 from app.document.reading import OutlineSource
+from app.document.spans import Span
+from app.document.writer import as_shown
 from app.formats.pdf.elements import Element, Passage, Title, Unit
 from app.formats.pdf.geometry import enclose
 from app.formats.pdf.layout.continuation import join_continued
@@ -12,6 +14,7 @@ from app.formats.pdf.layout.passages import gather_passages
 from app.formats.pdf.markers import label_of
 from app.formats.pdf.mending import Mender
 from app.formats.pdf.outline import front_matter
+from app.formats.pdf.outline.anchoring import title_spans, without_ending
 from app.formats.pdf.outline.bookmarks import Bookmark, place_bookmarks
 from app.formats.pdf.outline.candidates import cut_run_in_titles, find_candidates
 from app.formats.pdf.outline.levels import assign_levels, is_named
@@ -21,6 +24,8 @@ from app.formats.pdf.outline.numbered import numbered
 from app.formats.pdf.outline.slides import slide_titles
 from app.formats.pdf.outline.unnumbered import unnumbered
 from app.formats.pdf.page import Page, is_deck
+
+_TITLE_SIZE = 0.7  # the smallest type of a title, as a fraction of that of the number above it
 
 
 def structure(
@@ -41,16 +46,16 @@ def structure(
     title = front_matter.find_title(units, body)
     named = units[title] if title is not None else None
     if not marked and deck and (titles := slide_titles(units)):
-        units = _mark_slides(units, titles)
+        units = _mark_slides(units, titles, mender)
     elif not marked:
-        units = assign_levels(_mark_headings(units, body, title), body)
-    return units, named.text if isinstance(named, Passage | Title) else None
+        units = assign_levels(_mark_headings(units, body, title, mender), body)
+    return units, as_shown(_spans(named, mender)) if isinstance(named, Passage | Title) else None
 
 
-def _mark_slides(units: Sequence[Unit], titles: set[int]) -> list[Unit]:
+def _mark_slides(units: Sequence[Unit], titles: set[int], mender: Mender) -> list[Unit]:
     """Each slide is a section of the top level, as it is when the deck itself is read."""
     marked = (
-        _as_title(unit, OutlineSource.FORMATTING)
+        _as_title(unit, OutlineSource.FORMATTING, mender)
         if n in titles and isinstance(unit, Passage)
         else unit
         for n, unit in enumerate(units)
@@ -58,7 +63,9 @@ def _mark_slides(units: Sequence[Unit], titles: set[int]) -> list[Unit]:
     return [replace(unit, level=1) if isinstance(unit, Title) else unit for unit in marked]
 
 
-def _mark_headings(units: Sequence[Unit], body: Body, title: int | None) -> list[Unit]:
+def _mark_headings(
+    units: Sequence[Unit], body: Body, title: int | None, mender: Mender
+) -> list[Unit]:
     candidates = list(find_candidates(units, body))
     excluded = front_matter.not_headings(candidates, units, body, title)
     candidates = [c for c in candidates if c not in excluded]
@@ -70,14 +77,20 @@ def _mark_headings(units: Sequence[Unit], body: Body, title: int | None) -> list
     if not sources and title is not None:
         sources[title] = OutlineSource.FORMATTING  # the only heading there is
     return [
-        _as_title(unit, sources[n]) if n in sources and isinstance(unit, Passage) else unit
+        _as_title(unit, sources[n], mender) if n in sources and isinstance(unit, Passage) else unit
         for n, unit in enumerate(units)
     ]
 
 
-def _as_title(passage: Passage, source: OutlineSource) -> Title:
-    text = passage.text.rstrip(":.") if passage.texts[0].run_in else passage.text
-    return Title(text, passage.page, passage.rect, passage.style, source)
+def _as_title(passage: Passage, source: OutlineSource, mender: Mender) -> Title:
+    title = Title(_spans(passage, mender), passage.page, passage.rect, passage.style, source)
+    return without_ending(title, ":.") if passage.texts[0].run_in else title
+
+
+def _spans(unit: Passage | Title, mender: Mender) -> tuple[Span, ...]:
+    if isinstance(unit, Title):
+        return unit.spans
+    return title_spans([text.line for text in unit.texts], mender)
 
 
 def _join_stacked_titles(units: Sequence[Unit], body: Body) -> list[Unit]:
@@ -97,10 +110,10 @@ def _join_stacked_titles(units: Sequence[Unit], body: Body) -> list[Unit]:
 
 
 def _with_number(number: Passage, title: Passage | Title) -> Unit:
-    text = f"{number.text} {title.text}"
     if isinstance(title, Passage):
-        return Passage(number.texts + title.texts, text)
-    return replace(title, text=text, rect=enclose((number.rect, title.rect)))
+        return Passage(number.texts + title.texts, f"{number.text} {title.text}")
+    spans = (Span(f"{number.text} "), *title.spans)
+    return replace(title, spans=spans, rect=enclose((number.rect, title.rect)))
 
 
 def _stacked(first: Passage, second: Passage | Title, body: Body) -> bool:
@@ -114,4 +127,4 @@ def _stacked(first: Passage, second: Passage | Title, body: Body) -> bool:
         return look.larger and first.style.size >= second.style.size
     # A part or a clause is often bare, with a heading of its own next.
     emphatic = look.larger or (look.bold and label.style not in ("part", CLAUSE))
-    return emphatic and second.style.size >= 0.7 * first.style.size
+    return emphatic and second.style.size >= _TITLE_SIZE * first.style.size

@@ -1,0 +1,126 @@
+"""Turn the cells of a ruled table into rows, in which a merged cell appears once."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from app.document.blocks import Cell, Row
+from app.document.spans import Span
+from app.document.tables.headers import MAX_HEADER_ROWS
+from app.formats.pdf.geometry import Rect, enclose
+from app.formats.pdf.layout.cells import is_amount
+from app.formats.pdf.lines import Line, mended, rows
+from app.formats.pdf.mending import Mender, is_cjk
+from app.formats.pdf.page import Page
+
+_SHORT_BY = 3  # times the type size: a line that leaves this much room did not wrap
+
+
+class Ruled(NamedTuple):
+    """A cell as it is drawn, with the rows and columns of the mesh that it covers."""
+
+    rows: range
+    columns: range
+    rect: Rect
+    lines: list[Line]
+
+
+def grid_rows(cells: Sequence[Ruled], page: Page, bounds: Rect, mender: Mender) -> Iterator[Row]:
+    """Yield the rows that have text of their own."""
+    starting: dict[int, list[Ruled]] = defaultdict(list)
+    tops = {cell.rows.start: cell.rect.top for cell in cells if cell.lines}
+    for cell in cells:
+        for part in _unmerged(cell, tops):
+            # An empty cell may start in an empty row, such as the rest of one that a page cut.
+            first = part.rows.start if part.lines else next((n for n in part.rows if n in tops), -1)
+            starting[first].append(part)
+    printed = [
+        (number, row)
+        for number, ruled in sorted(starting.items())
+        if any(cell.lines for cell in ruled)
+        for row in _unruled_rows(sorted(ruled, key=lambda cell: cell.columns.start))
+    ]
+    numbers = [number for number, _ in printed]
+    for n, (number, row) in enumerate(printed):
+        made = [
+            Cell(
+                _cell_text(cell.lines, mender),
+                cell.columns.start,
+                bisect_left(numbers, cell.rows.stop) - n if cell.rows.stop > number else 1,
+                len(cell.columns),
+                box=page.frame.shown(cell.rect),
+            )
+            for cell in row
+        ]
+        lowest = min((cell.rect for cell in row), key=lambda rect: rect.bottom)
+        yield Row(made, page.place(bounds._replace(top=lowest.top, bottom=lowest.bottom)))
+
+
+def count_header_rows(rows: Sequence[Row]) -> int:
+    """Count the rows down to the end of a header whose cells are merged down or split beneath.
+
+    The ruling shows such a header even where it holds figures, or heads a form with no entries.
+    """
+    first = next((n for n, row in enumerate(rows) if len(row.cells) > 1), 0)
+    cells = [cell for cell in rows[first].cells if cell.text]
+    depth = max(cell.row_span for cell in cells)
+    below = [cell.column for row in rows[first + 1 : first + depth] for cell in row.cells]
+    split = [
+        len({column for column in below if 0 <= column - cell.column < cell.column_span}) > 1
+        for cell in cells
+        if cell.row_span < depth
+    ]
+    return first + depth if split and all(split) and depth <= MAX_HEADER_ROWS else 1
+
+
+def _unmerged(cell: Ruled, tops: dict[int, float]) -> list[Ruled]:
+    """Part a stack of amounts, each beside a row of its own, which only lack their rules."""
+    if len(cell.rows) < 2 or not _is_stack(cell):
+        return [cell]
+    beside = [number for number in cell.rows if number in tops]
+    numbers = [max(n for n in beside if n == beside[0] or tops[n] < x.rect.y) for x in cell.lines]
+    if len(set(numbers)) < len(numbers):
+        return [cell]
+    return [
+        _part(cell, [line], line.rect)._replace(rows=range(number, number + 1))
+        for number, line in zip(numbers, cell.lines, strict=True)
+    ]
+
+
+def _unruled_rows(cells: list[Ruled]) -> Iterator[list[Ruled]]:
+    """Yield a row for each amount in a stack: statements rule their columns but not their rows."""
+    end = min(cell.rows.stop for cell in cells if cell.lines)
+    own = [cell for cell in cells if cell.rows.stop <= end]
+    stacks = [cell for cell in own if cell is not cells[0] and _is_stack(cell)]
+    if not stacks or sum(len(cell.lines) >= len(stacks[0].lines) for cell in own) < 2:
+        yield cells
+        return
+    merged = [cell for cell in cells if cell.rows.stop > end]
+    for row in rows(line for cell in own for line in cell.lines):
+        band = enclose(line.rect for line in row)
+        parts = [_part(cell, [line for line in cell.lines if line in row], band) for cell in own]
+        yield sorted(merged + parts, key=lambda cell: cell.columns.start)
+        merged = []
+
+
+def _is_stack(cell: Ruled) -> bool:
+    return len(cell.lines) > 1 and all(is_amount(line.text) for line in cell.lines)
+
+
+def _part(cell: Ruled, lines: list[Line], band: Rect) -> Ruled:
+    """Cut some lines out of a cell. They cover no whole row of the mesh."""
+    return Ruled(
+        range(0), cell.columns, cell.rect._replace(top=band.top, bottom=band.bottom), lines
+    )
+
+
+def _cell_text(lines: list[Line], mender: Mender) -> tuple[Span, ...]:
+    """Join a cell's lines, with a space after a Chinese one that its author ended early."""
+    widest = max((line.rect.width for line in lines), default=0)
+    spans: list[Span] = []
+    for line, own in zip(lines, mended(lines, mender), strict=True):
+        spans += own
+        if line.rect.width < widest - _SHORT_BY * line.size and is_cjk(line.text[-1]):
+            spans.append(Span(" "))
+    return tuple(spans)
