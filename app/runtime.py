@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import asdict, dataclass
 
 from app.answer.answerer import Answerer
-from app.answer.grounding import Grounder
+from app.answer.matching import Matcher
 from app.config import Settings, reveal
 from app.document.terms import Dictionary, Tokenizer
 from app.errors import DatabaseAway, SetupError, UnreadableFile
@@ -69,7 +69,7 @@ async def open_runtime(settings: Settings, *, worker: bool) -> AsyncIterator[Run
         for part in (ledger, chat, models, queue, sandbox):
             stack.push_async_callback(part.close)
         searcher = Searcher(database, models, Navigator(database, models, chat), tokenizer)
-        answerer = Answerer(settings, database, searcher, chat, Grounder(tokenizer, models))
+        answerer = Answerer(settings, database, searcher, chat, Matcher(tokenizer, models))
         library = Library(settings, database, queue, tokenizer)
         runtime = Runtime(
             settings, database, chat, models, sandbox, tokenizer, queue, library, searcher, answerer

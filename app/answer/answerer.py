@@ -11,7 +11,7 @@ from app.answer import conversation
 from app.answer.checking import check_draft
 from app.answer.drafting import Draft
 from app.answer.evidence import Evidence, Gatherer
-from app.answer.grounding import Grounder
+from app.answer.matching import Matcher
 from app.answer.reply import Answer, Event, Question, Sources
 from app.answer.writing import Writer
 from app.config import Settings
@@ -33,12 +33,12 @@ class Answerer:
         database: Database,
         searcher: Searcher,
         chat: Chat,
-        grounder: Grounder,
+        matcher: Matcher,
     ) -> None:
         self._database = database
-        self._grounder = grounder
+        self._matcher = matcher
         self._gatherer = Gatherer(settings, database, searcher, chat)
-        self._writer = Writer(chat, grounder)
+        self._writer = Writer(chat, matcher)
 
     async def answer(self, question: Question, meter: Meter) -> tuple[Sources, Answer]:
         """Return the first event and the last, without streaming from the chat model."""
@@ -74,5 +74,5 @@ class Answerer:
     async def _check_and_store(
         self, question: Question, evidence: Evidence, draft: Draft, conversation_id: UUID | None
     ) -> Answer:
-        answer = await check_draft(self._database, self._grounder, draft, evidence.found.hits)
+        answer = await check_draft(self._database, self._matcher, draft, evidence.sources)
         return await conversation.store_turn(self._database, conversation_id, question, answer)

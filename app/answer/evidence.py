@@ -7,6 +7,7 @@ from app.answer.context import within_budget
 from app.answer.intent import Intent, ask_intent, guess_intent
 from app.answer.overview import find_section, sample_section
 from app.answer.reply import Question
+from app.answer.sources import Source, load_sources
 from app.config import Settings
 from app.errors import ModelFailed, Notice
 from app.inference.chat import Chat
@@ -28,6 +29,7 @@ class Evidence:
 
     question: str  # made to stand alone
     found: SearchResult
+    sources: Sequence[Source] = ()  # one for each hit
     is_overview: bool = False
     latest: str | None = None  # a follow-up's own words
 
@@ -63,7 +65,8 @@ class Gatherer:
             found = replace(found, hits=tuple(hits))
         meter.limit, meter.seconds_reserved = limit, 0
         found = replace(found, notices=(*notices, *found.notices))
-        return Evidence(intent.question, found, is_overview, intent.latest)
+        sources = await load_sources(self.database, found.hits)
+        return Evidence(intent.question, found, sources, is_overview, intent.latest)
 
     async def _overview(self, intent: Intent, scope: Scope, meter: Meter) -> SearchResult | None:
         """Sample the section asked for, from end to end. The search only picks the document."""

@@ -1,60 +1,63 @@
-"""Choose the part of a passage to quote as an answer. Pure."""
+"""Choose the part of a source to quote as an answer, by its structure. Pure."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
-from app.answer.grounding import Statement
+from app.answer.matching import Match
+from app.answer.sources import Source
+from app.document.blocks import Kind
+from app.document.canonical import LaidBlock
 from app.document.numbering import CLAUSE, parse_label
 from app.document.references import clause_reference
 from app.document.sentences import Range, trimmed
+from app.document.statements import Statement
 
-QUOTE_LENGTH = 320  # characters of running text; a clause or a list of steps is quoted whole
+QUOTE_LENGTH = 320  # characters of running text
+UNIT_LENGTH = 3 * QUOTE_LENGTH  # a clause, a list of steps or a listing is quoted whole up to this
 RIVAL_ROW = 0.6  # of the best row's match, for an earlier row to be quoted too
 LEADS_UP = 0.5  # of the best sentence's match, for the one before it to be quoted too
 
-_NUMBER = r"[(（]?(?:\d{1,2}|[一二三四五六七八九十]{1,3})[.)）、]|\d{1,2}(?= [A-Z])"
-_LIST_ITEM = rf"[ ]*(?:[-*+•]|{_NUMBER})"
-# Each is one thing to a reader, together with the line that introduces it.
-_LIST = re.compile(
-    rf"(?:^.*[:：]\n+)?(?:^{_LIST_ITEM}.*(?:\n[ ]+.*)*(?:\n+|\Z)){{2,}}", re.MULTILINE
-)
-_LISTING = re.compile(r"(?:^.*\n+)?^```[^\n]*\n(?s:.*?)```$", re.MULTILINE)
-_INTRODUCED = re.compile(r"^.*[:：]\n+(?:.+\n?)+", re.MULTILINE)
-_TABLE_HEAD = re.compile(r"^\|.*\n\|[ :|-]+$", re.MULTILINE)
+_STEP_STYLES = ("1.", "1)", "(1)", "①", "一、", "(一)")
 
 
-def cited_clauses(text: str, references: Sequence[str]) -> list[Range]:
-    """The passage's clauses that the question cites by number."""
-    return [span for number, span in _clauses(text) if clause_reference(number) in references]
+def cited_clauses(source: Source, references: Sequence[str]) -> list[Range]:
+    """Return the source's clauses that the question cites by number."""
+    return [span for number, span in _clauses(source) if clause_reference(number) in references]
 
 
-def table_header(text: str) -> str | None:
-    """The header and rule of the last table in the text."""
-    return next(reversed(_TABLE_HEAD.findall(text)), None)
+def is_listed(source: Source, block: LaidBlock) -> bool:
+    """Tell whether a block is a list, or a paragraph that its author numbered as a step."""
+    if block.kind is not Kind.PARAGRAPH:
+        return block.kind is Kind.LIST
+    label = parse_label(source.text(block.start, min(block.end, block.start + 40)))
+    return label is not None and label.style in _STEP_STYLES
 
 
-def is_list_item(text: str) -> bool:
-    return re.match(rf"{_LIST_ITEM}(?![*\d])", text) is not None
+def introduces(statement: Statement) -> bool:
+    return statement.text.endswith((":", "："))
 
 
-def best_excerpt(text: str, matched: Sequence[Statement], overlap: int) -> Range:
-    """If no statement stands out, the heading is what matched, and the whole passage answers.
+def best_excerpt(source: Source, matches: Sequence[Match]) -> Range:
+    """Return the best statement, with as much around it as it needs to be understood.
 
-    The ``overlap`` with the chunk before often starts in the middle of a sentence.
+    If none stands out, the heading is what matched, and the whole chunk answers. Its overlap with
+    the chunk before is left out, as that often starts in the middle of a sentence.
     """
-    if not any(statement.match for statement in matched):
-        return overlap, len(text)
-    at = max(range(len(matched)), key=lambda n: matched[n].match)
-    if matched[at].text.startswith("|"):
-        return _rows(matched, at)
-    start, end = matched[at].span
-    for first, last in _units(text):
-        if first <= start and end <= last:
-            return first, last
-    return _running_text(text, matched, at, overlap)
+    own_start = source.chunk.char_start + source.chunk.overlap
+    if not any(match.score for match in matches):
+        return own_start, source.chunk.char_end
+    best = max(matches, key=lambda match: match.score)
+    if best.statement.row:
+        return _rows([m for m in matches if m.statement.block is best.statement.block], best)
+    for start, end in _units(source):
+        if start <= best.statement.start and best.statement.end <= end <= start + UNIT_LENGTH:
+            return start, end
+    return _running_text(matches, matches.index(best), own_start)
 
 
-def _clauses(text: str) -> list[tuple[int, Range]]:
+def _clauses(source: Source) -> list[tuple[int, Range]]:
+    text, offset = source.chunk.content, source.chunk.char_start
     opened: list[tuple[int, int]] = []
     for line in re.finditer(r"^.+", text, re.MULTILINE):
         label = parse_label(line[0][:40].replace("**", " "))
@@ -64,48 +67,72 @@ def _clauses(text: str) -> list[tuple[int, Range]]:
         if label.spaced or not opened or label.number[0] == opened[-1][0] + 1:
             opened.append((label.number[0], line.start()))
     ends = [start for _, start in opened[1:]] + [len(text)] * bool(opened)
-    return [(n, trimmed(text, a, b)[0]) for (n, a), b in zip(opened, ends, strict=True)]
+    found = ((n, trimmed(text, a, b)[0]) for (n, a), b in zip(opened, ends, strict=True))
+    return [(number, (offset + start, offset + end)) for number, (start, end) in found]
 
 
-def _units(text: str) -> list[Range]:
-    """The stretches that lose their sense when cut."""
-    found = (m.span() for pattern in (_LIST, _LISTING, _INTRODUCED) for m in pattern.finditer(text))
-    spans = [*(span for _, span in _clauses(text)), *(trimmed(text, *span)[0] for span in found)]
-    return [(start, end) for start, end in spans if end - start <= 3 * QUOTE_LENGTH]
+def _units(source: Source) -> Iterator[Range]:
+    """Yield the stretches that lose their sense when cut: clauses, and lists and listings.
+
+    A list comes with the sentence that introduces it, and a listing with the one before it.
+    """
+    yield from (span for _, span in _clauses(source))
+    low, high = source.whole
+    for key, group in groupby(source.blocks, lambda b: "list" if is_listed(source, b) else b.start):
+        run = list(group)
+        start, end = max(run[0].start, low), min(run[-1].end, high)
+        before = next((s for s in reversed(source.statements) if s.end <= start), None)
+        is_code = run[0].kind is Kind.CODE
+        if before and not before.row and (is_code or introduces(before)):
+            yield max(before.block.start, low), end
+            yield before.start, end
+        if is_code or (key == "list" and (len(run) > 1 or run[0].kind is Kind.LIST)):
+            yield start, end
+    for statement in filter(introduces, source.statements):
+        if statement.end < statement.block.end and not statement.row:
+            yield statement.start, min(statement.block.end, high)
 
 
-def _rows(matched: Sequence[Statement], at: int) -> Range:
-    """The rows that match about as well as the best. Where that is the header, all of its table."""
-    last = at
-    for n, row in enumerate(matched[at + 1 :], start=at + 1):
-        if not row.text.startswith("|") or row.span[1] - matched[at].span[0] > 3 * QUOTE_LENGTH:
+def _rows(rows: Sequence[Match], best: Match) -> Range:
+    """Return the rows that match about as well as the best; for a header, all the table's.
+
+    Rows that share a merged amount are never parted from it.
+    """
+    first = last = at = rows.index(best)
+    for n, row in enumerate(rows[at + 1 :], start=at + 1):
+        if row.statement.end - best.statement.start > UNIT_LENGTH:
             break
-        if _is_header(matched, at) or row.match >= matched[at].match:
+        if best.statement.is_header or row.score >= best.score:
             last = n
-    first = at
-    for n, row in reversed(list(enumerate(matched[:at]))):
-        if not row.text.startswith("|") or matched[last].span[1] - row.span[0] > QUOTE_LENGTH:
+    for n, row in reversed(list(enumerate(rows[:at]))):
+        if rows[last].statement.end - row.statement.start > QUOTE_LENGTH:
             break
-        if row.match >= RIVAL_ROW * matched[at].match and not _is_header(matched, n):
+        if row.score >= RIVAL_ROW * best.score and not row.statement.is_header:
             first = n
-    return matched[first].span[0], matched[last].span[1]
+    while first and _is_tied(rows[first]):
+        first -= 1
+    while last + 1 < len(rows) and _is_tied(rows[last + 1]):
+        last += 1
+    return rows[first].statement.start, rows[last].statement.end
 
 
-def _is_header(matched: Sequence[Statement], at: int) -> bool:
-    """The rule under it is no statement, and so leaves a gap."""
-    return at + 1 < len(matched) and matched[at + 1].span[0] - matched[at].span[1] > 4
+def _is_tied(match: Match) -> bool:
+    return match.statement.row is not None and match.statement.row.tied
 
 
-def _running_text(text: str, matched: Sequence[Statement], at: int, overlap: int) -> Range:
-    """The best sentence and what follows it, since an answer often comes after its cue."""
-    start, end = matched[at].span
-    before = matched[at - 1]
-    is_close = at and end - before.span[0] <= QUOTE_LENGTH and before.text[0] != "|"
-    if is_close and before.span[0] >= overlap and before.match >= LEADS_UP * matched[at].match:
-        start = before.span[0]
-    for following in matched[at + 1 :]:
-        changes_subject = "\n\n" in text[end : following.span[0]] and not following.match
-        if changes_subject or following.text[0] in "|`" or following.span[1] - start > QUOTE_LENGTH:
+def _running_text(matches: Sequence[Match], at: int, own_start: int) -> Range:
+    """Return the best sentence and what follows it, since an answer often comes after its cue."""
+    last, before = matches[at].statement, matches[at - 1].statement
+    start = last.start
+    is_close = at and last.end - before.start <= QUOTE_LENGTH and before.start >= own_start
+    if is_close and not before.row and matches[at - 1].score >= LEADS_UP * matches[at].score:
+        start = before.start
+    for match in matches[at + 1 :]:
+        following = match.statement
+        changes_subject = following.block is not last.block and (
+            not match.score or following.block.kind in (Kind.TABLE, Kind.CODE)
+        )
+        if changes_subject or following.end - start > QUOTE_LENGTH:
             break
-        end = following.span[1]
-    return start, end
+        last = following
+    return start, last.end

@@ -1,22 +1,26 @@
 """Answer without a chat model, with the sources' own best sentences."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, takewhile
 
 from app.answer import excerpts
+from app.answer.citing import cite
 from app.answer.evidence import Evidence
-from app.answer.grounding import Grounder, Statement, cite
 from app.answer.markers import disarm
+from app.answer.matching import Match, Matcher
 from app.answer.quoting import Quote, choose_quotes
 from app.answer.reply import Citation
+from app.answer.sources import Source
+from app.document.blocks import Kind
+from app.document.canonical import LaidBlock, blocks_between
 from app.document.digest import plain
 from app.document.language import is_chinese
 from app.document.sentences import Range
+from app.document.statements import Statement
+from app.document.tables.context import rows_as_table
 from app.document.tree import PATH_SEPARATOR
-from app.search.results import Hit
-from app.store.chunks import StoredChunk
 
 OVERVIEW_SENTENCES = 9  # shared out among the sections, each of which gets from one to six
 OPENING_BONUS = 0.3  # a passage's first sentence tends to say what it is about
@@ -36,67 +40,85 @@ def nothing_selected(question: str) -> str:
     return "No documents are selected. Select documents to search, or set MULU_LLM_MODEL to chat."
 
 
-async def extract(grounder: Grounder, evidence: Evidence) -> tuple[str, list[Citation]]:
-    """Empty if no source is relevant."""
-    sources = dict(enumerate(evidence.found.hits, start=1))
+async def extract(matcher: Matcher, evidence: Evidence) -> tuple[str, list[Citation]]:
+    """Return the answer and its citations, both empty if no source is relevant."""
+    sources = evidence.sources
     if not evidence.is_overview:
-        quotes = await choose_quotes(grounder, evidence.question, sources, evidence.latest)
+        quotes = await choose_quotes(matcher, evidence.question, sources, evidence.latest)
     elif len(sources) == 1:  # a section of one chunk is its own best summary
-        quotes = [Quote(1, sources[1], ((0, len(sources[1].chunk.content)),))]
+        quotes = [Quote(sources[0], (sources[0].whole,))]
     else:
-        return _overview(grounder, sources)
-    said = (_quoted(q.number, q.hit.chunk, span) for q in quotes for span in q.spans)
-    return "\n\n".join(said), [cite(q.number, q.hit.chunk, q.spans) for q in quotes]
+        return _overview(matcher, sources)
+    said = (_quoted(quote.source, span) for quote in quotes for span in quote.spans)
+    return "\n\n".join(said), [cite(quote.source, quote.spans) for quote in quotes]
 
 
-def _overview(grounder: Grounder, sources: Mapping[int, Hit]) -> tuple[str, list[Citation]]:
-    """A line for each subsection, of the sentences that are most like its summary."""
+def _overview(matcher: Matcher, sources: Sequence[Source]) -> tuple[str, list[Citation]]:
+    """Write a line for each subsection, of the sentences that are most like its summary."""
     parts = _part_titles(sources)
-    sections = [dict(run) for _, run in groupby(sources.items(), lambda s: parts[s[0]])]
+    sections = [list(run) for _, run in groupby(sources, lambda source: parts[source.number])]
     count = min(max(OVERVIEW_SENTENCES // len(sections), 1), 6)
     lines, citations = [], []
-    for hits in sections:
+    for section in sections:
         said = []
-        for number, run in groupby(_most_typical(grounder, hits, count), lambda s: s.source):
-            chosen = list(run)
-            citations.append(cite(number, hits[number].chunk, [s.span for s in chosen]))
-            said += [*(disarm(plain(s.text).strip("| ")) for s in chosen), f"[{number}]"]
+        for source, run in groupby(_most_typical(matcher, section, count), lambda m: m.source):
+            chosen = [match.statement for match in run]
+            citations.append(cite(source, [statement.span for statement in chosen]))
+            said += [*map(_as_prose, chosen), f"[{source.number}]"]
         if said:
-            lines.append(f"- {disarm(parts[min(hits)])}: {' '.join(said)}")
+            lines.append(f"- {disarm(parts[section[0].number])}: {' '.join(said)}")
     return "\n".join(lines), citations
 
 
-def _part_titles(sources: Mapping[int, Hit]) -> dict[int, str]:
-    """For each source, its section one level below the one that holds them all."""
-    paths = {number: hit.chunk.node_path.split(PATH_SEPARATOR) for number, hit in sources.items()}
-    below_root = [paths[number] for number, hit in sources.items() if hit.chunk.level]
+def _part_titles(sources: Sequence[Source]) -> dict[int, str]:
+    """Name, for each source's number, its section one level below the one that holds them all."""
+    paths = {source.number: source.chunk.node_path.split(PATH_SEPARATOR) for source in sources}
+    below_root = [paths[source.number] for source in sources if source.chunk.level]
     shared = len([*takewhile(lambda titles: len(set(titles)) == 1, zip(*below_root, strict=False))])
     return {number: path[: shared + 1][-1] for number, path in paths.items()}
 
 
-def _most_typical(grounder: Grounder, hits: Mapping[int, Hit], count: int) -> list[Statement]:
-    """In reading order. A section that is only a table is described by its header."""
-    first = hits[min(hits)]
-    about = f"{first.chunk.node_title} {first.section_summary}"
-    matched = grounder.match_words(about, {number: hit.chunk for number, hit in hits.items()})
-    prose = {s.text: s for s in matched if s.text[0] not in "|`!" and s.text[-1] not in ":："}
+def _most_typical(matcher: Matcher, sources: Sequence[Source], count: int) -> list[Match]:
+    """Choose sentences, in reading order. A section that is only a table gets its header."""
+    about = f"{sources[0].chunk.node_title} {sources[0].hit.section_summary}"
+    matches = matcher.by_words(about, sources)
+    prose = {
+        match.statement.text: match
+        for match in matches
+        if match.statement.block.kind in (Kind.PARAGRAPH, Kind.LIST, Kind.HEADING)
+        and not excerpts.introduces(match.statement)
+    }
     # An item means little without the line that introduces its list.
-    whole = [s for s in prose.values() if not excerpts.is_list_item(s.text)]
-    candidates = whole or list(prose.values()) or matched[:1]
-    candidates[:1] = [replace(s, match=s.match + OPENING_BONUS) for s in candidates[:1]]
-    best = sorted(candidates, key=lambda statement: -statement.match)[:count]
-    return sorted(best, key=lambda statement: (statement.source, statement.span))
+    whole = [m for m in prose.values() if not excerpts.is_listed(m.source, m.statement.block)]
+    candidates = whole or list(prose.values()) or matches[:1]
+    candidates[:1] = [replace(match, score=match.score + OPENING_BONUS) for match in candidates[:1]]
+    best = sorted(candidates, key=lambda match: -match.score)[:count]
+    return sorted(best, key=lambda match: (match.source.number, match.statement.start))
 
 
-def _quoted(number: int, chunk: StoredChunk, span: Range) -> str:
-    text = chunk.content[span[0] : span[1]]
-    if text.startswith("|") and not excerpts.table_header(text):  # rows mean little without one
-        if head := excerpts.table_header(chunk.content[: span[0]].rsplit("\n\n", 1)[-1]):
-            text = f"{head}\n{text}"
-        elif header := chunk.header:
-            text = f"{header}\n|{' --- |' * (header.count(' | ') + 1)}\n{text}"
-    text = _FIGURE.sub(r"\1", text).strip() or text  # its address means nothing in an answer
-    if text.count("```") % 2:  # one end of a long listing
-        text = f"```\n{text}" if text.endswith("```") else f"{text}\n```"
-    separator = "\n\n" if text.endswith(("|", "```")) else " "
-    return f"{disarm(text)}{separator}[{number}]"
+def _as_prose(statement: Statement) -> str:
+    return disarm(plain(statement.text.strip("| ") if statement.row else statement.text))
+
+
+def _quoted(source: Source, span: Range) -> str:
+    """Write a range of a source as Markdown that stands alone, and then its marker."""
+    blocks = [block for block in blocks_between(source.blocks, *span) if block.end > block.start]
+    text = "\n\n".join(_standing_alone(source, blocks, *span)) or source.text(*span)
+    separator = "\n\n" if blocks and blocks[-1].kind in (Kind.TABLE, Kind.CODE) else " "
+    return f"{disarm(text)}{separator}[{source.number}]"
+
+
+def _standing_alone(
+    source: Source, blocks: Sequence[LaidBlock], start: int, end: int
+) -> Iterator[str]:
+    """Yield each block's share of the range: rows under their header, and code within fences."""
+    for block in blocks:
+        text = source.text(max(block.start, start), min(block.end, end))
+        table = block.table
+        if table and start > table.lead_start and (first := table.row_at(start)):
+            said = source.text(start, block.start)
+            yield rows_as_table(table, first, text, said)
+        elif block.kind is Kind.CODE and text.count("```") % 2:  # one end of a long listing
+            yield f"```\n{text}" if block.start < start else f"{text}\n```"
+        elif text := _FIGURE.sub(r"\1", text).strip():  # its address means nothing in an answer
+            yield text

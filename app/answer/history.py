@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
 
-from app.answer.checking import with_pages
+from app.answer.citing import with_pages
 from app.answer.reply import Answer, Citation
 from app.errors import NotFound
 from app.store import conversations, revisions

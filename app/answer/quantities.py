@@ -40,20 +40,23 @@ class _Figure:
 
 
 def has_invented_figure(claim: str, evidence: str) -> bool:
-    """A wrong figure among the right words is the commonest invention."""
+    """Tell whether the claim has a measure that the evidence lacks."""
     known = {reading for figure in _figures(evidence) for reading in figure.readings}
     known.add(1)  # "every week" and "a year" write no number
     return any(figure.is_measure and not figure.readings & known for figure in _figures(claim))
 
 
 def _figures(text: str) -> Iterator[_Figure]:
-    """A number in words is a measure only with a unit: "three steps" may be the writer's count."""
+    """Yield every figure. One in words is a measure only with a unit, unlike "three steps"."""
     text = re.sub(r"(?<=\d),(?=\d{3})", "", fold(text))
     for found in _FIGURE.finditer(text):
         if found["digits"]:
             value = float(found["digits"])
         elif found["han"]:
-            value = chinese_number(found["han"])
+            try:
+                value = chinese_number(found["han"])
+            except ValueError:  # 三五十, "some dozens", is no one figure
+                continue
         else:
             value = sum(_ENGLISH[word] for word in found["words"].split("-"))
         scaled = (value + 0.5 * bool(found["half"])) * _SCALES.get(found["scale"], 1)

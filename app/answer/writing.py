@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from app.answer import extractive, prompts
 from app.answer.drafting import Draft, generate
 from app.answer.evidence import Evidence
-from app.answer.grounding import Grounder
+from app.answer.matching import Matcher
 from app.answer.reply import Question, Reset, Text
 from app.errors import InvalidInput, ModelFailed, Notice
 from app.inference.chat import Chat
@@ -23,7 +23,7 @@ Pieces = AsyncGenerator[Text | Reset]
 @dataclass(frozen=True, slots=True)
 class Writer:
     chat: Chat
-    grounder: Grounder
+    matcher: Matcher
 
     def begin(self, question: Question, meter: Meter, *, streamed: bool) -> Draft:
         """Return an empty draft. Raise InvalidInput if the meter leaves no way to write it."""
@@ -64,7 +64,7 @@ class Writer:
                 message = f"The answer is extracted from the sources. {error}"
                 draft.notices.append(Notice(error.code, message))
         if draft.mode is AnswerMode.EXTRACTIVE:
-            text, draft.citations = await extractive.extract(self.grounder, evidence)
+            text, draft.citations = await extractive.extract(self.matcher, evidence)
             if text:
                 yield draft.add(text)
         refusal = extractive.nothing_relevant(question)

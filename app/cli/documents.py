@@ -26,6 +26,7 @@ Reference = Annotated[
     str, typer.Argument(metavar="DOCUMENT", help="An id, its start, or a file name.")
 ]
 References = Annotated[list[str], typer.Argument(metavar="DOCUMENT...", help="Ids or file names.")]
+Encoding = Annotated[str | None, typer.Option(help="Of a text file, if it is detected wrongly.")]
 MetadataJson = Annotated[str | None, typer.Option(help="A JSON object: '{\"year\": 2025}'.")]
 
 
@@ -37,9 +38,7 @@ def add(
     collection: Collection = None,
     metadata: MetadataJson = None,
     max_rows: MaxRows = None,
-    encoding: Annotated[
-        str | None, typer.Option(help="Of text files, if detected wrongly.")
-    ] = None,
+    encoding: Encoding = None,
     chunk_size: Annotated[int | None, typer.Option(help="In characters; 400 by default.")] = None,
     chunk_overlap: Annotated[int | None, typer.Option(help="50 by default.")] = None,
     max_concurrency: Concurrency = 4,
@@ -72,6 +71,7 @@ def add(
 def update(
     document: Reference,
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    encoding: Encoding = None,
     wait: Wait = True,
     as_json: AsJson = False,
     url: Url = None,
@@ -83,7 +83,9 @@ def update(
     with connect(url, api_key, worker=True, patient=True) as library, ProgressDisplay() as display:
         (old,) = find_documents(library, [document])
         try:
-            new = library.update(old.id, file, wait=until(wait), progress=display)
+            new = library.update(
+                old.id, file, encoding=encoding, wait=until(wait), progress=display
+            )
         except (mulu.MuluError, OSError) as error:
             if isinstance(error, mulu.MuluError) and concerns_every_file(error):
                 raise

@@ -258,7 +258,7 @@ def _locate(canonical: Canonical, section: Section, piece: _Piece) -> Chunk:
         section.ordinal,
         piece.start,
         piece.end,
-        missing_context(canonical.text, canonical.blocks, piece.start, piece.end),
+        missing_context(canonical.blocks, piece.start, piece.end),
         *page_range(places),
         sheet=next((place.sheet for place in places if place.sheet is not None), None),
         row_start=min(rows, default=None),

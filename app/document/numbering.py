@@ -6,31 +6,10 @@ from dataclasses import dataclass
 
 CLAUSE = "第条"
 
-_DIGITS = {**dict(zip("零一二三四五六七八九", range(10), strict=True)), "〇": 0, "两": 2}
-_UNITS = {"十": 10, "百": 100, "千": 1000}
 _ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50}
-_WORDS = [
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-    "twenty",
-]
+_SPELT = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+sixteen seventeen eighteen nineteen twenty"""
+_WORDS = _SPELT.split()
 _SIMPLIFIED = str.maketrans(
     "編節條錄○壹贰貳叁參肆伍陆陸柒捌玖拾", "编节条录〇一二二三三四五六六七八九十"
 )
@@ -74,7 +53,7 @@ class Label:
     spaced: bool  # whether anything separates the label from the rest
 
     def follows(self, other: "Label") -> bool:
-        """Whether this is the next sibling of ``other``."""
+        """Tell whether this is the next sibling of ``other``."""
         expected = (*other.number[:-1], other.number[-1] + 1)
         return self.style == other.style and self.number == expected
 
@@ -94,7 +73,10 @@ def parse_label(line: str) -> Label | None:
         if match := pattern.match(simplified):
             tail = folded[match.end() :]
             rest = tail.lstrip(_SEPARATORS)
-            parts = tuple(_value(part, style) for part in match["n"].split("."))
+            try:
+                parts = tuple(_value(part, style) for part in match["n"].split("."))
+            except ValueError:  # 十十 is no number
+                return None
             return Label(_style(style, match, len(parts)), parts, rest, spaced=rest != tail)
     return None
 
@@ -123,12 +105,7 @@ def _value(text: str, style: str) -> int:
 
 
 def chinese_number(text: str) -> int:
-    """The value of 十二, 一百零五 or the digit-by-digit 一〇五."""
-    total = digits = 0
-    for character in text:
-        if character in _UNITS:
-            total += (digits or 1) * _UNITS[character]
-            digits = 0
-        else:
-            digits = digits * 10 + _DIGITS[character]
-    return total + digits
+    """Return the value of 十二, 一百零五 or the digit-by-digit 一〇五, or raise ValueError."""
+    import cn2an  # slow to import, and English text never needs it
+
+    return int(cn2an.cn2an(text, "normal"))

@@ -24,7 +24,7 @@ _NOT_AN_END = re.compile(
 
 
 def sentences(text: str, start: int = 0, end: int | None = None) -> Iterator[Range]:
-    """Trimmed ranges that together hold every non-blank character of ``text[start:end]``."""
+    """Yield trimmed ranges that together hold every non-blank character of ``text[start:end]``."""
     end = len(text) if end is None else end
     for boundary in _BOUNDARY.finditer(text, start, end):
         before = text[max(start, boundary.start() - 12) : boundary.start()]
@@ -35,16 +35,8 @@ def sentences(text: str, start: int = 0, end: int | None = None) -> Iterator[Ran
     yield from trimmed(text, start, end)
 
 
-def statements(text: str) -> Iterator[Range]:
-    """Sentences for quoting: a table row stays whole, and rules and fences are left out."""
-    for part in re.finditer(r"(?m)^ *\|.*$|(?:^(?! *\|).*\n?)+", text):
-        is_row = part[0].lstrip(" ").startswith("|")
-        ranges = trimmed(text, *part.span()) if is_row else sentences(text, *part.span())
-        yield from ((a, b) for a, b in ranges if any(map(str.isalnum, text[a:b])))
-
-
 def trimmed(text: str, start: int, end: int) -> list[Range]:
-    """The range without the white space around it; none if it is blank."""
+    """Return the range without the white space around it; none if it is blank."""
     while start < end and text[start].isspace():
         start += 1
     while start < end and text[end - 1].isspace():

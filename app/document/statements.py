@@ -17,6 +17,17 @@ class Statement:
     row: LaidRow | None = None
 
     @property
+    def span(self) -> Range:
+        return self.start, self.end
+
+    @property
+    def in_context(self) -> str:
+        """Its text and, for a row, the caption and the group that say what the row is about."""
+        if not (self.row and self.block.table):
+            return self.text
+        return "\n".join(filter(None, (self.block.table.caption, self.row.group, self.text)))
+
+    @property
     def is_header(self) -> bool:
         table = self.block.table
         return table is not None and self.row is not None and self.row.number < table.header_rows

@@ -1,12 +1,13 @@
 """Have a chat model propose an outline for text that has no headings."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel
 from rapidfuzz import fuzz
 
 from app.document.amendments import ProposedHeading
+from app.document.blocks import Kind
+from app.document.canonical import LaidBlock
 from app.document.chunker import split_text
 from app.document.hashing import text_hash
 from app.document.sentences import sentences
@@ -16,6 +17,7 @@ from app.indexing.model_calls import ModelCalls
 from app.inference.prompt import Prompt, data
 from app.inference.replies import Line
 from app.store import revisions, trees
+from app.store.blocks import get_blocks
 from app.store.database import together
 from app.store.documents import Document
 
@@ -24,7 +26,6 @@ WINDOW = 6000
 MIN_SIMILARITY = 80
 OPENING_LENGTHS = (60, 240, 1000)
 
-_TABLE_ROW = re.compile(r"^\|.*", re.MULTILINE)
 _INSTRUCTIONS = (
     "This text has no headings. Divide it into a few sections by topic. For each, give a short "
     "title in the text's language, a level (1, or 2 for a subsection), and `opening`: the "
@@ -43,9 +44,10 @@ class _Proposals(BaseModel):
     sections: list[Proposal]
 
 
-def needs_outline(text: str) -> bool:
+def needs_outline(text: str, blocks: Sequence[LaidBlock]) -> bool:
     """Tell whether the text is long and mostly prose. A table has no topics to divide it by."""
-    return len(text) >= MIN_TEXT and 2 * len(_TABLE_ROW.sub("", text)) > len(text)
+    in_tables = sum(block.end - block.start for block in blocks if block.kind is Kind.TABLE)
+    return len(text) >= MIN_TEXT and 2 * in_tables < len(text)
 
 
 async def propose_outline(lease: Lease, document: Document, calls: ModelCalls) -> Findings:
@@ -59,7 +61,8 @@ async def propose_outline(lease: Lease, document: Document, calls: ModelCalls) -
         if tree.total_nodes > 1 or revision.amendments.corrections:
             return NOTHING
         text = await revisions.get_text(outbox.connection, revision.id)
-    if not needs_outline(text):
+        blocks = await get_blocks(outbox.connection, revision.id, origins=False)
+    if not needs_outline(text, blocks):
         return NOTHING
     outline = await _ask_for_headings(calls, text)
     if calls.out_of_time:

@@ -1,4 +1,4 @@
-"""Revisions get a cause, a place in line and their tables' cells, and never change once published."""
+"""Revisions get a cause, a place in line and table cells, and never change once published."""
 
 from alembic import op
 

@@ -40,6 +40,7 @@ def site(new_database):
             pdf.text("Plans", size=20),
             pdf.paragraph(f"The pump goes to {SECRET} in May. " * 9, y=140),
             pdf.image(Image.effect_noise((200, 150), 60), y=300),
+            pdf.table([["Pump", "Price"], ["Small", "4"], ["Large", "9"]], y=500),
         ]
         data = pdf.pdf(page, bookmarks=[pdf.Bookmark("Plans", 1, 80)])
         document = owner.upload(f"{SECRET}.pdf", data)["id"]
@@ -47,6 +48,7 @@ def site(new_database):
             "document_id": document,
             "node_id": owner.nodes(document)[1]["id"],
             "image_id": re.search(r"images/(\w+)", owner.text(document))[1],
+            "table_id": owner.get(f"/documents/{document}/tables")["items"][0]["id"],
             "conversation_id": owner.ask(f"Is the pump in {SECRET}?")["conversation_id"],
         }
         ours = stranger.upload("ours.md", "# Pump\n\nThe pump stays here.")["id"]
@@ -147,9 +149,9 @@ def test_their_ids_in_a_path_get_the_same_404_as_ids_that_never_were(site):
             assert real.text == made_up
 
 
-def test_their_sections_and_images_are_not_reached_through_a_document_of_ours(site):
+def test_their_sections_images_and_tables_are_not_reached_through_a_document_of_ours(site):
     ids = site.theirs | {"document_id": site.ours}
-    nested = [(m, p) for m, p in operations(site.schema) if re.search("{(node|image)_id}", p)]
+    nested = [(m, p) for m, p in operations(site.schema) if re.search("{(node|image|table)_id}", p)]
     assert {call(site.stranger, *operation, ids).status_code for operation in nested} == {404}
     edit = {"action": "rename", "node_id": ids["node_id"], "title": "Mine"}
     assert site.stranger.http.post(f"/documents/{site.ours}/outline", json=edit).status_code == 404

@@ -213,3 +213,11 @@ async def test_the_blocking_client_works_inside_a_running_loop(local, remote, co
         assert list(second.ask_stream(QUESTION, collection=collection))[-1].event == "done"
         assert refused(first.info).code == "client_closed"
         assert repr(second) == f"Mulu(data_dir={str(local['data_dir'])!r})"
+
+
+def test_tables_come_as_cells_and_as_files(library, collection):
+    data = "品名,数量\n水泵,12\n".encode("gb18030")
+    stock = library.add(data, filename="stock.csv", collection=collection, encoding="gb18030")
+    (table,) = library.tables(stock.id)
+    assert [cell.value for cell in library.table(stock.id, table.id).cells[2:]] == ["水泵", 12]
+    assert library.table_file(stock.id, table.id).decode("utf-8-sig") == "品名,数量\r\n水泵,12\r\n"

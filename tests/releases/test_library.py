@@ -66,6 +66,21 @@ def test_the_stored_index_answers_and_a_conversation_goes_on(upgrade):
     assert len(mulu.get(f"/conversations/{conversation['id']}")["turns"]) == 2
 
 
+def test_a_released_table_is_quoted_as_it_is_and_gets_its_cells_from_a_reindex(upgrade):
+    mulu = upgrade(embedding_model="none")
+    (listed,) = [d for d in mulu.get("/documents")["items"] if d["filename"] == "名单.csv"]
+    route = f"/documents/{listed['id']}"
+    answer = mulu.ask("李四", document_ids=[listed["id"]])["answer"]
+    assert answer.startswith("| 姓名 | 部门 |\n| --- | --- |\n| 李四 | 采购 |")
+    refused = mulu.http.get(f"{route}/tables")
+    assert (refused.status_code, refused.json()["code"]) == (409, "needs_reindex")
+    assert "mulu reindex" in refused.json()["detail"]
+
+    mulu.post(f"{route}/reindex?wait=searchable")
+    (table,) = mulu.get(f"{route}/tables")["items"]
+    assert [column["name"] for column in table["columns"]] == ["姓名", "部门"]
+
+
 def test_queued_work_is_finished_and_nothing_else_is_embedded_again(upgrade, notes):
     vectors = """SELECT chunk_id, window_number, e.xmin FROM chunk_embeddings e
                  JOIN documents d USING (doc_key) WHERE d.id <> ALL($1) ORDER BY 1, 2"""

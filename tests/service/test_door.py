@@ -99,7 +99,7 @@ def arguments(function, library):
         "wait": Wait.NONE,
         "target": io.BytesIO(),
         **dict.fromkeys(("collection", "name", "query", "question", "image_id"), "hr"),
-        **dict.fromkeys(("node_id", "key_id"), uuid4()),
+        **dict.fromkeys(("node_id", "key_id", "table_id"), uuid4()),
         **dict.fromkeys(("number", "page_start", "start", "end"), 1),
         **dict.fromkeys(("receive", "archive"), Unread()),
     }

@@ -8,25 +8,29 @@ from app.document.tables.markdown import LaidRow, LaidTable
 MAX_HEADER = 2000  # characters; a header of thousands of columns would outweigh every chunk
 
 
-def missing_context(text: str, blocks: Sequence[LaidBlock], start: int, end: int) -> str | None:
-    """Return what ``text[start:end]`` lacks of its tables' captions, headers and row groups."""
+def missing_context(blocks: Sequence[LaidBlock], start: int, end: int) -> str | None:
+    """Return what a range of the text lacks of its tables' captions, headers and row groups."""
     lines = (
         line
         for block in blocks_between(blocks, start, end)
-        for line in _missing(text, block, start)
+        for line in _missing(block, start)
         if line
     )
     return "\n".join(lines) or None
 
 
-def rows_as_table(table: LaidTable, first: LaidRow, rows: str) -> str:
-    """Make Markdown that stands alone of some ``rows``, which may be the header and those below."""
+def rows_as_table(table: LaidTable, first: LaidRow, rows: str, said: str = "") -> str:
+    """Make Markdown that stands alone of some ``rows``, which may be the header and those below.
+
+    The caption is left out if it is in what was ``said`` just before.
+    """
+    title = "" if table.title in said else table.title
     opens_table = first.number == 0
-    head = [] if opens_table else [_head(table, first), _group_row(first, rows)]
-    return "\n\n".join(filter(None, (table.title, "\n".join(filter(None, (*head, rows))))))
+    head = [] if opens_table else [_head(table, first), _group_row(first)]
+    return "\n\n".join(filter(None, (title, "\n".join(filter(None, (*head, rows))))))
 
 
-def _missing(text: str, block: LaidBlock, start: int) -> Iterator[str]:
+def _missing(block: LaidBlock, start: int) -> Iterator[str]:
     if (table := block.table) is None:
         return
     if start > table.lead_start or table.caption_follows:
@@ -34,7 +38,7 @@ def _missing(text: str, block: LaidBlock, start: int) -> Iterator[str]:
     if start > block.start:
         yield table.header[:MAX_HEADER]
         if first := table.row_at(start):
-            yield _group_row(first, text[first.start : first.end])
+            yield _group_row(first)
 
 
 def _head(table: LaidTable, first: LaidRow) -> str:
@@ -46,6 +50,8 @@ def _head(table: LaidTable, first: LaidRow) -> str:
     return "\n".join(line[:MAX_HEADER] for line in shown)
 
 
-def _group_row(row: LaidRow, line: str) -> str:
-    group = row.group.replace("|", "\\|")
-    return f"| {group} |" if group not in line.partition("\n")[0] else ""
+def _group_row(row: LaidRow) -> str:
+    """Return a line that names the row's group, unless the row itself opens that group."""
+    if not row.group or any(cell.text.rstrip(":：") == row.group for cell in row.cells):
+        return ""
+    return "| " + row.group.replace("|", "\\|") + " |"

@@ -3,9 +3,13 @@ from uuid import uuid4
 
 import pytest
 
+from app.answer.claims import check_claims
 from app.answer.context import render_context, within_budget
-from app.answer.grounding import Grounder
+from app.answer.matching import Matcher
 from app.answer.quantities import has_invented_figure
+from app.answer.sources import Source
+from app.document.blocks import Kind
+from app.document.canonical import LaidBlock
 from app.document.terms import Tokenizer
 from app.inference.models import Models
 from app.search.results import Hit
@@ -39,8 +43,13 @@ def hit(content, start=100):
 
 
 async def check(answer, *sources):
-    grounder = Grounder(Tokenizer(), Models(make_settings(embedding_model="none")))
-    return await grounder.check(answer, [hit(s) if isinstance(s, str) else s for s in sources])
+    matcher = Matcher(Tokenizer(), Models(make_settings(embedding_model="none")))
+    hits = [hit(s) if isinstance(s, str) else s for s in sources]
+    paragraphs = [
+        Source(n, h, [LaidBlock(Kind.PARAGRAPH, h.chunk.char_start, h.chunk.char_end)])
+        for n, h in enumerate(hits, start=1)
+    ]
+    return await check_claims(matcher, answer, paragraphs)
 
 
 @pytest.mark.parametrize("ending", [" [2].", ". [2]", ".[2]"])

@@ -1,0 +1,67 @@
+"""Measure how well each statement of a source matches a text, by words or by meaning."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from app.answer.sources import Source
+from app.document.language import is_chinese
+from app.document.statements import Statement
+from app.document.terms import Tokenizer
+from app.errors import ModelFailed
+from app.inference.embedder import Passage
+from app.inference.models import Models
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    source: Source
+    statement: Statement
+    score: float  # from 0 to 1
+
+
+@dataclass(frozen=True, slots=True)
+class Matcher:
+    tokenizer: Tokenizer
+    models: Models
+
+    def coverage(self, text: str, evidence: str) -> float:
+        """Return the share of the text's words that the evidence holds."""
+        concepts = set(self.tokenizer.concepts(text))
+        shared = concepts.intersection(self.tokenizer.terms(evidence))
+        return len(shared) / len(concepts) if concepts else 1
+
+    def by_words(self, text: str, sources: Iterable[Source], *, ignoring: str = "") -> list[Match]:
+        """Score every statement by the words of ``text`` that it holds, the rarer the more."""
+        found = [(source, statement) for source in sources for statement in source.statements]
+        wanted = set(self.tokenizer.terms(text)).difference(self.tokenizer.terms(ignoring))
+        held = [wanted.intersection(self.tokenizer.terms(s.in_context)) for _, s in found]
+        spread = Counter(term for terms in held for term in terms)
+        weight = {term: math.log(1 + len(found) / count) for term, count in spread.items()}
+        total = sum(weight.values()) or 1
+        return [
+            Match(*pair, sum(weight[term] for term in terms) / total)
+            for pair, terms in zip(found, held, strict=True)
+        ]
+
+    async def in_any_language(self, text: str, sources: Iterable[Source]) -> list[Match]:
+        """Score every statement by its words or, if it is in the other language, by meaning."""
+        matches = self.by_words(text, sources)
+        texts = [match.statement.text for match in matches]
+        if not texts or is_chinese(text) == is_chinese(" ".join(texts)):
+            return matches
+        cosines = await self.cosines(text, texts)
+        return [replace(m, score=c) for m, c in zip(matches, cosines, strict=False)] or matches
+
+    async def cosines(self, text: str, texts: Sequence[str]) -> list[float]:
+        """Return how close each of the texts is in meaning; nothing if no embedder can be had."""
+        if self.models.wanted is None:
+            return []
+        try:
+            embedder = await self.models.embedder(self.models.wanted, patience=1)
+            passages = [Passage("", t) for t in (text, *texts)]
+            vectors = await embedder.embed_passages(passages, urgent=True)
+        except ModelFailed:
+            return []
+        return [float((windows @ vectors[0][0]).max()) for windows in vectors[1:]]

@@ -1,0 +1,51 @@
+"""The sources of an answer: each hit with its number, and with the structure of its text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from app.document.blocks import Kind
+from app.document.canonical import LaidBlock
+from app.document.sentences import Range
+from app.document.statements import Statement, statements
+from app.search.results import Hit
+from app.store.blocks import get_structure
+from app.store.chunks import StoredChunk
+from app.store.database import Database
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A chunk that an answer may cite. Its offsets are those of the document's canonical text."""
+
+    number: int  # as in the marker [n]
+    hit: Hit
+    blocks: Sequence[LaidBlock]  # those that the chunk overlaps, tables with its rows only
+
+    @property
+    def chunk(self) -> StoredChunk:
+        return self.hit.chunk
+
+    @property
+    def whole(self) -> Range:
+        return self.chunk.char_start, self.chunk.char_end
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        return list(statements(self.chunk.content, self.blocks, self.chunk.char_start))
+
+    def text(self, start: int, end: int) -> str:
+        """Return as much of a range as lies in the chunk."""
+        offset = self.chunk.char_start
+        return self.chunk.content[max(start - offset, 0) : max(end - offset, 0)]
+
+
+async def load_sources(database: Database, hits: Sequence[Hit]) -> list[Source]:
+    """Give each hit its blocks. One whose revision was replaced meanwhile counts as a paragraph."""
+    sources = []
+    async with database.connection() as connection:
+        for number, hit in enumerate(hits, start=1):
+            span = hit.chunk.char_start, hit.chunk.char_end
+            blocks = await get_structure(connection, hit.chunk.revision_id, *span)
+            sources.append(Source(number, hit, blocks or (LaidBlock(Kind.PARAGRAPH, *span),)))
+    return sources

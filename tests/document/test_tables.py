@@ -1,0 +1,175 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.document.blocks import Cell, Row, heading, paragraph
+from app.document.chunker import ChunkSettings, chunk_document
+from app.document.serialiser import lay_out
+from app.document.tables.building import table, titled_table
+from app.document.tree import build_tree
+from tests.formats.results import merged, written
+
+
+def grid(*rows, header_rows=1):
+    return table([Row.of(row) for row in rows], header_rows)
+
+
+def laid(*blocks):
+    return [block.table for block in lay_out(blocks).blocks if block.table]
+
+
+def chunked(*blocks, size=60):
+    canonical = lay_out(blocks)
+    sections = build_tree(canonical, "doc")
+    chunks = chunk_document(canonical, sections, ChunkSettings(size, 0, 0, 3 * size))
+    return [(chunk.header, canonical.text[chunk.start : chunk.end]) for chunk in chunks]
+
+
+def budget(amount="50000"):
+    return table(
+        [
+            Row.of(["Team", "Item", "Budget"]),
+            Row([Cell("Sales", 0, row_span=3), Cell("Travel", 1), Cell(amount, 2, row_span=3)]),
+            Row([Cell("Hotels", 1)]),
+            Row([Cell("Meals", 1)]),
+            Row([Cell("Total", 0, column_span=2), Cell(amount, 2)]),
+        ]
+    )
+
+
+def by_quarter(*body):
+    return table(
+        [
+            Row([Cell("Zone", 0, row_span=2), Cell("2024", 1, column_span=2)]),
+            Row([Cell("Q1", 1), Cell("Q2", 2)]),
+            *map(Row.of, body),
+        ]
+    )
+
+
+@pytest.mark.parametrize("amount", ["50000", "五万元", "about 50k", "USD 50,000 in all"])
+def test_a_merged_label_repeats_and_a_merged_amount_does_not(amount):
+    assert written(budget(amount)).split("\n")[2:] == [
+        f"| Sales | Travel | {amount} |",
+        "| Sales | Hotels |  |",
+        "| Sales | Meals |  |",
+        f"| Total |  | {amount} |",
+    ]
+
+
+def test_a_merged_cell_is_one_cell():
+    (found,) = laid(budget())
+    assert merged(found) == {"Sales": (3, 1), "50000": (3, 1), "Total": (1, 2)}
+    assert [c.value for row in found.rows[1:] for c in row.cells if c.column == 2] == [50000] * 2
+
+
+def test_rows_that_share_an_amount_stay_in_one_chunk():
+    (holding,) = [text for _, text in chunked(budget()) if "Meals" in text]
+    assert "| Travel | 50000 |" in holding
+
+
+def test_columns_are_named_by_all_their_header_rows():
+    (found,) = laid(by_quarter(["EUR", "10", "TBD"], ["AOA", "12", "open"]))
+    assert (found.header_rows, found.row_count) == (2, 2)
+    assert [(c.name, c.label, c.type) for c in found.columns] == [
+        ("Zone", "Zone", "text"),
+        ("column_2024_Q1", "2024 / Q1", "number"),
+        ("column_2024_Q2", "2024 / Q2", "text"),
+    ]
+
+
+def test_a_row_of_years_under_a_blank_corner_is_a_header_and_a_row_of_words_is_not():
+    years = grid(
+        ["", "Year ended", ""], ["", "2023", "2022"], ["Sales", "10", "9"], ["Tax", "2", "1"]
+    )
+    plans = grid(["Plan", "Price"], ["Trial", "Free"], ["Team", "10"], ["Firm", "20"])
+    assert (years.header_rows, plans.header_rows) == (2, 1)
+
+
+def test_column_names_are_unique_whatever_the_header_says():
+    (found,) = laid(grid(["a", "A", "", "a 2", "%"], ["1", "2", "3", "4", "5"]))
+    names = [column.name.lower() for column in found.columns]
+    assert len(set(names)) == 5 and all(map(str.isidentifier, names))
+
+
+def test_a_column_takes_its_unit_from_its_header_then_its_cells_then_the_caption():
+    rows = grid(["Item", "Weight (kg)", "Share", "Cost"], ["Pump", "4", "5%", "7"])
+    (found,) = laid(paragraph("单位：万元"), rows)
+    assert [column.unit for column in found.columns] == [None, "kg", "%", "万元"]
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "caption"),
+    [
+        (["Segments", "January–June 2022"], [], "Segments · January–June 2022"),
+        (["Sales rose.", "Table 2. Sales by zone."], [], "Table 2. Sales by zone."),
+        (["Sales rose. They were as follows:"], [], "They were as follows:"),
+        (["Sales rose."], ["表 3 各区销量"], "表 3 各区销量"),
+        (["Sales rose."], ["Table 3 shows the rest."], ""),
+        (["Source: the annual report"], [], ""),
+    ],
+)
+def test_the_caption_comes_from_the_lines_beside_the_table(above, below, caption):
+    sales = grid(["Zone", "Sales"], ["EUR", "9"])
+    (found,) = laid(*map(paragraph, above), sales, *map(paragraph, below))
+    assert found.caption == caption
+
+
+def test_a_caption_between_two_tables_follows_the_documents_habit():
+    sales = grid(["Zone", "Sales"], ["EUR", "9"])
+    one, two = paragraph("Table 1: Old"), paragraph("Table 2: New")
+    for blocks in ([one, sales, two, sales], [sales, one, sales, two]):
+        assert [found.caption for found in laid(*blocks)] == ["Table 1: Old", "Table 2: New"]
+
+
+def test_a_title_merged_across_a_table_is_its_caption():
+    title = Row([Cell("Price list", 0, column_span=2)])
+    (found,) = laid(*titled_table([title, Row.of(["Item", "Price"]), Row.of(["Pump", "4"])]))
+    assert (found.caption, found.header) == ("Price list", "| Item | Price |")
+
+
+def test_every_chunk_of_a_table_has_its_caption_unit_header_and_group():
+    def group(name):
+        return [[f"{name}:", "", ""], *([f"{name} line {n}", "10", "20"] for n in range(6))]
+
+    blocks = [
+        heading("Report", 1),
+        *(paragraph(line) for line in ("January–June 2022", "(in millions of CHF)")),
+        by_quarter(*group("Assets"), *group("Debts")),
+    ]
+    chunks = chunked(*blocks)
+    assert len(chunks) > 4
+    for header, text in chunks:
+        shown = f"{header or ''}\n{text}"
+        for needed in ("January–June 2022", "millions of CHF", "| Zone | 2024 / Q1 | 2024 / Q2 |"):
+            assert shown.count(needed) == 1
+    (last_header,) = [header for header, text in chunks if "Debts line 5" in text]
+    assert last_header.endswith("\n| Debts |")
+
+
+def test_a_total_ends_its_group():
+    rows = [["Assets:", ""], ["Cash", "1"], ["Total assets", "1"], ["Equity", "2"]]
+    (found,) = laid(grid(["Item", "Amount"], *rows))
+    assert [row.group for row in found.rows[1:]] == ["Assets", "Assets", "Assets", ""]
+
+
+def test_the_end_of_one_table_never_shares_a_chunk_with_the_next():
+    def sales(year):
+        rows = ([f"Zone {n}", f"{year}{n}"] for n in range(7))
+        return paragraph(f"Year {year}"), grid(["Zone", "Sales"], *rows)
+
+    canonical = lay_out([*sales(2023), *sales(2022)])
+    chunks = chunk_document(canonical, build_tree(canonical, "d"), ChunkSettings(60, 0, 60, 400))
+    shown = [f"{c.header}{canonical.text[c.start : c.end]}" for c in chunks]
+    assert not any("2023" in text and "2022" in text for text in shown)
+
+
+@given(st.lists(st.lists(st.text("ab1|\\ \n中", max_size=4), max_size=4), min_size=1, max_size=5))
+@settings(max_examples=150)
+def test_each_cells_offsets_hold_its_text(rows):
+    canonical = lay_out([paragraph("Before."), grid(*rows)])
+    found = [c for b in canonical.blocks if b.table for row in b.table.rows for c in row.cells]
+    assert [canonical.text[c.start : c.end].replace("\\|", "|") for c in found] == [
+        c.text for c in found
+    ]
+    assert [c.text for c in found] == [" ".join(t.split()) for r in rows for t in r if t.strip()]
