@@ -1,7 +1,17 @@
 import pytest
 
 from app.errors import OverLimit, UnreadableFile
-from tests.formats.results import blocks, outline, read, skipped, texts
+from tests.formats.results import (
+    blocks,
+    items,
+    marks,
+    merged,
+    outline,
+    read,
+    skipped,
+    tables,
+    texts,
+)
 from tests.formats.samples import containers, office
 from tests.formats.samples.slides import (
     Slide,
@@ -101,11 +111,57 @@ def test_a_shape_that_is_stored_twice_is_read_once():
 
 def test_merged_cells_keep_their_columns():
     rows = (
-        [cell("Both", 'gridSpan="2"'), cell("", 'hMerge="1"')],
-        [cell("A", 'rowSpan="2"'), "1"],
-        [cell("", 'vMerge="1"'), "2"],
+        [cell("Both", 'gridSpan="2"'), cell("", 'hMerge="1"'), "C"],
+        [cell("A", 'rowSpan="2"'), "1", "3"],
+        [cell("", 'vMerge="1"'), "2", "4"],
     )
-    assert order(table(*rows)) == ["| Both |  |\n| A | 1 |\n| A | 2 |"]
+    assert order(table(*rows)) == ["| Both |  | C |\n| A | 1 | 3 |\n| A | 2 | 4 |"]
+
+
+def test_a_merged_amount_is_one_cell_under_the_tables_title():
+    rows = (
+        [cell("Budget", 'gridSpan="2"'), cell("", 'hMerge="1"')],
+        ["Item", "Cost"],
+        ["Pump", cell("50000", 'rowSpan="2"')],
+        ["Valve", cell("", 'vMerge="1"')],
+    )
+    reading = deck(title("A"), title("B") + table(*rows))
+    (found,) = tables(reading)
+    assert texts(reading)[2:] == ["Budget", "| Item | Cost |\n| Pump | 50000 |\n| Valve |  |"]
+    assert (found.caption, merged(found)) == ("Budget", {"50000": (2, 1)})
+    assert {row.place.page for row in found.rows} == {2}
+
+
+@pytest.mark.parametrize(("attributes", "header_rows"), [('firstRow="1"', 1), ("", 0)])
+def test_a_first_row_of_figures_is_a_header_only_if_the_file_says_so(attributes, header_rows):
+    shapes = title("T") + table(["Size", "10"], ["Price", "25"], attributes=attributes)
+    assert tables(deck(shapes))[0].header_rows == header_rows
+
+
+def test_marks_reach_titles_items_cells_notes_and_the_layouts_text():
+    def price(old):
+        return office.run(old, 'strike="sngStrike"') + office.run(" now 1")
+
+    body = shape(office.line(price("b")), placeholder="body") + table([cell(price("c")), "x"])
+    slide = Slide(title(office.line(price("a"))) + body, notes=office.line(price("e")))
+    reading = deck(slide, layout=shape(office.line(price("d"))))
+    assert marks(reading) == [("struck", old) for old in "abcde"]
+    assert outline(reading) == [(1, "~~a~~ now 1")]
+
+
+def test_each_level_inherits_its_own_marker_and_marks():
+    levels = (
+        "<a:lvl1pPr><a:buNone/></a:lvl1pPr>"
+        '<a:lvl2pPr><a:buAutoNum type="alphaLcParenR"/></a:lvl2pPr>'
+        '<a:lvl3pPr><a:buChar char="•"/><a:defRPr strike="sngStrike"/></a:lvl3pPr>'
+    )
+    lines = (
+        office.line(text, f'<a:pPr lvl="{n}"/>') for text, n in zip("wxyz", "0121", strict=True)
+    )
+    layout = shape("Click to edit", placeholder="body", index=1, levels=levels)
+    reading = deck(title("T") + shape(*lines, placeholder="body", index=1), layout=layout)
+    assert texts(reading)[1] == "w"
+    assert items(reading) == [(1, "a)", "x"), (2, "-", "~~y~~"), (1, "b)", "z")]
 
 
 def test_pictures_charts_smartart_and_links_are_read():

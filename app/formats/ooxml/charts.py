@@ -1,15 +1,17 @@
 """Read a chart as its titles and a table of the values that it stores for drawing."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import islice
 
 from app.document.blocks import Block, Cell, Row, has_text, paragraph
-from app.document.spans import Place
+from app.document.spans import Place, Span, Text, joined, on_one_line
 from app.document.tables.building import table
-from app.formats.grid import Cells
+from app.document.writer import as_shown
 from app.formats.ooxml.markup import CX, C, Element, attribute, integer
-from app.formats.ooxml.text import plain_text
+from app.formats.ooxml.text import shape_text
 
 _LITERALS = re.compile(r'"[^"]*"|\[[^]]*]|\\.|General', re.IGNORECASE)
 _EPOCH = datetime(1899, 12, 30)
@@ -20,27 +22,54 @@ class _Series:
     name: str
     categories: dict[int, str]
     values: dict[int, str]
+    category_title: Text = ""  # those of its axes
+    value_title: Text = ""
 
 
 def chart_blocks(root: Element, place: Place) -> list[Block]:
-    """``root`` is a chart part, of the classic kind or the 2016 one (waterfall, treemap...)."""
-    labels = root.iter(C + "title", CX + "title", C + "dLbl")
-    titles = dict.fromkeys(plain_text(label) or _stored_text(label) for label in labels)
-    blocks: list[Block] = [paragraph("\n".join(filter(None, titles)), place)]
-    series = [*map(_classic_series, root.iter(C + "ser")), *_extended_series(root)]
+    """Return a chart's title, the titles of its axes, its tables, and the labels typed on it.
+
+    ``root`` is a chart part, of the classic kind or the 2016 one (waterfall, treemap...).
+    """
+    title = _label(root.find("{*}chart/{*}title"), place)
+    titled = [one for one in root.iterfind(".//{*}plotArea/*") if one.find("{*}title") is not None]
+    titles = {axis: _label(axis.find("{*}title"), place) for axis in titled}
+    by_id = {attribute(axis, C + "axId", "val"): text for axis, text in titles.items()}
+    series = [*(_classic_series(s, by_id) for s in root.iter(C + "ser")), *_extended_series(root)]
+    # A title above the table gives its unit to every column, so two axes go in the header instead.
+    if len({as_shown(one.value_title) for one in series}) == 1:
+        series = [replace(one, value_title="") for one in series]
+    in_header = {as_shown(text) for s in series for text in (s.category_title, s.value_title)}
+    above = [title, *(text for text in titles.values() if as_shown(text) not in in_header)]
     # Series that share their categories share a table; those of a scatter chart may not.
     groups: dict[tuple[tuple[int, str], ...], list[_Series]] = {}
     for one in series:
         groups.setdefault(tuple(one.categories.items()), []).append(one)
-    blocks.extend(_table(group, place) for group in groups.values())
+    labels = _distinct(_label(label, place) for label in root.iter(C + "dLbl"))
+    blocks = [
+        *map(paragraph, _distinct(above)),
+        *(_table(group, title, place) for group in groups.values()),
+        paragraph(joined(labels, "\n")),
+    ]
     return list(filter(has_text, blocks))
+
+
+def _label(element: Element | None, place: Place) -> Text:
+    """Return the text of a title or a data label, whether typed or taken from a cell."""
+    if element is None:
+        return ""
+    return on_one_line(shape_text(element, place) or [Span(_stored_text(element), place)])
+
+
+def _distinct(texts: Iterable[Text]) -> list[Text]:
+    return list({as_shown(text): text for text in texts if text}.values())
 
 
 def _stored_text(element: Element) -> str:
     return " ".join(value.text or "" for value in element.iterfind("{*}tx//{*}v"))
 
 
-def _classic_series(series: Element) -> _Series:
+def _classic_series(series: Element, axis_titles: Mapping[str | None, Text]) -> _Series:
     def points(*names: str) -> dict[int, str]:
         found: dict[int, str] = {}
         for data in series.iterchildren(*(C + name for name in names)):
@@ -48,10 +77,14 @@ def _classic_series(series: Element) -> _Series:
             # Categories in several levels are stored innermost first.
             for point in data.iter(C + "pt"):
                 index, text = integer(point.get("idx")), point.findtext(C + "v") or ""
-                found[index] = f"{_display(text, code)} {found.get(index, '')}".strip()
+                shown = _display(text, point.get("formatCode", code))
+                found[index] = f"{shown} {found.get(index, '')}".strip()
         return found
 
-    return _Series(_stored_text(series), points("cat", "xVal"), points("val", "yVal"))
+    # A plot names its axes after its series: that of the categories, then that of the values.
+    axes = islice(series.itersiblings(C + "axId"), 2)
+    titles = (axis_titles.get(axis.get("val"), "") for axis in axes)
+    return _Series(_stored_text(series), points("cat", "xVal"), points("val", "yVal"), *titles)
 
 
 def _extended_series(root: Element) -> list[_Series]:
@@ -73,20 +106,26 @@ def _extended_series(root: Element) -> list[_Series]:
     ]
 
 
-def _table(group: list[_Series], place: Place) -> Block:
+def _table(group: list[_Series], title: Text, place: Place) -> Block:
     categories = group[0].categories
-    body: dict[int, Cells] = {index: {0: text} for index, text in categories.items()}
+    body: dict[int, dict[int, Text]] = {index: {0: text} for index, text in categories.items()}
     for column, series in enumerate(group, start=1):
         for index, value in series.values.items():
             body.setdefault(index, {})[column] = value
-    header = {column: series.name for column, series in enumerate(group, start=1) if series.name}
+    names = (_distinct(series.category_title for series in group), *map(_column_name, group))
+    header = {column: joined(name, " ") for column, name in enumerate(names) if name}
     rows = [header, *(cells for _, cells in sorted(body.items()))]
     lines = [Row([Cell(text, column) for column, text in row.items()], place) for row in rows]
-    return table(lines, header_rows=1 if header else 0)
+    return table(lines, header_rows=1 if header else 0, caption=title)
+
+
+def _column_name(series: _Series) -> list[Text]:
+    axis = joined(["(", series.value_title, ")"]) if series.value_title else ""
+    return _distinct([series.name, axis])
 
 
 def _display(text: str, code: str) -> str:
-    """Stored numbers are raw: 0.25 for 25%, 45292 for a date, 4.4000000000000004 for 4.4."""
+    """Write a stored number as it is shown: 0.25 as 25%, 45292 as a date."""
     if not code:
         return text
     pattern = _LITERALS.sub("", code).lower()

@@ -12,7 +12,7 @@ from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.markup import CX, DGM, C, Element, R
 from app.formats.ooxml.package import Package
 from app.formats.ooxml.smartart import smartart_block
-from app.formats.ooxml.text import plain_text
+from app.formats.ooxml.text import shape_text
 
 FRAMED = (C + "chart", CX + "chart", DGM + "relIds")  # the tags that `Graphics.framed` reads
 
@@ -33,7 +33,7 @@ _DISCLAIMER = re.compile(
 
 
 def alt_text(properties: Element | None) -> str:
-    """The title and description on a ``docPr``, a ``cNvPr`` or a VML shape."""
+    """Return the title and description on a ``docPr``, a ``cNvPr`` or a VML shape."""
     if properties is None:
         return ""
     texts = (
@@ -43,7 +43,7 @@ def alt_text(properties: Element | None) -> str:
 
 
 class Graphics:
-    """What cannot be read is entered in the ledger, and does not fail the file."""
+    """Reads a package's graphics. One that is damaged goes in the ledger, and fails no file."""
 
     def __init__(self, package: Package, ledger: Ledger) -> None:
         self._package = package
@@ -75,7 +75,7 @@ class Graphics:
         return [figure(image, place, alt=alt)] if image or alt else []
 
     def framed(self, part: str, reference: Element, place: Place) -> list[Block]:
-        """The chart or SmartArt that an element with one of the ``FRAMED`` tags names."""
+        """Read the chart or SmartArt that an element with one of the ``FRAMED`` tags names."""
         is_chart = reference.tag != DGM + "relIds"
         target = self._package.target(part, reference.get(R + ("id" if is_chart else "dm"))) or ""
         try:
@@ -90,5 +90,5 @@ class Graphics:
 
     def _chart(self, part: str, root: Element, place: Place) -> list[Block]:
         drawn_over = map(self._package.xml, self._package.related(part, "chartUserShapes"))
-        remarks = filter(None, map(plain_text, drawn_over))
-        return [*chart_blocks(root, place), *(paragraph(text, place) for text in remarks)]
+        remarks = filter(None, (shape_text(shapes, place) for shapes in drawn_over))
+        return [*chart_blocks(root, place), *(paragraph(text) for text in remarks)]

@@ -1,16 +1,17 @@
 """Read SmartArt as the nested list that its author typed."""
 
 from app.document.blocks import Block, Item, List
-from app.document.spans import Place, Span, one_line
+from app.document.spans import Place, on_one_line
 from app.formats.ooxml.markup import DGM, Element, integer
-from app.formats.ooxml.text import plain_text
+from app.formats.ooxml.text import shape_text
 
 _MAX_INDENT = 8
 
 
 def smartart_block(root: Element, place: Place) -> Block:
-    """``root`` is a diagram's data part, whose points are stored in no particular order."""
-    texts = {point.get("modelId"): one_line(plain_text(point)) for point in root.iter(DGM + "pt")}
+    """Make a list of a diagram's data part, whose points are stored in no particular order."""
+    points = root.iter(DGM + "pt")
+    texts = {point.get("modelId"): on_one_line(shape_text(point, place)) for point in points}
     links = [link for link in root.iter(DGM + "cxn") if link.get("type", "parOf") == "parOf"]
     below: dict[str | None, list[str | None]] = {}
     for link in sorted(links, key=lambda link: integer(link.get("srcOrd"))):
@@ -24,6 +25,6 @@ def smartart_block(root: Element, place: Place) -> Block:
         if (text := texts.pop(id, None)) is None:
             continue
         if text:
-            items.append(Item([Span(text, place)], level=min(depth, _MAX_INDENT) + 1))
+            items.append(Item(text, level=min(depth, _MAX_INDENT) + 1))
         pending.extend((child, depth + bool(text)) for child in reversed(below.get(id, [])))
     return List(tuple(items))

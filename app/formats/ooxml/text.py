@@ -1,15 +1,27 @@
 """The text of DrawingML shapes, as found in slides, charts, SmartArt and a sheet's text boxes."""
 
 import re
-from collections.abc import Callable, Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, islice
 
 from app.document.blocks import Block, Item, List, paragraph
-from app.document.spans import Place, Span
+from app.document.spans import (
+    NOWHERE,
+    Mark,
+    Place,
+    Span,
+    Text,
+    characters,
+    joined,
+    spans_of,
+    stripped,
+)
 from app.formats.ooxml.counters import write_number
 from app.formats.ooxml.equations import equation
 from app.formats.ooxml.markup import A, Element, R, attribute, children, integer, local_name
 
+_BULLETS = {A + name for name in ("buNone", "buChar", "buBlip", "buAutoNum")}
 _SCHEME = re.compile(r"(\w+?)(ParenBoth|ParenR|Period|Plain|Minus)")
 _PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}.", "Minus": "{}-"}
 _FORMATS = {
@@ -25,72 +37,121 @@ _FORMATS = {
 }
 
 
-def plain_text(body: Element | None) -> str:
-    """The paragraphs below an element, one a line, without their markers."""
+def shape_text(
+    body: Element | None, place: Place = NOWHERE, styles: Sequence[Element] = ()
+) -> tuple[Span, ...]:
+    """Return the paragraphs below an element, one a line, without their bullets and numbers."""
     paragraphs = () if body is None else body.iter(A + "p")
-    return "\n".join(filter(None, map(_paragraph_text, paragraphs)))
+    lines = (_spans(one, _properties(one, styles), place) for one in paragraphs)
+    return _lines(list(filter(None, lines)))
 
 
 def text_blocks(
     body: Element,
     place: Place,
     *,
-    bulleted: bool = False,
+    styles: Sequence[Element] = (),
     address: Callable[[str | None], str | None] = lambda _: None,
 ) -> list[Block]:
-    """A ``txBody`` as paragraphs and lists.
+    """Read a ``txBody`` as paragraphs and lists.
 
-    ``bulleted`` is what the shape inherits. ``address`` gives the target of a link's ``r:id``.
+    ``styles`` are the list styles that the shape inherits, the nearest first. ``address`` gives the
+    target of a link's ``r:id``.
     """
     blocks: list[Block] = []
-    lines = _marked_lines(body, bulleted, address)
-    for is_item, group in groupby(lines, key=lambda line: bool(line[0])):
-        if is_item:
-            items = (Item([Span(text, place)], marker, level) for marker, level, text in group)
-            blocks.append(List(tuple(items)))
-        else:
-            blocks.append(paragraph("\n".join(text for *_, text in group), place))
+    lines = _items(body, place, styles, address)
+    for is_list, group in groupby(lines, key=lambda line: bool(line.marker)):
+        items = list(group)
+        blocks.append(_list(items) if is_list else paragraph(_lines([i.text for i in items])))
     return blocks
 
 
-def _paragraph_text(element: Element) -> str:
-    pieces = []
+def _list(items: Sequence[Item]) -> List:
+    """Count levels from the list's own top, since authors skip levels and start at any."""
+    nested: list[int] = []
+    counted = []
+    for item in items:
+        nested = [*(outer for outer in nested if outer < item.level), item.level]
+        counted.append(replace(item, level=len(nested)))
+    return List(tuple(counted))
+
+
+def _lines(lines: Sequence[Text]) -> tuple[Span, ...]:
+    return spans_of(joined(lines, "\n")) if lines else ()
+
+
+def _level(element: Element) -> int:
+    return min(max(integer(attribute(element, A + "pPr", "lvl")), 0), 8) + 1
+
+
+def _properties(element: Element, styles: Sequence[Element]) -> list[Element]:
+    """Return a paragraph's own properties, then those of its level in each list style."""
+    name = f"{A}lvl{_level(element)}pPr"
+    body = element.getparent()
+    # A shape's own list style comes before its paragraphs, of which there may be thousands.
+    own = () if body is None else (one for one in islice(body, 2) if one.tag == A + "lstStyle")
+    inherited = (found for style in (*own, *styles) for found in style.iterchildren(name))
+    return [*element.iterchildren(A + "pPr"), *inherited]
+
+
+def _spans(element: Element, properties: Sequence[Element], place: Place) -> tuple[Span, ...]:
+    defaults = [run for one in properties for run in one.iterchildren(A + "defRPr")]
+    spans = []
     for child in children(element):
         name = local_name(child)
         if name in ("r", "fld"):
-            pieces.append(child.findtext(A + "t") or "")
+            marks = _marks([*child.iterchildren(A + "rPr"), *defaults])
+            spans.append(Span(child.findtext(A + "t") or "", place, marks))
         elif name == "br":
-            pieces.append("\n")
+            spans.append(Span("\n", place))
         elif name == "m":
-            pieces.extend(map(equation, child))
-    return "".join(pieces).strip()
+            spans.extend(Span(equation(one), place) for one in child)
+    return stripped(spans)
 
 
-def _marked_lines(
-    body: Element, bulleted: bool, address: Callable[[str | None], str | None]
-) -> Iterator[tuple[str, int, str]]:
+def _marks(properties: Sequence[Element]) -> frozenset[Mark]:
+    """Return a run's marks. Of its ``properties``, the first that states a setting decides it."""
+
+    def stated(name: str) -> str:
+        return next((value for one in properties if (value := one.get(name))), "")
+
+    shift = integer(stated("baseline").removesuffix("%"))  # Strict files write "30%" for 30000
+    applies = {
+        Mark.RAISED: shift > 0,
+        Mark.LOWERED: shift < 0,
+        Mark.STRUCK: stated("strike") in ("sngStrike", "dblStrike"),
+    }
+    return frozenset(mark for mark in applies if applies[mark])
+
+
+def _items(
+    body: Element,
+    place: Place,
+    styles: Sequence[Element],
+    address: Callable[[str | None], str | None],
+) -> Iterator[Item]:
+    """Yield each paragraph as an item, which has no marker if it is not in a list."""
     counts: dict[int, tuple[tuple[str, int], int]] = {}  # by level: the series, and its number
     for element in body.iter(A + "p"):
-        if not (text := _paragraph_text(element)):
+        properties, level = _properties(element, styles), _level(element)
+        if not (spans := _spans(element, properties, place)):
             continue
         # Addresses follow the paragraph, so that its sentences stay whole for quoting.
         links = (address(link.get(R + "id")) for link in element.iter(A + "hlinkClick"))
-        text += "".join(f" <{link}>" for link in dict.fromkeys(links) if link and link not in text)
-        level = min(integer(attribute(element, A + "pPr", "lvl")), 8)
+        unsaid = (link for link in dict.fromkeys(links) if link and link not in characters(spans))
+        spans += tuple(Span(f" <{link}>", place) for link in unsaid)
         counts = {outer: count for outer, count in counts.items() if outer <= level}
         previous = counts.pop(level, None)
-        if (numbered := element.find(f"{A}pPr/{A}buAutoNum")) is not None:
-            series = (numbered.get("type", ""), integer(numbered.get("startAt"), 1))
+        bullet = next((s for one in properties for s in one if s.tag in _BULLETS), None)
+        if bullet is None or bullet.tag == A + "buNone":
+            yield Item(spans, "", level)
+        elif bullet.tag == A + "buAutoNum":
+            series = (bullet.get("type", ""), integer(bullet.get("startAt"), 1))
             number = previous[1] + 1 if previous and previous[0] == series else series[1]
             counts[level] = (series, number)
-            yield f"{_label(series[0], number)} ", level + 1, text
+            yield Item(spans, f"{_label(series[0], number)} ", level)
         else:
-            yield "- " if _has_bullet(element, bulleted) else "", level + 1, text
-
-
-def _has_bullet(element: Element, inherited: bool) -> bool:
-    stated = {local_name(setting) for setting in element.iterfind(f"{A}pPr/*")}
-    return "buNone" not in stated and (inherited or bool(stated & {"buChar", "buBlip"}))
+            yield Item(spans, level=level)
 
 
 def _label(scheme: str, number: int) -> str:

@@ -6,6 +6,7 @@ from app.document.blocks import Block, Kind, heading, paragraph
 from app.document.headings import MAX_TITLE_WIDTH, display_width
 from app.document.reading import Coverage, OutlineSource, Reading
 from app.document.spans import Place
+from app.document.writer import as_shown
 from app.errors import UnreadableFile
 from app.formats.ooxml.graphics import Graphics
 from app.formats.ooxml.ledger import Ledger
@@ -51,7 +52,7 @@ def read(source: Source) -> Reading:
 
 
 def _sections(root: Element) -> dict[str | None, str]:
-    """The names of the deck's sections, by the id of their first slide. One alone parts nothing."""
+    """Return the names of the deck's sections by their first slide's id, if it has several."""
     firsts = {attribute(one, "*/*", "id"): one.get("name", "") for one in root.iter(_SECTION)}
     firsts.pop(None, None)
     return firsts if len(firsts) > 1 else {}
@@ -70,16 +71,16 @@ class _Deck:
         shapes = self._reader(part, place, layout).slide(root)
         title = _title(shapes, self._height)
         # Without a heading of its own, a slide would be cited under the title of the one before.
-        yield heading(title.text if title else f"Slide {place.page}", level, place)
+        yield heading(title.spans if title else f"Slide {place.page}", level, place)
         for shape in shapes:
             yield from (b for b in shape.blocks if shape is not title or b.kind is Kind.FIGURE)
         for blip in root.iterfind(f"{P}cSld/{P}bg//{A}blip"):
             yield from self._graphics.picture(part, blip, place)
         if root.get("showMasterSp") not in ("0", "false"):
-            for text in layout.standing_text():
-                if text not in self._given:
-                    self._given.add(text)
-                    yield paragraph(text, place)
+            for text in layout.standing_text(place):
+                if as_shown(text) not in self._given:
+                    self._given.add(as_shown(text))
+                    yield paragraph(text)
         yield from self._notes(part, place)
         if self._package.related(part, "comments"):
             self.ledger.skip("comment", place, "reviewers' comments are not part of the text")
@@ -106,7 +107,7 @@ class _Deck:
 
 
 def _title(shapes: list[Shape], height: int) -> Shape | None:
-    """The title placeholder, or else a short line at the top, as designed decks have instead."""
+    """Find the title placeholder, or else a short line at the top, as designed decks have."""
     for shape in shapes:
         if shape.is_title:
             return shape

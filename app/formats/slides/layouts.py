@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from app.formats.ooxml.markup import A, Element, P, attribute, integer, local_name
+from app.document.spans import Place, Span, characters
+from app.formats.ooxml.markup import A, Element, P, attribute, integer
 from app.formats.ooxml.package import Package
-from app.formats.ooxml.text import plain_text
+from app.formats.ooxml.text import shape_text
 from app.formats.slides.order import Frame
 
 TITLES = ("title", "ctrTitle")
@@ -35,28 +36,25 @@ class Layout:
                 return Frame((x, y), (cx, cy))
         return Frame()
 
-    def is_bulleted(self, shape: Element) -> bool:
-        styles = [source.find(f"{P}txBody/{A}lstStyle") for source in self._lineage(shape)]
+    def list_styles(self, shape: Element) -> list[Element]:
+        """Return the styles that a shape inherits for each level of its text, the nearest first."""
+        _, *placeholders = self._lineage(shape)
+        styles = [source.find(f"{P}txBody/{A}lstStyle") for source in placeholders]
         if placeholder_type(shape) in _BODIES:
             styles += [root.find(f"{P}txStyles/{P}bodyStyle") for root in self.roots]
-        for style in styles:
-            for setting in () if style is None else style.iterfind(f"{A}lvl1pPr/*"):
-                if local_name(setting) in ("buNone", "buChar", "buBlip", "buAutoNum"):
-                    return local_name(setting) != "buNone"
-        return False
+        return [style for style in styles if style is not None]
 
-    def standing_text(self) -> Iterator[str]:
-        """Text that shows on every slide of this layout, unlike the prompts in its placeholders."""
+    def standing_text(self, place: Place) -> Iterator[tuple[Span, ...]]:
+        """Yield the text that every slide of this layout shows, which prompts are not."""
         for root in self.roots:
             shapes = (shape for shape in root.iter(P + "sp") if placeholder_type(shape) is None)
-            yield from (
-                text for shape in shapes if any(map(str.isalpha, text := plain_text(shape)))
-            )
+            texts = (shape_text(shape, place) for shape in shapes)
+            yield from (text for text in texts if any(map(str.isalpha, characters(text))))
             if root.get("showMasterSp") in ("0", "false"):
                 break
 
     def _lineage(self, shape: Element) -> Iterator[Element]:
-        """The shape, the layout's placeholder of its index, and the master's of its type."""
+        """Yield the shape, the layout's placeholder of its index, and the master's of its type."""
         yield shape
         kind = placeholder_type(shape)
         if kind is None or not self.roots:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from app.document.blocks import Block
+from app.document.spans import Span, characters
 
 _ACROSS, _DOWN = 0, 1
 _SLACK = 0.15  # of a shape's size: frames overlap a little where their text does not
@@ -24,7 +25,11 @@ class Shape:
     frame: Frame
     blocks: tuple[Block, ...]
     is_title: bool = False  # the title placeholder
-    text: str = ""  # of a shape that could serve as the title
+    spans: tuple[Span, ...] = ()  # of a shape that could serve as the title
+
+    @property
+    def text(self) -> str:
+        return characters(self.spans)
 
 
 def reading_order(shapes: Sequence[Shape], cuts: int = _MAX_CUTS) -> list[Shape]:
@@ -61,7 +66,7 @@ def _bands(shapes: Sequence[Shape], axis: int) -> list[list[Shape]]:
 
 
 def _with_their_headings(rows: list[list[Shape]]) -> list[list[Shape]]:
-    """A low row of labels over a row of taller shapes heads them, and is read column by column."""
+    """Join a low row of labels to the taller shapes that it heads, to read them by column."""
     joined = [rows[0]]
     for above, row in pairwise(rows):
         is_lower = 1.5 * _height(above) < _height(row)

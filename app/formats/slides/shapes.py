@@ -6,12 +6,13 @@ from functools import partial
 
 from app.document.blocks import Block, Cell, Row
 from app.document.spans import Place
-from app.document.tables.building import table
+from app.document.writer import as_shown
 from app.formats.ooxml.graphics import FRAMED, Graphics, alt_text
 from app.formats.ooxml.ledger import Ledger
-from app.formats.ooxml.markup import A, Element, P, children, integer, is_true
+from app.formats.ooxml.markup import A, Element, P, attribute, children, integer, is_true
 from app.formats.ooxml.package import Package
-from app.formats.ooxml.text import plain_text, text_blocks
+from app.formats.ooxml.tables import table_blocks
+from app.formats.ooxml.text import shape_text, text_blocks
 from app.formats.slides.layouts import TITLES, Layout, placeholder_type
 from app.formats.slides.order import Shape, reading_order
 
@@ -51,19 +52,19 @@ class ShapeReader:
         if element.tag == P + "grpSp":
             members = self._group(element)
             blocks = tuple(block for member in members for block in member.blocks)
-            return Shape(frame, blocks, text=members[0].text if len(members) == 1 else "")
+            return Shape(frame, blocks, spans=members[0].spans if len(members) == 1 else ())
         body = element.find(P + "txBody")
-        text = plain_text(body)
-        if kind in ("sldNum", "sldImg") or (kind in _MARGINS and self._repeats(text)):
+        styles = self.layout.list_styles(element)
+        text = shape_text(body, self.place, styles)
+        if kind in ("sldNum", "sldImg") or (kind in _MARGINS and self._repeats(as_shown(text))):
             return Shape(frame, ())
         drawn = tuple(self._graphics(element))
         if body is None or not text:
             return Shape(frame, drawn)
         self.ledger.counts["text_boxes"] += kind is None
         address = partial(self.package.address, self.part)
-        bulleted = self.layout.is_bulleted(element)
-        written = text_blocks(body, self.place, bulleted=bulleted, address=address)
-        return Shape(frame, (*written, *drawn), kind in TITLES, "" if kind in _MARGINS else text)
+        written = text_blocks(body, self.place, styles=styles, address=address)
+        return Shape(frame, (*written, *drawn), kind in TITLES, () if kind in _MARGINS else text)
 
     def _repeats(self, text: str) -> bool:
         is_known = text in self.given
@@ -73,7 +74,7 @@ class ShapeReader:
     def _graphics(self, shape: Element) -> Iterator[Block]:
         for grid in shape.iter(A + "tbl"):
             self.ledger.counts["tables"] += 1
-            yield _table(grid, self.place)
+            yield from _table(grid, self.place)
         for reference in shape.iter(*FRAMED):
             yield from self.graphics.framed(self.part, reference, self.place)
         alt = alt_text(shape.find(f"*/{P}cNvPr"))
@@ -81,15 +82,15 @@ class ShapeReader:
             yield from self.graphics.picture(self.part, blip, self.place, alt)
 
 
-def _table(grid: Element, place: Place) -> Block:
-    """Every cell of the grid is stored, and those that a merge covers are marked."""
+def _table(grid: Element, place: Place) -> list[Block]:
+    """Read a table. The file stores every cell of the grid, and flags those that a merge covers."""
     rows = []
     for row in grid.iterfind(A + "tr"):
         cells = []
         for column, cell in enumerate(row.iterfind(A + "tc")):
-            text = plain_text(cell)
+            text = shape_text(cell, place)
             if text or not (is_true(cell.get("vMerge")) or is_true(cell.get("hMerge"))):
                 spans = (max(integer(cell.get(name)), 1) for name in ("rowSpan", "gridSpan"))
                 cells.append(Cell(text, column, next(spans), next(spans)))
         rows.append(Row(cells, place))
-    return table(rows)
+    return table_blocks(rows, int(is_true(attribute(grid, A + "tblPr", "firstRow"))))

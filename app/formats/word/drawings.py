@@ -9,7 +9,7 @@ from app.formats.ooxml.graphics import FRAMED, Graphics, alt_text
 from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.markup import A, Element, R, V, children, local_name
 from app.formats.ooxml.text import text_blocks
-from app.formats.word.items import Item, Picture
+from app.formats.word.items import Chart, Item, Picture
 
 _OBJECT = ("embedded object", "only its preview picture is kept; add the object as a file")
 _VIDEO = ("video", "sound and video are not transcribed")
@@ -32,7 +32,7 @@ class DrawingReader:
     read_box: Callable[[Element, Place], list[Item]]
 
     def items(self, element: Element, place: Place, alt: str = "") -> Iterator[Item]:
-        """``alt`` is the description of the nearest shape around ``element`` that has one."""
+        """Yield what a drawing holds. ``alt`` describes the nearest shape around it."""
         tag, name = element.tag, local_name(element)
         if name == "txbxContent":
             contents = self.read_box(element, place)
@@ -41,7 +41,8 @@ class DrawingReader:
         elif tag in (A + "blip", V + "imagedata"):
             yield from self._picture(element, place, alt)
         elif tag in FRAMED:
-            yield from self.graphics.framed(self.part, element, place)
+            blocks = self.graphics.framed(self.part, element, place)
+            yield from [Chart(tuple(blocks))] if blocks and name == "chart" else blocks
         elif tag == A + "txBody":
             yield from text_blocks(element, place)
         elif tag == V + "textpath" and element.get("string"):  # WordArt and watermarks

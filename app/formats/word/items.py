@@ -1,10 +1,12 @@
 """What the walk through a Word file finds, before headings, lists and captions are told apart."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 from app.document.blocks import Block, Row
-from app.document.spans import Place, Span
+from app.document.spans import Mark, Place, Span, characters, one_line
+from app.document.writer import as_shown
 from app.formats.word.lists import Marker
 from app.formats.word.styles import Format
 
@@ -19,8 +21,9 @@ class Look(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Paragraph:
-    spans: tuple[Span, ...]  # Markdown, one span a page, with the number in front but no bullet
-    text: str  # the same without link targets and note marks
+    spans: tuple[Span, ...]  # with the number in front, but no bullet
+    words: tuple[Span, ...]  # the same without link targets and references to notes
+    text: str  # the words as `unstruck_text` gives them
     format: Format
     look: Look
     marker: Marker | None = None
@@ -35,13 +38,30 @@ class Paragraph:
         return self.spans[0].place
 
     @property
-    def markdown(self) -> str:
-        return "".join(span.text for span in self.spans)
+    def title(self) -> str:
+        """Its name, if it is a heading or the document's title."""
+        return one_line(as_shown(self.words))
+
+
+def unstruck_text(words: Sequence[Span]) -> str:
+    """Return words as the rules for headings and captions read them.
+
+    A struck 第二章 still opens a chapter, while a raised 1 at the start of a line numbers nothing.
+    """
+    if not any(span.marks for span in words):
+        return characters(words).strip()
+    return as_shown([replace(span, marks=span.marks - {Mark.STRUCK}) for span in words]).strip()
 
 
 @dataclass(frozen=True, slots=True)
 class Table:
     rows: tuple[Row, ...]
+    header_rows: int  # 0 if the file marks none
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    blocks: tuple[Block, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,4 +71,4 @@ class Picture:
     place: Place
 
 
-Item: TypeAlias = Paragraph | Table | Picture | Block
+Item: TypeAlias = Paragraph | Table | Chart | Picture | Block

@@ -9,6 +9,7 @@ from app.formats.word.styles import Format, Styles, is_on
 
 BULLET = "-"
 
+_NESTING_INDENT = 280  # twentieths of a point; the built-in list styles step by 283 or 360
 _SLOT = re.compile("%([1-9])")
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
 
@@ -17,6 +18,21 @@ _PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
 class Marker:
     text: str  # "第三条", "3.1" or BULLET
     depth: int  # from 0
+    indent: int = 0  # twentieths of a point, as its list defines it
+
+    @property
+    def spaced(self) -> str:
+        """Its text with the space that follows it. Full-width punctuation brings its own."""
+        return self.text + ("" if self.text[-1] in "、）．" else " ")
+
+    def holds(self, other: "Marker") -> bool:
+        """Tell whether an item that follows this one is nested in it.
+
+        "List Bullet 2" and its like are lists of their own, which only their indent shows as inner.
+        """
+        if self.depth == other.depth:
+            return other.indent - self.indent >= _NESTING_INDENT
+        return self.depth < other.depth
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +43,7 @@ class _Level:
     style: str | None = None  # the paragraph style that is tied to it
     all_digits: bool = False  # "legal" numbering: 3.1 below 第三章
     restarts_below: int = 9  # a new item at a depth less than this restarts it
+    indent: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +54,7 @@ class _List:
 
 
 class Lists:
-    """Ask for each paragraph's marker once, in document order."""
+    """Counts the items of a file's lists. Ask for each paragraph's marker once, in order."""
 
     def __init__(self, numbering: Element | None, styles: Styles) -> None:
         self._lists = {} if numbering is None else _read_lists(numbering, styles)
@@ -55,7 +72,7 @@ class Lists:
         counts = self._count(found, depth)
         level = found.levels[depth]
         if level.format == "bullet":
-            return Marker(BULLET, depth) if level.pattern.strip() else None
+            return Marker(BULLET, depth, level.indent) if level.pattern.strip() else None
 
         def written(slot: re.Match[str]) -> str:
             index = int(slot[1]) - 1
@@ -64,7 +81,7 @@ class Lists:
             return write_number(counts.get(index, named.start), "" if plain else named.format)
 
         text = _PRIVATE_USE.sub("", _SLOT.sub(written, level.pattern)).strip()
-        return Marker(text, depth) if text else None
+        return Marker(text, depth, level.indent) if text else None
 
     def _count(self, found: _List, depth: int) -> dict[int, int]:
         counts = self._counts.setdefault(found.family, {})
@@ -112,6 +129,7 @@ def _overridden(found: _List, instance: Element) -> _List:
 
 
 def _level(element: Element) -> _Level:
+    indents = (attribute(element, f"{W}pPr/{W}ind", W + side) for side in ("left", "start"))
     return _Level(
         start=integer(_value(element, "start")),
         format=attribute(element, f".//{W}numFmt", W + "val") or "decimal",
@@ -119,6 +137,7 @@ def _level(element: Element) -> _Level:
         style=_value(element, "pStyle"),
         all_digits=any(map(is_on, element.iterfind(W + "isLgl"))),
         restarts_below=integer(_value(element, "lvlRestart"), 9),
+        indent=integer(next(filter(None, indents), None)),
     )
 
 

@@ -5,14 +5,15 @@ from collections.abc import Hashable, Iterator
 from itertools import chain, repeat
 
 from app.document.blocks import texts_in
-from app.document.spans import NOWHERE, characters
+from app.document.spans import NOWHERE
+from app.document.writer import as_shown
 from app.formats.ooxml.markup import R, W
-from app.formats.word.items import Item, Paragraph, Picture, Table
+from app.formats.word.items import Chart, Item, Paragraph, Picture, Table
 from app.formats.word.story import Context, Story
 
 
 def margin_items(context: Context, first_pages: list[int]) -> list[Item]:
-    """``first_pages`` has the page on which each section begins."""
+    """Return what the headers and footers show. ``first_pages`` has each section's first page."""
     package = context.file.package
     shown: dict[str, int] = {}
     unshown = set()
@@ -35,7 +36,7 @@ def margin_items(context: Context, first_pages: list[int]) -> list[Item]:
 
 
 def _references(context: Context, first_pages: list[int]) -> Iterator[tuple[str, int | None]]:
-    """Each header and footer part, with the first page of a section that shows it, or None."""
+    """Yield each header and footer part, with the first page of a section that shows it, if any."""
     file = context.file
     has_even = file.document.settings.odd_and_even_pages_header_footer
     current: dict[tuple[str, str], str | None] = {}  # a section keeps those of the one before
@@ -51,15 +52,17 @@ def _references(context: Context, first_pages: list[int]) -> Iterator[tuple[str,
 
 
 def _identity(item: Item) -> Hashable:
-    """What makes two items the same. A bare page number has none, and is left out."""
+    """Return what makes two items the same. A bare page number has none, and is left out."""
     match item:
         case Paragraph(has_page_number=True):
             return "".join(filter(str.isalpha, re.sub(r"\b[ivx]+\b", "", item.text.lower())))
         case Paragraph():
-            return " ".join(item.markdown.split())
+            return " ".join(as_shown(item.spans).split())
         case Table():
-            return tuple(characters(cell.text) for row in item.rows for cell in row.cells)
+            return tuple(as_shown(cell.text) for row in item.rows for cell in row.cells)
+        case Chart():
+            return tuple(map(_identity, item.blocks))
         case Picture():
             return (item.image, item.alt)
         case _:
-            return "".join(map(characters, texts_in(item)))
+            return "".join(map(as_shown, texts_in(item)))

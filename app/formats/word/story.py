@@ -2,22 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 
 from app.document.blocks import paragraph
-from app.document.spans import Place, Span
+from app.document.spans import Place, Span, characters, joined, sliced, spans_of
 from app.formats.ooxml.equations import equation
 from app.formats.ooxml.graphics import Graphics
 from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.markup import Element, R, W
+from app.formats.word.content import Content
 from app.formats.word.drawings import DrawingReader
 from app.formats.word.file import WordFile
-from app.formats.word.inline import Content, InlineReader, note_mark
+from app.formats.word.inline import InlineReader, note_mark
 from app.formats.word.inserts import inserted_blocks
-from app.formats.word.items import Item, Look, Paragraph, Table
+from app.formats.word.items import Item, Look, Paragraph, Table, unstruck_text
 from app.formats.word.lists import BULLET, Lists, Marker
 from app.formats.word.structure import BLOCKS, is_deleted, members, settings
 from app.formats.word.styles import Font, Format, Styles
-from app.formats.word.tables import TableBuilder, cell_text
+from app.formats.word.tables import TableBuilder, cell_text, is_merged_away
 
 _MOSTLY = 0.9  # a typed number or a full stop is often left out of a heading's formatting
 
@@ -72,7 +74,7 @@ class Story:
         return [*items, *self._unfinished(content, format)]
 
     def _unfinished(self, content: Content, format: Format) -> Iterator[Item]:
-        if content.plain().strip() or content.anchored:
+        if characters(content.words()).strip() or content.anchored:
             yield from self._paragraph(content, format)
 
     def _other(self, element: Element) -> list[Item]:
@@ -88,13 +90,10 @@ class Story:
 
     def _paragraph(self, content: Content, format: Format) -> Iterator[Item]:
         marker = self._context.lists.next_marker(format)
-        spans = content.spans()
-        while spans and not spans[0].text.strip():
-            del spans[0]
-        if not spans and marker and marker.text != BULLET and not content.anchored:
-            spans = [Span("", Place(self._inline.page))]  # as in a table's column of serial numbers
-        if spans:
-            yield _paragraph(content, spans, format, marker)
+        # A number alone is kept, as in a table's column of serial numbers.
+        shows_number = marker is not None and marker.text != BULLET and not content.anchored
+        if shows_number or any(piece.text.strip() for piece in content.pieces):
+            yield _paragraph(content, format, marker, Place(self._inline.page))
         for element, page in content.anchored:
             if element.tag in (W + "footnoteReference", W + "endnoteReference"):
                 yield from self._note(element, page)
@@ -102,12 +101,13 @@ class Story:
                 yield from self._drawings.items(element, Place(page))
 
     def _note(self, reference: Element, page: int) -> Iterator[Item]:
-        """A note follows the paragraph that cites it, so that it is found in the same section."""
+        """Yield a note after the paragraph that cites it, so that both are in one section."""
         found = self._context.notes.pop((reference.tag, reference.get(W + "id")), None)
         if found:
             items = Story(self._context, found[0], page).read(found[1])
             self._context.ledger.counts["notes"] += 1
-            yield paragraph(f"{note_mark(reference)}: {cell_text(items)}", Place(page))
+            spans = spans_of(joined([f"{note_mark(reference)}: ", cell_text(items)]))
+            yield paragraph([replace(span, place=Place(page)) for span in spans])
             yield from (item for item in items if not isinstance(item, Paragraph | Table))
 
     def _text_box(self, box: Element, place: Place) -> list[Item]:
@@ -115,7 +115,7 @@ class Story:
 
     def _table(self, table: Element) -> list[Item]:
         rows = list(members(table, W + "tr"))
-        builder = TableBuilder()
+        builder = TableBuilder(table)
         for row in rows:
             self._inline.reach(row)
             own, place = settings(row), Place(self._inline.page)
@@ -135,6 +135,10 @@ class Story:
         if is_deleted(own):
             self._inline.skip_deletion()
             return own, []
+        if is_merged_away(cell):  # its paragraph is not shown, and takes no number
+            for element in cell:
+                self._inline.reach(element)
+            return own, []
         return own, self.read(cell)
 
 
@@ -142,18 +146,16 @@ def _boxed(items: list[Item]) -> list[Item]:
     return [replace(item, boxed=True) if isinstance(item, Paragraph) else item for item in items]
 
 
-def _paragraph(
-    content: Content, spans: list[Span], format: Format, marker: Marker | None
-) -> Paragraph:
-    text = content.plain().strip()
-    if marker and marker.text != BULLET:
-        number = marker.text + ("" if marker.text[-1] in "、）．" else " ")
-        text = (number + text).strip()
-        spans[0] = Span(number + spans[0].text.lstrip(), spans[0].place)
+def _paragraph(content: Content, format: Format, marker: Marker | None, end: Place) -> Paragraph:
+    words = content.words()
+    spans = content.spans(words)
+    number = marker.spaced if marker and marker.text != BULLET else ""
+    numbered = _after_number(number, words, end)
     font = _overall(content.fonts) if content.fonts else format.font
     return Paragraph(
-        tuple(spans),
-        text,
+        numbered if spans is words else _after_number(number, spans, end),
+        numbered,
+        unstruck_text(numbered),
         format,
         Look(font.size, font.bold or font.heavy_face, format.centred),
         marker,
@@ -164,8 +166,19 @@ def _paragraph(
     )
 
 
+def _after_number(number: str, spans: list[Span], end: Place) -> tuple[Span, ...]:
+    """Put the number before the first words, on their page. Without words it is at ``end``."""
+    shown = tuple(dropwhile(lambda span: not span.text.strip(), spans))
+    if not number:
+        return shown
+    if not shown:
+        return (Span(number, end),)
+    indent = len(shown[0].text) - len(shown[0].text.lstrip())
+    return (Span(number, shown[0].place), *sliced(shown, indent))
+
+
 def _overall(fonts: dict[Font, int]) -> Font:
-    """The usual size, with the traits that nearly all of the text has."""
+    """Return the usual size, with the traits that nearly all of the text has."""
     if len(fonts) == 1:
         return next(iter(fonts))
     most = _MOSTLY * sum(fonts.values())

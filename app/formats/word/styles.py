@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from docx.document import Document
 
+from app.document.spans import Mark
 from app.formats.ooxml.markup import Element, W, attribute, integer
 from app.formats.word.structure import is_deleted, settings
 
@@ -15,9 +16,10 @@ _NAMES = {
     W + name: name
     for name in (
         *("outlineLvl", "numPr", "jc", "pageBreakBefore", "snapToGrid", "spacing"),
-        *("sz", "rFonts", "b", "vanish", "strike", "vertAlign", "color"),
+        *("sz", "rFonts", "b", "vanish", "strike", "dstrike", "vertAlign", "color"),
     )
 }
+_SCRIPTS = {"superscript": Mark.RAISED, "subscript": Mark.LOWERED}
 _HEADING_NAME = re.compile(r"(?:heading|标题|標題)\s*([1-9])")
 _MONOSPACED = re.compile(r"courier|consolas|menlo|monaco|\bmono\b|\bcode\b|console", re.IGNORECASE)
 # Chinese typesetting marks a heading by these faces, as Western typesetting does by bold.
@@ -37,7 +39,7 @@ _ROLES = {
     Role.CONTENTS: re.compile(
         r"(?:toc|目录|目錄|contents)\s*\d|table of figures|wpsoffice手动目录.*"
     ),
-    Role.CAPTION: re.compile(".*caption|题注|图题|图注"),
+    Role.CAPTION: re.compile(".*caption|题注|图题|图注|表题"),
     Role.CODE: re.compile(r".*(?:\bcode\b|preformatted|代码).*"),
 }
 
@@ -50,8 +52,14 @@ class Font(NamedTuple):
     monospaced: bool = False
     hidden: bool = False
     struck: bool = False
-    raised: bool = False
+    struck_twice: bool = False
+    script: Mark | None = None  # raised or lowered
     coloured: bool = False
+
+    @property
+    def marks(self) -> frozenset[Mark]:
+        struck = Mark.STRUCK if self.struck or self.struck_twice else None
+        return frozenset(filter(None, (struck, self.script)))
 
 
 class Format(NamedTuple):
@@ -134,7 +142,7 @@ class Styles:
         return self._formats[id]
 
     def _chain(self, id: str) -> list[str]:
-        """A style and those that it is based on, the most basic first."""
+        """Return a style and those that it is based on, the most basic first."""
         chain: dict[str, None] = {}
         while id in self._styles and id not in chain:
             chain[id] = None
@@ -147,7 +155,7 @@ def is_on(switch: Element) -> bool:
 
 
 def _with_name(format: Format, name: str) -> Format:
-    """Word gives its built-in styles their meaning by name, whatever the file says of them."""
+    """Apply what a built-in style means. Word goes by its name, whatever the file says of it."""
     name = name.lower()
     if match := _HEADING_NAME.fullmatch(name):
         return format._replace(outline=int(match[1]), role=Role.BODY)
@@ -200,7 +208,7 @@ def _with_spacing(format: Format, spacing: Element) -> Format:
 
 
 def _with_run(font: Font, own: Iterable[Element]) -> Font:
-    size, bold, heavy_face, monospaced, hidden, struck, raised, coloured = font
+    size, bold, heavy_face, monospaced, hidden, struck, twice, script, coloured = font
     for setting in own:
         name = _NAMES.get(setting.tag)
         if name == "sz":
@@ -213,11 +221,13 @@ def _with_run(font: Font, own: Iterable[Element]) -> Font:
             hidden = is_on(setting)
         elif name == "strike":
             struck = is_on(setting)
+        elif name == "dstrike":
+            twice = is_on(setting)
         elif name == "vertAlign":
-            raised = setting.get(_VALUE) == "superscript"
+            script = _SCRIPTS.get(setting.get(_VALUE, ""))
         elif name == "color":
             coloured = setting.get(_VALUE) not in ("auto", "000000")
-    return Font(size, bold, heavy_face, monospaced, hidden, struck, raised, coloured)
+    return Font(size, bold, heavy_face, monospaced, hidden, struck, twice, script, coloured)
 
 
 def _faces(fonts: Element, heavy_face: bool, monospaced: bool) -> tuple[bool, bool]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import groupby, islice
 
 from app.document.headings import MAX_TITLE_WIDTH, display_width, is_contents_title
-from app.document.spans import one_line
 from app.formats.word.items import Item, Paragraph
 from app.formats.word.outline import Outline
 from app.formats.word.styles import Role
@@ -15,15 +14,15 @@ _SAMPLE = 200  # paragraphs, which tell the size of the text
 
 
 def find_title(items: Sequence[Item], outline: Outline) -> str | None:
-    """The line in the Title style or else, before any heading, the largest centred lines."""
+    """Return the line in the Title style or else, before any heading, the largest centred lines."""
     paragraphs = [one for one in items if isinstance(one, Paragraph) and one.text.strip()]
     if styled := next((one for one in paragraphs if one.format.role is Role.TITLE), None):
-        return one_line(styled.text)
+        return styled.title
     front = islice(items, min(outline.levels, default=None))
     opening = islice((one for one in front if isinstance(one, Paragraph) and one.text), _OPENING)
     body = body_look(paragraphs[:_SAMPLE])
     found = [
-        (look.size, one_line(" ".join(one.text for one in lines)))
+        (look.size, " ".join(one.title for one in lines))
         for look, lines in groupby(opening, key=lambda one: one.look)
         if look.centred and look.size > body.size
     ]

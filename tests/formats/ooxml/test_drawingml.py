@@ -1,5 +1,8 @@
+from datetime import date
+
 import pytest
 
+from app.document.serialiser import lay_out
 from app.document.spans import NOWHERE, Place
 from app.formats.ooxml.charts import chart_blocks
 from app.formats.ooxml.counters import write_number
@@ -10,7 +13,16 @@ from app.formats.ooxml.package import parse_xml
 from app.formats.ooxml.smartart import smartart_block
 from app.formats.ooxml.text import text_blocks
 from tests.formats.results import written
-from tests.formats.samples.office import NAMESPACES, chart, line, smartart
+from tests.formats.samples.office import (
+    NAMESPACES,
+    axis,
+    chart,
+    chart_space,
+    line,
+    plot,
+    run,
+    smartart,
+)
 
 
 def element(tag, content="", attributes=""):
@@ -71,7 +83,51 @@ def test_equations_become_latex(omml, latex):
 def test_a_chart_is_its_title_and_its_values_as_shown(code, stored, shown):
     root = parse_xml(chart("Sales", ["East"], {"2024": [stored]}, code).encode())
     title, values = map(written, chart_blocks(root, NOWHERE))
-    assert (title, values) == ("Sales", f"|  | 2024 |\n| --- | --- |\n| East | {shown} |\n")
+    assert (title, values) == ("Sales", f"|  | 2024 |\n| --- | --- |\n| East | {shown} |")
+
+
+def chart_table(xml):
+    return lay_out(chart_blocks(parse_xml(xml.encode()), Place(3))).blocks[-1].table
+
+
+def test_a_charts_table_is_typed_and_named_by_its_titles():
+    bars = plot(["2024-01-31"], {"East": [5.5], "West": [-2]}, axes=(1, 2))
+    table = chart_table(chart_space("Sales.", bars, axis("cat", 1, "Date"), axis("val", 2, "万元")))
+    assert (table.caption, table.unit, table.rows[1].place.page) == ("Sales.", "万元", 3)
+    assert [column.label for column in table.columns] == ["Date", "East", "West"]
+    assert [cell.value for cell in table.rows[1].cells] == [date(2024, 1, 31), 5.5, -2]
+
+
+def test_with_two_value_axes_each_series_has_the_unit_of_its_own():
+    plots = plot(["A"], {"Sales": [5]}, axes=(1, 2)), plot(["A"], {"Mass": [7]}, axes=(3, 4))
+    table = chart_table(chart_space("T", *plots, axis("val", 2, "€m"), axis("val", 4, "kg")))
+    assert [column.unit for column in table.columns] == [None, "€m", "kg"]
+
+
+RAISED = run("10") + run("6", 'baseline="30000"')
+
+
+@pytest.mark.parametrize(
+    ("runs", "shown"),
+    [
+        (RAISED, "10^6"),
+        (run("10") + run("6", 'baseline="30%"'), "10^6"),
+        (run("H") + run("2", 'baseline="-25000"') + run("O"), "H₂O"),
+        (run("48 ", 'strike="sngStrike"') + run("35"), "~~48~~ 35"),
+        (run("48", 'strike="dblStrike"'), "~~48~~"),
+        (run("10") + run("6", 'baseline="0" strike="noStrike"'), "106"),
+    ],
+)
+def test_runs_are_raised_lowered_and_struck(runs, shown):
+    assert list(map(written, text_blocks(element("p:txBody", line(runs)), NOWHERE))) == [shown]
+
+
+def test_smartart_and_chart_titles_keep_their_marks():
+    diagram = element(
+        "dgm:dataModel", f'<dgm:pt modelId="1"><dgm:t>{line(RAISED)}</dgm:t></dgm:pt>'
+    )
+    assert written(smartart_block(diagram, NOWHERE)) == "- 10^6"
+    assert chart_table(chart(RAISED, ["A"], {"B": [1]})).caption == "10^6"
 
 
 def test_a_waterfall_chart_keeps_its_data_apart_from_its_series():
@@ -86,7 +142,7 @@ def test_a_waterfall_chart_keeps_its_data_apart_from_its_series():
 
 def test_smartart_follows_its_links_and_survives_a_loop():
     root = parse_xml(smartart(("", "A"), ("A", "A1"), ("", "B"), ("A1", "A")).encode())
-    assert smartart_block(root, NOWHERE).text == "- A\n  - A1\n- B"
+    assert written(smartart_block(root, NOWHERE)) == "- A\n  - A1\n- B"
 
 
 def test_numbered_lines_count_by_level():

@@ -67,11 +67,22 @@ class Parts:
         return zipped(parts)
 
 
-def line(text, properties=""):
-    return f"<a:p>{properties}<a:r><a:t>{escape(text)}</a:t></a:r></a:p>"
+def run(text, attributes=""):
+    return f"<a:r><a:rPr {attributes}/><a:t>{escape(text)}</a:t></a:r>"
 
 
-def chart(title, categories, series, number_format="General"):
+def line(content, properties=""):
+    """``content`` is plain text, or the XML of runs."""
+    return f"<a:p>{properties}{content if content.startswith('<a:r>') else run(content)}</a:p>"
+
+
+def chart_title(text):
+    return f"<c:title><c:tx><c:rich>{line(text)}</c:rich></c:tx></c:title>"
+
+
+def plot(categories, series, number_format="General", axes=()):
+    """``axes`` are the ids of its category axis and its value axis."""
+
     def points(values):
         return "".join(f'<c:pt idx="{n}"><c:v>{v}</c:v></c:pt>' for n, v in enumerate(values))
 
@@ -81,11 +92,23 @@ def chart(title, categories, series, number_format="General"):
         "</c:numLit></c:val></c:ser>"
         for name, values in series.items()
     )
+    named = "".join(f'<c:axId val="{id}"/>' for id in axes)
+    return f"<c:barChart>{plotted}{named}</c:barChart>"
+
+
+def axis(kind, id, title):
+    return f'<c:{kind}Ax><c:axId val="{id}"/>{chart_title(title)}</c:{kind}Ax>'
+
+
+def chart_space(title, *plots_and_axes):
     return (
-        f"<c:chartSpace {NAMESPACES}><c:chart><c:title><c:tx><c:rich>{line(title)}</c:rich></c:tx>"
-        f"</c:title><c:plotArea><c:barChart>{plotted}</c:barChart></c:plotArea></c:chart>"
-        "</c:chartSpace>"
+        f"<c:chartSpace {NAMESPACES}><c:chart>{chart_title(title)}"
+        f"<c:plotArea>{''.join(plots_and_axes)}</c:plotArea></c:chart></c:chartSpace>"
     )
+
+
+def chart(title, categories, series, number_format="General"):
+    return chart_space(title, plot(categories, series, number_format))
 
 
 def smartart(*links):

@@ -21,13 +21,14 @@ def _frame(at, tag="a:xfrm"):
     return f'<{tag}><a:off x="{x}" y="{y}"/><a:ext cx="{width}" cy="{height}"/></{tag}>'
 
 
-def shape(*lines, at=None, placeholder=None, index=0):
+def shape(*lines, at=None, placeholder=None, index=0, levels=""):
     """Each line is plain text or the XML of a paragraph. ``at`` is left, top, width and height."""
     role = f'<p:ph type="{placeholder}" idx="{index}"/>' if placeholder else ""
     body = "".join(one if one.startswith("<") else line(one) for one in lines)
     return (
         f'<p:sp><p:nvSpPr><p:cNvPr id="1" name=""/><p:cNvSpPr/><p:nvPr>{role}</p:nvPr></p:nvSpPr>'
-        f"<p:spPr>{_frame(at)}</p:spPr><p:txBody><a:bodyPr/>{body}</p:txBody></p:sp>"
+        f"<p:spPr>{_frame(at)}</p:spPr><p:txBody><a:bodyPr/>"
+        f"<a:lstStyle>{levels}</a:lstStyle>{body}</p:txBody></p:sp>"
     )
 
 
@@ -50,9 +51,10 @@ def cell(text="", attributes=""):
     return f"<a:tc {attributes}><a:txBody>{line(text)}</a:txBody></a:tc>"
 
 
-def table(*rows, at=None):
+def table(*rows, at=None, attributes=""):
     cells = ("".join(one if one.startswith("<") else cell(one) for one in row) for row in rows)
-    return graphic(f"<a:tbl>{''.join(f'<a:tr>{row}</a:tr>' for row in cells)}</a:tbl>", at)
+    body = "".join(f"<a:tr>{row}</a:tr>" for row in cells)
+    return graphic(f"<a:tbl><a:tblPr {attributes}/>{body}</a:tbl>", at)
 
 
 def picture(id, alt="", at=None):

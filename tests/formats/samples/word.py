@@ -34,8 +34,9 @@ def row(*cells, properties=""):
     return f"<w:tr><w:trPr>{properties}</w:trPr>{''.join(built)}</w:tr>"
 
 
-def table(*rows):
-    return f"<w:tbl>{''.join(one if isinstance(one, str) else row(*one) for one in rows)}</w:tbl>"
+def table(*rows, properties=""):
+    built = "".join(one if isinstance(one, str) else row(*one) for one in rows)
+    return f"<w:tbl><w:tblPr>{properties}</w:tblPr>{built}</w:tbl>"
 
 
 def control(content):

@@ -1,5 +1,5 @@
 from app.document.serialiser import lay_out
-from tests.formats.results import outline, read, texts
+from tests.formats.results import items, outline, read, texts
 from tests.formats.samples.word import (
     docx,
     heading,
@@ -82,6 +82,30 @@ def test_bullets_nest_from_the_level_that_the_list_starts_at():
     numbering = list_definition(1, *[level("\uf0b7", "bullet")] * 4)
     body = p("a", numbered(1, 1)) + p("b", numbered(1, 3)) + p("c", numbered(1, 1))
     assert texts(read("a.docx", docx(body, numbering=numbering))) == ["- a\n  - b\n- c"]
+
+
+def test_an_item_has_its_automatic_number_as_its_marker_whatever_the_pattern():
+    numbering = list_definition(1, level("Step %1:"), level("%1.%2"), level("（%3）"))
+    body = "".join(p("a) Stop.", numbered(1, depth)) for depth in (0, 1, 2, 0))
+    found = items(read("a.docx", docx(body, numbering=numbering)))
+    assert [item[:2] for item in found] == [
+        (1, "Step 1:"),
+        (2, "1.1"),
+        (3, "（1）"),
+        (1, "Step 2:"),
+    ]
+    assert {item[2] for item in found} == {"a) Stop."}
+
+
+def test_a_list_of_its_own_that_is_indented_further_is_nested():
+    def bullets(id, indent):
+        setting = f'<w:pPr><w:ind w:left="{indent}"/></w:pPr>'
+        return list_definition(id, level("•", "bullet", extra=setting))
+
+    numbering = bullets(1, 360) + bullets(2, 720) + bullets(3, 420)
+    body = "".join(p("x", numbered(id)) for id in (1, 2, 1, 3))
+    found = items(read("a.docx", docx(body, numbering=numbering)))
+    assert [item[0] for item in found] == [1, 2, 1, 1]
 
 
 def test_a_deleted_item_takes_no_number_and_an_empty_cell_shows_its_own():

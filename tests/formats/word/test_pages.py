@@ -1,5 +1,6 @@
 import pytest
 
+from app.document.blocks import Table
 from app.errors import OverLimit
 from tests.formats.results import read
 from tests.formats.samples.word import docx, p, run, table
@@ -14,8 +15,14 @@ def word(body, **parts):
 
 
 def pages(reading):
-    spans = (span for block in reading.blocks for span in block.spans)
-    return [span.place.page for span in spans if span.text.strip()]
+    """The page of each table row, and of each stretch of a paragraph."""
+    found = []
+    for block in reading.blocks:
+        parts = (
+            block.rows if isinstance(block, Table) else [s for s in block.spans if s.text.strip()]
+        )
+        found += [part.place.page for part in parts]
+    return found
 
 
 def test_a_paragraph_that_runs_over_a_mark_is_on_both_pages():

@@ -90,7 +90,7 @@ def test_hidden_text_and_comments_are_reported():
         (field("MACROBUTTON NoMacro Sign here"), "Sign here"),
         (field(r'EQ \* jc2 \* "Font:宋体" \o\ad(\s\up 9(bǎo),保)'), "保"),
         (field_mark("begin", "<w:checkBox><w:checked/></w:checkBox>") + field_mark("end"), "☒"),
-        (run("10") + run("3", '<w:vertAlign w:val="superscript"/>'), "10³"),
+        (run("10") + run("3", '<w:vertAlign w:val="superscript"/>'), "10^3"),
         (run("old ", "<w:strike/>") + run("new"), "~~old~~ new"),
         ('<w:r><w:sym w:font="Symbol" w:char="F0B3"/><w:t>5</w:t></w:r>', "≥5"),
         ("<w:r><w:t>a</w:t><w:noBreakHyphen/><w:t>b</w:t><w:br/><w:t>c</w:t></w:r>", "a-b\nc"),

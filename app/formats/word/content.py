@@ -1,0 +1,67 @@
+"""What one paragraph of a Word file holds, and the spans that its pieces make."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import NamedTuple
+
+from app.document.spans import Mark, Place, Span, characters, sliced, stripped
+from app.formats.ooxml.markup import Element
+from app.formats.word.styles import Font
+
+_URL_ESCAPES = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "\n": "", "<": "%3C", ">": "%3E"})
+_LABEL_ESCAPES = str.maketrans({"[": "\\[", "]": "\\]"})
+
+
+class Piece(NamedTuple):
+    text: str
+    page: int
+    link: str | None = None
+    marks: frozenset[Mark] = frozenset()
+    cites_note: bool = False
+
+
+@dataclass(slots=True)
+class Content:
+    pieces: list[Piece] = field(default_factory=list)
+    fonts: dict[Font, int] = field(default_factory=dict)  # characters in each
+    fields: set[str] = field(default_factory=set)  # the kinds that its text lies in: "TOC", "PAGE"
+    anchored: list[tuple[Element, int]] = field(default_factory=list)  # drawings and notes, by page
+
+    def add(self, piece: Piece) -> None:
+        if piece.text:
+            self.pieces.append(piece)
+
+    def words(self) -> list[Span]:
+        """Return the text without link targets and references to notes."""
+        return _spans(piece for piece in self.pieces if not piece.cites_note)
+
+    def spans(self, words: list[Span]) -> list[Span]:
+        """Return all of the text, which for most paragraphs is the same as their ``words``."""
+        if not any(piece.link or piece.cites_note for piece in self.pieces):
+            return words
+        runs = groupby(self.pieces, key=lambda piece: (piece.page, piece.link))
+        return [span for (_, link), run in runs for span in _linked(_spans(run), link)]
+
+
+def _spans(pieces: Iterable[Piece]) -> list[Span]:
+    runs = groupby(pieces, key=lambda piece: (piece.page, piece.marks))
+    return [Span("".join([p.text for p in run]), Place(page), marks) for (page, marks), run in runs]
+
+
+def _linked(spans: Sequence[Span], link: str | None) -> Sequence[Span]:
+    """Put a link's address after its words, unless they are the address."""
+    whole = characters(spans)
+    words = whole.strip()
+    if not (link and words) or link.removeprefix("mailto:").rstrip("/") == words.rstrip("/"):
+        return spans
+    label = [replace(span, text=span.text.translate(_LABEL_ESCAPES)) for span in stripped(spans)]
+    place, struck = label[0].place, frozenset({Mark.STRUCK}).intersection(*(s.marks for s in label))
+    start = whole.index(words)
+    return [
+        *sliced(spans, 0, start),
+        Span("[", place, struck),
+        *label,
+        Span(f"]({link.translate(_URL_ESCAPES)})", place, struck),
+        *sliced(spans, start + len(words)),
+    ]
