@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from app.document.spans import Mark, Place, Span, characters, sliced, stripped
 from app.formats.ooxml.markup import Element
 from app.formats.word.styles import Font
 
+_PAGE_AND_MARKS = attrgetter("page", "marks")
 _URL_ESCAPES = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "\n": "", "<": "%3C", ">": "%3E"})
 _LABEL_ESCAPES = str.maketrans({"[": "\\[", "]": "\\]"})
 
@@ -28,13 +30,16 @@ class Content:
     fields: set[str] = field(default_factory=set)  # the kinds that its text lies in: "TOC", "PAGE"
     anchored: list[tuple[Element, int]] = field(default_factory=list)  # drawings and notes, by page
 
+    def has_text(self) -> bool:
+        return any(piece.text.strip() for piece in self.pieces)
+
     def add(self, piece: Piece) -> None:
         if piece.text:
             self.pieces.append(piece)
 
     def words(self) -> list[Span]:
         """Return the text without link targets and references to notes."""
-        return _spans(piece for piece in self.pieces if not piece.cites_note)
+        return _spans([piece for piece in self.pieces if not piece.cites_note])
 
     def spans(self, words: list[Span]) -> list[Span]:
         """Return all of the text, which for most paragraphs is the same as their ``words``."""
@@ -45,7 +50,7 @@ class Content:
 
 
 def _spans(pieces: Iterable[Piece]) -> list[Span]:
-    runs = groupby(pieces, key=lambda piece: (piece.page, piece.marks))
+    runs = groupby(pieces, key=_PAGE_AND_MARKS)
     return [Span("".join([p.text for p in run]), Place(page), marks) for (page, marks), run in runs]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import dropwhile
 
 from app.document.blocks import paragraph
-from app.document.spans import Place, Span, characters, joined, sliced, spans_of
+from app.document.spans import Place, Span, joined, sliced, spans_of
 from app.formats.ooxml.equations import equation
 from app.formats.ooxml.graphics import Graphics
 from app.formats.ooxml.ledger import Ledger
@@ -74,7 +74,7 @@ class Story:
         return [*items, *self._unfinished(content, format)]
 
     def _unfinished(self, content: Content, format: Format) -> Iterator[Item]:
-        if characters(content.words()).strip() or content.anchored:
+        if content.has_text() or content.anchored:
             yield from self._paragraph(content, format)
 
     def _other(self, element: Element) -> list[Item]:
@@ -92,7 +92,7 @@ class Story:
         marker = self._context.lists.next_marker(format)
         # A number alone is kept, as in a table's column of serial numbers.
         shows_number = marker is not None and marker.text != BULLET and not content.anchored
-        if shows_number or any(piece.text.strip() for piece in content.pieces):
+        if shows_number or content.has_text():
             yield _paragraph(content, format, marker, Place(self._inline.page))
         for element, page in content.anchored:
             if element.tag in (W + "footnoteReference", W + "endnoteReference"):
