@@ -1,58 +1,74 @@
-"""Turn the bytes of a text file into text."""
+"""Turn the bytes of a text file into text, in the encoding that was given or that chardet finds."""
 
-import re
+import codecs
 
 import chardet
 
-from app.errors import UnreadableFile
+from app.errors import Notice, UnreadableFile
 from app.formats.source import Source
 
-# Bytes that say nothing of the encoding, and mislead chardet. It is shown a space instead.
-_DISTRACTIONS = re.compile(
-    rb"\A[A-Z]{2}"  # "BM25" opens like a bitmap
-    rb"|\x1b(?=\[)|\x1a\Z"  # colour codes and DOS's end mark make a short file look binary
+_REMEDY = (
+    "Name its encoding in the `encoding` field (`mulu add --encoding`), such as utf-8, utf-16-le, "
+    "gb18030, big5 or cp1252"
 )
-_LONG_ASCII = re.compile(rb"(?<![\t-\r -~])[\t-\r -~]{64,}")
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
+_UNICODE_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
-def encoding_of(data: bytes) -> str | None:
-    """None for data that is not text."""
-    evidence = _DISTRACTIONS.sub(b" ", data)
-    evidence = evidence if data.isascii() else _LONG_ASCII.sub(_ends, evidence)
-    return chardet.detect(
-        evidence,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=len(evidence) or 1,
-        prefer_superset=True,
-        # UTF-16 needs its byte order mark: otherwise one stray NUL makes UTF-8 pass for it.
-        exclude_encodings=("utf-16-le", "utf-16-be"),
-    )["encoding"]
-
-
-def _ends(run: re.Match[bytes]) -> bytes:
-    """English outweighs a little Chinese in chardet's score, so it sees only a long run's ends,
-    and a web page's declaration. The length stays odd or even, as UTF-16 needs."""
-    declares = b"charset" in run[0][:4096]
-    return run[0] if declares else run[0][: 8 + len(run[0]) % 2] + run[0][-8:]
-
-
-def not_text(source: Source) -> UnreadableFile:
-    return UnreadableFile(
-        f"{source.name} holds binary data, or UTF-16 with no byte order mark. Check that it is "
-        "the right file, or save it again as UTF-8.",
-        code="binary_file",
+def encoding_of(data: bytes, given: str | None) -> str | None:
+    """Return the given encoding, or else the detected one. None means that the data is not text."""
+    return (
+        given
+        or chardet.detect(
+            data,
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            max_bytes=len(data) or 1,
+            prefer_superset=True,
+            # UTF-16 needs its byte order mark: otherwise one stray NUL makes UTF-8 pass for it.
+            exclude_encodings=("utf-16-le", "utf-16-be"),
+        )["encoding"]
     )
 
 
 def decode(source: Source) -> str:
-    encoding = encoding_of(source.data)
+    """Return a file's text without its byte order mark, or raise UnreadableFile."""
+    encoding = encoding_of(source.data, source.options.encoding)
     if encoding is None:
         raise not_text(source)
+    if source.data.startswith(_UNICODE_MARKS) and "utf" not in codecs.lookup(encoding).name:
+        raise _not_valid(
+            source, f"{encoding}: it opens with the byte order mark of UTF-8 or UTF-16"
+        )
     try:
-        return _COLOUR_CODE.sub("", source.data.decode(encoding))
+        return source.data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        raise UnreadableFile(
-            f"{source.name} is not valid {encoding} at byte {error.start}. Save it again as UTF-8.",
-            code="bad_encoding",
-        ) from error
+        raise _not_valid(source, f"{encoding} at byte {error.start}") from error
+
+
+def encoding_warnings(source: Source) -> tuple[Notice, ...]:
+    """Warn of a text file that was taken for a code page of one byte a character.
+
+    Nearly any bytes are valid in one, so a wrong guess raises no error. chardet makes that guess
+    for GBK or Big5 text that is mostly English.
+    """
+    if source.options.encoding or source.data.isascii():
+        return ()
+    encoding = encoding_of(source.data, None)
+    if not encoding or len(source.data.decode(encoding, "replace")) < len(source.data):
+        return ()
+    message = f"{source.name} was read as {encoding}, which is a guess. Is its text garbled?"
+    return (Notice("encoding_guessed", f"{message} {_REMEDY}."),)
+
+
+def not_text(source: Source) -> UnreadableFile:
+    return UnreadableFile(
+        f"{source.name} looks like binary data. Is it text? {_REMEDY}, or save it again as UTF-8 "
+        "with a byte order mark.",
+        code="binary_file",
+    )
+
+
+def _not_valid(source: Source, cause: str) -> UnreadableFile:
+    return UnreadableFile(
+        f"{source.name} is not valid {cause}. {_REMEDY}, or save it again as UTF-8.",
+        code="bad_encoding",
+    )

@@ -11,7 +11,7 @@ from app.document.spans import one_line
 from app.document.tree import MAX_TITLE
 from app.errors import MuluError, Notice, OverLimit, UnreadableFile, UnsupportedFormat
 from app.formats import signatures as sign
-from app.formats.decoding import not_text
+from app.formats.decoding import encoding_warnings, not_text
 from app.formats.source import Source
 
 READER_VERSION = 5  # raise it when a reader's output changes, so that `mulu reindex` notices
@@ -69,7 +69,10 @@ SUFFIXES = frozenset(suffix for format in FORMATS for suffix in format.suffixes.
 
 
 def choose_format(source: Source) -> Format:
-    """Quick, and safe to call outside the reader's process: it imports no reader."""
+    """Return a file's format, or raise the reason why it cannot be read.
+
+    It imports no reader, so it is quick, and safe to call outside the reader's process.
+    """
     if not source.data:
         raise UnreadableFile(f"{source.name} is empty.", code="empty_file")
     probe = sign.Probe(source)
@@ -110,6 +113,8 @@ def read(source: Source) -> Reading:
     format = choose_format(source)
     reading = read_figures(_run_reader(format, source), source)
     reading = replace(reading, title=one_line(reading.title or "")[:MAX_TITLE] or None)
+    if format.is_text:
+        reading = replace(reading, warnings=(*reading.warnings, *encoding_warnings(source)))
     if source.suffix in SUFFIXES and format.suffixes and not format.claims(source.suffix):
         message = f"{source.name} was read as {format.name}, which is what it holds."
         reading = replace(reading, warnings=(*reading.warnings, Notice("misnamed_file", message)))
@@ -142,8 +147,11 @@ def _run_reader(format: Format, source: Source) -> Reading:
 
 @contextmanager
 def _rare_collections() -> Iterator[None]:
-    """A reader keeps nearly all that it makes, so at its usual pace the garbage collector spent
-    a fifth of a long Markdown file's time on finding nothing."""
+    """Run the garbage collector less often.
+
+    A reader keeps nearly all that it makes, so at its usual pace the collector spends a fifth of
+    a long Markdown file's time on finding nothing.
+    """
     usual = gc.get_threshold()
     gc.set_threshold(50_000)
     try:

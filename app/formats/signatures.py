@@ -34,6 +34,7 @@ class Probe:
 
     def __init__(self, source: Source) -> None:
         self._data = source.data
+        self._encoding = source.options.encoding
         self.suffix = source.suffix
         self.head = source.data[:_HEAD_BYTES]
 
@@ -42,7 +43,7 @@ class Probe:
         """The opening of the file, or None if it is not text."""
         if self.head.startswith((b"PK\x03\x04", olefile.MAGIC)):
             return None
-        encoding = encoding_of(self.head)
+        encoding = encoding_of(self.head, self._encoding)
         return encoding and self.head.decode(encoding, "replace").lstrip("\ufeff")
 
     @cached_property
@@ -67,7 +68,7 @@ class Probe:
         return set()
 
     def _sector_counts_fit(self) -> bool:
-        """olefile loops and allocates by the header's counts, however small the file is."""
+        """Tell whether the header's counts fit the file, since olefile allocates by them."""
         counts = (int.from_bytes(self.head[at : at + 4], "little") for at in (44, 72))
         is_usual_size = self.head[30:32] in (b"\x09\x00", b"\x0c\x00")
         return is_usual_size and max(counts) <= len(self._data) // 32_768 + 109
@@ -101,14 +102,20 @@ def picture_type(data: bytes) -> str | None:
 
 
 def is_pdf(probe: Probe) -> bool:
-    """Viewers allow junk before the header, but a text file may just be talking about one."""
+    """Tell a PDF by its header.
+
+    Viewers allow junk before it, but a text file may just be talking about one.
+    """
     if probe.suffix == ".pdf":
         return b"%PDF-" in probe.head[:1024]
     return re.match(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d", probe.head) is not None
 
 
 def is_web_page(probe: Probe) -> bool:
-    """Business systems export a bare <table> as .xls or .doc. Markdown may open with any tag."""
+    """Tell HTML by its first tag.
+
+    Business systems export a bare <table> as .xls or .doc. Markdown may open with any tag.
+    """
     if probe.suffix in (".md", ".markdown", ".mdx") or b"<" not in probe.head:
         return False
     may_be_part = probe.suffix in ("", ".xls", ".xlsx", ".doc")
@@ -131,7 +138,7 @@ def is_xml_workbook(probe: Probe) -> bool:
 
 
 def is_text_export(probe: Probe) -> bool:
-    """Rows of tabs or commas, named so that a double click opens them in Excel."""
+    """Tell rows of tabs or commas that are named so that a double click opens them in Excel."""
     if probe.suffix not in (".xls", ".xlsx", ".et"):
         return False
     lines = (probe.text or "").splitlines()

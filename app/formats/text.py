@@ -9,7 +9,7 @@ from app.document.blocks import Block, Heading, List, Paragraph, heading, paragr
 from app.document.headings import MAX_TITLE_WIDTH, display_width, numbered_headings
 from app.document.numbering import CLAUSE, parse_label
 from app.document.reading import Coverage, OutlineSource, Reading
-from app.document.spans import Span, clean, joined, spans_of, split_lines
+from app.document.spans import Span, Text, clean, joined, spans_of, split_lines
 from app.document.writer import as_shown
 from app.formats.decoding import decode
 from app.formats.lists import typed_item
@@ -17,11 +17,12 @@ from app.formats.source import Source
 
 _RULE = re.compile(r"\s*([=\-~^*_＝—])\1{2,}\s*")
 _ITEM = re.compile(r"\s*(?:[-*•·●▪]\s|[(（]?(?:\d{1,3}|[a-z])(?:[)）、]|[.．](?!\d))|[①-⑳])")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")  # in a log of a terminal
 _SENTENCE_END = tuple("。！？；：.!?:;”")
 
 
 def read(source: Source) -> Reading:
-    return read_plain(clean(decode(source)))
+    return read_plain(clean(_COLOUR_CODE.sub("", decode(source))))
 
 
 def read_plain(text: str) -> Reading:
@@ -44,8 +45,10 @@ def read_plain(text: str) -> Reading:
 
 
 def with_outline(blocks: list[Block]) -> tuple[list[Block], tuple[OutlineSource, ...]]:
-    """For marked-up text. A converted file often marks no heading at all, and has only lines
-    such as **第一章 总则**; its outline then comes from numbering, as plain text's does."""
+    """Find headings by their numbering, in Markdown or HTML that marks none.
+
+    A converted file often has only lines such as **第一章 总则**.
+    """
     if any(isinstance(block, Heading) for block in blocks):
         return blocks, (OutlineSource.MARKUP,)
     split = [split_lines(b.spans) if isinstance(b, Paragraph) else [(Span("…"),)] for b in blocks]
@@ -66,13 +69,17 @@ def _unmarked(line: Sequence[Span]) -> str:
     return as_shown(line).replace("**", "").strip()
 
 
+def _title(block: Paragraph, line: Sequence[Span]) -> Text:
+    return _unmarked(line) if block.verbatim else line
+
+
 def _split_at_headings(
     block: Paragraph, lines: Sequence[Sequence[Span]], levels: dict[int, int]
 ) -> list[Block]:
     blocks: list[Block] = []
     for is_title, group in groupby(range(len(lines)), key=levels.__contains__):
         if is_title:
-            blocks.extend(heading(_unmarked(lines[i]), levels[i]) for i in group)
+            blocks.extend(heading(_title(block, lines[i]), levels[i]) for i in group)
         else:
             blocks.append(replace(block, spans=spans_of(joined((lines[i] for i in group), "\n"))))
     return blocks

@@ -107,6 +107,13 @@ def test_the_original_comes_back_byte_for_byte_under_its_name(mulu):
     assert response.headers["content-disposition"].endswith("%E4%BF%9D%E4%BF%AE%3B%E5%8D%A1.txt")
 
 
+def test_the_encoding_field_reads_a_file_that_detection_refuses(mulu):
+    data = "BM25 是一种排序函数。".encode("gbk")
+    assert "`encoding`" in problem(mulu.send("排序.txt", data), 422, "binary_file")
+    document = mulu.upload("排序.txt", data, encoding="gbk")
+    assert mulu.text(document["id"]) == "BM25 是一种排序函数。\n"
+
+
 def test_lists_are_paged_without_gaps(mulu):
     ids = [mulu.upload(f"{n}.md", f"text {n}", wait="none")["id"] for n in range(5)]
     seen, cursor = [], ""

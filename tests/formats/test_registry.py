@@ -40,7 +40,7 @@ def case_name(value):
         ("a.md", b"<html><body>" + TABLE, "markdown"),
         ("a.xls", "姓名\t部门\n张三\t财务".encode("gbk"), "csv"),
         ("a.jpg", picture(), "png"),
-        ("a.txt", b"BMW sells cars", "text"),
+        ("a.txt", "BMW sells cars".encode("utf-8-sig"), "text"),
         ("README", b"words", "text"),
         ("A.MD", b"words", "markdown"),
         ("a.txt", ("长" * 20_000).encode(), "text"),

@@ -4,6 +4,7 @@ from app.document.reading import OutlineSource
 from app.document.serialiser import lay_out
 from app.errors import UnreadableFile
 from tests.formats.results import kinds, outline, read, text, texts
+from tests.formats.samples.sheets import xml2003
 
 HANDBOOK = """第一章 总则
 第一条 适用于全体员工。
@@ -28,15 +29,72 @@ def test_other_legacy_encodings_are_decoded(words, encoding):
 
 
 @pytest.mark.parametrize(
-    ("words", "encoding"), [("张三,财务", "gbk"), ("José in Zürich", "cp1252")]
+    ("words", "encoding"), [("张三,财务", "utf-8"), ("José in Zürich", "cp1252")]
 )
 def test_a_few_words_after_pages_of_english_still_decide_the_encoding(words, encoding):
     assert words in text(read("a.txt", ("plain words\n" * 30_000 + words).encode(encoding)))
 
 
-@pytest.mark.parametrize("words", ["BM25 检索", "ID3 tags", "MZ is a signature"])
-def test_text_may_open_like_a_binary_format(words):
-    assert texts(read("a.txt", words)) == [words]
+def test_a_guessed_code_page_is_warned_of_and_the_encoding_field_corrects_it():
+    saved = ("plain words\n" * 300 + "张三,财务").encode("gbk")
+    (warning,) = read("a.txt", saved).warnings
+    assert warning.code == "encoding_guessed" and "`encoding`" in warning.message
+    corrected = read("a.txt", saved, encoding="gbk")
+    assert "张三,财务" in text(corrected) and not corrected.warnings
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])
+def test_an_encoding_that_the_bytes_bear_out_is_not_warned_of(encoding):
+    assert read("a.txt", HANDBOOK.encode(encoding)).warnings == ()
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("BM25 检索", "utf-8"),
+        ("ID3 tags", "utf-8"),
+        ("MZ is a signature", "utf-8"),
+        ("name and team", "utf-16-le"),
+    ],
+)
+def test_text_that_looks_binary_is_read_once_its_encoding_is_named(words, encoding):
+    with pytest.raises(UnreadableFile, match="`encoding`"):
+        read("a.txt", words.encode(encoding))
+    assert texts(read("a.txt", words.encode(encoding), encoding=encoding)) == [words]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-be", "gb18030"])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "财务"),
+        ("a.md", "# 财务"),
+        ("a.csv", "sep=;\n财务;人事"),
+        ("a.html", "<meta charset=big5><p>财务"),
+        ("a.xls", xml2003({"S": [["财务"]]}).decode().replace("?>", ' encoding="big5"?>')),
+    ],
+    ids=["txt", "md", "csv", "html", "xml"],
+)
+def test_every_text_format_takes_the_named_encoding_and_drops_its_mark(name, content, encoding):
+    saved = f"\ufeff{content}".encode(encoding)
+    assert read(name, saved, encoding=encoding).blocks == read(name, saved_plainly(content)).blocks
+
+
+def saved_plainly(content):
+    return content.replace(' encoding="big5"', "").encode()
+
+
+@pytest.mark.parametrize(
+    ("saved", "encoding", "cause"),
+    [
+        ("ok 财务".encode("gbk"), "utf-8", "utf-8 at byte 3"),
+        ("é".encode("utf-8-sig"), "cp1252", "mark"),
+    ],
+)
+def test_bytes_that_are_not_in_the_named_encoding_are_refused(saved, encoding, cause):
+    with pytest.raises(UnreadableFile, match=f"{cause}.*`encoding`") as caught:
+        read("a.txt", saved, encoding=encoding)
+    assert caught.value.code == "bad_encoding"
 
 
 @pytest.mark.parametrize(
@@ -47,7 +105,7 @@ def test_a_nul_is_dropped(saved):
 
 
 def test_terminal_codes_are_dropped():
-    assert texts(read("a.log", "\x1b[31mfailed\x1b[0m\n\x1a")) == ["failed"]
+    assert texts(read("a.log", "\x1b[31mfailed\x1b[0m\n\x1a", encoding="utf-8")) == ["failed"]
 
 
 @pytest.mark.parametrize(

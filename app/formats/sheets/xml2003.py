@@ -1,9 +1,11 @@
 """Excel 2003's XML spreadsheets, which many business systems still export under the name .xls."""
 
+import re
 from contextlib import suppress
 from datetime import datetime
 
 from app.document.reading import Reading
+from app.formats.decoding import decode
 from app.formats.grid import Cells, Merge
 from app.formats.ooxml.markup import Element, attribute, integer
 from app.formats.ooxml.package import parse_xml
@@ -13,12 +15,13 @@ from app.formats.sheets.sheet import Sheet
 from app.formats.source import Source
 
 _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
+_DECLARATION = re.compile(r"\A<\?xml[^>]*>")
 _NAMED_CODES = {"Percent": "0.00%", "Fixed": "0.00", "Standard": "#,##0.00"}
 _LOCAL_NAMES = (" Date", " Time", "General", "Currency", "Scientific", "Yes/", "True/", "On/")
 
 
 def read(source: Source) -> Reading:
-    root = parse_xml(source.data.lstrip())
+    root = parse_xml(_xml(source))
     codes = {style.get(_SS + "ID"): _code(style) for style in root.iter(_SS + "Style")}
     sheets = []
     for worksheet in root.iterchildren(_SS + "Worksheet"):
@@ -29,6 +32,13 @@ def read(source: Source) -> Reading:
             sheet.add_row(number, _cells(sheet, number, row, codes))
         sheets.append(sheet)
     return lay_out_sheets(sheets)
+
+
+def _xml(source: Source) -> bytes:
+    """Return the file's XML. An encoding that was given replaces the one that it declares."""
+    if not source.options.encoding:
+        return source.data.lstrip()
+    return _DECLARATION.sub("", decode(source).lstrip()).encode()
 
 
 def _code(style: Element) -> str:
