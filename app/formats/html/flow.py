@@ -5,15 +5,18 @@ from collections.abc import Callable
 
 from app.document import blocks
 from app.document.blocks import Block, Item
-from app.document.spans import one_line
+from app.document.spans import Mark, Text, characters, joined, one_line
+from app.document.writer import as_shown
 from app.formats.html import tables
-from app.formats.html.inline import flat_text, listing_text, special_text
+from app.formats.html.inline import Piece, flat_text, listing_text, paragraphs, special_text
+from app.formats.html.markers import BULLET, list_markers
+from app.formats.html.marks import marks_inside
 from app.formats.html.tree import BLOCKS, HEADINGS, LISTS, Element, contents, whole_number
 from app.formats.image_sources import Pictures
+from app.formats.lists import typed_item
 from app.formats.ooxml.graphics import alt_text
 
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight(?:-source)?)-([\w+#]+)")
-_BLANK_LINE = re.compile(r"\n{2,}")
 _LAZY_ADDRESSES = ("data-src", "data-original", "data-actualsrc")
 
 
@@ -23,11 +26,12 @@ class Flow:
     def __init__(self, pictures: Pictures, place: str = "top of the page") -> None:
         self._pictures = pictures
         self._blocks: list[Block] = []
-        self._text: list[str] = []
+        self._text: list[Piece] = []
+        self._marks: frozenset[Mark] = frozenset()  # of the element that is being read
         self._images: list[Element] = []  # met in the running text; they follow it as figures
         self._items: list[Item] = []
         self._level = 0  # of the list item that is being read
-        self._marker = ""  # of the item whose first line is yet to come
+        self._marker: str | None = ""  # of the item whose first line is to come; None if hidden
         self._place = place
         self._writers: dict[object, Callable[[Element], None]] = {
             **dict.fromkeys(HEADINGS, self._heading),
@@ -44,45 +48,56 @@ class Flow:
         return self._blocks
 
     def _element(self, element: Element) -> None:
+        around, self._marks = self._marks, marks_inside(element, self._marks)
         if element.tag in BLOCKS or element.get("role") == "heading":
             self._end_text()
             titled = element.get("role") == "heading"
             (self._heading if titled else self._writers.get(element.tag, self._inside))(element)
             self._end_text()
         elif element.tag == "br":
-            self._text.append("\n")
+            self._write("\n")
         elif element.tag == "img":
             self._image(element)
-        elif (text := special_text(element, self._text[-1] if self._text else "")) is not None:
-            self._text.append(text)
+        elif (text := special_text(element)) is not None:
+            self._write(text)
         else:
             self._inside(element)
+        self._marks = around
+
+    def _write(self, text: str) -> None:
+        self._text.append((text, self._marks))
 
     def _inside(self, element: Element) -> None:
         for part in contents(element):
             if isinstance(part, str):
-                self._text.append(part)
+                self._write(part)
             else:
                 self._element(part)
 
     def _image(self, element: Element) -> None:
-        """A formula or an emoji drawn as a picture is part of its sentence."""
+        """Keep a picture for after the text. A formula or an emoji is part of its sentence."""
         if re.search("math|emoji|latex", element.get("class", "")) and element.get("alt"):
-            self._text.append(element.get("alt", ""))
+            self._write(element.get("alt", ""))
         else:
             self._images.append(element)
 
     def _end_text(self) -> None:
-        lines = [" ".join(filter(None, s.split(" "))) for s in "".join(self._text).split("\n")]
-        self._text = []
-        for text in _BLANK_LINE.split("\n".join(line.strip() for line in lines).strip()):
-            if text and self._level:
-                self._items.append(Item(text, self._marker, self._level))
+        texts, self._text = paragraphs(self._text) if self._text else [], []
+        for text in texts:
+            if self._level:
+                self._items.append(self._item(text))
                 self._marker = ""
-            elif text:
+            else:
                 self._add(blocks.paragraph(text))
         images, self._images = self._images, []
         self._add_figures(images)
+
+    def _item(self, text: Text) -> Item:
+        """Make an item. A page that hides a list's markers has often typed its own."""
+        if self._marker is not None:
+            return Item(text, self._marker, self._level)
+        typed = typed_item(text, self._level)
+        return typed if typed.marker else Item(text, BULLET, self._level)
 
     def _add(self, block: Block) -> None:
         self._end_list()
@@ -102,22 +117,22 @@ class Flow:
             return
         images = list(element.iter("img"))
         title = flat_text(element) or " ".join(image.get("alt", "") for image in images)
-        if title.strip():
-            self._place = f"section {one_line(title)[:80]}"
+        if shown := one_line(as_shown(title)):
+            self._place = f"section {shown[:80]}"
         self._add(blocks.heading(title, level))
         self._add_figures(images if flat_text(element) else [])
 
     def _list(self, element: Element) -> None:
-        outer, number = self._level, whole_number(element, "start", 1)
+        if self._marker and self._marker != BULLET:  # a numbered item that opens with this list
+            self._items.append(Item("", self._marker, self._level))
+        outer, markers = self._level, list_markers(element)
         for part in contents(element):
             if isinstance(part, str):
-                self._text.append(part)
+                self._write(part)
                 continue
             self._end_text()
             if part.tag == "li":
-                number = whole_number(part, "value", number)
-                self._marker, self._level = _marker(element, number), outer + 1
-                number += 1
+                self._marker, self._level = markers[part], outer + 1
             self._element(part)
             self._marker = ""
         self._end_text()
@@ -141,14 +156,14 @@ class Flow:
 
     def _figure(self, element: Element) -> None:
         images, captions = list(element.iter("img")), element.findall("figcaption")
-        caption = " ".join(map(flat_text, captions))
-        if images and caption == flat_text(element):
+        caption = joined(map(flat_text, captions), " ")
+        if images and characters(caption) == characters(flat_text(element)):
             self._add_figures(images, caption)
         else:
             self._inside(element)
 
-    def _add_figures(self, images: list[Element], caption: str = "") -> None:
-        """The caption goes with the last picture. One with no bytes and no words adds no block."""
+    def _add_figures(self, images: list[Element], caption: Text = "") -> None:
+        """Add the pictures that have bytes or words. The caption goes with the last."""
         for element in images:
             words = caption if element is images[-1] else ""
             if _is_spacer(element) and not words:
@@ -156,20 +171,13 @@ class Flow:
             image = self._pictures.link(_address(element), self._place)
             alt = one_line(alt_text(element))
             if image or alt or words:
-                self._add(blocks.figure(image, alt="" if alt == words else alt, caption=words))
-
-
-def _marker(list_element: Element, number: int) -> str:
-    if list_element.tag != "ol":
-        return "- "
-    style = list_element.get("type", "")
-    if style in ("a", "A") and 1 <= number <= 26:
-        return f"{chr(ord(style) + number - 1)}. "
-    return f"{number}. "
+                self._add(
+                    blocks.figure(image, alt="" if alt == characters(words) else alt, caption=words)
+                )
 
 
 def _address(image: Element) -> str:
-    """A page that loads pictures late keeps a placeholder in src."""
+    """Return a picture's address. A page that loads it late keeps a placeholder in src."""
     return next(filter(None, map(image.get, _LAZY_ADDRESSES)), image.get("src", "")).strip()
 
 

@@ -1,28 +1,37 @@
 """Write running text, and flatten whatever a heading, a caption or a table cell holds."""
 
 import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
+from app.document.spans import (
+    Mark,
+    Span,
+    Text,
+    characters,
+    joined,
+    on_one_line,
+    split_lines,
+    stripped,
+)
+from app.formats.html.marks import marks_around, marks_inside
 from app.formats.html.tree import BLOCKS, Element, all_text, contents
 
-_STRUCK = ("del", "s", "strike")
-_EXPONENT = re.compile(r"[-−+]?\d+")
-_ITEM_END = "\x00"  # stands for "; " until it is known whether the item has its own punctuation
+_SPACES = re.compile(" {2,}")
 _PUNCTUATION = tuple(".,;:!?。，；：！？、")
 
+Piece = tuple[str, frozenset[Mark]]
+"""Some running text, and its marks."""
 
-def special_text(element: Element, before: str) -> str | None:
-    """The text of an element whose meaning its plain text would lose."""
+
+def special_text(element: Element) -> str | None:
+    """Return the text of an element whose meaning its plain text would lose."""
     if element.tag == "math":
         return _formula(element)
     if element.tag == "svg":
         return f" {' '.join(all_text(label) for label in element.iter('text'))} "
     if element.tag == "rt":
         return f"({all_text(element).strip()})"
-    if element.tag == "sup" and before[-1:].isdigit() and _EXPONENT.fullmatch(all_text(element)):
-        return f"^{all_text(element)}"  # 10<sup>3</sup> is not 103
-    if element.tag in _STRUCK and not any(e.tag in BLOCKS for e in element.iter()):
-        struck = " ".join(all_text(element).split())
-        return f"~~{struck}~~" if struck else None  # an old price is not the price
     return None
 
 
@@ -32,30 +41,60 @@ def _formula(element: Element) -> str:
     return f"${' '.join(tex.split())}$" if tex else " ".join(all_text(element).split())
 
 
-def flat_text(element: Element) -> str:
-    """One line. List items and the rows of a nested table are parted by semicolons."""
-    pieces: list[str] = []
-    _flatten(element, pieces)
-    items = [item for part in "".join(pieces).split(_ITEM_END) if (item := " ".join(part.split()))]
-    ended = (item if item.endswith(_PUNCTUATION) else f"{item};" for item in items[:-1])
-    return " ".join((*ended, *items[-1:]))
+def paragraphs(pieces: Iterable[Piece]) -> list[Text]:
+    """Part running text at its blank lines, with no space doubled or left at a line's end."""
+    lines = map(stripped, split_lines(_spans(pieces)))
+    return [joined(group, "\n") for has_text, group in groupby(lines, bool) if has_text]
 
 
-def _flatten(element: Element, pieces: list[str]) -> None:
+def _spans(pieces: Iterable[Piece]) -> list[Span]:
+    """Join the neighbours that have the same marks."""
+    spans: list[Span] = []
+    for marks, run in groupby(pieces, lambda piece: piece[1]):
+        text = _SPACES.sub(" ", "".join(text for text, _ in run))
+        if text := text.lstrip(" ") if spans and spans[-1].text.endswith(" ") else text:
+            spans.append(Span(text, marks=marks))
+    return spans
+
+
+def flat_text(element: Element, around: frozenset[Mark] | None = None) -> Text:
+    """Return an element's text on one line. ``around`` is ``marks_around`` it, if that is known.
+
+    List items and the rows of a nested table are parted by semicolons.
+    """
+    parts: list[list[Piece]] = [[]]
+    _flatten(element, marks_around(element) if around is None else around, parts)
+    items = [item for part in parts if (item := _one_line(part))]
+    if len(items) == 1:
+        return items[0]
+    ended = (i if characters(i).endswith(_PUNCTUATION) else joined((i, ";")) for i in items[:-1])
+    return joined((*ended, *items[-1:]), " ")
+
+
+def _one_line(pieces: Sequence[Piece]) -> Text:
+    if any(marks for _, marks in pieces):
+        return on_one_line(_spans(pieces))
+    return " ".join("".join(text for text, _ in pieces).split())
+
+
+def _flatten(element: Element, around: frozenset[Mark], parts: list[list[Piece]]) -> None:
+    marks = marks_inside(element, around)
     for part in contents(element):
         if isinstance(part, str):
-            pieces.append(part)
-        elif (text := special_text(part, pieces[-1] if pieces else "")) is not None:
-            pieces.append(text)
+            parts[-1].append((part, marks))
+        elif (text := special_text(part)) is not None:
+            parts[-1].append((text, marks))
         else:
-            gap = " " if part.tag in BLOCKS or part.tag == "br" else ""
-            pieces.extend(gap)
-            _flatten(part, pieces)
-            pieces.extend(_ITEM_END if part.tag in ("li", "tr") else gap)
+            gap = [(" ", marks)] if part.tag in BLOCKS or part.tag == "br" else []
+            parts[-1] += gap
+            _flatten(part, marks, parts)
+            parts[-1] += gap
+            if part.tag in ("li", "tr"):
+                parts.append([])
 
 
 def listing_text(element: Element) -> str:
-    """The text of a <pre>, whose lines a highlighter may have put in elements of their own."""
+    """Return the text of a <pre>, whose lines a highlighter may have put in elements."""
     text = element.text or ""
     for child in element:
         text += listing_text(child)

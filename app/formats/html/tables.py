@@ -1,13 +1,16 @@
-"""Tell tables of data from tables that lay out a page, and flatten their spanned cells."""
+"""Tell tables of data from tables that lay out a page, and read their cells and header rows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
 
-from app.document.blocks import Block, paragraph
-from app.document.tables.building import table
-from app.document.tables.headers import MAX_HEADER_ROWS
+from app.document.blocks import Block, Cell, Row, Table, paragraph
+from app.document.spans import Text, characters
+from app.document.tables.building import table, titled_table
+from app.document.tables.headers import MAX_HEADER_ROWS, is_figure
 from app.errors import OverLimit
-from app.formats.grid import Cells, Grid, Merge
 from app.formats.html.inline import flat_text
+from app.formats.html.marks import marks_around, marks_inside
 from app.formats.html.tree import Element, all_text, contents, whole_number
 
 _MAX_COLSPAN = 1000  # HTML's own limit
@@ -31,24 +34,35 @@ def is_layout(element: Element) -> bool:
 
 
 def table_blocks(element: Element) -> list[Block]:
-    """The caption and title rows as paragraphs, then the table."""
-    blocks: list[Block] = [paragraph(text) for text in _outside_cells(element) if text.strip()]
-    rows = _rows(element)
-    grid = _grid(rows)
-    numbers = list(grid.rows)
-    width = max((max(cells) for cells in grid.rows.values()), default=0)
-    while len(numbers) > 1 and _is_title(grid, numbers[0], width):
-        below_is_header = _is_marked(rows[numbers[1]]) or _is_title(grid, numbers[1], width)
-        if _is_marked(rows[numbers[0]]) and not below_is_header:
-            break  # the only header that the table has
-        blocks.append(paragraph(grid.rows[numbers.pop(0)][0]))
-    if numbers:
-        blocks.append(table(grid.table_rows(numbers), _header_rows(grid, numbers, rows)))
-    return blocks
+    """Return the caption and the title rows as paragraphs, and then the table."""
+    above = [paragraph(text) for text in _outside_cells(element) if characters(text).strip()]
+    caption = next(map(flat_text, element.iterchildren("caption")), "")
+    elements = _rows(element)
+    rows = list(_placed(elements))
+    filled = [number for number, row in enumerate(rows) if row.cells]
+    if not filled:
+        return [*above]
+    blocks = titled_table(rows, _header_rows(rows, elements, filled), caption=caption)
+    # A marked row across a list of names and values is its only header, and no title.
+    last_title = filled[max(len(blocks) - 2, 0)]
+    if (
+        len(blocks) > 1
+        and _is_marked(elements[last_title])
+        and _lists_pairs(blocks[-1], elements[filled[len(blocks) - 1]])
+    ):
+        blocks[-2:] = [replace(table(rows[last_title:], caption=caption), header_rows=1)]
+    return [*above, *blocks]
+
+
+def _lists_pairs(block: Block, first_row: Element) -> bool:
+    """Tell whether a table is two columns of words, with nothing to mark its first row out."""
+    if not isinstance(block, Table) or block.width != 2 or _is_marked(first_row):
+        return False
+    return not any(is_figure(cell) for row in block.body for cell in row.cells)
 
 
 def _own(element: Element, tags: tuple[str, ...]) -> Iterator[Element]:
-    """Descendants with these tags, through wrappers such as <form> but not through tables."""
+    """Yield descendants with these tags, through wrappers such as <form> but not tables."""
     for child in element:
         if child.tag in tags:
             yield child
@@ -57,7 +71,7 @@ def _own(element: Element, tags: tuple[str, ...]) -> Iterator[Element]:
 
 
 def _rows(element: Element) -> list[Element]:
-    """A <tfoot> displays last wherever it is written."""
+    """Return a table's rows. A <tfoot> displays last wherever it is written."""
     return sorted(_own(element, ("tr",)), key=lambda row: _group(row) == "tfoot")
 
 
@@ -70,8 +84,8 @@ def _cells(row: Element) -> list[Element]:
     return list(_own(row, ("td", "th")))
 
 
-def _outside_cells(element: Element, in_row: bool = False) -> Iterator[str]:
-    """The caption, and stray text, which a browser also shows above the table."""
+def _outside_cells(element: Element, in_row: bool = False) -> Iterator[Text]:
+    """Yield the caption, and stray text, which a browser also shows above the table."""
     for part in contents(element):
         if isinstance(part, str):
             yield part.strip()
@@ -83,52 +97,47 @@ def _outside_cells(element: Element, in_row: bool = False) -> Iterator[str]:
             yield from _outside_cells(part, in_row or part.tag == "tr")
 
 
-def _grid(rows: list[Element]) -> Grid:
-    texts: dict[int, Cells] = {}
-    merges: list[Merge] = []
-    covering: dict[int, Merge] = {}  # by first column: cells of earlier rows that reach down
+def _placed(rows: list[Element]) -> Iterator[Row]:
+    """Yield each row's cells that hold text, in the columns that the spans above them leave."""
+    covering: dict[int, tuple[int, int]] = {}  # by first column: the last row, and the next column
+    head = sum(1 for _ in takewhile(lambda row: _group(row) == "thead", rows))
     for number, row in enumerate(rows):
-        if number and row.getparent() is not rows[number - 1].getparent():
-            covering = {} if _group(rows[number - 1]) == "thead" else covering
-        column = 0
+        room = (head if number < head else len(rows)) - number  # no span leaves the <thead>
+        marks = marks_inside(row, marks_around(row))
+        cells, column = [], 0
         for cell in _cells(row):
-            while column in covering and covering[column].bottom >= number:
-                column = covering[column].right + 1
+            while column in covering and covering[column][0] >= number:
+                column = covering[column][1]
             across = min(whole_number(cell, "colspan", 1) or 1, _MAX_COLSPAN)
-            down = whole_number(cell, "rowspan", 1) or len(rows)
-            if text := flat_text(cell):
-                texts.setdefault(number, {})[column] = text
-            if across > 1 or down > 1:
-                covering[column] = Merge(number, column, number + down - 1, column + across - 1)
-                merges.append(covering[column])
+            down = min(whole_number(cell, "rowspan", 1) or room, room)
+            if text := flat_text(cell, marks):
+                cells.append(Cell(text, column, down, across))
+            if down > 1:
+                covering[column] = (number + down - 1, column + across)
             column += across
         if len(covering) > _MAX_COLSPAN:
             raise OverLimit(
                 f"A table's spanned cells spread over more than {_MAX_COLSPAN:,} columns. Check "
                 "its rowspan values, or print the page to PDF."
             )
-    return Grid(texts, merges)
-
-
-def _is_title(grid: Grid, number: int, last_column: int) -> bool:
-    spans_all = any(m.left == 0 and m.right >= last_column > 0 for m in grid.merges_from(number))
-    return spans_all and len(grid.rows[number]) == 1
+        yield Row(cells)
 
 
 def _is_marked(row: Element) -> bool:
-    return _group(row) == "thead" or all(cell.tag == "th" for cell in _cells(row))
+    """Tell whether a row is in <thead>, or has all its text in <th> cells."""
+    cells = (cell for cell in _cells(row) if cell.tag == "td")
+    return _group(row) == "thead" or not any(all_text(cell).strip() for cell in cells)
 
 
-def _header_rows(grid: Grid, numbers: list[int], rows: list[Element]) -> int:
-    """The first row, and those after it that are marked as headers or that split its groups."""
-    count = 1
-    while count < min(MAX_HEADER_ROWS, len(numbers) - 1):
-        above, number = numbers[count - 1], numbers[count]
-        marked = _is_marked(rows[number]) and (
-            len(grid.rows[number]) > 1 or _group(rows[number]) == "thead"
-        )
-        is_words = not any(text.isdigit() for text in grid.rows[number].values())
-        if not (marked or (is_words and grid.splits_groups(above, number))):
+def _header_rows(rows: list[Row], elements: list[Element], filled: list[int]) -> int:
+    """Count the rows down to the last one that the page marks as a header, and at least one.
+
+    A lone <th> outside <thead> names a group of the rows below it.
+    """
+    last = filled[0]
+    for number in filled[1 : min(MAX_HEADER_ROWS, len(filled) - 1)]:
+        is_lone = len(rows[number].cells) == 1 and _group(elements[number]) != "thead"
+        if is_lone or not _is_marked(elements[number]):
             break
-        count += 1
-    return count
+        last = number
+    return last + 1

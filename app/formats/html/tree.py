@@ -52,7 +52,10 @@ def parse(markup: str, name: str) -> Element:
 
 
 def _dissolve_deep_wrappers(root: Element) -> None:
-    """An old page that never closes its <font> or <div> nests one level deeper with each line."""
+    """Unwrap the deepest elements.
+
+    An old page that never closes its <font> or <div> nests one level deeper with each line.
+    """
     deep: list[Element] = []
     depth = 0
     for event, element in etree.iterwalk(root, events=("start", "end")):
@@ -70,7 +73,7 @@ def _dissolve_deep_wrappers(root: Element) -> None:
 
 
 def contents(element: Element) -> Iterator[Element | str]:
-    """The element's children and the text between them, with white space as a browser shows it."""
+    """Yield the children and the text between them, with white space as a browser shows it."""
     if element.text:
         yield _collapse(element.text)
     for child in element:
@@ -85,6 +88,14 @@ def _collapse(text: str) -> str:
 
 def all_text(element: Element) -> str:
     return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+
+
+def inline_style(element: Element) -> dict[str, str]:
+    """Return the declarations in an element's ``style`` attribute, in lower case."""
+    if not (written := element.get("style")):
+        return {}
+    declarations = (part.partition(":") for part in written.lower().split(";"))
+    return {name.strip(): value.partition("!")[0].strip() for name, _, value in declarations}
 
 
 def whole_number(element: Element, attribute: str, default: int) -> int:

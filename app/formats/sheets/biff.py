@@ -1,4 +1,4 @@
-"""What calamine leaves out of an .xls: number formats, errors, text boxes, notes and pictures.
+"""What calamine leaves out of an .xls: formats, fonts, errors, text boxes, notes and pictures.
 
 The records are those of Microsoft's [MS-XLS], and the drawings those of [MS-ODRAW].
 """
@@ -8,11 +8,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from struct import unpack_from
 
+from app.formats.sheets.biff_marks import (
+    FontChanges,
+    font_changes,
+    marks_by_font,
+    shared_font_changes,
+)
+from app.formats.sheets.cells import NO_MARKS, PLAIN, Marks, Style
 from app.formats.sheets.number_codes import BUILTIN_CODES
 
 _BOF, _EOF, _CONTINUE, _FILE_PASS, _BOUND_SHEET = 0x809, 0x0A, 0x3C, 0x2F, 0x85
 _FORMAT, _XF, _NUMBER, _RK, _MUL_RK, _FORMULA, _BOOL_ERR = 0x41E, 0xE0, 0x203, 0x27E, 0xBD, 6, 0x205
 _DRAWING_GROUP, _DRAWING, _OBJECT, _TEXT_OBJECT, _NOTE = 0xEB, 0xEC, 0x5D, 0x1B6, 0x1C
+_FONT, _SHARED_STRINGS, _SHARED_LABEL, _LABEL, _RICH_LABEL = 0x31, 0xFC, 0xFD, 0x204, 0xD6
+_CELLS = {_NUMBER, _RK, _MUL_RK, _FORMULA, _BOOL_ERR, _SHARED_LABEL, _LABEL, _RICH_LABEL}
 _BIFF8, _CHART_STREAM = 0x600, 0x20
 _PICTURE_OBJECT, _NOTE_OBJECT = 0x08, 0x19
 _CLIENT_ANCHOR = b"\x00\x00\x10\xf0\x12\x00\x00\x00"
@@ -34,7 +43,8 @@ _ERRORS = {
 class Details:
     """Of one sheet. Rows and columns count from 0."""
 
-    codes: dict[tuple[int, int], str] = field(default_factory=dict)
+    styles: dict[tuple[int, int], Style] = field(default_factory=dict)
+    runs: dict[tuple[int, int], FontChanges] = field(default_factory=dict)
     errors: dict[tuple[int, int], str] = field(default_factory=dict)
     text_boxes: list[tuple[int, str]] = field(default_factory=list)
     notes: list[tuple[int, int, str]] = field(default_factory=list)
@@ -47,23 +57,47 @@ def is_encrypted(stream: bytes) -> bool:
 
 
 def read_details(stream: bytes) -> list[Details]:
-    """One for each sheet; none for a file from before Excel 97."""
+    """Return each sheet's details, or none for a file from before Excel 97."""
     if unpack_from("<H", stream, 4)[0] != _BIFF8:
         return []
     codes, styles, starts, group = dict(BUILTIN_CODES), [], [], b""
+    font_records: list[bytes] = []
+    strings: list[bytes] = []
     for kind, data, continued in _records(stream, 0):
         if kind == _FORMAT:
             number, length = unpack_from("<HH", data)
             codes[number] = _characters(data[4:])[:length]
         elif kind == _XF:
-            styles.append(unpack_from("<H", data, 2)[0])
+            styles.append(unpack_from("<HH", data))
+        elif kind == _FONT:
+            font_records.append(data)
+        elif kind == _SHARED_STRINGS:
+            strings = [data, *continued]
         elif kind == _BOUND_SHEET:
             starts.append(unpack_from("<I", data)[0])
         elif kind == _DRAWING_GROUP:
             group += b"".join((data, *continued))
-    by_style = {index: codes.get(number, "General") for index, number in enumerate(styles)}
-    pictures = dict(enumerate(_stored_pictures(group), start=1))
-    return [_sheet(list(_records(stream, start)), by_style, pictures) for start in starts]
+    fonts = marks_by_font(font_records)
+    workbook = _Workbook(
+        styles={
+            index: Style(codes.get(number, "General"), marks=fonts.get(font, NO_MARKS))
+            for index, (font, number) in enumerate(styles)
+        },
+        fonts=fonts,
+        runs=dict(enumerate(shared_font_changes(strings, fonts))) if fonts and strings else {},
+        pictures=dict(enumerate(_stored_pictures(group), start=1)),
+    )
+    return [_sheet(list(_records(stream, start)), workbook) for start in starts]
+
+
+@dataclass(frozen=True, slots=True)
+class _Workbook:
+    """What sheets refer to by number."""
+
+    styles: dict[int, Style]
+    fonts: dict[int, Marks]
+    runs: dict[int, FontChanges]  # of the shared strings
+    pictures: dict[int, bytes]
 
 
 _Record = tuple[int, bytes, list[bytes]]  # its kind, its data, and its continuations
@@ -93,24 +127,34 @@ def _characters(data: bytes) -> str:
     return data[1:].decode("utf-16-le" if data[:1] == b"\x01" else "latin-1", "replace")
 
 
-def _sheet(records: list[_Record], codes: dict[int, str], pictures: dict[int, bytes]) -> Details:
+def _sheet(records: list[_Record], workbook: _Workbook) -> Details:
     details = Details()
     for kind, data, _ in records:
-        if kind in (_NUMBER, _RK, _FORMULA, _MUL_RK):
+        if kind in _CELLS:
             row, first = unpack_from("<HH", data)
             offsets = range(4, len(data) - 2, 6) if kind == _MUL_RK else (4,)
             for column, offset in enumerate(offsets, start=first):
-                details.codes[row, column] = codes.get(
-                    unpack_from("<H", data, offset)[0], "General"
-                )
+                style = unpack_from("<H", data, offset)[0]
+                details.styles[row, column] = workbook.styles.get(style, PLAIN)
+            if workbook.fonts and (changes := _font_changes(kind, data, workbook)):
+                details.runs[row, first] = changes
         if kind == _FORMULA and data[6] == 2 and data[12:14] == b"\xff\xff":
             details.errors[unpack_from("<HH", data)] = _ERRORS.get(data[8], "#N/A")
         elif kind == _BOOL_ERR and data[7]:
             details.errors[unpack_from("<HH", data)] = _ERRORS.get(data[6], "#N/A")
         elif kind == _BOF:
             details.charts += unpack_from("<H", data, 2)[0] == _CHART_STREAM
-    _add_shapes(details, records, pictures)
+    _add_shapes(details, records, workbook.pictures)
     return details
+
+
+def _font_changes(kind: int, data: bytes, workbook: _Workbook) -> FontChanges:
+    if kind == _SHARED_LABEL:
+        return workbook.runs.get(unpack_from("<I", data, 6)[0], ())
+    if kind == _RICH_LABEL:
+        length, flags = unpack_from("<HB", data, 6)
+        return font_changes(data[11 + (length << (flags & 1)) :], workbook.fonts)
+    return ()
 
 
 def _add_shapes(details: Details, records: list[_Record], pictures: dict[int, bytes]) -> None:

@@ -15,7 +15,7 @@ _SECONDS_IN = {"h": 3600, "m": 60, "s": 1}
 
 
 def write_date(days: float, tokens: Sequence[str], epoch: datetime) -> str | None:
-    """None for a value that no date has, which Excel shows as ####."""
+    """Write a date, or return None for a value that no date has, which Excel shows as ####."""
     if not 0 <= days < 1e7:
         return None
     decimals = min(tokens.count("0"), 3)

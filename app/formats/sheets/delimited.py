@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import PurePosixPath
 
+from app.document.blocks import Cell
 from app.document.reading import Reading
 from app.formats.decoding import decode
+from app.formats.sheets.column_groups import spread_even_groups, spread_first_groups
 from app.formats.sheets.layout import lay_out_sheets
-from app.formats.sheets.regions import implied_groups
 from app.formats.sheets.sheet import Sheet
 from app.formats.source import Source
 
@@ -32,13 +33,16 @@ def read(source: Source) -> Reading:
     separator = declared[1] if declared else find_separator(lines)
     sheet = Sheet(PurePosixPath(source.name).stem, source.options.max_rows)
     for number, record in enumerate(_records(lines, separator), start=1):
-        sheet.add_row(number, {column: _cell(text) for column, text in enumerate(record, start=1)})
-    sheet.merges = implied_groups(sheet.rows)
+        sheet.add_row(
+            number, (_cell(text, column) for column, text in enumerate(record, 1) if text)
+        )
+    spread_even_groups(sheet.rows)
+    spread_first_groups(sheet.rows)
     return lay_out_sheets([sheet], headed=False)
 
 
 def _unfenced(lines: list[str]) -> list[str]:
-    """A table copied from a chat keeps its Markdown fence."""
+    """Drop the Markdown fence that a table copied from a chat keeps."""
     filled = [number for number, line in enumerate(lines) if line.strip()]
     if (
         len(filled) > 2
@@ -49,14 +53,16 @@ def _unfenced(lines: list[str]) -> list[str]:
     return lines
 
 
-def _cell(text: str) -> str:
+def _cell(text: str, column: int) -> Cell:
     kept = text.startswith("=") and _KEPT_AS_TEXT.fullmatch(text)
-    return kept[1] if kept else text
+    return Cell(kept[1], column, value=kept[1]) if kept else Cell(text, column)
 
 
 def find_separator(lines: Sequence[str]) -> str:
-    """The one that gives the most rows the same number of cells. `csv.Sniffer` is thrown by a
-    title row, a ragged row or a decimal comma."""
+    """Return the separator that gives the most rows the same number of cells.
+
+    `csv.Sniffer` is thrown by a title row, a ragged row or a decimal comma.
+    """
     sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
     fits = {separator: _fit(sample, separator) for separator in _USUAL + _RARE}
     best = max(_USUAL, key=lambda separator: fits[separator][0])
@@ -82,7 +88,7 @@ def _fit(lines: Sequence[str], separator: str) -> tuple[float, int]:
 
 
 def _records(lines: Sequence[str], separator: str) -> Iterator[list[str]]:
-    """A stray quotation mark spoils its own line only, rather than swallowing those after it."""
+    """Yield each row's cells. A stray quotation mark spoils its own line, and none after it."""
     start = 0
     while start < len(lines):
         rest = (lines[i] for i in range(start, len(lines)))

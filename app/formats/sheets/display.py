@@ -10,9 +10,8 @@ from fractions import Fraction
 from openpyxl.utils.datetime import WINDOWS_EPOCH, to_excel
 
 from app.formats.sheets.dates import write_date
-from app.formats.sheets.number_codes import ISO_DATE, ISO_TIME, Section, sections
+from app.formats.sheets.number_codes import DIGITS, ISO_DATE, ISO_TIME, Section, sections
 
-_DIGITS = ("0", "#", "?")
 _EXACT = Context(prec=700, rounding=ROUND_HALF_UP)  # room for any float and any format
 
 
@@ -29,6 +28,11 @@ def display(value: object, code: str = "General", epoch: datetime = WINDOWS_EPOC
     return ""
 
 
+def section_for(code: str, value: float) -> Section:
+    """Return the part of a format that displays a number."""
+    return _choose(sections(code), value)[0]
+
+
 def _serial(value: date | time | timedelta, epoch: datetime) -> float:
     return float(to_excel(value, epoch))  # type: ignore[no-untyped-call]
 
@@ -42,7 +46,7 @@ def _default_code(value: date | time | timedelta) -> str:
 
 
 def _general(value: float) -> str:
-    """Fifteen digits, as Excel keeps: 0.1 + 0.2 is 0.3, and a long id has no exponent."""
+    """Write fifteen digits, as Excel keeps: 0.1 + 0.2 is 0.3, and a long id has no exponent."""
     if abs(value) < 1e21 and value == int(value):
         return str(int(value))
     text = f"{value:.15g}"
@@ -66,7 +70,7 @@ def _number(value: float, code: str, epoch: datetime) -> str:
             _general(abs(value)) if t in ("general", "@") else _literal(t) for t in tokens
         )
     else:
-        shown = _digits(Decimal(f"{abs(value):.15g}"), tokens)
+        shown = _digits(Decimal(f"{abs(value):.15g}"), tokens, section.power)
     shown = shown.strip()
     if not shown:
         return _general(value) if value else ""  # a format may hide a value; the text keeps it
@@ -75,6 +79,8 @@ def _number(value: float, code: str, epoch: datetime) -> str:
 
 def _choose(choices: Sequence[Section], value: float) -> tuple[Section, bool]:
     """The section for a value, and whether a minus sign must be added to what it writes."""
+    if len(choices) == 1 and not choices[0].condition:
+        return choices[0], True
     numeric = [one for one in choices[:3] if "@" not in one.tokens] or list(choices)
     if any(one.condition for one in numeric):
         chosen = next((one for one in numeric if one.admits(value)), numeric[-1])
@@ -88,8 +94,8 @@ def _literal(token: str) -> str:
     return token[1:] if token[0] == '"' else token if token in "%/.," else ""
 
 
-def _digits(value: Decimal, tokens: Sequence[str]) -> str:
-    places = [i for i, token in enumerate(tokens) if token in _DIGITS]
+def _digits(value: Decimal, tokens: Sequence[str], power: int) -> str:
+    places = [i for i, token in enumerate(tokens) if token in DIGITS]
     if not places:
         return "".join(map(_literal, tokens))
     if "/" in tokens[places[0] :] and "?" in tokens:
@@ -97,20 +103,18 @@ def _digits(value: Decimal, tokens: Sequence[str]) -> str:
     for i, token in enumerate(tokens):
         if token in ("e+", "e-"):
             return _scientific(value, tokens[:i], tokens[i + 1 :], token[1])
-    # A comma between digits groups thousands; one after the last digit divides by a thousand.
-    scaling = sum(token == "," for token in tokens[places[-1] :])
-    return _fixed(value.scaleb(2 * tokens.count("%") - 3 * scaling), tokens)
+    return _fixed(value.scaleb(power), tokens)
 
 
 def _fixed(value: Decimal, tokens: Sequence[str]) -> str:
     point = tokens.index(".") if "." in tokens else len(tokens)
     before, after = tokens[:point], tokens[point + 1 :]
-    decimals = sum(token in _DIGITS for token in after)
+    decimals = sum(token in DIGITS for token in after)
     rounded = value.quantize(Decimal(1).scaleb(-decimals), context=_EXACT)
     whole, _, part = f"{rounded:f}".partition(".")
     digits = list(part.rstrip("0"))
     written = [
-        (digits.pop(0) if digits else t.strip("#?")) if t in _DIGITS else _literal(t)
+        (digits.pop(0) if digits else t.strip("#?")) if t in DIGITS else _literal(t)
         for t in after
         if t != ","
     ]
@@ -120,8 +124,8 @@ def _fixed(value: Decimal, tokens: Sequence[str]) -> str:
 
 def _whole(digits: str, tokens: Sequence[str]) -> str:
     """Fill the places from the right, around any literals: 000-0000. The first takes the rest."""
-    places = [i for i, token in enumerate(tokens) if token in _DIGITS]
-    written = ["" if token in (*_DIGITS, ",") else _literal(token) for token in tokens]
+    places = [i for i, token in enumerate(tokens) if token in DIGITS]
+    written = ["" if token in (*DIGITS, ",") else _literal(token) for token in tokens]
     if not places:
         return "".join(written) + digits
     digits = digits.zfill(tokens.count("0"))
@@ -136,8 +140,8 @@ def _whole(digits: str, tokens: Sequence[str]) -> str:
 
 def _scientific(value: Decimal, mantissa: Sequence[str], power: Sequence[str], sign: str) -> str:
     point = mantissa.index(".") if "." in mantissa else len(mantissa)
-    step = max(sum(token in _DIGITS for token in mantissa[:point]), 1)
-    significant = Context(prec=step + sum(t in _DIGITS for t in mantissa[point:]))
+    step = max(sum(token in DIGITS for token in mantissa[:point]), 1)
+    significant = Context(prec=step + sum(t in DIGITS for t in mantissa[point:]))
     significant.rounding = ROUND_HALF_UP
     exponent = significant.plus(value).adjusted() // step * step if value else 0
     shown_sign = "-" if exponent < 0 else sign.strip("-")
@@ -155,6 +159,6 @@ def _fraction(value: Decimal, tokens: Sequence[str], places: list[int]) -> str:
     else:
         near = Fraction(value).limit_denominator(10 ** max(below.count("?"), 1) - 1)
         numerator, denominator = near.numerator, near.denominator
-    mixed = any(token not in _DIGITS for token in tokens[places[0] : slash])
+    mixed = any(token not in DIGITS for token in tokens[places[0] : slash])
     whole, numerator = divmod(numerator, denominator) if mixed else (0, numerator)
     return f"{whole or ''} {numerator}/{denominator}" if numerator else str(whole)

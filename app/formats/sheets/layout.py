@@ -2,17 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
-from app.document.blocks import Block, Kind, heading, paragraph
+from app.document.blocks import Block, Kind, Table, heading, paragraph
 from app.document.reading import Coverage, Image, OutlineSource, Reading, Skipped
+from app.document.spans import Place, Span, joined, spans_of, stripped
 from app.document.tables.building import table
 from app.errors import Notice, OverLimit
-from app.formats.grid import Grid
-from app.formats.sheets.regions import Region, find_regions, side_by_side
+from app.formats.sheets.column_groups import spread_even_groups
+from app.formats.sheets.regions import find_regions, side_by_side
+from app.formats.sheets.rows import Cells, Rows, table_rows
 from app.formats.sheets.sheet import Sheet
 
 # A few bytes of an .ods file can repeat a cell that often.
 MAX_TABLE_CELLS = 50_000_000
+_MAX_TITLES = 5  # lines above a table; those further up are text of their own
 
 
 def lay_out_sheets(
@@ -48,13 +52,9 @@ def lay_out_sheets(
 
 
 def _content(sheet: Sheet) -> list[Block]:
-    """What floats over a table follows it, and the mark of a cut follows the last row."""
-    placed = [
-        pair
-        for grid in side_by_side(Grid(sheet.rows, sheet.merges))
-        for region in find_regions(grid, sheet.bold_rows)
-        for pair in _region_blocks(sheet, grid, region)
-    ]
+    """Order a sheet's blocks by row. What floats over a table follows it."""
+    spread_even_groups(sheet.rows)
+    placed = [pair for rows in side_by_side(sheet.rows) for pair in _zone_blocks(sheet, rows)]
     if sheet.rows_cut:
         marker = f"[TRUNCATED: {sheet.rows_cut} more rows]"
         placed.append(
@@ -63,16 +63,38 @@ def _content(sheet: Sheet) -> list[Block]:
     return [block for _, block in sorted([*placed, *sheet.floating], key=lambda pair: pair[0])]
 
 
-def _region_blocks(sheet: Sheet, grid: Grid, region: Region) -> list[tuple[int, Block]]:
-    if not region.header_rows:
-        lines = ((n, " ".join(t for _, t in sorted(grid.rows[n].items()))) for n in region.rows)
-        return [(number, paragraph(text, sheet.place(number))) for number, text in lines]
-    if (cells := sum(len(grid.rows[number]) for number in region.rows)) > MAX_TABLE_CELLS:
+def _zone_blocks(sheet: Sheet, rows: Rows) -> list[tuple[int, Block]]:
+    """Return blocks with the row that orders each.
+
+    The lines just above a table take its row. They are its caption, and a logo or the table
+    beside it must not come between.
+    """
+    placed: list[tuple[int, Block]] = []
+    titles = 0
+    for region in find_regions(rows, sheet.bold_rows):
+        if region.is_table:
+            top, start = region.rows[0], len(placed) - min(titles, _MAX_TITLES)
+            placed[start:] = [(top, block) for _, block in placed[start:]]
+            placed.append((top, _table(sheet, rows, region.rows)))
+            titles = 0
+        else:
+            placed += [(n, paragraph(_line(rows[n], sheet.place(n)))) for n in region.rows]
+            titles += len(region.rows)
+    return placed
+
+
+def _line(cells: Cells, place: Place) -> list[Span]:
+    text = joined((stripped(spans_of(cell.text)) for _, cell in sorted(cells.items())), " ")
+    return [replace(span, place=place) for span in spans_of(text)]
+
+
+def _table(sheet: Sheet, rows: Rows, numbers: Sequence[int]) -> Table:
+    if (cells := sum(len(rows[number]) for number in numbers)) > MAX_TABLE_CELLS:
         raise OverLimit(
             f"Sheet {sheet.name} has a table of {cells:,} cells, over the limit of "
             f"{MAX_TABLE_CELLS:,}. Lower max_rows, or split the sheet."
         )
-    return [(region.rows[0], table(grid.table_rows(region.rows, sheet.place), region.header_rows))]
+    return table(table_rows(rows, numbers, sheet.place))
 
 
 def _skipped_rows(sheet: Sheet) -> Skipped:

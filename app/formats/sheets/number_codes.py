@@ -3,10 +3,11 @@
 import operator
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 
+DIGITS = ("0", "#", "?")
 ISO_DATE, ISO_TIME = "yyyy-mm-dd", "hh:mm:ss"
 
 # The short date follows the reader's locale, so it is written in the one unambiguous order.
@@ -45,13 +46,25 @@ _COMPARISONS = {
 _MAX_LENGTH = 255  # Excel's own limit
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Section:
     """A token is a code in lower case, or a literal that begins with a quotation mark."""
 
     tokens: tuple[str, ...]
     condition: tuple[str, float] | None
     is_date: bool
+    power: int  # of ten, by which it multiplies a number: 2 for 0%, and -3 for #,##0,
+    is_identifier: bool  # it pads a whole number with zeros, or parts its digits: 000-0000
+
+    @cached_property
+    def shows_day(self) -> bool:
+        """Whether it shows any part of a date, and not only a time or a duration."""
+        units = {token[0] for token in self.tokens}
+        return "[" not in units and bool(units & {"y", "d"} or not self.shows_time)
+
+    @cached_property
+    def shows_time(self) -> bool:
+        return any(token[0] in "hs" for token in self.tokens)
 
     def admits(self, value: float) -> bool:
         return self.condition is None or _COMPARISONS[self.condition[0]](value, self.condition[1])
@@ -76,11 +89,21 @@ def _section(written: list[str]) -> Section:
     test = next(filter(None, map(_CONDITION.fullmatch, written)), None)
     tokens = tuple(filter(None, map(_normalise, written)))
     is_date = any(map(_DATE_PART.fullmatch, tokens))
-    return Section(tokens, (test[1], float(test[2])) if test else None, is_date)
+    condition = (test[1], float(test[2])) if test else None
+    places = [i for i, token in enumerate(tokens) if token in DIGITS]
+    if not places or {"e+", "e-"} & set(tokens) or {"/", "?"} <= set(tokens):
+        return Section(tokens, condition, is_date, 0, is_identifier=False)
+    # A comma between digits groups thousands; one after the last digit divides by a thousand.
+    power = 2 * tokens.count("%") - 3 * tokens[places[-1] :].count(",")
+    is_whole = not {".", '".', ",", "%"} & set(tokens)
+    is_parted = len(places) <= places[-1] - places[0]
+    return Section(
+        tokens, condition, is_date, power, is_whole and (is_parted or tokens.count("0") > 1)
+    )
 
 
 def _normalise(token: str) -> str:
-    """Colours, conditions, padding and fill leave no text."""
+    """Return a token in its usual spelling. Colours, conditions, padding and fill give ""."""
     lower = token.lower()
     if lower in ("general", "g/通用格式"):
         return "general"

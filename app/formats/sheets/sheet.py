@@ -1,14 +1,15 @@
 """One sheet's cells as displayed, gathered up to the row limit."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from openpyxl.utils import get_column_letter
 
-from app.document.blocks import Block, paragraph
-from app.document.spans import Place, clean, one_line
+from app.document.blocks import Block, Cell, paragraph
+from app.document.spans import Place, characters, clean, one_line
 from app.document.tree import MAX_TITLE
-from app.formats.grid import Cells, Merge
+from app.formats.sheets.rows import Rows
 
 
 @dataclass(slots=True)
@@ -18,8 +19,7 @@ class Sheet:
     name: str
     max_rows: int
     hidden: bool = False
-    rows: dict[int, Cells] = field(default_factory=dict)
-    merges: list[Merge] = field(default_factory=list)
+    rows: Rows = field(default_factory=dict)
     bold_rows: set[int] = field(default_factory=set)
     floating: list[tuple[int, Block]] = field(default_factory=list)  # by the row that they cover
     counts: Counter[str] = field(default_factory=Counter)
@@ -37,14 +37,20 @@ class Sheet:
     def place(self, row: int | None = None) -> Place:
         return Place(sheet=self.name[:MAX_TITLE], row=row)  # stored again with every row
 
-    def add_row(self, number: int, cells: Cells, *, bold: bool = False) -> None:
-        cells = {column: shown for column, text in cells.items() if (shown := text.strip())}
-        if cells and self.is_full:
+    def add_row(self, number: int, cells: Iterable[Cell], *, bold: bool = False) -> None:
+        filled = {cell.column: cell for cell in cells if characters(cell.text).strip()}
+        if filled and self.is_full:
             self.cut(number)
-        elif cells:
-            self.rows.setdefault(number, {}).update(cells)
+        elif filled:
+            self.rows.setdefault(number, {}).update(filled)
             if bold:
                 self.bold_rows.add(number)
+
+    def merge(self, top: int, left: int, bottom: int, right: int) -> None:
+        """Make a cell that has been added span a range, with both ends included."""
+        if cell := self.rows.get(top, {}).get(left):
+            down, across = max(bottom - top + 1, 1), max(right - left + 1, 1)
+            self.rows[top][left] = cell._replace(row_span=down, column_span=across)
 
     def cut(self, number: int, count: int = 1) -> None:
         """Record rows that hold something and lie past the limit."""
@@ -56,7 +62,7 @@ class Sheet:
         self.floating.extend((row, block) for block in blocks)
 
     def add_text(self, row: int, text: str) -> None:
-        """Row 0 is above the sheet."""
+        """Add a paragraph that floats over a row. Row 0 is above the sheet."""
         self.floating.append((row, paragraph(text, self.place(row or None))))
 
     def add_text_box(self, row: int, text: str) -> None:

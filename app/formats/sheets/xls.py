@@ -5,13 +5,13 @@ from io import BytesIO
 import olefile
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from app.document.blocks import figure
+from app.document.blocks import Cell, figure
 from app.document.reading import Reading, Skipped
-from app.formats.grid import Merge
 from app.formats.image_sources import Pictures
 from app.formats.ooxml.package import damaged, encrypted
 from app.formats.sheets import biff
-from app.formats.sheets.display import display
+from app.formats.sheets.biff_marks import runs_of
+from app.formats.sheets.cells import PLAIN, excel_cell
 from app.formats.sheets.layout import lay_out_sheets
 from app.formats.sheets.sheet import Sheet
 from app.formats.source import Source
@@ -62,14 +62,19 @@ def _fill(sheet: Sheet, workbook: CalamineWorkbook, index: int, details: biff.De
     for row, values in enumerate(cells.iter_rows()):
         if values.count("") == len(values) and row not in error_rows:
             continue
-        shown = {
-            column + 1: display(value, details.codes.get((row, column), "General"))
-            or details.errors.get((row, column), "")
-            for column, value in enumerate(values, start=left)
-        }
-        sheet.add_row(row + 1, shown)
+        own = enumerate(values, start=left)
+        sheet.add_row(row + 1, (_cell(row, column, value, details) for column, value in own))
     for (top, left), (bottom, right) in cells.merged_cell_ranges or ():
-        sheet.merges.append(Merge(top + 1, left + 1, bottom + 1, right + 1))
+        sheet.merge(top + 1, left + 1, bottom + 1, right + 1)
+
+
+def _cell(row: int, column: int, value: object, details: biff.Details) -> Cell:
+    at = row, column
+    if value == "":
+        value = details.errors.get(at, "")
+    elif isinstance(value, str) and at in details.runs:
+        value = runs_of(value, details.runs[at])
+    return excel_cell(column + 1, value, details.styles.get(at, PLAIN))
 
 
 def _add_drawings(sheet: Sheet, details: biff.Details, pictures: Pictures) -> None:

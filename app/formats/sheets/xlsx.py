@@ -7,9 +7,9 @@ over one font or fill that it does not expect.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime
 from io import BytesIO
+from typing import cast
 
 from lxml import etree
 from openpyxl.utils.cell import range_boundaries
@@ -17,13 +17,23 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 from openpyxl.worksheet._reader import WorkSheetParser
 from openpyxl.xml.constants import SHEET_MAIN_NS
 
+from app.document.blocks import Cell
 from app.document.reading import Reading
-from app.formats.grid import Cells, Merge
+from app.document.spans import characters
 from app.formats.ooxml.graphics import Graphics
 from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.markup import Element, R, attribute, integer, is_true
 from app.formats.ooxml.package import Package, damaged
-from app.formats.sheets.display import display
+from app.formats.sheets.cells import (
+    NO_MARKS,
+    PLAIN,
+    Marks,
+    Runs,
+    Style,
+    excel_cell,
+    font_marks,
+    marked_text,
+)
 from app.formats.sheets.drawings import Drawings
 from app.formats.sheets.layout import lay_out_sheets
 from app.formats.sheets.number_codes import BUILTIN_CODES
@@ -34,15 +44,6 @@ S = f"{{{SHEET_MAIN_NS}}}"
 _STRICT = b"http://purl.oclc.org/ooxml/spreadsheetml/main"
 _ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
 _PRINT_CODES = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Za-z])')
-
-
-@dataclass(frozen=True, slots=True)
-class _Style:
-    code: str = "General"
-    bold: bool = False
-
-
-_PLAIN = _Style()
 
 
 def read(source: Source) -> Reading:
@@ -87,8 +88,9 @@ class _SheetReader:
         self._printed: set[str] = set()
 
     def fill(self, sheet: Sheet, part: str) -> None:
-        """Only the rows that are there are read; the declared range is never consulted."""
-        parser = WorkSheetParser(BytesIO(), self._strings, data_only=True)
+        """Read the rows that are there into the sheet. Its declared range is never consulted."""
+        strings = cast("list[str]", self._strings)  # the parser only hands them back
+        parser = WorkSheetParser(BytesIO(), strings, data_only=True)
         number = 0
         for element in _stream(self._package, part, "row", "mergeCell", "oddHeader", "oddFooter"):
             if element.tag == S + "row":
@@ -98,7 +100,7 @@ class _SheetReader:
             elif element.tag == S + "mergeCell":
                 left, top, right, bottom = range_boundaries(element.get("ref", "A1"))
                 if left and top and right and bottom:
-                    sheet.merges.append(Merge(top, left, bottom, right))
+                    sheet.merge(top, left, bottom, right)
             else:
                 self._print_line(sheet, element, number + 1 if "Footer" in element.tag else 0)
 
@@ -107,7 +109,7 @@ class _SheetReader:
             if any(map(self._holds_something, row)):
                 sheet.cut(number)
             return
-        cells: Cells = {}
+        cells: list[Cell] = []
         bold = True
         for element in row.iterchildren(S + "c"):
             if not len(element) and element.get("r"):
@@ -116,14 +118,15 @@ class _SheetReader:
             inline = element.find(S + "is") if element.get("t") == "inlineStr" else None
             if inline is not None:
                 element.remove(inline)
-            cell = parser.parse_cell(element)
-            value = cell["value"] if inline is None else _rich_text(inline)
-            style = self._styles.get(integer(element.get("s")), _PLAIN)
-            text = display(value, style.code, self._epoch)
-            if value is None or "DISPIMG(" in text:
-                text = self._without_result(sheet, number, element)
-            if text:
-                cells[integer(str(cell["column"]))] = text
+            parsed = parser.parse_cell(element)
+            value = parsed["value"] if inline is None else _rich_text(inline)
+            style = self._styles.get(integer(element.get("s")), PLAIN)
+            cell = excel_cell(parser.col_counter, value, style, self._epoch)
+            if value is None or "DISPIMG(" in characters(cell.text):
+                formula = self._without_result(sheet, number, element)
+                cell = Cell(marked_text([(formula, style.marks)]), cell.column)
+            if cell.text:
+                cells.append(cell)
                 bold = bold and style.bold
             if element.get("vm"):
                 self._ledger.skip("picture in a cell", sheet.place(), "place it over the cells")
@@ -132,10 +135,12 @@ class _SheetReader:
     def _holds_something(self, cell: Element) -> bool:
         text = "".join(map(str, cell.itertext())).strip()
         is_shared = cell.get("t") == "s" and text.isdecimal()
-        return bool(self._strings[int(text)].strip() if is_shared else text)
+        return bool(
+            characters(excel_cell(0, self._strings[int(text)]).text).strip() if is_shared else text
+        )
 
     def _without_result(self, sheet: Sheet, number: int, cell: Element) -> str:
-        """A program that writes formulas without calculating them leaves only the formula."""
+        """Return the formula of a cell that has no stored result, and report it."""
         formula = cell.find(S + "f")
         if formula is None:
             return ""
@@ -149,7 +154,7 @@ class _SheetReader:
         return f"={formula.text}" if formula.text else ""
 
     def _print_line(self, sheet: Sheet, element: Element, row: int) -> None:
-        """A printed header or footer, once in the workbook, unless it only numbers pages."""
+        """Add a printed header or footer, once in the workbook, unless it only numbers pages."""
         parts = re.split("&[LCR]", (element.text or "").replace("&&", "＆"))
         words = (_PRINT_CODES.sub("", part) for part in parts if "&P" not in part)
         text = " ".join(_unescape(" ".join(words)).replace("＆", "&").split())
@@ -159,7 +164,7 @@ class _SheetReader:
 
 
 def _stream(package: Package, part: str, *names: str) -> Iterator[Element]:
-    """Elements of a large part, each dropped from memory once it has been used."""
+    """Yield elements of a large part, each dropped from memory once it has been used."""
     data = package.read(part).replace(_STRICT, SHEET_MAIN_NS.encode(), 1)
     if b"<!DOCTYPE" in data[:4096]:
         raise damaged(package.source, f"its part {part} has a DTD, which Office files never do")
@@ -174,23 +179,41 @@ def _stream(package: Package, part: str, *names: str) -> Iterator[Element]:
         raise damaged(package.source, f"its part {part} is not well-formed XML") from error
 
 
-def _rich_text(item: Element) -> str:
-    """The runs of a string, without the pronunciation guide that East Asian editions add."""
-    runs = (
-        run if run.tag == S + "t" else run.find(S + "t") for run in item if run.tag != S + "rPh"
-    )
-    return _unescape("".join(run.text or "" for run in runs if run is not None))
+def _rich_text(item: Element) -> str | Runs:
+    """Return a string or its runs, without the pronunciation guide that East Asian editions add."""
+    runs: list[tuple[str, Marks | None]] = []
+    for run in item:
+        if run.tag == S + "t":
+            runs.append((_unescape(run.text or ""), None))
+        elif run.tag == S + "r":
+            font = run.find(S + "rPr")
+            runs.append(
+                (_unescape(run.findtext(S + "t") or ""), None if font is None else _marks(font))
+            )
+    return runs[0][0] if len(runs) == 1 and runs[0][1] is None else runs
+
+
+def _marks(font: Element) -> Marks:
+    position = attribute(font, S + "vertAlign", "val")
+    return font_marks(struck=_is_set(font, "strike"), position=position)
+
+
+def _is_set(font: Element, name: str) -> bool:
+    flag = font.find(S + name)
+    return flag is not None and is_true(flag.get("val", "1"))
 
 
 def _unescape(text: str) -> str:
     return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
 
 
-def _styles(root: Element) -> Iterator[_Style]:
+def _styles(root: Element) -> Iterator[Style]:
     own = root.iterfind(f"{S}numFmts/{S}numFmt")
     codes = BUILTIN_CODES | {integer(e.get("numFmtId")): e.get("formatCode", "") for e in own}
-    weights = (font.find(S + "b") for font in root.iterfind(f"{S}fonts/{S}font"))
-    bold = {i for i, b in enumerate(weights) if b is not None and is_true(b.get("val", "1"))}
+    fonts = {
+        number: (_is_set(font, "b"), _marks(font))
+        for number, font in enumerate(root.iterfind(f"{S}fonts/{S}font"))
+    }
     for style in root.iterfind(f"{S}cellXfs/{S}xf"):
         code = codes.get(integer(style.get("numFmtId")), "General")
-        yield _Style(code, integer(style.get("fontId")) in bold)
+        yield Style(code, *fonts.get(integer(style.get("fontId")), (False, NO_MARKS)))

@@ -5,7 +5,7 @@ import pytest
 
 from app.document.reading import OutlineSource
 from app.errors import OverLimit
-from tests.formats.results import kinds, outline, read, texts
+from tests.formats.results import items, kinds, marks, merged, outline, read, tables, texts
 from tests.formats.samples.containers import picture
 
 
@@ -16,7 +16,7 @@ from tests.formats.samples.containers import picture
         ("<p>保修\n   三年</p>", ["保修三年"]),
         ("one<br>two<br> <br>three", ["one\ntwo", "three"]),
         ("<p># not a heading</p>", ["\\# not a heading"]),
-        ("10<sup>3</sup> m<sup>2</sup> <del>$9</del> $5", ["10^3 m2 ~~$9~~ $5"]),
+        ("10<sup>3</sup> m<sup>2</sup> <del>$9</del> $5", ["10^3 m² ~~$9~~ $5"]),
         ("<math alttext='x^2'><mi>x</mi></math> <img class=emoji alt=🙂>", ["$x^2$ 🙂"]),
         ("<ruby>行<rp>(</rp><rt>háng</rt><rp>)</rp></ruby>", ["行(háng)"]),
         ("<svg><title>icon</title><text>Start</text><text>End</text></svg>", ["Start End"]),
@@ -84,6 +84,78 @@ def test_a_page_is_decoded_even_if_its_declaration_is_stale(encoding):
 )
 def test_tables(rows, blocks):
     assert texts(read("a.html", f"<table>{rows}</table>")) == blocks
+
+
+@pytest.mark.parametrize(
+    "frame", ["<p>{}", "<h2>{}</h2>", "<ul><li>{}", "<table><tr><th>a<th>b<tr><td>x<td>{}"]
+)
+@pytest.mark.parametrize(
+    "words",
+    [
+        "10<sup>6</sup> V<sub>DD</sub> <s>48 <b>crowns</b></s> 35",
+        "10<span style='vertical-align:super'>6</span> V<i style='VERTICAL-ALIGN: sub'>DD</i> "
+        "<span style='color:red; text-decoration: red line-through'>48 crowns </span> 35",
+    ],
+    ids=["tags", "styles"],
+)
+def test_marks_are_kept_in_every_kind_of_block(frame, words):
+    reading = read("a.html", frame.format(words))
+    assert marks(reading) == [("raised", "6"), ("lowered", "DD"), ("struck", "48 crowns")]
+    assert "10^6 VDD ~~48 crowns~~ 35" in texts(reading)[0]
+
+
+def test_a_mark_covers_the_blocks_and_cells_inside_it():
+    page = (
+        "<div style='text-decoration:line-through'><p>a<br>b<h2>c</h2></div>"
+        "<s style='text-decoration:none'>d</s><table><tr><th>e<th style='vertical-align:super'>f"
+        "<tr style='text-decoration:line-through'><td>g<td>5</table>"
+    )
+    reading = read("a.html", page)
+    assert marks(reading) == [("struck", words) for words in "abcg5"]
+    assert tables(reading)[0].rows[1].cells[1].value is None
+
+
+def test_a_heading_that_is_found_by_its_number_keeps_its_marks():
+    reading = read("a.html", "<p>第一章 <s>旧</s>总则<p>适用。<p>第二章 附则<p>施行。")
+    assert (kinds(reading)[0], marks(reading)) == ("heading", [("struck", "旧")])
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("<ol type=i start=4><li>a<li type=A>b", [(1, "iv.", "a"), (1, "E.", "b")]),
+        ("<ol reversed><li>a<li>b", [(1, "2.", "a"), (1, "1.", "b")]),
+        ("<ol style='list-style-type:cjk-ideographic'><li value=11>a", [(1, "十一、", "a")]),
+        ("<ol style='list-style:none'><li>（三）a<li>b", [(1, "（三）", "a"), (1, "-", "b")]),
+        ("<ol><li><ul><li>a</ul><li>b", [(1, "1.", ""), (2, "-", "a"), (1, "2.", "b")]),
+    ],
+    ids=["types", "reversed", "style", "typed", "opens with a list"],
+)
+def test_items_have_the_markers_that_a_browser_shows(page, expected):
+    assert items(read("a.html", page)) == expected
+
+
+def test_a_table_has_its_caption_its_header_rows_and_its_spans():
+    page = (
+        "<table><caption>Fees (USD)</caption><thead><tr><th rowspan=9>item<th>2024"
+        "<tr><th>12</thead><tr><td>a<td rowspan=2>50000<tr><td>b</table>"
+    )
+    reading = read("a.html", page)
+    (table,) = tables(reading)
+    assert (table.caption, table.unit, table.header_rows) == ("Fees (USD)", "USD", 2)
+    assert merged(table) == {"item": (2, 1), "50000": (2, 1)}
+    assert texts(reading)[1] == "| item | 2024 / 12 |\n| a | 50000 |\n| b |  |"
+
+
+@pytest.mark.parametrize(
+    ("rows", "blocks"),
+    [
+        ("<td>Make<td>Acme<tr><td>Hue<td>red", ["| Pump |  |\n| Make | Acme |\n| Hue | red |"]),
+        ("<td>part<td>price<tr><td>seal<td>3", ["Pump", "| part | price |\n| seal | 3 |"]),
+    ],
+)
+def test_a_row_across_a_table_heads_a_list_of_facts_and_is_the_title_of_figures(rows, blocks):
+    assert texts(read("a.html", f"<table><tr><th colspan=2>Pump<tr>{rows}")) == blocks
 
 
 def test_spans_that_widen_a_table_with_every_row_are_refused():

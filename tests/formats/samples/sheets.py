@@ -89,9 +89,10 @@ def ods_rows(rows):
     return "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
 
 
-def ods(sheets, parts=None):
+def ods(sheets, parts=None, styles=""):
     """A sheet's rows may be given as XML."""
     names = {"office": "office", "table": "table", "text": "text", "draw": "drawing"}
+    names |= {"style": "style", "number": "datastyle"}
     spaces = " ".join(
         f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
         for prefix, name in names.items()
@@ -103,6 +104,7 @@ def ods(sheets, parts=None):
     )
     content = (
         f'<office:document-content {spaces} xmlns:xlink="http://www.w3.org/1999/xlink">'
+        f"<office:automatic-styles>{styles}</office:automatic-styles>"
         f"<office:body><office:spreadsheet>{tables}</office:spreadsheet></office:body>"
         "</office:document-content>"
     )

@@ -1,9 +1,13 @@
+from io import BytesIO
+
 import pytest
+from openpyxl.drawing.image import Image
 from openpyxl.styles import Font
 
 from app.errors import OverLimit
 from app.formats.sheets import layout
-from tests.formats.results import read, texts
+from tests.formats.results import merged, read, tables, texts
+from tests.formats.samples.containers import picture
 from tests.formats.samples.sheets import xlsx
 
 
@@ -103,6 +107,48 @@ def test_a_label_merged_down_is_in_each_row_and_a_paragraph_only_in_the_first():
     (table,) = laid_out(rows, ["A2:A3", "C2:C3"])
     assert table.endswith("| sales | Bo |  |")
     assert table.count(long.strip()) == 1
+
+
+def test_an_amount_merged_down_is_one_cell():
+    rows = [["item", "budget"], ["a", 50000], ["b"], [], ["c"], ["total", 50000]]
+    reading = read("a.xlsx", xlsx({"S": rows}, lambda sheet: sheet.merge_cells("B2:B5")))
+    assert merged(tables(reading)[0]) == {"50000": (3, 1)}
+    assert texts(reading)[1].count("50000") == 2
+
+
+def test_each_stacked_table_has_its_own_period_and_unit_whatever_floats_over_its_title():
+    def half(year):
+        return [
+            ["In millions of CHF", *[None] * 4, f"H1 {year}"],
+            [None, *"abcde"],
+            ["EUR", *range(5)],
+            [],
+        ]
+
+    rows = [["Revenue"], *half(2023), *half(2022)]
+    data = xlsx({"S": rows}, lambda sheet: sheet.add_image(Image(BytesIO(picture())), "H2"))
+    assert [(table.caption, table.unit) for table in tables(read("a.xlsx", data))] == [
+        ("Revenue · In millions of CHF H1 2023", "millions of CHF"),
+        ("In millions of CHF H1 2022", "millions of CHF"),
+    ]
+
+
+def test_tables_side_by_side_keep_their_own_titles():
+    rows = [["East", None, None, "West"], ["item", "n", None, "item", "n"], ["a", 1, None, "b", 2]]
+    assert [table.caption for table in tables(read("a.xlsx", xlsx({"S": rows})))] == [
+        "East",
+        "West",
+    ]
+
+
+@pytest.mark.parametrize(
+    "years", [[2023, None, 2022], [None, 2023, None, 2022]], ids=["left", "right"]
+)
+def test_periods_that_are_only_aligned_over_their_columns_name_each_of_them(years):
+    rows = [[None, *years], ["zone", "in", "out", "in", "out"], ["EUR", 1, 2, 3, 4]]
+    assert laid_out(rows)[0].startswith(
+        "| zone | 2023 / in | 2023 / out | 2022 / in | 2022 / out |"
+    )
 
 
 def test_one_column_is_a_table_of_values_or_a_page_of_sentences():

@@ -1,0 +1,93 @@
+"""What the styles of an OpenDocument spreadsheet say of a cell's marks and of its number."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from app.formats.ooxml.markup import Element, integer
+from app.formats.sheets.cells import NO_MARKS, Marks, font_marks
+
+_STYLE, _NUMBER = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("style", "datastyle")
+)
+_MAX_PARENTS = 16  # styles may name each other in a circle
+
+
+@dataclass(frozen=True, slots=True)
+class OdsStyle:
+    """What is None is left to the text around it."""
+
+    struck: bool | None = None
+    position: str | None = None  # "super", "sub", or "" for on the line
+    power: int = 0  # of ten, by which its number format multiplies
+    is_identifier: bool = False
+
+    def marks(self, around: Marks = NO_MARKS) -> Marks:
+        if self.struck is None and self.position is None:
+            return around
+        struck = font_marks(struck=True, position=None)
+        kept = (around & struck if self.struck is None else NO_MARKS) | (
+            around - struck if self.position is None else NO_MARKS
+        )
+        return kept | font_marks(struck=bool(self.struck), position=self.position)
+
+
+UNSTYLED = OdsStyle()
+
+
+def read_styles(roots: Iterable[Element]) -> dict[str | None, OdsStyle]:
+    """Return the styles of cells and of text by name, each with what it inherits."""
+    named = {
+        style.get(_STYLE + "name", ""): style
+        for root in roots
+        for group in root.iterchildren("{*}styles", "{*}automatic-styles")
+        for style in group.iterchildren(_STYLE + "style", _NUMBER + "*")
+    }
+    return {name: _style(style, named) for name, style in named.items()}
+
+
+def _style(style: Element, named: dict[str, Element]) -> OdsStyle:
+    said: dict[str, str] = {}
+    for _ in range(_MAX_PARENTS):
+        for element in (style, *style.iterchildren(_STYLE + "text-properties")):
+            said = {str(name): str(value) for name, value in element.items()} | said
+        if (parent := named.get(style.get(_STYLE + "parent-style-name", ""))) is None:
+            break
+        style = parent
+    lines = [said.get(f"{_STYLE}text-line-through-{part}") for part in ("style", "type")]
+    numbers = _numbers(named.get(said.get(_STYLE + "data-style-name", "")), named)
+    factor = max((integer(n.get(_NUMBER + "display-factor"), 1) for n in numbers), default=1)
+    return OdsStyle(
+        struck="none" not in lines if any(lines) else None,
+        position=_position(said.get(_STYLE + "text-position")),
+        power=1 - len(str(factor)),
+        is_identifier=any(map(_is_identifier, numbers)),
+    )
+
+
+def _position(written: str | None) -> str | None:
+    """Read "super 58%", or a shift in percent such as "-33% 58%"."""
+    if written is None or written.startswith(("super", "sub")):
+        return written
+    shift = integer(written.partition("%")[0])
+    return "super" if shift > 0 else "sub" if shift else ""
+
+
+def _numbers(number_style: Element | None, named: dict[str, Element]) -> list[Element]:
+    """Return the digits of a number format, and of those that it turns to under a condition."""
+    if number_style is None:
+        return []
+    others = (m.get(_STYLE + "apply-style-name", "") for m in number_style.iter(_STYLE + "map"))
+    styles = (number_style, *(named[name] for name in others if name in named))
+    return [number for style in styles for number in style.iterchildren(_NUMBER + "number")]
+
+
+def _is_identifier(number: Element) -> bool:
+    """Tell whether a format pads a whole number with zeros, or puts text between its digits."""
+    if (
+        integer(number.get(_NUMBER + "decimal-places"))
+        or number.get(_NUMBER + "grouping") == "true"
+    ):
+        return False
+    between = [text.text for text in number.iterchildren(_NUMBER + "embedded-text")]
+    is_padded = integer(number.get(_NUMBER + "min-integer-digits")) > 1
+    return "." not in between and (is_padded or bool(between))
