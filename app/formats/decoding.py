@@ -1,6 +1,7 @@
 """Turn the bytes of a text file into text, in the encoding that was given or that chardet finds."""
 
 import codecs
+import re
 
 import chardet
 
@@ -11,6 +12,7 @@ _REMEDY = (
     "Name its encoding in the `encoding` field (`mulu add --encoding`), such as utf-8, utf-16-le, "
     "gb18030, big5 or cp1252"
 )
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")  # in a log of a terminal
 _UNICODE_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -30,7 +32,7 @@ def encoding_of(data: bytes, given: str | None) -> str | None:
 
 
 def decode(source: Source) -> str:
-    """Return a file's text without its byte order mark, or raise UnreadableFile."""
+    """Return a file's text without its byte order mark or colour codes, or raise UnreadableFile."""
     encoding = encoding_of(source.data, source.options.encoding)
     if encoding is None:
         raise not_text(source)
@@ -39,9 +41,10 @@ def decode(source: Source) -> str:
             source, f"{encoding}: it opens with the byte order mark of UTF-8 or UTF-16"
         )
     try:
-        return source.data.decode(encoding).removeprefix("\ufeff")
+        text = source.data.decode(encoding)
     except UnicodeDecodeError as error:
         raise _not_valid(source, f"{encoding} at byte {error.start}") from error
+    return _COLOUR_CODE.sub("", text.removeprefix("\ufeff"))
 
 
 def encoding_warnings(source: Source) -> tuple[Notice, ...]:

@@ -1,4 +1,4 @@
-"""Cells that are addressed by row and column, with merged ranges, as in a sheet or a web page."""
+"""Cells that are addressed by row and column, with merged ranges, as in a ruled table."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
@@ -33,15 +33,6 @@ class Grid:
 
     def merges_from(self, row: int) -> list[Merge]:
         return self._merges.get(row, [])
-
-    def split_at(self, column: int) -> tuple["Grid", "Grid"]:
-        """What lies left of a column, and the rest."""
-        sides: tuple[dict[int, Cells], dict[int, Cells]] = ({}, {})
-        for number, cells in self.rows.items():
-            for index, text in cells.items():
-                sides[index >= column].setdefault(number, {})[index] = text
-        merges = [merge for merges in self._merges.values() for merge in merges]
-        return Grid(sides[0], merges), Grid(sides[1], merges)
 
     def splits_groups(self, row: int, below: int) -> bool:
         """Whether ``below`` names the columns of cells that ``row`` merges across several.

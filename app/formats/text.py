@@ -17,12 +17,11 @@ from app.formats.source import Source
 
 _RULE = re.compile(r"\s*([=\-~^*_＝—])\1{2,}\s*")
 _ITEM = re.compile(r"\s*(?:[-*•·●▪]\s|[(（]?(?:\d{1,3}|[a-z])(?:[)）、]|[.．](?!\d))|[①-⑳])")
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")  # in a log of a terminal
 _SENTENCE_END = tuple("。！？；：.!?:;”")
 
 
 def read(source: Source) -> Reading:
-    return read_plain(clean(_COLOUR_CODE.sub("", decode(source))))
+    return read_plain(clean(decode(source)))
 
 
 def read_plain(text: str) -> Reading:

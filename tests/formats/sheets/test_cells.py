@@ -72,6 +72,12 @@ def test_a_csv_cell_that_is_kept_as_text_is_not_a_number():
     assert body("a.csv", 'name,n\na,="123"\nb,5%') == [("123", "123"), ("5%", 5)]
 
 
+def test_a_csv_column_with_a_decimal_comma_is_read_so_throughout():
+    cells = body("a.csv", "name;n\na;1 200,5\nb;1,234\nc;1.234")
+    assert cells == [("1 200,5", 1200.5), ("1,234", 1.234), ("1.234", 1234)]
+    assert body("a.csv", "name;n\na;1,234\nb;1.5") == [("1,234", 1234), ("1.5", 1.5)]
+
+
 def ods_cell(attributes, text):
     return f"<table:table-cell {attributes}><text:p>{text}</text:p></table:table-cell>"
 
