@@ -34,7 +34,7 @@ DEFAULT_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-
 
 
 def _split_list(value: object) -> object:
-    """`a,b` and `["a", "b"]` alike."""
+    """Read a list written as `a,b` or as `["a", "b"]`."""
     return re.findall(r"""[^\s,"'\[\]]+""", value) if isinstance(value, str) else value
 
 
@@ -43,7 +43,7 @@ def _lower(value: object) -> object:
 
 
 def _trim_secret(value: object) -> object:
-    """A secret read from a file ends in a newline, and a blank one must count as none at all."""
+    """Strip a secret, which ends in a newline if it came from a file. A blank one is none."""
     return (value.strip() or None) if isinstance(value, str) else value
 
 
@@ -54,7 +54,7 @@ def _check_url(url: str) -> str:
 
 
 def _bare_origin(origin: str) -> str:
-    """As a browser sends it: with no path, and in lower case."""
+    """Return the origin as a browser sends it: with no path, and in lower case."""
     if origin == "*":
         return origin
     if "://" not in origin:
@@ -204,7 +204,7 @@ class Settings(BaseSettings):
         return init_settings, env_settings, dotenv_settings, toml
 
     def embedding_spec(self, kept: EmbeddingSpec | None = None) -> EmbeddingSpec | None:
-        """The model to embed with. Unless one is named it is ``kept``, the library's own."""
+        """Return the model to embed with: the one named, or else ``kept``, the library's own."""
         url = self.embedding_base_url
         dimensions = self.embedding_dimensions if url else None
         if self.embedding_model is None and kept:
@@ -215,7 +215,7 @@ class Settings(BaseSettings):
         return None if name.lower() == NO_MODEL else EmbeddingSpec(name, url, dimensions)
 
     def chat_models(self) -> dict[str, ChatModel]:
-        """Models by the id that requests use, the default first. None without ``llm_model``."""
+        """Return the models by their ids, the default first; none without ``llm_model``."""
         if not self.llm_model:
             return {}
         default = ChatModel(
@@ -281,7 +281,7 @@ def reveal(secret: SecretStr | None) -> str | None:
 
 
 def secrets_of(settings: Settings) -> list[str]:
-    """Every configured secret, for logs to mask."""
+    """Return every configured secret, for logs to mask."""
     values = [*dict(settings).values(), *(model.api_key for model in settings.llm_models.values())]
     secrets = [value.get_secret_value() for value in values if isinstance(value, SecretStr)]
     for url in (reveal(settings.database_url), reveal(settings.amqp_url)):

@@ -50,7 +50,7 @@ def _walk(folder: Path, suffixes: Container[str], found: FoundFiles) -> None:
 
 
 def _is_hidden_or_lock(name: str) -> bool:
-    """Office's lock files are named like ~$a.docx, and LibreOffice's like .~lock.a.odt#."""
+    """Tell a hidden file, or a lock such as Office's ~$a.docx or LibreOffice's .~lock.a.odt#."""
     return name.startswith((".", "~$")) or name in ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 

@@ -21,7 +21,7 @@ def parse_wait(wait: Until) -> Wait:
 
 
 def has_reached(document: Document, wait: Wait) -> bool:
-    """Whether the document's latest file has come that far, or will come no further."""
+    """Tell whether the document's latest file has come that far, or will come no further."""
     if wait is Wait.NONE or document.status in _ENDED:
         return True
     return wait is Wait.SEARCHABLE and document.progress.stage not in ("queued", "reading")

@@ -136,7 +136,7 @@ class _Sender:
         self.sent: deque[Transfer] = deque()
 
     def stop(self) -> None:
-        """What has not been started is never sent."""
+        """Send nothing that has not been started."""
         self._stopped = True
 
     async def run(self) -> None:
@@ -174,7 +174,7 @@ class _Sender:
 
 
 def concerns_every_file(error: MuluError) -> bool:
-    """Whether the fault is the key's or the server's, so that no other file would fare better."""
+    """Tell whether the fault is the key's or the server's, so that no file would fare better."""
     general = isinstance(error, Outage | Unauthorized | Forbidden)
     return general or error.code == "collection_not_found"
 

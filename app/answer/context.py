@@ -8,7 +8,7 @@ from app.search.results import Hit
 
 
 def within_budget(hits: Sequence[Hit], budget: int) -> list[Hit]:
-    """The best hits that fit. The very best always does."""
+    """Return the best hits that fit. The very best always does."""
     kept: list[Hit] = []
     summaries: set[str] = set()
     for hit in hits:
@@ -22,7 +22,7 @@ def within_budget(hits: Sequence[Hit], budget: int) -> list[Hit]:
 
 
 def render_context(sources: Sequence[Hit]) -> str:
-    """Each passage is numbered by its place in ``sources``, wherever it is shown."""
+    """Write the sources in reading order, each numbered by its place in ``sources``."""
     documents = list(dict.fromkeys(hit.chunk.document_id for hit in sources))
     numbered = sorted(
         enumerate(sources, start=1),

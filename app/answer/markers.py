@@ -66,7 +66,7 @@ class MarkerFilter:
 
 
 def _without_unfinished(text: str) -> str:
-    """Without the brackets still open at its end, and the spaces that would go with them."""
+    """Drop the brackets still open at the end, and the spaces that would go with them."""
     while True:
         text = text.rstrip(" ")
         if not (opening := _OPEN.search(text, max(0, len(text) - _LONGEST - 1))):
@@ -75,12 +75,12 @@ def _without_unfinished(text: str) -> str:
 
 
 def blank_code(text: str) -> str:
-    """The same length, with nothing in its code that could pass for a marker or a full stop."""
+    """Blank out code, keeping the length, so that nothing in it passes for a marker or a stop."""
     return CODE.sub(lambda code: "x" * len(code[0]), text)
 
 
 def disarm(text: str) -> str:
-    """A document's own references, such as [12], get wide brackets, to tell them from markers."""
+    """Give a document's own references, such as [12], wide brackets, to tell them from markers."""
     parts = CODE.split(text)
     parts[::2] = (_REFERENCE.sub(r"［\1］", prose) for prose in parts[::2])
     return "".join(parts)

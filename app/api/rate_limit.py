@@ -13,7 +13,7 @@ from app.service.access import Caller
 
 class RateLimiter:
     def __init__(self, per_minute: int) -> None:
-        """0 is no limit."""
+        """Set the limit; 0 is none."""
         self._limit = RateLimitItemPerMinute(per_minute)
         self._window = MovingWindowRateLimiter(MemoryStorage())
 

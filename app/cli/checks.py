@@ -64,7 +64,7 @@ async def _attempt(name: str, probe: Awaitable[str], fix: str) -> Finding:
 
 
 def _spelling() -> Finding:
-    """A misspelt variable is otherwise ignored in silence."""
+    """Report misspelt variables, which are otherwise ignored in silence."""
     known = [*(f"MULU_{name.upper()}" for name in Settings.model_fields), *_OTHER_VARIABLES]
     given = {name.upper() for name in (*os.environ, *dotenv_values(".env", encoding="utf-8-sig"))}
     remarks = [
@@ -89,7 +89,7 @@ def _access(settings: Settings) -> Finding:
 
 
 async def _storage(settings: Settings, models: Models) -> list[Finding]:
-    """Also tells ``models`` which embedder the library has."""
+    """Check the database, and tell ``models`` which embedder the library has."""
     async with AsyncExitStack() as stack:
         try:
             database = await stack.enter_async_context(open_database(settings))
@@ -186,7 +186,7 @@ async def _ocr(settings: Settings) -> Finding:
         return Finding("ocr", "off", f"Scans and pictures are not read. {fix}")
 
     async def read() -> str:
-        """It can be installed and yet fail to load, for want of a system library."""
+        """Try OCR, which can be installed and yet fail to load for want of a system library."""
         await asyncio.to_thread(ocr.read_lines, Image.new("RGB", (64, 64), "white"))
         return "Scans and pictures are read."
 

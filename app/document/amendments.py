@@ -52,7 +52,7 @@ def describe_figures(blocks: Sequence[Block], figures: Mapping[str, str]) -> lis
 
 
 def amend(canonical: Canonical, amendments: Amendments) -> tuple[Canonical, list[Correction]]:
-    """The amended blocks, and the corrections whose text is no longer there."""
+    """Return the amended blocks, and the corrections whose text is no longer there."""
     if placed := _place_headings(canonical, amendments):
         canonical = _insert_headings(canonical, placed)
     if not (corrections := amendments.corrections):
@@ -68,7 +68,7 @@ def amend(canonical: Canonical, amendments: Amendments) -> tuple[Canonical, list
 
 
 def fitted(amendments: Amendments, canonical: Canonical, images: Container[str]) -> Amendments:
-    """The amendments, with nothing left in them of text or pictures that this version lacks.
+    """Drop from the amendments all that is about text or pictures that this version lacks.
 
     Only a correction that no longer applies keeps its own wording, since the user is told of it.
     """
@@ -98,7 +98,7 @@ def _correct(text: str, block: LaidBlock, correction: Correction) -> LaidBlock:
 
 
 def _place_headings(canonical: Canonical, amendments: Amendments) -> list[_Placed]:
-    """The proposed headings whose opening is in the text. None, if it has headings of its own."""
+    """Find where each proposed heading opens, unless the text has headings of its own."""
     placed: list[_Placed] = []
     if amendments.proposed and not any(block.kind is Kind.HEADING for block in canonical.blocks):
         for heading in amendments.proposed:
@@ -109,7 +109,7 @@ def _place_headings(canonical: Canonical, amendments: Amendments) -> list[_Place
 
 
 def _insert_headings(canonical: Canonical, placed: Sequence[_Placed]) -> Canonical:
-    """A proposed heading is a block of no length; a paragraph that it falls in is split."""
+    """Insert proposed headings as blocks of no length, splitting a paragraph where needed."""
     text, waiting = canonical.text, list(placed)
     blocks: list[LaidBlock] = []
     for block in canonical.blocks:

@@ -43,7 +43,10 @@ def analyse(
     written: Mapping[str, Digest],
     title: str | None = None,
 ) -> Analysis:
-    """``written`` holds a chat model's digests by content hash; other sections get extracts."""
+    """Build the tree, the chunks, the summaries and the postings of a text.
+
+    ``written`` holds a chat model's digests by content hash; other sections get extracts.
+    """
     sections = build_tree(canonical, filename)
     extracts = digest_sections(canonical, sections)
     digests = tuple(written.get(s.content_hash, extracts[s.ordinal]) for s in sections)
@@ -73,7 +76,7 @@ def _chunk_terms(
     name: set[str],
     tokenizer: Tokenizer,
 ) -> list[Counter[str]]:
-    """A chunk is found by its text, its path, its document's names and the numbers that open it."""
+    """Count each chunk's terms: of its text, path, document's names and opening numbers."""
     paths = [
         tokenizer.search_terms(section.path) if section.ordinal else [] for section in sections
     ]

@@ -23,7 +23,7 @@ class Anchor:
 
 
 def anchors(canonical: Canonical) -> list[Anchor]:
-    """One for each block."""
+    """Return an anchor for each block."""
     wordings = [_wording(canonical.text, block) for block in canonical.blocks]
     totals, seen = Counter(wordings), Counter[str]()
     found = []
@@ -56,7 +56,10 @@ def locate(wanted: Sequence[Anchor], present: Sequence[Anchor]) -> dict[int, int
 
 
 def _likeness(old: Anchor, new: Anchor) -> tuple[bool, bool, bool]:
-    """Every chapter may have an "Overview", and counting them fails once a chapter is added."""
+    """Rate how alike two anchors' surroundings are.
+
+    Every chapter may have an "Overview", and counting them fails once a chapter is added.
+    """
     same_count = (old.occurrence, old.alike) == (new.occurrence, new.alike)
     return old.under == new.under, old.followed_by == new.followed_by, same_count
 

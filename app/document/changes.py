@@ -87,7 +87,7 @@ def match_sections(old: Sequence[Comparable], new: Sequence[Comparable]) -> dict
 
 
 def match_by_start(old: Sequence[int], new: Sequence[int]) -> dict[int, int]:
-    """The same for two trees over one text, where a heading's offset says which one it is."""
+    """Pair the sections of two trees over one text, by their headings' offsets."""
     free: defaultdict[int, deque[int]] = defaultdict(deque)
     for ordinal, start in enumerate(old):
         free[start].append(ordinal)

@@ -50,7 +50,7 @@ class ChunkSettings:
     def fitted(
         cls, size: int | None, overlap: int | None, minimum: int | None, maximum: int | None
     ) -> "ChunkSettings":
-        """The settings given, with defaults for the rest that do not contradict them."""
+        """Return the settings given, with defaults for the rest that do not contradict them."""
         usual = cls()
         size = min(usual.size, maximum or usual.size) if size is None else size
         return cls(
@@ -107,7 +107,7 @@ def chunk_document(
 
 
 def split_text(text: str, size: int) -> list[str]:
-    """Parts of at most ``size`` characters, cut between sentences where possible."""
+    """Return parts of at most ``size`` characters, cut between sentences where possible."""
     return [text[start:end] for start, end in _group(text, sentences(text), size, size)]
 
 
@@ -198,7 +198,7 @@ def _group(
 
 
 def _cut(text: str, start: int, end: int, size: int) -> Iterator[Range]:
-    """The last resort: cut by length, at the best break in the second half of each stretch."""
+    """Cut by length, as a last resort, at the best break in the second half of each stretch."""
     while end - start > size:
         found = (list(p.finditer(text, start + size // 2, start + size)) for p in _SOFT_BREAKS)
         stop = next((matches[-1].end() for matches in found if matches), start + size)
@@ -241,7 +241,7 @@ def _belong_together(text: str, current: _Piece, piece: _Piece, settings: ChunkS
 
 
 def _overlapped_start(text: str, piece: _Piece, settings: ChunkSettings) -> int:
-    """Only a cut through a paragraph overlaps, since only there is context lost."""
+    """Return where a chunk starts. Only a cut through a paragraph loses context, and overlaps."""
     if not piece.continues or piece.overlap_from is None:
         return piece.start
     earliest = max(piece.start - settings.overlap, piece.end - settings.maximum, piece.overlap_from)

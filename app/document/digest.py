@@ -65,7 +65,7 @@ def preview(text: str, section: Section) -> str:
 
 
 def plain(markdown: str) -> str:
-    """One line of text without the commonest Markdown marks."""
+    """Return the text on one line, without the commonest Markdown marks."""
     return _MARKUP.sub(lambda match: match[1] or "", one_line(markdown))
 
 
@@ -89,13 +89,13 @@ def _topic_words(text: str) -> frozenset[str]:
 
 
 def _keywords(tally: Counter[str]) -> tuple[str, ...]:
-    """The most frequent words; of equals, the longer. Each sort keeps the order of the last."""
+    """Return the most frequent words; of equals, the longer."""
     by_length = sorted(sorted(tally), key=len, reverse=True)
     return tuple(sorted(by_length, key=tally.__getitem__, reverse=True)[:KEYWORDS])
 
 
 def _choose(sentences: Sequence[_Sentence], tally: Counter[str]) -> list[_Sentence]:
-    """The most typical sentence of the start, of the middle and of the end."""
+    """Choose the most typical sentence of the start, of the middle and of the end."""
 
     def typicality(sentence: _Sentence) -> float:
         weight = math.fsum(map(math.log1p, map(tally.__getitem__, sentence.words)))

@@ -42,7 +42,7 @@ def fold(text: str) -> str:
 
 
 def squash(text: str) -> str:
-    """Letters and digits only, to compare wording whatever its spacing and punctuation."""
+    """Keep only letters and digits, to compare wording whatever its spacing and punctuation."""
     return "".join(filter(str.isalnum, fold(text)))
 
 

@@ -32,13 +32,13 @@ def numbered_headings(lines: Sequence[str]) -> dict[int, int]:
 
 
 def labels_of(lines: Sequence[str]) -> dict[int, Label]:
-    """The labels that open lines. No more of a line is read than could be a title."""
+    """Return the labels that open lines, reading no more of a line than could be a title."""
     labels = (parse_label(line.lstrip()[: _LONG_TITLE_WIDTH + 1]) for line in lines)
     return {i: label for i, label in enumerate(labels) if label}
 
 
 def labelled_headings(lines: Sequence[str], labels: dict[int, Label]) -> dict[int, int]:
-    """``numbered_headings``, for a caller that has the labels already."""
+    """Do what ``numbered_headings`` does, for a caller that has the labels already."""
     contents = contents_entries(lines, labels)
     labels = {i: label for i, label in labels.items() if i not in contents}
     titled = {i for i, label in labels.items() if reads_as_title(lines[i], label)}
@@ -54,7 +54,7 @@ def labelled_headings(lines: Sequence[str], labels: dict[int, Label]) -> dict[in
 
 
 def reads_as_title(line: str, label: Label) -> bool:
-    """A title is short, and no sentence such as "3 people attended." or "第一章规定了……。"."""
+    """Tell a title from a long line, or a sentence such as "3 people attended."."""
     rest = label.rest
     is_strong = label.style == "一、" or (label.style.startswith("第") and label.spaced)
     limit = _LONG_TITLE_WIDTH if is_strong and "," not in rest else MAX_TITLE_WIDTH
@@ -85,7 +85,7 @@ def ends_in_page_number(line: str) -> bool:
 
 
 def contents_entries(lines: Sequence[str], labels: dict[int, Label]) -> set[int]:
-    """Lines of a typed contents list: they end in a page number, or recur later as headings."""
+    """Find the lines of a typed contents list, which end in a page number or recur as headings."""
     entries = {i for i in labels if ends_in_page_number(lines[i])}
     for i, line in enumerate(lines):
         if is_contents_title(line):
@@ -112,7 +112,7 @@ def contents_entries(lines: Sequence[str], labels: dict[int, Label]) -> set[int]
 
 
 def _listed_below(title: int, lines: Sequence[str], labels: dict[int, Label]) -> range:
-    """The short lines from "目录" to where the first number recurs, however they are worded."""
+    """Find the short lines from "目录" to where the first number recurs, however worded."""
     first = last = None
     for i in range(title + 1, len(lines)):
         label = labels.get(i)
@@ -132,7 +132,7 @@ def _is_text(line: str) -> bool:
 
 
 def _leads_to_text(index: int, lines: Sequence[str], labels: dict[int, Label]) -> bool:
-    """Whether text comes after a heading, with at most its first subheadings between."""
+    """Tell whether text comes after a heading, with at most its first subheadings between."""
     for i in range(index + 1, len(lines)):
         if i not in labels or _is_text(lines[i]):
             return True
@@ -172,7 +172,7 @@ def _is_heading_run(run: list[int], labels: dict[int, Label], titled: set[int]) 
 
 
 def _has_relative(index: int, labels: dict[int, Label], titled: set[int]) -> bool:
-    """A lone number is believed only beside its parent or child, unlike "3.5 Million Sold"."""
+    """Tell whether a lone number has a parent or a child beside it, unlike "3.5 Million Sold"."""
     label = labels[index]
     if label.style in ("一、", "(一)"):
         return label.number == (1,)
@@ -183,7 +183,7 @@ def _has_relative(index: int, labels: dict[int, Label], titled: set[int]) -> boo
 
 
 def _inside_clause(index: int, clauses: set[int], labels: dict[int, Label]) -> bool:
-    """Bracketed and plain numbers that follow a 第N条 enumerate its items."""
+    """Tell whether a bracketed or plain number follows a 第N条, and so numbers one of its items."""
     if labels[index].style not in ("(一)", "(1)", "1)", "1."):
         return False
     for i in range(index - 1, max(index - 30, -1), -1):

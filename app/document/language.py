@@ -9,7 +9,10 @@ _WORD = re.compile("[A-Za-z]+")
 
 
 def is_chinese(text: str) -> bool:
-    """Counted against words, not letters, since Chinese is full of English names."""
+    """Tell whether a text is mainly Chinese.
+
+    Its characters are counted against words, not letters, since Chinese is full of English names.
+    """
     step = max(len(text) // 8, 500)
     sample = " ".join(text[start : start + 500] for start in range(0, len(text), step))
     return len(_HAN.findall(sample)) >= max(len(_WORD.findall(sample)), 1)

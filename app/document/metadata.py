@@ -14,7 +14,7 @@ MAX_DEPTH = 254  # levels, the outermost object included: as deep as pydantic ca
 
 
 def storable(fields: Mapping[str, Value], room: int = MAX_METADATA) -> dict[str, Value]:
-    """The fields without invisible characters. Raises ValueError if they are over a limit."""
+    """Return the fields without invisible characters, or raise ValueError if over a limit."""
     cleaned = cast(dict[str, Value], _cleaned(dict(fields), MAX_DEPTH))
     if size_of(fields) > room:
         raise ValueError(f"must be at most {MAX_METADATA} characters of JSON")

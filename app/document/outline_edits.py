@@ -39,7 +39,7 @@ class _Change:
 
 
 def apply_edit(canonical: Canonical, amendments: Amendments, edit: OutlineEdit) -> Amendments:
-    """A block has at most one correction, which holds all that was done to it."""
+    """Return the corrections after an edit. A block has one, which holds all done to it."""
     uncorrected, _ = amend(canonical, replace(amendments, corrections=()))
     present = anchors(uncorrected)
     indexes = {(block.start, block.end): n for n, block in enumerate(uncorrected.blocks)}
@@ -74,7 +74,10 @@ def _changes(current: Canonical, edit: OutlineEdit) -> list[_Change]:
 def _new_levels(
     action: Action, section: Section, sections: Sequence[Section], levels: Sequence[int]
 ) -> dict[int, int | None]:
-    """As in a word processor, the later siblings of a promoted section become its children."""
+    """Work out the levels that an edit changes.
+
+    As in a word processor, the later siblings of a promoted section become its children.
+    """
     if action is Action.PROMOTE:
         if not section.parent:
             raise InvalidInput(f"“{section.title}” is already at the top level.")

@@ -49,7 +49,7 @@ class PostingList:
 
 
 def address(doc_key: int, ordinal: int) -> int:
-    """One integer that names a chunk or a node, and sorts in reading order."""
+    """Return one integer that names a chunk or a node, and sorts in reading order."""
     return doc_key << ORDINAL_BITS | ordinal
 
 
@@ -77,7 +77,9 @@ def pack_nodes(nodes: Sequence[NodeTerms]) -> list[PostingRow]:
 def _pack(
     fields: Mapping[str, Sequence[Counter[str]]], entry: np.dtype[np.void]
 ) -> list[PostingRow]:
-    """``fields`` holds the counts of each chunk or node, by the prefix of the entry's columns.
+    """Pack term counts into postings.
+
+    ``fields`` holds the counts of each chunk or node, by the prefix of the entry's columns.
 
     The rows come in index order, so that an insert touches each index page once.
     """
@@ -106,7 +108,7 @@ def _pack(
 
 
 def _keys(counts: Sequence[Counter[str]], ranks: Mapping[str, int]) -> NDArray[np.int64]:
-    """A term's rank and an ordinal in one integer, for each term of each count."""
+    """Put a term's rank and an ordinal in one integer, for each term of each count."""
     terms = np.fromiter(map(ranks.__getitem__, chain.from_iterable(counts)), np.int64)
     ordinals = np.repeat(np.arange(len(counts)), [len(count) for count in counts])
     return terms << ORDINAL_BITS | ordinals

@@ -41,7 +41,7 @@ def clause_reference(number: int) -> str:
 
 
 def title_references(title: str) -> list[str]:
-    """The references that lead to a section with this title."""
+    """Return the references that lead to a section with this title."""
     label = parse_label(title)
     return _references(label) if label else []
 

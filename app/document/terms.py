@@ -33,7 +33,7 @@ class Dictionary:
 
     @classmethod
     def parse(cls, text: str) -> "Dictionary":
-        """One entry a line, its words separated by commas. ``#`` starts a comment line."""
+        """Read one entry a line, its words separated by commas. ``#`` starts a comment line."""
         lines = (line for line in fold(text).splitlines() if not line.lstrip().startswith("#"))
         entries = (tuple(filter(None, map(str.strip, line.split(",")))) for line in lines)
         return cls(tuple(filter(None, entries)))
@@ -63,12 +63,12 @@ class Tokenizer:
         return terms
 
     def search_terms(self, text: str) -> list[str]:
-        """With Chinese characters too, which link 赔钱 to 赔偿: good for ranking alone."""
+        """Return the terms for ranking, with Chinese characters too, which link 赔钱 to 赔偿."""
         characters = () if text.isascii() else _CHARACTER.findall(fold(text))
         return [*self.terms(text), *("*" + c for c in characters if c not in STOP_WORDS)]
 
     def concepts(self, text: str) -> list[str]:
-        """One term for each word that carries meaning, to measure how much of a text is matched."""
+        """Return one term for each word with a meaning, to measure how much is matched."""
         folded = _prepare(text)
         own = ["=" + self._entry_of[word] for word in self._own_words.findall(folded)]
         rest = words(self._own_words.sub(" ", folded) if own else folded)
@@ -76,12 +76,15 @@ class Tokenizer:
 
 
 def in_name(term: str) -> str:
-    """Every chunk has its document's name and title. As plain terms, they would be common."""
+    """Mark a term as one of a document's name or title.
+
+    Every chunk has those, so as plain terms they would be common.
+    """
     return "@" + term
 
 
 def words(text: str) -> list[str]:
-    """Folded words as people write them, without stop words."""
+    """Return the folded words as people write them, without stop words."""
     folded = _prepare(text)
     if folded.isascii():
         found = _ASCII_WORD.findall(folded)
@@ -118,13 +121,13 @@ def _concept(word: str) -> tuple[str, ...]:
 
 
 def is_code(word: str) -> bool:
-    """Whether a folded word mixes letters and digits, as E-1042 and v2.3.1 do."""
+    """Tell whether a folded word mixes letters and digits, as E-1042 and v2.3.1 do."""
     return word.isascii() and any(map(str.isdigit, word)) and any(map(str.isalpha, word))
 
 
 @lru_cache(maxsize=1 << 17)
 def _word_terms(word: str) -> tuple[str, ...]:
-    """The parts of a word, then the whole: E-1042, E1042 and e_1042 all end in "e1042"."""
+    """Return a word's parts, then the whole: E-1042, E1042 and e_1042 all end in "e1042"."""
     word = word.removesuffix("'s")
     if word in STOP_WORDS:
         return ()

@@ -88,7 +88,7 @@ def build_tree(canonical: Canonical, root_title: str) -> tuple[Section, ...]:
 
 
 def _parents(levels: Sequence[int]) -> list[int | None]:
-    """The parent of the root and of each heading: the nearest earlier one of a lower level."""
+    """Return the parent of each heading, the root first: the nearest earlier of a lower level."""
     parents: list[int | None] = [None]
     open_headings: list[tuple[int, int]] = []
     for ordinal, level in enumerate(levels, start=1):

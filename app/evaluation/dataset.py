@@ -53,7 +53,7 @@ _QUESTION = TypeAdapter(Question)
 
 
 def load_dataset(path: Path, documents: Path | None = None) -> Dataset:
-    """``path`` is the folder or its questions file. Documents are in docs/, or else beside it."""
+    """Read a set from its folder or its questions file, with documents in docs/ or beside it."""
     file = path / "questions.jsonl" if path.is_dir() else path
     if not file.is_file():
         raise InvalidInput(f"There is no {file}. A set is a folder with questions.jsonl and docs/.")

@@ -25,7 +25,7 @@ class FlatIndex:
     async def build(
         cls, embedder: Embedder, documents: Iterable[IndexedDocument], size: int
     ) -> "FlatIndex":
-        """With the same model and size as Mulu's own chunks. Each counts by its best window."""
+        """Cut and embed with Mulu's own size and model. A chunk counts by its best window."""
         chunks, passages = [], []
         for document in documents:
             for start, end in flat_chunks(document.text, size):

@@ -25,7 +25,7 @@ class Estimate:
 def score_question(
     targets: Sequence[Target], results: Sequence[Stretch], *, k: int, budget: int
 ) -> dict[str, float]:
-    """A metric that does not apply to the question is left out."""
+    """Return the metrics that apply to the question."""
     top = results[:k]
     relevant = [any(is_relevant(result, target) for target in targets) for result in results]
     found = [coverage(target, top) >= FOUND for target in targets]
@@ -49,7 +49,7 @@ def score_question(
 
 
 def coverage(target: Target, results: Sequence[Stretch]) -> float:
-    """The share of a quote that the results hold; for a page or a section, whether one is in it."""
+    """Return the share of a quote that the results hold; for a page or a section, 0 or 1."""
     if not target.is_quote:
         return float(any(is_relevant(result, target) for result in results))
     merged = _merged(results)
@@ -60,7 +60,7 @@ def coverage(target: Target, results: Sequence[Stretch]) -> float:
 
 
 def is_relevant(result: Stretch, target: Target) -> bool:
-    """It holds half of the evidence, or half of it lies inside the evidence."""
+    """Tell whether a result holds half of the evidence, or lies half inside it."""
     return any(
         0 < 2 * place.overlap(result) >= min(place.end - place.start, result.end - result.start)
         for place in target.places
@@ -83,7 +83,7 @@ def estimate(values: Sequence[float]) -> Estimate:
 
 
 def _ndcg(targets: Sequence[Target], results: Sequence[Stretch], k: int) -> float:
-    """Each item of evidence gains once, at the first result that is relevant to it."""
+    """Return NDCG, where an item of evidence gains once, at its first relevant result."""
     ranks = (next((n for n, r in enumerate(results) if is_relevant(r, t)), None) for t in targets)
     gained = sum(1 / math.log2(rank + 2) for rank in ranks if rank is not None)
     return min(1, gained / sum(1 / math.log2(rank + 2) for rank in range(min(len(targets), k))))

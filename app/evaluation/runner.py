@@ -96,7 +96,7 @@ async def index_corpus(
 
 
 def choose_strategies(asked: Sequence[str], *, vectors: bool, chat: bool) -> list[str]:
-    """Those asked for or, by default, all that the configured models allow."""
+    """Return those asked for or, by default, all that the configured models allow."""
     impossible = {
         **dict.fromkeys(() if vectors else (FLAT, "vector"), "an embedding model"),
         **dict.fromkeys(() if chat else ("llm",), "a chat model (MULU_LLM_MODEL)"),

@@ -94,7 +94,7 @@ class IndexedDocument:
 def locate(
     evidence: Evidence, documents: Mapping[str, IndexedDocument], scope: Sequence[str]
 ) -> Target:
-    """A target with no places was not found in the text, and no strategy can score on it."""
+    """Find the evidence in the text. A target that is not found has no places, and scores 0."""
     candidates = [documents[name] for name in ([evidence.document] if evidence.document else scope)]
     places = [place for document in candidates for place in document.find(evidence)]
     if evidence.text and not places:

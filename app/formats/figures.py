@@ -28,7 +28,7 @@ _WARNINGS = {_OVER_BUDGET: "pictures_not_read", _PENDING: PICTURES_PENDING}
 
 
 def read_figures(reading: Reading, source: Source) -> Reading:
-    """Each distinct picture is read once, and its text follows the first figure that shows it.
+    """Read each distinct picture once, and put its text after the first figure that shows it.
 
     Raises UnreadableFile if, pictures included, the document has no text.
     """
@@ -72,7 +72,7 @@ def read_figures(reading: Reading, source: Source) -> Reading:
 
 
 def picture_text(image: Image) -> str | None:
-    """None if OCR cannot open it."""
+    """Return the text in a picture, or None if OCR cannot open it."""
     try:
         return ocr.read_image(image.data)
     except UnreadableFile:
@@ -86,7 +86,7 @@ def _has_text(blocks: Iterable[Block]) -> bool:
 def _recognise(
     images: dict[str, Image], source: Source, *, may_defer: bool
 ) -> tuple[dict[str, str], dict[str, str]]:
-    """By image id: the text of those that were read, and the reason for each of the others."""
+    """Return, by image id, the text of those that were read, and the reason for the others."""
     areas = {id: _area(image) for id, image in images.items()}
     unread = {
         id: _ICON if area else _NOT_BITMAP for id, area in areas.items() if area <= _ICON_AREA

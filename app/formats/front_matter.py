@@ -35,7 +35,7 @@ class FrontMatter:
 
 
 def split_front_matter(text: str) -> tuple[FrontMatter, str]:
-    """What is not a plain YAML mapping stays in the text, so that nothing is lost."""
+    """Part the front matter from the text. What is no plain YAML mapping stays in the text."""
     match = _FRONT_MATTER.match(text)
     fields = _parse(match[1]) if match else None
     if not (match and isinstance(fields, dict)):

@@ -26,7 +26,7 @@ class Pictures:
         return tuple(self._missing)
 
     def hold(self, data: bytes, place: str) -> str | None:
-        """The image's id, if it is a picture. SVG is not held, since it can carry scripts."""
+        """Keep a picture and return its id. SVG is not kept, since it can carry scripts."""
         self.count += 1
         media_type = picture_type(data)
         if media_type is None:

@@ -31,7 +31,7 @@ def available() -> bool:
 
 
 def read_image(data: bytes) -> str:
-    """The text of an image file, a line for each row of print.
+    """Return the text of an image file, a line for each row of print.
 
     Raises UnreadableFile if the bytes are not a bitmap that Pillow can open.
     """
@@ -50,7 +50,7 @@ def read_image(data: bytes) -> str:
 
 
 def read_lines(picture: Image.Image) -> list[OcrLine]:
-    """Each run of text in the picture, with its box, from the top down."""
+    """Return each run of text in the picture, with its box, from the top down."""
     width, height = picture.size
     if min(width, height) < _MIN_SIDE:
         return []

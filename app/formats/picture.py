@@ -31,7 +31,7 @@ def read(source: Source) -> Reading:
 
 
 def _pages(opened: Pillow.Image, source: Source) -> list[Image]:
-    """A scanner or fax stores many pages in one TIFF. Each becomes a PNG, which browsers show."""
+    """Return a picture's pages. Those of a scanner's TIFF become PNG, which browsers show."""
     pages: list[Image] = []
     for frame in ImageSequence.Iterator(opened):
         source.check_page_count(len(pages) + 1, "pages or more")

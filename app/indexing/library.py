@@ -12,7 +12,7 @@ from app.config import Settings
 from app.document.amendments import Amendments
 from app.document.terms import Tokenizer
 from app.errors import MuluError, NotAvailable, NotFound, TooMany
-from app.indexing.parts import current_versions
+from app.indexing.versions import current_versions
 from app.indexing.pending import cancel_reading, queue_revision, resume
 from app.indexing.queues import JobQueue, Outbox, dispatching
 from app.indexing.upload import SettingsChange, Upload

@@ -122,7 +122,7 @@ def _usage(source: Path, config: Mapping[str, Any]) -> dict[str, object]:
 
 
 def _classifier_head(weights: Weights) -> list[NDArray[np.float32]]:
-    """A cross-encoder's two layers, which XLM-R and BERT name differently."""
+    """Return a cross-encoder's two layers, which XLM-R and BERT name differently."""
     for layers in (("classifier.dense", "classifier.out_proj"), ("pooler.dense", "classifier")):
         names = [f"{layer}.{part}" for layer in layers for part in ("weight", "bias")]
         if all(name in weights for name in names):

@@ -62,7 +62,7 @@ def _vocabulary_key(folder: Path) -> str:
 
 class Encoder:
     def __init__(self, folder: Path, *, background: bool = False) -> None:
-        """A ``background`` encoder runs at a low priority, so that queries go first."""
+        """Load the model. A ``background`` one has a low priority, so that queries go first."""
 
         def start() -> ctranslate2.Encoder:
             if background and sys.platform == "linux":

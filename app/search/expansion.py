@@ -14,7 +14,7 @@ _REACH = {Expand.NEIGHBOURS: 1, Expand.SECTION: 40}
 
 
 async def expand_hits(connection: Connection, hits: Sequence[Hit], expand: Expand) -> list[Hit]:
-    """No text is returned twice: a hit that a better one has grown over is dropped."""
+    """Widen the hits. One that a better hit has grown over is dropped, so no text comes twice."""
     reach = _REACH[expand]
     widened: list[Hit] = []
     taken: set[int] = set()

@@ -64,7 +64,7 @@ _SELECT = """
 
 
 def identify_chunks(document_id: UUID, analysis: Analysis) -> list[UUID]:
-    """Ids that depend on the embedded text alone, so that they outlive edits elsewhere."""
+    """Return ids that depend on the embedded text alone, so that they outlive edits elsewhere."""
     seen: Counter[str] = Counter()
     ids = []
     for chunk in analysis.chunks:
@@ -150,7 +150,7 @@ async def chunks_at(connection: Connection, addresses: Sequence[int]) -> dict[in
 async def locate_chunks(
     connection: Connection, addresses: Sequence[int], nodes: Sequence[int], per_node: int
 ) -> list[ChunkKey]:
-    """The chunks at ``addresses``, and the first ones of each of the ``nodes``."""
+    """Return the chunks at ``addresses``, and the first ones of each of the ``nodes``."""
     rows = await connection.fetch(
         f"""SELECT doc_key, chunk_index, node_ordinal, fingerprint, {_WIDE}
            FROM unnest($1::int[], $2::int[]) a (doc_key, chunk_index)

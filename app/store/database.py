@@ -162,7 +162,7 @@ class Database:
             return None
 
     async def require_room(self, size: int = 0) -> None:
-        """Raises DiskFull unless there seems to be room for ``size`` bytes."""
+        """Raise DiskFull unless there seems to be room for ``size`` bytes."""
         if self._room.is_short(size):
             raise self._room.error()
         # The one way in which any role can have a new file written, and removed again.
@@ -201,7 +201,7 @@ class Database:
 
 
 async def together(*work: Awaitable[Any]) -> list[Any]:
-    """Like gather, but nothing is left running on a connection when one part fails."""
+    """Await all as gather does, but leave nothing running on a connection when one fails."""
     results = await asyncio.gather(*work, return_exceptions=True)
     for result in results:
         if isinstance(result, BaseException):
@@ -271,4 +271,4 @@ def _to_json(value: object) -> bytes:
 
 
 async def _skip_reset(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
-    """Replaces the pool's reset, which would cost a round trip and undo the session's settings."""
+    """Do nothing: the pool's own reset would cost a round trip, and undo the session's settings."""

@@ -16,7 +16,7 @@ _QUIET_SECONDS = 600
 
 
 def lacks_room(folder: Path, size: int = 0) -> bool:
-    """Whether storing ``size`` bytes, in the log and then in a table, would use the reserve."""
+    """Tell whether ``size`` bytes, in the log and then in a table, would use the reserve."""
     return shutil.disk_usage(folder).free < RESERVE + 2 * size
 
 

@@ -35,7 +35,7 @@ def marked(source: str, marks: frozenset[Mark] = frozenset()) -> tuple[Span, ...
 
 
 def cell_spans(source: str) -> tuple[Span, ...]:
-    """Like ``marked``, and set apart the markup that would hide a value: **1,200**, \\$5."""
+    """Do as ``marked`` does, and set apart markup that would hide a value, as in **1,200**."""
     if wrapped := _WRAPPED.fullmatch(source):
         delimiter = Span(wrapped[1], is_markup=True)
         return (delimiter, *cell_spans(wrapped[2]), delimiter)

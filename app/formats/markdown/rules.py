@@ -23,7 +23,7 @@ def _line(state: StateBlock, number: int) -> str:
 
 
 def _html_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A table runs to its closing tag. CommonMark ends it at a blank line, and not before."""
+    """Read an HTML table to its closing tag, where CommonMark would read to a blank line."""
     if state.level or state.is_code_block(start) or not _TABLE_START.match(_line(state, start)):
         return False
     if state.env.get("unclosed_table"):
@@ -41,7 +41,7 @@ def _html_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _unspaced_heading(state: StateBlock, start: int, _: int, silent: bool) -> bool:
-    """##安装, or a full-width space after the #: older Chinese editors show both as headings."""
+    """Read ##安装, or a full-width space after the #, as older Chinese editors do: as a heading."""
     match = _UNSPACED_HEADING.fullmatch(_line(state, start))
     if not match or state.is_code_block(start):
         return False

@@ -24,7 +24,10 @@ class ItemStart:
 
 
 def verbatim_list(lines: Sequence[str], starts: Sequence[ItemStart]) -> List:
-    """``starts`` counts lines from the first of ``lines``, on which one of them must be."""
+    """Make a list of its author's lines.
+
+    ``starts`` counts lines from the first of ``lines``, on which one of them must be.
+    """
     source = "\n".join(lines)
     offsets = [0, *accumulate(len(line) + 1 for line in lines)]
     found: list[tuple[int, int, int]] = []  # where the marker starts, where the text does, level

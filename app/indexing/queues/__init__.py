@@ -21,7 +21,7 @@ class JobQueue(Protocol):
         """Send after the commit, if this queue cannot take part in it. Never raises."""
 
     async def is_empty(self, lane: Lane) -> bool:
-        """Whether no message waits, in which case a job that still waits has lost its own."""
+        """Tell whether no message waits, in which case a waiting job has lost its own."""
 
     async def consume(self, lane: Lane, handle: Handler, slots: int, stop: asyncio.Event) -> None:
         """Handle up to ``slots`` tickets at once until stopped, and then wait for those.
