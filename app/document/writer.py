@@ -147,7 +147,8 @@ def _notation(
     if is_number and not before.isdigit():
         return "", tuple(replace(s, text=s.text.translate(_SMALL_DIGITS[mark])) for s in run), ""
     if mark is Mark.RAISED:
-        is_exponent = text[0].isalnum() or (text[0] in "-−+" and len(text) > 1)
+        opens = text[0].isalpha() or text[0].isdecimal()  # which ① does not
+        is_exponent = opens or (text[0] in "-−+" and len(text) > 1)
         set_off = is_exponent and not before.isspace() and text.lower() not in _ORDINAL_ENDINGS
     else:
         set_off = before.isdigit() and text[0].isdigit()

@@ -12,10 +12,10 @@ from app.config import Settings
 from app.document.amendments import Amendments
 from app.document.terms import Tokenizer
 from app.errors import MuluError, NotAvailable, NotFound, TooMany
-from app.indexing.versions import current_versions
 from app.indexing.pending import cancel_reading, queue_revision, resume
 from app.indexing.queues import JobQueue, Outbox, dispatching
 from app.indexing.upload import SettingsChange, Upload
+from app.indexing.versions import current_versions
 from app.store import documents, jobs, revisions
 from app.store.database import Connection, Database
 from app.store.documents import Document, Status

@@ -18,6 +18,7 @@ def marked(text, mark):
         ("m", "2", Mark.RAISED, "", "m²"),
         ("H", "2", Mark.LOWERED, "O", "H₂O"),
         ("2", "n+1", Mark.RAISED, "", "2^{n+1}"),
+        ("12", "①", Mark.RAISED, "", "12①"),
         ("1", "st", Mark.RAISED, " May", "1st May"),
         ("Pay", " 48 ", Mark.STRUCK, "35", "Pay ~~48~~ 35"),
     ],

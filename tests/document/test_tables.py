@@ -173,3 +173,48 @@ def test_each_cells_offsets_hold_its_text(rows):
         c.text for c in found
     ]
     assert [c.text for c in found] == [" ".join(t.split()) for r in rows for t in r if t.strip()]
+
+
+@pytest.mark.parametrize(
+    ("corner", "unit"),
+    [
+        ("Year", None),
+        ("Weight (kg)", None),
+        ("€m", "€m"),
+        ("Inflow (outflow), in millions", "millions"),
+        ("In millions, except per share data", "millions, except per share data"),
+    ],
+)
+def test_the_corner_cell_gives_the_unit_only_where_it_states_one(corner, unit):
+    assert laid(grid([corner, "Sales"], ["2023", "5"]))[0].unit == unit
+
+
+def test_a_currency_in_the_header_keeps_the_tables_scale():
+    (found,) = laid(grid(["In millions", "2023"], ["", "Dollars"], ["Sales", "5"]))
+    assert found.columns[1].unit == "Dollars in millions"
+
+
+def test_a_tables_own_caption_below_it_is_not_also_the_next_tables():
+    old, new = (table([Row.of("ab"), Row.of("cd")], caption=f"In {y}") for y in (2022, 2023))
+    found = laid(old, paragraph("In 2022"), new)
+    assert [each.caption for each in found] == ["In 2022", "In 2023"]
+
+
+def test_a_page_number_above_a_table_is_no_caption():
+    assert laid(paragraph("— 71 —"), grid("ab", "cd"))[0].caption == ""
+
+
+def test_a_form_keeps_its_blank_columns_under_a_title():
+    rows = [Row([Cell("Bid", 0, column_span=3)]), Row.of(["a", "b", ""]), Row.of(["c", "d", ""])]
+    assert titled_table(rows)[1].width == 3
+
+
+def test_the_first_of_several_group_names_is_no_title():
+    wood, metal = (Row([Cell(name, 0, column_span=2)]) for name in ("Wood", "Metal"))
+    (found,) = laid(*titled_table([wood, Row.of(["Oak", "4"]), metal, Row.of(["Tin", "9"])]))
+    assert (found.caption, [row.group for row in found.rows[1::2]]) == ("", ["Wood", "Metal"])
+
+
+def test_item_numbers_are_no_column_of_figures():
+    (found,) = laid(grid(["#", "Rate"], ["2.9", "2.9"], ["2.10", "3.10"]))
+    assert [column.type for column in found.columns] == ["text", "number"]

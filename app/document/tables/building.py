@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from app.document.blocks import Block, Cell, Row, Table, paragraph
 from app.document.spans import Text, characters, on_one_line
-from app.document.tables.headers import count_header_rows
+from app.document.tables.headers import count_header_rows, is_figure
 from app.document.tables.values import read_value
 from app.document.writer import as_shown
 
@@ -52,12 +52,14 @@ def titled_table(rows: Sequence[Row], header_rows: int = 1, *, caption: Text = "
     count = 0
     while count + 2 < len(whole.rows) and _is_title(whole.rows[count], whole.width):
         count += 1
+    if count == 1 and _opens_first_group(whole):
+        return [replace(whole, header_rows=0)]
     if not count:
         return [whole] if whole.rows else []
     titles = [paragraph(row.cells[0].text, row.place) for row in whole.rows[:count]]
-    rest = table(whole.rows[count:], max(header_rows - count, 1), caption=caption)
-    sources = tuple(whole.source_columns[column] for column in rest.source_columns)
-    return [*titles, replace(rest, source_columns=sources)]
+    written = [n for n, row in enumerate(rows) if any(on_one_line(c.text) for c in row.cells)]
+    below = written[count - 1] + 1
+    return [*titles, table(rows[below:], max(header_rows - below, 1), caption=caption)]
 
 
 def _with_text(cells: Sequence[Cell]) -> list[Cell]:
@@ -68,6 +70,17 @@ def _with_text(cells: Sequence[Cell]) -> list[Cell]:
 
 def _count_from(kept: Sequence[int], first: int, span: int) -> int:
     return bisect_left(kept, first + span) - bisect_left(kept, first)
+
+
+def _opens_first_group(whole: Table) -> bool:
+    """Tell whether the first row is one of several that each name the rows below them.
+
+    A title has a header below it, which fills every column with words.
+    """
+    second = whole.rows[1].cells
+    is_full = sum(cell.column_span for cell in second if cell.column) >= whole.width - 1
+    is_header = is_full and not any(map(is_figure, second))
+    return not is_header and any(_is_title(row, whole.width) for row in whole.rows[2:-1])
 
 
 def _is_title(row: Row, width: int) -> bool:

@@ -11,7 +11,7 @@ from app.document.blocks import Block, Paragraph, Table
 from app.document.sentences import sentences
 from app.document.spans import one_line
 from app.document.tables.headers import filled
-from app.document.tables.units import as_unit, unit_in
+from app.document.tables.units import as_table_unit, stated_unit, unit_in
 from app.document.writer import as_shown
 
 MAX_CAPTION = 400  # characters; every chunk of the table is indexed with them
@@ -26,6 +26,7 @@ _LABELLED = re.compile(
 _NOTE = re.compile(
     r"(?:备?注|说明|(?:资料|数据)?来源|notes?|sources?)\s*\d*[:：]|[*†]|\[TRUNC", re.I
 )
+_WORD_OR_YEAR = re.compile(r"[^\W\d_]|\d{4}")  # which a page number lacks
 _SENTENCE_ENDS = tuple("。！？；.!?;")
 
 
@@ -48,7 +49,10 @@ def caption_tables(blocks: Sequence[Block]) -> dict[int, Captioned]:
         lead, taken = len(lines), number
         is_next_tables = number + 2 in tables and above >= below
         has_label = any(map(_LABELLED.match, lines))
-        if _is_labelled(blocks, number + 1) and not (has_label or is_next_tables):
+        is_own = table.caption and table.caption not in lines
+        if is_own and _line(blocks, number + 1) == table.caption:
+            taken = number + 1
+        elif _is_labelled(blocks, number + 1) and not (has_label or is_next_tables):
             lines, taken = [_line(blocks, number + 1), *lines], number + 1
         found[number] = Captioned(_with_caption(table, lines), lead, follows=taken > number)
     return found
@@ -71,14 +75,16 @@ def _lines_above(blocks: Sequence[Block], number: int, taken: int) -> list[str]:
     lines: list[str] = []
     for index in range(number - 1, max(number - 1 - _MAX_LINES, taken), -1):
         line = _line(blocks, index)
-        if not any(map(str.isalnum, line)) or _NOTE.match(line):
+        if not _WORD_OR_YEAR.search(line) or _NOTE.match(line):
             break
         if _LABELLED.match(line):
             return [line, *lines]
         if line.endswith((":", "：")):
             *_, (start, end) = sentences(line)
             return [line[start:end], *lines]
-        if len(line) > _MAX_LINE or (line.endswith(_SENTENCE_ENDS) and not as_unit(line[:-1])):
+        if len(line) > _MAX_LINE or (
+            line.endswith(_SENTENCE_ENDS) and not as_table_unit(line[:-1])
+        ):
             break
         lines.insert(0, line)
     return lines
@@ -95,8 +101,11 @@ def _with_caption(table: Table, lines: Sequence[str]) -> Table:
         for cell in filled(row)
         if cell.column == 0
     ]
-    stated = (*map(as_unit, corner), *(as_unit(s) or unit_in(s) for s in reversed(lines)))
-    titles = [line for line in lines if not as_unit(line)]
+    stated = (
+        *(as_table_unit(text) or stated_unit(text) for text in corner),
+        *(as_table_unit(line) or unit_in(line) for line in reversed(lines)),
+    )
+    titles = [line for line in lines if not as_table_unit(line)]
     room = MAX_CAPTION // max(len(titles), 1)
     if sum(map(len, titles)) > MAX_CAPTION:
         titles = [title if len(title) <= room else title[: room - 1] + "…" for title in titles]

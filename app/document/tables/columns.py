@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from itertools import pairwise
 
 from app.document.blocks import Cell, Table, Value
 from app.document.tables.headers import is_figure, label_of
-from app.document.tables.units import as_unit, unit_in
+from app.document.tables.units import as_unit, scaled_money, unit_in
 from app.document.tables.values import is_number, unit_of
 from app.document.writer import as_shown
 
@@ -79,9 +80,17 @@ def _type_of(value: Value) -> ColumnType:
 
 
 def _column_type(cells: Sequence[Cell]) -> ColumnType:
+    if _are_item_numbers(cells):
+        return ColumnType.TEXT
     counts = Counter(_type_of(cell.value) for cell in cells)
     agreed = (kind for kind, count in counts.items() if count >= _AGREEMENT * len(cells))
     return next(agreed, ColumnType.TEXT)
+
+
+def _are_item_numbers(cells: Sequence[Cell]) -> bool:
+    """Tell a column that runs 2.9, 2.10, in which 2.10 is not 2.1."""
+    texts = (cell.text for cell in cells[:_UNIT_SAMPLE] if isinstance(cell.text, str))
+    return any(a.endswith(".9") and b == a[:-1] + "10" for a, b in pairwise(texts))
 
 
 def _unit(table: Table, header: Sequence[Cell], cells: Sequence[Cell]) -> str | None:
@@ -90,6 +99,8 @@ def _unit(table: Table, header: Sequence[Cell], cells: Sequence[Cell]) -> str | 
     A currency sign in the cells is less than the caption says, if that is "in millions".
     """
     for text in (as_shown(cell.text)[-_MAX_LABEL:] for cell in reversed(header)):
+        if len(header) > 1 and text == as_unit(text):
+            return scaled_money(text, table.unit)
         if stated := unit_in(text) or (as_unit(text) if len(header) > 1 else None):
             return stated
         if "%" in text:

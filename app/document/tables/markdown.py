@@ -33,8 +33,7 @@ class LaidCell(NamedTuple):
     box: Box | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class LaidRow:
+class LaidRow(NamedTuple):
     number: int  # from 0, the header rows included
     start: int  # of its line, which header rows may share
     end: int

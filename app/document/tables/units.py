@@ -13,7 +13,7 @@ SCALES = {
 """Powers of ten, by name."""
 SCALE = "|".join(SCALES)
 MEASURE = (
-    r"[%‰]|percent|bps|°[CF]?|℃|[kcmµμn]?m(?:\^?[23²³])?|[kmµμ]?g|t|tonnes?|tons?|lbs?|m?L"
+    r"[%‰]|percent|bps|pts?|°[CF]?|℃|[kcmµμn]?m(?:\^?[23²³])?|[kmµμ]?g|t|tonnes?|tons?|lbs?|m?L"
     r"|lit(?:re|er)s?|[mµμn]?s|min|h|(?:second|minute|hour|day|week|month|year)s?|pcs"
     r"|(?-i:[kMGT]B|KB|[kMG]?Hz|[kMG]?Wh?|[mk]?V|[mµμ]Ah?|[kM]?Pa|dB)"
     r"|个?(?:月|工作日|小时)|分钟|[平立]方米|[公千厘毫][里斤克米升]|人次"
@@ -36,9 +36,10 @@ _STATED = re.compile(
     rf"""(?:(?<![\u4e00-\u9fff])|金额|货币|计量|数量)单位\s*[:：]\s*(?P<chinese>[^\s，,；;)）]{{1,12}})
        | \bunits?\s*:\s*(?P<english>[^,;()\n]{{1,24}})
        | (?P<scaled>(?:(?:{MONEY})\s+in\s+|(?<=\bin[ ])){_IN_WORDS}
-                    (?:\s+of\s+(?:U\.?S\.?\s*)?(?:{MONEY}))?)""",
+                    (?:\s+of\s+(?:U\.?S\.?\s*)?(?:{MONEY}))?(?:,?\s+except\s[^()\n]{{1,48}})?)""",
     re.VERBOSE | re.IGNORECASE,
 )
+_MONEY_OR_SCALE = re.compile(rf"{MONEY}|{_MAGNITUDE}|%", re.IGNORECASE)
 _BRACKETED = re.compile(r"[(（\[]([^()（）\[\]]{1,30})[)）\]]")
 _FILLER = re.compile(r"\W*(?:(?:all\s+)?(?:amounts|figures)\s+)?(?:in\b)?\W*", re.IGNORECASE)
 
@@ -53,10 +54,27 @@ def as_unit(text: str) -> str | None:
     return None
 
 
+def as_table_unit(text: str) -> str | None:
+    """Do as ``as_unit`` does, but take a bare "Year" or "Day" for a title or a column's name."""
+    unit = as_unit(text)
+    return unit if unit and (unit != text or _MONEY_OR_SCALE.search(unit)) else None
+
+
+def stated_unit(text: str) -> str | None:
+    """Find a unit that the text says is the table's: "Inflow, in millions", "单位：万元"."""
+    return _unit_of(stated) if (stated := _STATED.search(text)) else None
+
+
+def scaled_money(money: str, scale: str | None) -> str:
+    """Join a column's "Dollars" to its table's "millions". Any other unit stays as it is."""
+    is_bare = scale and re.match(_IN_WORDS, scale, re.I) and not re.search(MONEY, scale, re.I)
+    return f"{money} in {scale}" if is_bare and re.fullmatch(MONEY, money, re.I) else money
+
+
 def unit_in(text: str) -> str | None:
     """Find the unit that a caption or a header states: "Weight (kg)", "In millions of CHF"."""
-    if stated := _STATED.search(text):
-        return _unit_of(stated)
+    if stated := stated_unit(text):
+        return stated
     # A single letter in brackets is more often the mark of a note than grams or metres.
     bracketed = (inner for inner in _BRACKETED.findall(text) if not re.fullmatch("[a-z]", inner))
     return next(filter(None, map(as_unit, bracketed)), None)

@@ -31,6 +31,7 @@ _NUMBER = re.compile(
          (?P<closed_late>\))?\s*(?:{_NOTE})?""",
     re.VERBOSE | re.IGNORECASE,
 )
+_BARE_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
 _DATE = re.compile(
     r"(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)\s*日?(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?"
 )
@@ -46,6 +47,9 @@ def read_value(text: str) -> Value:
 
     A date such as 01/02/2024 can be read in two ways, and so stays text.
     """
+    if _BARE_NUMBER.fullmatch(text):  # most cells of a large sheet, and much quicker
+        bare = float(text)
+        return int(bare) if bare.is_integer() else bare
     current = " ".join(_STRUCK.sub(" ", text).split()) if "~~" in text else text
     if len(current) > _MAX_LENGTH:
         return current
