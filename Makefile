@@ -16,8 +16,11 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-lint-web:
+# The page's types are generated afresh from the API's schema, so the two cannot drift apart.
+lint-web: .venv/installed-dev
 	npm install --no-audit --no-fund
+	mkdir -p build
+	$(BIN)/python -m tests.web.openapi > build/openapi.json
 	npm run check
 
 # Pin what is installed, after a deliberate upgrade.

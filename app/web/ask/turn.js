@@ -10,7 +10,8 @@ import { oneLine } from "../ui/one-line.js";
 import { t } from "../words/language.js";
 
 /** @import { Passage } from "../reader/passage.js" */
-/** @typedef {Api.Turn & { sources?: Api.Hit[] }} Exchange `sources` stand in until the citations come. */
+/** @typedef {Omit<Api.Turn, "usage" | "created_at"> & { sources?: Api.Hit[] }} Exchange
+ * A turn, perhaps unfinished. `sources` stand in until the citations come. */
 
 export class TurnView {
   #reply = h("div", { class: "reply" });
@@ -103,7 +104,7 @@ export class TurnView {
   }
 }
 
-/** @param {Api.Turn} turn */
+/** @param {Exchange} turn */
 function withReferences({ answer, citations }) {
   const references = citations.map((c) => `[${c.index}] ${c.filename} · ${quoted(c).label}`);
   return [answer, "", ...references].join("\n").trim();

@@ -31,7 +31,7 @@ export class RoutingPanel {
     fill(this.#tree, h("p", { class: "panel-message" }, t.search.routingHelp));
   }
 
-  /** @param {Api.Search} search */
+  /** @param {Api.SearchResult} search */
   show(search) {
     this.clear();
     const steps = search.path.map((visit, n) =>
@@ -53,7 +53,7 @@ export class RoutingPanel {
   }
 
   /** Show the tree of a document, at one of its sections.
-   * @param {Api.Search} search @param {{ document_id: string, node_id?: string }} place */
+   * @param {Api.SearchResult} search @param {{ document_id: string, node_id?: string }} place */
   async locate(search, { document_id, node_id }) {
     const signal = this.#nextTree();
     let arrive = () => {};
@@ -71,7 +71,7 @@ export class RoutingPanel {
     arrive();
   }
 
-  /** @param {Api.Search} search @param {Api.Document} doc */
+  /** @param {Api.SearchResult} search @param {Api.Document} doc */
   #offerDocuments(search, doc) {
     const names = new Map(search.results.map((hit) => [hit.document_id, hit.filename]));
     names.set(doc.id, doc.filename);
@@ -92,7 +92,7 @@ export class RoutingPanel {
   }
 }
 
-/** @param {Api.Search} search @param {Api.Document} doc @param {string} [currentId]
+/** @param {Api.SearchResult} search @param {Api.Document} doc @param {string} [currentId]
  * @returns {Tree<Api.Node>} */
 function litTree({ results, routed, path }, doc, currentId) {
   const best = Math.max(...routed.map((visit) => visit.score));

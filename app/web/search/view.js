@@ -56,14 +56,14 @@ export function searchView({ route, info, signal }) {
         model_id: chosenModel(info),
         ...(await selection.fields(searching)),
       };
-      /** @type {Api.Search} */
+      /** @type {Api.SearchResult} */
       const search = await json("/search", { body, signal: searching });
       routing.show(search);
       return [...search.notices.map((notice) => note("info", wording(notice))), ...list(search)];
     });
   }
 
-  /** @param {Api.Search} search */
+  /** @param {Api.SearchResult} search */
   function list(search) {
     const hits = search.results;
     if (!hits.length) return [emptyState(t.search.nothing)];
