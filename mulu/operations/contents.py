@@ -30,11 +30,19 @@ class ContentOperations(OperationGroup):
         return self._api.items(Listing[Chunk], route("documents", document_id, "chunks"))
 
     def blocks(
-        self, document_id: Id, *, start: int | None = None, end: int | None = None
+        self,
+        document_id: Id,
+        *,
+        start: int | None = None,
+        end: int | None = None,
+        cells: bool = False,
     ) -> AsyncGenerator[Block]:
-        """Yield the headings, paragraphs, lists, tables, code and figures in a range of text."""
+        """Yield the headings, paragraphs, lists, tables, code and figures in a range of text.
+
+        With ``cells``, each table is cut to its rows in the range, and brings their cells.
+        """
         path = route("documents", document_id, "blocks")
-        return self._api.items(Listing[Block], path, start=start, end=end)
+        return self._api.items(Listing[Block], path, start=start, end=end, cells=cells)
 
     async def places(self, document_id: Id, start: int, end: int) -> list[Place]:
         """Return where a range of the text is in the original: pages and boxes, or sheet rows."""

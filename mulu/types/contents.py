@@ -82,6 +82,82 @@ class BlockKind(StrEnum):
     FIGURE = "figure"
 
 
+class Mark(StrEnum):
+    RAISED = "raised"
+    LOWERED = "lowered"
+    STRUCK = "struck"
+
+
+class MarkedRun(Reply):
+    """Raised, lowered or struck text. Between its two ranges lie its delimiters, such as `~~`."""
+
+    mark: Mark
+    char_start: int
+    char_end: int
+    text_start: int
+    text_end: int
+
+
+class ListItem(Reply):
+    """An item of a list, without the items nested in it."""
+
+    level: int
+    """From 1."""
+    marker: str
+    """As written at `char_start`: "-", "3.", "（一）". Empty for more text of an earlier item."""
+    char_start: int
+    text_start: int
+    char_end: int
+
+
+class BlockCell(Reply):
+    """A cell that holds text. A merged one is given once, at its top left corner."""
+
+    row: int
+    """From 0, the header rows included."""
+    column: int
+    row_span: int
+    column_span: int
+    char_start: int
+    char_end: int
+    text: str
+    """Its Markdown."""
+    repeats: list[int]
+    """The offsets in the block at which the Markdown writes this merged label again."""
+
+
+class BlockRow(Reply):
+    row: int
+    """From 0, the header rows included."""
+    char_start: int
+    """Of its line, which header rows may share."""
+    char_end: int
+    page: int | None
+    sheet_row: int | None
+    group: str
+    """The row group that it sits in, such as "Current assets". May be empty."""
+
+
+class BlockTable(Reply):
+    """The table that a block holds, or holds some rows of."""
+
+    id: UUID | None
+    """Null if an earlier release read it: it has no cells until `mulu reindex`."""
+    caption: str
+    unit: str | None
+    char_start: int
+    """Of the whole table."""
+    char_end: int
+    head: str
+    """The Markdown that it opens with: its header rows and the rule."""
+    header_rows: int
+    column_count: int
+    rows: list[BlockRow]
+    """The header rows, and the block's others."""
+    cells: list[BlockCell]
+    """All that lie in those rows, also if they are merged down from a row above."""
+
+
 class Block(Reply):
     kind: BlockKind
     char_start: int
@@ -95,6 +171,11 @@ class Block(Reply):
     sheet: str | None
     rows: list[int]
     """For a sheet's table: the sheet row of each line, leaving out the rule under the header."""
+    marks: list[MarkedRun] = Field(default_factory=list)
+    items: list[ListItem] = Field(default_factory=list)
+    """For a list. Empty if an earlier release read it, until `mulu reindex`."""
+    table: BlockTable | None = None
+    """For a table, if `cells` was asked for."""
 
 
 class Place(Reply):

@@ -9,7 +9,7 @@ from uuid import UUID
 from fastapi import APIRouter, Path, Response
 
 from app.api.dependencies import CallerDep, Offset, PagingDep, RuntimeDep
-from app.service import contents, files
+from app.service import blocks, contents, files
 from mulu.types import Block, Chunk, Correction, Coverage, Listing, Node, Place, Section, Tree
 from mulu.types.base import MAX_INTEGER
 
@@ -74,9 +74,13 @@ async def list_blocks(
     paging: PagingDep,
     start: Offset = 0,
     end: Offset = MAX_INTEGER - 1,
+    cells: bool = False,
 ) -> Listing[Block]:
-    """The headings, paragraphs, lists, tables, code and figures in a range of the text."""
-    return await contents.list_blocks(runtime, caller, document_id, paging, start, end)
+    """The headings, paragraphs, lists, tables, code and figures in a range of the text.
+
+    With `cells`, each table is cut to its rows in the range, and brings its header and their cells.
+    """
+    return await blocks.list_blocks(runtime, caller, document_id, paging, start, end, cells=cells)
 
 
 @router.get("/places")
