@@ -211,7 +211,8 @@ def test_text_that_arrives_after_the_scroll_bar_has_moved_on_is_not_kept(api, vi
             scroll(share)
     for route in held:  # it may still grow
         route.continue_()
-        route.request.response().finished()
+        if response := route.request.response():  # none if the page has given it up
+            response.finished()
     tab.unroute("**/blocks?*")
     assert tab.elements() < BOUNDED
 

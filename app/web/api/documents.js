@@ -14,7 +14,7 @@ export class Outline {
 
   /** @param {Api.Tree} tree */
   constructor(tree) {
-    this.revision = tree.tree_id;
+    this.treeId = tree.tree_id;
     this.root = tree.root;
     const add = (/** @type {Api.Node} */ node) => {
       this.nodes.push(node);

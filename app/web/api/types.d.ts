@@ -4,6 +4,9 @@ declare namespace Api {
   type Listing<T> = Omit<Schemas["Listing_Document_"], "items"> & { items: T[] };
 
   type Block = Schemas["Block"];
+  type BlockCell = Schemas["BlockCell"];
+  type BlockRow = Schemas["BlockRow"];
+  type BlockTable = Schemas["BlockTable"];
   type Changes = Schemas["Changes"];
   type Chunk = Schemas["Chunk"];
   type Citation = Schemas["Citation"];
@@ -13,6 +16,8 @@ declare namespace Api {
   type Document = Schemas["Document"];
   type Hit = Schemas["Hit"];
   type Info = Schemas["Info"];
+  type ListItem = Schemas["ListItem"];
+  type MarkedRun = Schemas["MarkedRun"];
   type Node = Schemas["Node"];
   type Notice = Schemas["Notice"];
   type Place = Schemas["Place"];

@@ -79,11 +79,11 @@ export class TurnView {
         `${index}`,
       );
     };
-    const marks = unsupported.map(({ start, end }) => ({ start, end, kind: "unsupported" }));
+    const highlights = unsupported.map(({ start, end }) => ({ start, end, kind: "unsupported" }));
     return h(
       "div",
       { class: "prose answer" },
-      markdown(answer, { dialect: "answer", marks, citation }),
+      markdown(answer, { dialect: "answer", highlights, citation }),
     );
   }
 

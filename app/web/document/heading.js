@@ -1,9 +1,11 @@
 /** The strip above a document's text: its name, its state and what can be done with it. */
 
-import { blob, json } from "../api/client.js";
+import { json } from "../api/client.js";
+import { isBusy } from "../api/documents.js";
 import { canRetry, documentStatus, problems } from "../library/status.js";
 import { button, chooseFiles } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { download } from "../ui/download.js";
 import { note } from "../ui/feedback.js";
 import { formatSize, t } from "../words/language.js";
 import { showChanges, uploadVersion } from "./versions.js";
@@ -45,6 +47,18 @@ export function problemNotes(doc, info, onChanged) {
     .map(({ tone, text }) => note(tone, text, " ", offer));
 }
 
+/** For a document that an earlier release read, which kept less of its structure.
+ * @param {Api.Document} doc @param {Api.Info} info @param {() => unknown} onChanged */
+export function reindexNote(doc, info, onChanged) {
+  if (!doc.versions || doc.versions.reader >= info.versions.reader || isBusy(doc)) return null;
+  const reindex = async () => {
+    await json(`/documents/${doc.id}/reindex`, { method: "POST" });
+    await onChanged();
+  };
+  const offer = info.can_write && button(t.document.reindex, reindex, { class: "small" });
+  return note("info", t.document.needsReindex, " ", offer);
+}
+
 /** @param {() => Api.Document} current @param {Api.Info} info @param {() => unknown} onChanged */
 export function fileButtons(current, info, onChanged) {
   const replace = () =>
@@ -52,24 +66,14 @@ export function fileButtons(current, info, onChanged) {
       await uploadVersion(current(), file, info.max_upload_mb);
       await onChanged();
     });
+  const save = () => download(`/documents/${current().id}/file`, current().filename);
   const look = (/** @type {string} */ title) => ({ class: "shrinks", title });
   return [
-    button(t.document.download, () => download(current()), {
+    button(t.document.download, save, {
       icon: "download",
       ...look(t.document.download),
     }),
     info.can_write &&
       button(t.version.upload, replace, { icon: "upload", ...look(t.version.upload) }),
   ];
-}
-
-/** Typed as plain bytes, so that an uploaded web page can never be opened as one of this site's.
- * @param {Api.Document} doc */
-async function download(doc) {
-  const bytes = new Blob([await blob(`/documents/${doc.id}/file`)], {
-    type: "application/octet-stream",
-  });
-  const href = URL.createObjectURL(bytes);
-  h("a", { href, download: doc.filename }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

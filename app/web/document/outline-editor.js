@@ -6,8 +6,6 @@ import { askForText, confirmed } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { t } from "../words/language.js";
 
-/** @import { Piece } from "../reader/text-source.js" */
-
 const MAX_TITLE = 200;
 
 export class OutlineEditor {
@@ -59,7 +57,7 @@ export class OutlineEditor {
     demote.ariaDisabled = String(node.node_index === 0);
   }
 
-  /** For a block that is short enough to be a heading. @param {Piece} piece */
+  /** For a block that is short enough to be a heading. @param {Api.Block} block */
   makeHeadingButton({ kind, char_start, char_end }) {
     if (!["paragraph", "list"].includes(kind) || char_end - char_start > MAX_TITLE) return null;
     const promote = () => this.#edit({ action: "make_heading", char_start }, char_start);

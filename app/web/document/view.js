@@ -9,7 +9,7 @@ import { fill, h, keepingFocus, latestOnly } from "../ui/dom.js";
 import { emptyState, failure, spinner, toast } from "../ui/feedback.js";
 import { t } from "../words/language.js";
 import { Contents } from "./contents.js";
-import { fileButtons, nameplate, problemNotes } from "./heading.js";
+import { fileButtons, nameplate, problemNotes, reindexNote } from "./heading.js";
 import { OutlineEditor } from "./outline-editor.js";
 import { showReport } from "./report.js";
 
@@ -115,7 +115,9 @@ class DocumentView {
     this.#doc = doc;
     setTitle(doc.filename);
     keepingFocus(this.#name, () => fill(this.#name, nameplate(doc)));
-    keepingFocus(this.#notes, () => fill(this.#notes, problemNotes(doc, info, refresh)));
+    keepingFocus(this.#notes, () =>
+      fill(this.#notes, problemNotes(doc, info, refresh), reindexNote(doc, info, refresh)),
+    );
   }
 
   /** @param {Api.Document} doc @param {Outline} outline */
@@ -124,14 +126,14 @@ class DocumentView {
     if (before?.outline === outline) return;
     const contents = before?.contents ?? this.#layOut(doc, outline);
     contents.update(doc, outline);
-    if (before?.outline.revision === outline.revision) {
+    if (before?.outline.treeId === outline.treeId) {
       before.outline = outline; // only the summaries are new
       return;
     }
     const reader = new Reader(doc, outline, {
       signal: this.#nextReader(),
       onScroll: (offset) => contents.follow(offset),
-      tools: (piece) => this.#editor?.makeHeadingButton(piece),
+      tools: (block) => this.#editor?.makeHeadingButton(block),
     });
     this.#open = { outline, contents, reader };
     reader.showChunks(this.#showsChunks);

@@ -1,10 +1,13 @@
-/** Markdown as elements. Every character keeps its offset, so that any range can be marked. */
+/**
+ * Markdown as elements, for text with no stored structure: an answer, a stored quote, or the inside
+ * of a Markdown file's block. Every character keeps its offset, so any range can be highlighted.
+ */
 
 import { h } from "../ui/dom.js";
 import { inline } from "./inline.js";
-import { behead, endOf, indentOf, splitLines } from "./lines.js";
+import { behead, endOf, indentOf, linesBetween } from "./lines.js";
 import { Pen } from "./pen.js";
-import { isRule, table, tableRow } from "./table.js";
+import { framedTable, isRule, pipedCells } from "./table.js";
 
 /** @import { Line } from "./lines.js" */
 /** @import { Style } from "./pen.js" */
@@ -20,11 +23,11 @@ const DIVIDER = /^ {0,3}([-*_])(?: ?\1){2,80} *$/;
 
 /** @param {string} source @param {Style} style */
 export function markdown(source, style) {
-  return blocks(new Pen(source, style), splitLines(source), 0);
+  return markdownLines(new Pen(source, style), linesBetween(source, 0, source.length));
 }
 
-/** @param {Pen} pen @param {Line[]} lines @param {number} depth @returns {HTMLElement[]} */
-function blocks(pen, lines, depth) {
+/** @param {Pen} pen @param {Line[]} lines @returns {HTMLElement[]} */
+export function markdownLines(pen, lines, depth = 0) {
   const cursor = { pen, lines, at: 0, depth };
   const rules = depth < MAX_DEPTH ? [fence, divider, heading, quote, list, grid] : [];
   const elements = [];
@@ -56,7 +59,7 @@ function opensBlock(lines, index) {
   );
 }
 
-/** A quoted row or a later piece of a table has no header. @param {Line[]} lines @param {number} index */
+/** A row in a stored quote has no header. @param {Line[]} lines @param {number} index */
 function opensTable(lines, index) {
   const { text } = lines[index];
   return /^\|.*\|$/.test(text) || (text.includes("|") && isRule(lines[index + 1]));
@@ -100,7 +103,7 @@ function quote(cursor) {
   const quoted = takeWhile(cursor, (line) => QUOTE.test(line.text));
   if (!quoted.length) return;
   const lines = quoted.map((line) => behead(line, QUOTE.exec(line.text)?.[0].length ?? 0));
-  return h("blockquote", {}, blocks(cursor.pen, lines, cursor.depth + 1));
+  return h("blockquote", {}, markdownLines(cursor.pen, lines, cursor.depth + 1));
 }
 
 /** @type {Rule} */
@@ -125,7 +128,11 @@ function listItem(cursor, width, number) {
     (line, n) => !line.text.trim() || indentOf(line) > indentOf(opening) || continues(n),
   );
   const unindented = rest.map((line) => behead(line, Math.min(width, indentOf(line))));
-  const content = blocks(cursor.pen, [behead(opening, width), ...unindented], cursor.depth + 1);
+  const content = markdownLines(
+    cursor.pen,
+    [behead(opening, width), ...unindented],
+    cursor.depth + 1,
+  );
   return h("li", { value: number }, content);
 }
 
@@ -133,12 +140,12 @@ function listItem(cursor, width, number) {
 function grid(cursor) {
   const { pen, lines, at } = cursor;
   if (!opensTable(lines, at)) return;
-  const header = isRule(lines[at + 1]) ? tableRow(pen, lines[at], "th") : null;
-  if (header) cursor.at += 2;
+  const header = isRule(lines[at + 1]) ? [h("tr", {}, pipedCells(pen, lines[at], "th"))] : [];
+  if (header.length) cursor.at += 2;
   const rows = takeWhile(cursor, (line) => line.text.includes("|"));
-  return table(
+  return framedTable(
     header,
-    rows.map((line) => tableRow(pen, line, "td")),
+    rows.map((line) => h("tr", {}, pipedCells(pen, line, "td"))),
   );
 }
 

@@ -51,6 +51,7 @@ function construct(pen, found, start, end, depth) {
   if (newline) return pen.style.dialect === "markdown" ? pen.text(start, start + 1) : [h("br")];
   if (escape) return pen.text(start + 1, end);
   if (ticks) return [h("code", {}, pen.text(start + ticks.length, end - ticks.length))];
+  if (pair === "~~" && pen.opensMark(start)) return within(2);
   if (pair) return [h(pair === "~~" ? "s" : "strong", {}, within(pair.length))];
   if (single) return [h("em", {}, within(1))];
   if (address) return link(address, pen.text(start + 1, end - 1));

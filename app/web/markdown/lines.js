@@ -2,14 +2,18 @@
 
 /** @typedef {{ text: string, start: number }} Line `start` is a UTF-16 index. */
 
-/** @param {string} source @returns {Line[]} */
-export function splitLines(source) {
-  let next = 0;
-  return source.split("\n").map((text) => {
-    const start = next;
-    next += text.length + 1;
-    return { text, start };
-  });
+/** The lines between two UTF-16 indices.
+ * @param {string} source @param {number} from @param {number} to @returns {Line[]} */
+export function linesBetween(source, from, to) {
+  let next = from;
+  return source
+    .slice(from, to)
+    .split("\n")
+    .map((text) => {
+      const start = next;
+      next += text.length + 1;
+      return { text, start };
+    });
 }
 
 /** @param {Line} line */

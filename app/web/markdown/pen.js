@@ -1,8 +1,8 @@
-/** Writes stretches of a source text as DOM nodes, with the ranges that are to stand out marked. */
+/** Writes stretches of a source text as DOM nodes, with their marks and highlights. */
 
 import { h } from "../ui/dom.js";
 
-/** @typedef {object} Mark A range in code points, as the API counts.
+/** @typedef {object} Highlight A range in code points, as the API counts.
  * @property {number} start
  * @property {number} end
  * @property {string} kind its CSS class
@@ -12,55 +12,94 @@ import { h } from "../ui/dom.js";
 /** @typedef {object} Style
  * @property {"markdown" | "answer" | "extracted"} dialect Text extracted from other formats is not
  *   escaped, so there `2*3*4` is no emphasis. Only an author's Markdown wraps its lines by hand.
- * @property {Mark[]} [marks]
- * @property {number} [offset] of the source's first character, in the marks' terms
+ * @property {Highlight[]} [highlights]
+ * @property {Api.MarkedRun[]} [marks]
+ * @property {number} [offset] of the source's first character, in the API's terms
  * @property {(index: number) => Node | undefined} [citation] what stands for a marker such as [1]
  */
 
-/** The UTF-16 index of the code point at `offset`. @param {string} text @param {number} offset */
-export function unitIndex(text, offset) {
-  let index = 0;
-  for (let n = 0; n < offset && index < text.length; n++) {
-    index += (text.codePointAt(index) ?? 0) > 0xffff ? 2 : 1;
-  }
-  return index;
-}
+const MARK_TAGS = /** @type {const} */ ({ raised: "sup", lowered: "sub", struck: "s" });
+const SMALL_DIGITS = /[¹²³⁰⁴-⁻₀-₋]/g;
+const QUOTED = ["quote", "quote-repeated"];
 
 export class Pen {
+  /** The offsets in the source of the code points that take two UTF-16 units. */
+  #wide;
+  #highlights;
   #marks;
 
   /** @param {string} source @param {Style} style */
   constructor(source, style) {
-    const { marks = [], offset = 0 } = style;
+    const { highlights = [], marks = [], offset = 0 } = style;
     this.source = source;
     this.style = style;
-    this.#marks = marks
-      .filter((mark) => mark.end > offset && mark.start < offset + source.length)
-      .map((mark) => ({
-        kind: mark.kind,
-        label: mark.start >= offset ? mark.label : undefined,
-        start: unitIndex(source, mark.start - offset),
-        end: unitIndex(source, mark.end - offset),
-      }));
+    this.#wide = [...source.matchAll(/[^\0-\uffff]/gu)].map((match, n) => match.index - n);
+    this.#highlights = highlights.map(({ kind, label, start, end }) => ({
+      kind,
+      label: start >= offset ? label : undefined,
+      start: this.index(start),
+      end: this.index(end),
+    }));
+    this.#marks = marks.map((run) => ({
+      tag: MARK_TAGS[run.mark],
+      start: this.index(run.char_start),
+      end: this.index(run.char_end),
+      textStart: this.index(run.text_start),
+      textEnd: this.index(run.text_end),
+    }));
   }
 
-  /** The source between two UTF-16 indices. @param {number} start @param {number} end */
+  /** The UTF-16 index in the source that is nearest to an offset of the API's.
+   * @param {number} offset */
+  index(offset) {
+    const points = Math.max(0, offset - (this.style.offset ?? 0));
+    const wider = this.#wide.findLastIndex((wide) => wide < points) + 1;
+    return Math.min(points + wider, this.source.length);
+  }
+
+  /** Whether a marked run opens at a UTF-16 index. @param {number} index */
+  opensMark(index) {
+    return this.#marks.some((mark) => mark.start === index && mark.end > index);
+  }
+
+  /** The source between two UTF-16 indices, without the delimiters of marks.
+   * @param {number} start @param {number} end @returns {(Node | string)[]} */
   text(start, end) {
     if (start >= end) return [];
-    const marks = this.#marks.filter((mark) => mark.start < end && mark.end > start);
-    const inner = marks
-      .flatMap((mark) => [mark.start, mark.end])
-      .filter((n) => n > start && n < end);
-    const cuts = [...new Set([start, ...inner, end])].sort((a, b) => a - b);
-    return cuts.slice(1).map((to, n) => {
-      const words = this.source.slice(cuts[n], to);
-      const over = marks.filter((mark) => mark.start < to && mark.end > cuts[n]);
-      if (!over.length) return words;
-      const labelled = over.find((mark) => mark.label);
-      const kinds = over.map((mark) => mark.kind);
-      const attributes = { class: kinds.join(" "), "data-label": labelled?.label };
-      if (labelled) labelled.label = undefined;
-      return h(kinds.includes("quote") ? "mark" : "span", attributes, words);
-    });
+    const edges = [
+      ...over(this.#highlights, start, end).flatMap((range) => [range.start, range.end]),
+      ...over(this.#marks, start, end).flatMap((m) => [m.start, m.textStart, m.textEnd, m.end]),
+    ].filter((n) => n > start && n < end);
+    const cuts = [...new Set([start, ...edges, end])].sort((a, b) => a - b);
+    return cuts.slice(1).flatMap((to, n) => this.#run(cuts[n], to) ?? []);
   }
+
+  /** A stretch within which nothing starts or ends. @param {number} start @param {number} end */
+  #run(start, end) {
+    const marks = over(this.#marks, start, end);
+    if (marks.some((mark) => end <= mark.textStart || start >= mark.textEnd)) return null;
+    let words = this.source.slice(start, end);
+    // The text may spell a raised 2 as ², which would be raised twice.
+    if (marks.some((mark) => mark.tag !== "s"))
+      words = words.replace(SMALL_DIGITS, (digit) => digit.normalize("NFKC"));
+    const content = this.#highlighted(words, start, end);
+    return marks.reduce((inner, mark) => h(mark.tag, {}, inner), content);
+  }
+
+  /** @param {string} words @param {number} start @param {number} end @returns {Node | string} */
+  #highlighted(words, start, end) {
+    const highlights = over(this.#highlights, start, end);
+    if (!highlights.length) return words;
+    const labelled = highlights.find((highlight) => highlight.label);
+    const kinds = [...new Set(highlights.map((highlight) => highlight.kind))];
+    const attributes = { class: kinds.join(" "), "data-label": labelled?.label };
+    if (labelled) labelled.label = undefined;
+    return h(kinds.some((kind) => QUOTED.includes(kind)) ? "mark" : "span", attributes, words);
+  }
+}
+
+/** Those that overlap a range. @template {{ start: number, end: number }} Range
+ * @param {Range[]} ranges @param {number} start @param {number} end */
+export function over(ranges, start, end) {
+  return ranges.filter((range) => range.start < end && range.end > start);
 }

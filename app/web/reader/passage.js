@@ -1,6 +1,7 @@
-/** A stretch of a document that an answer cites or a search found. */
+/** A quote that an answer cites, or a chunk that a search found. */
 
 import { formatSpan, t } from "../words/language.js";
+import { getBlocks } from "./ranges.js";
 
 /** @typedef {object} Passage
  * @property {Api.Chunk} chunk
@@ -41,4 +42,14 @@ export function quoted(citation) {
     label: label(citation, formatSpan(citation.quote_page_start, citation.quote_page_end)),
     state: citation.source_state,
   };
+}
+
+/** Its blocks, or null if the document has changed and the offsets now point at other words.
+ * @param {Passage} passage @param {AbortSignal} signal */
+export async function blocksOfPassage({ chunk, start, end, text }, signal) {
+  const blocks = await getBlocks(chunk.document_id, { start, end }, signal);
+  const found = blocks.map((block) =>
+    [...block.text].slice(Math.max(0, start - block.char_start), end - block.char_start).join(""),
+  );
+  return found.join("").replace(/\s/g, "") === text.replace(/\s/g, "") ? blocks : null;
 }

@@ -4,14 +4,13 @@ import { isAbort } from "../api/client.js";
 import { fill, h, latestOnly } from "../ui/dom.js";
 import { failure } from "../ui/feedback.js";
 import { t } from "../words/language.js";
+import { renderBlock } from "./block.js";
 import { showPage } from "./page-image.js";
-import { renderPiece } from "./pieces.js";
-import { TextSource } from "./text-source.js";
+import { blocksStartingIn, ChunkRanges, partedAtQuote } from "./ranges.js";
 
 /** @import { Outline } from "../api/documents.js" */
-/** @import { Mark } from "../markdown/pen.js" */
+/** @import { Highlight } from "../markdown/pen.js" */
 /** @import { Child } from "../ui/dom.js" */
-/** @import { Piece } from "./text-source.js" */
 
 /** @typedef {object} Stretch It holds the blocks that start in its range.
  * @property {number} start
@@ -33,11 +32,11 @@ export class Reader {
   #doc;
   #outline;
   #options;
-  #source;
+  #chunks;
   #size;
   /** @type {Stretch[]} */
   #stretches = [];
-  /** @type {Mark[]} */
+  /** @type {Highlight[]} */
   #quote = [];
   #showsChunks = false;
   #jumps = 0;
@@ -50,13 +49,13 @@ export class Reader {
    * @param {object} options
    * @param {AbortSignal} options.signal
    * @param {(offset: number) => void} [options.onScroll] the user has scrolled to this offset
-   * @param {(piece: Piece) => Child} [options.tools] controls to put beside a block
+   * @param {(block: Api.Block) => Child} [options.tools] controls to put beside a block
    */
   constructor(doc, outline, options) {
     this.#doc = doc;
     this.#outline = outline;
     this.#options = options;
-    this.#source = new TextSource(doc.id, options.signal);
+    this.#chunks = new ChunkRanges(doc.id, options.signal);
     const length = outline.root.char_end;
     this.#size = Math.max(MIN_STRETCH, Math.ceil(length / MAX_STRETCHES));
     for (let start = 0; start === 0 || start < length; start += this.#size) {
@@ -100,7 +99,8 @@ export class Reader {
     }
     if (jump !== this.#jumps) return;
     this.#landed = jump;
-    const mark = this.element.querySelector("mark");
+    // A merged label may be highlighted far above the row that is quoted.
+    const mark = this.element.querySelector("tbody .quoted, mark.quote");
     const target = mark ?? holder() ?? this.#stretches[index].element;
     const margin = mark ? this.element.clientHeight / 3 : 8;
     this.element.scrollTop =
@@ -196,29 +196,25 @@ export class Reader {
   async #load(stretch) {
     const signal = stretch.renew();
     try {
-      const pieces = await this.#source.pieces(Math.max(0, stretch.start - 3), stretch.end);
-      const end = pieces.at(-1)?.char_end ?? stretch.end;
-      const chunks = this.#showsChunks ? await this.#source.chunkMarks(stretch.start, end) : [];
+      const range = { start: stretch.start, end: stretch.end };
+      const { blocks: whole, pageBefore } = await blocksStartingIn(this.#doc.id, range, signal);
+      const blocks = whole.flatMap((block) => partedAtQuote(block, this.#quote.at(0)));
+      const end = blocks.at(-1)?.char_end ?? stretch.end;
+      const chunks = this.#showsChunks ? await this.#chunks.highlights(stretch.start, end) : [];
       signal.throwIfAborted();
-      const setting = {
-        doc: this.#doc,
-        outline: this.#outline,
-        marks: [...this.#quote, ...chunks],
-        signal,
-      };
-      const blocks = pieces.map(
-        (piece, n) =>
-          piece.char_start >= stretch.start &&
-          h(
-            "div",
-            { class: `block ${piece.kind}`, "data-start": piece.char_start },
-            piece.page !== pieces[n - 1]?.page && this.#pageLabel(piece.page),
-            renderPiece(piece, setting),
-            this.#options.tools?.(piece),
-          ),
+      const highlights = [...this.#quote, ...chunks];
+      const setting = { doc: this.#doc, outline: this.#outline, highlights, signal };
+      const elements = blocks.map((block, n) =>
+        h(
+          "div",
+          { class: `block ${block.kind}`, "data-start": block.char_start },
+          block.page !== (n ? blocks[n - 1].page : pageBefore) && this.#pageLabel(block.page),
+          renderBlock(block, setting),
+          this.#options.tools?.(block),
+        ),
       );
       this.holdingStill(() => {
-        fill(stretch.element, blocks).classList.remove("blank");
+        fill(stretch.element, elements).classList.remove("blank");
         stretch.element.style.height = "";
       });
       this.#report(); // a scroll into blank space could only guess at its section

@@ -10,8 +10,8 @@ import { loadInto, note } from "../ui/feedback.js";
 import { icon } from "../ui/icons.js";
 import { t } from "../words/language.js";
 import { pagesOf } from "./page-image.js";
+import { blocksOfPassage } from "./passage.js";
 import { Reader } from "./reader.js";
-import { TextSource } from "./text-source.js";
 
 /** @import { Passage } from "./passage.js" */
 
@@ -80,7 +80,7 @@ async function evidence(passage, signal) {
     throw error;
   });
   if (!doc) return asItWas(passage, "deleted");
-  if (!(await isStillThere(passage, signal))) return asItWas(passage, "changed");
+  if (!(await blocksOfPassage(passage, signal))) return asItWas(passage, "changed");
 
   const view = h("div", { class: "source-view" });
   const show = async (/** @type {"page" | "text"} */ form) => {
@@ -110,16 +110,6 @@ async function evidence(passage, signal) {
       ),
     view,
   ];
-}
-
-/** The document may have changed since the answer came, and then the offsets point at other words.
- * @param {Passage} passage @param {AbortSignal} signal */
-async function isStillThere({ chunk, start, end, text }, signal) {
-  const pieces = await new TextSource(chunk.document_id, signal).pieces(start, end);
-  const found = pieces.map((piece) =>
-    [...piece.text].slice(Math.max(0, start - piece.char_start), end - piece.char_start).join(""),
-  );
-  return found.join("").replace(/\s/g, "") === text.replace(/\s/g, "");
 }
 
 /** @param {Passage} passage @param {"changed" | "deleted"} state */

@@ -1,6 +1,5 @@
 /** A search result, with the scores that put it there. */
 
-import { markdown } from "../markdown/blocks.js";
 import { wholeChunk } from "../reader/passage.js";
 import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -13,9 +12,10 @@ const RELEVANT = 0.5;
 /**
  * @param {Api.Hit} hit
  * @param {Api.Hit[]} hits all of the results
+ * @param {HTMLElement[]} excerpt
  * @param {{ onLocate: () => unknown, onOpen: () => unknown }} events
  */
-export function hitCard(hit, hits, { onLocate, onOpen }) {
+export function hitCard(hit, hits, excerpt, { onLocate, onOpen }) {
   /** @type {Signal[]} */
   const signals = ["vector_score", "keyword_score", "node_score", "fused_score"];
   if (hit.rerank_score !== null) signals.push("rerank_score");
@@ -23,7 +23,6 @@ export function hitCard(hit, hits, { onLocate, onOpen }) {
     class: hit.score >= RELEVANT ? "tag good" : "tag",
     title: t.search.relevanceHelp,
   };
-  const dialect = /\.(md|markdown|mdx)$/i.test(hit.filename) ? "markdown" : "extracted";
   return h(
     "li",
     { class: "hit card" },
@@ -34,7 +33,7 @@ export function hitCard(hit, hits, { onLocate, onOpen }) {
       h("div", {}, h("h2", {}, wholeChunk(hit).label), h("p", { class: "muted" }, hit.filename)),
       h("span", relevance, `${t.search.relevance} ${hit.score.toFixed(2)}`),
     ),
-    h("div", { class: "prose" }, markdown(excerpt(hit), { dialect })),
+    h("div", { class: "prose" }, excerpt),
     h(
       "dl",
       { class: "scores" },
@@ -47,12 +46,6 @@ export function hitCard(hit, hits, { onLocate, onOpen }) {
       button(t.search.locate, onLocate, { icon: "outline", class: "small quiet" }),
     ),
   );
-}
-
-/** The card's title already names the section, and a later piece of a table needs its header.
- * @param {Api.Hit} hit */
-function excerpt({ content, header }) {
-  return header ? `${header}\n| --- |\n${content}` : content.replace(/^#{1,6} .*\n+/, "");
 }
 
 /** The signals have scales of their own, so a bar compares with the best among the results.

@@ -11,6 +11,7 @@ import { fill, h, latestOnly } from "../ui/dom.js";
 import { emptyState, loadInto, note, wording } from "../ui/feedback.js";
 import { icon } from "../ui/icons.js";
 import { lookUp, t } from "../words/language.js";
+import { excerpts } from "./excerpts.js";
 import { hitCard } from "./hit.js";
 import { RoutingPanel } from "./routing.js";
 
@@ -59,16 +60,18 @@ export function searchView({ route, info, signal }) {
       /** @type {Api.SearchResult} */
       const search = await json("/search", { body, signal: searching });
       routing.show(search);
-      return [...search.notices.map((notice) => note("info", wording(notice))), ...list(search)];
+      const notes = search.notices.map((notice) => note("info", wording(notice)));
+      return [...notes, ...(await list(search, searching))];
     });
   }
 
-  /** @param {Api.SearchResult} search */
-  function list(search) {
+  /** @param {Api.SearchResult} search @param {AbortSignal} searching */
+  async function list(search, searching) {
     const hits = search.results;
     if (!hits.length) return [emptyState(t.search.nothing)];
-    const cards = hits.map((hit) =>
-      hitCard(hit, hits, {
+    const texts = await excerpts(hits, searching);
+    const cards = hits.map((hit, n) =>
+      hitCard(hit, hits, texts[n], {
         onOpen: () => source.open(wholeChunk(hit)),
         onLocate: () => {
           source.close();

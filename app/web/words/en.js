@@ -125,6 +125,20 @@ export const en = {
     missing: "This document is not in the library",
     back: "Back to the library",
     sectionGone: "The linked section is no longer in this document.",
+    needsReindex:
+      "An earlier release of Mulu read this document, so merged cells, nested lists and raised or struck text may be missing. Reindex it, or run “mulu reindex” for the whole library.",
+    reindex: "Reindex",
+  },
+
+  table: {
+    name: "table",
+    /** @type {OfText} */
+    unit: (unit) => `Unit: ${unit}`,
+    formats: { csv: "CSV", xlsx: "Excel" },
+    /** @type {OfText} */
+    save: (format) => `Download the whole table as ${format}`,
+    continued: "(merged with rows above)",
+    needsReindex: "Run “mulu reindex” for merged cells and downloads.",
   },
 
   reader: {
@@ -266,10 +280,10 @@ export const en = {
         .filter(Boolean)
         .join(" · "),
     relevance: "Relevance",
-    relevanceHelp: "From 0 to 1. Above 0.5, the passage probably answers the query.",
+    relevanceHelp: "From 0 to 1. Above 0.5, the chunk probably answers the query.",
     signals: {
-      vector_score: ["Vector", "How close the passage is to the query in meaning (cosine)"],
-      keyword_score: ["Keyword", "How well the passage's words match the query's (BM25)"],
+      vector_score: ["Vector", "How close the chunk is to the query in meaning (cosine)"],
+      keyword_score: ["Keyword", "How well the chunk's words match the query's (BM25)"],
       node_score: [
         "Node",
         "How well its section matches, and in brackets the boost that this gives",

@@ -100,6 +100,18 @@ export const zh = {
     missing: "文档库中没有这份文档",
     back: "返回文档库",
     sectionGone: "链接指向的章节已不在这份文档中。",
+    needsReindex:
+      "这份文档由较早发布的 Mulu 解析，合并单元格、多级列表、上下标和删除线可能缺失。请重新索引，或运行“mulu reindex”处理整个文档库。",
+    reindex: "重新索引",
+  },
+
+  table: {
+    name: "表格",
+    unit: (unit) => `单位：${unit}`,
+    formats: { csv: "CSV", xlsx: "Excel" },
+    save: (format) => `将整张表格下载为 ${format}`,
+    continued: "（与上方合并）",
+    needsReindex: "运行“mulu reindex”后可显示合并单元格并下载。",
   },
 
   reader: {
@@ -242,10 +254,10 @@ export const zh = {
     tally: (hits, strategy, calls) =>
       [`${hits} 条结果`, strategy, calls && `调用模型 ${calls} 次`].filter(Boolean).join(" · "),
     relevance: "相关度",
-    relevanceHelp: "取值 0 到 1。高于 0.5 时，这段文字多半能回答问题。",
+    relevanceHelp: "取值 0 到 1。高于 0.5 时，这个分块多半能回答问题。",
     signals: {
-      vector_score: ["向量", "段落与问题在语义上的接近程度（余弦）"],
-      keyword_score: ["关键词", "段落与问题的用词匹配程度（BM25）"],
+      vector_score: ["向量", "分块与问题在语义上的接近程度（余弦）"],
+      keyword_score: ["关键词", "分块与问题的用词匹配程度（BM25）"],
       node_score: ["节点", "所在章节的匹配程度，括号内是由此获得的加分"],
       fused_score: ["融合", "三者融合后的得分，决定结果的顺序"],
       rerank_score: ["重排序", "重排序模型给出的得分"],
