@@ -90,7 +90,10 @@ def _check(source: Source, kind: str) -> None:
 
 
 def _has_password(source: Source, kind: str) -> bool:
-    """By the fEncrypted bit of [MS-DOC] 2.5.2, or the header token of [MS-PPT] 2.3.2."""
+    """Tell whether a .doc or .ppt file is encrypted.
+
+    It goes by the fEncrypted bit of [MS-DOC] 2.5.2, or the header token of [MS-PPT] 2.3.2.
+    """
     try:
         with olefile.OleFileIO(io.BytesIO(source.data)) as container:
             name = "WordDocument" if kind == "doc" else "Current User"
@@ -101,7 +104,10 @@ def _has_password(source: Source, kind: str) -> bool:
 
 
 def _convert(program: str, source: Source, kind: str, folder: Path) -> bytes:
-    """A profile of its own keeps the settings ours, and lets conversions run side by side."""
+    """Convert a file with LibreOffice in ``folder``, and return the result's bytes.
+
+    A profile of its own keeps the settings ours, and lets conversions run side by side.
+    """
     conversion = _CONVERSIONS[kind]
     original = folder / f"input.{kind}"
     original.write_bytes(source.data)

@@ -49,7 +49,7 @@ def _roman(number: int) -> str:
 
 
 def _letters(number: int) -> str:
-    """After Z come AA, BB, CC."""
+    """Write a number in capital letters. After Z come AA, BB, CC."""
     rounds, index = divmod(number - 1, 26)
     return chr(ord("A") + index) * (rounds + 1)
 
@@ -80,7 +80,7 @@ _WRITERS = {
 
 
 def write_number(number: int, format: str) -> str:
-    """``format`` is a value of Word's ``numFmt``. One that is not known gives digits."""
+    """Write a number in ``format``, a value of Word's ``numFmt``. An unknown one gives digits."""
     if format == "none":
         return ""
     if 1 <= number <= len(series := _SERIES.get(format, "")):

@@ -32,7 +32,7 @@ _TEMPLATES = {
 
 
 def equation(element: Element) -> str:
-    """``$...$`` for an ``oMath``; ``$$...$$`` for each equation of an ``oMathPara``."""
+    """Write an ``oMath`` as ``$...$``, or each equation of an ``oMathPara`` as ``$$...$$``."""
     fence = "$$" if local_name(element) == "oMathPara" else "$"
     sources = (_latex(one).strip() for one in element.iter(M + "oMath"))
     return "\n".join(f"{fence}{source}{fence}" for source in sources if source)

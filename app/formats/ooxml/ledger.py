@@ -19,7 +19,7 @@ class Ledger:
         self._skips.setdefault((what, reason, place.sheet), set()).add(place.page)
 
     def skipped(self) -> tuple[Skipped, ...]:
-        """One entry for each kind of loss, naming all its pages."""
+        """Return one entry for each kind of loss, naming all its pages."""
         return tuple(
             Skipped(what, f"sheet {sheet}" if sheet else self._name(filter(None, pages)), reason)
             for (what, reason, sheet), pages in self._skips.items()

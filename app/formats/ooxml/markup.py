@@ -29,7 +29,7 @@ def local_name(element: Element) -> str:
 
 
 def children(element: Element) -> Iterator[Element]:
-    """Child elements. Of content stored twice, for new and for old programs, one copy is given."""
+    """Yield the child elements, with one copy of what is stored for both new and old programs."""
     for child in element:
         if child.tag == _ALTERNATIVES:
             for branch in islice(child, 1):
@@ -39,13 +39,16 @@ def children(element: Element) -> Iterator[Element]:
 
 
 def attribute(element: Element | None, path: str, name: str) -> str | None:
-    """An attribute of the first element at ``path``, if there is one."""
+    """Return an attribute of the first element at ``path``, if there is one."""
     found = None if element is None else element.find(path)
     return None if found is None else found.get(name)
 
 
 def integer(text: str | None, default: int = 0) -> int:
-    """Some programs write "2.0", "12pt" or nothing where the standard asks for a whole number."""
+    """Parse a whole number, or return ``default``.
+
+    Some programs write "2.0", "12pt" or nothing where the standard asks for a whole number.
+    """
     try:
         return int(float(text)) if text else default
     except (ValueError, OverflowError):

@@ -58,7 +58,10 @@ def damaged(source: Source, detail: str) -> UnreadableFile:
 
 
 def refuse_encrypted_package(source: Source) -> None:
-    """A password wraps the zip in a compound file, as a stream of a known name."""
+    """Raise an error if the file is protected by a password.
+
+    A password wraps the zip in a compound file, as a stream of a known name.
+    """
     if source.data.startswith(COMPOUND_FILE) and _ENCRYPTED_STREAM in source.data:
         raise encrypted(source)
 
@@ -100,11 +103,11 @@ class Package:
             raise damaged(self.source, f"its part {part} cannot be unpacked") from error
 
     def xml(self, part: str) -> Element:
-        """A part's root element, with Strict namespaces renamed to the usual ones."""
+        """Return a part's root element, with Strict namespaces renamed to the usual ones."""
         return self.parsed(part, parse_xml)
 
     def parsed(self, part: str, parse: Callable[[bytes], _Root]) -> _Root:
-        """The same through another parser, which must not resolve entities either."""
+        """Return a part's root as ``xml`` does, through a parser that must not resolve entities."""
         try:
             root = parse(_STRICT.sub(_TRANSITIONAL, self.read(part)))
         except etree.XMLSyntaxError as error:
@@ -122,7 +125,7 @@ class Package:
         return damaged(self.source, f"its part {part} is not well-formed XML")
 
     def relationships(self, part: str) -> Mapping[str, Relationship]:
-        """What a part refers to, by id. The part "" is the package itself."""
+        """Return what a part refers to, by id. The part "" is the package itself."""
         if part not in self._relationships:
             folder, name = posixpath.split(part)
             listing = posixpath.join(folder, "_rels", f"{name}.rels")
@@ -131,17 +134,17 @@ class Package:
         return self._relationships[part]
 
     def target(self, part: str, relationship_id: str | None) -> str | None:
-        """The part that an ``r:id`` names, if the file holds it."""
+        """Return the part that an ``r:id`` names, if the file holds it."""
         found = self.relationships(part).get(relationship_id or "")
         return found.target if found and not found.external and found.target in self else None
 
     def address(self, part: str, relationship_id: str | None) -> str | None:
-        """The outside address that an ``r:id`` names, if it names one."""
+        """Return the outside address that an ``r:id`` names, if it names one."""
         found = self.relationships(part).get(relationship_id or "")
         return found.target if found and found.external else None
 
     def related(self, part: str, kind: str) -> list[str]:
-        """The parts of one kind, such as "drawing", that a part refers to and the file holds."""
+        """Return the parts of one kind, such as "drawing", that a part refers to, if they exist."""
         ids = (id for id, found in self.relationships(part).items() if found.kind == kind)
         return [target for id in ids if (target := self.target(part, id))]
 
@@ -151,7 +154,7 @@ class Package:
         raise damaged(self.source, "its main part is missing")
 
     def title(self) -> str | None:
-        """The title among the file's properties."""
+        """Return the title among the file's properties."""
         for part in self.related("", "core-properties"):
             return " ".join((self.xml(part).findtext("{*}title") or "").split()) or None
         return None

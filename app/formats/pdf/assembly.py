@@ -18,7 +18,10 @@ from app.formats.pdf.mending import Mender
 
 
 def assemble(units: Sequence[Unit], images: Mapping[int, str], mender: Mender) -> Iterator[Block]:
-    """``images`` holds the id of each figure's image, by the figure's index among the units."""
+    """Yield the blocks that the units make, with neighbouring list items as one list.
+
+    ``images`` holds the id of each figure's image, by the figure's index among the units.
+    """
     for listed, group in groupby(enumerate(units), key=lambda pair: is_list_item(pair[1])):
         if listed:
             yield _list([unit for _, unit in group if isinstance(unit, Passage)], mender)
@@ -32,7 +35,7 @@ def assemble(units: Sequence[Unit], images: Mapping[int, str], mender: Mender) -
 
 
 def _table(table: Table) -> list[Block]:
-    """Leave out the empty cells, so that the gaps of a double border make no columns."""
+    """Make a table's blocks without its empty cells, so that a double border makes no columns."""
     rows = [replace(row, cells=[cell for cell in row.cells if cell.text]) for row in table.rows]
     return titled_table(rows, table.header_rows)
 
@@ -48,7 +51,7 @@ def _block(unit: Passage | Figure | Title, image: str | None, mender: Mender) ->
 
 
 def _figure(figure: Figure, image: str | None, mender: Mender) -> Block:
-    """The image with its caption, and then a span for each line of text inside a drawing."""
+    """Make a figure's block: its image and caption, then each line of text inside a drawing."""
     place = figure.page.place(enclose([figure.rect, *(line.rect for line in figure.caption)]))
     block = blocks.figure(image, place, caption=running_text(figure.caption, mender))
     labels = (_placed(line.spans, figure.page.place(line.rect)) for line in figure.labels)
@@ -70,7 +73,7 @@ def _list(items: Sequence[Passage], mender: Mender) -> Block:
 
 
 def _contents(passage: Passage) -> Block:
-    """An entry a line, with its row of dots cut short."""
+    """Make a list of a contents page's entries, each with its row of dots cut short."""
     items = []
     for entry in read_entries(passage.texts):
         first = entry.lines[0]

@@ -12,7 +12,7 @@ from app.formats.pdf.page import Page
 
 
 def name_pages(numbers: Iterable[int]) -> str:
-    """Such as "page 3" or "pages 1-4, 9"."""
+    """Write page numbers as "page 3" or "pages 1-4, 9"."""
     ordered = sorted(set(numbers))
     stretches = [
         [number for _, number in group]
@@ -38,7 +38,7 @@ def counts(pages: Sequence[Page], units: Sequence[Unit]) -> dict[str, int]:
 
 
 def set_aside(furniture: Sequence[Furniture]) -> Iterator[Skipped]:
-    """One entry for each running head, footer and watermark, which quotes it."""
+    """Yield one entry for each running head, footer and watermark, which quotes it."""
     groups: dict[tuple[str, str], list[Furniture]] = defaultdict(list)
     for item in furniture:
         groups[item.kind, "" if item.kind == FOLIO else pattern(item.line.text)].append(item)

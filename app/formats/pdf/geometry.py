@@ -38,15 +38,15 @@ class Rect(NamedTuple):
         return (self.top + self.bottom) / 2
 
     def holds(self, other: "Rect") -> bool:
-        """Whether the centre of ``other`` is inside."""
+        """Tell whether the centre of ``other`` is inside."""
         return self.top <= other.y <= self.bottom and self.left <= other.x <= self.right
 
     def across(self, other: "Rect") -> float:
-        """The width that the two share; negative for the gap between them."""
+        """Return the width that the two share, or minus the gap between them."""
         return min(self.right, other.right) - max(self.left, other.left)
 
     def down(self, other: "Rect") -> float:
-        """The height that the two share; negative for the gap between them."""
+        """Return the height that the two share, or minus the gap between them."""
         return min(self.bottom, other.bottom) - max(self.top, other.top)
 
     def near(self, other: "Rect", reach: float) -> bool:
@@ -90,7 +90,7 @@ def compose(first: Matrix, then: Matrix) -> Matrix:
 
 
 def transform(matrix: Matrix, x0: float, y0: float, x1: float, y1: float) -> Rect:
-    """The bounds of a transformed rectangle."""
+    """Return the bounds of a transformed rectangle."""
     a, b, c, d, e, f = matrix
     x, y = (a * (x0 + x1) + c * (y0 + y1)) / 2 + e, (b * (x0 + x1) + d * (y0 + y1)) / 2 + f
     across = (abs(a * (x1 - x0)) + abs(c * (y1 - y0))) / 2
@@ -126,7 +126,7 @@ class Frame:
         )[self.turns]
 
     def shown(self, rect: Rect) -> Box:
-        """A rectangle of this frame as fractions of the page that a viewer shows."""
+        """Convert a rectangle of this frame to fractions of the page that a viewer shows."""
         width, height = self.width, self.height
         box = rect.left / width, rect.top / height, rect.right / width, rect.bottom / height
         for _ in range((self.shown_turns - self.turns) % 4):

@@ -136,7 +136,10 @@ def _main_style(runs: Sequence[Run]) -> Style:
 
 
 def _small_capitals_size(runs: Sequence[Run]) -> float | None:
-    """Small capitals are capitals of a smaller size; the line's size is that of its initials."""
+    """Return the size of the initials if a line is in small capitals, or else None.
+
+    Small capitals are drawn as capitals of a smaller size.
+    """
     sizes = [run.style.size for run in runs if run.text.isupper()]
     if (
         sizes
@@ -194,14 +197,14 @@ def merge(pieces: Sequence[Line]) -> Line:
 
 
 def lines_of(runs: Iterable[Run]) -> list[Line]:
-    """The lines of a small area that has no columns, such as a cell."""
+    """Return the lines of a small area that has no columns, such as a cell."""
     pieces = fragments(runs)
     level = [merge(row) for row in rows(piece for piece in pieces if not piece.runs[0].angle)]
     return level + [piece for piece in pieces if piece.runs[0].angle]
 
 
 def body_size(runs: Iterable[Run]) -> float:
-    """The type size of most of the text."""
+    """Return the type size of most of the text."""
     counts: Counter[float] = Counter()
     for run in runs:
         counts[run.style.size] += len(run.text)

@@ -43,7 +43,7 @@ def is_caption(text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def label_of(text: str) -> Label | None:
-    """The section number that opens ``text``, including forms that only type can vouch for."""
+    """Return the section number that opens ``text``, even in a form that only type vouches for."""
     if dashed := _DASHED.match(text):
         text = dashed[0].replace("-", ".") + text[dashed.end() :]
     if label := parse_label(text):
@@ -55,7 +55,7 @@ def label_of(text: str) -> Label | None:
 
 
 def is_marker(text: str) -> bool:
-    """Whether ``text`` is a bullet or a number and nothing else."""
+    """Tell whether ``text`` is a bullet or a number and nothing else."""
     if len(text) > 14:
         return False
     label = label_of(f"{text} Title")

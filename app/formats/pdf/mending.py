@@ -31,7 +31,7 @@ class Mender:
             self._words.update(_WORD.findall(text.lower()))
 
     def pieces(self, lines: Sequence[str]) -> list[str]:
-        """Each line, ending in whatever joins it to the next."""
+        """Return each line, ending in whatever joins it to the next."""
         return [*map(self._ending, lines, lines[1:]), *lines[-1:]]
 
     def join(self, lines: Sequence[str]) -> str:

@@ -24,7 +24,10 @@ def open_pdf(data: bytes, name: str) -> Iterator[pdfium.PdfDocument]:
 
 
 def _is_cut_off(data: bytes) -> bool:
-    """A PDF ends by pointing to its index. PDFium would open what is left, with pages missing."""
+    """Tell whether the end of a PDF is missing.
+
+    A PDF ends by pointing to its index. PDFium would open what is left, with pages missing.
+    """
     pointer = data.rfind(b"startxref")
     return pointer < 0 or data.find(b" 0 obj", pointer) >= 0
 

@@ -62,7 +62,10 @@ class Page:
 
 
 def is_deck(pages: Sequence[Page]) -> bool:
-    """Slides are wide, and hold a fraction of the text that a report printed sideways does."""
+    """Tell whether the pages are slides.
+
+    Slides are wide, and hold a fraction of the text that a report printed sideways does.
+    """
     wide = sum(page.frame.width > 1.2 * page.frame.height for page in pages)
     if len(pages) < 2 or wide < 0.9 * len(pages):
         return False

@@ -67,7 +67,7 @@ def read(source: Source) -> Reading:
 
 
 def _extract(document: pdfium.PdfDocument) -> tuple[list[Page], list[int]]:
-    """Every page, and the numbers of those that are blank because they cannot be opened."""
+    """Return every page, and the numbers of those left blank because they cannot be opened."""
     pages, damaged = [], []
     for number in range(1, len(document) + 1):
         try:
@@ -81,7 +81,7 @@ def _extract(document: pdfium.PdfDocument) -> tuple[list[Page], list[int]]:
 def _read_scans(
     document: pdfium.PdfDocument, pages: list[Page], source: Source
 ) -> tuple[list[Page], list[Furniture], list[int]]:
-    """The pages with their scans read, the scans' running heads, and the scans left unread."""
+    """Return the pages with their scans read, the scans' furniture, and the pages left unread."""
     wordless = not any(page.runs for page in pages)
     scanned = [p for p in pages if scans.needs_ocr(p) or (wordless and p.graphics.images)]
     if source.options.ocr and ocr.available():

@@ -16,7 +16,7 @@ _WHOLE: Box = (0, 0, 1, 1)
 
 
 def render_page(data: bytes, number: int, scale: float = 2.0) -> bytes:
-    """Page ``number``, from 1, as a PNG of ``scale`` pixels a point, at most MAX_SIDE a side."""
+    """Draw page ``number``, from 1, as a PNG of ``scale`` pixels a point, up to MAX_SIDE a side."""
     if not (isfinite(scale) and scale > 0):
         raise InvalidInput(f"The scale must be a number above 0, not {scale}.")
     with open_pdf(data, "The file") as document:

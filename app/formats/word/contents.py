@@ -11,7 +11,10 @@ from app.formats.word.styles import Role
 def contents_indexes(
     paragraphs: Sequence[Paragraph | None], lines: Sequence[str], labels: dict[int, Label]
 ) -> set[int]:
-    """None stands for a table or other content between paragraphs."""
+    """Return the indexes of the paragraphs that are entries of a contents list.
+
+    Among ``paragraphs``, None stands for a table or other content.
+    """
     paged = {i for i, line in enumerate(lines) if ends_in_page_number(line)}
     # One line alone may end in a number for another reason, as "Version<tab>2" does.
     entries = {i for i in paged if i - 1 in paged or i + 1 in paged}

@@ -36,7 +36,7 @@ class Field:
 
 
 def form_value(start: Element) -> str:
-    """An old-style check box or drop-down list keeps its value in the mark that starts it."""
+    """Return the value of an old-style check box or drop-down list, kept in its starting mark."""
     for box in start.iter(W + "checkBox"):
         states = box.findall(W + "checked") or box.findall(W + "default")
         return "☒" if any(map(is_on, states)) else "☐"

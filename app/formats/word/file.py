@@ -29,7 +29,7 @@ class WordFile:
     sections: dict[Element, Section]  # by their `sectPr`, in order
 
     def related(self, kind: str) -> tuple[str, Element] | None:
-        """The name and root of the part that holds the "numbering" or the "footnotes"."""
+        """Return the name and root of the part of a kind, such as "numbering" or "footnotes"."""
         for part in self.package.related(self.part, kind):
             return part, self.package.xml(part)
         return None

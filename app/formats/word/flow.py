@@ -51,7 +51,11 @@ class _Paper:
 
 
 def flow(file: WordFile, styles: Styles, *, measured: bool) -> Iterator[Step]:
-    """Either ``measured``, or with heights of zero and the page tops that Word marked."""
+    """Yield the body's content, page breaks and section starts, in order.
+
+    If ``measured``, content has its estimated height. Otherwise heights are zero, and the page tops
+    that Word marked are given.
+    """
     sections = iter(file.sections.items())
     end, section = next(sections, (None, None))
     meter = _Meter(styles, _paper(end, section), measured)
@@ -121,7 +125,10 @@ class _Meter:
             yield Step(start, Event.CONTENT, self._height(contents, format, width))
 
     def _row(self, row: Element, width: float) -> Iterator[Step]:
-        """Cells lie side by side, so a row is as high, and turns as many pages, as one of them."""
+        """Yield the steps of a table's row.
+
+        Cells lie side by side, so a row is as high, and turns as many pages, as one of them.
+        """
         cells = list(members(row, W + "tc"))
         columns = [self._cell(cell, width / len(cells)) for cell in cells]
         if self.measured and len(columns) == 1:  # a frame, which may run over many pages
@@ -174,7 +181,10 @@ class _Meter:
 
 
 def _marked_row(row: Element, columns: list[list[Step]]) -> Iterator[Step]:
-    """Word may mark one turn in each cell that runs over it, or in only one of them."""
+    """Yield a row's steps, with the page turns of the cell in which Word marked the most.
+
+    Word may mark one turn in each cell that runs over it, or in only one of them.
+    """
     opening = next((steps[0] for steps in columns if steps), None)
     if opening and opening.event is Event.PAGE_TOP:
         yield Step(row, Event.PAGE_TOP)
@@ -188,7 +198,7 @@ def _is_top(step: Step) -> bool:
 
 
 def _shown(parent: Element) -> Iterator[Element]:
-    """The text, breaks and pictures in a paragraph's own lines."""
+    """Yield the text, breaks and pictures in a paragraph's own lines."""
     for child in parent:
         tag = child.tag
         if tag in _IN_LINE:
@@ -205,7 +215,7 @@ def _ems(line: str) -> float:
 
 
 def _picture_height(element: Element) -> float:
-    """Of a picture that stands in the line. A floating one takes no room of its own."""
+    """Return the height in points of a picture in the line. A floating one takes no room."""
     if element.tag == W + "t":
         return 0
     style = attribute(element, V + "*", "style") or attribute(element, V + "shape", "style") or ""

@@ -71,18 +71,24 @@ def _outline(items: Sequence[Item], indexes: list[int]) -> Outline:
 
 
 def _is_free(one: Paragraph) -> bool:
-    """A style that names another purpose rules a heading out."""
+    """Tell whether a paragraph may be a heading, which a code or caption style rules out."""
     return one.format.role not in (Role.CODE, Role.CAPTION)
 
 
 def _cover_end(contents: set[int], lines: Sequence[str]) -> int:
-    """What comes before a titled contents list at the front of the document is its cover."""
+    """Return the index at which the cover ends, or 0.
+
+    What comes before a titled contents list at the front of the document is its cover.
+    """
     first = min(contents, default=0)
     return first if 0 < first < len(lines) / 4 and is_contents_title(lines[first - 1]) else 0
 
 
 def is_styled_heading(one: Paragraph) -> bool:
-    """Pasting and PDF converters leave outline levels on body text, which is no title."""
+    """Tell whether a paragraph has an outline level and reads as a heading.
+
+    Pasting and PDF converters leave outline levels on body text, which is no title.
+    """
     if not one.format.outline or len(one.text) > _MAX_STYLED_WIDTH:
         return False
     if one.marker and one.text == one.marker.text:
@@ -98,7 +104,7 @@ def is_styled_heading(one: Paragraph) -> bool:
 def _missing_siblings(
     styled: dict[int, int], unstyled: Unstyled, paragraphs: Mapping[int, Paragraph]
 ) -> dict[int, int]:
-    """The 二、 between a styled 一、 and 三、, whose style the author forgot."""
+    """Return the levels of headings whose style was forgotten, as 二、 between 一、 and 三、."""
     labels = unstyled.labels
     found = {}
     last: dict[tuple[str, int], int] = {}
@@ -122,7 +128,7 @@ def _beneath(
     paragraphs: Mapping[int, Paragraph],
     unstyled: Unstyled,
 ) -> dict[int, int]:
-    """The inferred headings of those stretches for which the author used no styles.
+    """Return the levels of the inferred headings in stretches where the author used no styles.
 
     Those are all of a document with hardly any, a section that holds most of the text, and,
     where the lines stand out, the deepest styled sections and long undivided ones.

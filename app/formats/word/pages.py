@@ -36,12 +36,15 @@ def paginate(file: WordFile, styles: Styles) -> Pages:
 
 
 def _are_enough(marked: Pages, body: Element) -> bool:
-    """A program that fills a template keeps its few marks, and adds none."""
+    """Tell whether Word's page marks are enough for the amount of text.
+
+    A program that fills a template keeps its few marks, and adds none.
+    """
     return sum(len(text.text or "") for text in body.iter(W + "t")) <= _FULLEST_PAGE * marked.total
 
 
 def _stated_pages(file: WordFile) -> int:
-    """The count at the last save. Generators leave their template's, which is 1."""
+    """Return the page count at the last save, or 0. Generators leave their template's 1."""
     for kind in ("extended-properties", "extendedProperties"):
         for part in file.package.related("", kind):
             return integer(file.package.xml(part).findtext("{*}Pages"))
@@ -49,7 +52,7 @@ def _stated_pages(file: WordFile) -> int:
 
 
 def _fits(steps: list[Step], stated: int) -> Iterator[Pages]:
-    """Layouts with all heights scaled, closing in on the page count that the file states."""
+    """Yield layouts with all heights scaled, closing in on the page count that the file states."""
     low, high = 1 / _MAX_CORRECTION, _MAX_CORRECTION
     for _ in range(_BISECTIONS):
         scale = (low * high) ** 0.5

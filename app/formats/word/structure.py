@@ -14,7 +14,7 @@ _RUN_PROPERTIES = W + "rPr"
 
 
 def members(parent: Element, *tags: str) -> Iterator[Element]:
-    """The children with these tags, including those inside content controls and insertions."""
+    """Yield the children with these tags, even those inside content controls and insertions."""
     for child in children(parent):
         if child.tag in tags:
             yield child
@@ -23,7 +23,10 @@ def members(parent: Element, *tags: str) -> Iterator[Element]:
 
 
 def properties(element: Element) -> Element | None:
-    """Those of a paragraph, run, row or cell. They come first, which is quicker than ``find``."""
+    """Return the properties element of a paragraph, run, row or cell.
+
+    It comes first, so looking there is quicker than ``find``.
+    """
     wanted = _PROPERTIES.get(element.tag)
     for child in islice(element, 2):
         if child.tag == wanted:
@@ -32,13 +35,13 @@ def properties(element: Element) -> Element | None:
 
 
 def settings(element: Element) -> dict[str, Element]:
-    """The same, by tag."""
+    """Return the properties of a paragraph, run, row or cell, by tag."""
     found = properties(element)
     return {} if found is None else {setting.tag: setting for setting in found}
 
 
 def is_deleted(own: Mapping[str, Element]) -> bool:
-    """Whether a tracked change removes the row, cell or paragraph mark with these ``settings``."""
+    """Tell whether a tracked change removes the row, cell or paragraph mark with these settings."""
     if _RUN_PROPERTIES in own:
         # The marks of revisions come before those of formatting.
         return any(mark.tag in _DELETION_MARKS for mark in islice(own[_RUN_PROPERTIES], 3))
@@ -46,6 +49,6 @@ def is_deleted(own: Mapping[str, Element]) -> bool:
 
 
 def number(own: Mapping[str, Element], name: str, attribute: str = "val") -> int:
-    """The value of one of these ``settings``, or 0."""
+    """Return the value of one of these ``settings``, or 0."""
     found = own.get(W + name)
     return 0 if found is None else integer(found.get(W + attribute))

@@ -22,7 +22,7 @@ _FONTS = {
 
 
 def symbol(font: str, code: str) -> str | None:
-    """The Unicode character for a ``w:sym``, where there is a known one."""
+    """Return the Unicode character for a ``w:sym``, where there is a known one."""
     try:
         number = int(code, 16)
         character = chr(number)

@@ -25,7 +25,7 @@ _SENTENCE_END = tuple("。.，,；;、！!")
 
 
 def body_look(paragraphs: Iterable[Paragraph]) -> Look:
-    """The size and weight of most of the prose. Where there is none, the plainest in use."""
+    """Return the size and weight of most of the prose or, with no prose, the plainest in use."""
     weights: Counter[Look] = Counter()
     for one in paragraphs:
         is_prose = len(one.text) > MAX_TITLE_WIDTH / 2 or one.text.endswith(_SENTENCE_END)
@@ -52,7 +52,7 @@ class Unstyled:
         return is_bolder or larger >= _LARGER or (larger > 0 and one.coloured)
 
     def numbered(self) -> dict[int, int]:
-        """The levels of the headings that their numbers give away."""
+        """Return the levels of the headings that their numbers give away."""
         paragraphs = self._paragraphs
         lines = [paragraphs[i].text if i in paragraphs else "…" for i in range(self._count)]
         levels = self._without_lists(labelled_headings(lines, self.labels))
@@ -61,7 +61,7 @@ class Unstyled:
         return {i: nested.get(i, 1) for i in found}
 
     def _without_lists(self, levels: dict[int, int]) -> dict[int, int]:
-        """Plain automatic items that have only other items below them are a nested list."""
+        """Drop plain automatic items that have only other items below, being a nested list."""
         votes: Counter[str] = Counter()
         plain = [i for i in levels if self._paragraphs[i].marker and not self.stands_out(i)]
         styles = {i: self.labels[i].style for i in plain if i in self.labels}
@@ -78,7 +78,7 @@ class Unstyled:
         return False
 
     def _lookalikes(self, levels: dict[int, int]) -> set[int]:
-        """Numbered lines that are set as the headings are, though their run is broken."""
+        """Find the numbered lines that are set as the headings are, though their run is broken."""
         kinds = {i: (label.style, self._look(i)[:2]) for i, label in self.labels.items()}
         known = {kinds[i] for i in levels if i in kinds and self.stands_out(i)}
         return {i for i, kind in kinds.items() if kind in known and self._is_title(i)}
@@ -97,7 +97,7 @@ class Unstyled:
         )
 
     def formatted(self, numbered: dict[int, int]) -> set[int]:
-        """Short lines that stand out, have text below them, and are set like some other heading."""
+        """Find short lines that stand out, have text below, and are set like another heading."""
         set_apart = {i for i in self._paragraphs if i not in numbered and self._is_set_apart(i)}
         found = self._with_text_below(set_apart, numbered)
         looks = Counter(map(self._look, (*found, *numbered)))
@@ -122,7 +122,7 @@ class Unstyled:
         )
 
     def _with_text_below(self, set_apart: set[int], numbered: dict[int, int]) -> set[int]:
-        """A heading has text or a lesser heading below it, as a signature has not."""
+        """Keep the lines that have text or a lesser heading below, as a signature has not."""
         kept = set(numbered)
         for i in sorted(set_apart, reverse=True):
             if i + 1 in set_apart or i + 1 in numbered:

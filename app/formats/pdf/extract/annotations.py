@@ -16,7 +16,7 @@ _NO_COMMENT = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_WIDGET)
 
 
 def read_annotations(page: pdfium.PdfPage, frame: Frame) -> tuple[list[Run], int]:
-    """The text that annotations show on the page, and the number of comments that they hide."""
+    """Return the text that annotations show on the page, and the number of hidden comments."""
     runs, comments = [], 0
     for annotation in _annotations(page):
         kind = raw.FPDFAnnot_GetSubtype(annotation)

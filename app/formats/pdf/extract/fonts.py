@@ -28,7 +28,7 @@ class Pen(NamedTuple):
 
 
 def face(name: str, flags: int, weight: int) -> Style:
-    """What a font's name and descriptor say of it. The name is the better witness."""
+    """Return the style that a font's name and descriptor state. The name is trusted more."""
     name = _SUBSET.sub("", name)
     # PDFium derives the weight from a stem width that many producers make up.
     heavy = (weight >= 600 or flags & _BOLD_FLAG) and not _REGULAR.search(name)
@@ -37,7 +37,7 @@ def face(name: str, flags: int, weight: int) -> Style:
 
 
 def is_dingbat(style: Style) -> bool:
-    """Whether the font holds only bullets and ornaments."""
+    """Tell whether the font holds only bullets and ornaments."""
     return "ding" in style.font.lower()
 
 
@@ -53,7 +53,7 @@ class Pens:
         self.numbers: dict[Pen, int] = {}
 
     def number(self, index: int, text_object: int) -> int:
-        """The pen of the character at ``index``, which belongs to ``text_object``."""
+        """Return the pen number of the character at ``index``, which is in ``text_object``."""
         native.char_matrix(self._text_page, index, self._matrix)
         native.object_fill(text_object, *self._channels)
         font, mode = native.text_font(text_object), native.text_render_mode(text_object)

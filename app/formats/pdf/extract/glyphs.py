@@ -47,7 +47,7 @@ class Glyphs:
     unmapped: int
 
     def turns(self, default: int) -> int:
-        """The clockwise quarter turns that make most of the text upright."""
+        """Return the clockwise quarter turns that make most of the text upright."""
         votes = [0] * 4
         for pen, count in zip(self.pens, np.bincount(self.pen_numbers).tolist(), strict=False):
             if (pen.angle + _SKEW) % 90 <= 2 * _SKEW:
@@ -156,7 +156,10 @@ def _angle(pen: Pen, frame: Frame) -> int:
 
 
 def _without_script_gaps(glyphs: Glyphs) -> Glyphs:
-    """Typesetters part Chinese from Latin letters and digits by a gap that nobody typed."""
+    """Drop the spaces that PDFium guessed between Chinese and other characters.
+
+    Typesetters part Chinese from Latin letters and digits by a gap that nobody typed.
+    """
     borders = np.flatnonzero(glyphs.spaced & np.diff(glyphs.codes >= _WIDE, prepend=False))
     spaces = (glyphs.indexes[borders] - 1).tolist()
     guessed = map(native.char_is_generated, repeat(glyphs.text_page), spaces)
@@ -168,7 +171,10 @@ def _without_script_gaps(glyphs: Glyphs) -> Glyphs:
 def _without_letter_spacing(
     glyphs: Glyphs, edges: NDArray[np.float32]
 ) -> tuple[Glyphs, NDArray[np.float32]]:
-    """Justification and character grids move Chinese characters apart; that is not a space."""
+    """Drop the spaces between evenly spread Chinese characters, and widen their boxes to match.
+
+    Justification and character grids move Chinese characters apart; that is not a space.
+    """
     left, top, right, bottom = edges
     wide = glyphs.codes >= _WIDE
     pairs = wide[1:] & wide[:-1] & (np.abs(np.diff(top)) < 1)
@@ -198,7 +204,7 @@ def _run_starts(
 
 
 def _texts(glyphs: Glyphs, starts: NDArray[np.intp]) -> list[str]:
-    """The text of each run, decoded in one go with a newline between runs."""
+    """Return the text of each run, decoded in one go with a newline between runs."""
     before = np.where(glyphs.spaced, 0x20, 0)
     before[starts] = 0x0A
     codes = np.stack([before, glyphs.codes], axis=1).astype("<u4").ravel()

@@ -53,7 +53,7 @@ def find_graphics(page: int, frame: Frame) -> Graphics:
 
 
 def _drawn(handles: list[int], matrix: Matrix) -> Iterator[tuple[int, int, Matrix]]:
-    """Paths and images, with the matrix that takes each one's bounds into the frame."""
+    """Yield paths and images, with the matrix that takes each one's bounds into the frame."""
     for handle in handles:
         kind = native.object_type(handle)
         if kind == raw.FPDF_PAGEOBJ_FORM:
@@ -77,7 +77,7 @@ def _matrix(handle: int) -> Matrix:
 
 
 def _straight_lines(path: int, count: int, outer: Matrix) -> Iterator[Rect]:
-    """The rules in a path: its level and upright strokes, or its thin filled parts."""
+    """Yield the rules in a path: its level and upright strokes, or its thin filled parts."""
     fill, stroked = c_int(), c_int()
     native.path_mode(path, addressof(fill), addressof(stroked))
     if count > _MAX_SEGMENTS or (count <= _BOX and not stroked.value):
@@ -92,7 +92,7 @@ def _straight_lines(path: int, count: int, outer: Matrix) -> Iterator[Rect]:
 
 
 def _outlines(path: int, count: int, matrix: Matrix) -> list[list[tuple[float, float]]]:
-    """The corners of each part of a path; none if any of it is curved."""
+    """Return the corners of each part of a path, or nothing if any of it is curved."""
     a, b, c, d, e, f = matrix
     point = (c_float * 2)()
     slot = addressof(point)

@@ -22,7 +22,7 @@ _MAX_SIDE = 1600
 def fetch_images(
     document: pdfium.PdfDocument, units: Sequence[Unit]
 ) -> Iterator[tuple[int, Image]]:
-    """Each figure's index and image, for as long as they fit in MAX_TOTAL_BYTES."""
+    """Yield each figure's index and image, for as long as they fit in MAX_TOTAL_BYTES."""
     figures = [(n, unit) for n, unit in enumerate(units) if isinstance(unit, Figure)]
     room = MAX_TOTAL_BYTES
     for number, group in groupby(figures, key=lambda pair: pair[1].page.number):
@@ -50,7 +50,7 @@ def _image(page: pdfium.PdfPage, figure: Figure) -> Image:
 
 
 def _image_object(page: pdfium.PdfPage, figure: Figure) -> pdfium.PdfImage | None:
-    """The upright image that fills the figure's place."""
+    """Find the upright image that fills the figure's place."""
     for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], max_depth=1):
         rect = transform(figure.page.frame.matrix, *image.get_bounds())
         matrix = image.get_matrix()
@@ -61,7 +61,7 @@ def _image_object(page: pdfium.PdfPage, figure: Figure) -> pdfium.PdfImage | Non
 
 
 def _plain_jpeg(image: pdfium.PdfImage) -> bytes | None:
-    """The stored bytes, if they are a JPEG that a browser would show as the page does."""
+    """Return the stored bytes, if they are a JPEG that a browser would show as the page does."""
     if image.get_filters(skip_simple=True) != ["DCTDecode"]:
         return None
     data = bytes(image.get_data(decode_simple=True))

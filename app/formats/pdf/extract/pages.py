@@ -41,7 +41,10 @@ def extract_page(document: pdfium.PdfDocument, number: int) -> Page:
 
 
 def _close_word_gaps(runs: Sequence[Run]) -> Iterator[Run]:
-    """A scanner's hidden text is narrower than the print, so its spaces would pass for gutters."""
+    """Yield the runs, each widened to within a space of the next word on its line.
+
+    A scanner's hidden text is narrower than the print, so its spaces would pass for gutters.
+    """
     for run, following in zip(runs, [*runs[1:], *runs[-1:]], strict=True):
         gap = following.rect.left - run.rect.right
         if 0 < gap < 2 * run.style.size and abs(following.rect.y - run.rect.y) < 3:
@@ -51,7 +54,10 @@ def _close_word_gaps(runs: Sequence[Run]) -> Iterator[Run]:
 
 
 def _without_overprints(runs: Iterable[Run]) -> list[Run]:
-    """Bold and shadows are faked by drawing text again, a hair to one side."""
+    """Keep one copy of each run that is printed over itself, and make it bold.
+
+    Bold and shadows are faked by drawing text again, a hair to one side.
+    """
     kept: list[Run] = []
     seen: dict[tuple[str, int], list[int]] = {}
     for run in runs:

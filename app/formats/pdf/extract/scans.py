@@ -17,12 +17,12 @@ _OUTLINED = 150  # shapes on a page with no text: letters that were turned into 
 
 
 def is_garbled(page: Page) -> bool:
-    """Whether the page's fonts do not say what most of its glyphs mean."""
+    """Tell whether the page's fonts leave the meaning of many of its glyphs unknown."""
     return page.unmapped > max(sum(len(run.text) for run in page.runs) / 2, 20)
 
 
 def needs_ocr(page: Page) -> bool:
-    """Whether the page is garbled, or is a picture with no text but a stamp in its margin."""
+    """Tell whether the page is garbled, or is a picture with no text but a stamp in its margin."""
     if is_garbled(page):
         return True
     height = page.frame.height
@@ -33,14 +33,14 @@ def needs_ocr(page: Page) -> bool:
 
 
 def left_unread(page: Page) -> Page:
-    """What remains of such a page without OCR."""
+    """Return a page that needs OCR without its graphics, and without its text if garbled."""
     return replace(
         page, runs=() if is_garbled(page) else page.runs, graphics=Graphics(), unmapped=0
     )
 
 
 def recognise(document: pdfium.PdfDocument, pages: Sequence[Page]) -> list[Page]:
-    """The pages with the text that OCR finds; unchanged if it finds none, as in a photograph."""
+    """Return the pages with the text that OCR finds; unchanged if none, as in a photograph."""
     found = [_read(document, page) for page in pages]
     heights = [min(rect.height, rect.width) for lines in found for _, rect in lines]
     usual = median(heights) if heights else 0

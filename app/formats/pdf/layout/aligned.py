@@ -71,7 +71,10 @@ def _without_leader(run: Run) -> Iterator[Run]:
 
 
 def _apart_from_next_sign(run: Run) -> tuple[Run, ...]:
-    """In narrow columns, the sign of one amount touches the amount before it."""
+    """Split a trailing currency sign from the amount before it.
+
+    In narrow columns, the sign of one amount touches the amount before it.
+    """
     amount, sign = run.text[:-1].rstrip(), run.text[-1]
     if sign not in _CURRENCY or not _ends_amount(amount):
         return (run,)
@@ -132,7 +135,10 @@ def _last_row(lines: Sequence[Line], cells: list[list[Line]], start: int) -> int
 
 
 def _is_heading(line: Line, neighbours: list[Line]) -> bool:
-    """Headers are often smaller than the rows, so a label is compared with both neighbours."""
+    """Tell whether a line is a heading, by a bold section number or by its size.
+
+    Headers are often smaller than the rows, so a label is compared with both neighbours.
+    """
     label = label_of(line.text) if line.style.bold else None
     is_division = label is not None and (len(label.number) > 1 or label.style[0].islower())
     return is_division or line.size > 1.12 * max(other.size for other in neighbours)
@@ -144,13 +150,13 @@ def _lines_up(cells: list[Line], model: list[Line]) -> bool:
 
 
 def _starts_afresh(row: list[Line], above: list[list[Line]]) -> bool:
-    """A second table announces itself with a row of headers after rows of amounts."""
+    """Tell whether a row opens a second table, as bold headers after a row of amounts do."""
     amounts_above = any(is_data(cell.spans) for cell in above[-1][1:])
     return amounts_above and all(cell.style.bold and not is_data(cell.spans) for cell in row)
 
 
 def _spans(line: Line, model: list[Line]) -> bool:
-    """Whether the line runs from the left of a row into its second column, as prose would."""
+    """Tell whether a line runs from a row's first cell into another, as prose would."""
     crossed = [cell for cell in model if cell.rect.across(line.rect) > 0]
     from_left = line.rect.left < model[0].rect.right
     return from_left and any(cell is not model[0] for cell in crossed)
@@ -161,13 +167,16 @@ def _is_wrapped(line: Line, model: list[Line]) -> bool:
 
 
 def _heads(line: Line, below: Line, columns: list[Rect]) -> bool:
-    """A line such as "Year ended 31 December", over the columns of amounts."""
+    """Tell whether a line stands just over the columns of amounts, as "Year ended 31 May" does."""
     close = -line.rect.down(below.rect) < 1.2 * line.size and line.size < 1.1 * below.size
     return close and line.rect.left > columns[0].right and not is_caption(line.text)
 
 
 def _columns(cells: list[list[Line]]) -> list[Rect]:
-    """The strips that the cells occupy. Amounts come first, since headers span and stray."""
+    """Return the strips that the cells occupy.
+
+    Amounts are placed first, since headers span and stray.
+    """
     full = [row for row in cells if len(row) > 1]
     models = sorted(full, key=len)[-6:]
     data = [row for row in full if any(is_data(cell.spans) for cell in row[1:])]
@@ -190,7 +199,7 @@ def _strips(rows: list[list[Line]], models: list[list[Line]]) -> list[Rect]:
 
 
 def _without_slivers(strips: list[Rect], rows: list[list[Line]]) -> list[Rect]:
-    """A centred header and the amounts under it are neighbours that never share a row."""
+    """Merge neighbouring strips that never share a row, as a centred header and its amounts."""
     merged = strips[:1]
     for rect in strips[1:]:
         if any(_side_by_side(row, merged[-1], rect) for row in rows):
@@ -205,7 +214,10 @@ def _side_by_side(row: list[Line], left: Rect, right: Rect) -> bool:
 
 
 def _is_table(cells: list[list[Line]], columns: list[Rect], rules: Sequence[Rect]) -> bool:
-    """Wide gaps also come from justification and formulas, but those do not line up."""
+    """Tell whether rows of cells line up as a table's do.
+
+    Wide gaps also come from justification and formulas, but those do not line up.
+    """
     full = [row for row in cells if len(row) > 1]
     if len(full) < 2 or len(columns) < 2:
         return False

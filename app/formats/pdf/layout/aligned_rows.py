@@ -78,7 +78,10 @@ def _into_columns(line: list[Line], columns: list[Rect]) -> _Cells:
 
 
 def _header_depth(printed: list[_Cells]) -> int:
-    """Headers stack up over the amounts, and end on the first line that has a label."""
+    """Count the printed lines of the header.
+
+    Headers stack up over the amounts, and end on the first line that has a label.
+    """
     has_amounts = any(is_data(x.spans) for line in printed for cell in line[1:] for x in cell)
     for n, line in enumerate(printed[:_MAX_HEADER]):
         values = [piece for cell in line[1:] for piece in cell]
@@ -94,7 +97,7 @@ def _header_depth(printed: list[_Cells]) -> int:
 
 
 def _ruled_off(printed: list[_Cells], bounds: Rect, rules: Sequence[Rect]) -> int:
-    """The close lines of words above the first rule across the table are its wrapped header."""
+    """Count the close lines of words above the first rule across the table: its wrapped header."""
     across = [rule.y for rule in rules if rule.across(bounds) > _FULL_RULE * bounds.width]
     for n, (line, below) in enumerate(pairwise(printed[:4]), 1):
         pieces = [piece for cell in line for piece in cell]
@@ -117,7 +120,7 @@ def _header_wraps(line: _Cells, below: _Cells) -> bool:
 
 
 def _continues(row: _Cells, line: _Cells, columns: list[Rect], rules: Sequence[Rect]) -> bool:
-    """Whether a printed line is the rest of the row above."""
+    """Tell whether a printed line is the rest of the row above."""
     above, below = _bounds(row), _bounds(line)
     first = next(cell[0] for cell in line if cell)
     clash = any(

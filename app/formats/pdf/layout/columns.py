@@ -25,7 +25,7 @@ class _Split(NamedTuple):
 
 
 def reading_order(parts: Sequence[Part], depth: int = 0) -> list[list[Part]]:
-    """The columns of an area in order, with what spans them as columns of their own."""
+    """Return an area's columns in order, with what spans them as columns of their own."""
     splits = [split for x in _column_starts(parts) for split in _splits_at(parts, x)]
     if not splits or depth > _MAX_DEPTH:
         return [list(parts)] if parts else []
@@ -38,7 +38,7 @@ def reading_order(parts: Sequence[Part], depth: int = 0) -> list[list[Part]]:
 
 
 def _column_starts(parts: Sequence[Part]) -> list[float]:
-    """Left edges, away from the margin, at which several lines start."""
+    """Return the left edges, away from the margin, at which a column may start."""
     margin = min((part.rect.left for part in parts), default=0) + 60
     edges = Counter(
         int(part.rect.left)
@@ -54,7 +54,7 @@ def _column_starts(parts: Sequence[Part]) -> list[float]:
 
 
 def _splits_at(parts: Sequence[Part], x: float) -> Iterator[_Split]:
-    """The stretches of the page where a gutter just left of ``x`` parts two columns."""
+    """Yield the stretches of the page where a gutter just left of ``x`` parts two columns."""
     crossing = sorted(part.rect.y for part in parts if part.rect.left < x - 2 < part.rect.right + 3)
     stretches: dict[int, list[Part]] = {}
     for part in parts:
@@ -106,7 +106,7 @@ def _is_phrase(line: Line, width: int) -> bool:
 
 
 def _drawn_as_columns(split: _Split) -> bool:
-    """Both sides hold some lines of words, unlike a label beside its value or its amounts."""
+    """Tell whether both sides hold lines of words, unlike a label beside its value or amounts."""
     if min(map(len, split)) == 0 or sum(map(len, split)) < 4:
         return False
     if _is_shallow([*split.left, *split.right]):
@@ -121,13 +121,16 @@ def _drawn_as_columns(split: _Split) -> bool:
 
 
 def _is_shallow(parts: list[Part]) -> bool:
-    """Under three lines deep, as the wrapped headers of a table are."""
+    """Tell whether the parts are under three lines deep, as a table's wrapped headers are."""
     heights = sorted(part.rect.height for part in parts)
     return enclose(part.rect for part in parts).height < 2.6 * heights[len(heights) // 2]
 
 
 def _heads_amounts(band: list[Part], parts: Sequence[Part]) -> bool:
-    """A table's headers wrap to several short lines, and each is drawn whole, as a column is."""
+    """Tell whether a band is a table's header: short lines with amounts just below.
+
+    A table's headers wrap to several short lines, and each is drawn whole, as a column is.
+    """
     lines = [part for part in band if isinstance(part, Line)]
     if len(band) < 4 or len(lines) < len(band) or any(_is_phrase(line, 40) for line in lines):
         return False
@@ -137,7 +140,10 @@ def _heads_amounts(band: list[Part], parts: Sequence[Part]) -> bool:
 
 
 def _reads_as_columns(split: _Split) -> bool:
-    """Where the order of drawing says nothing, as after OCR, both sides must be plain prose."""
+    """Tell whether both sides are plain prose of about the same width.
+
+    This decides where the order of drawing says nothing, as after OCR.
+    """
     widths = []
     for side in split:
         lines = [part for part in side if isinstance(part, Line)]

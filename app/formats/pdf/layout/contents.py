@@ -32,7 +32,7 @@ class Entry:
 
 
 def split_reference(line: Line) -> tuple[str, str] | None:
-    """The title and the page number of a line that ends in one, after dots or a gap."""
+    """Return the title and the page number of a line that ends in one, after dots or a gap."""
     if match := _AFTER_LEADER.search(line.text, max(0, len(line.text) - 20)):
         title, page = line.text[: match.start()], match[1] or match[2]
     elif len(line.runs) > 1 and re.fullmatch(_PAGE, page := line.runs[-1].text):
@@ -48,7 +48,7 @@ def split_reference(line: Line) -> tuple[str, str] | None:
 
 
 def contents_range(lines: Sequence[Line], expected: bool) -> range:
-    """The lines of a column that list titles with rising page numbers.
+    """Return the range of a column's lines that list titles with rising page numbers.
 
     Without dot leaders that could be any table of small numbers, so then the list must be
     ``expected``: on a page that is titled as contents, or that follows one.
@@ -67,7 +67,7 @@ def contents_range(lines: Sequence[Line], expected: bool) -> range:
 
 
 def read_entries(texts: Sequence[Text]) -> Iterator[Entry]:
-    """The entries among neighbouring lines of a contents page. A long title takes several."""
+    """Yield the entries among neighbouring lines of a contents page. A title may take several."""
     held: list[Text] = []
     for n, text in enumerate(texts):
         held.append(text)
@@ -92,6 +92,6 @@ def _wraps(text: Text, following: Text) -> bool:
 
 
 def section_entries(elements: Sequence[Element]) -> list[Entry]:
-    """The entries that name sections, rather than figures or tables."""
+    """Return the entries that name sections, rather than figures or tables."""
     texts = [e for e in elements if isinstance(e, Text) and e.in_contents]
     return [entry for entry in read_entries(texts) if not is_caption(entry.title)]

@@ -58,7 +58,7 @@ def _is_title_like(passage: Passage) -> bool:
 
 
 def _floats(unit: Passage, passage: Passage, under_float: bool) -> bool:
-    """Whether ``unit`` is a footnote, a caption or a credit, apart from the text around it."""
+    """Tell whether ``unit`` is a footnote, a caption or a credit, apart from the text around it."""
     if unit.style.size < _SMALLER * passage.style.size or unit.texts[0].line.runs[0].angle:
         return True
     credit = under_float and len(unit.texts) == 1 and unit.text.endswith(".")
@@ -86,7 +86,7 @@ def _finishes(first: Passage, second: Passage, *, interrupted: bool) -> bool:
 
 
 def _was_cut(last: Text, text: Text) -> bool:
-    """A long line that fills its column, or nearly where the right margin is ragged."""
+    """Tell whether ``last`` is long and fills its column, or nearly where the margin is ragged."""
     room = last.column.right - last.rect.right
     filled = is_full(last, text) or room < _RAGGED * last.column.width
     return filled and last.rect.width > max(12 * last.line.size, last.column.width / 2)
@@ -105,7 +105,10 @@ def _opens_anew(first: Passage, text: Text) -> bool:
 
 
 def _indent_says_so(first: Passage, second: Passage) -> bool:
-    """Where paragraphs open with an indent, a line without one goes on with the last."""
+    """Tell whether ``first`` opens with an indent and ``second`` without one.
+
+    Where paragraphs open with an indent, a line without one goes on with the last.
+    """
     if len(first.texts) < 2 or len(second.texts) < 2:
         return False
     size = first.style.size
@@ -117,7 +120,7 @@ def _indent_says_so(first: Passage, second: Passage) -> bool:
 
 
 def _table_begun(before: list[Unit], table: Table) -> int | None:
-    """The table at the foot of the last page, if this one tops its page with the same columns."""
+    """Return the index of the table on the page before that ``table`` continues, if any."""
     for n in range(len(before) - 1, max(len(before) - _LOOK_BACK, 0) - 1, -1):
         unit = before[n]
         if isinstance(unit, Table):

@@ -17,7 +17,7 @@ _CAPTION_REACH = 45  # points between a figure and its caption
 def find_figures(
     page: Page, pieces: list[Line], tables: Sequence[Table]
 ) -> tuple[list[Figure], list[Line]]:
-    """The figures of a page, and the text that is left."""
+    """Return the figures of a page, and the text that is left."""
     figures = [
         Figure(page, bounds, drawn=len(tiles) > 1)
         for bounds, tiles in pictures(page)
@@ -44,7 +44,10 @@ def find_figures(
 
 
 def _uncaptioned_drawings(page: Page, taken: list[Rect]) -> Iterator[Rect]:
-    """Maps and illustrations: more curves in one place than a logo or a rounded box has."""
+    """Yield the bounds of maps and illustrations that touch nothing ``taken``.
+
+    They have more curves in one place than a logo or a rounded box has.
+    """
     segments = dict(page.graphics.curves)
     for bounds, paths in clusters(segments, 8):
         intricate = sum(segments[path] for path in paths) > 150
@@ -54,20 +57,23 @@ def _uncaptioned_drawings(page: Page, taken: list[Rect]) -> Iterator[Rect]:
 
 
 def _is_panel(bounds: Rect, labels: list[Line]) -> bool:
-    """Ornament behind a title or a list, where a drawing's labels would be small and sparse."""
+    """Tell whether a drawing is only ornament behind a title or a list.
+
+    A real drawing's labels are small and sparse.
+    """
     crowded = sum(label.rect.area for label in labels) > 0.12 * bounds.area
     return crowded or any(label.size > 14 for label in labels)
 
 
 def pictures(page: Page) -> list[tuple[Rect, list[Rect]]]:
-    """Images, with the strips and tiles into which printers cut them put together."""
+    """Return each picture's bounds, with the strips or tiles into which a printer cut it."""
     images = [rect for rect in page.graphics.images if not is_backdrop(rect, page)]
     found = clusters(images, 0.5)
     return [(rect, tiles) for rect, tiles in found if min(rect.width, rect.height) >= MIN_SIDE]
 
 
 def is_backdrop(image: Rect, page: Page) -> bool:
-    """Whether the page's text is printed over the image, or was recognised from it."""
+    """Tell whether the page's text is printed over the image, or was recognised from it."""
     if image.area < 0.5 * page.frame.width * page.frame.height:
         return False
     covered = sum(len(run.text) for run in page.runs if image.holds(run.rect))
@@ -85,7 +91,7 @@ def _inside_paragraph(opening: Line, pieces: list[Line]) -> bool:
 
 
 def _caption(opening: Line, pieces: list[Line]) -> tuple[Line, ...]:
-    """The line that ``opening`` starts, and those set close under it in the same type."""
+    """Return the line that ``opening`` starts, and those set close under it in the same type."""
     beside = [p for p in pieces if level_with(p.rect, opening.rect) and not is_caption(p.text)]
     first = [opening]
     for piece in sorted(beside, key=lambda piece: piece.rect.left):
@@ -110,7 +116,7 @@ def _captioned(
     pieces: list[Line],
     tables: Sequence[Table],
 ) -> Figure | None:
-    """A caption belongs to the artwork above it, or else to the picture below."""
+    """Return the figure that a caption belongs to: the artwork above, or else the picture below."""
     where = enclose(line.rect for line in caption)
     free = [f for f in figures if not f.caption and f.rect.across(where) > 0]
     fences = [table.rect for table in tables] + [f.rect for f in figures if f.caption]
@@ -128,7 +134,7 @@ def _captioned(
 
 
 def _is_prose(piece: Line, caption: Line) -> bool:
-    """Running text, a heading or another caption, none of which a drawing reaches over."""
+    """Tell whether a piece is running text or another caption, which no drawing reaches over."""
     if is_caption(piece.text):
         return True
     if piece.size < 0.95 * caption.size:

@@ -67,7 +67,10 @@ def strip_furniture(pages: Sequence[Page]) -> tuple[list[Page], list[Furniture]]
 
 
 def _without_slide_titles(running: list[Furniture], pages: int, body: float) -> Iterator[Furniture]:
-    """Several slides in a row may share a title. Only what heads most of them is furniture."""
+    """Yield the furniture, leaving out titles that only some of the slides share.
+
+    Several slides in a row may share a title. Only what heads most of them is furniture.
+    """
     counts = Counter(pattern(item.line.text) for item in running)
     for item in running:
         is_title = item.kind == HEADER and item.line.size > 1.1 * body
@@ -76,7 +79,10 @@ def _without_slide_titles(running: list[Furniture], pages: int, body: float) -> 
 
 
 def _watermarks(pieces: dict[int, list[Line]], body: float) -> Iterator[Furniture]:
-    """Text that is turned, or large and pale, and keeps coming back; or large and slanting."""
+    """Yield the text that is taken for a watermark.
+
+    It is turned, or large and pale, and keeps coming back; or it slants, and is large or pale.
+    """
     odd = [
         (number, piece)
         for number, on_page in pieces.items()
@@ -96,7 +102,7 @@ def _is_pale(colour: int) -> bool:
 
 
 def _edges(page: Page, page_rows: list[list[Line]]) -> Iterator[list[_EdgeRow]]:
-    """The outermost rows at the top and at the bottom, from the outside in."""
+    """Yield the outermost rows at the top and at the bottom, from the outside in."""
     height = page.frame.height
     tables = [rect for rect, _ in lattices(page.graphics.rules) if rect.height > _MARGIN * height]
     gaps = sorted(-a[0].rect.down(b[0].rect) for a, b in pairwise(page_rows))
@@ -148,7 +154,7 @@ def _far_out(row: _EdgeRow) -> bool:
 
 
 def _folios(candidates: list[_EdgeRow]) -> set[_EdgeRow]:
-    """Rows that begin or end with a number which keeps step with the pages around."""
+    """Find the rows that begin or end with a number which keeps step with the pages around."""
     offsets: dict[tuple[str, int], list[_EdgeRow]] = defaultdict(list)
     for row in candidates:
         for text in {row.pieces[0].text, row.pieces[-1].text, row.line.text}:
@@ -173,12 +179,12 @@ def _page_number(text: str) -> int | None:
 
 
 def pattern(text: str) -> str:
-    """What stays the same in a running head from one page to the next."""
+    """Return a running head without its numbers and spaces, so that it is the same on each page."""
     return _NUMBER.sub("#", text).replace(" ", "")
 
 
 def _repeated(marginal: list[_EdgeRow], body: float) -> set[_EdgeRow]:
-    """Rows most of whose text comes again at the same height on a page nearby."""
+    """Find the rows most of whose text comes again at the same height on a page nearby."""
     seen: dict[tuple[str, int], list[tuple[_EdgeRow, Line]]] = defaultdict(list)
     for row in marginal:
         for piece in row.pieces:
@@ -202,7 +208,7 @@ def _repeated(marginal: list[_EdgeRow], body: float) -> set[_EdgeRow]:
 
 
 def _counts_pages(piece: Line, twin: Line, step: int, row: _EdgeRow, body: float) -> bool:
-    """Whether two lines differ only by a page number. "Chapter 2" in large type does not."""
+    """Tell whether two lines differ only by a page number. "Chapter 2" in large type does not."""
     stands_out = piece.size > 1.1 * body or (piece.style.bold and not _far_out(row))
     if stands_out or ends_sentence(piece.text):
         return False
@@ -218,7 +224,7 @@ def _same_slot(row: _EdgeRow, other: _EdgeRow) -> bool:
 def _in_running_slots(
     marginal: list[_EdgeRow], repeated: set[_EdgeRow], body: float
 ) -> Iterator[_EdgeRow]:
-    """The rows at heights that are kept for running text.
+    """Yield the rows at heights that are kept for running text.
 
     This takes in the head of a one-page chapter, and leaves a table's repeated header, which
     stands where other pages have their text.
@@ -251,7 +257,10 @@ def _could_run(row: _EdgeRow, body: float) -> bool:
 def _on_many_pages(
     marginal: list[_EdgeRow], repeated: set[_EdgeRow], pages: int
 ) -> Iterator[_EdgeRow]:
-    """Rows on most pages; or on a long stretch, if they have no columns as a table's header has."""
+    """Yield the rows that are repeated on most pages.
+
+    A long stretch of pages is enough for a row that has no columns, as a table's header has.
+    """
     counts = Counter(pattern(row.line.text) for row in repeated)
     twins = Counter((row.kind, row.line.text, row.line.style) for row in repeated)
     most = max(3, 0.6 * pages)

@@ -45,7 +45,7 @@ class _Axis:
         )
 
     def only_drawn(self, start: float, end: float) -> "_Axis":
-        """The bounds, and the rules that run all the way."""
+        """Return the axis with only its bounds and the rules that run from ``start`` to ``end``."""
         last = len(self.positions) - 1
         kept = [n for n in range(last + 1) if n in (0, last) or self.drawn(n, start, end)]
         return _Axis([self.positions[n] for n in kept], [self.stretches[n] for n in kept])
@@ -55,7 +55,7 @@ class _Axis:
 
 
 def lattices(rules: Sequence[Rect]) -> list[tuple[Rect, list[Rect]]]:
-    """Groups of touching rules that have an upright one inside, unlike a box round some text."""
+    """Find groups of touching rules with an upright one inside, unlike a box round some text."""
     if not any(rule.height > rule.width for rule in rules):
         return []
     return [
@@ -66,7 +66,7 @@ def lattices(rules: Sequence[Rect]) -> list[tuple[Rect, list[Rect]]]:
 
 
 def find_grids(page: Page, mender: Mender) -> tuple[list[Table], list[Run]]:
-    """The ruled tables of a page, and the runs outside them."""
+    """Return the ruled tables of a page, and the runs outside them."""
     tables, rest = [], list(page.runs)
     for bounds, rules in lattices(page.graphics.rules):
         inside = [run for run in rest if bounds.holds(run.rect)]
@@ -123,7 +123,10 @@ def _rectangles(
 
 
 def _axis(rules: Iterable[tuple[float, float, float]], low: float, high: float) -> _Axis:
-    """The bounds count as rules, since many tables are open at the sides or at a page break."""
+    """Build an axis from the rules of one direction, merging those that lie close together.
+
+    The bounds count as rules, since many tables are open at the sides or at a page break.
+    """
     axis = _Axis([], [])
     for position, start, end in sorted([(low, 0, 0), *rules, (high, 0, 0)]):
         if not axis.positions or position - axis.positions[-1] > SNAP:
@@ -147,7 +150,7 @@ def _merged_cells(xs: _Axis, ys: _Axis) -> dict[_Cell, _Cell]:
 
 
 def _is_ragged(owners: dict[_Cell, _Cell]) -> bool:
-    """Whether much of the mesh is in cells that are not rectangles, as round a diagram's boxes."""
+    """Tell whether much of the mesh is in cells that are not rectangles, as in a diagram."""
     squares: dict[_Cell, list[_Cell]] = defaultdict(list)
     for square, owner in owners.items():
         squares[owner].append(square)
@@ -160,13 +163,16 @@ def _is_ragged(owners: dict[_Cell, _Cell]) -> bool:
 
 
 def _is_table(cells: dict[_Cell, list[Line]], owners: dict[_Cell, _Cell]) -> bool:
-    """A chart's gridlines leave nearly all cells empty. A blank form has its header."""
+    """Tell whether a grid has text in several columns, and a header or enough filled cells.
+
+    A chart's gridlines leave nearly all cells empty. A blank form has its header.
+    """
     every = set(owners.values())
     headed = all(cell in cells for cell in every if cell[0] == 0 and cell[1] > 0)
     return len({column for _, column in cells}) > 1 and (headed or 4 * len(cells) >= len(every))
 
 
 def _is_page_frame(cells: dict[_Cell, list[Line]], bounds: Rect, page: Page) -> bool:
-    """A border round the page, with a rule between two columns of text."""
+    """Tell whether a grid is a border round the page, with a rule between two columns of text."""
     long_cells = sum(len(lines) > 20 for lines in cells.values())
     return bounds.height > _FRAME_HEIGHT * page.frame.height and len(cells) <= 4 and long_cells >= 2

@@ -15,7 +15,7 @@ _WORDY = re.compile(r"(?:\b[A-Za-z]+,? ){6}|[，。；：]")
 
 
 def code_lines(texts: Sequence[Text]) -> set[int]:
-    """The ids of the lines in listings: in a monospaced font, or in runs of statements."""
+    """Return the ids of the lines in listings: in a monospaced font, or in runs of statements."""
     # In a typewritten document the font says nothing.
     by_font = 5 * sum(text.line.style.mono for text in texts) <= 4 * len(texts)
     code: set[int] = set()
@@ -50,7 +50,10 @@ def _may_be_code(text: Text, by_font: bool) -> bool:
 
 
 def _ends_prose(before: Text | None, run: list[Text]) -> bool:
-    """One monospaced line that finishes a sentence is an address or a name."""
+    """Tell whether ``run`` is one line that finishes the sentence before it.
+
+    Such a line, though monospaced, is an address or a name.
+    """
     if before is None or len(run) > 1 or ends_sentence(before.line.text):
         return False
     return before.rect.right > before.column.right - 0.2 * before.column.width

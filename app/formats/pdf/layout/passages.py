@@ -32,7 +32,7 @@ def gather_passages(elements: Sequence[Element], mender: Mender) -> Iterator[Uni
 
 
 def _usual_pitches(texts: Sequence[Text]) -> dict[int, float]:
-    """For each type size, the usual distance between two lines of one sentence."""
+    """Return, for each type size, the usual distance between two lines of one sentence."""
     seen: dict[int, Counter[int]] = defaultdict(Counter)
     for above, text in pairwise(texts):
         pitch = text.rect.bottom - above.rect.bottom
@@ -65,7 +65,7 @@ def _belongs(held: list[Text], text: Text, pitches: dict[int, float], code: set[
 
 
 def is_full(text: Text, following: Text) -> bool:
-    """Whether the next line's first word could not have fitted on this one."""
+    """Tell whether the next line's first word could not have fitted on this one."""
     line = following.line
     first_word = _FIRST_WORD.match(line.text)
     word = 0.55 * len(first_word[0]) if first_word else 2
@@ -91,7 +91,10 @@ def same_type(last: Text, text: Text) -> bool:
 
 
 def _opens_item(held: list[Text], text: Text) -> bool:
-    """A bullet always does; a number may just be where a sentence wrapped."""
+    """Tell whether a line opens a new item, note or caption.
+
+    A bullet always does; a number may just be where a sentence wrapped.
+    """
     line, last = text.line, held[-1]
     if (BULLET.match(line.text) and line.text[0] not in "–—") or opens_note(line):
         return True
@@ -114,7 +117,7 @@ def _is_numbered(text: str) -> bool:
 
 
 def opens_note(line: Line) -> bool:
-    """A footnote opens with a small raised mark."""
+    """Tell whether a line opens with a number or a sign in small type, as a footnote does."""
     mark = line.runs[0]
     return mark.style.size < SCRIPT_SIZE * line.size and _NOTE_MARK.fullmatch(mark.text) is not None
 

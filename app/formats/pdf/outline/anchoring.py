@@ -51,7 +51,7 @@ class Finder:
             self.on_page[element.page.number].append(n)
 
     def matches(self, title: str, page: int) -> list[Match]:
-        """The places on a page that print ``title``, with or without a number in front."""
+        """Find the places on a page that print ``title``, with or without a number in front."""
         self._index(page)
         whole, bare = fold(title), unnumbered(title)
         starts = {n for key in (whole, bare) for n in self._openings.get((page, key[:2]), ())}
@@ -84,7 +84,7 @@ class Finder:
         return self._run_in(start, whole, bare) or self._longer(start, bare)
 
     def _spills(self, n: int) -> bool:
-        """Whether element ``n`` is the last words of a title that is longer in print."""
+        """Tell whether element ``n`` is the last words of a title that is longer in print."""
         last, text, after = (*self.elements[n - 1 : n + 2], None, None)[:3]
         if not (isinstance(last, Text) and isinstance(text, Text) and isinstance(after, Text)):
             return False
@@ -93,7 +93,7 @@ class Finder:
         return alike and close and text.line.text[0].islower()
 
     def _longer(self, start: int, bare: str) -> Match | None:
-        """A title that goes on in print, as with "(on some models)"."""
+        """Match a title that goes on in print, as with "(on some models)"."""
         element, printed = self.elements[start], self._keys[start][1]
         assert isinstance(element, Text)
         goes_on = len(bare) >= max(12, len(printed) / 2) and printed.startswith(bare)
@@ -124,7 +124,7 @@ def _likeness(wanted: tuple[str, str], printed: tuple[str, str]) -> float:
 
 
 def lead_length(text: Text) -> int:
-    """How many runs open the line in bold or italics, before plain type takes over."""
+    """Count the runs that open the line in bold or italics, before plain type takes over."""
     runs = text.line.runs
     if not (runs[0].style.bold or runs[0].style.italic):
         return 0
@@ -140,7 +140,7 @@ def cut_run_in(text: Text, runs: int) -> tuple[Text, Text]:
 def titled(
     elements: Sequence[Element], match: Match, source: OutlineSource, mender: Mender
 ) -> tuple[Title, list[Text]]:
-    """The title that a match prints, and what is left of its line."""
+    """Return the title that a match prints, and what is left of its line."""
     texts = [e for e in elements[match.start : match.end] if isinstance(e, Text)]
     rest: list[Text] = []
     if match.runs:

@@ -63,7 +63,7 @@ def place_bookmarks(
     pages: Sequence[Page],
     mender: Mender,
 ) -> list[Element] | None:
-    """The elements with the bookmarks among them as titles, or None if these are unsound."""
+    """Return the elements with the bookmarks among them as titles, or None if those are unsound."""
     usable = list(_usable(bookmarks))
     finder = Finder(elements)
     numbers = [element.page.number for element in elements]
@@ -93,7 +93,10 @@ def place_bookmarks(
 
 
 def _usable(bookmarks: Sequence[Bookmark]) -> Iterator[tuple[Bookmark, int]]:
-    """Each bookmark with its page. A folder that points nowhere opens with its first child."""
+    """Yield each bookmark that has a real title, with its page.
+
+    A folder that points nowhere opens with its first child.
+    """
     for n, mark in enumerate(bookmarks):
         child = bookmarks[n + 1] if n + 1 < len(bookmarks) else mark
         page = mark.page or (child.page if child.level > mark.level else None)
@@ -102,7 +105,7 @@ def _usable(bookmarks: Sequence[Bookmark]) -> Iterator[tuple[Bookmark, int]]:
 
 
 def _sound(total: int, usable: list[tuple[Bookmark, int]], printed: int, page_count: int) -> bool:
-    """Sound bookmarks name sections, point at them, and are more than a token one or two."""
+    """Tell whether the bookmarks name sections, point at them, and are more than a token few."""
     if not usable or len(usable) < max(total / 2, min(3, page_count / 2)):
         return False
     pages = [page for _, page in usable]
@@ -120,7 +123,10 @@ def _target(mark: Bookmark, page: Page) -> Rect | None:
 def _printed_at(
     mark: Bookmark, page: Page, finder: Finder, taken: set[int], cursor: int
 ) -> Match | None:
-    """The best likeness of the title near the target. That may be the foot of the page before."""
+    """Find the best match for a bookmark's title near its target.
+
+    The target may be the foot of the page before the title's.
+    """
     target = _target(mark, page)
 
     def cost(match: Match) -> tuple[bool, float, bool, int]:
@@ -140,7 +146,7 @@ def _printed_at(
 
 
 def _position(mark: Bookmark, page: Page, finder: Finder, earliest: int) -> int:
-    """The first element at or below the target, in the column that it points to."""
+    """Return the index of the first element at or below the target, in the column it points to."""
     target = _target(mark, page)
     later = [n for n in finder.on_page[page.number] if n >= earliest]
     if target is None or not later:

@@ -55,7 +55,10 @@ def _could_be_title(passage: Passage) -> bool:
 
 
 def _has_cells(line: Line) -> bool:
-    """A wide gap after some words parts the cells of a row. After a number it is only a tab."""
+    """Tell whether a wide gap after some words parts a line into cells.
+
+    After a number, such a gap is only a tab.
+    """
     for n, (before, run) in enumerate(pairwise(line.runs), 1):
         if run.rect.left - before.rect.right > 3 * line.size:
             opening = make_line(line.runs[:n]).text

@@ -16,7 +16,10 @@ _MAX_BEFORE_CONTENTS = 8
 
 
 def find_title(units: Sequence[Unit], body: Body) -> int | None:
-    """The largest words at the top of the first page, unless headings are set like them."""
+    """Return the index of the document's title, if it has one.
+
+    It is the largest words at the top of the first page, unless headings are set like them.
+    """
     texts = [(n, u) for n, u in enumerate(units) if isinstance(u, Passage | Title) and _is_level(u)]
     ahead = takewhile(lambda pair: not _ends_opening(pair[1], body), texts[:40])
     opening = [(n, u) for n, u in ahead if u.page is texts[0][1].page and fold(u.text)]
@@ -31,7 +34,10 @@ def find_title(units: Sequence[Unit], body: Body) -> int | None:
 
 
 def _ends_opening(unit: Passage | Title, body: Body) -> bool:
-    """A title comes before the first full paragraph; small print may stand over it."""
+    """Tell whether a unit is a full paragraph in the text's own size.
+
+    A title comes before the first full paragraph; small print may stand over it.
+    """
     long = isinstance(unit, Passage) and len(unit.texts) > (1 if unit.text[-1] == "。" else 2)
     return long and 0.9 * body.size < unit.style.size < 1.1 * body.size
 
@@ -41,7 +47,7 @@ def _is_level(unit: Passage | Title) -> bool:
 
 
 def _covers(units: Sequence[Unit], body: Body) -> set[int]:
-    """The opening pages of a longer document that have neither running text nor a first heading."""
+    """Return the opening pages of a longer document that have no running text or first heading."""
     covers: set[int] = set()
     for number, group in groupby(units, key=lambda unit: unit.page.number):
         if number > min(_MAX_COVERS, units[-1].page.number / 4):
@@ -70,7 +76,7 @@ def _has_list(units: list[Unit]) -> bool:
 def not_headings(
     candidates: Sequence[Candidate], units: Sequence[Unit], body: Body, title: int | None
 ) -> set[Candidate]:
-    """Candidates on the covers, in the title block, or in a contents list without page numbers."""
+    """Return the candidates on the covers, in the title block, or in an unpaged contents list."""
     covers = _covers(units, body)
     block = _title_block(units, title)
     found = {c for c in candidates if c.page in covers or c.index in block}
@@ -79,7 +85,7 @@ def not_headings(
 
 
 def _title_block(units: Sequence[Unit], title: int | None) -> range:
-    """The title, what stands over it, and the centred lines of authors under it."""
+    """Return the indexes of the title, what is over it, and the centred authors' lines under it."""
     if title is None:
         return range(0)
     end = title + 1
@@ -94,7 +100,10 @@ def _title_block(units: Sequence[Unit], title: int | None) -> range:
 
 
 def _before_contents(candidates: Sequence[Candidate], units: Sequence[Unit]) -> set[Candidate]:
-    """Ahead of the contents page, only what is set like a listed heading is one."""
+    """Return the candidates ahead of the contents page that are not headings.
+
+    There, only a customary title or what is set like a listed heading is one.
+    """
     listed = {c.look for c in candidates if c.listed and c.look.larger}
     pages = (u.page.number for u in units if isinstance(u, Passage) and u.texts[0].in_contents)
     page = next(pages, 0)
@@ -110,7 +119,7 @@ def _before_contents(candidates: Sequence[Candidate], units: Sequence[Unit]) -> 
 
 
 def _bare_contents(candidates: Sequence[Candidate]) -> set[Candidate]:
-    """The lines straight after "Contents" that all come again later."""
+    """Return the lines straight after "Contents" that all come again later."""
     last = {fold(c.text): c for c in candidates}
     found: set[Candidate] = set()
     listing = False
@@ -123,7 +132,7 @@ def _bare_contents(candidates: Sequence[Candidate]) -> set[Candidate]:
 
 
 def before_first_section(loose: Sequence[Candidate], firm: set[Candidate]) -> set[Candidate]:
-    """In a numbered document, the lines on its first page that precede section 1."""
+    """Return the lines on the first page of a numbered document that precede section 1."""
     first = min(firm, key=lambda c: c.index, default=None)
     if first is None or len(firm) < 3 or first.page > 3:
         return set()

@@ -42,7 +42,7 @@ class _Heading:
 
 
 def is_customary(text: str) -> bool:
-    """Titles such as "References", which stand at the top level without a number."""
+    """Tell whether a title is one, like "References", that is top-level without a number."""
     return len(text) < 40 and _CUSTOMARY.fullmatch("".join(text.split()).rstrip(":：")) is not None
 
 
@@ -51,7 +51,7 @@ def is_decimal(label: Label) -> bool:
 
 
 def is_named(label: Label) -> bool:
-    """Whether the label is a word, such as "Chapter" or 第…章, and not a bare number."""
+    """Tell whether the label is a word, such as "Chapter" or 第…章, and not a bare number."""
     return label.style[0] in "第附" or label.style[0].islower()
 
 
@@ -90,7 +90,7 @@ def _levels(headings: list[_Heading]) -> Iterator[int]:
 
 
 def _continued(headings: list[_Heading]) -> set[int]:
-    """The ids of the numbered headings that have a next sibling."""
+    """Return the ids of the numbered headings that have a next sibling."""
     continued: set[int] = set()
     latest: dict[str, _Heading] = {}
     for heading in headings:
@@ -103,7 +103,9 @@ def _continued(headings: list[_Heading]) -> set[int]:
 
 
 def _chapter_floor(heading: _Heading, opened: list[_Heading], continued: set[int]) -> int:
-    """The title of a contract, form or annex that is pasted into a chapter does not end it.
+    """Return the least depth of a heading that is pasted into an open chapter, or else 0.
+
+    The title of a contract, form or annex that is pasted into a chapter does not end it.
 
     That the chapter goes on is known from the next one, or from a contents page that lists the
     chapter and not this title. Nor does it end a section of the chapter whose numbers go on.
@@ -123,7 +125,10 @@ def _chapter_floor(heading: _Heading, opened: list[_Heading], continued: set[int
 
 
 def _holds_its_own(heading: _Heading, firm: _Heading, opened: list[_Heading]) -> bool:
-    """A bare "2" is as firm as "2.1" if it goes on from an open "1", or leads to "2.1"."""
+    """Tell whether a heading's level is vouched for by more than its type.
+
+    A bare "2" is as firm as "2.1" if it goes on from an open "1", or leads to "2.1".
+    """
     if heading.is_firm or not (label := heading.label):
         return heading.is_firm
     leads = firm.label is not None and _is_parent_number(label, firm.label)
@@ -131,7 +136,10 @@ def _holds_its_own(heading: _Heading, firm: _Heading, opened: list[_Heading]) ->
 
 
 def _floor(heading: _Heading, firm: _Heading, opened: list[_Heading]) -> int:
-    """Type alone does not close a section that the next numbered or listed heading goes on with."""
+    """Return the least depth of a heading, given ``firm``, the next numbered or listed one.
+
+    Type alone does not close a section that ``firm`` goes on with.
+    """
     depth = _depth(firm, opened)
     if depth == 0 or any(other.look == heading.look and other.is_firm for other in opened):
         return 0
@@ -139,7 +147,7 @@ def _floor(heading: _Heading, firm: _Heading, opened: list[_Heading]) -> int:
 
 
 def _depth(heading: _Heading, opened: list[_Heading]) -> int:
-    """How many of the open headings stay open above this one."""
+    """Count the open headings that stay open above this one."""
     inner_first = list(enumerate(opened))[::-1]
     if label := heading.label:
         for depth, other in inner_first:
@@ -172,7 +180,10 @@ def _is_parent_number(parent: Label, child: Label) -> bool:
 
 
 def _same_series(heading: _Heading, other: _Heading, *, nested: bool) -> bool:
-    """The same kind of number, though one was missed. A new "1." further in is another series."""
+    """Tell whether two headings are numbered in one series, even if a number was missed.
+
+    A new "1." further in is another series.
+    """
     label = heading.label
     if not (label and other.label and label.style == other.label.style):
         return False
@@ -181,7 +192,7 @@ def _same_series(heading: _Heading, other: _Heading, *, nested: bool) -> bool:
 
 
 def _peers(heading: _Heading, other: _Heading) -> bool:
-    """Whether the two are of one level, though they are not numbered in one series."""
+    """Tell whether the two are of one level, though they are not numbered in one series."""
     if (heading.label and other.label) or heading.look != other.look:
         return False
     under_chapter = other.label is not None and is_named(other.label) and not heading.customary
@@ -194,7 +205,7 @@ def _peers(heading: _Heading, other: _Heading) -> bool:
 
 
 def _indent_step(outer: _Heading, inner: _Heading) -> int:
-    """Whether the contents page sets ``inner`` further in (1), further out (-1), or neither."""
+    """Return 1 if the contents page sets ``inner`` further in, -1 if further out, or else 0."""
     if outer.indent is None or inner.indent is None or abs(inner.indent - outer.indent) < 4:
         return 0
     return 1 if inner.indent > outer.indent else -1
@@ -220,7 +231,10 @@ def _encloses(outer: _Heading, inner: _Heading) -> bool:
 
 
 def _opens_chapter(heading: _Heading, preface: _Heading) -> bool:
-    """A preface may be set larger than the chapters after it, and still does not hold them."""
+    """Tell whether a heading after a preface is a chapter, and no subsection of it.
+
+    A preface may be set larger than the chapters after it, and still does not hold them.
+    """
     if heading.listed and preface.listed:
         return _indent_step(preface, heading) <= 0
     label = heading.label
@@ -228,7 +242,7 @@ def _opens_chapter(heading: _Heading, preface: _Heading) -> bool:
 
 
 def _by_number(outer: Label, inner: Label) -> bool | None:
-    """Whether ``outer`` encloses ``inner``, where their kinds of number settle it."""
+    """Tell whether ``outer`` encloses ``inner``, or None if their kinds of number leave it open."""
     if is_decimal(outer) and len(inner.number) > 1:
         return len(outer.number) < len(inner.number)
     if is_named(outer) and is_named(inner):

@@ -43,7 +43,10 @@ def place_listed(elements: Sequence[Element], mender: Mender) -> list[Element]:
 
 
 def _likely_pages(entry_and_next: Sequence[Entry], offset: int) -> list[int]:
-    """An entry with no page number is on the next one's page; a roman one is before page 1."""
+    """Return the physical pages on which to look for an entry, the likeliest first.
+
+    An entry with no page number is on the next one's page; a roman one is before page 1.
+    """
     if entry_and_next[0].reference.isalpha():
         return list(range(2, min(offset, _MAX_OFFSET) + 1))
     printed = next((entry.page for entry in entry_and_next if entry.page), None)
@@ -51,13 +54,13 @@ def _likely_pages(entry_and_next: Sequence[Entry], offset: int) -> list[int]:
 
 
 def _main_length(entries: Sequence[Entry]) -> int:
-    """How many entries the first list has. A later one, of a chapter, has indents of its own."""
+    """Count the entries of the first list. A later one, of a chapter, has indents of its own."""
     pages = [entry.lines[0].page.number for entry in entries]
     return next((n for n, (a, b) in enumerate(pairwise(pages), 1) if b > a + 1), len(pages))
 
 
 def _page_offset(entries: Sequence[Entry], finder: Finder) -> int | None:
-    """What to add to a printed page number to get the physical one, by the entries' vote."""
+    """Return what to add to a printed page number to get the physical one, by the entries' vote."""
     numbered = [(entry.title, entry.page) for entry in entries if entry.page][:_SAMPLE]
     votes: Counter[int] = Counter()
     for offset in range(-3, _MAX_OFFSET):
@@ -69,7 +72,7 @@ def _page_offset(entries: Sequence[Entry], finder: Finder) -> int | None:
 
 
 def _best(finder: Finder, entry: Entry, page: int, taken: set[int], cursor: int) -> Match | None:
-    """Of several likenesses on a page: the closest, in the strongest type, next in order."""
+    """Choose an entry's match on a page: the closest, in the strongest type, next in order."""
 
     def merit(match: Match) -> tuple[bool, float, bool, bool, int]:
         text = finder.elements[match.start]

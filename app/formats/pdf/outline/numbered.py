@@ -39,7 +39,10 @@ def numbered(candidates: Sequence[Candidate], units: Sequence[Unit]) -> list[Can
 def _missing_siblings(
     found: list[Candidate], labels: dict[Candidate, Label]
 ) -> Iterator[Candidate]:
-    """Between headings 5 and 7, a title numbered 6 is one too, whatever type it was left in."""
+    """Yield the titles that fill a gap of one in the headings' numbers.
+
+    Between headings 5 and 7, a title numbered 6 is one too, whatever type it was left in.
+    """
     spare: dict[tuple[str, tuple[int, ...]], list[Candidate]] = defaultdict(list)
     taken = set(found)
     for c, label in labels.items():
@@ -65,7 +68,7 @@ def _by_numbering_alone(units: Sequence[Unit]) -> set[int]:
 
 
 def _in_sequence(labels: dict[Candidate, Label]) -> set[Candidate]:
-    """Those whose number follows, or is followed by, that of a sibling, parent or child."""
+    """Find the candidates whose number is next to that of a sibling, parent or child."""
     related: set[Candidate] = set()
     latest: dict[tuple[str, tuple[int, ...]], Candidate] = {}
     for c, label in labels.items():
@@ -80,7 +83,7 @@ def _in_sequence(labels: dict[Candidate, Label]) -> set[Candidate]:
 def _set_as_headings(
     group: list[Candidate], labels: dict[Candidate, Label], vouched: set[Candidate]
 ) -> list[Candidate]:
-    """The headings among lines that share a kind of number and a look of their own."""
+    """Return the headings among lines that share a kind of number and a look of their own."""
     label, look = labels[group[0]], group[0].look
     titles = [c for c in group if _is_title(c, labels[c])]
     strong = look.larger or look.bold
@@ -103,14 +106,20 @@ def _is_title(c: Candidate, label: Label) -> bool:
 
 
 def _without_bold_lists(styled: set[Candidate], labels: dict[Candidate, Label]) -> set[Candidate]:
-    """Where sections are numbered 1.1 in large type, "1." at the text's size opens a list."""
+    """Drop the candidates that are only the items of a list in bold.
+
+    Where sections are numbered 1.1 in large type, "1." at the text's size opens a list.
+    """
     if sum(len(labels[c].number) > 1 and c.look.larger for c in styled) < 3:
         return styled
     return {c for c in styled if c.listed or c.look.larger or labels[c].style not in _LIST_STYLES}
 
 
 def _trusted_in_plain_type(label: Label, found: list[Candidate], styles: Counter[str]) -> bool:
-    """Where headings have type of their own, a number in plain type is usually a list's."""
+    """Tell whether a number makes a heading of a line in plain type.
+
+    Where headings have type of their own, a number in plain type is usually a list's.
+    """
     if styles.total() < 3 or label.style in ("一、", "(一)"):
         return True
     if is_named(label):
@@ -120,7 +129,7 @@ def _trusted_in_plain_type(label: Label, found: list[Candidate], styles: Counter
 
 
 def _placed_as_heading(c: Candidate, units: Sequence[Unit]) -> bool:
-    """Whether clause N.1 comes straight after it, or a page was broken early to start with it."""
+    """Tell whether N.1 comes straight after line N, or a page was broken early to start with it."""
     assert c.label
     if not is_decimal(c.label):
         return False

@@ -11,7 +11,7 @@ _SPARSE = 3  # passages; a slide with no more opens a part, and its title may st
 
 
 def slide_titles(units: Sequence[Unit]) -> set[int]:
-    """The indexes of the titles. Empty, unless most pages have one as slides do."""
+    """Return the indexes of the slides' titles, or none unless most pages have one."""
     passages = [(n, unit) for n, unit in enumerate(units) if isinstance(unit, Passage)]
     slides = [dict(group) for _, group in groupby(passages, key=lambda pair: pair[1].page.number)]
     listed = {unit.page.number for unit in units if isinstance(unit, Title)}
@@ -21,7 +21,7 @@ def slide_titles(units: Sequence[Unit]) -> set[int]:
 
 
 def _title(slide: dict[int, Passage]) -> int | None:
-    """The largest words at the top, if they are larger or bolder than most of the others."""
+    """Return the index of the largest words at the top, if larger or bolder than most others."""
     sparse = len(slide) <= _SPARSE
     short = [n for n, passage in slide.items() if _could_be_title(passage)]
     high = [n for n in short if sparse or slide[n].rect.top < _TOP * slide[n].page.frame.height]

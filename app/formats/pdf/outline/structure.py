@@ -34,7 +34,7 @@ def structure(
     pages: Sequence[Page],
     mender: Mender,
 ) -> tuple[list[Unit], str | None]:
-    """The document's passages, tables, figures and levelled titles; and its printed title."""
+    """Return a document's passages, tables, figures and levelled titles, and its printed title."""
     marked = place_bookmarks(bookmarks, elements, pages, mender) if bookmarks else None
     placed = marked or list(cut_run_in_titles(place_listed(elements, mender)))
     units = list(gather_passages(placed, mender))
@@ -53,7 +53,7 @@ def structure(
 
 
 def _mark_slides(units: Sequence[Unit], titles: set[int], mender: Mender) -> list[Unit]:
-    """Each slide is a section of the top level, as it is when the deck itself is read."""
+    """Make each slide's title a top-level heading, as it is when the deck itself is read."""
     marked = (
         _as_title(unit, OutlineSource.FORMATTING, mender)
         if n in titles and isinstance(unit, Passage)

@@ -21,7 +21,10 @@ _SIGNED = re.compile(r"(?:^|\s)/ ?[sS] ?/")
 def unnumbered(
     candidates: Sequence[Candidate], firm: set[Candidate], units: Sequence[Unit], body: Body
 ) -> Iterator[Candidate]:
-    """Short lines in a look that is kept for short lines. ``firm`` are known to be headings."""
+    """Yield the headings without a number: short lines in a look that is kept for short lines.
+
+    ``firm`` are known to be headings.
+    """
     vouched = {c.look for c in firm}
     # An author who numbers subsections would have numbered a bold line that was one.
     decimal = sum(bool(c.label and len(c.label.number) > 1) for c in firm) >= 3
@@ -45,7 +48,10 @@ def unnumbered(
 def _larger_than_their_section(
     candidates: Sequence[Candidate], firm: set[Candidate]
 ) -> set[Candidate]:
-    """Between two numbered subsections, larger type belongs to something pasted in."""
+    """Find the lines between numbered subsections that are set at least as large as the heading.
+
+    They belong to something pasted in.
+    """
     intruders: set[Candidate] = set()
     between: list[Candidate] = []
     last: Candidate | None = None
@@ -61,12 +67,12 @@ def _larger_than_their_section(
 
 
 def _restates(c: Candidate, titles: dict[int, str]) -> bool:
-    """A form prints its name in large type, straight under the numbered heading that names it."""
+    """Tell whether a line in large type repeats the heading above it, as a form's name does."""
     return c.look.larger and fold(c.text) in fold(titles.get(c.index - 1, ""))
 
 
 def _is_signature(c: Candidate, units: Sequence[Unit]) -> bool:
-    """A filing is signed "/s/ Name", over the name and the office."""
+    """Tell whether a line is a filing's "/s/ Name", or the name or the office under it."""
     above = units[max(c.index - 2, 0) : c.index + 1]
     on_page = (u for u in above if isinstance(u, Passage) and u.page.number == c.page)
     return any(_SIGNED.search(unit.text[:40]) for unit in on_page)
@@ -82,7 +88,7 @@ def _reads_as_title(c: Candidate) -> bool:
 
 
 def _leads_text(c: Candidate, units: Sequence[Unit], body: Body) -> bool:
-    """A heading has something under it, unlike a signature or one of a stack of labels."""
+    """Tell whether a line has text under it, unlike a signature or one of a stack of labels."""
     for n, unit in enumerate(units[c.index + 1 : c.index + 5]):
         if not isinstance(unit, Passage | Title):
             return True
