@@ -88,12 +88,13 @@ def _listing(passage: Passage) -> Block:
         text.column: text.rect.left for text in sorted(passage.texts, key=lambda t: -t.rect.left)
     }
     spans = [
-        Span(_typed(text.line, margins[text.column]) + "\n", text.place) for text in passage.texts
+        Span(_code_line(text.line, margins[text.column]) + "\n", text.place)
+        for text in passage.texts
     ]
     return blocks.code(spans)
 
 
-def _typed(line: Line, margin: float) -> str:
+def _code_line(line: Line, margin: float) -> str:
     """Return the line with its indent in spaces, and its marks spelt, since code takes none."""
     first = line.runs[0]
     width = first.rect.width / len(first.text) if first.style.mono else line.size / 2

@@ -9,6 +9,9 @@ from app.formats.pdf.geometry import Frame, Rect
 
 ASCENT, DESCENT = 0.85, 0.22  # of the type size; the fonts' own figures are often wild
 
+_SLIDE_ASPECT = 1.2  # the least ratio of a slide's width to its height
+_MIN_WIDE = 0.9  # the share of a deck's pages that are that wide
+
 
 class Style(NamedTuple):
     font: str
@@ -66,8 +69,8 @@ def is_deck(pages: Sequence[Page]) -> bool:
 
     Slides are wide, and hold a fraction of the text that a report printed sideways does.
     """
-    wide = sum(page.frame.width > 1.2 * page.frame.height for page in pages)
-    if len(pages) < 2 or wide < 0.9 * len(pages):
+    wide = sum(page.frame.width > _SLIDE_ASPECT * page.frame.height for page in pages)
+    if len(pages) < 2 or wide < _MIN_WIDE * len(pages):
         return False
     # A Chinese character, of three bytes, says about as much as three letters.
     size = sum(len(run.text.encode(errors="replace")) for page in pages for run in page.runs)

@@ -77,7 +77,7 @@ class _Deck:
         for blip in root.iterfind(f"{P}cSld/{P}bg//{A}blip"):
             yield from self._graphics.picture(part, blip, place)
         if root.get("showMasterSp") not in ("0", "false"):
-            for text in layout.standing_text(place):
+            for text in layout.fixed_text(place):
                 if as_shown(text) not in self._given:
                     self._given.add(as_shown(text))
                     yield paragraph(text)

@@ -1,4 +1,4 @@
-"""What a slide inherits from its layout and master: positions, bullets and standing text."""
+"""What a slide inherits from its layout and master: positions, bullets and fixed text."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -44,7 +44,7 @@ class Layout:
             styles += [root.find(f"{P}txStyles/{P}bodyStyle") for root in self.roots]
         return [style for style in styles if style is not None]
 
-    def standing_text(self, place: Place) -> Iterator[tuple[Span, ...]]:
+    def fixed_text(self, place: Place) -> Iterator[tuple[Span, ...]]:
         """Yield the text that every slide of this layout shows, which prompts are not."""
         for root in self.roots:
             shapes = (shape for shape in root.iter(P + "sp") if placeholder_type(shape) is None)

@@ -13,7 +13,7 @@ from app.formats.word.unstyled import Unstyled
 
 _MAX_STYLED_WIDTH = 240  # display columns; a heading style on more than this is on body text
 _MAX_SENTENCE_WIDTH = 40
-_FEW = 3  # fewer styled headings than this are a title or a cover, not an outline
+_MIN_STYLED_HEADINGS = 3  # fewer styled headings than this are a title or a cover, not an outline
 _LONG_SECTION = 5000  # characters, or several pages
 
 
@@ -48,15 +48,15 @@ def _outline(items: Sequence[Item], indexes: list[int]) -> Outline:
     paragraphs = {i: one for i, one in enumerate(flow) if one and one.text and i not in contents}
     styled = {i: one.format.outline for i, one in paragraphs.items() if is_styled_heading(one)}
     unstyled = Unstyled(
-        {i: one for i, one in paragraphs.items() if _is_free(one)}, labels, len(lines)
+        {i: one for i, one in paragraphs.items() if _may_be_heading(one)}, labels, len(lines)
     )
     numbered = unstyled.numbered()
-    formatted = unstyled.formatted(numbered) if len(styled) < _FEW else set()
+    formatted = unstyled.formatted(numbered) if len(styled) < _MIN_STYLED_HEADINGS else set()
     cover_end = _cover_end(contents, lines)
     formatted = {i for i in formatted if i >= cover_end and not paragraphs[i].boxed}
     inferred = unstyled.levels(numbered, formatted)
     levels = styled | _missing_siblings(styled, unstyled, paragraphs)
-    levels = _beneath(levels, inferred, paragraphs, unstyled) | levels
+    levels = _inferred_levels(levels, inferred, paragraphs, unstyled) | levels
     added = levels.keys() - styled.keys()
     sources = {
         OutlineSource.STYLES: styled.keys(),
@@ -70,7 +70,7 @@ def _outline(items: Sequence[Item], indexes: list[int]) -> Outline:
     )
 
 
-def _is_free(one: Paragraph) -> bool:
+def _may_be_heading(one: Paragraph) -> bool:
     """Tell whether a paragraph may be a heading, which a code or caption style rules out."""
     return one.format.role not in (Role.CODE, Role.CAPTION)
 
@@ -122,7 +122,7 @@ def _missing_siblings(
     return found
 
 
-def _beneath(
+def _inferred_levels(
     styled: dict[int, int],
     inferred: dict[int, int],
     paragraphs: Mapping[int, Paragraph],
@@ -141,7 +141,7 @@ def _beneath(
         found = [i for i in inside if i in inferred]
         length = sum(len(paragraphs[i].text) for i in inside)
         floor = 0 if start < 0 or is_contents_title(paragraphs[start].text) else styled[start]
-        if len(styled) < _FEW or 3 * length > 2 * whole:
+        if len(styled) < _MIN_STYLED_HEADINGS or 3 * length > 2 * whole:
             shift = floor - inferred.get(start, 0)
             levels |= {i: max(inferred[i] + shift, 1) for i in found}
         elif floor == deepest or (length > _LONG_SECTION and styled.get(end, 1) <= floor):

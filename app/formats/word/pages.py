@@ -25,17 +25,17 @@ def paginate(file: WordFile, styles: Styles) -> Pages:
     stated = _stated_pages(file)
     if next(file.body.iter(RENDERED), None) is not None:
         pages = _turn_pages(list(flow(file, styles, measured=False)), 0)
-        if _are_enough(pages, file.body):
+        if _has_enough_marks(pages, file.body):
             # Word leaves no mark on a page without text, so the marks can fall short.
             return replace(pages, estimated=stated > 1 and stated != pages.total)
     steps = list(flow(file, styles, measured=True))
     pages = _turn_pages(steps, 1)
     if stated > 1 and stated != pages.total:
-        return next((fit for fit in _fits(steps, stated) if fit.total == stated), pages)
+        return next((fit for fit in _scaled_layouts(steps, stated) if fit.total == stated), pages)
     return pages
 
 
-def _are_enough(marked: Pages, body: Element) -> bool:
+def _has_enough_marks(marked: Pages, body: Element) -> bool:
     """Tell whether Word's page marks are enough for the amount of text.
 
     A program that fills a template keeps its few marks, and adds none.
@@ -51,7 +51,7 @@ def _stated_pages(file: WordFile) -> int:
     return 0
 
 
-def _fits(steps: list[Step], stated: int) -> Iterator[Pages]:
+def _scaled_layouts(steps: list[Step], stated: int) -> Iterator[Pages]:
     """Yield layouts with all heights scaled, closing in on the page count that the file states."""
     low, high = 1 / _MAX_CORRECTION, _MAX_CORRECTION
     for _ in range(_BISECTIONS):

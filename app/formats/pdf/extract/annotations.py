@@ -10,8 +10,8 @@ from app.formats.pdf.extract.native import read_string
 from app.formats.pdf.geometry import Frame, Rect, transform
 from app.formats.pdf.page import Run, Style
 
-_TYPED = Style("", 10.0)
-_LAST = 1 << 30  # annotations are drawn after the page's own text
+_TYPED_STYLE = Style("", 10.0)
+_LAST_ORDER = 1 << 30  # annotations are drawn after the page's own text
 _NO_COMMENT = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_WIDGET)
 
 
@@ -28,7 +28,15 @@ def read_annotations(page: pdfium.PdfPage, frame: Frame) -> tuple[list[Run], int
         elif text := _shown_text(page, annotation, kind):
             rect = _bounds(annotation, frame)
             top = min(rect.y - 5, rect.top + 6)
-            runs.append(Run(text, Rect(rect.left, top, rect.right, top + 10), _TYPED, _LAST, True))
+            runs.append(
+                Run(
+                    text,
+                    Rect(rect.left, top, rect.right, top + 10),
+                    _TYPED_STYLE,
+                    _LAST_ORDER,
+                    True,
+                )
+            )
     return runs, comments
 
 

@@ -20,6 +20,8 @@ _MONO = re.compile(
 )
 _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
 
+_MIN_SHEAR = 0.15  # the sine of the slant from which a plain face counts as italic
+
 
 class Pen(NamedTuple):
     style: Style
@@ -77,7 +79,7 @@ class Pens:
             size=round(abs(size * (a * d - b * c)) / length, 1),
             # Chinese fonts have no bold or italic, so writers stroke or shear the plain face.
             bold=style.bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
-            italic=style.italic or abs(a * c + b * d) > 0.15 * length * hypot(c, d),
+            italic=style.italic or abs(a * c + b * d) > _MIN_SHEAR * length * hypot(c, d),
             colour=red << 16 | green << 8 | blue,
         )
         return Pen(

@@ -12,8 +12,10 @@ from app.formats.pdf.geometry import Frame, Matrix, Rect, compose, transform
 from app.formats.pdf.page import Graphics
 
 _THIN = 3.0  # points; a filled box no thicker than this is a rule
-_BOX = 5  # segments
+_BOX_SEGMENTS = 5  # segments
 _MAX_SEGMENTS = 2000  # a longer path is artwork, not a table's grid
+_MAX_RULE_LENGTH = 1.5  # times the page's longer side
+_MAX_STROKE_DRIFT = 0.5  # points that a level or upright stroke may stray from its axis
 
 
 def find_graphics(page: int, frame: Frame) -> Graphics:
@@ -36,13 +38,13 @@ def find_graphics(page: int, frame: Frame) -> Graphics:
             segments = native.path_count(handle)
             straight = list(_straight_lines(handle, segments, matrix))
             rules.extend(straight)
-            if segments > _BOX and not straight:
+            if segments > _BOX_SEGMENTS and not straight:
                 curves.append((rect, segments))
     # Some print drivers draw rules as images one pixel high.
     visible = tuple(rect for rect in images if min(rect.width, rect.height) > 0)
     rules.extend(rect for rect in visible if min(rect.width, rect.height) < 1)
     # A rule that is longer than the page is a browser's leftover, hidden by a clipping path.
-    longest = 1.5 * max(frame.width, frame.height)
+    longest = _MAX_RULE_LENGTH * max(frame.width, frame.height)
     return Graphics(
         tuple(rule for rule in rules if _THIN < max(rule.width, rule.height) < longest),
         tuple(shapes),
@@ -80,14 +82,14 @@ def _straight_lines(path: int, count: int, outer: Matrix) -> Iterator[Rect]:
     """Yield the rules in a path: its level and upright strokes, or its thin filled parts."""
     fill, stroked = c_int(), c_int()
     native.path_mode(path, addressof(fill), addressof(stroked))
-    if count > _MAX_SEGMENTS or (count <= _BOX and not stroked.value):
+    if count > _MAX_SEGMENTS or (count <= _BOX_SEGMENTS and not stroked.value):
         return
     for points in _outlines(path, count, compose(_matrix(path), outer)):
         pieces = pairwise(points) if stroked.value else [points]
         for piece in pieces:
             xs, ys = zip(*piece, strict=True)
             rect = Rect(min(xs), min(ys), max(xs), max(ys))
-            if min(rect.width, rect.height) <= (0.5 if stroked.value else _THIN):
+            if min(rect.width, rect.height) <= (_MAX_STROKE_DRIFT if stroked.value else _THIN):
                 yield rect
 
 

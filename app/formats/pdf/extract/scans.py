@@ -13,7 +13,11 @@ from app.formats.pdf.page import Graphics, Page, Run, Style
 from app.formats.pdf.render import draw
 
 _SCALE = 2.2  # pixels a point, about 160 dpi
-_OUTLINED = 150  # shapes on a page with no text: letters that were turned into curves
+_OUTLINED_SHAPES = 150  # shapes on a page with no text: letters that were turned into curves
+_MIN_PICTURED = 0.5  # of a scanned page's area, covered by images
+_TALLER = 1.45  # times the usual height of a recognised line: the least that means larger type
+_HALF_LINE = 0.42  # of a recognised box's height: from the middle of its line to the top or bottom
+_TYPE_SIZE = 0.78  # of a recognised box's height
 
 
 def is_garbled(page: Page) -> bool:
@@ -29,7 +33,7 @@ def needs_ocr(page: Page) -> bool:
     if any(0.1 * height < run.rect.y < 0.9 * height for run in page.runs):
         return False
     pictured = sum(rect.area for rect in page.graphics.images) / (page.frame.width * height)
-    return pictured > 0.5 or len(page.graphics.shapes) > _OUTLINED
+    return pictured > _MIN_PICTURED or len(page.graphics.shapes) > _OUTLINED_SHAPES
 
 
 def left_unread(page: Page) -> Page:
@@ -71,8 +75,8 @@ def _with_text(page: Page, runs: list[Run]) -> Page:
 def _run(text: str, rect: Rect, order: int, usual: float) -> Run:
     upright = rect.height < 2 * rect.width or len(text) < 3
     # Boxes vary with their letters and the scan's skew, so only a marked difference is of size.
-    height = rect.height if upright and rect.height > 1.45 * usual else usual
+    height = rect.height if upright and rect.height > _TALLER * usual else usual
     if upright:
-        rect = rect._replace(top=rect.y - 0.42 * height, bottom=rect.y + 0.42 * height)
-    style = Style("", max(round(0.78 * height), 1))
+        rect = rect._replace(top=rect.y - _HALF_LINE * height, bottom=rect.y + _HALF_LINE * height)
+    style = Style("", max(round(_TYPE_SIZE * height), 1))
     return Run(text, rect, style, order, spaced=True, angle=0 if upright else 90)

@@ -15,10 +15,17 @@ _CURRENCY = ("$", "€", "£", "¥", "￥")
 _SUFFIX = re.compile(r"[)%]+|pts?")
 _LEADER = re.compile(r"(?:\s?[.…·]){4,}\s*$")
 _MAX_LABELS = 6  # lines in a row with nothing beside them
+_CHARACTER_WIDTH = 0.5  # of the type size: the estimate for a digit, a sign or a letter
+_AMOUNT_GAP = 0.45  # of the type size: the least gap between two amounts in different cells
+_MAX_ROW_GAP = 2.6  # times the type size: a taller gap ends the table
+_MAX_WRAP_GAP = 0.7  # of the type size: the tallest gap between the lines of one cell
+_HEADING_SIZE = 1.12  # times the size of the lines around: anything larger is a heading
+_MAX_HEADER_GAP = 1.2  # times the type size: the tallest gap under a line of the header
+_MAX_HEADER_SIZE = 1.1  # times the size of the line below it
 
 
 @dataclass(frozen=True, slots=True)
-class Aligned:
+class AlignedTable:
     """Lines ``start`` to ``end`` of a column are a table."""
 
     start: int
@@ -27,21 +34,21 @@ class Aligned:
     columns: list[Rect]
 
 
-def find_aligned(lines: Sequence[Line], rules: Sequence[Rect]) -> Iterator[Aligned]:
+def find_aligned(lines: Sequence[Line], rules: Sequence[Rect]) -> Iterator[AlignedTable]:
     cells = [cells_of(line) for line in lines]
     start = floor = 0
     while start < len(lines):
         if not _opens_table(cells[start]):
             start += 1
             continue
-        end = _last_row(lines, cells, start)
+        end = _table_end(lines, cells, start)
         columns = _columns(cells[start:end])
         if not _is_table(cells[start:end], columns, rules):
             start += 1 if end - start < 30 else end - start
             continue
-        while start > floor and _heads(lines[start - 1], lines[start], columns):
+        while start > floor and _is_header_line(lines[start - 1], lines[start], columns):
             start -= 1
-        yield Aligned(start, end, cells[start:end], columns)
+        yield AlignedTable(start, end, cells[start:end], columns)
         start = floor = end
 
 
@@ -54,7 +61,7 @@ def cells_of(line: Line) -> list[Line]:
         runs = [part for run in runs for part in _apart_from_next_sign(run)]
     groups = [[runs[0]]]
     for before, run in pairwise(runs):
-        if _parted(before, run, line.size):
+        if _is_cell_break(before, run, line.size):
             groups.append([run])
         else:
             groups[-1].append(run)
@@ -66,7 +73,7 @@ def _without_leader(run: Run) -> Iterator[Run]:
     if text == run.text:
         yield run
     elif text:
-        right = min(run.rect.right, run.rect.left + 0.5 * len(text) * run.style.size)
+        right = min(run.rect.right, run.rect.left + _CHARACTER_WIDTH * len(text) * run.style.size)
         yield run._replace(text=text, rect=run.rect._replace(right=right))
 
 
@@ -78,7 +85,7 @@ def _apart_from_next_sign(run: Run) -> tuple[Run, ...]:
     amount, sign = run.text[:-1].rstrip(), run.text[-1]
     if sign not in _CURRENCY or not _ends_amount(amount):
         return (run,)
-    edge = run.rect.right - 0.5 * run.style.size
+    edge = run.rect.right - _CHARACTER_WIDTH * run.style.size
     return (
         run._replace(text=amount, rect=run.rect._replace(right=edge)),
         run._replace(text=sign, rect=run.rect._replace(left=edge)),
@@ -89,7 +96,7 @@ def _ends_amount(text: str) -> bool:
     return is_amount(text) or _SUFFIX.fullmatch(text) is not None
 
 
-def _parted(before: Run, run: Run, size: float) -> bool:
+def _is_cell_break(before: Run, run: Run, size: float) -> bool:
     gap = (run.rect.left - before.rect.right) / size
     if before.text in _CURRENCY or _SUFFIX.fullmatch(run.text):
         return gap > 12
@@ -99,7 +106,7 @@ def _parted(before: Run, run: Run, size: float) -> bool:
         )
     if run.text in _CURRENCY:
         return _ends_amount(before.text)
-    return gap > 0.45 and is_amount(before.text) and is_amount(run.text)
+    return gap > _AMOUNT_GAP and is_amount(before.text) and is_amount(run.text)
 
 
 def _is_bullet(text: str) -> bool:
@@ -114,12 +121,12 @@ def _is_numbered_text(cells: list[Line]) -> bool:
     return len(cells) == 2 and is_marker(cells[0].text) and not is_amount(cells[1].text)
 
 
-def _last_row(lines: Sequence[Line], cells: list[list[Line]], start: int) -> int:
+def _table_end(lines: Sequence[Line], cells: list[list[Line]], start: int) -> int:
     """Follow the table down, through wrapped cells and the labels of groups of rows."""
     end, model = start + 1, cells[start]
     for n in range(start + 1, len(lines)):
         line, gap = lines[n], -lines[n].rect.down(lines[n - 1].rect)
-        if gap > 2.6 * line.size or n - end >= _MAX_LABELS or is_caption(line.text):
+        if gap > _MAX_ROW_GAP * line.size or n - end >= _MAX_LABELS or is_caption(line.text):
             break
         if len(cells[n]) == 1 and line.text.endswith((".", "。")) and not _is_wrapped(line, model):
             break
@@ -127,9 +134,11 @@ def _last_row(lines: Sequence[Line], cells: list[list[Line]], start: int) -> int
             if n > end and _starts_afresh(cells[n], cells[start:end]):
                 break
             end, model = n + 1, max(cells[n], model, key=len)
-        elif _spans(line, model) or _is_heading(line, [lines[end - 1], *lines[n + 1 : n + 2]]):
+        elif _crosses_columns(line, model) or _is_heading(
+            line, [lines[end - 1], *lines[n + 1 : n + 2]]
+        ):
             break
-        elif n == end and gap < 0.7 * line.size and _is_wrapped(line, model):
+        elif n == end and gap < _MAX_WRAP_GAP * line.size and _is_wrapped(line, model):
             end = n + 1
     return end
 
@@ -141,12 +150,14 @@ def _is_heading(line: Line, neighbours: list[Line]) -> bool:
     """
     label = label_of(line.text) if line.style.bold else None
     is_division = label is not None and (len(label.number) > 1 or label.style[0].islower())
-    return is_division or line.size > 1.12 * max(other.size for other in neighbours)
+    return is_division or line.size > _HEADING_SIZE * max(other.size for other in neighbours)
 
 
 def _lines_up(cells: list[Line], model: list[Line]) -> bool:
     second = cells[1].rect
-    return not _spans(cells[1], model) and any(abs(c.rect.left - second.left) < 2 for c in model)
+    return not _crosses_columns(cells[1], model) and any(
+        abs(c.rect.left - second.left) < 2 for c in model
+    )
 
 
 def _starts_afresh(row: list[Line], above: list[list[Line]]) -> bool:
@@ -155,7 +166,7 @@ def _starts_afresh(row: list[Line], above: list[list[Line]]) -> bool:
     return amounts_above and all(cell.style.bold and not is_data(cell.spans) for cell in row)
 
 
-def _spans(line: Line, model: list[Line]) -> bool:
+def _crosses_columns(line: Line, model: list[Line]) -> bool:
     """Tell whether a line runs from a row's first cell into another, as prose would."""
     crossed = [cell for cell in model if cell.rect.across(line.rect) > 0]
     from_left = line.rect.left < model[0].rect.right
@@ -166,9 +177,12 @@ def _is_wrapped(line: Line, model: list[Line]) -> bool:
     return line.rect.left > model[0].rect.right or line.text[0].islower()
 
 
-def _heads(line: Line, below: Line, columns: list[Rect]) -> bool:
+def _is_header_line(line: Line, below: Line, columns: list[Rect]) -> bool:
     """Tell whether a line stands just over the columns of amounts, as "Year ended 31 May" does."""
-    close = -line.rect.down(below.rect) < 1.2 * line.size and line.size < 1.1 * below.size
+    close = (
+        -line.rect.down(below.rect) < _MAX_HEADER_GAP * line.size
+        and line.size < _MAX_HEADER_SIZE * below.size
+    )
     return close and line.rect.left > columns[0].right and not is_caption(line.text)
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from app.document.blocks import Cell, Row
 from app.formats.pdf.elements import Table
 from app.formats.pdf.geometry import Rect, enclose
-from app.formats.pdf.layout.aligned import Aligned
+from app.formats.pdf.layout.aligned import AlignedTable
 from app.formats.pdf.layout.aligned_headers import Header, header_rows
 from app.formats.pdf.layout.cells import columns_with_text, is_amount, is_data
 from app.formats.pdf.lines import Line, running_text
@@ -21,12 +21,12 @@ _RULED_HEADER_GAP, _HEADER_GAP, _ROW_GAP = 0.3, 0.5, 0.7
 _Cells = list[list[Line]]  # the pieces of text in each column of a row
 
 
-def build_table(found: Aligned, page: Page, mender: Mender) -> Table:
+def build_table(found: AlignedTable, page: Page, mender: Mender) -> Table:
     columns = found.columns
     bounds = enclose(cell.rect for line in found.cells for cell in line)
     rules = [r for r in page.graphics.rules if r.width > r.height and r.near(bounds, 6)]
     printed = [_into_columns(line, columns) for line in found.cells]
-    depth = max(_header_depth(printed), _ruled_off(printed, bounds, rules))
+    depth = max(_header_depth(printed), _ruled_header_depth(printed, bounds, rules))
     body: list[_Cells] = []
     for line in printed[depth:]:
         if body and _continues(body[-1], line, columns, rules):
@@ -96,7 +96,7 @@ def _header_depth(printed: list[_Cells]) -> int:
     return 1
 
 
-def _ruled_off(printed: list[_Cells], bounds: Rect, rules: Sequence[Rect]) -> int:
+def _ruled_header_depth(printed: list[_Cells], bounds: Rect, rules: Sequence[Rect]) -> int:
     """Count the close lines of words above the first rule across the table: its wrapped header."""
     across = [rule.y for rule in rules if rule.across(bounds) > _FULL_RULE * bounds.width]
     for n, (line, below) in enumerate(pairwise(printed[:4]), 1):

@@ -17,6 +17,9 @@ Part = Line | Table | Figure
 _CANDIDATES = 8  # left edges tried as the start of a column
 _MAX_DEPTH = 12
 _HEADER_DEPTH = 10  # times the type size: about eight lines
+_SHALLOW_DEPTH = 2.6  # times the height of a line: under three lines
+_MIN_PROSE = 0.6  # the share of a column's lines that must be prose
+_MIN_WIDTH_RATIO = 0.6  # of the narrower column of prose to the wider
 
 
 class _Split(NamedTuple):
@@ -123,7 +126,7 @@ def _drawn_as_columns(split: _Split) -> bool:
 def _is_shallow(parts: list[Part]) -> bool:
     """Tell whether the parts are under three lines deep, as a table's wrapped headers are."""
     heights = sorted(part.rect.height for part in parts)
-    return enclose(part.rect for part in parts).height < 2.6 * heights[len(heights) // 2]
+    return enclose(part.rect for part in parts).height < _SHALLOW_DEPTH * heights[len(heights) // 2]
 
 
 def _heads_amounts(band: list[Part], parts: Sequence[Part]) -> bool:
@@ -148,7 +151,7 @@ def _reads_as_columns(split: _Split) -> bool:
     for side in split:
         lines = [part for part in side if isinstance(part, Line)]
         prose = [line for line in lines if _is_phrase(line, 24)]
-        if len(prose) < max(3, 0.6 * len(lines)):
+        if len(prose) < max(3, _MIN_PROSE * len(lines)):
             return False
         widths.append(enclose(line.rect for line in prose).width)
-    return min(widths) > 0.6 * max(widths)
+    return min(widths) > _MIN_WIDTH_RATIO * max(widths)

@@ -47,7 +47,7 @@ def _first_half(before: list[Unit], passage: Passage, body_size: float) -> int |
         if isinstance(unit, Title):
             return None
         under_float = n > 0 and isinstance(before[n - 1], Table | Figure)
-        if isinstance(unit, Passage) and not _floats(unit, passage, under_float):
+        if isinstance(unit, Passage) and not _is_floating(unit, passage, under_float):
             return n if _finishes(unit, passage, interrupted=n < len(before) - 1) else None
     return None
 
@@ -57,7 +57,7 @@ def _is_title_like(passage: Passage) -> bool:
     return len(passage.texts) < 3 and not (text[0].islower() or text.endswith((".", "。")))
 
 
-def _floats(unit: Passage, passage: Passage, under_float: bool) -> bool:
+def _is_floating(unit: Passage, passage: Passage, under_float: bool) -> bool:
     """Tell whether ``unit`` is a footnote, a caption or a credit, apart from the text around it."""
     if unit.style.size < _SMALLER * passage.style.size or unit.texts[0].line.runs[0].angle:
         return True
@@ -79,7 +79,7 @@ def _finishes(first: Passage, second: Passage, *, interrupted: bool) -> bool:
     if not same_type(last, text) or is_item(line.text) or is_caption(line.text) or opens_note(line):
         return False
     if ends_sentence(last.line.text):
-        return is_full(last, text) and _indent_says_so(first, second)
+        return is_full(last, text) and _continues_by_indent(first, second)
     if line.text[0].islower():
         return len(last.line.text) > 20
     return _was_cut(last, text) and not _opens_anew(first, text)
@@ -104,7 +104,7 @@ def _opens_anew(first: Passage, text: Text) -> bool:
     )
 
 
-def _indent_says_so(first: Passage, second: Passage) -> bool:
+def _continues_by_indent(first: Passage, second: Passage) -> bool:
     """Tell whether ``first`` opens with an indent and ``second`` without one.
 
     Where paragraphs open with an indent, a line without one goes on with the last.

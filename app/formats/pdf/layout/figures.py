@@ -12,6 +12,15 @@ from app.formats.pdf.page import Page
 
 MIN_SIDE = 24  # points; a smaller image is an icon or a bullet
 _CAPTION_REACH = 45  # points between a figure and its caption
+_MAX_LABEL_COVER = 0.12  # of a drawing's area; more text than this makes it a panel
+_TILE_GAP = 0.5  # points between the tiles of one picture
+_MIN_BACKDROP = 0.5  # of the page's area
+_MIN_PITCH = 0.5  # of the type size: the least step down from a paragraph's line to the next
+_MAX_PITCH = 1.5  # the greatest such step
+_CAPTION_LINE_GAP = 0.45  # of the type size: the tallest gap between a caption's lines
+_SAME_SIZE = 0.3  # points by which the type of a caption's lines may differ
+_MIN_PICTURE_SHARE = 0.8  # of the artwork's area: a picture that fills this much is the figure
+_MIN_PROSE_SIZE = 0.95  # of the caption's type size; smaller text may be a drawing's label
 
 
 def find_figures(
@@ -61,20 +70,20 @@ def _is_panel(bounds: Rect, labels: list[Line]) -> bool:
 
     A real drawing's labels are small and sparse.
     """
-    crowded = sum(label.rect.area for label in labels) > 0.12 * bounds.area
+    crowded = sum(label.rect.area for label in labels) > _MAX_LABEL_COVER * bounds.area
     return crowded or any(label.size > 14 for label in labels)
 
 
 def pictures(page: Page) -> list[tuple[Rect, list[Rect]]]:
     """Return each picture's bounds, with the strips or tiles into which a printer cut it."""
     images = [rect for rect in page.graphics.images if not is_backdrop(rect, page)]
-    found = clusters(images, 0.5)
+    found = clusters(images, _TILE_GAP)
     return [(rect, tiles) for rect, tiles in found if min(rect.width, rect.height) >= MIN_SIDE]
 
 
 def is_backdrop(image: Rect, page: Page) -> bool:
     """Tell whether the page's text is printed over the image, or was recognised from it."""
-    if image.area < 0.5 * page.frame.width * page.frame.height:
+    if image.area < _MIN_BACKDROP * page.frame.width * page.frame.height:
         return False
     covered = sum(len(run.text) for run in page.runs if image.holds(run.rect))
     return covered > (0 if page.recognised else 200)
@@ -83,7 +92,9 @@ def is_backdrop(image: Rect, page: Page) -> bool:
 def _inside_paragraph(opening: Line, pieces: list[Line]) -> bool:
     return any(
         abs(other.rect.left - opening.rect.left) < 2 * opening.size
-        and 0.5 * opening.size < opening.rect.top - other.rect.top < 1.5 * opening.size
+        and _MIN_PITCH * opening.size
+        < opening.rect.top - other.rect.top
+        < _MAX_PITCH * opening.size
         and other.style == opening.style
         and len(other.text) > 30
         for other in pieces
@@ -101,9 +112,11 @@ def _caption(opening: Line, pieces: list[Line]) -> tuple[Line, ...]:
     under = (p for p in pieces if p.rect.top > opening.rect.y and p.rect.across(lines[0].rect) > 0)
     for line in map(merge, rows(under)):
         last = lines[-1]
-        close = line.rect.top - last.rect.bottom < 0.45 * last.size
+        close = line.rect.top - last.rect.bottom < _CAPTION_LINE_GAP * last.size
         wraps = last.rect.width > line.rect.width - 2 * line.size and last.rect.width > 150
-        if not (close and wraps and abs(line.size - last.size) < 0.3) or is_caption(line.text):
+        if not (close and wraps and abs(line.size - last.size) < _SAME_SIZE) or is_caption(
+            line.text
+        ):
             break
         lines.append(line)
     return tuple(lines)
@@ -122,7 +135,7 @@ def _captioned(
     fences = [table.rect for table in tables] + [f.rect for f in figures if f.caption]
     art = _artwork_above(where, page, fences + [p.rect for p in pieces if _is_prose(p, caption[0])])
     above = [f for f in free if -10 < where.top - f.rect.bottom < _CAPTION_REACH]
-    if above and (art is None or above[0].rect.area > 0.8 * art.area):
+    if above and (art is None or above[0].rect.area > _MIN_PICTURE_SHARE * art.area):
         return replace(above[0], caption=caption)
     if art:
         reach = Rect(art.left - 15, art.top - 10, art.right + 15, where.top)
@@ -137,7 +150,7 @@ def _is_prose(piece: Line, caption: Line) -> bool:
     """Tell whether a piece is running text or another caption, which no drawing reaches over."""
     if is_caption(piece.text):
         return True
-    if piece.size < 0.95 * caption.size:
+    if piece.size < _MIN_PROSE_SIZE * caption.size:
         return False
     return piece.rect.width > 22 * piece.size or (
         ends_sentence(piece.text) and len(piece.text) > 12

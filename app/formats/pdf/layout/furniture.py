@@ -16,6 +16,16 @@ HEADER, FOOTER, FOLIO, WATERMARK = "running header", "running footer", "page num
 
 _MARGIN = 0.16  # of the page's height
 _DEPTH = 4  # rows from an edge
+_TITLE_SIZE = 1.1  # times the body's type size: anything larger is set as a title
+_MAX_RUNNING_SIZE = 1.05  # times the body's type size, for a head that is not repeated
+_SMALL_PRINT = 0.95  # of the body's type size: anything smaller is set apart from the text
+_MOST_PAGES = 0.6  # the share of the pages that counts as most of them
+_LOGO_PAGES = 0.4  # the least share of the pages that a logo is on
+_CLEAR_GAP = 0.6  # of the type size: the least gap that parts a row from the text
+_CLEAR_LEADING = 1.2  # the same, as a multiple of the page's usual gap between lines
+_SLOT_DRIFT = 0.6  # of the type size: how far a running head may move up or down
+_MIN_ALIKE = 0.9  # the share of the rows at one height that are set alike, for all to be furniture
+_MIN_REPEATED = 0.6  # the share of the rows at one height that repeat, for those to be furniture
 _FOLIO = re.compile(
     r"(?i)[-–—－·\[(\s]*(?:page|p\.|第|[A-Z]-)?\s*(\d{1,4}|[ivxl]{1,7})\s*页?"
     r"(?:\s*[/,，]?\s*(?:/|of|共)\s*\d{1,4}\s*页?)?[-–—－·\])\s]*"
@@ -73,8 +83,8 @@ def _without_slide_titles(running: list[Furniture], pages: int, body: float) -> 
     """
     counts = Counter(pattern(item.line.text) for item in running)
     for item in running:
-        is_title = item.kind == HEADER and item.line.size > 1.1 * body
-        if not is_title or counts[pattern(item.line.text)] > max(3, 0.6 * pages):
+        is_title = item.kind == HEADER and item.line.size > _TITLE_SIZE * body
+        if not is_title or counts[pattern(item.line.text)] > max(3, _MOST_PAGES * pages):
             yield item
 
 
@@ -115,7 +125,7 @@ def _edges(page: Page, page_rows: list[list[Line]]) -> Iterator[list[_EdgeRow]]:
                 break
             inset = line.rect.y if kind == HEADER else height - line.rect.y
             gap = -line.rect.down(lines[n + 1].rect) if n + 1 < len(lines) else height
-            clear = gap > max(0.6 * line.size, 1.2 * leading)
+            clear = gap > max(_CLEAR_GAP * line.size, _CLEAR_LEADING * leading)
             in_margin = inset < _MARGIN * height
             edge.append(_EdgeRow(page.number, kind, line, ordered[n], inset, in_margin, clear))
         yield edge
@@ -146,10 +156,10 @@ def _running(edges: list[list[_EdgeRow]], originals: set[int], body: float) -> I
 
 
 def _set_apart(row: _EdgeRow, body: float) -> bool:
-    return row.clear or _far_out(row) or row.line.size < 0.95 * body
+    return row.clear or _is_near_edge(row) or row.line.size < _SMALL_PRINT * body
 
 
-def _far_out(row: _EdgeRow) -> bool:
+def _is_near_edge(row: _EdgeRow) -> bool:
     return row.inset < (50 if row.kind == HEADER else 66)
 
 
@@ -209,7 +219,7 @@ def _repeated(marginal: list[_EdgeRow], body: float) -> set[_EdgeRow]:
 
 def _counts_pages(piece: Line, twin: Line, step: int, row: _EdgeRow, body: float) -> bool:
     """Tell whether two lines differ only by a page number. "Chapter 2" in large type does not."""
-    stands_out = piece.size > 1.1 * body or (piece.style.bold and not _far_out(row))
+    stands_out = piece.size > _TITLE_SIZE * body or (piece.style.bold and not _is_near_edge(row))
     if stands_out or ends_sentence(piece.text):
         return False
     pairs = zip(_NUMBER.findall(piece.text), _NUMBER.findall(twin.text), strict=False)
@@ -218,7 +228,7 @@ def _counts_pages(piece: Line, twin: Line, step: int, row: _EdgeRow, body: float
 
 
 def _same_slot(row: _EdgeRow, other: _EdgeRow) -> bool:
-    return row.kind == other.kind and abs(row.inset - other.inset) < 0.6 * row.line.size
+    return row.kind == other.kind and abs(row.inset - other.inset) < _SLOT_DRIFT * row.line.size
 
 
 def _in_running_slots(
@@ -236,21 +246,28 @@ def _in_running_slots(
         near = [row for step in (-1, 0, 1) for row in slots.get((kind, height + step), ())]
         repeats = [row for row in near if row in repeated]
         styles = {row.line.style[1:3] for row in repeats if not _FOLIO.fullmatch(row.line.text)}
-        alike = {row for row in near if row.line.style[1:3] in styles and _could_run(row, body)}
+        alike = {
+            row
+            for row in near
+            if row.line.style[1:3] in styles and _could_be_running_head(row, body)
+        }
         outside = (row for n in range(height + 4) for row in slots.get((kind, n), ()))
         with_text_here = {row.page for row in outside if row not in repeated and not row.clear}
         if len(repeats) < max(2, 2 * len(with_text_here)):
             continue
-        if len(repeats) >= max(4, len(near) / 4) and len(alike) >= 0.9 * len(near):
+        if len(repeats) >= max(4, len(near) / 4) and len(alike) >= _MIN_ALIKE * len(near):
             yield from (row for row in own if row in alike or row in repeated)
-        elif len(repeats) >= 0.6 * len(near):
+        elif len(repeats) >= _MIN_REPEATED * len(near):
             yield from (row for row in own if row in repeated)
 
 
-def _could_run(row: _EdgeRow, body: float) -> bool:
+def _could_be_running_head(row: _EdgeRow, body: float) -> bool:
     text = row.line.text
     return (
-        row.clear and row.line.size <= 1.05 * body and not ends_sentence(text) and len(text) < 120
+        row.clear
+        and row.line.size <= _MAX_RUNNING_SIZE * body
+        and not ends_sentence(text)
+        and len(text) < 120
     )
 
 
@@ -263,7 +280,7 @@ def _on_many_pages(
     """
     counts = Counter(pattern(row.line.text) for row in repeated)
     twins = Counter((row.kind, row.line.text, row.line.style) for row in repeated)
-    most = max(3, 0.6 * pages)
+    most = max(3, _MOST_PAGES * pages)
     for row in marginal:
         count = counts[pattern(row.line.text)] if row in repeated else 0
         if count >= most or (count >= 8 and len(row.pieces) == 1):
@@ -275,11 +292,11 @@ def _on_many_pages(
 def strip_logos(pages: Sequence[Page]) -> tuple[list[Page], list[int]]:
     """Remove the artwork that is in one place on many pages, and say which pages had some."""
     drawn = [{*page.graphics.checksums.items(), *page.graphics.curves} for page in pages]
-    counts = Counter(key for marks in drawn for key in {_identity(*mark) for mark in marks})
-    least = max(3, 0.4 * len(pages))
+    counts = Counter(key for marks in drawn for key in {_artwork_key(*mark) for mark in marks})
+    least = max(3, _LOGO_PAGES * len(pages))
     kept, numbers = [], []
     for page, marks in zip(pages, drawn, strict=True):
-        logos = {rect for rect, content in marks if counts[_identity(rect, content)] >= least}
+        logos = {rect for rect, content in marks if counts[_artwork_key(rect, content)] >= least}
         if logos and not page.recognised:
             numbers.append(page.number)
             page = replace(page, graphics=_without(page.graphics, logos))
@@ -296,5 +313,5 @@ def _without(graphics: Graphics, rects: set[Rect]) -> Graphics:
     )
 
 
-def _identity(rect: Rect, content: int) -> tuple[int, ...]:
+def _artwork_key(rect: Rect, content: int) -> tuple[int, ...]:
     return content, *(round(edge / 2) for edge in rect)

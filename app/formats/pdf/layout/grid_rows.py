@@ -17,7 +17,7 @@ from app.formats.pdf.page import Page
 _SHORT_BY = 3  # times the type size: a line that leaves this much room did not wrap
 
 
-class Ruled(NamedTuple):
+class RuledCell(NamedTuple):
     """A cell as it is drawn, with the rows and columns of the mesh that it covers."""
 
     rows: range
@@ -26,9 +26,11 @@ class Ruled(NamedTuple):
     lines: list[Line]
 
 
-def grid_rows(cells: Sequence[Ruled], page: Page, bounds: Rect, mender: Mender) -> Iterator[Row]:
+def grid_rows(
+    cells: Sequence[RuledCell], page: Page, bounds: Rect, mender: Mender
+) -> Iterator[Row]:
     """Yield the rows that have text of their own."""
-    starting: dict[int, list[Ruled]] = defaultdict(list)
+    starting: dict[int, list[RuledCell]] = defaultdict(list)
     tops = {cell.rows.start: cell.rect.top for cell in cells if cell.lines}
     for cell in cells:
         for part in _unmerged(cell, tops):
@@ -74,7 +76,7 @@ def count_header_rows(rows: Sequence[Row]) -> int:
     return first + depth if split and all(split) and depth <= MAX_HEADER_ROWS else 1
 
 
-def _unmerged(cell: Ruled, tops: dict[int, float]) -> list[Ruled]:
+def _unmerged(cell: RuledCell, tops: dict[int, float]) -> list[RuledCell]:
     """Part a stack of amounts, each beside a row of its own, which only lack their rules."""
     if len(cell.rows) < 2 or not _is_stack(cell):
         return [cell]
@@ -88,7 +90,7 @@ def _unmerged(cell: Ruled, tops: dict[int, float]) -> list[Ruled]:
     ]
 
 
-def _unruled_rows(cells: list[Ruled]) -> Iterator[list[Ruled]]:
+def _unruled_rows(cells: list[RuledCell]) -> Iterator[list[RuledCell]]:
     """Yield a row for each amount in a stack: statements rule their columns but not their rows."""
     end = min(cell.rows.stop for cell in cells if cell.lines)
     own = [cell for cell in cells if cell.rows.stop <= end]
@@ -104,13 +106,13 @@ def _unruled_rows(cells: list[Ruled]) -> Iterator[list[Ruled]]:
         merged = []
 
 
-def _is_stack(cell: Ruled) -> bool:
+def _is_stack(cell: RuledCell) -> bool:
     return len(cell.lines) > 1 and all(is_amount(line.text) for line in cell.lines)
 
 
-def _part(cell: Ruled, lines: list[Line], band: Rect) -> Ruled:
+def _part(cell: RuledCell, lines: list[Line], band: Rect) -> RuledCell:
     """Cut some lines out of a cell. They cover no whole row of the mesh."""
-    return Ruled(
+    return RuledCell(
         range(0), cell.columns, cell.rect._replace(top=band.top, bottom=band.bottom), lines
     )
 

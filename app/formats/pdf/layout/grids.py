@@ -9,7 +9,7 @@ from itertools import pairwise
 from app.formats.pdf.elements import Table
 from app.formats.pdf.geometry import Rect, clusters
 from app.formats.pdf.layout.cells import columns_with_text
-from app.formats.pdf.layout.grid_rows import Ruled, count_header_rows, grid_rows
+from app.formats.pdf.layout.grid_rows import RuledCell, count_header_rows, grid_rows
 from app.formats.pdf.lines import Line, lines_of
 from app.formats.pdf.mending import Mender
 from app.formats.pdf.page import Page, Run
@@ -107,7 +107,7 @@ def _read_grid(
 
 def _rectangles(
     owners: dict[_Cell, _Cell], cells: dict[_Cell, list[Line]], xs: _Axis, ys: _Axis
-) -> Iterator[Ruled]:
+) -> Iterator[RuledCell]:
     """Yield each cell in reading order. One of another shape is cut to its top rectangle."""
     for corner in sorted(set(owners.values())):
         top, left = corner
@@ -119,7 +119,7 @@ def _rectangles(
         rect = Rect(
             xs.positions[left], ys.positions[top], xs.positions[right], ys.positions[bottom]
         )
-        yield Ruled(range(top, bottom), range(left, right), rect, cells.get(corner, []))
+        yield RuledCell(range(top, bottom), range(left, right), rect, cells.get(corner, []))
 
 
 def _axis(rules: Iterable[tuple[float, float, float]], low: float, high: float) -> _Axis:

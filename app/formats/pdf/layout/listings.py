@@ -13,6 +13,8 @@ _COMMENT = ("//", "/*", "*/", "#include", "#define", "@")
 _SYNTAX = re.compile(r"[{}]$|=.*;$|\w\(.*\);$")
 _WORDY = re.compile(r"(?:\b[A-Za-z]+,? ){6}|[，。；：]")
 
+_RAGGED = 0.2  # of a column's width, which a full line of prose may leave empty
+
 
 def code_lines(texts: Sequence[Text]) -> set[int]:
     """Return the ids of the lines in listings: in a monospaced font, or in runs of statements."""
@@ -56,4 +58,4 @@ def _ends_prose(before: Text | None, run: list[Text]) -> bool:
     """
     if before is None or len(run) > 1 or ends_sentence(before.line.text):
         return False
-    return before.rect.right > before.column.right - 0.2 * before.column.width
+    return before.rect.right > before.column.right - _RAGGED * before.column.width

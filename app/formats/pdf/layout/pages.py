@@ -16,6 +16,9 @@ from app.formats.pdf.lines import Line, fragments, merge, rows
 from app.formats.pdf.mending import Mender
 from app.formats.pdf.page import Page
 
+_SPARSE_WIDTH = 0.55  # of the page's width: text that is narrower does not show the margins
+_MAX_MARGIN = 0.15  # of the page's width: the widest margin that is assumed on such a page
+
 
 def lay_out_pages(pages: Sequence[Page], mender: Mender) -> list[Element]:
     elements: list[Element] = []
@@ -53,9 +56,9 @@ def _titled_contents(pieces: list[Line]) -> bool:
 def _column(page: Page, parts: list[Part], *, alone: bool) -> Column:
     bounds = enclose([p.rect for p in parts if isinstance(p, Line)] or [p.rect for p in parts])
     width = page.frame.width
-    if alone and bounds.width < 0.55 * width:
+    if alone and bounds.width < _SPARSE_WIDTH * width:
         # No line reaches the margins of a sparse page, so they are taken to be alike.
-        margin = min(bounds.left, width - bounds.right, 0.15 * width)
+        margin = min(bounds.left, width - bounds.right, _MAX_MARGIN * width)
         return Column(page, margin, width - margin)
     return Column(page, bounds.left, bounds.right)
 

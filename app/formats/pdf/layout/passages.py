@@ -15,6 +15,20 @@ from app.formats.pdf.mending import CJK, Mender, ends_sentence, is_cjk
 _FIRST_WORD = re.compile(f"[^ {CJK}]{{1,25}}")
 _NOTE_MARK = re.compile(r"\d{1,3}|[*†‡]+")
 
+_DEFAULT_PITCH = 1.5  # times the type size: from line to line, where the document shows none
+_MAX_PITCH = 1.2  # times the usual pitch: a longer step starts a new paragraph
+_PITCH_ROUNDING = 0.5  # points, since the usual pitch is rounded
+_MAX_RUN_ON_PITCH = 1.9  # times the type size: the step allowed where a sentence plainly runs on
+_LETTER_WIDTH = 0.55  # of the type size
+_FULL_SLACK = 1.5  # times the type size: what a full line may leave empty besides the next word
+_OCR_SIZE_SLACK = 0.3  # of the type size: how far a paragraph's recognised lines may differ in size
+_SIZE_SLACK = 0.06  # the same, for lines that are not from OCR
+_MIN_OUTDENT = 0.5  # of the type size: how far an item's number hangs left of the line above
+_MIN_INDENT = 0.7  # of the type size
+_OFF_CENTRE = 0.4  # of the type size: how far apart the middles of two centred lines may be
+_MIN_REACH = 0.85  # of its column's width: a line that ends sooner ends its paragraph
+_MIN_CENTRED_REACH = 0.7  # the same, for a centred line
+
 
 def gather_passages(elements: Sequence[Element], mender: Mender) -> Iterator[Unit]:
     texts = [element for element in elements if isinstance(element, Text)]
@@ -56,8 +70,11 @@ def _belongs(held: list[Text], text: Text, pitches: dict[int, float], code: set[
     if len(held) == 1 and BULLET.fullmatch(last.line.text):
         return True
     runs_on = is_full(last, text) and not ends_sentence(last.line.text)
-    usual = pitches.get(round(size), 1.5 * size)
-    if pitch > max(1.2 * usual + 0.5, 1.9 * size if runs_on and _reads_on(text.line) else 0):
+    usual = pitches.get(round(size), _DEFAULT_PITCH * size)
+    if pitch > max(
+        _MAX_PITCH * usual + _PITCH_ROUNDING,
+        _MAX_RUN_ON_PITCH * size if runs_on and _reads_on(text.line) else 0,
+    ):
         return False
     if not same_type(last, text) or _opens_item(held, text) or _indent_changes(held, text):
         return False
@@ -68,8 +85,8 @@ def is_full(text: Text, following: Text) -> bool:
     """Tell whether the next line's first word could not have fitted on this one."""
     line = following.line
     first_word = _FIRST_WORD.match(line.text)
-    word = 0.55 * len(first_word[0]) if first_word else 2
-    return text.column.right - text.rect.right < (word + 1.5) * line.size
+    word = _LETTER_WIDTH * len(first_word[0]) if first_word else 2
+    return text.column.right - text.rect.right < (word + _FULL_SLACK) * line.size
 
 
 def _reads_on(line: Line) -> bool:
@@ -78,7 +95,7 @@ def _reads_on(line: Line) -> bool:
 
 def same_type(last: Text, text: Text) -> bool:
     a, b = last.line.style, text.line.style
-    if abs(a.size - b.size) > (0.3 if text.page.recognised else 0.06) * a.size:
+    if abs(a.size - b.size) > (_OCR_SIZE_SLACK if text.page.recognised else _SIZE_SLACK) * a.size:
         return False
     if (a.bold, a.italic, a.colour) == (b.bold, b.italic, b.colour):
         return True
@@ -103,7 +120,7 @@ def _opens_item(held: list[Text], text: Text) -> bool:
     if ends_sentence(last.line.text) or not is_full(last, text) or line.style.bold:
         return True
     if len(held) > 1:
-        return text.rect.left < last.rect.left - 0.5 * line.size
+        return text.rect.left < last.rect.left - _MIN_OUTDENT * line.size
     return _is_labelled(last.line) and text.rect.left < last.rect.left + 2
 
 
@@ -125,7 +142,7 @@ def opens_note(line: Line) -> bool:
 def _indent_changes(held: list[Text], text: Text) -> bool:
     last, size = held[-1], text.line.size
     shift = text.rect.left - last.rect.left
-    if abs(shift) < 0.7 * size or abs(text.rect.x - last.rect.x) < 0.4 * size:
+    if abs(shift) < _MIN_INDENT * size or abs(text.rect.x - last.rect.x) < _OFF_CENTRE * size:
         return False
     if len(held) == 1:  # a first line is indented, or hangs
         return shift > 0 and not _is_labelled(last.line) and ends_sentence(last.line.text)
@@ -142,4 +159,4 @@ def _stops_short(last: Text, text: Text) -> bool:
     # A title that is centred, or set large, is broken by hand or at a margin of its own.
     centred = abs(last.rect.x - text.rect.x) < 2 and abs(last.rect.left - text.rect.left) > 2
     reach = (last.rect.right - last.column.left) / max(last.column.width, 1)
-    return reach < (0.7 if centred else 0.85)
+    return reach < (_MIN_CENTRED_REACH if centred else _MIN_REACH)

@@ -18,6 +18,7 @@ from app.formats.pdf.mending import Mender, ends_sentence
 
 _MAX_LINES = 4
 _SIMILAR = 88  # of 100: a contents page and its heading often differ by a word
+_MAX_PITCH = 1.5  # times the type size: from one line of a title to the next
 _NOT_WORD = re.compile(r"[\W_]+")
 
 
@@ -40,7 +41,7 @@ def unnumbered(text: str) -> str:
     return fold(label.rest if label else text)
 
 
-class Finder:
+class TitleFinder:
     def __init__(self, elements: Sequence[Element]) -> None:
         self.elements = elements
         self.on_page: dict[int, list[int]] = defaultdict(list)
@@ -81,7 +82,7 @@ class Finder:
             printed = printed[0] + self._keys[end][0], printed[1] + self._keys[end][0]
         if best.likeness >= _SIMILAR:
             return replace(best, end=best.end + self._spills(best.end))
-        return self._run_in(start, whole, bare) or self._longer(start, bare)
+        return self._run_in(start, whole, bare) or self._longer_match(start, bare)
 
     def _spills(self, n: int) -> bool:
         """Tell whether element ``n`` is the last words of a title that is longer in print."""
@@ -89,10 +90,10 @@ class Finder:
         if not (isinstance(last, Text) and isinstance(text, Text) and isinstance(after, Text)):
             return False
         alike = last.line.style == text.line.style != after.line.style
-        close = 0 < text.rect.top - last.rect.top < 1.5 * text.line.size
+        close = 0 < text.rect.top - last.rect.top < _MAX_PITCH * text.line.size
         return alike and close and text.line.text[0].islower()
 
-    def _longer(self, start: int, bare: str) -> Match | None:
+    def _longer_match(self, start: int, bare: str) -> Match | None:
         """Match a title that goes on in print, as with "(on some models)"."""
         element, printed = self.elements[start], self._keys[start][1]
         assert isinstance(element, Text)

@@ -16,7 +16,7 @@ from app.formats.pdf.elements import Element, Title
 from app.formats.pdf.extract.native import read_string
 from app.formats.pdf.geometry import Rect, transform
 from app.formats.pdf.mending import Mender
-from app.formats.pdf.outline.anchoring import Finder, Match, splice, titled, without_ending
+from app.formats.pdf.outline.anchoring import Match, TitleFinder, splice, titled, without_ending
 from app.formats.pdf.page import Page, Style
 
 # What scanners, mergers and word processors leave behind.
@@ -24,6 +24,8 @@ _MECHANICAL = re.compile(
     r"(?i)(?:page|slide|image|scan|img|p|第|页|幻灯片)?[\s_-]*\d+\s*页?"
     r"|.*\.(?:pdf|docx?|tiff?|jpe?g|png|indd)|_\w+|OLE_LINK\d*|bookmark\s*\d+|blank page|untitled"
 )
+
+_FOOT = 0.75  # of the page's height: a target below this may mean the top of the next page
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +67,7 @@ def place_bookmarks(
 ) -> list[Element] | None:
     """Return the elements with the bookmarks among them as titles, or None if those are unsound."""
     usable = list(_usable(bookmarks))
-    finder = Finder(elements)
+    finder = TitleFinder(elements)
     numbers = [element.page.number for element in elements]
     before: dict[int, list[Element]] = defaultdict(list)
     taken: set[int] = set()
@@ -87,7 +89,7 @@ def place_bookmarks(
                 max(first, cursor) if cursor in finder.on_page[number] else first,
             )
             before[cursor].append(_unprinted(mark, page))
-    if not _sound(len(bookmarks), usable, printed, len(pages)):
+    if not _are_sound(len(bookmarks), usable, printed, len(pages)):
         return None
     return list(splice(elements, before, taken))
 
@@ -104,7 +106,9 @@ def _usable(bookmarks: Sequence[Bookmark]) -> Iterator[tuple[Bookmark, int]]:
             yield mark, page
 
 
-def _sound(total: int, usable: list[tuple[Bookmark, int]], printed: int, page_count: int) -> bool:
+def _are_sound(
+    total: int, usable: list[tuple[Bookmark, int]], printed: int, page_count: int
+) -> bool:
     """Tell whether the bookmarks name sections, point at them, and are more than a token few."""
     if not usable or len(usable) < max(total / 2, min(3, page_count / 2)):
         return False
@@ -121,7 +125,7 @@ def _target(mark: Bookmark, page: Page) -> Rect | None:
 
 
 def _printed_at(
-    mark: Bookmark, page: Page, finder: Finder, taken: set[int], cursor: int
+    mark: Bookmark, page: Page, finder: TitleFinder, taken: set[int], cursor: int
 ) -> Match | None:
     """Find the best match for a bookmark's title near its target.
 
@@ -139,13 +143,13 @@ def _printed_at(
         )
 
     found = finder.matches(mark.title, page.number)
-    if not found and target and target.top > 0.75 * page.frame.height:
+    if not found and target and target.top > _FOOT * page.frame.height:
         found = finder.matches(mark.title, page.number + 1)[:1]
     free = (match for match in found if taken.isdisjoint(range(match.start, match.end)))
     return min(free, key=cost, default=None)
 
 
-def _position(mark: Bookmark, page: Page, finder: Finder, earliest: int) -> int:
+def _position(mark: Bookmark, page: Page, finder: TitleFinder, earliest: int) -> int:
     """Return the index of the first element at or below the target, in the column it points to."""
     target = _target(mark, page)
     later = [n for n in finder.on_page[page.number] if n >= earliest]

@@ -11,7 +11,7 @@ from app.formats.pdf.elements import Element, Passage, Text, Title, Unit
 from app.formats.pdf.lines import Line, make_line
 from app.formats.pdf.markers import BULLET, is_caption, is_marker, label_of
 from app.formats.pdf.outline.anchoring import cut_run_in, lead_length
-from app.formats.pdf.outline.looks import Body, Look
+from app.formats.pdf.outline.looks import BodyStyle, Look
 
 _MAX_WIDTH = 200  # display columns; a title in type of its own may be long
 _FORMULA = re.compile(r"[=≤≥∑∫{}@]|https?:|www\.")
@@ -34,7 +34,7 @@ class Candidate:
         )
 
 
-def find_candidates(units: Sequence[Unit], body: Body) -> Iterator[Candidate]:
+def find_candidates(units: Sequence[Unit], body: BodyStyle) -> Iterator[Candidate]:
     for n, unit in enumerate(units):
         if isinstance(unit, Title) or (isinstance(unit, Passage) and _could_be_title(unit)):
             look = body.look(unit.text, unit.style)

@@ -9,13 +9,17 @@ from app.formats.pdf.markers import label_of
 from app.formats.pdf.outline.anchoring import fold
 from app.formats.pdf.outline.candidates import Candidate
 from app.formats.pdf.outline.levels import is_customary
-from app.formats.pdf.outline.looks import Body
+from app.formats.pdf.outline.looks import BodyStyle
 
 _MAX_COVERS = 4  # pages
 _MAX_BEFORE_CONTENTS = 8
+_MIN_TITLE_SIZE = 1.15  # times the body's type size
+_SAME_SIZE = 0.3  # points by which type may differ and still be set like the title
+_MIN_TEXT_SIZE = 0.9  # of the body's type size: the smallest running text
+_MAX_TEXT_SIZE = 1.1  # the largest
 
 
-def find_title(units: Sequence[Unit], body: Body) -> int | None:
+def find_title(units: Sequence[Unit], body: BodyStyle) -> int | None:
     """Return the index of the document's title, if it has one.
 
     It is the largest words at the top of the first page, unless headings are set like them.
@@ -27,26 +31,31 @@ def find_title(units: Sequence[Unit], body: Body) -> int | None:
         return None
     n, largest = max(opening, key=lambda pair: pair[1].style.size)
     size, text = largest.style.size, largest.text
-    if size < 1.15 * body.size or len(text) > 200 or label_of(text) or is_customary(text):
+    if (
+        size < _MIN_TITLE_SIZE * body.size
+        or len(text) > 200
+        or label_of(text)
+        or is_customary(text)
+    ):
         return None
-    alike = any(m > n + 1 and abs(unit.style.size - size) < 0.3 for m, unit in texts)
+    alike = any(m > n + 1 and abs(unit.style.size - size) < _SAME_SIZE for m, unit in texts)
     return None if alike and largest.page.number not in _covers(units, body) else n
 
 
-def _ends_opening(unit: Passage | Title, body: Body) -> bool:
+def _ends_opening(unit: Passage | Title, body: BodyStyle) -> bool:
     """Tell whether a unit is a full paragraph in the text's own size.
 
     A title comes before the first full paragraph; small print may stand over it.
     """
     long = isinstance(unit, Passage) and len(unit.texts) > (1 if unit.text[-1] == "。" else 2)
-    return long and 0.9 * body.size < unit.style.size < 1.1 * body.size
+    return long and _MIN_TEXT_SIZE * body.size < unit.style.size < _MAX_TEXT_SIZE * body.size
 
 
 def _is_level(unit: Passage | Title) -> bool:
     return isinstance(unit, Title) or not unit.texts[0].line.runs[0].angle
 
 
-def _covers(units: Sequence[Unit], body: Body) -> set[int]:
+def _covers(units: Sequence[Unit], body: BodyStyle) -> set[int]:
     """Return the opening pages of a longer document that have no running text or first heading."""
     covers: set[int] = set()
     for number, group in groupby(units, key=lambda unit: unit.page.number):
@@ -59,14 +68,14 @@ def _covers(units: Sequence[Unit], body: Body) -> set[int]:
     return covers
 
 
-def _is_text(unit: Unit, body: Body) -> bool:
+def _is_text(unit: Unit, body: BodyStyle) -> bool:
     if not isinstance(unit, Passage):
         return isinstance(unit, Title)
     label = label_of(unit.text)
     if is_customary(unit.text) or (label and label.number[0] == 1 and label.rest):
         return True
     is_sentence = len(unit.texts) > 2 or (len(unit.text) > 8 and unit.text[-1] in ".。")
-    return is_sentence and unit.style.size < 1.1 * body.size
+    return is_sentence and unit.style.size < _MAX_TEXT_SIZE * body.size
 
 
 def _has_list(units: list[Unit]) -> bool:
@@ -74,7 +83,7 @@ def _has_list(units: list[Unit]) -> bool:
 
 
 def not_headings(
-    candidates: Sequence[Candidate], units: Sequence[Unit], body: Body, title: int | None
+    candidates: Sequence[Candidate], units: Sequence[Unit], body: BodyStyle, title: int | None
 ) -> set[Candidate]:
     """Return the candidates on the covers, in the title block, or in an unpaged contents list."""
     covers = _covers(units, body)

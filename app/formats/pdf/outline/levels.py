@@ -9,7 +9,7 @@ from app.document.headings import nest
 from app.document.numbering import Label
 from app.formats.pdf.elements import Title, Unit
 from app.formats.pdf.markers import label_of
-from app.formats.pdf.outline.looks import Body, Look
+from app.formats.pdf.outline.looks import BodyStyle, Look
 
 _CUSTOMARY = re.compile(
     r"(?i)abstract|(?:tableof)?contents|preface|foreword|references|bibliography|index|glossary"
@@ -19,6 +19,9 @@ _CUSTOMARY = re.compile(
 _CHILDLESS = re.compile(r"(?i)abstract|(?:tableof)?contents|摘要|目[录次]")
 _APPENDICES = ("附录", "附", "appendix", "annex")
 _CHAPTERS = ("第编", "第篇", "第部分", "第章", "part", "chapter")
+
+_NEXT_NUMBER_SLACK = 2.0  # points of type size between siblings whose numbers follow each other
+_SAME_SIZE = 0.5  # points by which two headings' type may differ and count as one size
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +58,7 @@ def is_named(label: Label) -> bool:
     return label.style[0] in "第附" or label.style[0].islower()
 
 
-def assign_levels(units: Sequence[Unit], body: Body) -> list[Unit]:
+def assign_levels(units: Sequence[Unit], body: BodyStyle) -> list[Unit]:
     titles = {
         n: _describe(unit, following, body)
         for n, (unit, following) in enumerate(pairwise([*units, None]))
@@ -65,7 +68,7 @@ def assign_levels(units: Sequence[Unit], body: Body) -> list[Unit]:
     return [replace(u, level=levels[n]) if isinstance(u, Title) else u for n, u in enumerate(units)]
 
 
-def _describe(title: Title, following: Unit | None, body: Body) -> _Heading:
+def _describe(title: Title, following: Unit | None, body: BodyStyle) -> _Heading:
     look = body.look(title.text, title.style)
     childless = bool(_CHILDLESS.fullmatch("".join(title.text.split())))
     below = label_of(following.text) if isinstance(following, Title) else None
@@ -82,8 +85,8 @@ def _levels(headings: list[_Heading]) -> Iterator[int]:
     continued = _continued(headings)
     for heading, firm in zip(headings, reversed(upcoming), strict=False):
         depth = _depth(heading, opened)
-        if firm and heading.look != firm.look and not _holds_its_own(heading, firm, opened):
-            depth = max(depth, _floor(heading, firm, opened))
+        if firm and heading.look != firm.look and not _has_firm_level(heading, firm, opened):
+            depth = max(depth, _firm_floor(heading, firm, opened))
         depth = max(depth, _chapter_floor(heading, opened, continued))
         opened[depth:] = [heading]
         yield len(opened)
@@ -124,7 +127,7 @@ def _chapter_floor(heading: _Heading, opened: list[_Heading], continued: set[int
     return floor
 
 
-def _holds_its_own(heading: _Heading, firm: _Heading, opened: list[_Heading]) -> bool:
+def _has_firm_level(heading: _Heading, firm: _Heading, opened: list[_Heading]) -> bool:
     """Tell whether a heading's level is vouched for by more than its type.
 
     A bare "2" is as firm as "2.1" if it goes on from an open "1", or leads to "2.1".
@@ -135,7 +138,7 @@ def _holds_its_own(heading: _Heading, firm: _Heading, opened: list[_Heading]) ->
     return leads or any(other.label and label.follows(other.label) for other in opened)
 
 
-def _floor(heading: _Heading, firm: _Heading, opened: list[_Heading]) -> int:
+def _firm_floor(heading: _Heading, firm: _Heading, opened: list[_Heading]) -> int:
     """Return the least depth of a heading, given ``firm``, the next numbered or listed one.
 
     Type alone does not close a section that ``firm`` goes on with.
@@ -151,7 +154,11 @@ def _depth(heading: _Heading, opened: list[_Heading]) -> int:
     inner_first = list(enumerate(opened))[::-1]
     if label := heading.label:
         for depth, other in inner_first:
-            if other.label and label.follows(other.label) and _alike(heading, other, 2.0):
+            if (
+                other.label
+                and label.follows(other.label)
+                and _alike(heading, other, _NEXT_NUMBER_SLACK)
+            ):
                 return depth
             if other.label and _is_parent_number(other.label, label):
                 return depth + 1
@@ -188,7 +195,7 @@ def _same_series(heading: _Heading, other: _Heading, *, nested: bool) -> bool:
     if not (label and other.label and label.style == other.label.style):
         return False
     restarts = label.number == (1,) and nested and label.style == "1."
-    return _alike(heading, other, 0.5) and not (restarts and not heading.look.larger)
+    return _alike(heading, other, _SAME_SIZE) and not (restarts and not heading.look.larger)
 
 
 def _peers(heading: _Heading, other: _Heading) -> bool:
@@ -216,14 +223,14 @@ def _encloses(outer: _Heading, inner: _Heading) -> bool:
     if outer.childless or (outer.customary and _opens_chapter(inner, outer)):
         return False
     if inner.customary or (inner.label and inner.label.style in _APPENDICES):
-        return step > 0.5
+        return step > _SAME_SIZE
     if outer.label and inner.label and (ranked := _by_number(outer.label, inner.label)) is not None:
         return ranked
     if indent := _indent_step(outer, inner):
         return indent > 0
     if outer.listed and outer.label and not inner.listed and not inner.look.larger:
         return True
-    if abs(step) > 0.5:
+    if abs(step) > _SAME_SIZE:
         return step > 0
     if inner.is_firm and not outer.is_firm and not outer.label:
         return False

@@ -9,15 +9,16 @@ from app.document.reading import OutlineSource
 from app.formats.pdf.elements import Element, Text
 from app.formats.pdf.layout.contents import Entry, section_entries
 from app.formats.pdf.mending import Mender
-from app.formats.pdf.outline.anchoring import Finder, Match, splice, titled
+from app.formats.pdf.outline.anchoring import Match, TitleFinder, splice, titled
 
 _MAX_OFFSET = 60  # pages of front matter
 _SAMPLE = 25  # entries that vote on the offset
+_DECISIVE_VOTE = 0.6  # the share of those entries that settles it at once
 
 
 def place_listed(elements: Sequence[Element], mender: Mender) -> list[Element]:
     entries = section_entries(elements)
-    finder = Finder(elements)
+    finder = TitleFinder(elements)
     offset = _page_offset(entries, finder)
     if offset is None:
         return list(elements)
@@ -26,7 +27,7 @@ def place_listed(elements: Sequence[Element], mender: Mender) -> list[Element]:
     cursor, main = 0, _main_length(entries)
     for n, entry in enumerate(entries):
         pages = _likely_pages(entries[n : n + 2], offset)
-        found = (_best(finder, entry, page, taken, cursor) for page in pages)
+        found = (_best_match(finder, entry, page, taken, cursor) for page in pages)
         if match := next(filter(None, found), None):
             title, rest = titled(elements, match, OutlineSource.CONTENTS_PAGE, mender)
             before[match.start] += [
@@ -59,19 +60,21 @@ def _main_length(entries: Sequence[Entry]) -> int:
     return next((n for n, (a, b) in enumerate(pairwise(pages), 1) if b > a + 1), len(pages))
 
 
-def _page_offset(entries: Sequence[Entry], finder: Finder) -> int | None:
+def _page_offset(entries: Sequence[Entry], finder: TitleFinder) -> int | None:
     """Return what to add to a printed page number to get the physical one, by the entries' vote."""
     numbered = [(entry.title, entry.page) for entry in entries if entry.page][:_SAMPLE]
     votes: Counter[int] = Counter()
     for offset in range(-3, _MAX_OFFSET):
         votes[offset] = sum(bool(finder.matches(title, page + offset)) for title, page in numbered)
-        if votes[offset] > 0.6 * len(numbered):
+        if votes[offset] > _DECISIVE_VOTE * len(numbered):
             break
     offset, count = votes.most_common(1)[0]
     return offset if count >= 2 else None
 
 
-def _best(finder: Finder, entry: Entry, page: int, taken: set[int], cursor: int) -> Match | None:
+def _best_match(
+    finder: TitleFinder, entry: Entry, page: int, taken: set[int], cursor: int
+) -> Match | None:
     """Choose an entry's match on a page: the closest, in the strongest type, next in order."""
 
     def merit(match: Match) -> tuple[bool, float, bool, bool, int]:

@@ -10,6 +10,9 @@ from app.formats.pdf.mending import is_cjk
 from app.formats.pdf.page import Style
 
 _LARGER = 1.09  # the least step up in size that a reader notices: 10 to 11, but not 11 to 11.5
+_SMALL_PRINT = 0.88  # of the body's type size: nothing smaller stands out, however it is set
+_MIN_SIZE_SHARE = 0.5  # of the text in the commonest size, for a larger size to be the body's
+_MIN_BODY_SHARE = 0.06  # of all the text, for a font or a colour to be one of the body's
 
 
 class Look(NamedTuple):
@@ -33,7 +36,7 @@ class Look(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Body:
+class BodyStyle:
     size: float
     bold: bool
     fonts: frozenset[str]
@@ -45,7 +48,7 @@ class Body:
         if style.size >= _LARGER * self.size:
             # In mixed scripts, only the Latin font may have a bold.
             return Look(size, larger=True, bold=bold or any(map(is_cjk, text)))
-        if style.size < 0.88 * self.size:
+        if style.size < _SMALL_PRINT * self.size:
             return Look(size)
         capitals = text.isupper() and sum(map(str.isalpha, text)) > 3 and not any(map(is_cjk, text))
         foreign = style.font not in self.fonts and not style.mono
@@ -53,7 +56,7 @@ class Body:
         return Look(size, False, bold, capitals, style.italic, other)
 
 
-def find_body(units: Sequence[Unit]) -> Body:
+def find_body_style(units: Sequence[Unit]) -> BodyStyle:
     passages = [u for u in units if isinstance(u, Passage) and not u.texts[0].in_contents]
     prose = [p for p in passages if not p.is_code] or passages
     styles: Counter[Style] = Counter()
@@ -71,10 +74,14 @@ def find_body(units: Sequence[Unit]) -> Body:
         colours[style.colour] += count
     total, most = styles.total(), max(sizes.values(), default=0)
     # Footnotes and references can outweigh the text, but are never larger.
-    size = max((size for size, count in sizes.items() if count >= 0.5 * most), default=10.0)
-    return Body(
+    size = max(
+        (size for size, count in sizes.items() if count >= _MIN_SIZE_SHARE * most), default=10.0
+    )
+    return BodyStyle(
         size,
         bold=2 * sum(count for style, count in styles.items() if style.bold) > total,
-        fonts=frozenset(font for font, count in fonts.items() if count > 0.06 * total),
-        colours=frozenset(colour for colour, count in colours.items() if count > 0.06 * total),
+        fonts=frozenset(font for font, count in fonts.items() if count > _MIN_BODY_SHARE * total),
+        colours=frozenset(
+            colour for colour, count in colours.items() if count > _MIN_BODY_SHARE * total
+        ),
     )

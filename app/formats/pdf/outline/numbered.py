@@ -13,6 +13,8 @@ from app.formats.pdf.outline.looks import Look
 
 _LIST_STYLES = ("1.", "(1)", "1)", "①")
 
+_EARLY_BREAK = 0.75  # of the page's height: text that ends above this was broken off early
+
 
 def numbered(candidates: Sequence[Candidate], units: Sequence[Unit]) -> list[Candidate]:
     labels = {c: c.label for c in candidates if c.label}
@@ -139,4 +141,4 @@ def _placed_as_heading(c: Candidate, units: Sequence[Unit]) -> bool:
         return True
     before = units[c.index - 1]
     last = before.texts[-1] if isinstance(before, Passage) else before
-    return last.page.number < c.page and last.rect.bottom < 0.75 * last.page.frame.height
+    return last.page.number < c.page and last.rect.bottom < _EARLY_BREAK * last.page.frame.height

@@ -8,6 +8,8 @@ from app.formats.pdf.markers import BULLET
 
 _TOP = 0.3  # of the slide's height
 _SPARSE = 3  # passages; a slide with no more opens a part, and its title may stand anywhere
+_MIN_TITLED = 0.6  # the share of a deck's slides that have a title
+_LARGER = 1.05  # the least ratio of type sizes that sets a title apart
 
 
 def slide_titles(units: Sequence[Unit]) -> set[int]:
@@ -17,7 +19,7 @@ def slide_titles(units: Sequence[Unit]) -> set[int]:
     listed = {unit.page.number for unit in units if isinstance(unit, Title)}
     slides = [slide for slide in slides if next(iter(slide.values())).page.number not in listed]
     titles = {n for slide in slides if (n := _title(slide)) is not None}
-    return titles if len(titles) >= 0.6 * len(slides) else set()
+    return titles if len(titles) >= _MIN_TITLED * len(slides) else set()
 
 
 def _title(slide: dict[int, Passage]) -> int | None:
@@ -30,7 +32,7 @@ def _title(slide: dict[int, Passage]) -> int | None:
     best = max(high, key=lambda n: (slide[n].style.size, -slide[n].rect.top))
     style = slide[best].style
     others = [passage.style for n, passage in slide.items() if n != best]
-    weaker = sum((1.05 * o.size < style.size) or (style.bold and not o.bold) for o in others)
+    weaker = sum((_LARGER * o.size < style.size) or (style.bold and not o.bold) for o in others)
     return best if 2 * weaker >= len(others) else None
 
 

@@ -19,7 +19,7 @@ from app.formats.pdf.outline.bookmarks import Bookmark, place_bookmarks
 from app.formats.pdf.outline.candidates import cut_run_in_titles, find_candidates
 from app.formats.pdf.outline.levels import assign_levels, is_named
 from app.formats.pdf.outline.listed import place_listed
-from app.formats.pdf.outline.looks import Body, find_body
+from app.formats.pdf.outline.looks import BodyStyle, find_body_style
 from app.formats.pdf.outline.numbered import numbered
 from app.formats.pdf.outline.slides import slide_titles
 from app.formats.pdf.outline.unnumbered import unnumbered
@@ -38,7 +38,7 @@ def structure(
     marked = place_bookmarks(bookmarks, elements, pages, mender) if bookmarks else None
     placed = marked or list(cut_run_in_titles(place_listed(elements, mender)))
     units = list(gather_passages(placed, mender))
-    body = find_body(units)
+    body = find_body_style(units)
     deck = is_deck(pages)
     if not (deck and slide_titles(units)):
         units = join_continued(units, mender, body.size)
@@ -64,7 +64,7 @@ def _mark_slides(units: Sequence[Unit], titles: set[int], mender: Mender) -> lis
 
 
 def _mark_headings(
-    units: Sequence[Unit], body: Body, title: int | None, mender: Mender
+    units: Sequence[Unit], body: BodyStyle, title: int | None, mender: Mender
 ) -> list[Unit]:
     candidates = list(find_candidates(units, body))
     excluded = front_matter.not_headings(candidates, units, body, title)
@@ -93,7 +93,7 @@ def _spans(unit: Passage | Title, mender: Mender) -> tuple[Span, ...]:
     return title_spans([text.line for text in unit.texts], mender)
 
 
-def _join_stacked_titles(units: Sequence[Unit], body: Body) -> list[Unit]:
+def _join_stacked_titles(units: Sequence[Unit], body: BodyStyle) -> list[Unit]:
     """Join a number on a line of its own, such as "Chapter 3", to the title under it."""
     joined: list[Unit] = []
     for unit in units:
@@ -116,7 +116,7 @@ def _with_number(number: Passage, title: Passage | Title) -> Unit:
     return replace(title, spans=spans, rect=enclose((number.rect, title.rect)))
 
 
-def _stacked(first: Passage, second: Passage | Title, body: Body) -> bool:
+def _stacked(first: Passage, second: Passage | Title, body: BodyStyle) -> bool:
     if len(first.text) > 20 or len(second.text) > 120 or first.page is not second.page:
         return False
     label = label_of(f"{first.text} Title")

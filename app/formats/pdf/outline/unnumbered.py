@@ -10,16 +10,18 @@ from app.formats.pdf.markers import is_item
 from app.formats.pdf.outline.anchoring import fold
 from app.formats.pdf.outline.candidates import Candidate
 from app.formats.pdf.outline.levels import is_customary
-from app.formats.pdf.outline.looks import Body, Look
+from app.formats.pdf.outline.looks import BodyStyle, Look
 
 _ASIDE = re.compile(
     r"(?i)(?:notes?|tips?|warning|caution|notice|important|注意?|说明|提示|警告)\W*"
 )
 _SIGNED = re.compile(r"(?:^|\s)/ ?[sS] ?/")
 
+_MIN_TEXT_SIZE = 0.8  # of a heading's type size; what is smaller is not its text
+
 
 def unnumbered(
-    candidates: Sequence[Candidate], firm: set[Candidate], units: Sequence[Unit], body: Body
+    candidates: Sequence[Candidate], firm: set[Candidate], units: Sequence[Unit], body: BodyStyle
 ) -> Iterator[Candidate]:
     """Yield the headings without a number: short lines in a look that is kept for short lines.
 
@@ -87,14 +89,14 @@ def _reads_as_title(c: Candidate) -> bool:
     return not (text.endswith(".") or text[0].islower() or is_item(text))
 
 
-def _leads_text(c: Candidate, units: Sequence[Unit], body: Body) -> bool:
+def _leads_text(c: Candidate, units: Sequence[Unit], body: BodyStyle) -> bool:
     """Tell whether a line has text under it, unlike a signature or one of a stack of labels."""
     for n, unit in enumerate(units[c.index + 1 : c.index + 5]):
         if not isinstance(unit, Passage | Title):
             return True
         look = body.look(unit.text[:80], unit.style)
         if isinstance(unit, Passage) and (not look.stands_out or len(unit.text) > 80):
-            return c.look.larger or look.size >= 0.8 * c.look.size
+            return c.look.larger or look.size >= _MIN_TEXT_SIZE * c.look.size
         if n == 0 and look == c.look and not c.look.larger and len(unit.text) < 20:
             return False
     return c.look.larger
