@@ -48,15 +48,15 @@ def decode(source: Source) -> str:
 
 
 def encoding_warnings(source: Source) -> tuple[Notice, ...]:
-    """Warn of a text file that was taken for a code page of one byte a character.
+    """Warn of a text file that was taken for anything but Unicode or GBK.
 
-    Nearly any bytes are valid in one, so a wrong guess raises no error. chardet makes that guess
-    for GBK or Big5 text that is mostly English.
+    Nearly any bytes are valid in the others, so a wrong guess raises no error. chardet takes GBK
+    for one of them where a file has little Chinese among much English, or many figures.
     """
     if source.options.encoding or source.data.isascii():
         return ()
     encoding = encoding_of(source.data, None)
-    if not encoding or len(source.data.decode(encoding, "replace")) < len(source.data):
+    if not encoding or encoding.lower().startswith(("utf", "gb")):
         return ()
     message = f"{source.name} was read as {encoding}, which is a guess. Is its text garbled?"
     return (Notice("encoding_guessed", f"{message} {_REMEDY}."),)

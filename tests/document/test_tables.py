@@ -107,6 +107,7 @@ def test_a_column_takes_its_unit_from_its_header_then_its_cells_then_the_caption
         (["Sales rose."], ["表 3 各区销量"], "表 3 各区销量"),
         (["Sales rose."], ["Table 3 shows the rest."], ""),
         (["Source: the annual report"], [], ""),
+        (["Note on B2: checked"], [], ""),
     ],
 )
 def test_the_caption_comes_from_the_lines_beside_the_table(above, below, caption):
@@ -218,3 +219,7 @@ def test_the_first_of_several_group_names_is_no_title():
 def test_item_numbers_are_no_column_of_figures():
     (found,) = laid(grid(["#", "Rate"], ["2.9", "2.9"], ["2.10", "3.10"]))
     assert [column.type for column in found.columns] == ["text", "number"]
+
+
+def test_a_merged_model_name_repeats_though_it_opens_with_a_digit():
+    assert written(budget("8vcpu30GB")).count("8vcpu30GB") == 4

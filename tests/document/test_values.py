@@ -18,6 +18,8 @@ from app.document.tables.values import read_value, unit_of
         ("¥12万", 120_000),
         ("3.2 million", 3_200_000),
         ("$4k", 4000),
+        ("$1.2B", 1_200_000_000),
+        ("1.2M", "1.2M"),
         ("１２０", 120),
         ("12 kg", 12),
         ("10^6", 1_000_000),
@@ -75,6 +77,8 @@ def test_a_figure_names_the_unit_that_it_is_written_with():
         ("Weight (kg)", None, "kg"),
         ("Sales, in millions of CHF", None, "millions of CHF"),
         ("编制单位：某某公司", None, None),
+        ("定价（CNY/GB/月）", None, "CNY/GB/月"),
+        ("Memory (GiB)", None, "GiB"),
         ("Revenue (a)", None, None),
     ],
 )

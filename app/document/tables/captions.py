@@ -24,7 +24,7 @@ _LABELLED = re.compile(
     re.IGNORECASE,
 )
 _NOTE = re.compile(
-    r"(?:备?注|说明|(?:资料|数据)?来源|notes?|sources?)\s*\d*[:：]|[*†]|\[TRUNC", re.I
+    r"(?:备?注|说明|(?:资料|数据)?来源|notes?|sources?)\s*(?:\d*|on \w+)[:：]|[*†]|\[TRUNC", re.I
 )
 _WORD_OR_YEAR = re.compile(r"[^\W\d_]|\d{4}")  # which a page number lacks
 _SENTENCE_ENDS = tuple("。！？；.!?;")

@@ -24,7 +24,7 @@ _SUM_OF_MONEY = re.compile(
     re.IGNORECASE,
 )
 _OPENS_WITH_FIGURE = re.compile(
-    r"\W*(?:about|approx\w*\.?|up to|约|不[超少低高][过于])?\s*\d", re.I
+    r"\W*(?:about|approx\w*\.?|up to|约|不[超少低高][过于])?\s*\d(?!\d*[a-z]+\d)", re.I
 )
 _OF_YEARS = re.compile(r"\b(?:year|fy|period)\b|年[份度]|^年$", re.IGNORECASE)
 

@@ -15,11 +15,11 @@ SCALE = "|".join(SCALES)
 MEASURE = (
     r"[%‰]|percent|bps|pts?|°[CF]?|℃|[kcmµμn]?m(?:\^?[23²³])?|[kmµμ]?g|t|tonnes?|tons?|lbs?|m?L"
     r"|lit(?:re|er)s?|[mµμn]?s|min|h|(?:second|minute|hour|day|week|month|year)s?|pcs"
-    r"|(?-i:[kMGT]B|KB|[kMG]?Hz|[kMG]?Wh?|[mk]?V|[mµμ]Ah?|[kM]?Pa|dB)"
+    r"|(?-i:[kKMGT]i?B|[kMG]?Hz|[kMG]?Wh?|[mk]?V|[mµμ]Ah?|[kM]?Pa|dB)"
     r"|个?(?:月|工作日|小时)|分钟|[平立]方米|[公千厘毫][里斤克米升]|人次"
     r"|[年天周秒米吨克升人个件台套次份股]"
 )
-PER = r"(?:/|\bper )\s*\w{1,12}"
+PER = r"(?:(?:/|\bper )\s*\w{1,12}){1,2}"
 
 _IN_WORDS = r"(?:thousand|million|billion)s?"
 _MAGNITUDE = rf"{_IN_WORDS}|{SCALE}|['’]?000s?"

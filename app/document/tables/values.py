@@ -26,7 +26,7 @@ _NUMBER = re.compile(
            | (?P<digits>(?:[1-9]\d{{0,2}}(?:[,'’\s]\d{{3}})+|[1-9]\d*|0)(?:\.\d+)?(?:e[-+]\d\d?)?
                         | \.\d+) )
          \s*(?P<closed>\))?\s*
-         (?:(?P<scale>{SCALE})(?![米克])|(?(currency)(?P<short>[km])\b|(?!)))?\s*
+         (?:(?P<scale>{SCALE})(?![米克])|(?P<short>(?(currency)[kmb]|(?!)))\b)?\s*
          (?P<unit>(?:{MONEY}|{MEASURE})?(?:\s*{PER.replace(" ", "[ ]")})?)\s*
          (?P<closed_late>\))?\s*(?:{_NOTE})?""",
     re.VERBOSE | re.IGNORECASE,
@@ -88,6 +88,8 @@ def _number(text: str) -> int | float | None:
     in_brackets = "(" in found["before"]
     if in_brackets != bool(found["closed"] or found["closed_late"]) or found["unit"][1:].isdigit():
         return None  # "1)" numbers an item, and "3/4" may be a date
+    if found["unit"] == "M":
+        return None  # millions, megabytes or metres
     if found["power"]:
         number = Decimal(found["factor"] or 1).scaleb(int(found["power"]))
     elif found["continental"]:
@@ -96,7 +98,7 @@ def _number(text: str) -> int | float | None:
         number = Decimal(re.sub(r"[,'’\s]", "", found["digits"]))
     if len(number.as_tuple().digits) > _MAX_DIGITS and "." not in text:
         return None
-    short = {"k": 3, "m": 6}.get((found["short"] or "").lower(), 0)
+    short = {"k": 3, "m": 6, "b": 9}.get((found["short"] or "").lower(), 0)
     number = number.scaleb(SCALES.get((found["scale"] or "").lower(), short))
     number = -number if in_brackets or "-" in found["before"] else number
     is_whole = number == number.to_integral_value() and abs(number) < 10**_MAX_DIGITS
