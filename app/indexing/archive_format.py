@@ -12,7 +12,7 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO, Annotated, NoReturn, TypeVar
 from uuid import UUID
 
@@ -23,6 +23,7 @@ from app.document.amendments import Amendments
 from app.document.changes import KnownSection
 from app.document.metadata import storable
 from app.errors import InvalidInput, OverLimit
+from app.indexing.earlier_encoding import earlier_encoding
 from app.indexing.upload import Upload
 from app.store.revisions import IndexSettings
 
@@ -146,9 +147,11 @@ def read_document(archive: zipfile.ZipFile, document_id: UUID, limit: int) -> tu
         storable(entry.metadata, room=limit)
     except ValueError as error:
         raise _bad(f"The metadata in the archive's {described} {error}") from None
-    upload = Upload.check(
-        entry.filename, _member(archive, original, limit), entry.settings.encoding
-    )
+    data = _member(archive, original, limit)
+    said = " ".join(f"{s.title} {s.summary} {s.keywords}" for s in entry.sections)
+    encoding = entry.settings.encoding or earlier_encoding(entry.filename, data, said)
+    entry = replace(entry, settings=replace(entry.settings, encoding=encoding))
+    upload = Upload.check(entry.filename, data, encoding)
     if upload.sha256 != entry.sha256:
         raise _bad(f"The archive's {original} is not the file that was exported")
     return entry, upload

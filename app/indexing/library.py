@@ -12,6 +12,7 @@ from app.config import Settings
 from app.document.amendments import Amendments
 from app.document.terms import Tokenizer
 from app.errors import MuluError, NotAvailable, NotFound, TooMany
+from app.indexing.earlier_encoding import earlier_encoding
 from app.indexing.pending import cancel_reading, queue_revision, resume
 from app.indexing.queues import JobQueue, Outbox, dispatching
 from app.indexing.upload import SettingsChange, Upload
@@ -126,6 +127,8 @@ class Library:
             same_reader = document.versions and document.versions.reader == self.versions.reader
             reread = force or not same_reader
             again = revision.successor(Cause.REINDEX, revision.amendments, reread=reread)
+            if not same_reader and document.live_revision and not revision.settings.encoding:
+                again = await _with_earlier_encoding(outbox.connection, document, again)
             return await queue_revision(outbox, again)
 
     def is_stale(self, document: Document) -> bool:
@@ -256,6 +259,17 @@ async def _lock_same_file(
         return await documents.lock_document(connection, found[0]) if found else None
     except NotFound:  # deleted just now
         return None
+
+
+async def _with_earlier_encoding(
+    connection: Connection, document: Document, revision: Revision
+) -> Revision:
+    if not revision.media_type.startswith("text/"):
+        return revision
+    data = await revisions.get_file(connection, document.id, revision.sha256)
+    text = await revisions.get_text(connection, document.require_live())
+    encoding = await asyncio.to_thread(earlier_encoding, revision.filename, data, text)
+    return replace(revision, settings=replace(revision.settings, encoding=encoding))
 
 
 async def _encoding_given_for(
