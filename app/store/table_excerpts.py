@@ -134,7 +134,7 @@ async def _released_excerpt(
     placed = await get_blocks(connection, revision_id, block.start, block.end)
     assert lined.table is not None
     rows = [
-        replace(row, place=next(iter(places_between(placed, row.start, row.end)), NOWHERE))
+        row._replace(place=next(iter(places_between(placed, row.start, row.end)), NOWHERE))
         for row in lined.table.rows
         if row.number == 0 or (row.end > start and row.start < end)
     ]
