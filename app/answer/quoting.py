@@ -39,6 +39,7 @@ class Quote:
     spans: tuple[Range, ...]
     held: frozenset[str] = frozenset()  # of the question's words, with its headings
     strength: float = 0
+    labels: frozenset[str] | None = None  # for a row: those that it and its table hold
 
     @property
     def text(self) -> str:
@@ -68,7 +69,8 @@ async def choose_quotes(
         if cosines := dict(zip(texts, await matcher.cosines(question, texts), strict=False)):
             pairs = zip(quotes, matches, strict=True)
             quotes = [_by_meaning(weigher, quote, own, cosines) for quote, own in pairs]
-    return _without_repeats(weigher, sorted(quotes, key=lambda quote: -quote.strength))
+    ranked = sorted(_without_lesser_rows(quotes), key=lambda quote: -quote.strength)
+    return _without_repeats(weigher, ranked)
 
 
 def _relevant(
@@ -135,7 +137,8 @@ class _QuoteWeigher:
             + PHRASE_WEIGHT * len(phrases) / max(len(self._phrases), 1)
             + SEARCH_WEIGHT * source.hit.fused_score / self._best_score
         )
-        return Quote(source, (span,), held, strength)
+        labels = self._held(_with_header(best)) if best and best.row else None
+        return Quote(source, (span,), held, strength, labels)
 
     def _held(self, text: str) -> frozenset[str]:
         return frozenset(self.weights.keys() & self._tokenizer.terms(text))
@@ -157,6 +160,21 @@ def _by_meaning(
     ]
     weighed = weigher.weigh(quote.source, rescored)
     return replace(weighed, strength=weighed.strength + COSINE_WEIGHT * best)
+
+
+def _without_lesser_rows(quotes: Sequence[Quote]) -> list[Quote]:
+    """Drop a row if another holds all the words of the question that it does, and more.
+
+    A row has nothing but its labels to say what it is, so one that lacks the year asked for is the
+    same figure for another year.
+    """
+
+    def is_lesser(row: Quote, other: Quote) -> bool:
+        if row.labels is None or other.labels is None:
+            return False
+        return row.held < other.held or (row.held == other.held and row.labels < other.labels)
+
+    return [quote for quote in quotes if not any(is_lesser(quote, other) for other in quotes)]
 
 
 def _without_repeats(weigher: _QuoteWeigher, ranked: Sequence[Quote]) -> list[Quote]:

@@ -104,9 +104,9 @@ def test_tables_are_paged_cut_by_range_and_keep_their_ids_through_other_edits(mu
 
 @pytest.mark.parametrize(("year", "figure"), [(2022, 9233), (2023, 9433)])
 def test_a_row_is_answered_from_the_table_of_the_period_asked_for(mulu, year, figure):
-    mulu.upload("sales.md", f"# Sales\n\n{sales(2023, 9400)}{sales(2022, 9200)}")
+    mulu.upload("report-2023.md", f"# Sales\n\n{sales(2023, 9400)}{sales(2022, 9200)}")
     reply = mulu.ask(f"What were the sales of Zone GDX in {year}?")
-    assert reply["citations"][0]["quote"] == f"| Zone GDX | {figure} |"
+    assert [c["quote"] for c in reply["citations"]] == [f"| Zone GDX | {figure} |"]
     assert reply["answer"].startswith(
         f"January–June {year}\n\n| Zone | Sales |\n| --- | --- |\n| Zone GDX | {figure} |\n\n["
     )

@@ -32,6 +32,7 @@ def test_a_mark_is_spelt_so_that_it_keeps_its_meaning(before, inner, mark, after
 
 def test_a_heading_keeps_its_marks_in_the_tree():
     assert heading([Span("After 10"), marked("6", Mark.RAISED)], 1).title == "After 10^6"
+    assert results.outline(results.read("a.md", "# ~~48~~ **35**")) == [(1, "~~48~~ 35")]
 
 
 def test_items_keep_their_markers_and_nest_as_commonmark_needs():

@@ -159,6 +159,8 @@ def _plain(token: Token) -> str:
         return "".join(map(_plain, token.children))
     if token.type in ("softbreak", "hardbreak"):
         return " "
+    if token.type in ("s_open", "s_close"):
+        return "~~"
     # "List<String>" parses as a tag, but only closed or empty tags are markup in a title.
     is_markup = token.type == "html_inline" and not re.fullmatch(r"<[A-Z]\w*>", token.content)
     return "" if is_markup else token.content

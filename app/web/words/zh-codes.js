@@ -51,6 +51,7 @@ export const codes = {
   pictures_not_read: "部分图片中的文字未被识别。",
   pictures_pending: "图片中的文字稍后识别，其余内容已可检索。",
   metadata_not_kept: "文件头中的部分元数据无法保存。",
+  encoding_guessed: "文件的编码是推测的。如果出现乱码，请另存为 UTF-8 后重新上传。",
   misnamed_file: "扩展名与内容不符，已按实际格式读取。",
 
   model_failed: MODEL,
