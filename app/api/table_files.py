@@ -2,13 +2,14 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from datetime import date, datetime
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from app.document.tables.groups import is_label
-from app.document.tables.values import is_number, read_value, unit_of
+from app.document.tables.values import read_value, unit_of
 from app.errors import OverLimit
 from mulu.types import Cell, TableCells
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 MAX_SLOTS = 50_000_000  # rows times columns; a sparse sheet has far more of them than it has cells
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS, _EXCEL_FIRST_YEAR = 1_048_576, 16_384, 32_767, 1900
 _OPENS_FORMULA = tuple("=+-@＝＋－＠")
+_SIGNED_FIGURE = re.compile(r"[-+][$¥€£]?[\d.,]+(?:[eE][-+]?\d+)?%?|-+")  # or dashes alone
 
 
 def as_csv(table: TableCells) -> bytes:
@@ -37,7 +39,7 @@ def as_csv(table: TableCells) -> bytes:
         labels = [cell for cell in labels if number < cell.row + cell.row_span]
         line = [""] * len(table.columns)
         for cell in (*labels, *cells):
-            line[cell.column] = cell.text if is_number(cell.value) else _as_text(cell.text)
+            line[cell.column] = _as_text(cell.text)
         writer.writerow(line)
         merged = (cell for cell in cells if cell.row_span > 1)
         labels += (c for c in merged if is_label(c, table.columns[c.column].label))
@@ -88,8 +90,12 @@ def _rows(table: TableCells) -> Iterator[tuple[int, list[Cell]]]:
 
 
 def _as_text(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet program would run as a formula."""
-    return f"'{text}" if text.startswith(_OPENS_FORMULA) and text.strip("-") else text
+    """Put an apostrophe before text that a spreadsheet program would run as a formula.
+
+    A cell's value cannot vouch for its text: a sheet's number format can spell 7 as "=1+7".
+    """
+    is_safe = not text.startswith(_OPENS_FORMULA) or _SIGNED_FIGURE.fullmatch(text)
+    return text if is_safe else f"'{text}"
 
 
 def _require_fit_for_excel(table: TableCells) -> None:

@@ -64,6 +64,19 @@ def test_a_csv_repeats_labels_but_not_amounts_and_holds_no_formula(mulu, report)
     ]
 
 
+def test_a_cell_that_has_a_number_for_its_value_is_no_formula_in_a_csv_either(mulu):
+    workbook, file = openpyxl.Workbook(), io.BytesIO()
+    for row in (("Item", "Amount"), ("a", 7), ("b", "-1/A1"), ("c", "-$1,200.50"), ("d", "--")):
+        workbook.active.append(row)
+    workbook.active["B2"].number_format = '"=1+"0'
+    workbook.save(file)
+    route = f"/documents/{mulu.upload('a.xlsx', file.getvalue(), wait='searchable')['id']}/tables"
+    (table,) = mulu.get(route)["items"]
+    data = mulu.http.get(f"{route}/{table['id']}", params={"format": "csv"}).content
+    _, *rows = csv.reader(io.StringIO(data.decode("utf-8-sig")))
+    assert [amount for _, amount in rows] == ["'=1+7", "'-1/A1", "-$1,200.50", "--"]
+
+
 def test_a_workbook_keeps_merges_and_types_and_holds_no_formula(mulu, report):
     data = mulu.http.get(report[2], params={"format": "xlsx"}).content
     sheet = openpyxl.load_workbook(io.BytesIO(data)).active

@@ -148,6 +148,15 @@ def test_every_chunk_of_a_table_has_its_caption_unit_header_and_group():
     assert last_header.endswith("\n| Debts |")
 
 
+def test_a_long_run_of_punctuation_in_a_cell_is_neither_a_total_nor_a_unit():
+    """A pattern that backtracks over the run takes many minutes here."""
+    run = "(" * 100_000
+    texts = [[f"{run}units: kg, {run}x", "b"], ["Group:", ""], [f"{run}x", "1"], ["last", "2"]]
+    rows = [Row([Cell(text, column) for column, text in enumerate(row)]) for row in texts]
+    (block,) = lay_out([table(rows)]).blocks
+    assert (block.table.unit, block.table.rows[-1].group) == ("kg", "Group")
+
+
 def test_a_total_ends_its_group():
     rows = [["Assets:", ""], ["Cash", "1"], ["Total assets", "1"], ["Equity", "2"]]
     (found,) = laid(grid(["Item", "Amount"], *rows))

@@ -16,9 +16,7 @@ from app.document.writer import as_shown
 MAX_GROUP = 200  # characters of a group's name, which each of its rows is stored with
 _MAX_REPEATED = 16  # labels in one row; more are not categories
 
-_TOTAL = re.compile(
-    r"\W*(?:(?:sub|grand )?-?totals?\b|.*(?:[合总小共]\s*计|总额)\W*$)", re.IGNORECASE
-)
+_TOTAL = re.compile(r"\W*(?:sub|grand )?-?totals?\b|.*(?:[合总小共]\s*计|总额)\W*$", re.IGNORECASE)
 _SUM_OF_MONEY = re.compile(
     rf"(?:{MONEY})\s*\d|[\d一二两三四五六七八九十百壹贰叁肆伍陆柒捌玖拾佰仟]\s*(?:{SCALE})?\s*(?:{MONEY}|%)",
     re.IGNORECASE,

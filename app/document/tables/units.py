@@ -41,7 +41,7 @@ _STATED = re.compile(
 )
 _MONEY_OR_SCALE = re.compile(rf"{MONEY}|{_MAGNITUDE}|%", re.IGNORECASE)
 _BRACKETED = re.compile(r"[(（\[]([^()（）\[\]]{1,30})[)）\]]")
-_FILLER = re.compile(r"\W*(?:(?:all\s+)?(?:amounts|figures)\s+)?(?:in\b)?\W*", re.IGNORECASE)
+_FILLER = re.compile(r"\W*+(?:(?:all\s+)?(?:amounts|figures)\s+)?(?:in\b)?\W*", re.IGNORECASE)
 
 
 def as_unit(text: str) -> str | None:

@@ -31,6 +31,7 @@ _NUMBER = re.compile(
          (?P<closed_late>\))?\s*(?:{_NOTE})?""",
     re.VERBOSE | re.IGNORECASE,
 )
+_OVER_FIGURE = re.compile(r"/\s*\d+(?P<measure>\w*)")
 _BARE_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
 _DATE = re.compile(
     r"(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)\s*日?(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?"
@@ -86,8 +87,11 @@ def _number(text: str) -> int | float | None:
     if not (found := _NUMBER.fullmatch(text)):
         return None
     in_brackets = "(" in found["before"]
-    if in_brackets != bool(found["closed"] or found["closed_late"]) or found["unit"][1:].isdigit():
-        return None  # "1)" numbers an item, and "3/4" may be a date
+    if in_brackets != bool(found["closed"] or found["closed_late"]):
+        return None  # "1)" numbers an item
+    over = _OVER_FIGURE.fullmatch(found["unit"])
+    if over and not (found["currency"] and over["measure"]):  # as a price has: $5/100g
+        return None  # "3/4" may be a date, and "1/2kg" is not 1
     if found["unit"] == "M":
         return None  # millions, megabytes or metres
     if found["power"]:
