@@ -19,7 +19,7 @@ from app.document.digest import plain
 from app.document.language import is_chinese
 from app.document.sentences import Range
 from app.document.statements import Statement
-from app.document.tables.context import rows_as_table
+from app.document.tables.context import row_opening, rows_as_table
 from app.document.tree import PATH_SEPARATOR
 
 OVERVIEW_SENTENCES = 9  # shared out among the sections, each of which gets from one to six
@@ -117,6 +117,8 @@ def _standing_alone(
         table = block.table
         if table and start > table.lead_start and (first := table.row_at(start)):
             said = source.text(start, block.start)
+            if opening := row_opening(table, first, start):
+                text = opening + text.removeprefix("| ")
             yield rows_as_table(table, first, text, said)
         elif block.kind is Kind.CODE and text.count("```") % 2:  # one end of a long listing
             yield f"```\n{text}" if block.start < start else f"{text}\n```"

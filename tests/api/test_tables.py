@@ -128,3 +128,11 @@ def test_a_row_is_answered_from_the_table_of_the_period_asked_for(mulu, year, fi
 def test_a_row_under_a_merged_amount_is_quoted_with_that_amount(mulu, report):
     (citation,) = mulu.ask("What is the budget of @home?")["citations"]
     assert citation["quote"].count("50,000") == 1 and "@home" in citation["quote"]
+
+
+def test_the_end_of_a_row_too_long_for_a_chunk_is_quoted_with_its_name_and_in_its_columns(mulu):
+    terms = "Some general terms apply here. " * 40 + "Cancellation is free."
+    text = f"| Plan | Terms | Price |\n|--|--|--|\n| Gold | {terms} | 99 |\n| Iron | none | 5 |\n"
+    mulu.upload("plans.md", text)
+    row = mulu.ask("cancellation")["answer"].split("\n")[2]
+    assert row.startswith("| Gold | …") and row.endswith("Cancellation is free. | 99 |")

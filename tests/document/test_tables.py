@@ -228,6 +228,13 @@ def test_the_first_of_several_group_names_is_no_title():
 def test_item_numbers_are_no_column_of_figures():
     (found,) = laid(grid(["#", "Rate"], ["2.9", "2.9"], ["2.10", "3.10"]))
     assert [column.type for column in found.columns] == ["text", "number"]
+    assert [cell.value for cell in found.rows[2].cells] == ["2.10", 3.1]
+
+
+@pytest.mark.parametrize("items", [("(1)", "(2)"), ("（1）", "（2）")])
+def test_item_numbers_in_brackets_are_not_losses(items):
+    (found,) = laid(grid(["#", "Loss"], *([item, item] for item in items)))
+    assert [cell.value for cell in found.rows[2].cells] == [items[1], -2]
 
 
 def test_a_merged_model_name_repeats_though_it_opens_with_a_digit():

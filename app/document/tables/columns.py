@@ -2,11 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
-from itertools import pairwise
 
 from app.document.blocks import Cell, Table, Value
 from app.document.tables.headers import is_figure, label_of
@@ -36,7 +35,22 @@ class Column:
     source: int  # the reader's number for it, such as a sheet's
 
 
-def describe_columns(table: Table, headers: Mapping[int, Sequence[Cell]]) -> tuple[Column, ...]:
+def item_number_columns(table: Table) -> set[int]:
+    """Find the columns that number their rows, in which 2.10 is not 2.1, and (1) is not -1."""
+    last: dict[int, str] = {}
+    found = set()
+    for cell in (cell for row in table.body[:_UNIT_SAMPLE] for cell in row.cells):
+        before, text = last.get(cell.column, ""), as_shown(cell.text)
+        in_brackets = cell.column == 0 and (before, text) in (("(1)", "(2)"), ("（1）", "（2）"))
+        if in_brackets or (before.endswith(".9") and text == before[:-1] + "10"):
+            found.add(cell.column)
+        last[cell.column] = text or before
+    return found
+
+
+def describe_columns(
+    table: Table, headers: Mapping[int, Sequence[Cell]], item_numbers: Container[int]
+) -> tuple[Column, ...]:
     below: list[list[Cell]] = [[] for _ in table.source_columns]
     for row in table.body:
         for cell in row.cells:
@@ -50,7 +64,7 @@ def describe_columns(table: Table, headers: Mapping[int, Sequence[Cell]]) -> tup
     labels = [label_of(headers.get(column, ()))[:_MAX_LABEL] for column in range(table.width)]
     columns = []
     for number, name in enumerate(_names(labels)):
-        kind = _column_type(below[number])
+        kind = ColumnType.TEXT if number in item_numbers else _column_type(below[number])
         is_measured = kind is ColumnType.NUMBER
         unit = _unit(table, headers.get(number, ()), below[number]) if is_measured else None
         columns.append(Column(name, labels[number], kind, unit, table.source_columns[number]))
@@ -80,17 +94,9 @@ def _type_of(value: Value) -> ColumnType:
 
 
 def _column_type(cells: Sequence[Cell]) -> ColumnType:
-    if _are_item_numbers(cells):
-        return ColumnType.TEXT
     counts = Counter(_type_of(cell.value) for cell in cells)
     agreed = (kind for kind, count in counts.items() if count >= _AGREEMENT * len(cells))
     return next(agreed, ColumnType.TEXT)
-
-
-def _are_item_numbers(cells: Sequence[Cell]) -> bool:
-    """Tell a column that runs 2.9, 2.10, in which 2.10 is not 2.1."""
-    texts = (cell.text for cell in cells[:_UNIT_SAMPLE] if isinstance(cell.text, str))
-    return any(a.endswith(".9") and b == a[:-1] + "10" for a, b in pairwise(texts))
 
 
 def _unit(table: Table, header: Sequence[Cell], cells: Sequence[Cell]) -> str | None:

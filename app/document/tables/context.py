@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from app.document.canonical import LaidBlock, blocks_between
+from app.document.tables.headers import MAX_LABEL
 from app.document.tables.markdown import LaidRow, LaidTable
 
 MAX_HEADER = 2000  # characters; a header of thousands of columns would outweigh every chunk
@@ -28,6 +29,21 @@ def rows_as_table(table: LaidTable, first: LaidRow, rows: str, said: str = "") -
     opens_table = first.number == 0
     head = [] if opens_table else [_head(table, first), _group_row(first)]
     return "\n\n".join(filter(None, (title, "\n".join(filter(None, (*head, rows))))))
+
+
+def row_opening(table: LaidTable, row: LaidRow, start: int) -> str:
+    """Return what a row that is quoted from ``start`` needs in front, to stay in its columns.
+
+    Of the cells before, short ones are kept, since they name the row.
+    """
+    cut = next((cell for cell in row.cells if cell.end > start), None)
+    slots = table.head.split("\n")[1].strip("| ").count("|") + 1
+    is_gathered = slots < len(table.columns)  # a sparse table's cells have no slots of their own
+    if start <= row.start or cut is None or is_gathered:
+        return ""
+    texts = {c.column: c.text if len(c.text) <= MAX_LABEL else "…" for c in row.cells}
+    before = (texts.get(column, "").replace("|", "\\|") for column in range(cut.column))
+    return "".join(f"| {text} " for text in before) + ("| …" if start > cut.start else "| ")
 
 
 def _missing(block: LaidBlock, start: int) -> Iterator[str]:

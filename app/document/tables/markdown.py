@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -11,9 +11,10 @@ from app.document.hashing import text_hash
 from app.document.sentences import Range
 from app.document.spans import NOWHERE, Box, Place, Text
 from app.document.tables.captions import Captioned
-from app.document.tables.columns import Column, describe_columns
+from app.document.tables.columns import Column, describe_columns, item_number_columns
 from app.document.tables.groups import Grouping, group_rows
 from app.document.tables.headers import MAX_LABEL, filled, header_cells, label_of
+from app.document.tables.values import is_number
 from app.document.writer import Writer, as_shown
 
 _SPARSE = 16  # a table is sparse if under one cell in this many is filled
@@ -87,8 +88,16 @@ def write_table(writer: Writer, captioned: Captioned, lead_start: int) -> LaidTa
     else:
         ranges = [lines.write_verbatim(row) for row in table.rows]
     head_end = max(lines.rule_end, ranges[max(table.header_rows - 1, 0)][1])
+    numbering = item_number_columns(table)
     rows = tuple(
-        LaidRow(number, *line, lines.laid_cells(row), row.place, grouping.group, grouping.tied)
+        LaidRow(
+            number,
+            *line,
+            lines.laid_cells(row, numbering),
+            row.place,
+            grouping.group,
+            grouping.tied,
+        )
         for number, (row, line, grouping) in enumerate(
             zip(table.rows, ranges, groupings, strict=True)
         )
@@ -103,7 +112,7 @@ def write_table(writer: Writer, captioned: Captioned, lead_start: int) -> LaidTa
         caption_follows=captioned.follows,
         digest=text_hash(table.caption, text),
         unit=table.unit,
-        columns=describe_columns(table, names),
+        columns=describe_columns(table, names, numbering),
         rows=rows,
     )
 
@@ -164,13 +173,13 @@ class _Lines:
         self._writer.raw(row.pipes[-1])
         return self._end_line(start, self._table.rule or "")
 
-    def laid_cells(self, row: Row) -> list[LaidCell]:
+    def laid_cells(self, row: Row, item_numbers: Container[int]) -> list[LaidCell]:
         return [
             LaidCell(
                 c.column,
                 *self._ranges[id(c)],
                 as_shown(c.text),
-                c.value,
+                as_shown(c.text) if c.column in item_numbers and is_number(c.value) else c.value,
                 c.row_span,
                 c.column_span,
                 c.box,
