@@ -42,9 +42,6 @@ class PreparedQuery:
     chosen: Mapping[UUID, float] | None = None  # a tree search's sections, in place of routing
 
 
-Probe = PreparedQuery  # the name that benchmarks/scale imports
-
-
 @dataclass(frozen=True, slots=True)
 class Recalled:
     """What each of the three retrievers found."""

@@ -56,7 +56,7 @@ async def insert_tables(
     rows = (
         (
             *(revision_id, row.start, row.end, row.number, pack_place(row.place)),
-            *(row.group, row.tied, list(map(_pack_cell, row.cells))),
+            *(row.group, row.tied, row.shared, list(map(_pack_cell, row.cells))),
         )
         for _, table in tables
         for row in table.rows
@@ -137,6 +137,7 @@ def _row(row: asyncpg.Record) -> LaidRow:
         place=unpack_place(row["place"]),
         group=row["row_group"],
         tied=row["tied"],
+        shared=row["shared"],
     )
 
 

@@ -26,7 +26,7 @@ from app.runtime import Runtime, open_runtime
 from app.search.fusion import Recipe
 from app.search.options import SearchOptions
 from app.search.query import parse_query
-from app.search.recall import CHUNK_DEPTH, Probe, QueryVector
+from app.search.recall import CHUNK_DEPTH, PreparedQuery, QueryVector
 from app.store.documents import Document
 from app.store.embedding_models import EmbeddingModel
 from app.store.nearest import CHUNKS, nearest
@@ -68,8 +68,8 @@ class Loaded:
             chosen = self.documents[asked.document % step :: step][:count]
             scope = Scope(document_ids=tuple(document.id for document in chosen))
         query = parse_query(asked.text, self.mulu.tokenizer)
-        probe = Probe(query, QueryVector(self.model, asked.vector), Recipe())
-        found = await self.mulu.searcher.retrieve(probe, scope, SearchOptions(top_k=10), [])
+        prepared = PreparedQuery(query, QueryVector(self.model, asked.vector), Recipe())
+        found = await self.mulu.searcher.retrieve(prepared, scope, SearchOptions(top_k=10), [])
         return any(hit.keyword_score for hit in found.hits)
 
     async def _follow_recipe(self, joiner: str, asked: Question) -> bool:

@@ -93,6 +93,7 @@ UPGRADE = (
            place jsonb NOT NULL,  -- [page, box, sheet, row]
            row_group text NOT NULL,
            tied boolean NOT NULL,  -- it may not be parted from the row above
+           shared text NOT NULL,  -- the amounts that are merged down over it, in words
            cells jsonb NOT NULL,  -- [column, start, end, text, value, row span, column span, box]
            PRIMARY KEY (revision_id, char_end, number)
        )""",

@@ -199,8 +199,10 @@ def _open(file: File, filename: str | None, stack: ExitStack) -> tuple[str, IO[b
         if Path(file).is_dir():
             raise InvalidInput(f"{stored_name(file)} is a folder. Use add_all() or sync().")
         file = stack.enter_context(Path(file).open("rb"))  # noqa: SIM115
-    elif isinstance(file, bytes):
+    elif isinstance(file, bytes | bytearray):
         file = io.BytesIO(file)
+    elif isinstance(file, io.TextIOBase):
+        raise InvalidInput("The file is open as text. Open it with 'rb', or give its path.")
     name = filename or getattr(file, "name", None)
     if not isinstance(name, str):
         raise InvalidInput(

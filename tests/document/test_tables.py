@@ -239,3 +239,13 @@ def test_item_numbers_in_brackets_are_not_losses(items):
 
 def test_a_merged_model_name_repeats_though_it_opens_with_a_digit():
     assert written(budget("8vcpu30GB")).count("8vcpu30GB") == 4
+
+
+def test_rows_beyond_the_chunk_of_their_merged_amount_are_told_of_it():
+    first = Row([Cell("Item 0", 0), Cell("50000", 1, row_span=40)])
+    rest = (Row([Cell(f"Item {n}", 0)]) for n in range(1, 40))
+    (header, text), *later = chunked(table([Row.of(["Item", "Budget"]), first, *rest]))
+    assert header is None and text.count("50000") == 1
+    assert {header for header, _ in later} == {
+        "| Item | Budget |\n| Budget: 50000 (shared by 40 rows) |"
+    }

@@ -221,3 +221,7 @@ def test_tables_come_as_cells_and_as_files(library, collection):
     (table,) = library.tables(stock.id)
     assert [cell.value for cell in library.table(stock.id, table.id).cells[2:]] == ["水泵", 12]
     assert library.table_file(stock.id, table.id).decode("utf-8-sig") == "品名,数量\r\n水泵,12\r\n"
+
+
+def test_a_file_that_is_open_as_text_is_refused_with_the_fix(library):
+    assert "'rb'" in refused(library.add, io.StringIO("Text."), filename="a.md").detail

@@ -67,7 +67,7 @@ def _head(table: LaidTable, first: LaidRow) -> str:
 
 
 def _group_row(row: LaidRow) -> str:
-    """Return a line that names the row's group, unless the row itself opens that group."""
-    if not row.group or any(cell.text.rstrip(":：") == row.group for cell in row.cells):
-        return ""
-    return "| " + row.group.replace("|", "\\|") + " |"
+    """Return a line with the row's group, unless it opens that itself, and its shared amounts."""
+    opens_group = any(cell.text.rstrip(":：") == row.group for cell in row.cells)
+    said = "; ".join(filter(None, ("" if opens_group else row.group, row.shared)))
+    return "| " + said.replace("|", "\\|") + " |" if said else ""

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Protocol
 
 from app.document.blocks import Cell, Row, Table, Value
+from app.document.language import is_chinese
 from app.document.spans import Text
 from app.document.tables.headers import MAX_LABEL, filled, label_of
 from app.document.tables.units import MONEY, SCALE
@@ -14,6 +15,7 @@ from app.document.tables.values import is_number, is_year
 from app.document.writer import as_shown
 
 MAX_GROUP = 200  # characters of a group's name, which each of its rows is stored with
+_MAX_SHARED = 4  # amounts that are named for one row
 _MAX_REPEATED = 16  # labels in one row; more are not categories
 
 _TOTAL = re.compile(r"\W*(?:sub|grand )?-?totals?\b|.*(?:[合总小共]\s*计|总额)\W*$", re.IGNORECASE)
@@ -47,6 +49,7 @@ class Grouping:
     group: str = ""  # "Current assets", if a row above says so
     repeated: tuple[Cell, ...] = ()  # labels that are merged down over it, and are written again
     tied: bool = False  # it may not be parted from the row above
+    shared: str = ""  # the amounts that are merged down over it, in words
 
 
 def group_rows(table: Table, names: Mapping[int, Sequence[Cell]]) -> Iterator[Grouping]:
@@ -54,7 +57,7 @@ def group_rows(table: Table, names: Mapping[int, Sequence[Cell]]) -> Iterator[Gr
     heads = _group_heads(table.body, table.width)
     merges = islice(_merged_over(table.rows, names), table.header_rows, None)
     group = first_label = ""
-    for number, (row, (repeated, is_covered)) in enumerate(zip(table.body, merges, strict=True)):
+    for number, (row, (repeated, amounts)) in enumerate(zip(table.body, merges, strict=True)):
         first = next(iter(filled(row)), None)
         words = first.value if first and isinstance(first.value, str) else ""
         if first and number in heads:
@@ -66,25 +69,37 @@ def group_rows(table: Table, names: Mapping[int, Sequence[Cell]]) -> Iterator[Gr
         # Many tables name a group once in the first column, and leave it blank below.
         goes_on = first and first.column and words and not repeated
         own = " / ".join(filter(None, (group, first_label if goes_on else "")))
-        yield Grouping(own, repeated, tied=is_covered or number - 1 in heads)
+        shared = "; ".join(_as_shared(cell, names.get(cell.column, ())) for cell in amounts)
+        yield Grouping(own, repeated, bool(amounts) or number - 1 in heads, shared)
         if group and number not in heads and _TOTAL.match(words):
             group = ""
 
 
 def _merged_over(
     rows: Sequence[Row], names: Mapping[int, Sequence[Cell]]
-) -> Iterator[tuple[tuple[Cell, ...], bool]]:
-    """Yield for each row the labels that are merged down over it, and whether anything else is."""
+) -> Iterator[tuple[tuple[Cell, ...], tuple[Cell, ...]]]:
+    """Yield for each row the labels that are merged down over it, and the other such cells."""
     labels: list[tuple[Cell, int]] = []  # each with the last row that it covers
-    covered_to = -1
+    amounts: list[tuple[Cell, int]] = []
     for number, row in enumerate(rows):
         labels = [(cell, last) for cell, last in labels if last >= number]
-        yield tuple(cell for cell, _ in labels), number <= covered_to
+        amounts = [(cell, last) for cell, last in amounts if last >= number]
+        yield tuple(cell for cell, _ in labels), tuple(cell for cell, _ in amounts)
         for cell in (cell for cell in row.cells if cell.row_span > 1):
-            if len(labels) < _MAX_REPEATED and is_label(cell, label_of(names.get(cell.column, ()))):
-                labels.append((cell, number + cell.row_span - 1))
-            else:
-                covered_to = max(covered_to, number + cell.row_span - 1)
+            label = label_of(names.get(cell.column, ()))
+            repeats = len(labels) < _MAX_REPEATED and is_label(cell, label)
+            (labels if repeats else amounts).append((cell, number + cell.row_span - 1))
+        amounts = sorted(amounts, key=lambda pair: -pair[1])[:_MAX_SHARED]
+
+
+def _as_shared(cell: Cell, header: Sequence[Cell]) -> str:
+    """Name a merged amount so that it cannot be taken for one row's own."""
+    label, text = label_of(header)[:MAX_LABEL], as_shown(cell.text)
+    text = text if len(text) <= MAX_LABEL else text[:MAX_LABEL] + "…"
+    named = f"{label}: {text}" if label else text
+    if is_chinese(named):
+        return f"{named}（{cell.row_span} 行共用）"
+    return f"{named} (shared by {cell.row_span} rows)"
 
 
 def _group_heads(body: Sequence[Row], width: int) -> set[int]:

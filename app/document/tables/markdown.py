@@ -42,6 +42,7 @@ class LaidRow(NamedTuple):
     place: Place = NOWHERE
     group: str = ""  # the row group that it sits in
     tied: bool = False  # the row above names its group, or holds an amount merged over both
+    shared: str = ""  # such amounts, for a reader who is not shown the row that holds them
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +98,7 @@ def write_table(writer: Writer, captioned: Captioned, lead_start: int) -> LaidTa
             row.place,
             grouping.group,
             grouping.tied,
+            grouping.shared,
         )
         for number, (row, line, grouping) in enumerate(
             zip(table.rows, ranges, groupings, strict=True)

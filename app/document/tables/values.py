@@ -32,6 +32,7 @@ _NUMBER = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _OVER_FIGURE = re.compile(r"/\s*\d+(?P<measure>\w*)")
+_POWER = re.compile(r"^\W*\d\^\d|\d\^\d\d")  # 2^8 and 16^12, unlike the note on 450^1
 _BARE_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
 _DATE = re.compile(
     r"(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)\s*日?(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?"
@@ -92,6 +93,8 @@ def _number(text: str) -> int | float | None:
     over = _OVER_FIGURE.fullmatch(found["unit"])
     if over and not (found["currency"] and over["measure"]):  # as a price has: $5/100g
         return None  # "3/4" may be a date, and "1/2kg" is not 1
+    if _POWER.search(text) and not found["power"]:
+        return None
     if found["unit"] == "M":
         return None  # millions, megabytes or metres
     if found["power"]:
