@@ -85,7 +85,7 @@ def _split_at_headings(
 
 
 def _underlined_headings(lines: list[str]) -> tuple[dict[int, int], set[int]]:
-    """Levels by line number, and the lines that rule them. Each new rule character is a level."""
+    """Return levels by line number, and the ruling lines. Each new rule character is a level."""
     levels: dict[int, int] = {}
     rules: set[int] = set()
     styles: list[tuple[str, bool]] = []
@@ -117,12 +117,12 @@ def _numbered_headings(lines: list[str]) -> dict[int, int]:
 
 
 def _runs_on(line: str) -> bool:
-    """Whether the line was wrapped at a margin, in the middle of a sentence."""
+    """Tell whether the line was wrapped at a margin, in the middle of a sentence."""
     return 60 <= display_width(line[:121]) <= 120 and not line.endswith(_SENTENCE_END)
 
 
 def _combine(underlined: dict[int, int], numbered: dict[int, int]) -> dict[int, int]:
-    """Underlines decide their own level; other numbered headings go beneath the last of them."""
+    """Join both kinds of heading. Numbered ones go beneath the last that is underlined."""
     levels: dict[int, int] = {}
     shift = 0
     for i in sorted(underlined.keys() | numbered.keys()):

@@ -35,7 +35,10 @@ def _bytes(part: Message) -> bytes:
 
 
 def _addresses(part: Message) -> list[str]:
-    """Browsers refer to a part by its whole address, and Word by the last one or two steps."""
+    """Return the addresses that a part may be referred to by.
+
+    Browsers refer to a part by its whole address, and Word by the last one or two steps.
+    """
     location = str(part.get("Content-Location", "")).strip()
     identity = str(part.get("Content-ID", "")).strip("<> ")
     steps = location.split("/")

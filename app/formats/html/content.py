@@ -25,7 +25,7 @@ _REMOVED = "mulu-removed"
 
 
 def main_content(root: Element) -> tuple[list[Element], list[Skipped]]:
-    """The elements to read, in order. Everything else in them has been emptied."""
+    """Return the elements to read, in order, with everything else in them emptied."""
     _remove(root.iter(*_CODE))
     skipped = [_embedded(element) for element in root.iter(*_EMBEDDED)]
     _remove(root.iter("iframe", "video", "audio"))
@@ -43,7 +43,7 @@ def main_content(root: Element) -> tuple[list[Element], list[Skipped]]:
 
 
 def is_hidden(element: Element) -> bool:
-    """A closed tab or a folded answer is content: the reader opens it with a click."""
+    """Tell whether an element is hidden. A closed tab is not, since a click opens it."""
     if not element.attrib:
         return element.tag == "dialog"
     if element.get("role") == "tabpanel" or element.get("hidden") == "until-found":
@@ -57,7 +57,7 @@ def is_hidden(element: Element) -> bool:
 
 
 def _stands_for_formula(element: Element) -> bool:
-    """A formula may be shown as a picture whose alt text is its TeX."""
+    """Tell whether an element is a picture of a formula, whose alt text is its TeX."""
     return element.tag == "img" and bool(element.get("alt"))
 
 
@@ -78,7 +78,7 @@ def is_site_furniture(element: Element) -> bool:
 
 
 def _is_menu(element: Element) -> bool:
-    """A class name is weak evidence, so the element must also be a run of links."""
+    """Tell whether an element is a menu, by its class name and by being a run of links."""
     return len(element.findall(".//a")) > 1 and _is_mostly_links(element) and not _titled(element)
 
 
@@ -91,12 +91,15 @@ def _is_permalink(element: Element) -> bool:
 
 
 def _opens(button: Element) -> bool:
-    """The button of a tab or of a folded answer carries its title."""
+    """Tell whether a button opens a tab or a folded answer, and so carries its title."""
     return button.get("aria-expanded") is not None or button.get("role") == "tab"
 
 
 def _belongs_to_site(element: Element) -> bool:
-    """Simple pages put their own title in <header>, and their notes in <aside>."""
+    """Tell whether an element is the site's and not the page's.
+
+    Simple pages put their own title in <header>, and their notes in <aside>.
+    """
     if element.tag == "aside":
         return _is_mostly_links(element)
     return element.tag == "footer" or not _titled(element)
@@ -158,7 +161,7 @@ def _remove(elements: Iterable[Element]) -> None:
 
 
 def _landmarks(root: Element) -> list[Element]:
-    """What the author marked as the main content, if the text is really there."""
+    """Return what the author marked as the main content, if the text is really there."""
     whole = _prose_size(root)
     mains = _outermost(e for e in root.iter() if e.tag == "main" or e.get("role") == "main")
     outside = whole - sum(map(_prose_size, mains))
@@ -176,7 +179,7 @@ def _outermost(elements: Iterable[Element]) -> list[Element]:
 
 
 def _title_outside(root: Element, content: list[Element]) -> list[Element]:
-    """The last <h1> before the content, if the content has none of its own."""
+    """Return the last <h1> before the content, if the content has none of its own."""
     if any(next(element.iter("h1"), None) is not None for element in content):
         return []
     titles: list[Element] = []

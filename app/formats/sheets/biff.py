@@ -104,7 +104,7 @@ _Record = tuple[int, bytes, list[bytes]]  # its kind, its data, and its continua
 
 
 def _records(stream: bytes, offset: int) -> Iterator[_Record]:
-    """The records of one substream. Of a chart inside it, only the opening record is given."""
+    """Yield the records of one substream; of a chart inside it, only the opening one."""
     depth = 0
     record: _Record | None = None
     while offset + 4 <= len(stream):
@@ -123,7 +123,7 @@ def _records(stream: bytes, offset: int) -> Iterator[_Record]:
 
 
 def _characters(data: bytes) -> str:
-    """A flag byte tells whether each character takes two bytes or only its low one."""
+    """Read a string, whose flag byte tells whether a character takes two bytes or one."""
     return data[1:].decode("utf-16-le" if data[:1] == b"\x01" else "latin-1", "replace")
 
 
@@ -158,7 +158,7 @@ def _font_changes(kind: int, data: bytes, workbook: _Workbook) -> FontChanges:
 
 
 def _add_shapes(details: Details, records: list[_Record], pictures: dict[int, bytes]) -> None:
-    """A shape is a drawing record with its anchor, an object record, and then any text."""
+    """Add the shapes: each a drawing record with its anchor, an object record, and any text."""
     shape, row, object_type, object_id = b"", 0, 0, 0
     note_texts: dict[int, str] = {}
     for kind, data, continued in records:
@@ -188,7 +188,7 @@ def _number_after(data: bytes, marker: bytes, skip: int) -> int:
 
 
 def _stored_pictures(group: bytes) -> Iterator[bytes]:
-    """The workbook's pictures in the order that shapes number them."""
+    """Return the workbook's pictures in the order that shapes number them."""
     offset = 8
     while offset + 8 <= len(group):
         _, kind, size = unpack_from("<HHI", group, offset)

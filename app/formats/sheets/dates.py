@@ -42,7 +42,7 @@ def write_date(days: float, tokens: Sequence[str], epoch: datetime) -> str | Non
 
 
 def _means_minutes(tokens: Sequence[str], index: int) -> bool:
-    """An m is a month, unless it follows hours or comes before seconds."""
+    """Tell whether an m means minutes and not the month: after hours, or before seconds."""
     units = [
         (i, unit) for i, token in enumerate(tokens) if (unit := token.strip("[")[0]) in "ymdhs"
     ]

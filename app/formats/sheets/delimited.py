@@ -99,7 +99,7 @@ def find_separator(lines: Sequence[str]) -> str:
 
 
 def _fit(lines: Sequence[str], separator: str) -> tuple[float, int]:
-    """The share of rows that have the commonest number of cells, above one, and that number."""
+    """Return the share of rows with the commonest number of cells above one, and that number."""
     widths = [len(record) for record in _records(lines, separator) if record]
     common = Counter(width for width in widths if width > 1).most_common(1)
     if not common:

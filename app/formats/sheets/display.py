@@ -78,7 +78,7 @@ def _number(value: float, code: str, epoch: datetime) -> str:
 
 
 def _choose(choices: Sequence[Section], value: float) -> tuple[Section, bool]:
-    """The section for a value, and whether a minus sign must be added to what it writes."""
+    """Return the format's section for a value, and whether a minus sign must be added."""
     if len(choices) == 1 and not choices[0].condition:
         return choices[0], True
     numeric = [one for one in choices[:3] if "@" not in one.tokens] or list(choices)

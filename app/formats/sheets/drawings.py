@@ -66,7 +66,10 @@ class Drawings:
         return [] if blip is None else self._graphics.picture(part, blip, place, alt)
 
     def _notes(self, part: str) -> Iterator[tuple[str, str]]:
-        """A threaded comment is stored again as a note, wrapped in advice for older programs."""
+        """Read the notes.
+
+        A threaded comment is stored again as a note, wrapped in advice for older programs.
+        """
         threaded = set()
         for thread in self._package.related(part, "threadedComment"):
             for comment in self._package.xml(thread).iter("{*}threadedComment"):
@@ -80,6 +83,6 @@ class Drawings:
 
 
 def _corner(anchor: Element) -> tuple[int, int]:
-    """The row and column of a drawing's top left corner, from 0."""
+    """Return the row and column of a drawing's top left corner, from 0."""
     row, column = (anchor.findtext(f"{XDR}from/{XDR}{name}") for name in ("row", "col"))
     return max(integer(row), 0), integer(column)
