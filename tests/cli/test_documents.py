@@ -10,7 +10,7 @@ from uuid import uuid4
 
 import pytest
 
-from app.indexing import parts
+from app.indexing import versions
 from mulu import transfers
 from tests.support.revising import HANDBOOK, REVISED, holding, scripted_server
 from tests.support.terminal import Terminal, write
@@ -120,7 +120,7 @@ def test_edit_changes_only_what_it_is_given(terminal, handbook):
 
 def test_reindex_takes_only_stale_documents_unless_forced(terminal, handbook, monkeypatch):
     assert "up to date" in terminal.run("reindex").stdout
-    monkeypatch.setattr(parts, "CHUNKER_VERSION", 99)
+    monkeypatch.setattr(versions, "CHUNKER_VERSION", 99)
     (fresh,) = terminal.json("add", "v2", "-c", "new")["items"]
     (done,) = terminal.json("reindex")["items"]
     assert (done["id"], done["status"], done["versions"]) == (

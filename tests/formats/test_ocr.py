@@ -4,7 +4,6 @@ from io import BytesIO
 import pytest
 from PIL import Image, ImageDraw
 
-from app.document.spans import characters
 from app.errors import SetupError, UnreadableFile
 from app.formats import ocr
 
@@ -37,7 +36,7 @@ def test_lines_come_with_boxes_and_the_engine_starts_offline(monkeypatch):
     monkeypatch.setattr(socket.socket, "connect", refuse)
     ocr._engine.cache_clear()
     last = ocr.read_lines(sign())[-1]
-    assert characters(last.spans) == "Warranty"
+    assert last.text == "Warranty"
     assert last.box == pytest.approx((0.04, 0.6, 0.3, 0.85), abs=0.07)
 
 

@@ -6,7 +6,7 @@ import asyncpg
 import pytest
 
 from app.cli import reindexing
-from app.indexing import parts
+from app.indexing import versions
 from app.indexing.model_change import MIN_QUEUED, ModelChange
 from tests.conftest import run
 from tests.support.endpoint import Endpoint, Refusal, word_vector
@@ -212,8 +212,8 @@ def test_stale_documents_stay_searchable_and_are_reindexed_from_their_originals(
     (tmp_path / "words.txt").write_text("滤芯总成\n", encoding="utf-8")
     settings["database_url"] = mulu.settings.database_url.get_secret_value()
     mulu = start(user_dictionary=tmp_path / "words.txt", **settings)
-    monkeypatch.setattr(parts, "CHUNKER_VERSION", 98)
-    monkeypatch.setattr(parts, "READER_VERSION", 99)
+    monkeypatch.setattr(versions, "CHUNKER_VERSION", 98)
+    monkeypatch.setattr(versions, "READER_VERSION", 99)
     current = mulu.get("/info")["versions"]
     assert all(current[name] != before["versions"][name] for name in current)
     assert found(mulu, "warranty", top_k=1) == [WARRANTY]
