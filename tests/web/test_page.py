@@ -205,14 +205,17 @@ def test_text_that_arrives_after_the_scroll_bar_has_moved_on_is_not_kept(api, vi
     def scroll(share):
         reader.evaluate("(reader, top) => { reader.scrollTop = top }", share * height)
 
+    ended = []
+    for event in ("requestfinished", "requestfailed"):
+        tab.on(event, lambda request: ended.append(request))
     tab.route("**/blocks?*", lambda route: held.append(route))
     for share in (0.3, 0.45, 0.6, 0.75, 0.9):
         with tab.expect_request("**/blocks?*"):
             scroll(share)
     for route in held:  # it may still grow
         route.continue_()
-        if response := route.request.response():  # none if the page has given it up
-            response.finished()
+        # Not response.finished(), which waits for ever if the page gives up halfway through.
+        eventually(lambda route=route: tab.evaluate("true") and route.request in ended)
     tab.unroute("**/blocks?*")
     assert tab.elements() < BOUNDED
 
