@@ -42,6 +42,7 @@ def analyse(
     tokenizer: Tokenizer,
     written: Mapping[str, Digest],
     title: str | None = None,
+    aliases: Sequence[str] = (),
 ) -> Analysis:
     """Build the tree, the chunks, the summaries and the postings of a text.
 
@@ -54,7 +55,7 @@ def analyse(
     bodies = [Counter(tokenizer.search_terms(canonical.text[c.start : c.end])) for c in chunks]
     # Every chunk is indexed with these names, so a long one would cost its length many times.
     own_title = title[:MAX_TITLE] if title and title != filename else ""
-    names = f"{PurePosixPath(filename).stem} {own_title}"
+    names = " ".join((PurePosixPath(filename).stem, own_title, *aliases))
     name = set(map(in_name, tokenizer.concepts(names)))
     nodes = _node_terms(sections, digests, chunks, bodies, tokenizer)
     counts = _chunk_terms(sections, chunks, bodies, name, tokenizer)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import ml_dtypes  # noqa: F401  (teaches numpy bfloat16, in which some weights are published)
 import numpy as np
 from ctranslate2 import specs
 from huggingface_hub import snapshot_download

@@ -65,9 +65,9 @@ from mulu.types.events import (
     TextEvent,
     UsageEvent,
 )
+from mulu.types.scope import Filter, ScopeFields
 from mulu.types.search import (
     Expand,
-    Filter,
     Hit,
     SearchFields,
     SearchRequest,
@@ -148,6 +148,7 @@ __all__ = [
     "Reply",
     "RequestBody",
     "ResetEvent",
+    "ScopeFields",
     "SearchFields",
     "SearchRequest",
     "SearchResult",

@@ -1,23 +1,16 @@
 """Search requests and results."""
 
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated
 from uuid import UUID
 
-from pydantic import Field, StrictBool, StrictFloat, StrictInt
+from pydantic import Field
 
-from mulu.types.base import CollectionName, Notice, QueryText, Reply, RequestBody, Text
+from mulu.types.base import Notice, QueryText, Reply, Text
 from mulu.types.contents import Chunk
+from mulu.types.scope import ScopeFields
 
-MAX_SCOPE = 1000
 MAX_HITS = 100
-
-Ids = Annotated[list[UUID], Field(max_length=MAX_SCOPE)]
-Bound = StrictInt | StrictFloat | Text
-Value = StrictBool | Bound | None
-Bounds = Annotated[dict[Literal["gte", "lte", "gt", "lt"], Bound], Field(min_length=1)]
-Values = Annotated[list[Value], Field(max_length=MAX_SCOPE)]
-Filter = Annotated[dict[Text, Value | Values | Bounds], Field(max_length=50)]
 
 
 class Strategy(StrEnum):
@@ -42,16 +35,9 @@ class Expand(StrEnum):
     SECTION = "section"
 
 
-class SearchFields(RequestBody):
+class SearchFields(ScopeFields):
     """Where and how to search, for a search and for a question alike."""
 
-    document_ids: Ids | None = None
-    """Absent: all documents. Empty: none."""
-    node_ids: Ids | None = None
-    """Only these sections, with their subsections."""
-    collection: CollectionName | None = None
-    filter: Filter | None = None
-    """By metadata key: a value, a list of allowed values, or {"gte": ..., "lte": ...}."""
     top_k: Annotated[int, Field(ge=1, le=MAX_HITS)] = 5
     min_score: Annotated[float, Field(ge=0, le=1)] = 0
     rerank: bool = False

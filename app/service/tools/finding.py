@@ -13,7 +13,8 @@ from app.service.scopes import require_collection
 from app.service.tools.calls import Cursor, ToolCall, fitting
 from mulu.types import AnswerMode, Chunk, Citation, Filter, Hit, Reply, SearchRequest
 from mulu.types.base import QueryText, Text
-from mulu.types.search import MAX_HITS, Ids
+from mulu.types.scope import Ids
+from mulu.types.search import MAX_HITS
 
 Collection = Annotated[Text | None, Field(max_length=200)]
 Documents = Annotated[Ids | None, Field(description="Only these documents.")]
