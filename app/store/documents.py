@@ -41,6 +41,7 @@ class Document:
     id: UUID
     doc_key: int
     filename: str
+    aliases: tuple[str, ...]
     collection: str
     source_path: str | None
     metadata: Metadata

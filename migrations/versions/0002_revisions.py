@@ -56,6 +56,7 @@ UPGRADE = (
     """UPDATE documents SET awaits_enrichment = true
        WHERE status IN ('queued', 'indexing', 'partial') AND live_revision IS NOT NULL
          AND id IN (SELECT document_id FROM indexing_jobs)""",
+    "ALTER TABLE documents ADD aliases text[] NOT NULL DEFAULT '{}'",
     # A cached reply names what it is about, and goes when that leaves the document. One that cannot
     # be placed may be about an earlier version: it goes now if there was one, or else at the next.
     "ALTER TABLE model_outputs ADD subject text NOT NULL DEFAULT ''",
@@ -120,7 +121,7 @@ DOWNGRADE = (
     "ALTER TABLE documents ALTER created_at SET DEFAULT now()",
     "DROP INDEX documents_created_at_idx, conversations_key_id_created_at_idx",
     "ALTER TABLE model_outputs DROP subject",
-    "ALTER TABLE documents DROP awaits_enrichment",
+    "ALTER TABLE documents DROP awaits_enrichment, DROP aliases",
     """WITH nodes AS (
            UPDATE doc_nodes n SET tree_id = t.revision_id FROM doc_trees t
            WHERE n.tree_id = t.tree_id AND t.tree_id <> t.revision_id)

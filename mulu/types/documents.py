@@ -81,6 +81,8 @@ class Document(Reply):
 
     id: UUID
     filename: str
+    aliases: list[str] = Field(default_factory=list)
+    """Other names that search knows it by."""
     collection: str
     source_path: str | None
     """Its path within the folder that `mulu sync` took it from."""
