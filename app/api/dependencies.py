@@ -8,7 +8,8 @@ from fastapi import Depends, Query, Request
 from app.runtime import Runtime
 from app.service.access import Caller, require_writable
 from app.service.paging import Paging
-from mulu.types.base import MAX_INTEGER
+from mulu.types.base import MAX_INTEGER, CollectionName
+from mulu.types.scope import CollectionNames
 
 
 async def runtime_of(request: Request) -> Runtime:
@@ -65,3 +66,7 @@ async def _paging_by_time(
 
 PagingDep = Annotated[Paging, Depends(_paging)]
 TimePagingDep = Annotated[Paging, Depends(_paging_by_time)]
+
+CollectionsQuery = Annotated[
+    CollectionNames | CollectionName | None, Query(description="May be repeated")
+]

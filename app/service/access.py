@@ -1,7 +1,7 @@
 """Who is calling, and what they may see and do."""
 
 import hmac
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from uuid import UUID
@@ -13,6 +13,9 @@ from app.store.database import Connection
 from app.store.documents import Document, get_document
 from app.store.keys import ADMIN, Identity, find_key, looks_issued
 from app.store.scope import Scope
+
+Named = str | Sequence[str] | None
+"""One collection or several, by name. None leaves the choice open."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,13 +36,15 @@ class Caller:
         """All that the caller may see."""
         return Scope(collections=self.collections)
 
-    def within(self, collection: str | None) -> tuple[str, ...] | None:
+    def within(self, collection: Named) -> tuple[str, ...] | None:
         """Return the collections to look in. One that is not the key's does not exist for it."""
         if collection is None:
             return self.collections
-        if self.collections is not None and collection not in self.collections:
-            raise no_collection(collection)
-        return (collection,)
+        names = names_in(collection)
+        for name in names:
+            if self.collections is not None and name not in self.collections:
+                raise no_collection(name)
+        return names
 
     def require_write(self) -> None:
         if not self.can_write:
@@ -90,6 +95,11 @@ async def require_writable(runtime: Runtime, caller: Caller, document_id: UUID) 
     """
     await runtime.database.run(lambda c: get_document(c, document_id, caller.access))
     caller.require_write()
+
+
+def names_in(collection: Named) -> tuple[str, ...]:
+    """Return each name once, in the order given."""
+    return (collection,) if isinstance(collection, str) else tuple(dict.fromkeys(collection or ()))
 
 
 def no_collection(name: str) -> NotFound:

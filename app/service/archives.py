@@ -8,9 +8,8 @@ from uuid import UUID
 
 from app.indexing.archive import export_archive, import_archive
 from app.runtime import Runtime
-from app.service.access import Caller, no_collection
-from app.service.scopes import checked_scope
-from app.store.collections import collection_exists
+from app.service.access import Caller, Named, no_collection
+from app.service.scopes import absent_collections, checked_scope
 from mulu.types import ImportReport
 
 
@@ -18,14 +17,14 @@ async def export_documents(
     runtime: Runtime,
     caller: Caller,
     target: IO[bytes],
-    collection: str | None = None,
+    collection: Named = None,
     document_ids: Sequence[UUID] | None = None,
 ) -> None:
-    """Write an archive of some documents, of a collection, or of all that the caller may read."""
+    """Write an archive of some documents, of collections, or of all that the caller may read."""
     scope = await checked_scope(runtime, caller, collection, document_ids or None)
     # A mistyped name must not pass for a backup of nothing.
-    if collection and not await runtime.database.run(lambda c: collection_exists(c, collection)):
-        raise no_collection(collection)
+    if absent := await absent_collections(runtime, collection):
+        raise no_collection(absent[0])
     await export_archive(runtime.database, scope, target)
 
 

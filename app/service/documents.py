@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from app.runtime import Runtime
-from app.service.access import Caller, open_document, require_writable
+from app.service.access import Caller, Named, open_document, require_writable
 from app.service.metadata import checked_metadata
 from app.service.paging import Paging, listing
 from app.service.scopes import require_collection
@@ -20,7 +20,7 @@ async def list_documents(
     caller: Caller,
     paging: Paging,
     *,
-    collection: str | None = None,
+    collection: Named = None,
     status: Status | None = None,
     name: str | None = None,
     ids: Sequence[UUID] | None = None,

@@ -1,22 +1,21 @@
 """Turn what a caller asks to look in into a scope that holds only what they may see."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from uuid import UUID
 
 from app.runtime import Runtime
-from app.service.access import Caller, no_collection
+from app.service.access import Caller, Named, names_in, no_collection
+from app.service.conditions import conditions_of
 from app.store.collections import collection_exists
-from app.store.scope import Condition, Operator, Scalar, Scope, require_visible
-from mulu.types import Filter, SearchFields
-
-# An adapter with a filter language of its own states it in the first three.
-__all__ = ["Condition", "Operator", "Scalar", "checked_scope", "require_collection", "scope_of"]
+from app.store.scope import Condition as Condition
+from app.store.scope import Scope, require_visible
+from mulu.types import Filter, ScopeFields
 
 
 async def checked_scope(
     runtime: Runtime,
     caller: Caller,
-    collection: str | None,
+    collection: Named,
     document_ids: Sequence[UUID] | None = None,
     node_ids: Sequence[UUID] | None = None,
     filter: Filter | None = None,
@@ -26,37 +25,34 @@ async def checked_scope(
         collections=caller.within(collection),
         document_ids=None if document_ids is None else tuple(document_ids),
         node_ids=None if node_ids is None else tuple(node_ids),
-        conditions=tuple(_conditions(filter or {})),
+        conditions=conditions_of(filter or {}),
     )
     if scope.document_ids or scope.node_ids:
         await runtime.database.run(lambda c: require_visible(c, scope, caller.access))
     return scope
 
 
-async def scope_of(runtime: Runtime, caller: Caller, request: SearchFields) -> Scope:
+async def scope_of(runtime: Runtime, caller: Caller, request: ScopeFields) -> Scope:
     """Return the checked scope of a search or a question."""
+    named = request.named_collections
     return await checked_scope(
-        runtime, caller, request.collection, request.document_ids, request.node_ids, request.filter
+        runtime, caller, named, request.document_ids, request.node_ids, request.filter
     )
 
 
-async def require_collection(runtime: Runtime, caller: Caller, name: str) -> None:
-    """Raise NotFound unless the collection is one of the key's or, for the admin, exists.
+async def require_collection(runtime: Runtime, caller: Caller, collection: Named) -> None:
+    """Raise NotFound unless each collection is one of the key's or, for the admin, exists.
 
     This is for clients that show no notice, where a mistyped name would just find nothing.
     """
-    caller.within(name)
-    if caller.collections is None and not await runtime.database.run(
-        lambda connection: collection_exists(connection, name)
-    ):
-        raise no_collection(name)
+    caller.within(collection)
+    if caller.collections is None and (absent := await absent_collections(runtime, collection)):
+        raise no_collection(absent[0])
 
 
-def _conditions(filter: Filter) -> Iterator[Condition]:
-    for key, test in filter.items():
-        if isinstance(test, dict):
-            yield from (Condition(key, Operator(name), (bound,)) for name, bound in test.items())
-        else:
-            yield Condition(
-                key, Operator.ONE_OF, tuple(test) if isinstance(test, list) else (test,)
-            )
+async def absent_collections(runtime: Runtime, collection: Named) -> list[str]:
+    """Return the names that no collection has. Check first that the caller may know."""
+    if not (names := names_in(collection)):
+        return []
+    async with runtime.database.connection() as connection:
+        return [name for name in names if not await collection_exists(connection, name)]

@@ -1,6 +1,6 @@
 """What a caller may see and has asked to see. Every search query passes through here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from uuid import UUID
@@ -23,16 +23,36 @@ class Operator(StrEnum):
     STARTS_WITH = "starts_with"
     ENDS_WITH = "ends_with"
     EMPTY = "empty"
+    EXISTS = "exists"
 
 
 @dataclass(frozen=True, slots=True)
-class Condition:
+class KeyTest:
     """A test of one metadata key. It holds if it holds for any of the values."""
 
     key: str
     operator: Operator
     values: tuple[Scalar, ...] = (None,)
-    negated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class AllOf:
+    conditions: tuple["Condition", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class AnyOf:
+    conditions: tuple["Condition", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    """Holds wherever its condition does not, and so for a document that lacks the key."""
+
+    condition: "Condition"
+
+
+Condition = KeyTest | AllOf | AnyOf | Not
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +104,7 @@ _TESTS = {
     Operator.STARTS_WITH: "starts_with(held #>> '{}', wanted #>> '{}')",
     Operator.ENDS_WITH: "starts_with(reverse(held #>> '{}'), reverse(wanted #>> '{}'))",
     Operator.EMPTY: """coalesce(held, 'null') IN ('null', '""', '[]')""",
+    Operator.EXISTS: "held IS NOT NULL",
 }
 
 
@@ -103,15 +124,26 @@ def scope_sql(scope: Scope, arguments: list[object]) -> str:
     if scope.node_ids is not None:
         nodes = bind(scope.node_ids)
         tests.append(f"d.doc_key IN (SELECT doc_key FROM doc_nodes WHERE id = ANY({nodes}))")
-    if conditions := [
-        f"""{"NOT" if condition.negated else ""} EXISTS (
-            SELECT FROM jsonb_array_elements({bind(list(condition.values))}::jsonb) wanted,
-                        LATERAL (SELECT d.metadata -> {bind(condition.key)}::text AS held) h
-            WHERE {_TESTS[condition.operator]})"""
-        for condition in scope.conditions
-    ]:
-        tests.append("(" + (" OR " if scope.any_condition else " AND ").join(conditions) + ")")
+    if scope.conditions:
+        joined = AnyOf(scope.conditions) if scope.any_condition else AllOf(scope.conditions)
+        tests.append(_condition_sql(joined, bind))
     return " AND ".join(tests)
+
+
+def _condition_sql(condition: Condition, bind: Callable[[object], str]) -> str:
+    """Return SQL that is true or false, and never null, so that NOT gives all the rest."""
+    match condition:
+        case AllOf(parts):
+            return f"({' AND '.join(_condition_sql(part, bind) for part in parts) or 'true'})"
+        case AnyOf(parts):
+            return f"({' OR '.join(_condition_sql(part, bind) for part in parts) or 'false'})"
+        case Not(negated):
+            return f"NOT {_condition_sql(negated, bind)}"
+        case KeyTest(key, operator, values):
+            return f"""EXISTS (
+                SELECT FROM jsonb_array_elements({bind(list(values))}::jsonb) wanted,
+                            LATERAL (SELECT d.metadata -> {bind(key)}::text AS held) h
+                WHERE {_TESTS[operator]})"""
 
 
 async def require_visible(connection: Connection, scope: Scope, access: Scope) -> None:

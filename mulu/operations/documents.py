@@ -76,14 +76,15 @@ class DocumentOperations(OperationGroup):
     async def documents(
         self,
         *,
-        collection: str | None = None,
+        collection: str | Sequence[str] | None = None,
         status: Status | str | None = None,
         name: str | None = None,
         ids: Sequence[Id] | None = None,
     ) -> AsyncGenerator[Document]:
         """Yield documents, newest first. `name` is a part of the file name."""
         query = {"collection": collection, "status": status, "name": name, "id": ids}
-        if ids is None or ids:
+        # A query cannot hold an empty list, which would thus stand for all.
+        if all(isinstance(chosen, str | None) or chosen for chosen in (collection, ids)):
             async for document in self._api.items(Listing[Document], route("documents"), **query):
                 yield document
 

@@ -26,7 +26,8 @@ class QuestionOperations(OperationGroup):
         *,
         document_ids: Sequence[Id] | None = None,
         node_ids: Sequence[Id] | None = None,
-        collection: str | None = None,
+        collection: str | Sequence[str] | None = None,
+        collections: Sequence[str] | None = None,
         filter: Mapping[str, object] | None = None,
         top_k: int | None = None,
         min_score: float | None = None,
@@ -40,7 +41,8 @@ class QuestionOperations(OperationGroup):
     ) -> Hits:
         """Find the passages that best match a query, the best first.
 
-        `filter` tests metadata, by key: a value, a list of allowed values, or {"gte": 2024}.
+        `filter` tests metadata, by key: a value, a list of allowed values, {"gte": 2024},
+        {"not": "draft"} or {"exists": True}. {"or": [...]} and {"not": {...}} combine filters.
         """
         return await self._api.fetch(Hits, Call("POST", route("search"), json=fields_of(locals())))
 
@@ -50,7 +52,8 @@ class QuestionOperations(OperationGroup):
         *,
         document_ids: Sequence[Id] | None = None,
         node_ids: Sequence[Id] | None = None,
-        collection: str | None = None,
+        collection: str | Sequence[str] | None = None,
+        collections: Sequence[str] | None = None,
         filter: Mapping[str, object] | None = None,
         top_k: int | None = None,
         min_score: float | None = None,
@@ -73,7 +76,8 @@ class QuestionOperations(OperationGroup):
         *,
         document_ids: Sequence[Id] | None = None,
         node_ids: Sequence[Id] | None = None,
-        collection: str | None = None,
+        collection: str | Sequence[str] | None = None,
+        collections: Sequence[str] | None = None,
         filter: Mapping[str, object] | None = None,
         top_k: int | None = None,
         min_score: float | None = None,

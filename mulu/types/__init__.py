@@ -65,7 +65,8 @@ from mulu.types.events import (
     TextEvent,
     UsageEvent,
 )
-from mulu.types.scope import Filter, ScopeFields
+from mulu.types.filters import Filter
+from mulu.types.scope import ScopeFields
 from mulu.types.search import (
     Expand,
     Hit,

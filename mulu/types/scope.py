@@ -1,20 +1,18 @@
 """Where to look: documents, sections, collections and metadata."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 from uuid import UUID
 
-from pydantic import Field, StrictBool, StrictFloat, StrictInt
+from pydantic import Field, model_validator
 
-from mulu.types.base import CollectionName, RequestBody, Text
+from mulu.types.base import CollectionName, RequestBody
+from mulu.types.filters import Filter
 
 MAX_SCOPE = 1000
+MAX_COLLECTIONS = 100
 
 Ids = Annotated[list[UUID], Field(max_length=MAX_SCOPE)]
-Bound = StrictInt | StrictFloat | Text
-Value = StrictBool | Bound | None
-Bounds = Annotated[dict[Literal["gte", "lte", "gt", "lt"], Bound], Field(min_length=1)]
-Values = Annotated[list[Value], Field(max_length=MAX_SCOPE)]
-Filter = Annotated[dict[Text, Value | Values | Bounds], Field(max_length=50)]
+CollectionNames = Annotated[list[CollectionName], Field(max_length=MAX_COLLECTIONS)]
 
 
 class ScopeFields(RequestBody):
@@ -25,5 +23,25 @@ class ScopeFields(RequestBody):
     node_ids: Ids | None = None
     """Only these sections, with their subsections."""
     collection: CollectionName | None = None
+    """Only this collection. A list is read as `collections`."""
+    collections: CollectionNames | None = None
+    """Only these collections. Empty: none."""
     filter: Filter | None = None
-    """By metadata key: a value, a list of allowed values, or {"gte": ..., "lte": ...}."""
+    """By metadata key: a value, a list of allowed values, or an object of `gte`, `lte`, `gt`, `lt`,
+    `not` and `exists`. {"or": [...]}, {"and": [...]} and {"not": {...}} combine filters."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_spelling(cls, fields: object) -> object:
+        if not isinstance(fields, dict) or (named := fields.get("collection")) is None:
+            return fields
+        if fields.get("collections") is not None:
+            raise ValueError("give either collection or collections, not both")
+        if isinstance(named, list):
+            return fields | {"collection": None, "collections": named}
+        return fields
+
+    @property
+    def named_collections(self) -> list[str] | None:
+        """The collections to look in, in whichever field they came. None if in neither."""
+        return self.collections if self.collection is None else [self.collection]

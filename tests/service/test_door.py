@@ -35,7 +35,13 @@ ADMIN_ONLY = {"issue_key", "list_keys", "revoke_key", "import_documents", "get_m
 SHOWS_ONLY_THEIR_OWN = {"list_collections", "list_conversations", "get_info", "get_usage"}
 NAMES_A_THING = {"document_id", "conversation_id", "collection", "name", "request", "receive"}
 READS = ("get_", "list_", "render_", "export_", "search", "retrieve", "ask", "stream_answer")
-STEPS = {"require_writable", "require_collection", "checked_scope", "scope_of"}
+STEPS = {
+    "require_writable",
+    "require_collection",
+    "absent_collections",
+    "checked_scope",
+    "scope_of",
+}
 
 
 def public_functions():

@@ -71,8 +71,7 @@ async def retrieve(
         body.query.strip(),
         top_k=body.retrieval_setting.top_k,
         min_score=body.retrieval_setting.score_threshold,
-        conditions=body.metadata_condition.flattened(),
-        any_condition=body.metadata_condition.logical_operator == "or",
+        conditions=body.metadata_condition.required(),
     )
     found = await search.retrieve(runtime, caller, retrieval)
     return RetrievalOut(records=[_record(site_url, each) for each in found])

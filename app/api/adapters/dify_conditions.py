@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StrictBool, StrictFloat, StrictInt, model_validator
 
 from app.api.adapters.foreign import ForeignBody
-from app.service.scopes import Condition, Operator, Scalar
+from app.service.conditions import AnyOf, Condition, KeyTest, Not, Operator, Scalar
 from mulu.types.base import Text
 
 Value = StrictBool | StrictInt | StrictFloat | Text
@@ -61,11 +61,9 @@ class Comparison(ForeignBody):
         return self
 
     def conditions(self) -> list[Condition]:
-        negated = self.comparison_operator in _NEGATIONS
-        return [
-            Condition(name, _OPERATORS[self._positive], self._values(), negated)
-            for name in ([self.name] if isinstance(self.name, str) else self.name)
-        ]
+        names = [self.name] if isinstance(self.name, str) else self.name
+        tests = [KeyTest(name, _OPERATORS[self._positive], self._values()) for name in names]
+        return [Not(test) if self.comparison_operator in _NEGATIONS else test for test in tests]
 
     def _values(self) -> tuple[Scalar, ...]:
         if _OPERATORS[self._positive] is Operator.EMPTY:
@@ -102,5 +100,7 @@ class MetadataCondition(ForeignBody):
     logical_operator: Literal["and", "or"] = "and"
     conditions: Annotated[list[Comparison], Field(max_length=50)] = Field(default_factory=list)
 
-    def flattened(self) -> list[Condition]:
-        return [each for comparison in self.conditions for each in comparison.conditions()]
+    def required(self) -> list[Condition]:
+        """Return the conditions that must all hold. With no comparison, every document passes."""
+        found = [each for comparison in self.conditions for each in comparison.conditions()]
+        return [AnyOf(tuple(found))] if found and self.logical_operator == "or" else found

@@ -9,7 +9,7 @@ from uuid import UUID
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import StreamingResponse
 
-from app.api.dependencies import CallerDep, RuntimeDep
+from app.api.dependencies import CallerDep, CollectionsQuery, RuntimeDep
 from app.service import archives
 from mulu.types import ImportReport
 from mulu.types.base import CollectionName
@@ -24,10 +24,10 @@ _ZIP = {"application/zip": {"schema": {"type": "string", "format": "binary"}}}
 async def export_documents(
     runtime: RuntimeDep,
     caller: CallerDep,
-    collection: CollectionName | None = None,
+    collection: CollectionsQuery = None,
     document_id: Annotated[list[UUID] | None, Query(max_length=200)] = None,
 ) -> StreamingResponse:
-    """Export some documents, a collection, or all that the key may read."""
+    """Export some documents, some collections, or all that the key may read."""
     with ExitStack() as stack:
         spool = stack.enter_context(tempfile.SpooledTemporaryFile(_IN_MEMORY))
         await archives.export_documents(runtime, caller, spool, collection, document_id)

@@ -8,13 +8,14 @@ from fastapi import APIRouter, Query
 from app.api.dependencies import (
     REFUSE_UNWRITABLE_FIRST,
     CallerDep,
+    CollectionsQuery,
     PagingDep,
     RuntimeDep,
     TimePagingDep,
 )
 from app.service import documents
 from mulu.types import Collection, Document, DocumentPatch, Listing, Status
-from mulu.types.base import CollectionName, Text
+from mulu.types.base import Text
 
 router = APIRouter(tags=["documents"])
 
@@ -24,12 +25,12 @@ async def list_documents(
     runtime: RuntimeDep,
     caller: CallerDep,
     paging: TimePagingDep,
-    collection: CollectionName | None = None,
+    collection: CollectionsQuery = None,
     status: Status | None = None,
     name: Annotated[Text | None, Query(max_length=255, description="Part of the file name")] = None,
     ids: Annotated[list[UUID] | None, Query(alias="id", max_length=200)] = None,
 ) -> Listing[Document]:
-    """List documents, newest first. `id` may be repeated, to follow several at once."""
+    """List documents, newest first. `collection` and `id` may be repeated."""
     return await documents.list_documents(
         runtime, caller, paging, collection=collection, status=status, name=name, ids=ids
     )

@@ -12,7 +12,16 @@ from app.service.access import open_document
 from app.service.paging import Paging
 from app.service.passages import section_url
 from app.service.scopes import require_collection
-from app.service.tools.calls import MAX_REPLY, Cursor, ToolCall, cut, fitting
+from app.service.tools.calls import (
+    MAX_REPLY,
+    Collection,
+    Collections,
+    Cursor,
+    ToolCall,
+    chosen,
+    cut,
+    fitting,
+)
 from app.store import revisions, trees
 from app.store.pages import PageRun, page_runs
 from app.store.rows import MAX_TIME_CURSOR, page_by_time
@@ -39,17 +48,18 @@ class DocumentList(Reply):
 
 async def list_documents(
     call: ToolCall,
-    collection: Name | None = None,
+    collection: Collection = None,
+    collections: Collections = None,
     name: Annotated[Name | None, Field(description="Part of the file name.")] = None,
     limit: Annotated[int, Field(ge=1, le=100)] = 20,
     cursor: Annotated[Cursor, Field(le=MAX_TIME_CURSOR)] = 0,
 ) -> DocumentList:
     """List the documents, newest first, each with its summary."""
-    if collection:
-        await require_collection(call.runtime, call.caller, collection)
+    named = chosen(collection, collections)
+    await require_collection(call.runtime, call.caller, named)
     paging = Paging(limit, cursor or None)
     found = await documents.list_documents(
-        call.runtime, call.caller, paging, collection=collection or None, name=name
+        call.runtime, call.caller, paging, collection=named, name=name
     )
     entries = [DocumentEntry.model_validate(document) for document in found.items]
     shown = page_by_time(found.items, len(fitting(entries)))

@@ -7,7 +7,9 @@ from typing import Annotated, TypeVar
 from pydantic import BaseModel, Field
 
 from app.runtime import Runtime
-from app.service.access import Caller
+from app.service.access import Caller, names_in
+from mulu.types.base import Text
+from mulu.types.scope import MAX_COLLECTIONS
 
 Item = TypeVar("Item", bound=BaseModel)
 
@@ -16,6 +18,10 @@ MAX_REPLY = 12_000  # characters; in Chinese, about as many tokens
 Cursor = Annotated[
     int, Field(ge=0, le=10**9, description="The next_cursor of the reply before; 0 to begin.")
 ]
+_Name = Annotated[Text, Field(max_length=255)]
+_Names = Annotated[list[_Name], Field(max_length=MAX_COLLECTIONS)]
+Collection = Annotated[_Name | _Names | None, Field(description="Only this collection.")]
+Collections = Annotated[_Names | None, Field(description="Only these collections.")]
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +31,12 @@ class ToolCall:
     runtime: Runtime
     caller: Caller
     site_url: str  # of Mulu's page, for links to sections
+
+
+def chosen(collection: Collection, collections: Collections) -> list[str] | None:
+    """Return the collections that either argument names. Agents send "" or [] to mean no choice."""
+    named = (*names_in(collection), *names_in(collections))
+    return list(filter(None, named)) or None
 
 
 def fitting(items: Iterable[Item]) -> list[Item]:

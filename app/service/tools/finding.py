@@ -10,17 +10,20 @@ from app.service import search as searching
 from app.service.answers import UnstoredQuestion
 from app.service.passages import passage, section_url
 from app.service.scopes import require_collection
-from app.service.tools.calls import Cursor, ToolCall, fitting
+from app.service.tools.calls import Collection, Collections, Cursor, ToolCall, chosen, fitting
 from mulu.types import AnswerMode, Chunk, Citation, Filter, Hit, Reply, SearchRequest
 from mulu.types.base import QueryText, Text
 from mulu.types.scope import Ids
 from mulu.types.search import MAX_HITS
 
-Collection = Annotated[Text | None, Field(max_length=200)]
 Documents = Annotated[Ids | None, Field(description="Only these documents.")]
 Sections = Annotated[Ids | None, Field(description="Only these sections and their subsections.")]
 Metadata = Annotated[
-    Filter | None, Field(description='By metadata key: a value, a list, or {"gte": …, "lte": …}.')
+    Filter | None,
+    Field(
+        description='By metadata key: a value, a list, {"gte": …, "lte": …}, {"not": …} or '
+        '{"exists": true}. {"or": [filter, …]} and {"not": filter} combine filters.'
+    ),
 ]
 
 
@@ -50,6 +53,7 @@ async def search(
     call: ToolCall,
     query: QueryText,
     collection: Collection = None,
+    collections: Collections = None,
     document_ids: Documents = None,
     node_ids: Sections = None,
     filter: Metadata = None,
@@ -61,11 +65,11 @@ async def search(
 
     A passage with a score above 0.5 probably answers it.
     """
-    if collection:
-        await require_collection(call.runtime, call.caller, collection)
+    named = chosen(collection, collections)
+    await require_collection(call.runtime, call.caller, named)
     request = SearchRequest(
         query=query,
-        collection=collection or None,
+        collections=named,
         document_ids=document_ids or None,
         node_ids=node_ids or None,
         filter=filter,
@@ -98,7 +102,7 @@ class CitedAnswer(Reply):
 async def ask(
     call: ToolCall,
     question: QueryText,
-    collection: Collection = None,
+    collection: Annotated[Text | None, Field(max_length=200)] = None,
     document_ids: Documents = None,
     node_ids: Sections = None,
 ) -> CitedAnswer:
