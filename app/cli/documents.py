@@ -14,7 +14,7 @@ from app.cli.connection import connect, find_documents, find_id
 from app.cli.options import ApiKey, AsJson, Collection, Concurrency, MaxRows, Url, Wait, until
 from app.cli.outcomes import note_unfinished, print_documents, print_problems, report_batch
 from app.cli.progress import ProgressDisplay
-from app.cli.terminal import counted, err, out, pages, print_json
+from app.cli.terminal import counted, err, out, pages, print_json, print_notices
 from mulu import InvalidInput
 
 if TYPE_CHECKING:
@@ -163,22 +163,43 @@ def remove(
 @commands.command()
 def edit(
     document: Reference,
+    name: Annotated[str | None, typer.Option("--name", "--filename", help="A new name.")] = None,
+    aliases: Annotated[
+        list[str] | None,
+        typer.Option("--alias", help="Another name to search by. Repeat it to give them all."),
+    ] = None,
+    no_aliases: Annotated[bool, typer.Option("--no-aliases", help="Remove its aliases.")] = False,
     collection: Collection = None,
     metadata: MetadataJson = None,
+    wait: Wait = True,
     as_json: AsJson = False,
     url: Url = None,
     api_key: ApiKey = None,
 ) -> None:
-    """Change a document's collection or metadata, without indexing it again."""
-    if collection is None and metadata is None:
-        raise InvalidInput("Say what to change, with --collection or --metadata.")
+    """Change a document's name, aliases, collection or metadata."""
+    if aliases and no_aliases:
+        raise InvalidInput("Give either --alias or --no-aliases.")
+    aliases = [] if no_aliases else aliases or None
+    changes_names = name is not None or aliases is not None
+    if not changes_names and collection is None and metadata is None:
+        raise InvalidInput("Say what to change, with --name, --alias, --collection or --metadata.")
     parsed = _parse_metadata(metadata)
-    with connect(url, api_key) as library:
-        changed = library.edit(find_id(library, document), collection=collection, metadata=parsed)
+    with connect(url, api_key, worker=changes_names) as library:
+        changed = library.edit(
+            find_id(library, document),
+            filename=name,
+            aliases=aliases,
+            collection=collection,
+            metadata=parsed,
+            wait=until(wait),
+        )
     if as_json:
         print_json(changed)
     else:
         print_documents([changed])
+        if changed.aliases:
+            out.print(f"Also known as: {', '.join(changed.aliases)}")
+    print_notices(warning for warning in changed.warnings if warning.code == "name_shared")
 
 
 def _parse_metadata(text: str | None) -> dict[str, object] | None:

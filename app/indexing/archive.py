@@ -13,6 +13,7 @@ from app.errors import MuluError, NotFound
 from app.indexing import archive_format
 from app.indexing.archive_format import ArchivedSection, Entry, Listed
 from app.indexing.library import Library, revision_of
+from app.indexing.naming import Naming
 from app.indexing.pending import queue_revision
 from app.indexing.upload import Upload, check_collection
 from app.store import documents, revisions, trees
@@ -50,7 +51,7 @@ async def export_archive(database: Database, scope: Scope, target: IO[bytes]) ->
             except NotFound:
                 continue  # deleted meanwhile
             await asyncio.to_thread(archive_format.write_document, archive, entry, original)
-            exported.append(Listed(entry.id, entry.filename))
+            exported.append(Listed(entry.id, entry.given_name or entry.filename))
             version = max(version, archive_format.version_needed(entry))
             pending += [Listed(entry.id, update.filename)] if update else []
         archive_format.write_manifest(archive, version, exported, pending)
@@ -81,6 +82,8 @@ async def _read_entry(
         settings=revision.settings,
         amendments=revision.amendments,
         sections=tree or tuple(ArchivedSection(**asdict(s)) for s in revision.inherited),
+        given_name=revision.given_name,
+        aliases=revision.aliases,
     )
     return entry, await revisions.get_file(connection, document.id, revision.sha256), update
 
@@ -133,6 +136,7 @@ async def _store(
     library: Library, entry: Entry, upload: Upload, spoken_for: Container[UUID]
 ) -> tuple[UUID, bool]:
     """Add the entry unless it is here. Returns its document's id, and whether that is new."""
+    naming = Naming.check(entry.given_name, entry.aliases)
     async with library.adding(len(upload.data)) as outbox:
         connection = outbox.connection
         if found := await _already_here(connection, entry, upload, spoken_for):
@@ -142,8 +146,9 @@ async def _store(
             fresh = tuple(replace(s, id=uuid4(), parent_id=None) for s in entry.sections)
             entry = replace(entry, id=uuid4(), sections=fresh)
         revision = revision_of(upload, entry.id, entry.version, entry.settings, entry.amendments)
+        revision = replace(revision, given_name=naming.name, aliases=naming.aliases or ())
         await documents.insert_document(
-            connection, entry.id, entry.collection, upload.filename, revision.id
+            connection, entry.id, entry.collection, revision.name, revision.id
         )
         await documents.describe_document(
             connection, entry.id, metadata=entry.metadata, source_path=entry.source_path
@@ -171,7 +176,15 @@ async def _already_here(
             revision = await revisions.get_revision(connection, document.base_revision)
             described = entry.metadata.items() <= document.user_metadata.items()
             corrected = _edits(entry.amendments) <= _edits(revision.amendments)
-            if described and corrected and entry.settings == revision.settings:
+            named = entry.given_name in (None, revision.name)
+            aliased = {*entry.aliases} <= {*revision.aliases}
+            if (
+                described
+                and corrected
+                and named
+                and aliased
+                and entry.settings == revision.settings
+            ):
                 await documents.describe_document(
                     connection, document_id, source_path=entry.source_path
                 )

@@ -1,7 +1,7 @@
 """The archive that documents are exported in: a zip file.
 
     manifest.json                   format, version, and each document's id and file name
-    documents/<id>/document.json    metadata, settings, corrections, and the tree with its summaries
+    documents/<id>/document.json    names, metadata, settings, corrections, the tree and summaries
     documents/<id>/original         the file as it was uploaded
 
 Chunks and vectors are left out: the importing library builds its own, with its own model.
@@ -13,7 +13,7 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import IO, Annotated, NoReturn, TypeVar
+from typing import IO, Annotated, Any, NoReturn, TypeVar
 from uuid import UUID
 
 from pydantic import Field, JsonValue, TypeAdapter, ValidationError
@@ -68,6 +68,8 @@ class Entry:
     settings: IndexSettings
     amendments: Amendments
     sections: tuple[ArchivedSection, ...]  # in reading order
+    given_name: str | None = None  # `filename` is the file's own
+    aliases: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,12 +97,14 @@ _HEADER, _MANIFEST, _ENTRY = TypeAdapter(_Header), TypeAdapter(_Manifest), TypeA
 
 
 def version_needed(entry: Entry) -> int:
-    """Return the lowest version that holds the entry. Version 2 adds `settings.encoding`."""
-    return 2 if entry.settings.encoding else FIRST_VERSION
+    """Return the lowest version that holds the entry. Version 2 adds an encoding and names."""
+    return 2 if entry.settings.encoding or entry.given_name or entry.aliases else FIRST_VERSION
 
 
 def write_document(archive: zipfile.ZipFile, entry: Entry, original: bytes) -> None:
-    unset = None if entry.settings.encoding else {"settings": {"encoding"}}
+    unset: dict[str, Any] = {n: True for n in ("given_name", "aliases") if not getattr(entry, n)}
+    if not entry.settings.encoding:
+        unset["settings"] = {"encoding"}
     described = _ENTRY.dump_json(entry, indent=1, exclude=unset)
     archive.writestr(f"documents/{entry.id}/document.json", described)
     archive.writestr(f"documents/{entry.id}/original", original)

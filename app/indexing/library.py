@@ -13,6 +13,7 @@ from app.document.amendments import Amendments
 from app.document.terms import Tokenizer
 from app.errors import MuluError, NotAvailable, NotFound, TooMany
 from app.indexing.earlier_encoding import earlier_encoding
+from app.indexing.naming import Naming, download_name, queue_naming, with_names_of
 from app.indexing.pending import cancel_reading, queue_revision, resume
 from app.indexing.queues import JobQueue, Outbox, dispatching
 from app.indexing.upload import SettingsChange, Upload
@@ -25,6 +26,7 @@ from app.store.revisions import Cause, IndexerVersions, IndexSettings, Metadata,
 from app.store.scope import EVERYTHING, Scope
 
 _UNCHANGED = SettingsChange()
+_SAME_NAMES = Naming()
 
 
 class Wait(StrEnum):
@@ -71,6 +73,7 @@ class Library:
         async with self.adding(len(upload.data)) as outbox:
             if found := await _lock_same_file(outbox.connection, upload, placement):
                 document_id = found.id
+                upload = await _as_first_sent(outbox.connection, found, upload)
                 # An upload never overwrites, so it leaves a newer version on its way alone.
                 if found.latest_sha256 == upload.sha256 or found.status is Status.FAILED:
                     await self._revise(outbox, found, upload, settings, metadata)
@@ -109,12 +112,16 @@ class Library:
         *,
         metadata: Metadata | None = None,
         collection: str | None = None,
-    ) -> Document:
-        async with self._changing(document_id, access) as (outbox, _):
+        naming: Naming = _SAME_NAMES,
+    ) -> UUID | None:
+        """Change what is given. New names wait for a revision, which is returned."""
+        locking = self._changing if naming == _SAME_NAMES else self.revising
+        async with locking(document_id, access) as (outbox, document):
+            queued = None if naming == _SAME_NAMES else await queue_naming(outbox, document, naming)
             await documents.describe_document(
                 outbox.connection, document_id, metadata=metadata, collection=collection
             )
-            return await documents.get_document(outbox.connection, document_id)
+            return queued
 
     async def reindex(
         self, document_id: UUID, access: Scope, *, force: bool = False
@@ -226,10 +233,10 @@ class Library:
             if version > document.version and not amendments.proposed:
                 amendments = replace(amendments, proposed=None)  # worth asking a model again
             revision = revision_of(upload, document.id, version, settings, amendments)
-            target = await queue_revision(outbox, revision, upload.data)
+            target = await queue_revision(outbox, with_names_of(base, revision), upload.data)
         elif document.status in (Status.FAILED, Status.PARTIAL):
             target = await resume(outbox, document)
-        serving = (document.sha256, document.filename, document.settings)
+        serving = (document.sha256, document.original_filename, document.settings)
         if document.searchable and wanted == serving:
             if metadata is not None:
                 await documents.describe_document(connection, document.id, metadata=metadata)
@@ -259,6 +266,15 @@ async def _lock_same_file(
         return await documents.lock_document(connection, found[0]) if found else None
     except NotFound:  # deleted just now
         return None
+
+
+async def _as_first_sent(connection: Connection, document: Document, upload: Upload) -> Upload:
+    """Return a renamed document's download under the file's own name, so that it is no change."""
+    base = await revisions.get_revision(connection, document.base_revision)
+    is_download = upload.filename == download_name(base.name, base.filename)
+    if is_download and upload.sha256 == base.sha256:
+        return replace(upload, filename=base.filename)
+    return upload
 
 
 async def _with_earlier_encoding(

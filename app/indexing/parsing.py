@@ -1,6 +1,6 @@
 """The CPU-bound half of indexing. These functions run in the reader process."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from app.document.amendments import Amendments, amend, describe_figures
@@ -11,6 +11,7 @@ from app.document.digest import Digest
 from app.document.reading import Image, Reading
 from app.document.serialiser import lay_out
 from app.document.terms import Dictionary, Tokenizer
+from app.document.tree import build_tree
 from app.errors import Notice
 from app.formats import registry
 from app.formats.source import Source
@@ -38,7 +39,9 @@ def index_text(
     canonical: Canonical,
     title: str | None,
     *,
-    filename: str,
+    name: str,
+    former_name: str,
+    aliases: Sequence[str],
     amendments: Amendments,
     settings: ChunkSettings,
     dictionary: Dictionary,
@@ -52,7 +55,12 @@ def index_text(
         )
         for lost in unmatched
     ]
-    return analyse(amended, filename, settings, Tokenizer(dictionary), written, title), notices
+    if written and name != former_name:
+        # The root's hash holds the document's name, which its summary does not depend on.
+        was, now = (build_tree(amended, root)[0].content_hash for root in (former_name, name))
+        written = {now: written[was], **written} if was in written else written
+    tokenizer = Tokenizer(dictionary)
+    return analyse(amended, name, settings, tokenizer, written, title, aliases), notices
 
 
 def read_picture(image: Image) -> str | None:

@@ -15,6 +15,7 @@ from app.document.reading import OutlineSource
 from app.document.terms import Tokenizer
 from app.formats.source import ReadOptions, Source
 from app.indexing.lease import Lease
+from app.indexing.naming import searched_aliases
 from app.indexing.parsing import UNMATCHED, Indexed, Indexer, index_file, index_text
 from app.indexing.sandbox import Sandbox
 from app.indexing.subjects import subjects_in
@@ -57,7 +58,9 @@ async def read_revision(
     before: Sequence[Node | KnownSection] = live.nodes if live else revision.inherited
     index = partial(
         index_text,
-        filename=revision.filename,
+        name=revision.name,
+        former_name=before[0].title if before else revision.name,
+        aliases=searched_aliases(revision),
         amendments=revision.amendments,
         settings=revision.settings.chunks,
         dictionary=tokenizer.dictionary,
@@ -165,14 +168,15 @@ async def _index_blocks(
     async with lease.transaction() as outbox:
         canonical = await blocks.get_canonical(outbox.connection, document.require_live())
         coverage = await revisions.get_coverage(outbox.connection, document.require_live())
+    title = None if tree.title == document.filename else tree.title  # the name stands in for none
     facts = FileFacts(
         blocks=canonical.blocks,
-        title=tree.title,
+        title=title,
         total_pages=tree.total_pages,
         coverage=coverage,
         warnings=tuple(warning for warning in document.warnings if warning.code != UNMATCHED),
     )
-    return facts, await sandbox.run(partial(index, canonical, tree.title))
+    return facts, await sandbox.run(partial(index, canonical, title))
 
 
 def _image_ids(facts: FileFacts, live: _Live | None) -> set[str]:

@@ -1,18 +1,17 @@
-"""List, read, describe and delete documents, and list their collections."""
+"""List, read and delete documents, and list their collections."""
 
 from collections.abc import Sequence
 from uuid import UUID
 
 from app.runtime import Runtime
 from app.service.access import Caller, Named, open_document, require_writable
-from app.service.metadata import checked_metadata
 from app.service.paging import Paging, listing
 from app.service.scopes import require_collection
 from app.store import collections, documents
 from app.store.documents import DocumentFilter
 from app.store.rows import EPOCH
 from app.store.scope import Scope
-from mulu.types import Collection, Document, DocumentPatch, Listing, Status
+from mulu.types import Collection, Document, Listing, Status
 
 
 async def list_documents(
@@ -25,7 +24,7 @@ async def list_documents(
     name: str | None = None,
     ids: Sequence[UUID] | None = None,
 ) -> Listing[Document]:
-    """List documents, newest first. ``name`` is part of the file name."""
+    """List documents, newest first. ``name`` is part of the file name, or of an alias."""
     scope = Scope(caller.within(collection), document_ids=tuple(ids) if ids else None)
     only = DocumentFilter(documents.Status(status) if status else None, name)
     async with runtime.database.connection() as connection:
@@ -38,19 +37,6 @@ async def list_documents(
 async def get_document(runtime: Runtime, caller: Caller, document_id: UUID) -> Document:
     async with open_document(runtime, caller, document_id) as (_, document):
         return Document.model_validate(document)
-
-
-async def describe_document(
-    runtime: Runtime, caller: Caller, document_id: UUID, patch: DocumentPatch
-) -> Document:
-    """Change a document's metadata or collection, without indexing it again."""
-    await require_writable(runtime, caller, document_id)
-    metadata = checked_metadata(patch.metadata)
-    caller.within(patch.collection)
-    document = await runtime.library.describe(
-        document_id, caller.access, metadata=metadata, collection=patch.collection
-    )
-    return Document.model_validate(document)
 
 
 async def delete_document(runtime: Runtime, caller: Caller, document_id: UUID) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 from uuid import UUID
 
 from app.errors import NotFound
+from app.indexing.naming import download_name
 from app.indexing.parsing import render_pdf_page
 from app.runtime import Runtime
 from app.service.access import Caller, open_document
@@ -21,7 +22,8 @@ class File:
 async def get_file(runtime: Runtime, caller: Caller, document_id: UUID) -> File:
     async with open_document(runtime, caller, document_id) as (connection, document):
         data = await revisions.get_file(connection, document.id, document.sha256)
-    return File(data, document.media_type, document.filename)
+    name = download_name(document.filename, document.original_filename)
+    return File(data, document.media_type, name)
 
 
 async def get_image(runtime: Runtime, caller: Caller, document_id: UUID, image_id: str) -> File:

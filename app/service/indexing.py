@@ -23,14 +23,23 @@ from app.errors import (
 from app.indexing import library
 from app.indexing.correcting import correct_outline, reset_outline
 from app.indexing.library import Placement
+from app.indexing.naming import Naming
 from app.indexing.upload import SettingsChange, Upload
 from app.runtime import Runtime
 from app.service.access import Caller, require_writable
 from app.service.documents import get_document
 from app.service.metadata import checked_metadata
-from app.store.documents import Document, Status
+from app.store.documents import Document, Status, name_is_shared
 from mulu import types
-from mulu.types import Listing, OutlineAction, OutlineEdit, UploadForm, VersionForm, Wait
+from mulu.types import (
+    DocumentPatch,
+    Listing,
+    OutlineAction,
+    OutlineEdit,
+    UploadForm,
+    VersionForm,
+    Wait,
+)
 
 Form = TypeVar("Form", bound=VersionForm)
 
@@ -100,6 +109,27 @@ async def update_document(
         document = replace(document, changes=Changes(reused=document.total_chunks))
     _raise_failure(document, wait)
     return _receipt(document, done=reached)
+
+
+async def describe_document(
+    runtime: Runtime, caller: Caller, document_id: UUID, patch: DocumentPatch, wait: Wait
+) -> Receipt:
+    """Change a document's names, metadata or collection. Only names are indexed, and waited for."""
+    await require_writable(runtime, caller, document_id)
+    metadata, naming = checked_metadata(patch.metadata), Naming.check(patch.filename, patch.aliases)
+    caller.within(patch.collection)
+    queued = await runtime.library.describe(
+        document_id, caller.access, metadata=metadata, collection=patch.collection, naming=naming
+    )
+    if queued is None:
+        return Receipt(await get_document(runtime, caller, document_id), Outcome.DONE)
+    receipt = await _wait_for_revision(runtime, document_id, queued, wait)
+    if not (name := naming.name):
+        return receipt
+    if await runtime.database.run(lambda c: name_is_shared(c, document_id, name)):
+        message = f"Another document in {receipt.document.collection} is named {name} too."
+        receipt.document.warnings.append(types.Notice(code="name_shared", message=message))
+    return receipt
 
 
 async def retry_document(

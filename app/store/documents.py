@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from pathlib import PurePosixPath
 from uuid import UUID
 
 from app.document.changes import Changes
@@ -41,6 +42,7 @@ class Document:
     id: UUID
     doc_key: int
     filename: str
+    original_filename: str
     aliases: tuple[str, ...]
     collection: str
     source_path: str | None
@@ -105,14 +107,14 @@ class Document:
 @dataclass(frozen=True, slots=True)
 class DocumentFilter:
     status: Status | None = None
-    name: str | None = None  # part of the file name
+    name: str | None = None  # part of the file name, or of an alias
 
 
 _SELECT = f"""
     SELECT d.*, c.name AS collection, t.description AS summary, t.total_pages,
            jsonb_build_object('stage', d.stage, 'done', d.done, 'total', d.total) AS progress,
            r.version, r.format, r.media_type, r.size, r.sha256, r.settings, r.versions, r.changes,
-           coalesce(r.warnings, '[]') AS warnings,
+           coalesce(r.warnings, '[]') AS warnings, r.filename AS original_filename,
            (SELECT sha256 FROM revisions WHERE id = d.latest_revision) AS latest_sha256,
            (SELECT p.id {PENDING} LIMIT 1) AS pending_revision
     FROM documents d
@@ -156,7 +158,9 @@ async def list_documents(
         f"""{_SELECT}
             WHERE ($2::timestamptz IS NULL OR d.created_at < $2)
               AND ($3::text IS NULL OR d.status = $3)
-              AND ($4::text IS NULL OR strpos(lower(d.filename), lower($4)) > 0)
+              AND ($4::text IS NULL OR EXISTS (
+                  SELECT FROM unnest(d.aliases || d.filename) known
+                  WHERE strpos(lower(known), lower($4)) > 0))
               AND {scope_sql(scope, arguments)}
             ORDER BY d.created_at DESC FETCH FIRST ($1) ROWS WITH TIES""",
         *arguments,
@@ -167,7 +171,11 @@ async def list_documents(
 async def find_uploads(
     connection: Connection, collection: str, filename: str, sha256: str, source_path: str | None
 ) -> list[UUID]:
-    """Find the documents that hold this very file. Locks the name, so no two uploads both miss."""
+    """Find the documents that hold this very file. Locks the name, so no two uploads both miss.
+
+    One that was renamed is found by the name that it was sent under, or is downloaded under.
+    """
+    path = PurePosixPath(filename)
     await connection.execute(
         "SELECT pg_advisory_xact_lock(hashtext($1), hashtext($2))", collection, filename
     )
@@ -175,15 +183,27 @@ async def find_uploads(
         """SELECT d.id FROM documents d
            JOIN collections c ON c.id = d.collection_id
            JOIN revisions r ON r.document_id = d.id
-           WHERE c.name = $1 AND d.filename = $2 AND r.filename = $2 AND r.sha256 = $3
+           WHERE c.name = $1 AND r.sha256 = $3
+             AND (r.filename = $2 AND (d.filename = $2 OR r.given_name IS NOT NULL)
+                  OR r.given_name IN ($2, $5) AND $6 <> ''
+                     AND lower(right(r.filename, length($6))) = lower($6))
              AND ($4::text IS NULL OR coalesce(d.source_path, $4) = $4)
-           GROUP BY d.id ORDER BY d.doc_key""",
+           GROUP BY d.id ORDER BY bool_or(r.filename = $2) DESC, d.doc_key""",
         collection,
         filename,
         sha256,
         source_path,
+        path.stem,
+        path.suffix,
     )
     return [row["id"] for row in rows]
+
+
+async def name_is_shared(connection: Connection, document_id: UUID, name: str) -> bool:
+    """Tell whether another document in this one's collection has the name."""
+    query = """SELECT true FROM documents d JOIN documents other USING (collection_id)
+               WHERE d.id = $1 AND other.id <> $1 AND other.filename = $2 LIMIT 1"""
+    return bool(await connection.fetchval(query, document_id, name))
 
 
 async def insert_document(

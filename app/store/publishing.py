@@ -65,15 +65,16 @@ async def publish(connection: Connection, publication: Publication) -> None:
     await connection.execute(
         """UPDATE documents SET live_revision = $2, filename = $3, total_chunks = $4,
                total_nodes = $5, chunk_terms = $6, title_terms = $7, summary_terms = $8,
-               body_terms = $9, updated_at = now(),
+               body_terms = $9, aliases = $11, updated_at = now(),
                file_metadata = coalesce($10, file_metadata),
                user_metadata = coalesce(
                    (SELECT metadata FROM revisions WHERE id = $2), user_metadata)
            WHERE id = $1""",
-        *(revision.document_id, revision.id, revision.filename),
+        *(revision.document_id, revision.id, revision.name),
         *(len(analysis.chunks), len(analysis.sections)),
         *(lengths.chunks, lengths.titles, lengths.summaries, lengths.bodies),
         facts.metadata,
+        revision.aliases,
     )
     await prune_revisions(connection, revision.document_id)  # and with them the old tree
     await connection.execute(
@@ -96,7 +97,7 @@ async def publish(connection: Connection, publication: Publication) -> None:
         """INSERT INTO doc_trees (tree_id, revision_id, document_id, title, description,
                                   total_pages, total_nodes, total_tokens, depth)
            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)""",
-        *(publication.tree_id, revision.id, revision.document_id, facts.title or revision.filename),
+        *(publication.tree_id, revision.id, revision.document_id, facts.title or revision.name),
         *(analysis.digests[0].summary, facts.total_pages, len(analysis.sections)),
         *(estimate_tokens(text), max(section.level for section in analysis.sections)),
     )

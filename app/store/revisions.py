@@ -42,7 +42,7 @@ class IndexerVersions:
 
 class Cause(StrEnum):
     UPLOAD = "upload"  # a user sent or imported a file, or sent it again with other settings
-    CORRECTION = "correction"  # a user corrected the outline
+    CORRECTION = "correction"  # a user corrected the outline, or changed the document's names
     REINDEX = "reindex"  # a user had newer code index it again
     ENRICHMENT = "enrichment"  # OCR or a model added to the revision before it
 
@@ -55,7 +55,7 @@ class Revision:
     document_id: UUID
     version: int
     cause: Cause
-    filename: str
+    filename: str  # as the file was sent, which tells its format
     sha256: str
     size: int
     format: str
@@ -65,6 +65,13 @@ class Revision:
     reread: bool  # False where the live revision's blocks will do
     inherited: tuple[KnownSection, ...] = ()  # an imported tree, for its ids and summaries
     metadata: Metadata | None = None  # replaces the user's, if and when the revision is published
+    given_name: str | None = None  # by a user, in place of the file's own
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """The name that the document is shown and searched by."""
+        return self.given_name or self.filename
 
     @property
     def source(self) -> tuple[str, str, IndexSettings]:

@@ -56,6 +56,10 @@ UPGRADE = (
     """UPDATE documents SET awaits_enrichment = true
        WHERE status IN ('queued', 'indexing', 'partial') AND live_revision IS NOT NULL
          AND id IN (SELECT document_id FROM indexing_jobs)""",
+    # The names that a user gave come with a revision, and publishing copies them to the document.
+    # `revisions.filename` stays the file's own, by which, with its hash, an upload is known again.
+    "ALTER TABLE revisions ADD given_name text, ADD aliases text[] NOT NULL DEFAULT '{}'",
+    "CREATE INDEX revisions_sha256_idx ON revisions (sha256)",
     "ALTER TABLE documents ADD aliases text[] NOT NULL DEFAULT '{}'",
     # A cached reply names what it is about, and goes when that leaves the document. One that cannot
     # be placed may be about an earlier version: it goes now if there was one, or else at the next.
@@ -122,6 +126,10 @@ DOWNGRADE = (
     "DROP INDEX documents_created_at_idx, conversations_key_id_created_at_idx",
     "ALTER TABLE model_outputs DROP subject",
     "ALTER TABLE documents DROP awaits_enrichment, DROP aliases",
+    "DROP INDEX revisions_sha256_idx",
+    """UPDATE documents d SET filename = r.filename FROM revisions r
+       WHERE r.id = d.live_revision AND r.given_name IS NOT NULL""",
+    "ALTER TABLE revisions DROP given_name, DROP aliases",
     """WITH nodes AS (
            UPDATE doc_nodes n SET tree_id = t.revision_id FROM doc_trees t
            WHERE n.tree_id = t.tree_id AND t.tree_id <> t.revision_id)

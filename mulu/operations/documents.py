@@ -4,10 +4,11 @@ import io
 import os
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import ExitStack
+from http import HTTPStatus
 from pathlib import Path
 from typing import IO
 
-from mulu.api import Call, Fields, Id, route
+from mulu.api import Call, Fields, Id, parse, route
 from mulu.errors import InvalidInput
 from mulu.files import StrPath, stored_name
 from mulu.operations.base import OperationGroup, fields_of
@@ -81,7 +82,7 @@ class DocumentOperations(OperationGroup):
         name: str | None = None,
         ids: Sequence[Id] | None = None,
     ) -> AsyncGenerator[Document]:
-        """Yield documents, newest first. `name` is a part of the file name."""
+        """Yield documents, newest first. `name` is a part of the file name, or of an alias."""
         query = {"collection": collection, "status": status, "name": name, "id": ids}
         # A query cannot hold an empty list, which would thus stand for all.
         if all(isinstance(chosen, str | None) or chosen for chosen in (collection, ids)):
@@ -96,13 +97,23 @@ class DocumentOperations(OperationGroup):
         self,
         document_id: Id,
         *,
+        filename: str | None = None,
+        aliases: Sequence[str] | None = None,
         collection: str | None = None,
         metadata: Mapping[str, object] | None = None,
+        wait: Until = "searchable",
     ) -> Document:
-        """Move a document to another collection or replace its metadata, with no new indexing."""
-        patch = {"collection": collection, "metadata": metadata}
-        call = Call("PATCH", route("documents", document_id), json=patch)
-        return await self._api.fetch(Document, call)
+        """Rename a document, move it to another collection, or replace its aliases or metadata.
+
+        Only names are indexed, so only they are waited for. `aliases=[]` removes all aliases.
+        """
+        patch, until = fields_of(locals(), "document_id", "wait"), parse_wait(wait)
+        call = Call("PATCH", route("documents", document_id), {"wait": until}, patch)
+        response = await self._api.send(call)
+        document = parse(Document, response.content)
+        if response.status_code == HTTPStatus.OK or has_reached(document, until):
+            return document
+        return await self._follow(document, until, None)
 
     async def delete(self, document_id: Id) -> None:
         """Delete a document, with its file and its index."""

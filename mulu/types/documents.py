@@ -81,12 +81,16 @@ class Document(Reply):
 
     id: UUID
     filename: str
+    original_filename: str = ""
+    """The name that the file was sent under: not `filename` once the document is renamed."""
     aliases: list[str] = Field(default_factory=list)
     """Other names that search knows it by."""
     collection: str
     source_path: str | None
     """Its path within the folder that `mulu sync` took it from."""
     metadata: Metadata
+    user_metadata: Metadata = Field(default_factory=dict)
+    """The part of `metadata` that a user gave. The rest is the file's own."""
     version: int
     format: str
     size: int
@@ -141,6 +145,10 @@ class UploadForm(VersionForm):
 
 
 class DocumentPatch(RequestBody):
+    filename: Text | None = None
+    """The name to show and search by, through later versions too. The format stays as it is."""
+    aliases: list[Text] | None = None
+    """Replaces the other names that search knows it by: up to 20, of 100 characters each."""
     metadata: Metadata | None = None
     """Replaces the metadata given at upload; the file's own front matter stays."""
     collection: CollectionName | None = None

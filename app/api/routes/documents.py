@@ -1,4 +1,4 @@
-"""List, read, describe and delete documents."""
+"""List, read and delete documents."""
 
 from typing import Annotated
 from uuid import UUID
@@ -6,7 +6,6 @@ from uuid import UUID
 from fastapi import APIRouter, Query
 
 from app.api.dependencies import (
-    REFUSE_UNWRITABLE_FIRST,
     CallerDep,
     CollectionsQuery,
     PagingDep,
@@ -14,7 +13,7 @@ from app.api.dependencies import (
     TimePagingDep,
 )
 from app.service import documents
-from mulu.types import Collection, Document, DocumentPatch, Listing, Status
+from mulu.types import Collection, Document, Listing, Status
 from mulu.types.base import Text
 
 router = APIRouter(tags=["documents"])
@@ -27,7 +26,9 @@ async def list_documents(
     paging: TimePagingDep,
     collection: CollectionsQuery = None,
     status: Status | None = None,
-    name: Annotated[Text | None, Query(max_length=255, description="Part of the file name")] = None,
+    name: Annotated[
+        Text | None, Query(max_length=255, description="Part of the file name, or of an alias")
+    ] = None,
     ids: Annotated[list[UUID] | None, Query(alias="id", max_length=200)] = None,
 ) -> Listing[Document]:
     """List documents, newest first. `collection` and `id` may be repeated."""
@@ -40,14 +41,6 @@ async def list_documents(
 async def get_document(document_id: UUID, runtime: RuntimeDep, caller: CallerDep) -> Document:
     """Read a document's status and details."""
     return await documents.get_document(runtime, caller, document_id)
-
-
-@router.patch("/documents/{document_id}", dependencies=[REFUSE_UNWRITABLE_FIRST])
-async def describe_document(
-    document_id: UUID, patch: DocumentPatch, runtime: RuntimeDep, caller: CallerDep
-) -> Document:
-    """Change a document's metadata or collection, without indexing it again."""
-    return await documents.describe_document(runtime, caller, document_id, patch)
 
 
 @router.delete("/documents/{document_id}", status_code=204)

@@ -10,7 +10,7 @@ from app.api.dependencies import REFUSE_UNWRITABLE_FIRST, CallerDep, RuntimeDep
 from app.api.forms import form_schema, read_upload
 from app.service import indexing
 from app.service.indexing import Outcome, Receipt
-from mulu.types import Document, Listing, OutlineEdit, UploadForm, VersionForm, Wait
+from mulu.types import Document, DocumentPatch, Listing, OutlineEdit, UploadForm, VersionForm, Wait
 from mulu.types.base import CollectionName
 
 router = APIRouter(tags=["documents"])
@@ -56,6 +56,22 @@ async def update_document(
     """Put a new version under the same id. The old one serves until the new one is searchable."""
     receive = partial(read_upload, request, VersionForm, runtime.settings.max_upload_mb)
     receipt = await indexing.update_document(runtime, caller, document_id, receive, wait)
+    return _render(receipt, response)
+
+
+@router.patch(
+    "/documents/{document_id}", responses=_NOT_YET, dependencies=[REFUSE_UNWRITABLE_FIRST]
+)
+async def describe_document(
+    document_id: UUID,
+    patch: DocumentPatch,
+    response: Response,
+    runtime: RuntimeDep,
+    caller: CallerDep,
+    wait: Wait = Wait.SEARCHABLE,
+) -> Document:
+    """Change a document's names, metadata or collection. Only names are indexed, and waited for."""
+    receipt = await indexing.describe_document(runtime, caller, document_id, patch, wait)
     return _render(receipt, response)
 
 

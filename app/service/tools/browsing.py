@@ -35,6 +35,7 @@ PageNumber = Annotated[int, Field(ge=1, le=10**6)]
 class DocumentEntry(Reply):
     id: UUID
     filename: str
+    aliases: list[str]
     collection: str
     status: Status
     total_pages: int | None
@@ -50,7 +51,7 @@ async def list_documents(
     call: ToolCall,
     collection: Collection = None,
     collections: Collections = None,
-    name: Annotated[Name | None, Field(description="Part of the file name.")] = None,
+    name: Annotated[Name | None, Field(description="Part of a file name or alias.")] = None,
     limit: Annotated[int, Field(ge=1, le=100)] = 20,
     cursor: Annotated[Cursor, Field(le=MAX_TIME_CURSOR)] = 0,
 ) -> DocumentList:
