@@ -1,11 +1,14 @@
 """Bring a collection in step with a folder: by relative path, then by content hash."""
 
 import hashlib
+import json
 import time
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
+
+from pydantic_core import to_jsonable_python
 
 from mulu.api import Api, route
 from mulu.errors import InvalidInput
@@ -30,6 +33,7 @@ class Sync:
     folder: Path
     collection: str
     suffixes: Container[str]
+    metadata: Mapping[str, object] | None  # None leaves each document's as it is
     force: bool
     prune: bool
     dry_run: bool
@@ -69,7 +73,7 @@ async def run_sync(api: Api, sync: Sync, only: set[Path] | None = None) -> SyncR
         dry_run=sync.dry_run,
         elapsed_seconds=round(time.monotonic() - began, 2),
         added=_names(transfers, Step.ADD),
-        updated=_names(transfers, Step.UPDATE, Step.REINDEX),
+        updated=_names(transfers, Step.UPDATE, Step.REINDEX, Step.DESCRIBE),
         skipped=_names(transfers, Step.FOLLOW),
         deleted=gone if sync.prune else [],
         missing=[] if sync.prune else gone,
@@ -103,8 +107,9 @@ async def _plan(
 
 
 def _plan_file(sync: Sync, name: str, path: Path, document: Document | None) -> Transfer:
+    form = {"max_rows": sync.max_rows, "metadata": sync.metadata}
     if document is None:
-        fields = {"collection": sync.collection, "source_path": name, "max_rows": sync.max_rows}
+        fields = {"collection": sync.collection, "source_path": name, **form}
         return Transfer(name, Step.ADD, path, fields)
     try:
         with path.open("rb") as file:
@@ -113,10 +118,23 @@ def _plan_file(sync: Sync, name: str, path: Path, document: Document | None) -> 
         return Transfer(name, error=unreadable(error))
     same_rows = sync.max_rows in (None, document.settings.max_rows)
     if sha256 != document.latest_sha256 or document.status is Status.FAILED or not same_rows:
-        return Transfer(name, Step.UPDATE, path, {"max_rows": sync.max_rows}, document)
+        return Transfer(name, Step.UPDATE, path, form, document)
+    metadata = None if _has_metadata(document, sync.metadata) else sync.metadata
     if sync.force:
-        return Transfer(name, Step.REINDEX, fields={"force": True}, document=document)
-    return Transfer(name, document=document)
+        return Transfer(name, Step.REINDEX, None, {"force": True}, document, metadata)
+    step = Step.FOLLOW if metadata is None else Step.DESCRIBE
+    return Transfer(name, step, document=document, metadata=metadata)
+
+
+def _has_metadata(document: Document, wanted: Mapping[str, object] | None) -> bool:
+    """Tell whether the user's metadata needs no change. It compares JSON, where 1 is not true."""
+    if wanted is None:
+        return True
+    try:
+        sent = to_jsonable_python(dict(wanted))
+    except ValueError as error:
+        raise InvalidInput(f"An argument cannot be sent: {error}") from error
+    return json.dumps(sent, sort_keys=True) == json.dumps(document.user_metadata, sort_keys=True)
 
 
 def _gone(

@@ -34,6 +34,7 @@ class Step(Enum):
     ADD = auto()
     UPDATE = auto()
     REINDEX = auto()
+    DESCRIBE = auto()  # only its metadata changes
     FOLLOW = auto()  # the server has all that it needs
 
 
@@ -46,6 +47,7 @@ class Transfer:
     path: Path | None = None
     fields: Fields = field(default_factory=dict)  # of the upload's form, or of the reindex's query
     document: Document | None = None  # as the server last described it
+    metadata: Fields | None = None  # to give a document whose file is not sent
     is_sent: bool = False
     is_new: bool = False
     error: MuluError | None = None
@@ -158,6 +160,11 @@ class _Sender:
 
     async def _send(self, transfer: Transfer) -> None:
         to = transfer.document.id if transfer.document else None
+        if transfer.metadata is not None:
+            call = Call("PATCH", route("documents", str(to)), json={"metadata": transfer.metadata})
+            transfer.document = await self._api.fetch(Document, call)
+        if transfer.step is Step.DESCRIBE:
+            return
         if transfer.path is None:
             call = Call("POST", route("documents", str(to), "reindex"), transfer.fields)
             transfer.document = await self._api.fetch(Document, call)

@@ -1,7 +1,6 @@
 """Commands that add, show, change and remove documents."""
 
 import contextlib
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +10,18 @@ from rich.tree import Tree
 
 import mulu
 from app.cli.connection import connect, find_documents, find_id
-from app.cli.options import ApiKey, AsJson, Collection, Concurrency, MaxRows, Url, Wait, until
+from app.cli.options import (
+    ApiKey,
+    AsJson,
+    Collection,
+    Concurrency,
+    MaxRows,
+    MetadataJson,
+    Url,
+    Wait,
+    parse_metadata,
+    until,
+)
 from app.cli.outcomes import note_unfinished, print_documents, print_problems, report_batch
 from app.cli.progress import ProgressDisplay
 from app.cli.terminal import counted, err, out, pages, print_json, print_notices
@@ -27,7 +37,6 @@ Reference = Annotated[
 ]
 References = Annotated[list[str], typer.Argument(metavar="DOCUMENT...", help="Ids or file names.")]
 Encoding = Annotated[str | None, typer.Option(help="Of a text file, if it is detected wrongly.")]
-MetadataJson = Annotated[str | None, typer.Option(help="A JSON object: '{\"year\": 2025}'.")]
 
 
 @commands.command()
@@ -48,7 +57,7 @@ def add(
     api_key: ApiKey = None,
 ) -> None:
     """Add files, and the readable files in folders."""
-    parsed = _parse_metadata(metadata)
+    parsed = parse_metadata(metadata)
     with connect(url, api_key, worker=True) as library, ProgressDisplay() as display:
         batch = library.add_all(
             paths,
@@ -183,7 +192,7 @@ def edit(
     changes_names = name is not None or aliases is not None
     if not changes_names and collection is None and metadata is None:
         raise InvalidInput("Say what to change, with --name, --alias, --collection or --metadata.")
-    parsed = _parse_metadata(metadata)
+    parsed = parse_metadata(metadata)
     with connect(url, api_key, worker=changes_names) as library:
         changed = library.edit(
             find_id(library, document),
@@ -200,19 +209,6 @@ def edit(
         if changed.aliases:
             out.print(f"Also known as: {', '.join(changed.aliases)}")
     print_notices(warning for warning in changed.warnings if warning.code == "name_shared")
-
-
-def _parse_metadata(text: str | None) -> dict[str, object] | None:
-    if text is None:
-        return None
-    try:
-        metadata = json.loads(text)
-        json.dumps(metadata, allow_nan=False)
-    except ValueError as error:
-        raise InvalidInput(f"--metadata is not valid JSON: {error}") from error
-    if not isinstance(metadata, dict):
-        raise InvalidInput("--metadata must be a JSON object, such as '{\"year\": 2025}'.")
-    return metadata
 
 
 def _draw(node: "Node", depth: int, summaries: bool) -> Tree:

@@ -1,8 +1,11 @@
 """The arguments and options that several commands take."""
 
+import json
 from typing import Annotated, Literal
 
 import typer
+
+from mulu import InvalidInput
 
 Url = Annotated[
     str | None,
@@ -14,6 +17,7 @@ Collection = Annotated[str | None, typer.Option("--collection", "-c", help="The 
 Documents = Annotated[
     list[str] | None, typer.Option("--document", "-d", help="Only this document; may be repeated.")
 ]
+MetadataJson = Annotated[str | None, typer.Option(help="A JSON object: '{\"year\": 2025}'.")]
 Concurrency = Annotated[int, typer.Option(min=1, max=64, help="Files sent at once.")]
 MaxRows = Annotated[int | None, typer.Option(min=0, help="Rows to read of a sheet; 0 for all.")]
 Wait = Annotated[
@@ -24,3 +28,17 @@ Wait = Annotated[
 def until(wait: bool) -> Literal["ready", "searchable"]:
     """Return how far indexing must get, with --wait and with --no-wait."""
     return "ready" if wait else "searchable"
+
+
+def parse_metadata(text: str | None) -> dict[str, object] | None:
+    """Return the object that --metadata holds, or raise InvalidInput."""
+    if text is None:
+        return None
+    try:
+        metadata = json.loads(text)
+        json.dumps(metadata, allow_nan=False)
+    except ValueError as error:
+        raise InvalidInput(f"--metadata is not valid JSON: {error}") from error
+    if not isinstance(metadata, dict):
+        raise InvalidInput("--metadata must be a JSON object, such as '{\"year\": 2025}'.")
+    return metadata

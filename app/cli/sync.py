@@ -7,7 +7,17 @@ import typer
 
 import mulu
 from app.cli.connection import connect
-from app.cli.options import ApiKey, AsJson, Concurrency, MaxRows, Url, Wait, until
+from app.cli.options import (
+    ApiKey,
+    AsJson,
+    Concurrency,
+    MaxRows,
+    MetadataJson,
+    Url,
+    Wait,
+    parse_metadata,
+    until,
+)
 from app.cli.outcomes import failures_as_json, note_unfinished, print_problems
 from app.cli.progress import ProgressDisplay
 from app.cli.terminal import err, out, print_json
@@ -23,6 +33,7 @@ def sync(
     collection: Annotated[
         str | None, typer.Option("--collection", "-c", help="By default, the folder's name.")
     ] = None,
+    metadata: MetadataJson = None,
     force: Annotated[bool, typer.Option("--force", help="Index unchanged files again.")] = False,
     prune: Annotated[
         bool, typer.Option("--prune", help="Delete documents whose files are gone.")
@@ -37,10 +48,12 @@ def sync(
     api_key: ApiKey = None,
 ) -> None:
     """Add and update a folder's files, matching by relative path and skipping by content hash."""
+    parsed = parse_metadata(metadata)
     with connect(url, api_key, worker=not dry_run) as library, ProgressDisplay() as display:
         outcome = (library.watch if watch else library.sync)(
             folder,
             collection=collection,
+            metadata=parsed,
             force=force,
             prune=prune,
             dry_run=dry_run,

@@ -57,6 +57,7 @@ class FolderOperations(OperationGroup):
         folder: StrPath,
         *,
         collection: str | None = None,
+        metadata: Mapping[str, object] | None = None,
         force: bool = False,
         prune: bool = False,
         dry_run: bool = False,
@@ -68,11 +69,13 @@ class FolderOperations(OperationGroup):
         """Add and update a folder's files, matching by relative path and skipping by content hash.
 
         The collection is by default the folder's name. `prune` deletes the documents whose files
-        are gone, and `force` indexes unchanged files again.
+        are gone, and `force` indexes unchanged files again. `metadata` replaces that of every
+        file's document, changed or not.
         """
         sync = Sync(
             *locate(folder, collection),
             (await self._info()).file_types,
+            metadata,
             force,
             prune,
             dry_run,
@@ -88,6 +91,7 @@ class FolderOperations(OperationGroup):
         folder: StrPath,
         *,
         collection: str | None = None,
+        metadata: Mapping[str, object] | None = None,
         force: bool = False,
         prune: bool = False,
         dry_run: bool = False,
@@ -103,6 +107,7 @@ class FolderOperations(OperationGroup):
         sync = Sync(
             *locate(folder, collection),
             (await self._info()).file_types,
+            metadata,
             force,
             prune,
             dry_run,

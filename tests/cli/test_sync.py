@@ -64,6 +64,26 @@ def refusal(code):
     return httpx.Response(status, json={"code": code, "detail": "Not now."})
 
 
+def test_metadata_goes_to_new_changed_and_unchanged_files(server, terminal, folder):
+    def sync(metadata, *flags):
+        return groups(terminal.json("sync", folder, "--metadata", json.dumps(metadata), *flags))
+
+    def held():
+        return [document["metadata"] for document in stored(server, folder).values()]
+
+    first, second = {"team": "IT", "open": 1}, {"open": 1}
+    assert sync(first) == {"added": sorted(FILES)} and held() == [first] * 3
+    assert sync(first) == groups(terminal.json("sync", folder)) == {"skipped": sorted(FILES)}
+    assert sync(first | {"open": True}, "--dry-run") == {"updated": sorted(FILES)}
+    assert held() == [first] * 3
+
+    write(folder, {"手册.md": f"---\nyear: 2025\n---\n{REVISED}"})
+    assert sync(second) == {"updated": sorted(FILES)}
+    assert held().count(second) == 2 and second | {"year": 2025} in held()
+    assert sync(second) == {"skipped": sorted(FILES)}  # front matter is no difference
+    assert sync({}, "--force") == {"updated": sorted(FILES)} and held().count({}) == 2
+
+
 def test_files_are_matched_by_path_and_skipped_by_content(server, terminal, folder):
     assert groups(terminal.json("sync", folder)) == {"added": sorted(FILES)}
     before = stored(server, folder)
