@@ -7,7 +7,7 @@ import typer
 
 import mulu
 from app.cli.connection import connect, find_ids
-from app.cli.options import ApiKey, AsJson, Collection, Documents, Url, Wait, until
+from app.cli.options import ApiKey, AsJson, Collections, Documents, Url, Wait, until
 from app.cli.outcomes import note_unfinished, print_problems
 from app.cli.progress import ProgressDisplay
 from app.cli.terminal import out, print_json, print_note, print_written
@@ -19,16 +19,18 @@ commands = typer.Typer()
 def export_archive(
     archive: Annotated[Path, typer.Argument(dir_okay=False, help="The zip file to write.")],
     documents: Documents = None,
-    collection: Collection = None,
+    collection: Collections = None,
     as_json: AsJson = False,
     url: Url = None,
     api_key: ApiKey = None,
 ) -> None:
-    """Write the library, a collection or some documents to an archive."""
+    """Write the library, some collections or some documents to an archive."""
     with connect(url, api_key) as library:
         ids = find_ids(library, documents)
         try:
-            export = library.export_archive(archive, collection=collection, document_ids=ids)
+            export = library.export_archive(
+                archive, collection=collection or None, document_ids=ids
+            )
         except OSError as error:
             raise mulu.InvalidInput(f"{archive} cannot be written: {error.strerror}.") from error
     if as_json:

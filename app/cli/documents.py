@@ -14,6 +14,7 @@ from app.cli.options import (
     ApiKey,
     AsJson,
     Collection,
+    Collections,
     Concurrency,
     MaxRows,
     MetadataJson,
@@ -111,7 +112,7 @@ def update(
 
 @commands.command("list")
 def show_list(
-    collection: Collection = None,
+    collection: Collections = None,
     status: Annotated[str | None, typer.Option(help="Only those with this status.")] = None,
     as_json: AsJson = False,
     url: Url = None,
@@ -119,7 +120,7 @@ def show_list(
 ) -> None:
     """List documents, newest first."""
     with connect(url, api_key, patient=True) as library:
-        documents = list(library.documents(collection=collection, status=status))
+        documents = list(library.documents(collection=collection or None, status=status))
     if as_json:
         print_json({"items": documents})
     elif documents:

@@ -14,6 +14,10 @@ Url = Annotated[
 ApiKey = Annotated[str | None, typer.Option(help="The key to use. By default, MULU_API_KEY.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Collection = Annotated[str | None, typer.Option("--collection", "-c", help="The collection.")]
+Collections = Annotated[
+    list[str] | None,
+    typer.Option("--collection", "-c", help="Only this collection; may be repeated."),
+]
 Documents = Annotated[
     list[str] | None, typer.Option("--document", "-d", help="Only this document; may be repeated.")
 ]

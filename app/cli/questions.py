@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli.connection import connect, find_ids
-from app.cli.options import ApiKey, AsJson, Collection, Documents, Url
+from app.cli.options import ApiKey, AsJson, Collections, Documents, Url
 from app.cli.terminal import err, out, pages, print_json, print_notices
 from mulu import InvalidInput
 
@@ -33,7 +33,7 @@ Model = Annotated[str | None, typer.Option(help="The chat model's id.")]
 def search(
     query: str,
     documents: Documents = None,
-    collection: Collection = None,
+    collection: Collections = None,
     top_k: TopK = 5,
     min_score: MinScore = 0,
     strategy: Strategy = "hybrid",
@@ -53,7 +53,7 @@ def search(
         hits = library.search(
             query,
             document_ids=find_ids(library, documents),
-            collection=collection,
+            collection=collection or None,
             filter=conditions,
             top_k=top_k,
             min_score=min_score,
@@ -81,7 +81,7 @@ def search(
 def ask(
     question: str,
     documents: Documents = None,
-    collection: Collection = None,
+    collection: Collections = None,
     top_k: TopK = 5,
     min_score: MinScore = 0,
     strategy: Strategy = "hybrid",
@@ -104,7 +104,7 @@ def ask(
         reply = (library.ask if as_json else library.ask_stream)(
             question,
             document_ids=find_ids(library, documents),
-            collection=collection,
+            collection=collection or None,
             filter=conditions,
             top_k=top_k,
             min_score=min_score,

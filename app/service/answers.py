@@ -13,7 +13,7 @@ from app.inference.prompt import Message
 from app.runtime import Runtime
 from app.search.options import SearchOptions
 from app.service import replies
-from app.service.access import Caller
+from app.service.access import Caller, Named
 from app.service.metering import open_meter
 from app.service.scopes import checked_scope, require_collection, scope_of
 from mulu.types import (
@@ -37,7 +37,7 @@ class UnstoredQuestion:
 
     text: str
     history: Sequence[tuple[Role, str]] = ()
-    collection: str | None = None  # one that is absent is an error
+    collection: Named = None  # one that is absent is an error
     document_ids: Sequence[UUID] | None = None  # empty is plain chat
     node_ids: Sequence[UUID] | None = None
 
@@ -72,7 +72,7 @@ async def _prepare(
 async def _stored(runtime: Runtime, caller: Caller, request: AskRequest) -> Question:
     """Return the question. It is plain chat with no documents, or by a setting with no scope."""
     scope = await scope_of(runtime, caller, request)
-    unscoped = scope == caller.access and request.collection is None
+    unscoped = scope == caller.access and request.named_collections is None
     chats = scope.document_ids == () or (unscoped and runtime.settings.ask_without_scope == "chat")
     return Question(
         request.question,

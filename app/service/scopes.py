@@ -7,7 +7,6 @@ from app.runtime import Runtime
 from app.service.access import Caller, Named, names_in, no_collection
 from app.service.conditions import conditions_of
 from app.store.collections import collection_exists
-from app.store.scope import Condition as Condition
 from app.store.scope import Scope, require_visible
 from mulu.types import Filter, ScopeFields
 

@@ -8,9 +8,9 @@ from app.runtime import Runtime
 from app.search.options import TREE_SEARCH_CALLS, SearchOptions
 from app.service import replies
 from app.service.access import Caller, no_collection
+from app.service.conditions import Condition
 from app.service.metering import open_meter
-from app.service.scopes import Condition, require_collection, scope_of
-from app.store.collections import collection_exists
+from app.service.scopes import absent_collections, require_collection, scope_of
 from app.store.documents import list_documents
 from app.store.scope import Scope
 from mulu.types import Hit, Metadata, SearchRequest, SearchResult
@@ -25,7 +25,6 @@ class Retrieval:
     top_k: int
     min_score: float = 0
     conditions: Sequence[Condition] = ()
-    any_condition: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,14 +38,11 @@ async def search(runtime: Runtime, caller: Caller, request: SearchRequest) -> Se
     calls = TREE_SEARCH_CALLS if request.max_llm_calls is None else request.max_llm_calls
     meter = open_meter(runtime.chat, caller, request.model_id, calls)
     found = await runtime.searcher.search(request.query, scope, SearchOptions.of(request), meter)
-    name, notices = request.collection, found.notices
-    if (
-        name
-        and not found.hits
-        and not await runtime.database.run(lambda c: collection_exists(c, name))
-    ):
-        absent = no_collection(name)
-        notices = (Notice(absent.code, str(absent)),)
+    named, notices = request.named_collections or [], found.notices
+    # Hits prove that a lone collection exists, which spares the usual search a query.
+    if (len(named) > 1 or not found.hits) and (absent := await absent_collections(runtime, named)):
+        missing = tuple(Notice(error.code, str(error)) for error in map(no_collection, absent))
+        notices = (*missing, *notices) if found.hits else missing
     return SearchResult(
         query=request.query,
         strategy=found.strategy,
@@ -63,11 +59,7 @@ async def retrieve(runtime: Runtime, caller: Caller, request: Retrieval) -> list
     await require_collection(runtime, caller, request.collection)
     if not (request.query and request.top_k):
         return []
-    scope = Scope(
-        caller.within(request.collection),
-        conditions=tuple(request.conditions),
-        any_condition=request.any_condition,
-    )
+    scope = Scope(caller.within(request.collection), conditions=tuple(request.conditions))
     options = SearchOptions(top_k=request.top_k, min_score=request.min_score)
     meter = open_meter(runtime.chat, caller)
     hits = (await runtime.searcher.search(request.query, scope, options, meter)).hits

@@ -62,8 +62,7 @@ class Scope:
     collections: tuple[str, ...] | None = None
     document_ids: tuple[UUID, ...] | None = None
     node_ids: tuple[UUID, ...] | None = None
-    conditions: tuple[Condition, ...] = ()
-    any_condition: bool = False
+    conditions: tuple[Condition, ...] = ()  # all must hold
 
 
 EVERYTHING = Scope()
@@ -124,9 +123,7 @@ def scope_sql(scope: Scope, arguments: list[object]) -> str:
     if scope.node_ids is not None:
         nodes = bind(scope.node_ids)
         tests.append(f"d.doc_key IN (SELECT doc_key FROM doc_nodes WHERE id = ANY({nodes}))")
-    if scope.conditions:
-        joined = AnyOf(scope.conditions) if scope.any_condition else AllOf(scope.conditions)
-        tests.append(_condition_sql(joined, bind))
+    tests += [_condition_sql(condition, bind) for condition in scope.conditions]
     return " AND ".join(tests)
 
 

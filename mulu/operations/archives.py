@@ -22,12 +22,14 @@ class ArchiveOperations(OperationGroup):
         self,
         archive: StrPath,
         *,
-        collection: str | None = None,
+        collection: str | Sequence[str] | None = None,
         document_ids: Sequence[Id] | None = None,
     ) -> Export:
-        """Write some documents, a collection, or all that the key may read to a zip file."""
+        """Write some documents or collections, or all that the key may read to a zip file."""
         if document_ids is not None and not document_ids:
             raise InvalidInput("document_ids is empty. Leave it out to export every document.")
+        if collection is not None and not collection:
+            raise InvalidInput("collection is empty. Leave it out to export every collection.")
         call = Call("GET", route("export"), {"collection": collection, "document_id": document_ids})
         path, transport = Path(archive), self._api.transport
         draft = path.with_name(path.name + ".part")  # a cut-off export must not pass for a backup

@@ -1,9 +1,13 @@
 """Several collections in a scope, and filters that combine tests of metadata."""
 
+import json
+import zipfile
+
 import pytest
 
 from mulu import Mulu
 from tests.support.team import ADMIN_KEY, member, refusal, team_server
+from tests.support.terminal import Terminal
 
 ODD_KEY = "x'); DROP TABLE documents; --"
 DOCUMENTS = {
@@ -16,7 +20,7 @@ DOCUMENTS = {
 
 @pytest.fixture(scope="module")
 def server(new_database):
-    with team_server(new_database()) as running:
+    with team_server(new_database(), ask_without_scope="chat") as running:
         for name, (collection, metadata) in DOCUMENTS.items():
             running.upload(name, f"The pump {name * 5}.", collection=collection, metadata=metadata)
         yield running
@@ -132,6 +136,8 @@ def test_tools_take_several_collections(server, field):
     assert names(found["structuredContent"]["results"]) == "bd"
     listed = call_tool(server, "list_documents", **scope)
     assert names(listed["structuredContent"]["documents"]) == "abd"
+    asked = call_tool(server, "ask", question="Which pump ccccc?", **scope)
+    assert not asked.get("isError") and "c" not in names(asked["structuredContent"]["citations"])
     mistyped = call_tool(server, "search", query="pump", **{field: ["hr", "nowhere"]})
     assert mistyped["isError"] and "no collection 'nowhere'" in mistyped["content"][0]["text"]
 
@@ -141,3 +147,23 @@ def test_the_package_takes_several_collections(server):
         assert len(library.search("pump", collections=("hr", "legal"))) == 3
         assert [d.filename for d in library.documents(collection=["legal", "sales"])] == ["d", "c"]
         assert list(library.documents(collection=[])) == []
+
+
+def test_the_commands_take_several_collections(server, tmp_path):
+    terminal, flags = Terminal(server.url), ("-c", "legal", "-c", "sales", "--api-key", ADMIN_KEY)
+    assert names(terminal.json("search", "pump", *flags)["results"]) == "cd"
+    assert names(terminal.json("ask", "Which pump?", *flags)["sources"]) == "cd"
+    assert names(terminal.json("list", *flags)["items"]) == "cd"
+    terminal.json("export", archive := tmp_path / "two.zip", *flags)
+    assert names(json.loads(zipfile.ZipFile(archive).read("manifest.json"))["documents"]) == "cd"
+
+
+def test_a_search_names_a_mistyped_collection_beside_the_hits_of_the_others(server):
+    reply = server.search("pump", collections=["legal", "nowhere"])
+    assert names(reply["results"]) == "c"
+    assert reply["notices"][0]["message"] == "There is no collection 'nowhere'."
+
+
+def test_naming_all_of_a_keys_collections_is_a_scope_and_not_plain_chat(server):
+    reply = member(server, "legal", "sales").ask("Which pump?", collections=["legal", "sales"])
+    assert names(reply["sources"]) == "cd"

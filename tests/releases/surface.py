@@ -65,6 +65,9 @@ def _value(parameter):
         "maximum": getattr(parameter, "max", None),
     }
     given = {k: v for k, v in (bounds | {"default": parameter.default}).items() if v is not None}
+    if getattr(parameter, "multiple", False):  # an option that may be repeated may be given once
+        schema = TypeAdapter(kind).json_schema()
+        return {"anyOf": [schema, schema["items"]]} | given
     return TypeAdapter(kind).json_schema() | given
 
 

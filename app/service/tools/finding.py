@@ -12,7 +12,7 @@ from app.service.passages import passage, section_url
 from app.service.scopes import require_collection
 from app.service.tools.calls import Collection, Collections, Cursor, ToolCall, chosen, fitting
 from mulu.types import AnswerMode, Chunk, Citation, Filter, Hit, Reply, SearchRequest
-from mulu.types.base import QueryText, Text
+from mulu.types.base import QueryText
 from mulu.types.scope import Ids
 from mulu.types.search import MAX_HITS
 
@@ -102,14 +102,15 @@ class CitedAnswer(Reply):
 async def ask(
     call: ToolCall,
     question: QueryText,
-    collection: Annotated[Text | None, Field(max_length=200)] = None,
+    collection: Collection = None,
+    collections: Collections = None,
     document_ids: Documents = None,
     node_ids: Sections = None,
 ) -> CitedAnswer:
     """Answer a question from the documents. Each [n] has a citation with an exact quote."""
     request = UnstoredQuestion(
         question,
-        collection=collection or None,
+        collection=chosen(collection, collections),
         document_ids=document_ids or None,
         node_ids=node_ids or None,
     )
