@@ -27,7 +27,7 @@ from app.telemetry import STAGE_SECONDS
 
 log = logging.getLogger(__name__)
 
-LOCAL_BATCH = 32  # chunks: a few seconds' work, after which progress is saved
+LOCAL_BATCH = 64  # chunks: a second or a few of work, after which progress is saved
 FEW_CHUNKS = 64  # the local model embeds these in a few seconds
 SUMMARY_WEIGHT = 0.5  # of a written summary's vector, beside the centroid of the section's chunks
 

@@ -43,6 +43,8 @@ def convert(name: str, target: Path) -> None:
     spec.optimize(quantization="int8")
     target.mkdir()
     spec.save(str(target))
+    # Each loaded copy of the model would hold the whole vocabulary, and never look at it.
+    (target / "vocabulary.json").write_text(json.dumps([spec.config.unk_token]), encoding="utf-8")
     (target / "tokenizer.json").write_text(_bare_tokenizer(source), encoding="utf-8")
     (target / "usage.json").write_text(json.dumps(_usage(source, config)), encoding="utf-8")
     if head := _classifier_head(weights):
@@ -86,7 +88,7 @@ def _encoder_spec(config: Mapping[str, Any], weights: Weights) -> Any:
 
     spec = specs.TransformerEncoderModelSpec(encoder)
     spec.config.layer_norm_epsilon = config.get("layer_norm_eps", 1e-12)
-    # Inputs are ids, so the vocabulary only has to be of the right size.
+    # Inputs are ids, but saving asks for a vocabulary of the right size.
     spec.register_vocabulary([str(n) for n in range(len(encoder.embeddings[0].weight))])
     spec.config.unk_token = "0"
     return spec

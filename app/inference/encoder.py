@@ -1,27 +1,24 @@
 """Run a converted transformer on token ids."""
 
 import contextlib
-import hashlib
 import json
 import os
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import ctranslate2
 import numpy as np
-from tokenizers import Tokenizer
 
 from app.inference.embedder import Vectors
 
-BATCH_TOKENS = 1024  # larger batches fall out of the CPU's cache and run no faster
-BACKGROUND_NICE = 10  # a tenth of a contended core; at 19 a busy machine would never index
+T = TypeVar("T")
 
-_tokenizers: dict[str, Tokenizer] = {}
-_tokenizers_lock = threading.Lock()
+BACKGROUND_NICE = 10  # a tenth of a contended core; at 19 a busy machine would never index
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,20 +41,14 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def load_tokenizer(folder: Path) -> Tokenizer:
-    """Load a model's tokenizer.
+def _use_avx512() -> None:
+    """Have CTranslate2 use AVX-512 where the processor has it, which saves a tenth of the time.
 
-    Models with one vocabulary share a tokenizer, which takes more memory than the weights.
+    It does so only if told to, before its first model is loaded.
     """
-    key = _vocabulary_key(folder)
-    with _tokenizers_lock:
-        if key not in _tokenizers:
-            _tokenizers[key] = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        return _tokenizers[key]
-
-
-def _vocabulary_key(folder: Path) -> str:
-    return hashlib.sha256((folder / "tokenizer.json").read_bytes()).hexdigest()
+    simd = np.show_config(mode="dicts").get("SIMD Extensions", {})
+    if {"AVX512_SKX", "X86_V4"}.intersection(simd.get("found", ())):  # renamed in numpy 2.4
+        os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
 
 
 class Encoder:
@@ -73,36 +64,26 @@ class Encoder:
                 str(folder), compute_type="auto", inter_threads=self._width, intra_threads=1
             )
 
+        _use_avx512()
         self._width = min(cores(), 16)
         with ThreadPoolExecutor(1) as starter:
             self._encoder = starter.submit(start).result()
         self._feeders = ThreadPoolExecutor(self._width, thread_name_prefix="encoder")
 
-    def encode(
-        self, ids: Sequence[list[int]], *, cls: bool, types: Sequence[list[int]] | None = None
-    ) -> Vectors:
-        """Return a vector for each sequence: its first token's state, or the mean of all."""
+    def encode(self, ids: list[int], *, cls: bool, types: list[int] | None = None) -> Vectors:
+        """Return the sequence's vector: its first token's state, or the mean of all.
 
-        def run(batch: list[int]) -> list[Vectors]:
-            output = self._encoder.forward_batch(
-                [ids[i] for i in batch], token_type_ids=[types[i] for i in batch] if types else None
-            )
-            states = np.asarray(output.last_hidden_state, dtype=np.float32)
-            lengths = [1 if cls else len(ids[i]) for i in batch]
-            return [state[:n].mean(axis=0) for state, n in zip(states, lengths, strict=True)]
+        On a CPU a batch costs as much a token as one sequence does, and adds padding and memory.
+        """
+        output = self._encoder.forward_batch([ids], token_type_ids=[types] if types else None)
+        (states,) = np.asarray(output.last_hidden_state, dtype=np.float32)
+        return np.asarray(states[: 1 if cls else None].mean(axis=0))
 
-        batches = _batches([len(sequence) for sequence in ids])
-        results = map(run, batches) if len(batches) == 1 else self._feeders.map(run, batches)
-        in_batch_order = np.stack([vector for result in results for vector in result])
-        return in_batch_order[np.argsort(np.concatenate(batches))]
+    def share_out(self, work: Callable[[int], T], sizes: Sequence[int]) -> list[T]:
+        """Return ``work(n)`` for each index of ``sizes``, with a thread for each core.
 
-
-def _batches(lengths: Sequence[int]) -> list[list[int]]:
-    """Group the indexes by similar length, so that little time goes into padding."""
-    batches: list[list[int]] = []
-    for index in sorted(range(len(lengths)), key=lambda i: -lengths[i]):
-        if batches and (len(batches[-1]) + 1) * lengths[batches[-1][0]] <= BATCH_TOKENS:
-            batches[-1].append(index)
-        else:
-            batches.append([index])
-    return batches
+        The largest go first, so that the cores finish together.
+        """
+        order = sorted(range(len(sizes)), key=lambda n: -sizes[n])
+        results = dict(zip(order, self._feeders.map(work, order), strict=True))
+        return [results[n] for n in range(len(sizes))]

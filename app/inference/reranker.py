@@ -10,8 +10,9 @@ import openai
 
 from app.errors import ModelFailed
 from app.inference.embedder import Vectors
-from app.inference.encoder import Encoder, ModelCard, load_tokenizer
+from app.inference.encoder import Encoder, ModelCard
 from app.inference.endpoint import explain, open_client
+from app.inference.tokens import ModelTokenizer
 
 MAX_QUERY_TOKENS = 96
 
@@ -31,7 +32,7 @@ class LocalReranker:
                 code="model_unavailable",
             )
         self._card = ModelCard.load(folder)
-        self._tokenizer = load_tokenizer(folder)
+        self._tokenizer = ModelTokenizer(folder)
         self._encoder = Encoder(folder)
         with np.load(folder / "head.npz") as head:
             self._head: list[Vectors] = [head[name] for name in head.files]
@@ -43,23 +44,23 @@ class LocalReranker:
         """Do nothing: it holds only memory."""
 
     def _score(self, query: str, passages: Sequence[str]) -> list[float]:
-        asked, *texts = self._tokenizer.encode_batch([query, *passages], add_special_tokens=False)
-        asked.truncate(MAX_QUERY_TOKENS)
-        pairs, owners = [], []
-        for number, text in enumerate(texts):
-            text.truncate(self._card.max_tokens - len(asked) - 4)
-            joined = self._tokenizer.post_process(asked, text)
+        asked = self._tokenizer.ids(query)[:MAX_QUERY_TOKENS]
+        room = self._card.max_tokens - len(asked) - self._tokenizer.pair_overhead
+
+        def score(number: int) -> float:
             # A passage too long for the model is read in windows, and the best one counts.
-            for window in (joined, *joined.overflowing)[: 1 + len(text.overflowing)]:
-                pairs.append(window)
-                owners.append(number)
-        types = [pair.type_ids for pair in pairs] if self._card.token_types else None
-        states = self._encoder.encode([pair.ids for pair in pairs], cls=True, types=types)
+            ids = self._tokenizer.ids(passages[number])
+            return max(self._logit(asked, ids[n : n + room]) for n in range(0, len(ids) or 1, room))
+
+        return self._encoder.share_out(score, [len(passage) for passage in passages])
+
+    def _logit(self, query: list[int], window: list[int]) -> float:
+        ids, types = self._tokenizer.pair(query, window)
+        state = self._encoder.encode(ids, cls=True, types=types if self._card.token_types else None)
         dense, dense_bias, output, output_bias = self._head
-        logits = (np.tanh(states @ dense.T + dense_bias) @ output.T + output_bias)[:, -1]
-        best = np.full(len(passages), -np.inf)
-        np.maximum.at(best, owners, logits)
-        return [float(logit) for logit in best]
+        # Not `@`: BLAS would wake threads of its own, which then spin on the encoder's cores.
+        hidden = np.tanh(np.einsum("ij,j", dense, state) + dense_bias)
+        return float(output[-1] @ hidden + output_bias[-1])
 
 
 class RemoteReranker:

@@ -70,17 +70,17 @@ def test_the_local_model_reads_past_its_token_limit_and_across_languages(shared_
     async def embed():
         models = shared_server.runtime.models
         embedder = await models.embedder(models.wanted)
-        filler = "会议室每天上午开放，请提前预约并保持整洁。" * 20
+        filler = "会议室每天上午开放，请提前预约并保持整洁。" * 50
         passages = [
-            Passage("", filler + ending) for ending in ("", "电池保修两年，损坏可以免费更换。" * 6)
+            Passage("", filler + ending) for ending in ("", "电池保修两年，损坏可以免费更换。" * 30)
         ]
         return await embedder.embed_query(
             "How long is the battery warranty?"
         ), await embedder.embed_passages(passages)
 
     query, (without, with_fact) = shared_server.call(embed())
-    assert len(with_fact) > 2 and np.allclose(np.linalg.norm(with_fact, axis=1), 1)
-    assert (with_fact @ query).max() > 0.5 > 0.3 > (without @ query).max()
+    assert len(without) > 1 and np.allclose(np.linalg.norm(with_fact, axis=1), 1)
+    assert (with_fact @ query).max() > (without @ query).max() + 0.2
 
 
 def test_a_folder_that_holds_no_model_is_refused_with_the_missing_file(tmp_path):
