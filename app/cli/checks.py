@@ -42,15 +42,18 @@ async def examine(settings: Settings) -> list[Finding]:
     impatient = {"llm_retries": 0, "embedding_timeout": min(settings.embedding_timeout, PATIENCE)}
     settings = settings.model_copy(update=impatient)
     models = Models(settings)
+    storage = await _storage(settings, models)
     findings = [
         _spelling(),
         _access(settings),
-        *await _storage(settings, models),
-        *await _retrieval_models(settings, models),
+        *storage,
+        await _embedder(settings, models, has_library=storage[0].status == "ok"),
+        await _reranker(settings, models),
         *await _chat_models(settings),
         await _ocr(settings),
         _libreoffice(),
     ]
+    await models.close()
     secrets = secrets_of(settings)
     return [replace(finding, detail=redact(finding.detail, secrets)) for finding in findings]
 
@@ -134,24 +137,39 @@ async def _backlog(database: Database) -> Finding:
     return Finding("jobs", "warning", f"{waited} Run `mulu serve`, or another `mulu worker`.")
 
 
-async def _retrieval_models(settings: Settings, models: Models) -> list[Finding]:
-    embedder = Finding("embedder", "off", "Search uses keywords and structure alone.")
-    reranker = Finding("reranker", "off", "Requests to rerank get the usual order.")
+async def _embedder(settings: Settings, models: Models, *, has_library: bool) -> Finding:
+    if (spec := models.wanted) is None:
+        return Finding("embedder", "off", "Search uses keywords and structure alone.")
+    if settings.embedding_model is None and not has_library:
+        return Finding("embedder", "warning", "Not tested, since the database names the model.")
 
-    async def embed(spec: EmbeddingSpec) -> str:
+    async def embed() -> str:
         vector = await (await models.embedder(spec)).embed_query("test")
-        return f"{spec.name}, {len(vector)} dimensions."
+        return f"{spec.name}, {len(vector)} dimensions.{_how_to_move(settings, spec)}"
+
+    return await _attempt("embedder", embed(), _check("MULU_EMBEDDING"))
+
+
+def _how_to_move(settings: Settings, spec: EmbeddingSpec) -> str:
+    """Return advice for a library that keeps another local model than a new one would get."""
+    default = settings.embedding_spec()
+    if spec.base_url or default is None or default == spec:
+        return ""
+    return (
+        " The library keeps this model. To move it to the default for new libraries, start Mulu "
+        f"with MULU_EMBEDDING_MODEL={default.name}; searches go on while the vectors are rebuilt."
+    )
+
+
+async def _reranker(settings: Settings, models: Models) -> Finding:
+    if settings.rerank_model.lower() == NO_MODEL:
+        return Finding("reranker", "off", "Questions and searches are not reranked.")
 
     async def rerank() -> str:
         await (await models.reranker()).score("test", ["A test."])
         return f"{settings.rerank_model}."
 
-    if models.wanted:
-        embedder = await _attempt("embedder", embed(models.wanted), _check("MULU_EMBEDDING"))
-    if settings.rerank_model.lower() != NO_MODEL:
-        reranker = await _attempt("reranker", rerank(), _check("MULU_RERANK"))
-    await models.close()
-    return [embedder, reranker]
+    return await _attempt("reranker", rerank(), _check("MULU_RERANK"))
 
 
 async def _chat_models(settings: Settings) -> list[Finding]:

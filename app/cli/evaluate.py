@@ -15,15 +15,19 @@ from app.bundle import bundled
 from app.cli.options import AsJson
 from app.cli.process import start_logging
 from app.cli.terminal import counted, err, out, print_json, print_note, print_table
-from app.errors import InvalidInput
+from app.errors import InvalidInput, MuluError
 
 if TYPE_CHECKING:
-    from app.config import Settings
+    from app.config import EmbeddingSpec, Settings
     from app.document.chunker import ChunkSettings
     from app.evaluation.dataset import Dataset
     from app.evaluation.report import Report
+    from app.evaluation.runner import Step
+    from app.runtime import Runtime
 
 commands = typer.Typer()
+
+POLL_SECONDS = 0.5
 
 
 @commands.command("eval")
@@ -55,6 +59,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Compare search strategies on your own questions. Your library is not touched."""
+    from app.cli.library_models import embedders_in_use
     from app.config import load_settings
     from app.document.chunker import ChunkSettings
     from app.evaluation.chart import draw_chart
@@ -65,6 +70,8 @@ def evaluate(
     dataset = load_dataset(questions or bundled("examples"), docs)
     settings = load_settings()
     start_logging(settings, quiet=True)
+    if embedders := asyncio.run(embedders_in_use(settings)):
+        settings = _naming(settings, embedders[-1])
     with ExitStack() as stack:
         folder = keep or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mulu-eval-")))
         apart = settings.model_copy(
@@ -76,10 +83,24 @@ def evaluate(
     if as_json:
         print_json(asdict(report))
     else:
-        _print_report(report)
+        _print_report(report, settings.embedding_model)
     _print_cautions(report)
     if chart:
         chart.write_text(draw_chart(report), encoding="utf-8")
+
+
+def _naming(settings: "Settings", embedder: "EmbeddingSpec") -> "Settings":
+    """Return settings that name the embedder, so that a kept index cannot choose its own."""
+    # A key is only ever sent to the endpoint that it was configured for.
+    key = settings.embedding_api_key if settings.embedding_base_url else None
+    return settings.model_copy(
+        update={
+            "embedding_model": embedder.name,
+            "embedding_base_url": embedder.base_url,
+            "embedding_dimensions": embedder.requested_dimensions,
+            "embedding_api_key": key,
+        }
+    )
 
 
 async def _run(
@@ -104,6 +125,7 @@ async def _run(
             def step(what: str, done: int, total: int = len(dataset.questions)) -> None:
                 bars.update(bar, description=what, completed=done, total=total)
 
+            await _finish_model_change(mulu, step)
             corpus = await runner.index_corpus(mulu.library, mulu.database, dataset, chunks, step)
             outcomes = {}
             for name in names:
@@ -115,7 +137,27 @@ async def _run(
     return build_report(corpus, outcomes, k=k, budget=budget)
 
 
-def _print_report(report: "Report") -> None:
+async def _finish_model_change(mulu: "Runtime", step: "Step") -> None:
+    """Wait until a kept index has moved to the wanted model. Till then it searches with its old."""
+    from app.indexing.model_change import ModelChange
+    from app.store.documents import Status, get_document
+    from app.store.embedding_models import unembedded_documents
+
+    change, total = ModelChange(mulu.database, mulu.models), 0
+    while len(models := await change.models()) > 1:
+        async with mulu.database.reading() as connection:
+            waiting = await unembedded_documents(connection, models[-1].id)
+            oldest = await get_document(connection, waiting[0]) if waiting else None
+        if oldest and oldest.status is Status.PARTIAL:
+            message = f"{oldest.filename} could not be embedded again: {oldest.error}"
+            raise MuluError(message, code=oldest.error_code)
+        total = max(total, len(waiting))
+        step("Embedding again", total - len(waiting), total)
+        await change.advance()
+        await asyncio.sleep(POLL_SECONDS)
+
+
+def _print_report(report: "Report", embedding_model: str | None) -> None:
     from app.evaluation.metrics import Estimate
 
     def cell(found: Estimate) -> str:
@@ -124,6 +166,7 @@ def _print_report(report: "Report") -> None:
     labels, results = report.labels, report.strategies
     size = f"{counted(report.questions, 'question')} on {counted(report.documents, 'document')}"
     out.print(f"{report.dataset}: {size}.")
+    out.print(f"Embedding model: {embedding_model}.")
     out.print("± is half the 95% interval.\n")
     rows = [
         [title, *(cell(r.metrics[name]) for r in results.values())]

@@ -49,6 +49,7 @@ def prefetch(
     as_json: AsJson = False,
 ) -> None:
     """Fill a cache folder with all that these settings would download, for use with no network."""
+    from app.cli.library_models import embedders_in_use
     from app.config import NO_MODEL, load_settings
     from app.inference.model_files import prepare_model
 
@@ -64,14 +65,12 @@ def prefetch(
         except OSError as error:
             raise SetupError(f"{cache} cannot be written: {error.strerror}.") from error
         held.append(f"PostgreSQL {MAJOR_VERSION} with pgvector")
-    embedder = settings.embedding_spec()
-    for model, base_url in (
-        (embedder.name if embedder else NO_MODEL, settings.embedding_base_url),
-        (settings.rerank_model, settings.rerank_base_url),
-    ):
-        if model.lower() != NO_MODEL and not base_url:
-            prepare_model(model, cache, settings.hf_endpoint)
-            held.append(model)
+    local = [spec.name for spec in asyncio.run(embedders_in_use(settings)) if not spec.base_url]
+    if settings.rerank_model.lower() != NO_MODEL and not settings.rerank_base_url:
+        local.append(settings.rerank_model)
+    for model in local:
+        prepare_model(model, cache, settings.hf_endpoint)
+        held.append(model)
     if as_json:
         print_json({"cache_dir": str(cache), "contents": held})
     elif held:

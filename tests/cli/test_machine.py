@@ -118,3 +118,9 @@ def test_models_are_asked_of_the_mirror(terminal, tmp_path, monkeypatch):
         mirror.shutdown()
     assert any(path.startswith("/api/models/acme/absent") for path in asked)
     assert "acme/absent is not available" in error and "MULU_HF_ENDPOINT" in error
+
+
+def test_doctor_does_not_guess_the_model_of_a_library_that_is_away(terminal, closed_port):
+    url = f"postgresql://mulu@127.0.0.1:{closed_port}/mulu"
+    found = checks(terminal(database_url=url, embedding_model=None), healthy=False)
+    assert found["embedder"].startswith("warning: Not tested")

@@ -1,0 +1,47 @@
+"""Find the embedding models of the user's library, for commands that must not change it."""
+
+import re
+
+import asyncpg
+
+from app.cli.terminal import print_note
+from app.config import EmbeddingSpec, Settings
+from app.errors import SetupError
+from app.runtime import database_url
+
+PATIENCE = 10  # seconds
+# Only columns that every release has, since the schema may be an earlier one.
+_MODELS = "SELECT name, base_url, requested_dimensions FROM embedding_models ORDER BY state"
+
+
+async def embedders_in_use(settings: Settings) -> list[EmbeddingSpec]:
+    """Return the models that a server with these settings would use, the one that it wants last.
+
+    A library that is moving to another model has two.
+    """
+    kept = await _stored(settings) if settings.embedding_model is None else []
+    wanted = settings.embedding_spec(kept[-1] if kept else None)
+    return [*kept[:-1], wanted] if wanted else []
+
+
+async def _stored(settings: Settings) -> list[EmbeddingSpec]:
+    """Read the library's models without creating it, or migrating it past the release in use."""
+    try:
+        if not (settings.database_url or (settings.data_dir / "postgres").is_dir()):
+            return []
+        async with database_url(settings) as url:
+            plain_url = re.sub(r"^postgres(?:ql)?\+\w+:", "postgresql:", url)
+            connection = await asyncpg.connect(plain_url, timeout=PATIENCE)
+            try:
+                rows = await connection.fetch(_MODELS)
+            finally:
+                await connection.close()
+    except asyncpg.UndefinedTableError:  # a database that Mulu has yet to use
+        return []
+    except (SetupError, OSError, ValueError, asyncpg.PostgresError, asyncpg.InterfaceError):
+        print_note(
+            "The library cannot be read (`mulu doctor` says why), so the default embedding model "
+            "is used. If the library has another, name it in MULU_EMBEDDING_MODEL."
+        )
+        return []
+    return [EmbeddingSpec(*row) for row in rows]
