@@ -12,17 +12,25 @@ from app.document.folding import HAN, fold
 from app.document.hashing import text_hash
 from app.document.stopwords import STOP_WORDS
 
-TOKENIZER_VERSION = 1  # raise it when the same text would give other terms
+TOKENIZER_VERSION = 2  # raise it when the same text would give other terms
+# On the first chunk of every document. One that lacks it was indexed by the first tokenizer.
+CURRENT = "^current"
 
-_UNSPACED = f"{HAN}\u3040-\u30ff\uac00-\ud7af"
-_LETTERS = rf"[^\W_{_UNSPACED}]+"
-_TOKEN = re.compile(rf"([{_UNSPACED}]+)|({_LETTERS}(?:[-_./']{_LETTERS})*)")
+UNSPACED = f"{HAN}\u3040-\u30ff\uac00-\ud7af"
+_LETTERS = rf"[^\W_{UNSPACED}]+"
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|({_LETTERS}(?:[-_./']{_LETTERS})*)")
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:[-_./'][a-z0-9]+)*")  # the same words, found much faster
 _PARTS = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+")
 _VERSION = re.compile(r"v(\d+(?:\.\d+){2,})")  # people add the v where a text has none
 _FIGURE_TARGET = re.compile(r"\]\((?:images/\w+|data:[^)\s]*)\)")
 _CHARACTER = re.compile(f"[{HAN}]")
 _GROUPED_DIGITS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
+_SIGNED_NAME = re.compile(r"(?<![a-z0-9])(?:[a-z]+\+\+|[a-z]#)(?![a-z+#])|\.net(?![a-z0-9])")
+_SIGNED_LETTER = re.compile(r"(?<![a-z0-9])[a-z](?:\+\+|#)(?![a-z+#])")
+# The s of "URLs" starts no word.
+_HUMP = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z]{2}.)(?=[a-z]{2}))")
+_HUMPED_WORD = re.compile(rf"(?<![A-Za-z])[A-Za-z]*{_HUMP.pattern}[A-Za-z]*")
+_CAMEL_PART = re.compile(r"[A-Z]+(?![a-z]{2})[a-z]?|[A-Z]?[a-z]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,15 +57,9 @@ class Tokenizer:
         self.version = str(TOKENIZER_VERSION) + (f"+{text_hash(repr(entries))[:8]}" * bool(entries))
 
     def terms(self, text: str) -> list[str]:
-        """Chinese gives words and character pairs; other scripts give stems and whole codes."""
+        """Return the plain terms, with names such as C++ and the words of names in camelCase."""
         folded = _prepare(text)
-        if folded.isascii():
-            terms = list(chain.from_iterable(map(_word_terms, _ASCII_WORD.findall(folded))))
-        else:
-            groups = (
-                _unspaced_terms(r) if r else _word_terms(w) for r, w in _TOKEN.findall(folded)
-            )
-            terms = list(chain.from_iterable(groups))
+        terms = [*_plain_terms(folded), *_signed_names(folded), *camel_terms(text)]
         if self._entry_of:
             terms.extend("=" + self._entry_of[word] for word in self._own_words.findall(folded))
         return terms
@@ -71,8 +73,43 @@ class Tokenizer:
         """Return one term for each word with a meaning, to measure how much is matched."""
         folded = _prepare(text)
         own = ["=" + self._entry_of[word] for word in self._own_words.findall(folded)]
-        rest = words(self._own_words.sub(" ", folded) if own else folded)
-        return [*own, *(term for word in rest for term in _concept(word))]
+        rest = self._own_words.sub(" ", folded) if own else folded
+        signed = _signed_names(rest)
+        plain = words(_SIGNED_NAME.sub(" ", rest) if signed else rest)
+        return [*own, *signed, *(term for word in plain for term in _concept(word))]
+
+    def synonym_patterns(self, text: str) -> list[str]:
+        """Return a pattern for each word that the dictionary gives for a word of the text."""
+        entries = {self._entry_of[word] for word in self._own_words.findall(_prepare(text))}
+        synonyms = (word for word, entry in self._entry_of.items() if entry in entries)
+        return [*map(_whole_word, sorted(synonyms, key=len, reverse=True))] if entries else []
+
+
+def sure_terms(text: str) -> list[str]:
+    """Return terms that any chunk which holds the text has, whichever tokenizer indexed it.
+
+    Chinese words depend on the text around them; character pairs do not.
+    """
+    return [term for term in _plain_terms(_prepare(text)) if term.isascii() or len(term) == 2]
+
+
+def camel_parts(word: str) -> list[str]:
+    """Split a run of letters where its case changes: parseHTTPReply gives parse, HTTP and Reply."""
+    return _CAMEL_PART.findall(word) if _HUMP.search(word) else [word]
+
+
+def camel_terms(text: str) -> list[str]:
+    """Return the terms of the words inside names such as maxRetryCount."""
+    if not _HUMP.search(text):  # much faster than looking for whole words
+        return []
+    names = _HUMPED_WORD.findall(_FIGURE_TARGET.sub("]", text))
+    parts = (part.lower() for name in names for part in camel_parts(name) if len(part) > 1)
+    return list(chain.from_iterable(map(_word_terms, parts)))
+
+
+def former_terms(text: str) -> dict[str, str]:
+    """Map names such as C++ to the terms that the first tokenizer gave them."""
+    return {name: _stem(name.strip("+#.")) for name in _signed_names(_prepare(text))}
 
 
 def in_name(term: str) -> str:
@@ -85,17 +122,44 @@ def in_name(term: str) -> str:
 
 def words(text: str) -> list[str]:
     """Return the folded words as people write them, without stop words."""
+    return list(filterfalse(STOP_WORDS.__contains__, _words(_prepare(text))))
+
+
+def all_words(text: str) -> list[str]:
+    """Return the folded words in order, with stop words, and with the signs of C++ and C#."""
     folded = _prepare(text)
+    found, start = [], 0
+    for name in _SIGNED_LETTER.finditer(folded):
+        found += [*_words(folded[start : name.start()]), name[0]]
+        start = name.end()
+    return [*found, *_words(folded[start:])]
+
+
+def _words(folded: str) -> list[str]:
     if folded.isascii():
-        found = _ASCII_WORD.findall(folded)
-    else:
-        tokens = _TOKEN.findall(folded)
-        found = [w for run, word in tokens for w in (rjieba.cut(run) if run else (word,))]
-    return list(filterfalse(STOP_WORDS.__contains__, found))
+        return _ASCII_WORD.findall(folded)
+    tokens = _TOKEN.findall(folded)
+    return [w for run, word in tokens for w in (rjieba.cut(run) if run else (word,))]
 
 
 def _prepare(text: str) -> str:
     return _GROUPED_DIGITS.sub("", fold(_FIGURE_TARGET.sub("]", text)))
+
+
+def _plain_terms(folded: str) -> list[str]:
+    """Return words and character pairs for Chinese, and stems and whole codes for other scripts."""
+    if "++" in folded or "#" in folded:
+        folded = _SIGNED_LETTER.sub(" ", folded)  # C++ is not C, though count++ is count
+    if folded.isascii():
+        return list(chain.from_iterable(map(_word_terms, _ASCII_WORD.findall(folded))))
+    groups = (_unspaced_terms(r) if r else _word_terms(w) for r, w in _TOKEN.findall(folded))
+    return list(chain.from_iterable(groups))
+
+
+def _signed_names(folded: str) -> list[str]:
+    """Return the names that have a sign in them: C++, C#, .NET."""
+    has_sign = "++" in folded or "#" in folded or ".net" in folded
+    return _SIGNED_NAME.findall(folded) if has_sign else []
 
 
 def _whole_word(word: str) -> str:

@@ -42,6 +42,19 @@ def test_a_word_that_no_dictionary_has_is_found_inside_a_sentence():
     assert {"翎鸮", "鸮镇"} <= set(terms("翎鸮镇")) & set(terms("请启动翎鸮镇流器"))
 
 
+@pytest.mark.parametrize(
+    ("name", "spaced"),
+    [("maxRetryCount", "max retry count"), ("parseHTTPReply", "parse http reply"), ("URLs", "")],
+)
+def test_a_name_in_camel_case_gives_its_words_and_itself(name, spaced):
+    assert terms(name) == terms(name.lower()) + terms(spaced)
+
+
+def test_a_sign_makes_another_name_of_a_letter_and_adds_one_to_a_word():
+    assert [terms(name) for name in ("C", "C++", "Ｃ＃")] == [["c"], ["c++"], ["c#"]]
+    assert "count" in terms("count++") and ".net" in set(terms("ASP.NET")) - set(terms("net"))
+
+
 def test_question_words_are_not_terms():
     assert terms("What is the warranty?") == terms("warranty")
 
@@ -65,6 +78,8 @@ def test_a_user_dictionary_makes_synonyms_and_changes_the_version():
         ("summarise chapter three", "第三章 总则"),
         ("Chapter 4", "4 Maintenance"),
         ("article IV", "Article 4 Term"),
+        ("第14.2条", "第14.2条 质量"),
+        ("clause 7", "Article 7 Term"),
         ("附录B", "Appendix B"),
         ("what does part I say", "Part I General"),
     ],
