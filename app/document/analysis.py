@@ -3,14 +3,18 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import PurePosixPath
 
+from app.document.abbreviations import abbreviation_terms
 from app.document.canonical import Canonical
 from app.document.chunker import Chunk, ChunkSettings, chunk_document
 from app.document.digest import Digest, digest_sections
 from app.document.postings import NodeTerms, PostingRow, pack_chunks, pack_nodes
-from app.document.references import clause_reference, title_references
-from app.document.terms import Tokenizer, in_name
+from app.document.provisions import provision_terms
+from app.document.references import title_references
+from app.document.terms import CURRENT, Tokenizer, camel_terms, in_name
+from app.document.titles import name_terms, title_terms
 from app.document.tree import MAX_TITLE, Section, build_tree
 
 
@@ -55,10 +59,18 @@ def analyse(
     bodies = [Counter(tokenizer.search_terms(canonical.text[c.start : c.end])) for c in chunks]
     # Every chunk is indexed with these names, so a long one would cost its length many times.
     own_title = title[:MAX_TITLE] if title and title != filename else ""
-    names = " ".join((PurePosixPath(filename).stem, own_title, *aliases))
-    name = set(map(in_name, tokenizer.concepts(names)))
+    names = "\n".join((PurePosixPath(filename).stem, own_title, *aliases))
+    spaced = names.replace("_", " ")  # ACME_2017_10K is one code, and three words too
+    name = set(map(in_name, (*tokenizer.concepts(f"{names} {spaced}"), *camel_terms(names))))
     nodes = _node_terms(sections, digests, chunks, bodies, tokenizer)
     counts = _chunk_terms(sections, chunks, bodies, name, tokenizer)
+    for number, term in chain(
+        abbreviation_terms(canonical, chunks, counts, tokenizer),
+        provision_terms(canonical, sections, chunks),
+        title_terms(canonical, sections, chunks),
+        ((0, term) for term in (CURRENT, *name_terms(names, canonical)) if chunks),
+    ):
+        counts[number][term] += 1
     lengths = Lengths(
         chunks=sum(count.total() for count in counts),
         titles=sum(node.title.total() for node in nodes),
@@ -77,21 +89,16 @@ def _chunk_terms(
     name: set[str],
     tokenizer: Tokenizer,
 ) -> list[Counter[str]]:
-    """Count each chunk's terms: of its text, path, document's names and opening numbers."""
+    """Count each chunk's terms: of its text, its path, its header and its document's names."""
     paths = [
         tokenizer.search_terms(section.path) if section.ordinal else [] for section in sections
     ]
     counts = []
-    opened = 0  # sections up to this ordinal already have a chunk that answers to their number
     for chunk, body in zip(chunks, bodies, strict=True):
         count = body.copy()
         count.update(paths[chunk.section])
         count.update(name)
         count.update(tokenizer.search_terms(chunk.header or ""))
-        count.update(map(clause_reference, chunk.clauses))
-        for section in sections[opened + 1 : chunk.section + 1]:
-            count.update(title_references(section.title))
-        opened = chunk.section
         counts.append(count)
     return counts
 

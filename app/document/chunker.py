@@ -5,6 +5,7 @@ Blocks are first broken into pieces that may not be cut further, and the pieces 
 
 import math
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -104,6 +105,14 @@ def chunk_document(
             chunk = _locate(canonical, section, replace(piece, start=start))
             chunks.append(replace(chunk, overlap=max(piece.start - start, 0)))
     return tuple(chunks)
+
+
+def chunk_at(chunks: Sequence[Chunk], offset: int) -> int:
+    """Return the number of the first chunk that ends after an offset, or else of the last.
+
+    For a heading's start, that is the first chunk of its section or of its subsections.
+    """
+    return min(bisect_right(chunks, offset, key=lambda chunk: chunk.end), len(chunks) - 1)
 
 
 def split_text(text: str, size: int) -> list[str]:

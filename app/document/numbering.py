@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 CLAUSE = "第条"
 
@@ -104,6 +105,7 @@ def _value(text: str, style: str) -> int:
     return ord(text[0]) - ord("A") + 1
 
 
+@lru_cache(maxsize=4096)
 def chinese_number(text: str) -> int:
     """Return the value of 十二, 一百零五 or the digit-by-digit 一〇五, or raise ValueError."""
     import cn2an  # slow to import, and English text never needs it

@@ -16,6 +16,7 @@ from app.indexing.library import Library, Placement, Wait
 from app.indexing.upload import SettingsChange, Upload
 from app.inference.metering import Meter
 from app.inference.models import Models
+from app.search.exact import NOT_FOUND
 from app.search.options import TREE_SEARCH_CALLS, SearchOptions, Strategy
 from app.search.searcher import Searcher
 from app.store.blocks import get_canonical
@@ -139,7 +140,7 @@ async def retriever_for(
         found = await searcher.search(question.question, corpus.scope(question), options, meter)
         chunks = (hit.chunk for hit in found.hits)
         results = [Stretch(names[c.document_id], c.char_start, c.char_end) for c in chunks]
-        fallbacks = tuple(n.code for n in found.notices if n.code != "phrase_not_found")
+        fallbacks = tuple(n.code for n in found.notices if n.code not in NOT_FOUND)
         return Answered(results, meter.started, fallbacks)
 
     return search

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from app.document.postings import address, split_address
 from app.search import calibration
+from app.search.exact import DOUBTED_SCORE
 from app.search.hybrid import Ranking
 from app.search.recall import PreparedQuery
 from app.search.results import Hit, Visit
@@ -39,18 +40,22 @@ async def fetch_hits(
     baseline = prepared.vector.model.baseline if prepared.vector else 0
     hits = []
     for fused, share, keyword in zip(best, shares, recalled.keyword.at(addresses), strict=True):
-        at, exact = fused.key.address, fused.key.address in ranking.exact
+        at, exact = fused.key.address, ranking.exact.is_exact(fused.key.address)
         covered = share if keywords else None
+        score = calibration.relevance(covered, cosines.get(at), baseline, exact=exact)
+        ceiling = DOUBTED_SCORE if ranking.exact.doubts(at) else 1
         hits.append(
             Hit(
                 chunk=chunks[at],
-                score=calibration.relevance(covered, cosines.get(at), baseline, exact=exact),
+                score=min(score, ceiling),
+                max_score=ceiling,
                 fused_score=fused.score,
                 vector_score=cosines.get(at),
                 keyword_score=float(keyword) if keywords else None,
                 node_score=fused.node_score,
                 node_boost=fused.node_boost,
                 exact=exact,
+                exact_bonus=ranking.exact.bonuses.get(at, 0),
                 section_summary=nodes[fused.key.node].summary if summaries else None,
                 document_summary=nodes[_root(at)].summary if summaries else None,
                 copies=tuple(ids[key] for key in ranking.copies[fused.key.fingerprint]),

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from app.document.postings import split_address
-from app.search import exact
+from app.search.exact import ExactMatches, find_exact
 from app.search.fusion import Fused, Signal, fuse
 from app.search.recall import CHUNK_DEPTH, PreparedQuery, Recalled, recall
 from app.search.scripts import credit_other_scripts
-from app.store.chunks import chunks_at, locate_chunks
+from app.store.chunks import locate_chunks
 from app.store.database import Snapshot
 from app.store.scope import ResolvedScope
 
@@ -21,9 +21,8 @@ class Ranking:
     recalled: Recalled
     best: Sequence[Fused]
     copies: Mapping[int, Sequence[int]]  # keys of other documents with the passage, by fingerprint
-    exact: frozenset[int]
+    exact: ExactMatches
     routed: Sequence[int]
-    phrase_missing: bool
 
 
 async def rank(
@@ -32,44 +31,22 @@ async def rank(
     """Return the best ``count`` chunks, by address."""
     depth = max(CHUNK_DEPTH, 2 * count)
     recalled = await recall(snapshot, scope, prepared, depth)
-    bonuses, phrased = await _exact_matches(snapshot, scope, prepared, recalled)
+    postings = recalled.postings if prepared.recipe.keywords else None
+    exact = await find_exact(snapshot, scope, prepared.query, postings, recalled.keyword)
     keyword = Signal(recalled.keyword.top(depth), *recalled.keyword.spread(scope.chunks))
     signals = [signal for signal in (keyword, recalled.vector) if signal and signal.scores]
     routed = sorted(recalled.nodes, key=lambda node: -recalled.nodes[node])[:ROUTED_SECTIONS]
-    listed = [*{*bonuses, *(at for signal in signals for at in signal.scores)}]
+    listed = [*{*exact.bonuses, *(at for signal in signals for at in signal.scores)}]
     sections = routed if prepared.recipe.routing else []
     keys = await snapshot.run(lambda c: locate_chunks(c, listed, sections, CHUNKS_A_SECTION))
-    if phrased and prepared.query.only_phrases:
-        keys = [key for key in keys if key.address in phrased]
-    credits = credit_other_scripts(prepared, scope, recalled, keyword, keys) | bonuses
+    keys = [key for key in keys if exact.admits(key.address)]
+    credits = {**credit_other_scripts(prepared, scope, recalled, keyword, keys), **exact.bonuses}
     fused = [
         replace(f, score=f.score + credits[f.key.address]) if f.key.address in credits else f
         for f in fuse(keys, signals, recalled.nodes, prepared.recipe)
     ]
     best, copies = without_copies(sorted(fused, key=lambda f: -f.score), count)
-    return Ranking(
-        recalled,
-        best,
-        copies,
-        exact=frozenset(at for at, bonus in bonuses.items() if bonus >= exact.EXACT_BONUS),
-        routed=routed,
-        phrase_missing=bool(prepared.recipe.keywords and prepared.query.phrases and not phrased),
-    )
-
-
-async def _exact_matches(
-    snapshot: Snapshot, scope: ResolvedScope, prepared: PreparedQuery, recalled: Recalled
-) -> tuple[dict[int, float], set[int]]:
-    """Return the bonuses by address, and the chunks that hold the quoted phrases."""
-    query = prepared.query
-    bonuses = exact.exact_bonuses(query, recalled.postings, recalled.keyword)
-    if scope.subtrees is not None:
-        bonuses = {a: b for a, b in bonuses.items() if any(a in t.chunks for t in scope.subtrees)}
-    phrased: set[int] = set()
-    if candidates := exact.phrase_candidates(query, recalled.postings, recalled.keyword):
-        chunks = await snapshot.run(lambda c: chunks_at(c, candidates))
-        phrased = set(exact.holding_phrases(query, chunks.values()))
-    return bonuses | {at: bonuses.get(at, 0) + exact.EXACT_BONUS for at in phrased}, phrased
+    return Ranking(recalled, best, copies, exact, routed)
 
 
 def without_copies(fused: Sequence[Fused], count: int) -> tuple[list[Fused], dict[int, list[int]]]:

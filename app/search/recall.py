@@ -12,6 +12,7 @@ from app.search import bm25
 from app.search.fusion import Recipe, Signal, reciprocal_ranks
 from app.search.query import Query
 from app.search.scores import Scores
+from app.search.stale import with_former_terms
 from app.store.database import Snapshot, together
 from app.store.embedding_models import EmbeddingModel
 from app.store.nearest import CHUNKS, NODES, Target, nearest
@@ -93,9 +94,10 @@ async def _chunk_keywords(
     if not prepared.recipe.keywords:
         return {}, Scores.summed([])
     query = prepared.query
-    postings = await snapshot.run(
+    fetched = await snapshot.run(
         lambda c: fetch_postings(c, "chunk_postings", scope, query.all_terms)
     )
+    postings = with_former_terms(fetched, query.former, scope)
     weights = {**query.terms, **dict.fromkeys(query.names, 1)}
     if _entry_count(postings) > _INLINE_ENTRIES:
         return postings, await asyncio.to_thread(bm25.score_chunks, postings, weights, scope)

@@ -8,7 +8,6 @@ import numpy as np
 from app.inference.embedder import Passage
 from app.inference.reranker import Reranker
 from app.search.calibration import with_reranker
-from app.search.exact import EXACT_BONUS
 from app.search.results import Hit
 
 DEPTH = 20
@@ -21,18 +20,18 @@ async def rerank(reranker: Reranker, query: str, hits: Sequence[Hit]) -> list[Hi
 
 
 def blend(hits: Sequence[Hit], logits: Sequence[float]) -> list[Hit]:
-    """Reorder by both scores, standardised. A cited clause or a quoted phrase stays in front."""
+    """Reorder by both scores, standardised. An exact match keeps its bonus, and stays in front."""
     if not hits:
         return []
     fused = _standardise(np.array([hit.fused_score for hit in hits]))
     mixed = RERANKER_SHARE * _standardise(np.array(logits)) + (1 - RERANKER_SHARE) * fused
-    ordering = (1 + np.tanh(mixed / 2)) / 2 + EXACT_BONUS * np.array([hit.exact for hit in hits])
+    ordering = (1 + np.tanh(mixed / 2)) / 2 + np.array([h.exact * h.exact_bonus for h in hits])
     blended = [
         replace(
             hit,
             fused_score=float(value),
             rerank_score=logit,
-            score=hit.score if hit.exact else with_reranker(hit.score, logit),
+            score=hit.score if hit.exact else min(with_reranker(hit.score, logit), hit.max_score),
         )
         for hit, value, logit in zip(hits, ordering, logits, strict=True)
     ]

@@ -1,11 +1,13 @@
 """What a search returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import UUID
 
 from app.errors import Notice
+from app.search.matches import Highlighter
 from app.search.options import Strategy
 from app.store.chunks import StoredChunk
+from mulu.types.search import Match
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,11 +19,22 @@ class Hit:
     keyword_score: float | None
     node_score: float
     node_boost: float
-    exact: bool = False  # it is the cited clause or section, or holds the quoted phrase
+    exact: bool = False  # it is the title, clause or section asked for, or holds the quoted phrase
+    exact_bonus: float = 0
+    max_score: float = 1  # lower where what the query asks for does not exist
     rerank_score: float | None = None
     section_summary: str | None = None
     document_summary: str | None = None
     copies: tuple[UUID, ...] = ()  # other documents that hold the same passage
+    highlighter: Highlighter | None = field(default=None, compare=False)
+
+    @property
+    def matches(self) -> list[Match]:
+        """Where the query's words are in the chunk, as it is now: it may have been widened."""
+        if self.highlighter is None:
+            return []
+        ranges = self.highlighter.matches(self.chunk.content, self.chunk.char_start)
+        return [Match(char_start=start, char_end=end) for start, end in ranges]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,13 @@
-"""Sparse scores by address, in numpy."""
+"""Sparse scores and sets of addresses, in numpy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
+
+from app.document.postings import ORDINAL_BITS, PostingList
 
 Addresses = NDArray[np.int64]
 Values = NDArray[np.float32]
@@ -30,9 +33,8 @@ class Scores:
 
     def within(self, ranges: Sequence[range]) -> "Scores":
         """Keep the addresses inside ``ranges``, which are sorted and do not overlap."""
-        edges = np.array([edge for r in ranges for edge in (r.start, r.stop)], dtype=np.int64)
-        inside = np.searchsorted(edges, self.addresses, side="right") % 2 == 1
-        return Scores(self.addresses[inside], self.values[inside])
+        kept = inside(self.addresses, ranges)
+        return Scores(self.addresses[kept], self.values[kept])
 
     def at(self, addresses: Sequence[int] | Addresses) -> Values:
         if not len(self.addresses):
@@ -54,3 +56,27 @@ class Scores:
         mean = float(self.values.sum()) / population
         square = float(np.square(self.values).sum()) / population
         return mean, max(square - mean**2, 0) ** 0.5
+
+
+def inside(addresses: Addresses, ranges: Sequence[range]) -> NDArray[np.bool_]:
+    """Say which addresses are in ``ranges``, which are sorted and do not overlap."""
+    edges = np.array([edge for r in ranges for edge in (r.start, r.stop)], dtype=np.int64)
+    return np.asarray(np.searchsorted(edges, addresses, side="right") % 2 == 1)
+
+
+def in_documents(addresses: Addresses, doc_keys: Addresses) -> Addresses:
+    return addresses[np.isin(addresses >> ORDINAL_BITS, doc_keys)]
+
+
+def holding_any(postings: Mapping[str, PostingList], terms: Iterable[str]) -> Addresses:
+    """Return the addresses that have one of the terms, each once."""
+    lists = [postings[term].addresses for term in terms if term in postings]
+    return reduce(np.union1d, lists) if lists else np.empty(0, np.int64)
+
+
+def holding_all(postings: Mapping[str, PostingList], terms: Iterable[str]) -> Addresses:
+    """Return the addresses that have all of the terms; for no terms, none."""
+    wanted = set(terms)
+    if not wanted or not wanted <= postings.keys():
+        return np.empty(0, np.int64)
+    return reduce(np.intersect1d, (postings[term].addresses for term in wanted))

@@ -12,6 +12,7 @@ from app.search.expansion import expand_hits
 from app.search.fusion import Recipe
 from app.search.hits import fetch_hits
 from app.search.hybrid import rank
+from app.search.matches import Highlighter
 from app.search.options import Expand, SearchOptions, Strategy
 from app.search.query import parse_query
 from app.search.recall import PreparedQuery, QueryVector
@@ -63,6 +64,8 @@ class Searcher:
         if options.expand is not Expand.NONE:
             async with self._database.reading() as connection:
                 hits = await expand_hits(connection, hits, options.expand)
+        highlighter = Highlighter(text, self._tokenizer)
+        hits = [replace(hit, highlighter=highlighter) for hit in hits]
         return replace(result, hits=tuple(hits), path=path, notices=tuple(notices))
 
     async def _prepare(
@@ -117,8 +120,7 @@ class Searcher:
             hits, routed = await fetch_hits(
                 snapshot, resolved, prepared, ranking, summaries=options.include_summaries
             )
-        if ranking.phrase_missing:
-            notices.append(Notice("phrase_not_found", "No passage holds the quoted words exactly."))
+        notices += ranking.exact.notices
         return SearchResult(tuple(hits), options.strategy, tuple(routed))
 
     async def _rerank(

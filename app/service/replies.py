@@ -8,6 +8,8 @@ from mulu import types
 
 ChunkReply = TypeVar("ChunkReply", bound=types.Chunk)
 
+_ABSENT = object()
+
 
 def hit(found: Hit) -> types.Hit:
     return _flattened(types.Hit, found)
@@ -27,9 +29,9 @@ def checked_answer(answer: Answer) -> types.CheckedAnswer:
 def _flattened(kind: type[ChunkReply], holder: Hit | Citation) -> ChunkReply:
     """Fill each field of the reply from the holder, or else from its chunk."""
     fields = {
-        name: getattr(source, name)
+        name: value
         for source in (holder.chunk, holder)
         for name in kind.model_fields
-        if hasattr(source, name)
+        if (value := getattr(source, name, _ABSENT)) is not _ABSENT
     }
     return kind.model_validate(fields)

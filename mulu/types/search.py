@@ -54,6 +54,13 @@ class SearchRequest(SearchFields):
     query: QueryText
 
 
+class Match(Reply):
+    """Words that match the query, by their offsets in the document's text."""
+
+    char_start: int
+    char_end: int
+
+
 class Hit(Chunk):
     """A chunk that a search found."""
 
@@ -65,6 +72,10 @@ class Hit(Chunk):
     keyword_score: float | None
     node_score: float
     node_boost: float
+    exact_bonus: float = 0
+    """What it gained in `fused_score` as the title, clause, code or phrase that was asked for."""
+    matches: list[Match] = Field(default_factory=list)
+    """The words of `content` that match the query, in order."""
     rerank_score: float | None
     section_summary: str | None
     document_summary: str | None

@@ -58,12 +58,17 @@ def test_a_question_in_the_other_language_finds_its_sentence(manuals):
     [
         ("Who wrote Pride and Prejudice?", "The documents hold nothing relevant to this question."),
         ("红烧肉怎么做？", "文档中没有找到与这个问题相关的内容。"),
-        ("第九十条", "文档中没有找到与这个问题相关的内容。"),
     ],
 )
 def test_an_unrelated_question_is_told_that_nothing_is_relevant(manuals, question, answer):
     reply = manuals.ask(question)
     assert (reply["answer"], reply["citations"], codes(reply)) == (answer, [], ["nothing_relevant"])
+
+
+def test_a_clause_that_does_not_exist_is_named_in_a_notice(manuals):
+    reply = manuals.ask("第九十条")
+    assert (reply["answer"], reply["citations"]) == ("文档中没有找到与这个问题相关的内容。", [])
+    assert codes(reply) == ["clause_not_found", "nothing_relevant"]
 
 
 def test_a_follow_up_is_answered_about_the_earlier_topic(manuals):

@@ -1,0 +1,193 @@
+"""Find the clauses and sections that a query cites, or tell that there are none. Pure."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+import numpy as np
+
+from app.document.folding import HAN, fold
+from app.document.postings import ORDINAL_BITS, PostingList
+from app.document.provisions import mention, numbered, numbering
+from app.document.references import Citation, citations
+from app.document.terms import Tokenizer, all_words, in_name, sure_terms
+from app.document.titles import LAW, MAX_ENDING, name_ending
+from app.search.frames import topic_words
+from app.search.scores import Addresses, holding_all, holding_any, in_documents
+
+MAX_CITATIONS = 16
+MAX_NAME_WORDS = 12
+
+_NAME_AFTER = re.compile(r"(?:\(\w+\))*,? (?:of|in|from|under) ([^,;:?!]+)", re.IGNORECASE)
+_CLAUSE_BREAK = re.compile(r"[,;:?!，；：？！。、]")
+_LINK = re.compile(r"(?:[\s的中里之》]|'s|有没有|是否有){1,8}$")
+_KIND_OF_DOCUMENT = re.compile(
+    "(?:法|法典|条例|办法|规定|规则|细则|解释|制度|手册|章程|标准|规范|编|[一二三四五])$"
+)
+_HAN = re.compile(f"[{HAN}]")
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentName:
+    """The words beside a citation, which may say what document it is in."""
+
+    terms: tuple[str, ...] = ()  # as they would be in a name, the nearest to the citation first
+    ending: str | None = None  # of a Chinese name, as a term
+    in_text: tuple[str, ...] = ()  # the terms of a passage that mentions it
+    ends_like_one: bool = False  # in 办法, 手册 or the like
+    is_law: bool = False  # it can be nothing but a name: 公司法, 《员工手册》
+
+
+@dataclass(frozen=True, slots=True)
+class Cited:
+    """A clause or a section that a query cites."""
+
+    citation: Citation
+    wording: str
+    name: DocumentName
+
+    @property
+    def former_terms(self) -> list[str]:
+        """The terms that its number has as mere text."""
+        is_digits = self.citation.number in self.wording
+        return [self.citation.number] if is_digits else sure_terms(self.wording)
+
+    @property
+    def terms(self) -> Iterator[str]:
+        """Every term that is needed to find it."""
+        references = self.citation.references
+        yield from (*references, *map(mention, references), numbered(self.citation.number))
+        yield from (*map(numbering, self.citation.families), *self.name.terms, *self.former_terms)
+        yield from filter(None, (self.name.ending, *self.name.in_text))
+
+
+class Presence(Enum):
+    HELD = auto()
+    POSSIBLE = auto()  # a line starts with the number, or an index is too old to tell
+    MENTIONED = auto()
+    MISSING = auto()
+    NOT_MEANT = auto()  # 第一条建议 and "item 2" where nothing is numbered so
+
+
+@dataclass(frozen=True, slots=True)
+class Located:
+    presence: Presence
+    chunks: Addresses  # where it starts, may start, or is mentioned
+    namesakes: Addresses  # the same number in other documents than the one that is named
+    documents: Addresses | None  # the keys of those that the query names, if it names any
+    name_terms: frozenset[str]  # those of the query that name a document
+
+
+def cited_in(text: str, tokenizer: Tokenizer) -> list[Cited]:
+    """Return a query's narrowest citations, as 第三章第二十条 means the clause."""
+    cited, name, start = [], DocumentName(), 0
+    for citation in [*citations(text)][:MAX_CITATIONS]:
+        after = _NAME_AFTER.match(text, citation.end)
+        # In "section 2 of chapter 3" and 民法典第一条和第二条, one name serves both.
+        if after and (following := _name(without_citations(after[1]), tokenizer)).terms:
+            name = replace(following, terms=following.terms[::-1])
+        elif (
+            before := _name(_CLAUSE_BREAK.split(text[start : citation.start])[-1], tokenizer)
+        ).terms:
+            name = before
+        cited.append(Cited(citation, text[citation.start : citation.end], name))
+        start = citation.end
+    clauses = [one for one in cited if one.citation.is_clause]
+    return clauses or [c for c in cited if c.citation.families == cited[-1].citation.families]
+
+
+def without_citations(text: str) -> str:
+    for citation in reversed([*citations(text)]):
+        text = f"{text[: citation.start]} {text[citation.end :]}"
+    return text
+
+
+def locate(
+    cited: Cited, postings: Mapping[str, PostingList], stale: Addresses, *, alone: bool
+) -> Located:
+    """Look for a citation in the documents that its name means, or else in all.
+
+    ``stale`` has the keys of documents whose index knows only headings and 第N条. ``alone`` says
+    that the query has no topic beside it.
+    """
+    citation = cited.citation
+    documents = _named_documents(cited.name, postings, has_stale=bool(len(stale)))
+
+    def holding(terms: Iterable[str]) -> Addresses:
+        found = holding_any(postings, terms)
+        return found if documents is None else in_documents(found, documents)
+
+    held = holding(citation.references)
+    is_numbered_so = bool(len(holding(map(numbering, citation.families))))
+    # "9." in a list is not 第九条 where there are clauses.
+    is_strict = citation.insert or (is_numbered_so and citation.families == ("clause",))
+    possible = holding([] if is_strict else [numbered(citation.number)])
+    unsure = in_documents(holding_all(postings, cited.former_terms), stale)
+    possible = np.union1d(
+        possible, unsure if documents is None else in_documents(unsure, documents)
+    )
+    mentions = [mention(reference) for reference in citation.references]
+    beside_name = holding_all(postings, cited.name.in_text)
+    mentioned = np.union1d(
+        holding(mentions), np.intersect1d(holding_any(postings, mentions), beside_name)
+    )
+    is_everyday = not citation.is_dotted and (
+        len(citation.number) == 1 or citation.families in (("item",), ("part",))
+    )
+    if len(held):
+        presence, chunks = Presence.HELD, held
+    elif is_everyday and not (alone or is_numbered_so or documents is not None):
+        presence, chunks = Presence.NOT_MEANT, held
+    elif len(possible):
+        presence, chunks = Presence.POSSIBLE, np.union1d(possible, mentioned)
+    else:
+        presence, chunks = Presence.MENTIONED if len(mentioned) else Presence.MISSING, mentioned
+    namesakes = np.setdiff1d(holding_any(postings, citation.references), held)
+    names = () if documents is None else cited.name.terms
+    return Located(presence, chunks, namesakes, documents, frozenset(names))
+
+
+def _name(text: str, tokenizer: Tokenizer) -> DocumentName:
+    """Read the words that end a text as the name of a document."""
+    folded = _LINK.sub("", fold(text))
+    topic = topic_words(folded)[-MAX_NAME_WORDS:]
+    terms = tuple(map(in_name, reversed(tokenizer.concepts(" ".join(topic)))))
+    if not (topic and _HAN.match(folded[-1:])):
+        return DocumentName(terms, in_text=tuple(tokenizer.concepts(" ".join(topic))))
+    ending = _ending(all_words(folded))
+    is_law = any(law.end() == len(ending) > 1 for law in LAW.finditer(ending))
+    is_law = is_law and ending.endswith(topic[-1]) and not re.match("[本该此这]|法典|条例", ending)
+    return DocumentName(
+        terms,
+        name_ending(ending[-MAX_ENDING:]),
+        in_text=tuple(sure_terms(ending[-MAX_ENDING:])),
+        ends_like_one=bool(_KIND_OF_DOCUMENT.search(ending)),
+        is_law=is_law or text.rstrip().endswith("》"),
+    )
+
+
+def _ending(words: Sequence[str]) -> str:
+    """Return a Chinese name's last word, with the one before if it is as general as 条例."""
+    is_general = len(words[-1]) == 1 or _KIND_OF_DOCUMENT.fullmatch(words[-1])
+    return "".join(words[-2:] if is_general else words[-1:])
+
+
+def _named_documents(
+    name: DocumentName, postings: Mapping[str, PostingList], *, has_stale: bool
+) -> Addresses | None:
+    """Return the keys of the documents that a name fits best; None if it is not taken for a name.
+
+    A shared word is not enough in Chinese: 合同第五条 does not mean 劳动合同法.
+    """
+    holders = [np.unique(holding_any(postings, [term]) >> ORDINAL_BITS) for term in name.terms]
+    ended = holding_any(postings, filter(None, (name.ending,))) >> ORDINAL_BITS
+    keys, hits = np.unique(np.concatenate([ended, *holders]), return_counts=True)
+    if len(ended):
+        fits = np.isin(keys, ended)
+    elif name.ending:
+        fits = (hits >= max(2, len(name.terms) / 2)) & name.ends_like_one
+    else:
+        fits = np.isin(keys, holders[0] if holders else [])
+    best: Addresses = keys[fits & (hits == hits[fits].max(initial=0))]
+    return best if len(best) or (name.is_law and not has_stale) else None
