@@ -16,7 +16,14 @@ from app.config import Settings, reveal
 from app.document.tokens import estimate_tokens
 from app.errors import InvalidInput, ModelFailed
 from app.inference.dialect import Dialect, Quirk
-from app.inference.endpoint import CutShort, explain, is_refusal, is_transient, open_client
+from app.inference.endpoint import (
+    CutShort,
+    explain,
+    is_refusal,
+    is_too_long,
+    is_transient,
+    open_client,
+)
 from app.inference.metering import Call, Meter, OutOfCalls, OutOfTime
 from app.inference.prompt import Prompt
 from app.inference.replies import UNUSABLE, ReasoningFilter, Retraction, parse_json_object
@@ -62,6 +69,8 @@ class _Attempts:
 
     def wait_after(self, error: Exception) -> float | None:
         """Return the seconds until the next try, or None if there should be none."""
+        if is_too_long(error):
+            return None
         if is_refusal(error):
             return 0 if self._reword(str(error)) else None
         self.failures += 1

@@ -1,5 +1,6 @@
 """Clients for OpenAI-compatible endpoints, and plain words for their failures."""
 
+import re
 from urllib.parse import urlsplit
 
 import openai
@@ -10,6 +11,22 @@ from app.telemetry import redact
 
 OPENAI_URL = "https://api.openai.com/v1"
 REFUSED = "model_refused_request"
+
+_TOO_LONG = re.compile(
+    r"""context[ _](?:length|size|window)  # OpenAI, DeepSeek, vLLM, llama.cpp, Ollama
+      | maximum\ (?:model|prompt)\ length  # vLLM, xAI
+      | range\ of\ input\ length  # DashScope
+      | (?:prompt|input|messages?)\b.{0,30}(?:too\ long|超长)
+      | input\ token\ count | exceeded\ model\ token\ limit  # Gemini, Moonshot
+      | reduce\ the\ length""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class PromptTooLong(ModelFailed):
+    """The prompt does not fit the model's context, or the endpoint's limit on a request."""
+
+    code = REFUSED
 
 
 class CutShort(Exception):
@@ -45,6 +62,14 @@ def is_refusal(error: Exception) -> bool:
     return isinstance(error, openai.APIStatusError) and error.status_code in (400, 413, 422)
 
 
+def is_too_long(error: Exception) -> bool:
+    """Tell whether a shorter prompt would do. Some servers say so in a 500, or in the stream."""
+    status = error.status_code if isinstance(error, openai.APIStatusError) else None
+    if not isinstance(error, openai.APIError) or status not in (None, 400, 413, 422, 500):
+        return False
+    return status == 413 or bool(_TOO_LONG.search(f"{error} {error.code}"))
+
+
 def is_transient(error: Exception) -> bool:
     if isinstance(error, openai.APIStatusError):
         return error.status_code in (408, 409, 429) or error.status_code >= 500
@@ -66,13 +91,14 @@ def explain(error: Exception, model: str, client: openai.AsyncOpenAI) -> ModelFa
         return ModelFailed(f"The reply from {where} was cut short.")
     detail = error.body.get("message") if isinstance(error.body, dict) else error.body
     said = one_line(redact(str(detail or error.message), [client.api_key]))[:300].rstrip(".")
+    failure = PromptTooLong if is_too_long(error) else ModelFailed
     if not isinstance(error, openai.APIStatusError):
-        return ModelFailed(f"{where} reported an error: {said}.")
+        return failure(f"{where} reported an error: {said}.")
     if error.status_code in (401, 403):  # such replies often quote the key
         return ModelFailed(f"{where} refused the API key ({error.status_code}). Check the key.")
     fix = " Check the model's name and its base URL." if error.status_code == 404 else ""
     message = f"{where} answered {error.status_code}: {said}.{fix}"
-    return ModelFailed(message, code=REFUSED if is_refusal(error) else None)
+    return failure(message, code=REFUSED if is_refusal(error) else None)
 
 
 def _is_malformed(error: Exception) -> bool:
