@@ -18,6 +18,9 @@ from app.store.places import pack_place, unpack_place
 from app.store.rows import END, copy_rows, decode
 from app.store.tables import get_rows, insert_tables
 
+TextRange = tuple[UUID, int, int]
+"""A revision, and a start and an end in its text."""
+
 _TEXT = "SELECT substr(text, $2 + 1, $3::int - $2) FROM revisions WHERE id = $1"
 
 
@@ -67,6 +70,15 @@ async def get_structure(
     """Return the blocks that overlap a range, each table with its rows in it, and no origins."""
     blocks = await get_blocks(connection, revision_id, start, end, origins=False)
     return await _with_rows(connection, revision_id, blocks, start, end)
+
+
+async def get_texts(connection: Connection, ranges: Sequence[TextRange]) -> dict[TextRange, str]:
+    """Return the text of each range whose revision is still there."""
+    query = """SELECT a.*, substr(text, low + 1, high - low)
+               FROM unnest($1::uuid[], $2::int[], $3::int[]) AS a (revision, low, high)
+               JOIN revisions ON id = a.revision WHERE text IS NOT NULL"""
+    rows = await connection.fetch(query, *zip(*ranges, strict=True)) if ranges else ()
+    return {(revision, start, end): text for revision, start, end, text in rows}
 
 
 async def get_canonical(connection: Connection, revision_id: UUID) -> Canonical:

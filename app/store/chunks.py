@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 import asyncpg
@@ -61,6 +61,34 @@ _SELECT = """
     SELECT c.*, d.filename, d.total_chunks, d.live_revision AS revision_id
     FROM document_chunks c JOIN documents d USING (doc_key)
 """
+
+
+def cut_chunk(chunk: StoredChunk, start: int, end: int) -> StoredChunk:
+    """Return as much of a chunk as lies in a range of the text."""
+    start, end = max(start, chunk.char_start), min(end, chunk.char_end)
+    content = chunk.content[start - chunk.char_start : end - chunk.char_start]
+    return join_chunks(chunk, [chunk], start, content)
+
+
+def join_chunks(
+    chunk: StoredChunk, run: Sequence[StoredChunk], start: int, text: str
+) -> StoredChunk:
+    """Return ``chunk`` widened over a run of chunks, whose text from ``start`` is ``text``."""
+    pages = [page for part in run for page in (part.page_start, part.page_end) if page]
+    rows = [row for part in run for row in (part.row_start, part.row_end) if row is not None]
+    return replace(
+        chunk,
+        content=text,
+        header=run[0].header,
+        overlap=max(run[0].char_start + run[0].overlap - start, 0),
+        char_start=start,
+        char_end=start + len(text),
+        page_start=min(pages, default=None),
+        page_end=max(pages, default=None),
+        row_start=min(rows, default=None),
+        row_end=max(rows, default=None),
+        clauses=tuple(dict.fromkeys(clause for part in run for clause in part.clauses)),
+    )
 
 
 def identify_chunks(document_id: UUID, analysis: Analysis) -> list[UUID]:

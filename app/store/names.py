@@ -1,0 +1,48 @@
+"""What documents are called, and what their metadata says of them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from app.store.database import Connection
+from app.store.revisions import Metadata
+from app.store.scope import Scope, scope_sql
+
+
+@dataclass(frozen=True, slots=True)
+class Names:
+    id: UUID
+    filename: str
+    title: str = ""
+    aliases: Sequence[str] = ()
+
+
+async def list_names(
+    connection: Connection, scope: Scope, words: Sequence[str], limit: int
+) -> list[Names]:
+    """Return the names of a scope's searchable documents, first those with the most ``words``.
+
+    A heading that holds a whole document is its title, if the file gave it none.
+    """
+    arguments: list[object] = [words, limit]
+    rows = await connection.fetch(
+        f"""SELECT d.id, d.filename, coalesce(nullif(d.title, d.filename), n.title, ''), d.aliases
+            FROM (SELECT d.id, d.doc_key, d.filename, t.title, d.aliases, d.total_nodes
+                  FROM documents d JOIN doc_trees t ON t.document_id = d.id,
+                       lower(concat_ws(' ', d.filename, t.title, d.aliases)) AS names
+                  WHERE d.total_chunks > 0 AND {scope_sql(scope, arguments)}
+                  ORDER BY (SELECT count(*) FROM unnest($1::text[]) word
+                            WHERE strpos(names, word) > 0) DESC, d.doc_key
+                  LIMIT $2) d
+            LEFT JOIN doc_nodes n ON n.doc_key = d.doc_key AND n.ordinal = 1
+                                 AND n.last_descendant = d.total_nodes - 1
+            ORDER BY d.doc_key""",
+        *arguments,
+    )
+    return [Names(*row) for row in rows]
+
+
+async def get_metadata(connection: Connection, ids: Collection[UUID]) -> dict[UUID, Metadata]:
+    """Return each document's metadata, with its user's fields before its file's."""
+    query = "SELECT id, user_metadata, metadata FROM documents WHERE id = ANY($1)"
+    return {id: own | merged for id, own, merged in await connection.fetch(query, list(ids))}
