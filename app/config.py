@@ -103,6 +103,7 @@ class ChatModel(BaseModel):
     api_key: Secret = None
     api_version: str | None = None  # Azure OpenAI's dated API
     max_tokens: Count = 2048
+    context_chars: Count | None = None  # None is MULU_CONTEXT_CHARS
     extra_body: dict[str, JsonValue] = {}
     input_price: float = 0  # a million tokens
     output_price: float = 0

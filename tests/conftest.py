@@ -102,11 +102,13 @@ def new_database(postgres):
 
 @pytest.fixture
 def start(new_database):
-    """Starts a Mulu of its own. It has no embedder unless the settings name one."""
+    """Starts a Mulu of its own. It has no embedder or reranker unless the settings name one."""
     servers = []
 
     def start_server(*, worker=True, **values):
         values = {"embedding_model": "none", "job_backoff": 0.05} | values
+        if "rerank_base_url" not in values:
+            values.setdefault("rerank_model", "none")
         values["database_url"] = values.get("database_url") or new_database()
         servers.append(Server(make_settings(**values), worker=worker))
         return servers[-1]

@@ -3,15 +3,19 @@
 import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
+from dataclasses import replace
 from uuid import UUID
 
 import anyio
 
 from app.answer import conversation
+from app.answer.budget import Budgets
 from app.answer.checking import check_draft
+from app.answer.context import Context
 from app.answer.drafting import Draft
 from app.answer.evidence import Evidence, Gatherer
 from app.answer.matching import Matcher
+from app.answer.ranking import Ranker
 from app.answer.reply import Answer, Event, Question, Sources
 from app.answer.writing import Writer
 from app.config import Settings
@@ -37,14 +41,16 @@ class Answerer:
     ) -> None:
         self._database = database
         self._matcher = matcher
-        self._gatherer = Gatherer(settings, database, searcher, chat)
-        self._writer = Writer(chat, matcher)
+        self._budgets = Budgets(settings)
+        ranker = Ranker(settings, searcher, matcher.models)
+        self._gatherer = Gatherer(settings, database, searcher, ranker, chat, matcher.tokenizer)
+        self._writer = Writer(database, chat, matcher, self._budgets)
 
     async def answer(self, question: Question, meter: Meter) -> tuple[Sources, Answer]:
-        """Return the first event and the last, without streaming from the chat model."""
-        first, *_, last = [event async for event in self.events(question, meter, streamed=False)]
-        assert isinstance(first, Sources) and isinstance(last, Answer)
-        return first, last
+        """Return the sources and the answer, without streaming from the chat model."""
+        *events, last = [event async for event in self.events(question, meter, streamed=False)]
+        assert isinstance(last, Answer)
+        return [event for event in events if isinstance(event, Sources)][-1], last
 
     async def events(
         self, question: Question, meter: Meter, *, streamed: bool = True
@@ -52,27 +58,37 @@ class Answerer:
         """Yield the events of an answer. A request that is at fault raises before the first."""
         draft = self._writer.begin(question, meter, streamed=streamed)
         history = await conversation.earlier_messages(self._database, question)
-        evidence = await self._gatherer.gather(question, history, meter)
+        budget = self._budgets.of(meter.model_id)
+        evidence = await self._gatherer.gather(question, history, budget, meter)
+        context = evidence.context
         draft.notices += evidence.found.notices
         conversation_id = await conversation.join_or_start(self._database, question, draft.notices)
         try:
-            yield Sources(evidence.found, conversation_id)
+            yield _sources(evidence, context, conversation_id)
             async with aclosing(self._writer.write(question, history, evidence, draft)) as pieces:
                 async for piece in pieces:
-                    yield piece
+                    if isinstance(piece, Context):
+                        context = piece
+                        yield _sources(evidence, context, conversation_id)
+                    else:
+                        yield piece
         except (GeneratorExit, asyncio.CancelledError):
             # The client has gone, but what it was shown stays in the conversation.
             draft.notices.append(_STOPPED)
             with anyio.CancelScope(shield=True), suppress(DatabaseAway):
-                await self._check_and_store(question, evidence, draft, conversation_id)
+                await self._check_and_store(question, context, draft, conversation_id)
             raise
         except ModelFailed:
             await conversation.discard_if_new(self._database, question, conversation_id)
             raise
-        yield await self._check_and_store(question, evidence, draft, conversation_id)
+        yield await self._check_and_store(question, context, draft, conversation_id)
 
     async def _check_and_store(
-        self, question: Question, evidence: Evidence, draft: Draft, conversation_id: UUID | None
+        self, question: Question, context: Context, draft: Draft, conversation_id: UUID | None
     ) -> Answer:
-        answer = await check_draft(self._database, self._matcher, draft, evidence.sources)
+        answer = await check_draft(self._database, self._matcher, draft, context)
         return await conversation.store_turn(self._database, conversation_id, question, answer)
+
+
+def _sources(evidence: Evidence, context: Context, conversation_id: UUID | None) -> Sources:
+    return Sources(replace(evidence.found, hits=tuple(context.sources)), conversation_id)

@@ -13,7 +13,6 @@ from app.document.folding import fold
 from app.document.language import is_chinese
 from app.document.sentences import Range, sentences
 from app.document.terms import Tokenizer
-from app.search.results import Hit
 
 MIN_SHARED = 0.4  # of a sentence's words, to count as supported
 MIN_CROSS_LANGUAGE_COSINE = 0.45
@@ -33,6 +32,7 @@ async def check_claims(
     """Return a citation for each source that the answer marks, and the sentences unsupported."""
     quoted: dict[int, list[Range]] = {}
     unsupported = []
+    matcher = matcher.remembering()  # each uncited sentence is compared with every source
     for start, end, cited in _sentences_with_markers(answer):
         claim = _LIST_NUMBER.sub("", MARKER.sub("", answer[start:end])).strip()
         own = [source for source in sources if source.number in cited]
@@ -56,7 +56,7 @@ def _is_claim(tokenizer: Tokenizer, uncited: str) -> bool:
 
 
 async def _is_supported(matcher: Matcher, claim: str, sources: Sequence[Source]) -> bool:
-    evidence = "\n".join(_as_shown(source.hit) for source in sources)
+    evidence = "\n".join(map(_as_shown, sources))
     if has_invented_figure(claim, evidence):
         return False
     if matcher.coverage(claim, evidence) >= MIN_SHARED:
@@ -69,10 +69,10 @@ async def _is_supported(matcher: Matcher, claim: str, sources: Sequence[Source])
     return max(cosines, default=1) >= MIN_CROSS_LANGUAGE_COSINE
 
 
-def _as_shown(hit: Hit) -> str:
+def _as_shown(source: Source) -> str:
     """Return all that the model saw of a source."""
-    chunk = hit.chunk
-    labels = (chunk.filename, chunk.node_path, chunk.page_start, chunk.header)
+    hit, chunk = source.hit, source.chunk
+    labels = (source.metadata, chunk.filename, chunk.node_path, chunk.page_start, chunk.header)
     parts = (*labels, chunk.content, hit.section_summary, hit.document_summary)
     return "\n".join(str(part) for part in parts if part)
 

@@ -1,27 +1,33 @@
-"""Assemble the passages that a model is shown: within a budget, in reading order, no text twice."""
+"""Write the sources as a chat model is shown them: labelled, in reading order, no text twice."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from uuid import UUID
 
 from app.answer.markers import disarm
+from app.document.spans import one_line
 from app.inference.prompt import data
 from app.search.results import Hit
+from app.store.chunks import StoredChunk
+from app.store.revisions import Metadata
+
+METADATA_LENGTH = 500  # characters, for a document
+FIELD_LENGTH = 150  # so that one long value leaves room for the others
+
+_NO_MARKERS = str.maketrans("[]【】", "()()")
 
 
-def within_budget(hits: Sequence[Hit], budget: int) -> list[Hit]:
-    """Return the best hits that fit. The very best always does."""
-    kept: list[Hit] = []
-    summaries: set[str] = set()
-    for hit in hits:
-        new = {hit.section_summary or "", hit.document_summary or ""} - summaries
-        size = sum(map(len, (hit.chunk.content, hit.chunk.header or "", *new)))
-        if not kept or size <= budget:
-            kept.append(hit)
-            summaries |= new
-            budget -= size
-    return kept
+@dataclass(frozen=True, slots=True)
+class Context:
+    """All that a chat model is shown of the documents. Marker [n] refers to the n-th source."""
+
+    budget: int
+    sources: Sequence[Hit] = ()
+    metadata: Mapping[UUID, str] = field(default_factory=dict)  # by document, as it is shown
 
 
-def render_context(sources: Sequence[Hit]) -> str:
+def render_context(sources: Sequence[Hit], metadata: Mapping[UUID, str]) -> str:
     """Write the sources in reading order, each numbered by its place in ``sources``."""
     documents = list(dict.fromkeys(hit.chunk.document_id for hit in sources))
     numbered = sorted(
@@ -29,22 +35,59 @@ def render_context(sources: Sequence[Hit]) -> str:
         key=lambda item: (documents.index(item[1].chunk.document_id), item[1].chunk.char_start),
     )
     shown_to = dict.fromkeys(documents, 0)
-    summarised: set[str | None] = {None}
+    noted: set[tuple[UUID, str]] = set()
     parts = []
     for number, hit in numbered:
         chunk = hit.chunk
         fresh = chunk.content[max(0, shown_to[chunk.document_id] - chunk.char_start) :]
         shown_to[chunk.document_id] = max(shown_to[chunk.document_id], chunk.char_end)
-        for about, summary in (
-            (chunk.filename, hit.document_summary),
-            (chunk.node_path, hit.section_summary),
-        ):
-            if summary and summary not in summarised:
-                summarised.add(summary)
-                parts.append(data(disarm(summary), summary_of=about))
-        labels: dict[str, object] = {"file": chunk.filename, "section": chunk.node_path}
-        if chunk.page_start:
-            labels["page"] = chunk.page_start
-        text = f"{chunk.header}\n{fresh}" if chunk.header else fresh
-        parts.append(data(disarm(text.strip()), source=number, **labels))
+        notes = [note for note in notes_on(hit, metadata) if note not in noted]
+        noted.update(notes)
+        parts += [*(text for _, text in notes), _labelled(number, chunk, fresh)]
     return "\n".join(parts)
+
+
+def notes_on(hit: Hit, metadata: Mapping[UUID, str]) -> list[tuple[UUID, str]]:
+    """Return what is said once, before a document's or a section's first source."""
+    chunk = hit.chunk
+    notes = (
+        (metadata.get(chunk.document_id), {"metadata_of": chunk.filename}),
+        (hit.document_summary, {"summary_of": chunk.filename}),
+        (
+            hit.section_summary if hit.section_summary != hit.document_summary else None,
+            {"summary_of": chunk.node_path},
+        ),
+    )
+    return [(chunk.document_id, data(disarm(text), **about)) for text, about in notes if text]
+
+
+def label_size(chunk: StoredChunk) -> int:
+    """Return how much a source that starts with this chunk takes besides its own text."""
+    return len(_labelled(999, chunk, "")) + 2
+
+
+def render_metadata(metadata: Metadata) -> str:
+    """Write a line for each field that fits, with nothing in it that could pass for a marker."""
+    lines: list[str] = []
+    room = METADATA_LENGTH
+    for name, value in metadata.items():
+        values = value if isinstance(value, list) else [value]
+        said = ", ".join(
+            v if isinstance(v, str) else json.dumps(v, ensure_ascii=False)
+            for v in values
+            if v is not None
+        )
+        line = one_line(f"{name}: {said}").translate(_NO_MARKERS)
+        line = line if len(line) <= FIELD_LENGTH else line[: FIELD_LENGTH - 1] + "…"
+        if said.strip() and len(line) <= room:
+            lines.append(line)
+            room -= len(line) + 1
+    return "\n".join(lines)
+
+
+def _labelled(number: int, chunk: StoredChunk, text: str) -> str:
+    labels: dict[str, object] = {"file": chunk.filename, "section": chunk.node_path}
+    if chunk.page_start:
+        labels["page"] = chunk.page_start
+    text = f"{chunk.header}\n{text}" if chunk.header else text
+    return data(disarm(text.strip()), source=number, **labels)

@@ -3,34 +3,44 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from app.answer.context import within_budget
+from app.answer.context import Context
+from app.answer.filling import Fit, fit_context
 from app.answer.intent import Intent, ask_intent, guess_intent
 from app.answer.overview import find_section, sample_section
+from app.answer.ranking import Ranker, hits_for, lacks_clause, side_scope
 from app.answer.reply import Question
-from app.answer.sources import Source, load_sources
+from app.answer.sides import Side, find_sides
 from app.config import Settings
+from app.document.terms import Tokenizer, words
 from app.errors import ModelFailed, Notice
 from app.inference.chat import Chat
 from app.inference.metering import Meter
 from app.inference.prompt import Message
-from app.search.options import TREE_SEARCH_CALLS, SearchOptions
-from app.search.results import SearchResult
+from app.search.expansion import expand_hits
+from app.search.options import TREE_SEARCH_CALLS, Expand, SearchOptions
+from app.search.results import Hit, SearchResult
 from app.search.searcher import Searcher
 from app.store.database import Connection, Database
+from app.store.names import list_names
 from app.store.scope import Scope, resolve
 from app.store.trees import Node, list_nodes
 
 FEW_DOCUMENTS = 3  # the outlines of up to this many are read whole
+FEW_HITS = 5  # that are quoted from, where a request sets no top_k
+MAX_NAMES = 500  # documents whose names are compared with a question
+NAME_WORDS = 32  # of a question, by which those are chosen in a larger scope
 
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """The sources found for a question, and the question as it was searched."""
+    """The hits found for a question, and the sources that were made of them."""
 
     question: str  # made to stand alone
     found: SearchResult
-    sources: Sequence[Source] = ()  # one for each hit
-    is_overview: bool = False
+    context: Context
+    fit: Fit = Fit.AS_FOUND
+    best: Sequence[Hit] = ()  # the hits that say whether, and where, there is an answer
+    leads: int = 1  # how many of the first hits are each the best of a ranking
     latest: str | None = None  # a follow-up's own words
 
 
@@ -39,44 +49,95 @@ class Gatherer:
     settings: Settings
     database: Database
     searcher: Searcher
+    ranker: Ranker
     chat: Chat
+    tokenizer: Tokenizer
 
     async def gather(
-        self, question: Question, history: Sequence[Message], meter: Meter
+        self, question: Question, history: Sequence[Message], budget: int, meter: Meter
     ) -> Evidence:
         """Return the sources for a question; for plain chat, none.
 
         Of a limit on calls, one is left for the answer; and of the time, half.
         """
         if (scope := question.scope) is None:
-            return Evidence(question.text, SearchResult())
+            return Evidence(question.text, SearchResult(), Context(budget))
         notices: list[Notice] = []
         limit = meter.limit
         meter.limit = None if limit is None else max(limit - 1, 0)
         meter.seconds_reserved = meter.seconds_left / 2 if self.chat.model_ids else 0
-        intent = await self._understand(question, scope, history, meter, notices)
+        intent = await self._understand(question, scope, history, budget, meter, notices)
         meter.limit = meter.started + TREE_SEARCH_CALLS if limit is None else meter.limit
-        options = replace(question.options, likely_sections=intent.sections)
-        found = await self._overview(intent, scope, meter) if intent.wants_summary else None
-        is_overview = found is not None
+        sides = await self._sides(intent.question, scope)
+        found, fit = None, Fit.SAMPLED
+        if intent.wants_summary:
+            found = await self._overviews(intent, sides, scope, budget, meter)
         if found is None:
-            found = await self.searcher.search(intent.question, scope, options, meter)
-            hits = within_budget(found.hits, self.settings.context_chars)
-            found = replace(found, hits=tuple(hits))
+            found = await self._search(question, intent, sides, scope, budget, meter)
+            joins = question.top_k is None and question.options.expand is Expand.NONE
+            fit = Fit.JOINED if joins else Fit.AS_FOUND
         meter.limit, meter.seconds_reserved = limit, 0
         found = replace(found, notices=(*notices, *found.notices))
-        sources = await load_sources(self.database, found.hits)
-        return Evidence(intent.question, found, sources, is_overview, intent.latest)
+        leads = len(sides) + 1
+        context = await fit_context(self.database, found.hits, budget, fit, leads)
+        best = found.hits[: question.top_k or max(FEW_HITS, leads)]
+        return Evidence(intent.question, found, context, fit, best, leads, intent.latest)
 
-    async def _overview(self, intent: Intent, scope: Scope, meter: Meter) -> SearchResult | None:
+    async def _sides(self, question: str, scope: Scope) -> list[Side]:
+        asked = [*dict.fromkeys(words(question))][:NAME_WORDS]
+        documents = await self.database.run(lambda c: list_names(c, scope, asked, MAX_NAMES))
+        return find_sides(question, documents, self.tokenizer)
+
+    async def _search(
+        self,
+        question: Question,
+        intent: Intent,
+        sides: Sequence[Side],
+        scope: Scope,
+        budget: int,
+        meter: Meter,
+    ) -> SearchResult:
+        notices: list[Notice] = []
+        options = replace(
+            question.options,
+            top_k=question.top_k or hits_for(budget),
+            rerank=await self.ranker.reranks(question, notices),
+            likely_sections=intent.sections,
+        )
+        found = await self.ranker.rank(intent.question, sides, scope, options, meter)
+        found = replace(found, notices=(*notices, *found.notices))
+        if options.expand is Expand.NONE:
+            return found
+        async with self.database.reading() as connection:
+            hits = await expand_hits(connection, found.hits, options.expand)
+        return replace(found, hits=tuple(hits))
+
+    async def _overviews(
+        self, intent: Intent, sides: Sequence[Side], scope: Scope, budget: int, meter: Meter
+    ) -> SearchResult | None:
+        """Sample the section asked for in each document that is named, or else in the likeliest."""
+        sides = [side for side in sides if side.document_ids] or [Side(intent.question)]
+        parts = []
+        for side in sides:
+            within, share = side_scope(scope, side), budget // len(sides)
+            if (part := await self._overview(intent, side, within, share, meter)) is None:
+                return None
+            parts.append(part)
+        return replace(parts[0], hits=tuple(hit for part in parts for hit in part.hits))
+
+    async def _overview(
+        self, intent: Intent, side: Side, scope: Scope, budget: int, meter: Meter
+    ) -> SearchResult | None:
         """Sample the section asked for, from end to end. The search only picks the document."""
         options = SearchOptions(likely_sections=intent.sections)
         found = await self.searcher.search(intent.question, scope, options, meter)
+        if lacks_clause(found):  # another document may well have one of that number
+            return None
         async with self.database.reading() as connection:
             nodes = await _outline(connection, scope, [hit.chunk.doc_key for hit in found.hits])
-            if (section := find_section(intent, nodes)) is None:
+            if (section := find_section(replace(intent, question=side.question), nodes)) is None:
                 return None
-            hits = await sample_section(connection, section, nodes, self.settings.context_chars)
+            hits = await sample_section(connection, section, nodes, budget)
         return replace(found, hits=tuple(hits)) if hits else None
 
     async def _understand(
@@ -84,6 +145,7 @@ class Gatherer:
         question: Question,
         scope: Scope,
         history: Sequence[Message],
+        budget: int,
         meter: Meter,
         notices: list[Notice],
     ) -> Intent:
@@ -93,7 +155,7 @@ class Gatherer:
         if self.chat.model_ids and self.settings.llm_intent and affordable:
             outline = await self.database.run(lambda connection: _outline(connection, scope, []))
             try:
-                return await ask_intent(self.chat, meter, question.text, history, outline)
+                return await ask_intent(self.chat, meter, question.text, history, outline, budget)
             except ModelFailed as error:
                 notices.append(
                     Notice("intent_failed", f"The question was searched as asked. {error}")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from app.answer import units
 from app.answer.matching import Match
 from app.answer.sources import Source
 from app.document.blocks import Kind
@@ -18,8 +19,6 @@ UNIT_LENGTH = 3 * QUOTE_LENGTH  # a clause, a list of steps or a listing is quot
 RIVAL_ROW = 0.6  # of the best row's match, for an earlier row to be quoted too
 LEADS_UP = 0.5  # of the best sentence's match, for the one before it to be quoted too
 
-_STEP_STYLES = ("1.", "1)", "(1)", "①", "一、", "(一)")
-
 
 def cited_clauses(source: Source, references: Sequence[str]) -> list[Range]:
     """Return the source's clauses that the question cites by number."""
@@ -28,10 +27,7 @@ def cited_clauses(source: Source, references: Sequence[str]) -> list[Range]:
 
 def is_listed(source: Source, block: LaidBlock) -> bool:
     """Tell whether a block is a list, or a paragraph that its author numbered as a step."""
-    if block.kind is not Kind.PARAGRAPH:
-        return block.kind is Kind.LIST
-    label = parse_label(source.text(block.start, min(block.end, block.start + 40)))
-    return label is not None and label.style in _STEP_STYLES
+    return units.is_listed(block, source.text(block.start, block.end))
 
 
 def introduces(statement: Statement) -> bool:

@@ -8,11 +8,12 @@ from itertools import groupby, takewhile
 from app.answer import excerpts
 from app.answer.citing import cite
 from app.answer.evidence import Evidence
+from app.answer.filling import Fit
 from app.answer.markers import disarm
 from app.answer.matching import Match, Matcher
-from app.answer.quoting import Quote, choose_quotes
+from app.answer.quoting import choose_quotes
 from app.answer.reply import Citation
-from app.answer.sources import Source
+from app.answer.sources import Source, load_sources
 from app.document.blocks import Kind
 from app.document.canonical import LaidBlock, blocks_between
 from app.document.digest import plain
@@ -21,6 +22,9 @@ from app.document.sentences import Range
 from app.document.statements import Statement
 from app.document.tables.context import row_opening, rows_as_table
 from app.document.tree import PATH_SEPARATOR
+from app.search.results import Hit
+from app.store.chunks import cut_chunk
+from app.store.database import Database
 
 OVERVIEW_SENTENCES = 9  # shared out among the sections, each of which gets from one to six
 OPENING_BONUS = 0.3  # a passage's first sentence tends to say what it is about
@@ -40,17 +44,41 @@ def nothing_selected(question: str) -> str:
     return "No documents are selected. Select documents to search, or set MULU_LLM_MODEL to chat."
 
 
-async def extract(matcher: Matcher, evidence: Evidence) -> tuple[str, list[Citation]]:
-    """Return the answer and its citations, both empty if no source is relevant."""
-    sources = evidence.sources
-    if not evidence.is_overview:
-        quotes = await choose_quotes(matcher, evidence.question, sources, evidence.latest)
-    elif len(sources) == 1:  # a section of one chunk is its own best summary
-        quotes = [Quote(sources[0], (sources[0].whole,))]
-    else:
-        return _overview(matcher, sources)
-    said = (_quoted(quote.source, span) for quote in quotes for span in quote.spans)
-    return "\n\n".join(said), [cite(quote.source, quote.spans) for quote in quotes]
+async def extract(
+    database: Database, matcher: Matcher, evidence: Evidence
+) -> tuple[str, list[Citation]]:
+    """Return the answer and its citations, both empty if no source is relevant.
+
+    Only the best few hits are read, as they were found. Each is cited as the source that holds it.
+    """
+    shown = evidence.context.sources
+    if evidence.fit is Fit.SAMPLED:
+        sources = await load_sources(database, shown)
+        if len(sources) > 1:
+            return _overview(matcher, sources)
+        (only,) = sources  # a section of one chunk is its own best summary
+        return _quoted(only, only.whole, only.number), [cite(only, ())]
+    held = list(_within_sources(evidence.best, shown))
+    read = await load_sources(database, [hit for _, hit in held])
+    said: list[str] = []
+    spans: dict[int, list[Range]] = {}
+    for quote in await choose_quotes(matcher, evidence.question, read, evidence.latest):
+        number, _ = held[quote.source.number - 1]
+        said += (_quoted(quote.source, span, number) for span in quote.spans)
+        spans.setdefault(number, []).extend(quote.spans)
+    return "\n\n".join(said), [cite(Source(n, shown[n - 1], ()), spans[n]) for n in spans]
+
+
+def _within_sources(hits: Sequence[Hit], sources: Sequence[Hit]) -> Iterator[tuple[int, Hit]]:
+    """Yield the number of the source that holds each hit, and as much of the hit as it holds."""
+    for hit in hits:
+        own = hit.chunk
+        for number, source in enumerate(sources, start=1):
+            start, end = source.chunk.char_start, source.chunk.char_end
+            is_within = start <= own.char_start + own.overlap < end
+            if is_within and source.chunk.revision_id == own.revision_id:
+                yield number, replace(hit, chunk=cut_chunk(own, start, end))
+                break
 
 
 def _overview(matcher: Matcher, sources: Sequence[Source]) -> tuple[str, list[Citation]]:
@@ -71,7 +99,12 @@ def _overview(matcher: Matcher, sources: Sequence[Source]) -> tuple[str, list[Ci
 
 
 def _part_titles(sources: Sequence[Source]) -> dict[int, str]:
-    """Name, for each source's number, its section one level below the one that holds them all."""
+    """Name, for each source's number, its section one level below the one that holds them all.
+
+    Sources from several documents are named by their documents.
+    """
+    if len({source.chunk.document_id for source in sources}) > 1:
+        return {source.number: source.chunk.filename for source in sources}
     paths = {source.number: source.chunk.node_path.split(PATH_SEPARATOR) for source in sources}
     below_root = [paths[source.number] for source in sources if source.chunk.level]
     shared = len([*takewhile(lambda titles: len(set(titles)) == 1, zip(*below_root, strict=False))])
@@ -100,12 +133,12 @@ def _as_prose(statement: Statement) -> str:
     return disarm(plain(statement.text.strip("| ") if statement.row else statement.text))
 
 
-def _quoted(source: Source, span: Range) -> str:
-    """Write a range of a source as Markdown that stands alone, and then its marker."""
+def _quoted(source: Source, span: Range, number: int) -> str:
+    """Write a range of a source as Markdown that stands alone, and then a marker."""
     blocks = [block for block in blocks_between(source.blocks, *span) if block.end > block.start]
     text = "\n\n".join(_standing_alone(source, blocks, *span)) or source.text(*span)
     separator = "\n\n" if blocks and blocks[-1].kind in (Kind.TABLE, Kind.CODE) else " "
-    return f"{disarm(text)}{separator}[{source.number}]"
+    return f"{disarm(text)}{separator}[{number}]"
 
 
 def _standing_alone(

@@ -1,22 +1,27 @@
 """Work out what is being asked before searching for it."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from pydantic import BaseModel
 
+from app.answer.budget import SMALLEST_BUDGET, history_room
 from app.answer.prompts import recent
 from app.document.folding import fold
 from app.document.references import cited_references
 from app.document.terms import words
 from app.inference.chat import Chat
+from app.inference.endpoint import PromptTooLong
 from app.inference.metering import Meter
 from app.inference.prompt import Message, Prompt, data
 from app.inference.replies import Line
 from app.store.trees import Node
 
 OUTLINE_TITLES = 120
+MESSAGE_LENGTH = 500
 FOLLOW_UP_WORDS = 3  # a question with more words of its own stands alone
 
 _INSTRUCTIONS = (
@@ -82,21 +87,22 @@ def leans_on_history(question: str) -> bool:
 
 
 async def ask_intent(
-    chat: Chat, meter: Meter, question: str, history: Sequence[Message], outline: Sequence[Node]
+    chat: Chat,
+    meter: Meter,
+    question: str,
+    history: Sequence[Message],
+    outline: Sequence[Node],
+    budget: int,
 ) -> Intent:
     """Have the chat model read the intent, from the conversation and the outline's titles."""
-    upper = sorted(outline, key=lambda node: node.node_level)[:OUTLINE_TITLES]
-    titles = "\n".join(
-        "  " * n.node_level + n.title for n in sorted(upper, key=lambda n: n.address)
-    )
-    spoken = "\n".join(f"{message.role}: {message.content[:500]}" for message in recent(history))
-    parts = [
-        data(text, kind=kind)
-        for kind, text in (("outline", titles), ("conversation", spoken))
-        if text
-    ]
-    material = "\n".join([*parts, f"Last question: {question}"])
-    reply = await chat.json(Prompt.for_json("intent", _INSTRUCTIONS, material), meter, _Reply)
+    prompt = _prompt(question, history, outline, budget)
+    try:
+        reply = await chat.json(prompt, meter, _Reply)
+    except PromptTooLong:
+        shorter = _prompt(question, history, outline, min(budget, SMALLEST_BUDGET))
+        if shorter == prompt or meter.is_spent:
+            raise
+        reply = await chat.json(shorter, meter, _Reply)
     # With no conversation there is nothing to spell out, and the user's own words search best.
     standalone = reply.question[:1000] if history else ""
     sections = [reply.sections] if isinstance(reply.sections, str) else reply.sections or []
@@ -105,3 +111,22 @@ async def ask_intent(
         reply.kind == "summary" or guess_intent(question, ()).wants_summary,
         tuple(title[:200] for title in sections[:3]),
     )
+
+
+def _prompt(
+    question: str, history: Sequence[Message], outline: Sequence[Node], budget: int
+) -> Prompt:
+    """Word the request, with as many of the upper titles as fit the budget."""
+    upper = sorted(outline, key=lambda node: node.node_level)[:OUTLINE_TITLES]
+    lines = [(node.address, "  " * node.node_level + node.title) for node in upper]
+    fitting = bisect_right([*accumulate(len(line) + 1 for _, line in lines)], budget)
+    titles = "\n".join(line for _, line in sorted(lines[:fitting]))
+    earlier = recent(history, history_room(budget), MESSAGE_LENGTH)
+    spoken = "\n".join(f"{message.role}: {message.content}" for message in earlier)
+    parts = [
+        data(text, kind=kind)
+        for kind, text in (("outline", titles), ("conversation", spoken))
+        if text
+    ]
+    material = "\n".join([*parts, f"Last question: {question}"])
+    return Prompt.for_json("intent", _INSTRUCTIONS, material)

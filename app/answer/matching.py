@@ -10,7 +10,7 @@ from app.document.language import is_chinese
 from app.document.statements import Statement
 from app.document.terms import Tokenizer
 from app.errors import ModelFailed
-from app.inference.embedder import Passage
+from app.inference.embedder import Passage, Vectors
 from app.inference.models import Models
 
 
@@ -25,6 +25,11 @@ class Match:
 class Matcher:
     tokenizer: Tokenizer
     models: Models
+    vectors: dict[str, Vectors] | None = None  # of the texts embedded so far, if they are kept
+
+    def remembering(self) -> "Matcher":
+        """Return a matcher for one answer, which embeds no text twice."""
+        return replace(self, vectors={})
 
     def coverage(self, text: str, evidence: str) -> float:
         """Return the share of the text's words that the evidence holds."""
@@ -58,10 +63,12 @@ class Matcher:
         """Return how close each of the texts is in meaning; nothing if no embedder can be had."""
         if self.models.wanted is None:
             return []
-        try:
-            embedder = await self.models.embedder(self.models.wanted, patience=1)
-            passages = [Passage("", t) for t in (text, *texts)]
-            vectors = await embedder.embed_passages(passages, urgent=True)
-        except ModelFailed:
-            return []
-        return [float((windows @ vectors[0][0]).max()) for windows in vectors[1:]]
+        known = {} if self.vectors is None else self.vectors
+        if new := [t for t in dict.fromkeys((text, *texts)) if t not in known]:
+            try:
+                embedder = await self.models.embedder(self.models.wanted, patience=1)
+                vectors = await embedder.embed_passages([Passage("", t) for t in new], urgent=True)
+            except ModelFailed:
+                return []
+            known.update(zip(new, vectors, strict=True))
+        return [float((known[other] @ known[text][0]).max()) for other in texts]

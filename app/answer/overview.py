@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
+from typing import TypeVar
 
 from app.answer.intent import Intent
 from app.document.folding import fold, squash
@@ -14,6 +15,8 @@ from app.search.results import Hit
 from app.store.chunks import chunks_at
 from app.store.database import Connection
 from app.store.trees import Node
+
+T = TypeVar("T")
 
 MAX_SOURCES = 20
 SUMMARY_ROOM = 400  # characters of the budget, for the summary that goes with a sampled chunk
@@ -130,11 +133,11 @@ def pick_chunks(section: Node, parts: Sequence[Node], budget: int) -> list[int]:
         return list(span)
     count = min(MAX_SOURCES, max(2, budget // (size // len(span) + SUMMARY_ROOM)))
     openings = [part.chunk_start for part in parts if part.chunk_start < part.chunk_end]
-    picked = set(_spread(openings, count))
-    return sorted(picked.union(_spread(span, count - len(picked))))
+    picked = set(spread(openings, count))
+    return sorted(picked.union(spread(span, count - len(picked))))
 
 
-def _spread(items: Sequence[int], count: int) -> list[int]:
-    """Pick up to ``count`` of them, evenly, ending on the last."""
+def spread(items: Sequence[T], count: int) -> list[T]:
+    """Pick up to ``count`` of them, evenly, from the last back to the first."""
     count = min(count, len(items))
     return [items[-1 - n * (len(items) - 1) // max(count - 1, 1)] for n in range(count)]

@@ -20,7 +20,9 @@ class Question:
     text: str
     asker: Identity
     scope: Scope | None  # None is plain chat
-    options: SearchOptions = field(default_factory=SearchOptions)
+    options: SearchOptions = field(default_factory=SearchOptions)  # but for these two:
+    top_k: int | None = None  # None fills the budget
+    rerank: bool | None = None  # None reranks where a budget is filled for a chat model
     conversation_id: UUID | None = None
     history: Sequence[Message] | None = None  # from a client that keeps its own; nothing is stored
 
@@ -47,7 +49,10 @@ class Unsupported:
 
 @dataclass(frozen=True, slots=True)
 class Sources:
-    """The first event. Marker [n] will refer to the n-th hit."""
+    """The first event. Marker [n] will refer to the n-th hit.
+
+    It comes again, before any text, if the chat model refuses that many.
+    """
 
     found: SearchResult
     conversation_id: UUID | None

@@ -1,8 +1,9 @@
 """The sources of an answer: each hit with its number, and with the structure of its text."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from uuid import UUID
 
 from app.document.blocks import Kind
 from app.document.canonical import LaidBlock
@@ -21,6 +22,7 @@ class Source:
     number: int  # as in the marker [n]
     hit: Hit
     blocks: Sequence[LaidBlock]  # those that the chunk overlaps, tables with its rows only
+    metadata: str = ""  # of its document, as a chat model was shown it
 
     @property
     def chunk(self) -> StoredChunk:
@@ -40,12 +42,26 @@ class Source:
         return self.chunk.content[max(start - offset, 0) : max(end - offset, 0)]
 
 
-async def load_sources(database: Database, hits: Sequence[Hit]) -> list[Source]:
-    """Give each hit its blocks. One whose revision was replaced meanwhile counts as a paragraph."""
+async def load_sources(
+    database: Database,
+    hits: Sequence[Hit],
+    *,
+    only: Container[int] | None = None,
+    metadata: Mapping[UUID, str] | None = None,
+) -> list[Source]:
+    """Number the hits, and read the blocks of all or of ``only`` some of the numbers.
+
+    Any other counts as a paragraph, as does one whose revision was replaced meanwhile.
+    """
     sources = []
     async with database.connection() as connection:
         for number, hit in enumerate(hits, start=1):
-            span = hit.chunk.char_start, hit.chunk.char_end
-            blocks = await get_structure(connection, hit.chunk.revision_id, *span)
-            sources.append(Source(number, hit, blocks or (LaidBlock(Kind.PARAGRAPH, *span),)))
+            chunk, blocks = hit.chunk, tuple[LaidBlock, ...]()
+            span = chunk.char_start, chunk.char_end
+            if only is None or number in only:
+                blocks = await get_structure(connection, chunk.revision_id, *span)
+            shown = (metadata or {}).get(chunk.document_id, "")
+            sources.append(
+                Source(number, hit, blocks or (LaidBlock(Kind.PARAGRAPH, *span),), shown)
+            )
     return sources

@@ -24,6 +24,13 @@ UseBm25 = Annotated[
     bool, typer.Option(help="Use keywords, in ranking and to narrow a tree search.")
 ]
 Rerank = Annotated[bool, typer.Option("--rerank", help="Reorder with the cross-encoder.")]
+MostSources = Annotated[
+    int | None, typer.Option("--top-k", "-k", help="Passages to find; by default, all that fit.")
+]
+RerankSources = Annotated[
+    bool | None,
+    typer.Option(help="Reorder with the cross-encoder; by default, with a chat model and no -k."),
+]
 Expand = Annotated[str, typer.Option(help="none, neighbours or section.")]
 Filter = Annotated[str | None, typer.Option("--filter", help="By metadata: '{\"year\": 2025}'.")]
 Model = Annotated[str | None, typer.Option(help="The chat model's id.")]
@@ -82,12 +89,12 @@ def ask(
     question: str,
     documents: Documents = None,
     collection: Collections = None,
-    top_k: TopK = 5,
+    top_k: MostSources = None,
     min_score: MinScore = 0,
     strategy: Strategy = "hybrid",
     max_llm_calls: MaxCalls = None,
     bm25: UseBm25 = True,
-    rerank: Rerank = False,
+    rerank: RerankSources = None,
     expand: Expand = "none",
     filter_: Filter = None,
     model: Model = None,

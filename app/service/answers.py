@@ -79,6 +79,8 @@ async def _stored(runtime: Runtime, caller: Caller, request: AskRequest) -> Ques
         caller.identity,
         None if chats else scope,
         SearchOptions.of(request),
+        request.top_k,
+        request.rerank,
         conversation_id=request.conversation_id,
     )
 
@@ -104,6 +106,8 @@ async def _reply_events(
         yield _sources_event(sources)
         async for event in events:
             match event:
+                case reply.Sources():
+                    yield _sources_event(event)
                 case reply.Text():
                     yield TextEvent(text=event.text)
                 case reply.Reset():

@@ -2,17 +2,23 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Literal
 from uuid import UUID
+
+from pydantic import Field
 
 from mulu.types.base import Notice, QueryText, Reply
 from mulu.types.contents import Chunk
-from mulu.types.search import Hit, SearchFields, Visit
+from mulu.types.search import MAX_HITS, Hit, SearchFields, Visit
 
 SourceState = Literal["unchanged", "changed", "deleted"]
 
 
 class AskRequest(SearchFields):
+    top_k: Annotated[int, Field(ge=1, le=MAX_HITS)] | None = None  # type: ignore[assignment]
+    """The most sources. Without it, the best evidence fills the chat model's budget."""
+    rerank: bool | None = None  # type: ignore[assignment]
+    """Without it, a question with no `top_k` is reranked if a chat model will answer it."""
     question: QueryText
     conversation_id: UUID | None = None
     stream: bool = False
@@ -76,7 +82,7 @@ class CheckedAnswer(Reply):
 class Answer(CheckedAnswer):
     conversation_id: UUID | None
     sources: list[Hit]
-    """Marker [n] refers to the n-th."""
+    """All that the chat model was shown, best first. Marker [n] refers to the n-th."""
     path: list[Visit]
 
 

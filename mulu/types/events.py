@@ -10,7 +10,10 @@ from mulu.types.search import Hit, Visit
 
 
 class SourcesEvent(Reply):
-    """The first event. Marker [n] will refer to the n-th source."""
+    """The first event. Marker [n] will refer to the n-th source.
+
+    It comes again, before any text, if the chat model refuses that many.
+    """
 
     event: ClassVar[str] = "sources"
     conversation_id: UUID | None

@@ -52,7 +52,9 @@ def test_an_answer_is_generated_from_delimited_passages_and_their_paths(api):
     assert reply["citations"][0]["quote"] == "A full charge takes four and a half hours."
     (prompt,) = api.prompts("answer")
     assert 'source="1" file="manual.en.md" section="2 Battery › 2.1 Charging"' in prompt
-    assert sorted(shown(prompt)) == sorted(source["content"] for source in reply["sources"])
+    metadata, *passages = shown(prompt)
+    assert "department: Support" in metadata
+    assert sorted(passages) == sorted(source["content"] for source in reply["sources"])
 
 
 def test_a_stream_gives_sources_text_citations_and_usage_in_order(api):

@@ -4,7 +4,7 @@ from uuid import uuid4
 import pytest
 
 from app.answer.claims import check_claims
-from app.answer.context import render_context, within_budget
+from app.answer.context import render_context
 from app.answer.matching import Matcher
 from app.answer.quantities import has_invented_figure
 from app.answer.sources import Source
@@ -113,13 +113,6 @@ def test_figures_are_compared_by_value(claim, evidence, invented):
 
 
 def test_context_is_in_reading_order_without_repeats_and_keeps_its_numbers():
-    context = render_context([hit("Second. Third.", start=7), hit("First. Second.", start=0)])
+    context = render_context([hit("Second. Third.", start=7), hit("First. Second.", start=0)], {})
     assert shown(context) == ["First. Second.", "Third."]
     assert context.index('source="2"') < context.index('source="1"')
-
-
-def test_the_budget_counts_summaries_and_always_admits_the_best_hit():
-    long, short = hit("x" * 50), hit("y" * 5)
-    assert within_budget([long, short], 10) == [long]
-    assert within_budget([short, long, short], 10) == [short, short]
-    assert within_budget([short, replace(short, section_summary="z")], 10) == [short]

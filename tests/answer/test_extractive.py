@@ -132,7 +132,8 @@ def test_a_quote_leaves_out_the_half_sentence_that_its_chunk_repeats(start):
     document = mulu.upload("a.md", "# Herons\n\n" + "".join(map(sentence.format, range(12))))
     reply = mulu.ask("What are herons?")
     assert not mulu.chunks(document["id"])[1]["content"].startswith("They")
-    assert len(reply["citations"]) > 1 and checked(mulu, reply)
+    quotes = checked(mulu, reply).split("\n\n")  # of neighbours, which are one source
+    assert len(quotes) > 1 and all(quote.startswith("They nest") for quote in quotes)
     assert all(cited["quote"].startswith("They nest") for cited in reply["citations"])
 
 

@@ -17,6 +17,12 @@ from tests.support.team import team_server
 HARMLESS = {
     # Unset, it named one model. Now it keeps the library's own, so that the default can change.
     "settings: MULU_EMBEDDING_MODEL has another default",
+    # A question that sets neither now fills its budget, reranked. One that sets them is as it was.
+    *(f"mulu ask: {flag} has another default" for flag in ("--top-k", "-k", "--rerank")),
+    *(
+        f"POST /api/v1/chat/ask: application/json: {field} has another default"
+        for field in ("top_k", "rerank")
+    ),
 }
 
 

@@ -40,6 +40,7 @@ class Scripted(Server):
         self.endpoint, self.script = Endpoint(), {}
         self.endpoint.chat = self._reply
         values = {"embedding_model": "none", "job_backoff": 0.05, "llm_model": "m"} | values
+        values.setdefault("rerank_model", "none")
         super().__init__(
             make_settings(database_url=database_url, llm_base_url=self.endpoint.url, **values)
         )

@@ -52,7 +52,7 @@ def scripted_models(endpoint):
 def scripted_server(database_url, **values):
     """For a fixture of a whole module. The server has its ``endpoint``."""
     endpoint = Endpoint()
-    values = scripted_models(endpoint) | {"job_backoff": 0.05} | values
+    values = scripted_models(endpoint) | {"job_backoff": 0.05, "rerank_model": "none"} | values
     server = Server(make_settings(database_url=database_url, **values))
     server.endpoint = endpoint
     try:

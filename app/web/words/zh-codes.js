@@ -67,6 +67,7 @@ export const codes = {
   phrase_not_found: "没有分块包含引号中的原话。",
   clause_not_found: "文档中没有所问的条款。",
   clause_only_cited: "文档只引用了所问的条款，没有收录其正文。",
+  context_reduced: "内容超出了模型的上下文长度，已缩减后重试。",
   code_not_found: "文档中没有所问的代码或型号。",
   nothing_relevant: "没有找到明显相关的内容。",
   no_citations: "这个回答没有引用任何来源。",

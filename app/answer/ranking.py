@@ -1,0 +1,150 @@
+"""Search for a question's hits: enough for its budget, reranked, and from each of its sides."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.answer.periods import period_terms
+from app.answer.reply import Question
+from app.answer.sides import Side
+from app.config import NO_MODEL, Settings
+from app.errors import ModelFailed, Notice
+from app.inference.metering import Meter
+from app.inference.models import Models
+from app.search.exact import NOT_FOUND
+from app.search.options import Expand, SearchOptions, Strategy
+from app.search.results import Hit, SearchResult
+from app.search.searcher import Searcher
+from app.store.database import together
+from app.store.scope import Scope
+
+SHORT_CHUNK = 150  # characters, as a Chinese clause has; even such hits must fill a budget
+MIN_HITS, MAX_HITS = 10, 400
+SIDE_DEPTH = 40  # hits of a side's own search, among which some may state its period
+SIDE_HITS = 5  # that a side is sure of; after those, the ranking for the whole question goes on
+# Seconds that a question waits for a reranker that it did not ask for.
+LOADING_SECONDS = 5
+STILL_LOADING_SECONDS = 0.1  # once it has been waited for in vain
+
+
+def hits_for(budget: int) -> int:
+    """Return how many hits it takes to fill a budget."""
+    return min(max(math.ceil(budget / SHORT_CHUNK), MIN_HITS), MAX_HITS)
+
+
+def lacks_clause(found: SearchResult) -> bool:
+    return any(notice.code == "clause_not_found" for notice in found.notices)
+
+
+def side_scope(scope: Scope, side: Side) -> Scope:
+    return replace(scope, document_ids=side.document_ids) if side.document_ids else scope
+
+
+class Ranker:
+    def __init__(self, settings: Settings, searcher: Searcher, models: Models) -> None:
+        self._searcher = searcher
+        self._models = models
+        # Reranking would take most of the time of an answer that no chat model writes.
+        self._by_default = bool(settings.llm_model) and settings.rerank_model.lower() != NO_MODEL
+        self._patience: float = LOADING_SECONDS
+
+    async def reranks(self, question: Question, notices: list[Notice]) -> bool:
+        """Tell whether to rerank. Only a question that asks for it waits for a download."""
+        if question.rerank is not None or question.top_k is not None or not self._by_default:
+            return bool(question.rerank)
+        try:
+            await self._models.reranker(patience=self._patience)
+        except ModelFailed as error:
+            self._patience = STILL_LOADING_SECONDS
+            notices.append(Notice("rerank_unavailable", f"The results are not reranked. {error}"))
+            return False
+        return True
+
+    async def rank(
+        self, text: str, sides: Sequence[Side], scope: Scope, options: SearchOptions, meter: Meter
+    ) -> SearchResult:
+        """Return the best hits, not expanded. With sides, they take turns."""
+        options = replace(options, expand=Expand.NONE)
+        found, *own = await together(
+            self._search(text, scope, options, meter),
+            *(self._search_side(text, side, scope, options, meter) for side in sides),
+        )
+        assert isinstance(found, SearchResult)
+        if not sides:
+            return found
+        ranked, notices = [], list(found.notices)
+        for side, result in zip(sides, own, strict=True):
+            ranked.append(_order(side, result.hits, found.hits)[:SIDE_HITS])
+            notices += _absent_from(side, result)
+        hits = _interleave(found.hits, ranked, options.top_k)
+        return replace(found, hits=tuple(hits), notices=tuple(notices))
+
+    async def _search_side(
+        self, text: str, side: Side, scope: Scope, options: SearchOptions, meter: Meter
+    ) -> SearchResult:
+        """Search for one side, with no reranker and no judge, which are slow."""
+        strategy = Strategy.HYBRID if options.strategy.walks_tree else options.strategy
+        options = replace(options, strategy=strategy, rerank=False, top_k=SIDE_DEPTH)
+        scope, found = side_scope(scope, side), SearchResult()
+        if side.question.strip():
+            found = await self._search(side.question, scope, options, meter)
+        if found.hits or _absent_from(side, found):
+            return found
+        return await self._search(text, scope, options, meter)  # it may be nothing but names
+
+    async def _search(
+        self, text: str, scope: Scope, options: SearchOptions, meter: Meter
+    ) -> SearchResult:
+        """Search, and keep nothing that could pass for a clause that does not exist."""
+        found = await self._searcher.search(text, scope, options, meter)
+        if not lacks_clause(found):
+            return found
+        return replace(found, hits=tuple(hit for hit in found.hits if hit.max_score == 1))
+
+
+def _absent_from(side: Side, found: SearchResult) -> list[Notice]:
+    """Return the notices of what a named document lacks, each with the document's name."""
+    return [
+        Notice(notice.code, f"In {side.filename}: {notice.message}")
+        for notice in found.notices
+        if side.document_ids and notice.code in NOT_FOUND
+    ]
+
+
+def _order(side: Side, own: Sequence[Hit], overall: Sequence[Hit]) -> list[Hit]:
+    """Order the hits of a side's own search. Those that state its period come first.
+
+    Those that were reranked for the whole question change places by that order, so no side needs
+    a reranking of its own.
+    """
+    places = {h.chunk.address: n for n, h in enumerate(overall) if h.rerank_score is not None}
+    known = [hit for hit in own if hit.chunk.address in places]
+    reranked = iter(sorted(known, key=lambda hit: places[hit.chunk.address]))
+    hits = [next(reranked) if hit.chunk.address in places else hit for hit in own]
+    return sorted(hits, key=lambda hit: -len(side.period & _periods(hit))) if side.period else hits
+
+
+def _interleave(overall: Sequence[Hit], sides: Sequence[Sequence[Hit]], count: int) -> list[Hit]:
+    """Return ``count`` hits: the best of each ranking, then the second best of each, and so on.
+
+    The overall ranking takes part if there is room. Fused scores of different searches cannot be
+    compared, so each turn has the score of that place in the overall ranking.
+    """
+    places = {hit.chunk.address: place for place, hit in enumerate(overall)}
+    rankings = [*sides, overall] if count > sum(map(bool, sides)) else sides
+    merged: dict[int, Hit] = {}
+    for turn in range(max(map(len, rankings))):
+        hits = [ranking[turn] for ranking in rankings if turn < len(ranking)]
+        fused = (overall[min(turn, len(overall) - 1)] if overall else hits[0]).fused_score
+        for hit in sorted(hits, key=lambda hit: places.get(hit.chunk.address, len(places))):
+            at = hit.chunk.address
+            known = overall[places[at]] if at in places else hit
+            score = max(hit.score, known.score)
+            merged.setdefault(at, replace(known, score=score, fused_score=fused))
+    return list(merged.values())[:count]
+
+
+def _periods(hit: Hit) -> set[str]:
+    chunk = hit.chunk
+    labels = (chunk.filename.replace("_", " "), chunk.node_path, chunk.header or "")
+    return period_terms("\n".join((*labels, chunk.content)))
