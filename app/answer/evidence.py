@@ -1,4 +1,4 @@
-"""Gather the sources for a question: understand it, then search or read from the tree."""
+"""Gather a question's sources: understand it, search or read from the tree, and fill a budget."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -26,7 +26,7 @@ from app.store.scope import Scope, resolve
 from app.store.trees import Node, list_nodes
 
 FEW_DOCUMENTS = 3  # the outlines of up to this many are read whole
-FEW_HITS = 5  # that are quoted from, where a request sets no top_k
+FEW_HITS = 5  # of each ranking, that are quoted from where a request sets no top_k
 MAX_NAMES = 500  # documents whose names are compared with a question
 NAME_WORDS = 32  # of a question, by which those are chosen in a larger scope
 
@@ -40,7 +40,7 @@ class Evidence:
     context: Context
     fit: Fit = Fit.AS_FOUND
     best: Sequence[Hit] = ()  # the hits that say whether, and where, there is an answer
-    leads: int = 1  # how many of the first hits are each the best of a ranking
+    sides: Sequence[Side] = ()
     latest: str | None = None  # a follow-up's own words
 
 
@@ -69,19 +69,41 @@ class Gatherer:
         intent = await self._understand(question, scope, history, budget, meter, notices)
         meter.limit = meter.started + TREE_SEARCH_CALLS if limit is None else meter.limit
         sides = await self._sides(intent.question, scope)
-        found, fit = None, Fit.SAMPLED
-        if intent.wants_summary:
-            found = await self._overviews(intent, sides, scope, budget, meter)
-        if found is None:
+        if intent.wants_summary and (
+            overview := await self._overviews(intent, sides, scope, budget, meter)
+        ):
+            found, fit = overview, Fit.SAMPLED
+        else:
             found = await self._search(question, intent, sides, scope, budget, meter)
             joins = question.top_k is None and question.options.expand is Expand.NONE
             fit = Fit.JOINED if joins else Fit.AS_FOUND
         meter.limit, meter.seconds_reserved = limit, 0
         found = replace(found, notices=(*notices, *found.notices))
-        leads = len(sides) + 1
-        context = await fit_context(self.database, found.hits, budget, fit, leads)
-        best = found.hits[: question.top_k or max(FEW_HITS, leads)]
-        return Evidence(intent.question, found, context, fit, best, leads, intent.latest)
+        context = await fit_context(self.database, found.hits, budget, fit, len(sides))
+        best = found.hits[: question.top_k or FEW_HITS * (len(sides) + 1)]
+        return Evidence(intent.question, found, context, fit, best, sides, intent.latest)
+
+    async def _understand(
+        self,
+        question: Question,
+        scope: Scope,
+        history: Sequence[Message],
+        budget: int,
+        meter: Meter,
+        notices: list[Notice],
+    ) -> Intent:
+        """Ask the chat model what is meant, if a call can be spared; otherwise guess."""
+        needed_by_walk = int(question.options.strategy.walks_tree)
+        affordable = meter.limit is None or meter.limit > needed_by_walk
+        if self.chat.model_ids and self.settings.llm_intent and affordable:
+            outline = await self.database.run(lambda connection: _outline(connection, scope, []))
+            try:
+                return await ask_intent(self.chat, meter, question.text, history, outline, budget)
+            except ModelFailed as error:
+                notices.append(
+                    Notice("intent_failed", f"The question was searched as asked. {error}")
+                )
+        return guess_intent(question.text, history)
 
     async def _sides(self, question: str, scope: Scope) -> list[Side]:
         asked = [*dict.fromkeys(words(question))][:NAME_WORDS]
@@ -97,6 +119,7 @@ class Gatherer:
         budget: int,
         meter: Meter,
     ) -> SearchResult:
+        """Return the ranked hits: as many as were asked for, or else enough for the budget."""
         notices: list[Notice] = []
         options = replace(
             question.options,
@@ -139,28 +162,6 @@ class Gatherer:
                 return None
             hits = await sample_section(connection, section, nodes, budget)
         return replace(found, hits=tuple(hits)) if hits else None
-
-    async def _understand(
-        self,
-        question: Question,
-        scope: Scope,
-        history: Sequence[Message],
-        budget: int,
-        meter: Meter,
-        notices: list[Notice],
-    ) -> Intent:
-        """Ask the chat model what is meant, if a call can be spared; otherwise guess."""
-        needed_by_walk = int(question.options.strategy.walks_tree)
-        affordable = meter.limit is None or meter.limit > needed_by_walk
-        if self.chat.model_ids and self.settings.llm_intent and affordable:
-            outline = await self.database.run(lambda connection: _outline(connection, scope, []))
-            try:
-                return await ask_intent(self.chat, meter, question.text, history, outline, budget)
-            except ModelFailed as error:
-                notices.append(
-                    Notice("intent_failed", f"The question was searched as asked. {error}")
-                )
-        return guess_intent(question.text, history)
 
 
 async def _outline(connection: Connection, scope: Scope, likely: Sequence[int]) -> list[Node]:

@@ -11,7 +11,7 @@ from app.answer.evidence import Evidence
 from app.answer.filling import Fit
 from app.answer.markers import disarm
 from app.answer.matching import Match, Matcher
-from app.answer.quoting import choose_quotes
+from app.answer.quoting import Quote, choose_quotes
 from app.answer.reply import Citation
 from app.answer.sources import Source, load_sources
 from app.document.blocks import Kind
@@ -62,11 +62,21 @@ async def extract(
     read = await load_sources(database, [hit for _, hit in held])
     said: list[str] = []
     spans: dict[int, list[Range]] = {}
-    for quote in await choose_quotes(matcher, evidence.question, read, evidence.latest):
+    for quote in await _quotes(matcher, evidence, read):
         number, _ = held[quote.source.number - 1]
         said += (_quoted(quote.source, span, number) for span in quote.spans)
         spans.setdefault(number, []).extend(quote.spans)
     return "\n\n".join(said), [cite(Source(n, shown[n - 1], ()), spans[n]) for n in spans]
+
+
+async def _quotes(matcher: Matcher, evidence: Evidence, sources: Sequence[Source]) -> list[Quote]:
+    """Choose the best quotes, and one more from each named document that gave none of them."""
+    quotes = await choose_quotes(matcher, evidence.question, sources, evidence.latest)
+    for side in evidence.sides:
+        own = [s for s in sources if s.chunk.document_id in (side.document_ids or ())]
+        if own and not any(quote.source in own for quote in quotes):
+            quotes += (await choose_quotes(matcher, side.question, own))[:1]
+    return quotes
 
 
 def _within_sources(hits: Sequence[Hit], sources: Sequence[Hit]) -> Iterator[tuple[int, Hit]]:

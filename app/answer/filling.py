@@ -77,7 +77,7 @@ class _Room:
 
 
 async def fit_context(
-    database: Database, hits: Sequence[Hit], budget: int, fit: Fit, leads: int = 1
+    database: Database, hits: Sequence[Hit], budget: int, fit: Fit, sides: int
 ) -> Context:
     """Return the sources that fit a budget, with their documents' metadata."""
     if not hits:
@@ -87,8 +87,9 @@ async def fit_context(
         metadata = {document: render_metadata(fields) for document, fields in stored.items()}
         match fit:
             case Fit.JOINED:
-                units = [await load_units(connection, hit.chunk) for hit in hits[:WHOLE_HITS]]
-                sources = await _with_text(connection, fill(hits, units, budget, metadata, leads))
+                units = await load_units(connection, [hit.chunk for hit in hits[:WHOLE_HITS]])
+                passages = fill(hits, units, budget, metadata, leads=sides + 1)
+                sources = await _with_text(connection, passages)
             case Fit.AS_FOUND:
                 sources = within_budget(hits, budget, metadata)
             case Fit.SAMPLED:

@@ -72,11 +72,13 @@ class Ranker:
         assert isinstance(found, SearchResult)
         if not sides:
             return found
-        ranked, notices = [], list(found.notices)
+        overall, ranked, notices = found.hits, [], list(found.notices)
         for side, result in zip(sides, own, strict=True):
             ranked.append(_order(side, result.hits, found.hits)[:SIDE_HITS])
             notices += _absent_from(side, result)
-        hits = _interleave(found.hits, ranked, options.top_k)
+            if side.document_ids and lacks_clause(result):
+                overall = tuple(h for h in overall if h.chunk.document_id not in side.document_ids)
+        hits = _interleave(overall, ranked, options.top_k)
         return replace(found, hits=tuple(hits), notices=tuple(notices))
 
     async def _search_side(
@@ -128,17 +130,17 @@ def _interleave(overall: Sequence[Hit], sides: Sequence[Sequence[Hit]], count: i
     """Return ``count`` hits: the best of each ranking, then the second best of each, and so on.
 
     The overall ranking takes part if there is room. Fused scores of different searches cannot be
-    compared, so each turn has the score of that place in the overall ranking.
+    compared, so a hit that only a side found has that of the overall ranking's last.
     """
     places = {hit.chunk.address: place for place, hit in enumerate(overall)}
     rankings = [*sides, overall] if count > sum(map(bool, sides)) else sides
     merged: dict[int, Hit] = {}
     for turn in range(max(map(len, rankings))):
         hits = [ranking[turn] for ranking in rankings if turn < len(ranking)]
-        fused = (overall[min(turn, len(overall) - 1)] if overall else hits[0]).fused_score
         for hit in sorted(hits, key=lambda hit: places.get(hit.chunk.address, len(places))):
             at = hit.chunk.address
             known = overall[places[at]] if at in places else hit
+            fused = overall[places.get(at, -1)].fused_score if overall else hit.fused_score
             score = max(hit.score, known.score)
             merged.setdefault(at, replace(known, score=score, fused_score=fused))
     return list(merged.values())[:count]

@@ -19,16 +19,21 @@ _STEP_STYLES = ("1.", "1)", "(1)", "①", "一、", "(一)")
 _WITHIN_A_STEP = (Kind.FIGURE, Kind.CODE)
 
 
-async def load_units(connection: Connection, chunk: StoredChunk) -> list[StoredChunk]:
-    """Return a chunk, with the other chunks of each unit that it holds a part of."""
-    nearby = range(chunk.address - min(REACH, chunk.chunk_index), chunk.address + REACH + 1)
-    found = await chunks_at(connection, nearby)
-    near = [found[at] for at in nearby if at in found and same_section(chunk, found[at])]
-    if len(near) < 2:
-        return [chunk]
-    span = near[0].char_start, near[-1].char_end
-    blocks = await get_blocks(connection, chunk.revision_id, *span, origins=False)
-    return with_units(chunk, near, blocks)
+async def load_units(
+    connection: Connection, chunks: Sequence[StoredChunk]
+) -> list[list[StoredChunk]]:
+    """Return each chunk with the other chunks of each unit that it holds a part of."""
+    reaches = [range(c.address - min(REACH, c.chunk_index), c.address + REACH + 1) for c in chunks]
+    found = await chunks_at(connection, [*{at for reach in reaches for at in reach}])
+    runs = []
+    for chunk, reach in zip(chunks, reaches, strict=True):
+        run = [found[at] for at in reach if at in found and same_section(chunk, found[at])]
+        if len(run) > 1:
+            span = run[0].char_start, run[-1].char_end
+            blocks = await get_blocks(connection, chunk.revision_id, *span, origins=False)
+            run = with_units(chunk, run, blocks)
+        runs.append(run or [chunk])  # its revision may have gone meanwhile
+    return runs
 
 
 def with_units(
@@ -41,7 +46,7 @@ def with_units(
     start, end = chunk.char_start + chunk.overlap, chunk.char_end
     touched = [(start, end), *((a, b) for a, b in _units(near, blocks) if a < end and b > start)]
     low, high = min(a for a, _ in touched), max(b for _, b in touched)
-    return [c for c in near if c.char_end > low and c.char_start + c.overlap < high] or [chunk]
+    return [c for c in near if c.char_end > low and c.char_start + c.overlap < high]
 
 
 def same_section(chunk: StoredChunk, other: StoredChunk) -> bool:

@@ -128,7 +128,7 @@ class Writer:
         earlier = prompts.recent(history, history_room(refused.budget))
         budget = halved(refused.budget, shown, sum(len(message.content) for message in earlier))
         hits = evidence.found.hits
-        return await fit_context(self.database, hits, budget, evidence.fit, evidence.leads)
+        return await fit_context(self.database, hits, budget, evidence.fit, len(evidence.sides))
 
     def _remember(self, question: str, context: Context, draft: Draft) -> None:
         """Lower the model's budget, unless one long question was what filled its context."""

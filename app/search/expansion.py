@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from app.search.options import Expand
 from app.search.results import Hit
-from app.store.chunks import StoredChunk, chunks_at
+from app.store.chunks import StoredChunk, chunks_at, join_chunks
 from app.store.database import Connection
 from app.store.revisions import get_text
 
@@ -35,7 +35,7 @@ async def expand_hits(connection: Connection, hits: Sequence[Hit], expand: Expan
             text = await get_text(
                 connection, chunk.revision_id, run[0].char_start, run[-1].char_end
             )
-            hit = replace(hit, chunk=_joined(chunk, run, text))
+            hit = replace(hit, chunk=join_chunks(chunk, run, run[0].char_start, text))
         widened.append(hit)
     return widened
 
@@ -51,20 +51,3 @@ def grow(chunk: StoredChunk, free: Mapping[int, StoredChunk]) -> list[StoredChun
         if before and run[-1].char_end - before.char_start <= MAX_LENGTH:
             run.insert(0, before)
     return run
-
-
-def _joined(chunk: StoredChunk, run: Sequence[StoredChunk], text: str) -> StoredChunk:
-    rows = [row for part in run for row in (part.row_start, part.row_end) if row is not None]
-    return replace(
-        chunk,
-        content=text,
-        header=run[0].header,
-        overlap=run[0].overlap,
-        char_start=run[0].char_start,
-        char_end=run[-1].char_end,
-        page_start=run[0].page_start or chunk.page_start,
-        page_end=run[-1].page_end or chunk.page_end,
-        row_start=min(rows, default=None),
-        row_end=max(rows, default=None),
-        clauses=tuple(dict.fromkeys(clause for part in run for clause in part.clauses)),
-    )

@@ -7,9 +7,11 @@ import pytest
 
 from app.answer import budget, ranking
 from app.errors import ModelFailed
+from mulu import Mulu
 from tests.support.endpoint import Refusal, in_turn, said
 from tests.support.model import Scripted, shown
 from tests.support.server import codes
+from tests.support.terminal import Terminal
 
 QUESTION = "How often is the pump greased?"
 ANSWER = "The pump is greased every week [1]."
@@ -63,6 +65,33 @@ def test_with_no_top_k_the_budget_is_filled_and_sources_are_what_was_shown(api):
     assert all(text[s["char_start"] : s["char_end"]] == s["content"] for s in reply["sources"])
     assert numbered(api.prompts("answer")[0]) == [s["content"] for s in reply["sources"]]
     assert reply["citations"][0]["quote"] == "The pump is greased every week."
+
+
+def by_package(api):
+    with Mulu(url=api.url) as library:
+        library.ask(QUESTION, collection="plant")
+
+
+def by_command(api):
+    Terminal(api.url).run("ask", QUESTION, "-c", "plant")
+
+
+def by_tool(api):
+    asked = {"name": "ask", "arguments": {"question": QUESTION, "collection": "plant"}}
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": asked}
+    accepted = {"Accept": "application/json, text/event-stream"}
+    api.http.post(f"{api.url}/mcp", json=call, headers=accepted).raise_for_status()
+
+
+def by_openai(api):
+    body = {"model": "plant", "messages": [{"role": "user", "content": QUESTION}]}
+    api.http.post(f"{api.url}/v1/chat/completions", json=body).raise_for_status()
+
+
+@pytest.mark.parametrize("ask", [by_package, by_command, by_tool, by_openai])
+def test_every_way_in_fills_the_budget(api, ask):
+    ask(api)
+    assert len("".join(numbered(api.prompts("answer")[0]))) > 11_500
 
 
 def test_a_list_comes_whole_unless_top_k_asks_for_the_hits_as_found(api):
@@ -192,6 +221,25 @@ def test_each_document_or_period_that_is_named_gives_evidence(api, handbooks, op
     assert all(any(year in s["content"] for s in first) for year in ("FY2016", "FY2018"))
 
 
+def test_with_no_chat_model_each_named_document_is_quoted(start):
+    api = start()
+    api.upload("acme.md", "The notice period for ending the lease is 30 days.", wait="searchable")
+    terms = "Either party may end the lease. The period of notice for that is 90 days."
+    api.upload("globex.md", terms, wait="searchable")
+    reply = api.ask("Notice period for ending the lease: Acme and Globex")
+    assert "30 days" in reply["answer"] and "90 days" in reply["answer"]
+
+
+def test_a_document_is_named_by_its_alias_or_its_only_heading(api):
+    api.afresh()
+    api.upload("1.md", "# Tenancy Charter\n\n" + handbook(20, 30).replace("# ", "## "))
+    api.upload("2.md", handbook(30, 30))
+    aliased = api.upload("3.md", handbook(25, 0))["id"]
+    api.http.patch(f"/documents/{aliased}", json={"aliases": ["blue book"]}).raise_for_status()
+    reply = api.ask("leave policy in the blue book and the tenancy charter", top_k=2)
+    assert {source["filename"] for source in reply["sources"]} == {"1.md", "3.md"}
+
+
 def test_a_summary_of_several_documents_samples_each(api, handbooks):
     api.collection = "handbooks"
     reply = api.ask("Summarise the 2022 and 2023 handbooks")
@@ -228,6 +276,10 @@ def test_the_model_is_told_which_of_two_documents_lacks_a_clause(api, laws):
     assert notice["code"] == "clause_not_found" and "Harbour Act.md" in notice["message"]
     assert shown(api.prompts("answer")[0])[-1] == notice["message"]
     assert reply["citations"][0]["quote"] == "The fine is 80 pounds."
+    assert {source["filename"] for source in reply["sources"]} == {"Forest Act.md"}
+    api.script["answer"] = Refusal(400)
+    reply = api.ask("Harbour Act and Forest Act: compare article 8", collection="laws")
+    assert reply["answer"] == "The fine is 80 pounds. [1]"
 
 
 def test_a_code_that_does_not_exist_is_named_to_the_model_and_the_user(api):
