@@ -107,7 +107,7 @@ class Ranker:
 def _absent_from(side: Side, found: SearchResult) -> list[Notice]:
     """Return the notices of what a named document lacks, each with the document's name."""
     return [
-        Notice(notice.code, f"In {side.filename}: {notice.message}")
+        Notice(notice.code, f"Searching only {side.filename}: {notice.message}")
         for notice in found.notices
         if side.document_ids and notice.code in NOT_FOUND
     ]

@@ -23,6 +23,7 @@ _LETTER_IN_QUESTION = re.compile(
     rf"(?<![A-Za-z\d'’])(?!I\b)(?!(?:^|(?<=[.?!] ))A [a-z])(?:[A-Z](?![A-Za-z\d])|[a-z](?=[{HAN}]))"
 )
 _CAPITALISED = re.compile(r"(?<![A-Za-z])[A-ZÀ-Þ][A-Za-zÀ-ɏ\d]+")
+_TITLE_LINE = re.compile(r"\w.{0,78}[^。！？；：，.!?;:,]")
 _PROPER_TAGS = ("nr", "ns", "nt", "nz")  # jieba's people, places, organisations and other names
 
 MAX_SIDES = 8  # each takes a search
@@ -85,7 +86,10 @@ def _without_names(question: str, terms: Terms, tokenizer: Tokenizer) -> str:
 
 
 def _names(document: Names) -> set[str]:
-    return {PurePosixPath(document.filename).stem, document.title, *document.aliases} - {""}
+    """Return a document's names. With no title, a first line that looks like one stands in."""
+    line = document.first_line.strip("* ")
+    title = document.title or (line if _TITLE_LINE.fullmatch(line) else "")
+    return {PurePosixPath(document.filename).stem, title, *document.aliases} - {""}
 
 
 @lru_cache(maxsize=1 << 13)

@@ -15,6 +15,7 @@ class Names:
     filename: str
     title: str = ""
     aliases: Sequence[str] = ()
+    first_line: str = ""
 
 
 async def list_names(
@@ -26,7 +27,8 @@ async def list_names(
     """
     arguments: list[object] = [words, limit]
     rows = await connection.fetch(
-        f"""SELECT d.id, d.filename, coalesce(nullif(d.title, d.filename), n.title, ''), d.aliases
+        f"""SELECT d.id, d.filename, coalesce(nullif(d.title, d.filename), n.title, ''), d.aliases,
+                   split_part(root.content_preview, chr(10), 1)
             FROM (SELECT d.id, d.doc_key, d.filename, t.title, d.aliases, d.total_nodes
                   FROM documents d JOIN doc_trees t ON t.document_id = d.id,
                        lower(concat_ws(' ', d.filename, t.title, d.aliases)) AS names
@@ -34,6 +36,7 @@ async def list_names(
                   ORDER BY (SELECT count(*) FROM unnest($1::text[]) word
                             WHERE strpos(names, word) > 0) DESC, d.doc_key
                   LIMIT $2) d
+            JOIN doc_nodes root ON root.doc_key = d.doc_key AND root.ordinal = 0
             LEFT JOIN doc_nodes n ON n.doc_key = d.doc_key AND n.ordinal = 1
                                  AND n.last_descendant = d.total_nodes - 1
             ORDER BY d.doc_key""",

@@ -230,9 +230,10 @@ def test_with_no_chat_model_each_named_document_is_quoted(start):
     assert "30 days" in reply["answer"] and "90 days" in reply["answer"]
 
 
-def test_a_document_is_named_by_its_alias_or_its_only_heading(api):
+@pytest.mark.parametrize("title", ["# Tenancy Charter", "Tenancy Charter"])
+def test_a_document_is_named_by_an_alias_its_only_heading_or_its_first_line(api, title):
     api.afresh()
-    api.upload("1.md", "# Tenancy Charter\n\n" + handbook(20, 30).replace("# ", "## "))
+    api.upload("1.md", f"{title}\n\n" + handbook(20, 0).replace("# ", "## ") + "## End\n\nFin.")
     api.upload("2.md", handbook(30, 30))
     aliased = api.upload("3.md", handbook(25, 0))["id"]
     api.http.patch(f"/documents/{aliased}", json={"aliases": ["blue book"]}).raise_for_status()
