@@ -120,8 +120,10 @@ def locate(
 
     held = holding(citation.references)
     is_numbered_so = bool(len(holding(map(numbering, citation.families))))
-    # "9." in a list is not 第九条 where there are clauses.
-    is_strict = citation.insert or (is_numbered_so and citation.families == ("clause",))
+    is_plain_word = citation.families in (("item",), ("part",))
+    # "9." in a list is not 第九条 where there are clauses, nor Item 9 where there are Items.
+    is_formal = citation.families == ("clause",) or (is_plain_word and cited.wording[0].isupper())
+    is_strict = citation.insert or (is_numbered_so and is_formal)
     possible = holding([] if is_strict else [numbered(citation.number)])
     unsure = in_documents(holding_all(postings, cited.former_terms), stale)
     possible = np.union1d(
@@ -132,9 +134,7 @@ def locate(
     mentioned = np.union1d(
         holding(mentions), np.intersect1d(holding_any(postings, mentions), beside_name)
     )
-    is_everyday = not citation.is_dotted and (
-        len(citation.number) == 1 or citation.families in (("item",), ("part",))
-    )
+    is_everyday = not citation.is_dotted and (len(citation.number) == 1 or is_plain_word)
     if len(held):
         presence, chunks = Presence.HELD, held
     elif is_everyday and not (alone or is_numbered_so or documents is not None):

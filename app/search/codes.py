@@ -14,7 +14,7 @@ _PERIOD = r"""(?:[fca]ye?|[qh][1-4]|jan|feb|mar|apr|may|june?|july?|aug|sept?|oc
     |mid|pre|post|early|late|year|fiscal)"""
 _DATE_OR_AMOUNT = re.compile(
     rf"""(?:{_PERIOD}[-_./]?(?:\d+[-_./]?)*?)+(?<!\d)(?:19|20)?\d\d(?:[-/]\d+|[-_]?[qh][1-4])?
-      | (?:usd|eur|gbp|rmb|cny|chf|jpy|hkd|inr|rs
+      | (?:usd|eur|gbp|rmb|cny|chf|jpy|hkd|inr|rs\.
           |top|under|over|page|pp?\.|no\.|fig\.?)-?[\d.]+\w*""",
     re.VERBOSE,
 )

@@ -14,8 +14,9 @@ from app.search.clauses import without_citations
 _LETTERS = rf"(?:[^\W_{UNSPACED}]+[\u0300-\u036f\u200b-\u200d\u2060]*)+"
 _WORD = re.compile(
     rf"\]\(images/\w+\)|((?:\.(?=[nN][eE][tT]\b))?{_LETTERS}"
-    rf"(?:(?:[-_./'’‐‑－]|(?<=\d),(?=\d{{3}}\b)){_LETTERS})*(?:[+＋]{{2}}|(?<!\w\w)[#＃])?)"
+    rf"(?:(?:[-_./'’‐‑－．]|(?<=\d),(?=\d{{3}}\b)){_LETTERS})*(?:[+＋]{{2}}|(?<!\w\w)[#＃])?)"
 )
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _PART = re.compile(r"\.[nN][eE][tT]\b|\d+(?:\.\d+)*|[^\W\d_]+(?:\+\+|#)?")
 _PLAIN = Tokenizer()
 
@@ -42,9 +43,10 @@ class Highlighter:
     def matches(self, text: str, offset: int = 0) -> list[Range]:
         """Return the ranges that match, in order, and joined where only spaces lie between."""
         found = [*self._words(text)]
-        if self._literals:
+        if self._unspaced or self._pattern:
             folded = text.lower() if text.isascii() else text.translate(_FOLDING)
-            found += (match.span(1) for match in self._literals.finditer(folded))
+            found += (span for word in self._unspaced for span in _occurrences(word, folded))
+            found += (m.span() for m in self._pattern.finditer(folded)) if self._pattern else ()
         if self._references:
             cited = (c for c in citations(text) if self._references.intersection(c.references))
             found += ((citation.start, citation.end) for citation in cited)
@@ -54,13 +56,15 @@ class Highlighter:
         """Yield the words with a term of the query; of a compound, the parts that have one."""
         if not (wanted := self._terms):
             return
-        for match in _WORD.finditer(text):
-            if match[1] and not wanted.isdisjoint(_terms_of(match[1])):
-                parts = [span for span, terms in _parts_of(match[1]) if wanted & terms]
-                if _is_whole(match[1], wanted) or not parts:
-                    yield match.span()
-                else:
-                    yield from ((match.start() + a, match.start() + b) for a, b in parts)
+        at = 0
+        # Much faster than looking for words, as pieces recur. Chinese would make them long.
+        for piece in (text if text.isascii() else _UNSPACED_RUN.sub(" ", text)).split():
+            at = text.index(piece, at)
+            for start, word, terms in _words_in(piece):
+                if not wanted.isdisjoint(terms):
+                    spans = _matching_parts(word, wanted)
+                    yield from ((at + start + a, at + start + b) for a, b in spans)
+            at += len(piece)
 
     @cached_property
     def _terms(self) -> frozenset[str]:
@@ -68,46 +72,53 @@ class Highlighter:
         terms: set[str] = set()
         for word in filter(None, _WORD.findall(self._query)):
             is_whole = is_code(fold(word)) and word[-1] not in "+#"
-            terms.update(_PLAIN.concepts(word) if is_whole else _terms_of(word))
+            terms.update(_PLAIN.concepts(word) if is_whole else _PLAIN.terms(word))
         return frozenset(terms)
 
     @cached_property
-    def _literals(self) -> re.Pattern[str] | None:
-        """A pattern for its Chinese words, its codes with spaces in them, and its synonyms."""
-        query = without_citations(self._query)
-        unspaced = re.compile(f"[{UNSPACED}]+").fullmatch
-        pieces = (t for t in _PLAIN.terms(query) if len(t) > 1 and STOP_WORDS.isdisjoint(t))
-        chinese = {*filter(unspaced, (*words(query), *pieces))}
-        patterns = [
-            re.escape(w.translate(_FOLDING)) for w in sorted(chinese, key=len, reverse=True)
-        ]
-        patterns = [*self._tokenizer.synonym_patterns(query), *patterns]
-        for code in filter(is_code, words(query)):
+    def _unspaced(self) -> set[str]:
+        """The query's Chinese words, and their pairs of characters."""
+        runs = " ".join(_UNSPACED_RUN.findall(without_citations(self._query)))
+        pieces = (t for t in _PLAIN.terms(runs) if len(t) > 1 and STOP_WORDS.isdisjoint(t))
+        return {word.translate(_FOLDING) for word in (*words(runs), *pieces)}
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str] | None:
+        """A pattern for its synonyms, and for its codes with spaces in them."""
+        patterns = self._tokenizer.synonym_patterns(self._query)
+        for code in filter(is_code, words(without_citations(self._query))):
             spaced = r"[-_./ ]?".join(re.findall(r"\d+|[a-z]+", code))
             patterns.append(rf"(?<![a-z0-9]){spaced}(?!\.?\d)")
-        return re.compile(f"(?=({'|'.join(patterns)}))") if patterns else None
+        return re.compile("|".join(patterns)) if patterns else None
 
     @cached_property
     def _references(self) -> frozenset[str]:
         return frozenset(cited_references(self._query))
 
 
+def _occurrences(word: str, text: str) -> Iterator[Range]:
+    at = text.find(word)
+    while at >= 0:
+        yield at, at + len(word)
+        at = text.find(word, at + 1)
+
+
 @lru_cache(maxsize=1 << 15)
-def _terms_of(word: str) -> tuple[str, ...]:
-    return tuple(_PLAIN.terms(word))
+def _words_in(piece: str) -> list[tuple[int, str, list[str]]]:
+    """Return the spaced words of some text, each with its offset and its terms."""
+    return [(m.start(), m[1], _PLAIN.terms(m[1])) for m in _WORD.finditer(piece) if m[1]]
 
 
-def _is_whole(word: str, wanted: frozenset[str]) -> bool:
-    """Tell whether the query has a compound as one word, or has all of its parts."""
-    return wanted.issuperset(_concepts_of(word))
+def _matching_parts(word: str, wanted: frozenset[str]) -> list[Range]:
+    """Return all of a word, unless it is a compound of which the query has only some parts."""
+    whole = [(0, len(word))]
+    if word.isalpha() and (word.islower() or word.istitle()):
+        return whole
+    if wanted.issuperset(_PLAIN.concepts(word)):
+        return whole
+    return [span for span, terms in _parts_of(word) if wanted & terms] or whole
 
 
-@lru_cache(maxsize=1 << 12)
-def _concepts_of(word: str) -> tuple[str, ...]:
-    return tuple(_PLAIN.concepts(word))
-
-
-@lru_cache(maxsize=1 << 12)
 def _parts_of(word: str) -> list[tuple[Range, frozenset[str]]]:
     """Return a compound's parts with their terms: state-of-the-art, maxRetryCount, C/C++."""
     parts = []
@@ -115,7 +126,7 @@ def _parts_of(word: str) -> list[tuple[Range, frozenset[str]]]:
         start, run = match.start(), match[0]
         parts.append((match.span(), frozenset(_PLAIN.concepts(run))))
         for part in camel_parts(run) if run.isascii() and run.isalpha() else ():
-            parts.append(((start, start + len(part)), frozenset(_terms_of(part))))
+            parts.append(((start, start + len(part)), frozenset(_PLAIN.terms(part))))
             start += len(part)
     return parts
 

@@ -137,6 +137,18 @@ def test_what_is_asked_for_by_title_or_number_is_lifted_alone(library, query, ti
     assert rest and not any(hit["exact_bonus"] for hit in rest)
 
 
+def test_a_title_lifts_its_whole_section_and_its_start_most_unless_it_is_a_question(mulu):
+    long = "".join(
+        f"Part number {n} is covered for a year from the day of sale. " for n in range(14)
+    )
+    mulu.upload("a.md", f"# Intro\n\nThe warranty is a good warranty.\n\n# Warranty\n\n{long}")
+    first, *rest, other = mulu.search("warranty")["results"]
+    assert first["content"].startswith("Part number 0") and other["node_title"] == "Intro"
+    assert rest and all(first["exact_bonus"] > hit["exact_bonus"] >= 4 for hit in rest)
+    *section, _ = mulu.search("What is the warranty?")["results"]
+    assert {hit["exact_bonus"] for hit in section} == {4}
+
+
 @pytest.mark.parametrize("query", ["results of the parking survey", "parking results"])
 def test_a_question_that_merely_holds_a_title_lifts_nothing(library, query):
     hits = library.search(query)["results"]
@@ -167,6 +179,8 @@ def test_an_abbreviation_is_a_synonym_only_in_the_document_that_defines_it(libra
         ("民法典第十九条", "clause_not_found", "第十九条"),
         ("公司法第一条", "clause_not_found", "第一条"),
         ("Item 1C", "clause_not_found", "Item 1C"),
+        ("Item 3", "clause_not_found", "Item 3"),
+        ("RS422", "code_not_found", "RS422"),
         ("What does error E-9999 mean?", "code_not_found", "E-9999"),
         ("error code E5", "code_not_found", "E5"),
     ],

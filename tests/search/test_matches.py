@@ -19,6 +19,8 @@ from app.search.matches import Highlighter
         ("cafe 1000", "A cafe\u0301 for 1,000", ["cafe\u0301", "1,000"]),
         ("话费的额度", "每月的話費額度是多少", ["話費額度"]),
         ("第12条", "依照第十二条和第十三条", ["第十二条"]),
+        ("第14.2条", "14．2 延期，见14.21", ["14．2"]),
+        ("USB接口", "用USB线连接口和usb", ["USB", "接口", "usb"]),
         ("PTO", "申请带薪休假", ["带薪休假"]),
         ("images", "![a cat](images/ab12)", []),
         ("what is it?", "What is it?", []),
