@@ -56,11 +56,13 @@ class Highlighter:
         """Yield the words with a term of the query; of a compound, the parts that have one."""
         if not (wanted := self._terms):
             return
-        at = 0
+        at, initials = 0, {term[0] for term in wanted}
         # Much faster than looking for words, as pieces recur. Chinese would make them long.
         for piece in (text if text.isascii() else _UNSPACED_RUN.sub(" ", text)).split():
             at = text.index(piece, at)
-            for start, word, terms in _words_in(piece):
+            is_plain = piece.isascii() and piece.isalpha() and piece.islower()
+            may_match = not is_plain or piece[0] in initials  # a stem keeps its word's initial
+            for start, word, terms in _words_in(piece) if may_match else ():
                 if not wanted.isdisjoint(terms):
                     spans = _matching_parts(word, wanted)
                     yield from ((at + start + a, at + start + b) for a, b in spans)

@@ -169,6 +169,14 @@ def test_an_abbreviation_is_a_synonym_only_in_the_document_that_defines_it(libra
     assert set(titles(library.search("PTO", strategy="bm25"))) == both | {"Three"}
 
 
+def test_a_chinese_short_name_stands_for_the_full_one_in_its_own_document(mulu):
+    mulu.upload(
+        "a.md", "# 双方\n\n由远洋物流集团（以下简称“乙方”）承运。\n\n# 赔偿\n\n乙方负责货损。"
+    )
+    mulu.upload("b.md", "# 租金\n\n乙方按月付款。")
+    assert set(titles(mulu.search("远洋物流", strategy="bm25"))) == {"双方", "赔偿"}
+
+
 @pytest.mark.parametrize("strategy", ["hybrid", "bm25", "vector"])
 @pytest.mark.parametrize(
     ("query", "code", "named"),
