@@ -5,8 +5,7 @@ import logging
 from collections.abc import Sequence
 from uuid import UUID
 
-import numpy as np
-
+from app.indexing.cosine_scale import measure_scale
 from app.inference.embedder import Embedder, Passage, normalise
 from app.inference.models import Models
 from app.store import chunks, embedding_models, jobs, vector_index, vectors
@@ -16,14 +15,6 @@ from app.store.jobs import Lane
 
 log = logging.getLogger(__name__)
 
-# Questions and passages that have nothing to do with each other. Their cosine is about 0 in some
-# models and 0.7 in others, and scores are calibrated against it.
-_QUESTIONS = ("How long should rice be boiled?", "火车票可以退吗？", "Who painted this portrait?")
-_PASSAGES = (
-    "The glacier retreated by two kilometres during the last century.",
-    "会计年度结束后，公司应当编制财务报告。",
-    "Tighten the four bolts before the pump is connected.",
-)
 _SAME_BASELINE = 1e-5  # as it is stored in single precision
 _SAME_VECTOR = 0.95  # a cosine; quantising a model moves its vectors far less, to about 0.998
 MIN_QUEUED = 4  # documents; enough to keep a worker that takes seconds over each one busy
@@ -100,23 +91,20 @@ class ModelChange:
         wanted = models.wanted
         assert wanted is not None
         embedder = await models.embedder(wanted)
-        passages = await embedder.embed_passages([Passage("", p) for p in _PASSAGES])
-        questions = np.stack([await embedder.embed_query(q) for q in _QUESTIONS])
-        dimensions = questions.shape[1]
-        baseline = float((questions @ np.concatenate(passages).T).mean())
+        scale, dimensions = await measure_scale(embedder)
         # A name proves little: many servers answer to any, and a folder's files can be replaced.
         unlike = [
             model.id
             for model in await self._stored()
             if model.looks_like(wanted, dimensions)
-            and abs(model.baseline - baseline) > _SAME_BASELINE
+            and abs(model.baseline - scale.baseline) > _SAME_BASELINE
             and not await self._reproduces(embedder, model)
         ]
         if models.wanted != wanted:
             return False
         async with database.transaction() as connection:
             await embedding_models.want_model(
-                connection, wanted, dimensions, baseline, unlike=unlike
+                connection, wanted, dimensions, scale, unlike=unlike
             )
         return True
 

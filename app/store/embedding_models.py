@@ -1,7 +1,7 @@
 """Which embedding model serves searches, and which one is being built to replace it."""
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Literal
 from uuid import UUID
 
@@ -12,6 +12,19 @@ from app.store.scope import EVERYTHING, Scope, scope_sql
 
 
 @dataclass(frozen=True, slots=True)
+class CosineScale:
+    """What a model's cosines mean."""
+
+    baseline: float  # of a question and a passage on different subjects
+    wide_baseline: float  # the same in Chinese or a like script
+    span: float  # from there to that of a question and its answer
+
+    def closeness(self, cosine: float, *, wide: bool) -> float:
+        """Return where a cosine lies: 0 is usual for an unrelated passage, and 1 for an answer."""
+        return (cosine - (self.wide_baseline if wide else self.baseline)) / self.span
+
+
+@dataclass(frozen=True, slots=True)
 class EmbeddingModel:
     id: int
     name: str
@@ -19,7 +32,13 @@ class EmbeddingModel:
     requested_dimensions: int | None
     dimensions: int
     baseline: float
+    wide_baseline: float
+    span: float
     state: Literal["active", "building"]
+
+    @property
+    def scale(self) -> CosineScale:
+        return CosineScale(self.baseline, self.wide_baseline, self.span)
 
     @property
     def spec(self) -> EmbeddingSpec:
@@ -49,7 +68,7 @@ async def want_model(
     connection: Connection,
     spec: EmbeddingSpec,
     dimensions: int,
-    baseline: float,
+    scale: CosineScale,
     *,
     unlike: Container[int] = (),
 ) -> None:
@@ -66,11 +85,12 @@ async def want_model(
         "DELETE FROM embedding_models WHERE id <> ALL($1)", [model.id for model in kept]
     )
     state = "building" if any(m is not same and m.state == "active" for m in kept) else "active"
-    details = (spec.base_url, spec.requested_dimensions, baseline, state)
+    details = (spec.base_url, spec.requested_dimensions, state, *astuple(scale))
     if same:
         await connection.execute(
             """UPDATE embedding_models
-               SET base_url = $2, requested_dimensions = $3, baseline = $4, state = $5
+               SET base_url = $2, requested_dimensions = $3, state = $4,
+                   baseline = $5, wide_baseline = $6, span = $7
                WHERE id = $1""",
             same.id,
             *details,
@@ -78,8 +98,9 @@ async def want_model(
     else:
         await connection.execute(
             """INSERT INTO embedding_models
-                   (name, dimensions, base_url, requested_dimensions, baseline, state)
-               VALUES ($1, $2, $3, $4, $5, $6)""",
+                   (name, dimensions, base_url, requested_dimensions, state,
+                    baseline, wide_baseline, span)
+               VALUES ($1, $2, $3, $4, $5, $6, $7, $8)""",
             spec.name,
             dimensions,
             *details,

@@ -15,7 +15,7 @@ from app.indexing.upload import Upload
 from app.runtime import Runtime
 from app.store import chunks, embedding_models, trees, vectors
 from app.store.documents import Document, Status
-from app.store.embedding_models import EmbeddingModel
+from app.store.embedding_models import CosineScale, EmbeddingModel
 from app.store.vector_index import ensure_indexes
 from benchmarks.scale import recipe, synthetic
 
@@ -47,7 +47,7 @@ async def _indexed(mulu: Runtime, document_id: UUID) -> Document:
 async def load_vectors(mulu: Runtime, documents: list[Document]) -> EmbeddingModel:
     async with mulu.database.transaction() as connection:
         spec = EmbeddingSpec("synthetic")
-        await embedding_models.want_model(connection, spec, synthetic.DIMENSIONS, 0)
+        await embedding_models.want_model(connection, spec, synthetic.DIMENSIONS, CosineScale(0, 0, 1))
         (model,) = await embedding_models.list_models(connection)
     for number, document in enumerate(documents):
         async with mulu.database.transaction() as connection:

@@ -74,6 +74,11 @@ UPGRADE = (
     "CREATE INDEX conversations_key_id_created_at_idx ON conversations (key_id, created_at)",
     "ALTER TABLE documents ALTER created_at SET DEFAULT clock_timestamp()",
     "ALTER TABLE conversations ALTER created_at SET DEFAULT clock_timestamp(), DROP serial",
+    # The next start measures both. Until then the span is a typical share of the room that is left.
+    "ALTER TABLE embedding_models ADD wide_baseline real, ADD span real",
+    """UPDATE embedding_models
+       SET wide_baseline = baseline, span = greatest(0.55 * (1 - baseline), 0.05)""",
+    "ALTER TABLE embedding_models ALTER wide_baseline SET NOT NULL, ALTER span SET NOT NULL",
     # Null for a block that was read by a release that kept no structure.
     "ALTER TABLE doc_blocks ADD structure jsonb",
     # A table block with no row here was read by an earlier release, and awaits `mulu reindex`.
@@ -119,6 +124,7 @@ DOWNGRADE = (
     "DROP FUNCTION keep_published CASCADE",
     "DROP TABLE doc_table_rows, doc_tables",
     "ALTER TABLE doc_blocks DROP structure",
+    "ALTER TABLE embedding_models DROP wide_baseline, DROP span",
     "ALTER TABLE conversations ADD serial bigint GENERATED ALWAYS AS IDENTITY",
     "CREATE INDEX ON conversations (key_id, serial)",
     "ALTER TABLE conversations ALTER created_at SET DEFAULT now()",
