@@ -30,7 +30,7 @@ from pydantic_settings import (
 from app.errors import SetupError
 
 NO_MODEL = "none"
-DEFAULT_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_EMBEDDING_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
 
 
 def _split_list(value: object) -> object:

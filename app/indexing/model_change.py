@@ -103,9 +103,7 @@ class ModelChange:
         if models.wanted != wanted:
             return False
         async with database.transaction() as connection:
-            await embedding_models.want_model(
-                connection, wanted, dimensions, scale, unlike=unlike
-            )
+            await embedding_models.want_model(connection, wanted, dimensions, scale, unlike=unlike)
         return True
 
     async def _reproduces(self, embedder: Embedder, model: EmbeddingModel) -> bool:

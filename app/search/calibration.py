@@ -38,18 +38,20 @@ def _among(addresses: Sequence[int], holders: PostingList) -> NDArray[np.bool_]:
 
 
 def relevance(
-    covered: float | None, cosine: float | None, baseline: float, *, exact: bool
+    covered: float | None, closeness: float | None, *, foreign: bool, exact: bool
 ) -> float:
-    """Return a hit's `score`. ``baseline`` is the embedding model's cosine for unrelated texts.
+    """Return a hit's `score`, from its coverage and its cosine on the embedder's own scale.
 
+    A ``foreign`` hit is in another script than the query, so its lack of the words says nothing.
     The weights are round numbers near a logistic fit of right hits against hits in the wrong set,
-    on the sets in docs/benchmarks.md.
+    on half of the questions in docs/benchmarks.md.
     """
-    if cosine is None:
+    if closeness is None:
         logit = 10 * ((covered or 0) - 0.33)
     else:
-        closeness = (cosine - baseline) / max(1 - baseline, 0.05)
-        logit = 12 * (closeness - 0.45) if covered is None else 7 * covered + 8 * closeness - 5
+        by_meaning = 10 * (closeness - 0.62)
+        logit = by_meaning if covered is None else 7 * covered + 8 * closeness - 7
+        logit = max(logit, by_meaning) if foreign else logit
     return sigmoid(max(logit, 2) if exact else logit)
 
 

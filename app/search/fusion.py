@@ -1,11 +1,11 @@
-"""Fuse ranked lists by weighted reciprocal rank (Cormack et al., 2009). Pure."""
+"""Fuse ranked lists by weighted reciprocal rank (Cormack et al., 2009), and add sections. Pure."""
 
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-
-from app.store.chunks import ChunkKey
+from typing import NamedTuple
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,9 +15,12 @@ class Recipe:
     vectors: bool = True
     keywords: bool = True
     routing: bool = True  # bring in the chunks of the best sections
-    # Both were tuned on the sets in docs/benchmarks.md, where values near these do as well.
-    node_weight: float = 0.4
+    across_scripts: bool = True
+    # These were tuned on half of the questions in docs/benchmarks.md. Values near them do as well.
     rrf_k: float = 5
+    node_weight: float = 0.6
+    size_damping: float = 0.25  # a long section says less about any one of its chunks
+    opening_factor: float = 1.5  # and a title says most about the text just below it
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,11 +38,20 @@ class Signal:
         return max((fmean(top) - self.mean) / (self.deviation or 1), 0.1) if top else 0
 
 
-@dataclass(frozen=True, slots=True)
-class Fused:
+class Section(NamedTuple):
+    """A section that routing or a tree search found."""
+
+    address: int
+    score: float  # from 0 to 1
+    vector_score: float  # the same, had only vectors been asked
+    chunks: range  # its own
+    subtree: range  # with those of its subsections
+
+
+class Fused(NamedTuple):
     """A chunk with its fused score, and its section's part in that."""
 
-    key: ChunkKey
+    address: int
     score: float
     node_score: float
     node_boost: float
@@ -50,31 +62,39 @@ def reciprocal_ranks(signals: Sequence[Signal], k: float) -> dict[int, float]:
 
     Each list counts by its confidence, so a weak one cannot drag a strong one down.
     """
-    total = sum(signal.confidence for signal in signals)
+    confidences = [signal.confidence for signal in signals]
     fused: defaultdict[int, float] = defaultdict(float)
-    for signal in signals:
+    for signal, confidence in zip(signals, confidences, strict=True):
+        weight = (k + 1) * confidence / (sum(confidences) or 1)
         # Equal scores share a rank, so that copies of a passage do not push others down.
-        ranks = {s: n for n, s in enumerate(sorted(set(signal.scores.values()), reverse=True))}
-        weight = signal.confidence / total if total else 0
+        ordered = sorted(set(signal.scores.values()), reverse=True)
+        shares = {score: weight / (k + rank) for rank, score in enumerate(ordered, 1)}
         for address, score in signal.scores.items():
-            fused[address] += weight * (k + 1) / (k + 1 + ranks[score])
+            fused[address] += shares[score]
     return dict(fused)
 
 
 def fuse(
-    candidates: Sequence[ChunkKey],
-    signals: Sequence[Signal],
-    nodes: Mapping[int, float],
+    candidates: Iterable[int],
+    own: Mapping[int, float],
+    sections: Iterable[Section],
     recipe: Recipe,
+    foreign: Collection[int] = (),
 ) -> list[Fused]:
-    """Rank the candidates, best first, by their own ranks plus their section's score.
+    """Rank the candidates, best first, by their own scores plus their section's boost.
 
+    Keywords cannot find the section of a ``foreign`` chunk, so there its vector score may stand in.
     The sum is not capped, since a cap would tie the best results.
     """
-    own = reciprocal_ranks(signals, recipe.rrf_k)
+    ordered = sorted((s for s in sections if s.chunks), key=lambda section: section.chunks.start)
+    starts = [section.chunks.start for section in ordered]
     fused = []
-    for key in candidates:
-        node_score = nodes.get(key.node, 0)
-        boost = recipe.node_weight * node_score
-        fused.append(Fused(key, own.get(key.address, 0) + boost, node_score, boost))
-    return sorted(fused, key=lambda f: (-f.score, f.key.address))
+    for at in candidates:
+        node_score = boost = 0.0
+        if (place := bisect_right(starts, at)) and at in (section := ordered[place - 1]).chunks:
+            node_score = max(section.score, section.vector_score if at in foreign else 0)
+            share = recipe.opening_factor if at == section.chunks.start else 1
+            share /= len(section.chunks) ** recipe.size_damping
+            boost = recipe.node_weight * node_score * share
+        fused.append(Fused(at, own.get(at, 0) + boost, node_score, boost))
+    return sorted(fused, key=lambda f: (-f.score, f.address))

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from app.document.language import is_wide
 from app.document.postings import address, split_address
 from app.search import calibration
 from app.search.exact import DOUBTED_SCORE
 from app.search.hybrid import Ranking
 from app.search.recall import PreparedQuery
 from app.search.results import Hit, Visit
-from app.store.chunks import chunks_at
+from app.store.chunks import StoredChunk, chunks_at
 from app.store.database import Snapshot, together
 from app.store.documents import ids_by_key
 from app.store.nearest import chunk_cosines
@@ -26,24 +27,32 @@ async def fetch_hits(
 ) -> tuple[list[Hit], list[Visit]]:
     """Return the hits, and the sections that routing chose."""
     recalled, best, routed = ranking.recalled, ranking.best, ranking.routed
-    addresses = [f.key.address for f in best]
-    summarised = [at for f in best for at in (f.key.node, _root(f.key.node))] if summaries else []
-    keys = {split_address(at)[0] for at in routed}.union(*ranking.copies.values())
-    chunks, nodes, ids, cosines = await together(
+    addresses = [f.address for f in best]
+    keys = {split_address(section.address)[0] for section in routed}.union(*ranking.copies.values())
+    chunks, cosines, nodes, ids = await together(
         snapshot.run(lambda c: chunks_at(c, addresses)),
-        snapshot.run(lambda c: nodes_at(c, [*{*routed, *summarised}])),
-        snapshot.run(lambda c: ids_by_key(c, keys)),
         _cosines(snapshot, prepared, ranking, addresses),
+        snapshot.run(lambda c: nodes_at(c, [section.address for section in routed])),
+        snapshot.run(lambda c: ids_by_key(c, keys)),
     )
+    if summaries:
+        summarised = {at for chunk in chunks.values() for at in _section_and_root(chunk)}
+        nodes |= await snapshot.run(lambda c: nodes_at(c, [*summarised - nodes.keys()]))
     keywords = prepared.recipe.keywords
     shares = calibration.coverage(prepared.query, recalled.postings, scope.chunks, addresses)
-    baseline = prepared.vector.model.baseline if prepared.vector else 0
     hits = []
-    for fused, share, keyword in zip(best, shares, recalled.keyword.at(addresses), strict=True):
-        at, exact = fused.key.address, ranking.exact.is_exact(fused.key.address)
+    for fused, share, keyword in zip(best, shares, recalled.bm25.at(addresses), strict=True):
+        at, exact = fused.address, ranking.exact.is_exact(fused.address)
+        closeness = None
+        if prepared.vector and at in cosines:
+            wide = is_wide(chunks[at].content)
+            closeness = prepared.vector.model.scale.closeness(cosines[at], wide=wide)
         covered = share if keywords else None
-        score = calibration.relevance(covered, cosines.get(at), baseline, exact=exact)
+        score = calibration.relevance(
+            covered, closeness, foreign=at in recalled.foreign, exact=exact
+        )
         ceiling = DOUBTED_SCORE if ranking.exact.doubts(at) else 1
+        section, root = _section_and_root(chunks[at])
         hits.append(
             Hit(
                 chunk=chunks[at],
@@ -56,12 +65,12 @@ async def fetch_hits(
                 node_boost=fused.node_boost,
                 exact=exact,
                 exact_bonus=ranking.exact.bonuses.get(at, 0),
-                section_summary=nodes[fused.key.node].summary if summaries else None,
-                document_summary=nodes[_root(at)].summary if summaries else None,
-                copies=tuple(ids[key] for key in ranking.copies[fused.key.fingerprint]),
+                section_summary=nodes[section].summary if summaries else None,
+                document_summary=nodes[root].summary if summaries else None,
+                copies=tuple(ids[key] for key in ranking.copies.get(at, ())),
             )
         )
-    sections = [(nodes[at], recalled.nodes[at]) for at in routed]
+    sections = [(nodes[section.address], section.score) for section in routed]
     return hits, [Visit(ids[node.doc_key], node.id, node.path, score) for node, score in sections]
 
 
@@ -78,5 +87,5 @@ async def _cosines(
     return known
 
 
-def _root(at: int) -> int:
-    return address(split_address(at)[0], 0)
+def _section_and_root(chunk: StoredChunk) -> tuple[int, int]:
+    return address(chunk.doc_key, chunk.node_ordinal), address(chunk.doc_key, 0)

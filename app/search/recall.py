@@ -6,22 +6,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+from app.document.language import is_wide
 from app.document.postings import PostingList
 from app.inference.embedder import Vectors
 from app.search import bm25
-from app.search.fusion import Recipe, Signal, reciprocal_ranks
+from app.search.fusion import Recipe, Section, Signal, reciprocal_ranks
 from app.search.query import Query
 from app.search.scores import Scores
 from app.search.stale import with_former_terms
 from app.store.database import Snapshot, together
 from app.store.embedding_models import EmbeddingModel
-from app.store.nearest import CHUNKS, NODES, Target, nearest
+from app.store.nearest import CHUNKS, NODES, Nearest, Target, nearest
 from app.store.postings import fetch_postings
 from app.store.scope import ResolvedScope
-from app.store.trees import node_addresses
+from app.store.trees import node_addresses, section_chunks
 
 CHUNK_DEPTH = 100
-NODE_DEPTH = 50
+NODE_DEPTH = 25
 HINT_WEIGHT = 0.5  # of a likely section's title, beside the query's own words
 _INLINE_ENTRIES = 20_000  # more postings than this are scored off the event loop
 
@@ -48,32 +49,34 @@ class Recalled:
     """What each of the three retrievers found."""
 
     postings: Mapping[str, PostingList]
-    keyword: Scores
+    bm25: Scores  # of every chunk that has one of the words
+    keyword: Signal | None  # the best of those
     vector: Signal | None
-    nodes: Mapping[int, float]  # the routing score of each section, from 0 to 1
+    foreign: frozenset[int]  # those in the vector list whose script is not the query's
+    sections: Sequence[Section]
 
 
 async def recall(
     snapshot: Snapshot, scope: ResolvedScope, prepared: PreparedQuery, depth: int
 ) -> Recalled:
-    (postings, keyword), vector, nodes = await together(
-        _chunk_keywords(snapshot, scope, prepared),
-        nearest_signal(snapshot, CHUNKS, scope, prepared, depth),
+    near, sections, (postings, scores, keyword) = await together(  # the slowest first
+        find_nearest(snapshot, CHUNKS, scope, prepared, depth),
         _route(snapshot, scope, prepared),
+        _chunk_keywords(snapshot, scope, prepared, depth),
     )
-    return Recalled(postings, keyword, vector, nodes)
+    foreign: frozenset[int] = frozenset()
+    if near and prepared.recipe.across_scripts:
+        foreign = frozenset(near.cosines) - near.wide if is_wide(prepared.query.text) else near.wide
+    return Recalled(postings, scores, keyword, _vector_signal(near), foreign, sections)
 
 
-async def nearest_signal(
+async def find_nearest(
     snapshot: Snapshot, target: Target, scope: ResolvedScope, prepared: PreparedQuery, depth: int
-) -> Signal | None:
-    """Return the cosines of the nearest chunks or nodes; None if there are no vectors."""
+) -> Nearest | None:
+    """Return the cosines of the nearest chunks or nodes; None if the query has no vector."""
     if (asked := prepared.vector) is None:
         return None
-    found = await snapshot.run(
-        lambda c: nearest(c, target, scope, asked.model, asked.vector, depth)
-    )
-    return Signal(found.cosines, found.mean, found.deviation) if found.cosines else None
+    return await snapshot.run(lambda c: nearest(c, target, scope, asked.model, asked.vector, depth))
 
 
 async def node_keywords(
@@ -89,10 +92,10 @@ async def node_keywords(
 
 
 async def _chunk_keywords(
-    snapshot: Snapshot, scope: ResolvedScope, prepared: PreparedQuery
-) -> tuple[Mapping[str, PostingList], Scores]:
+    snapshot: Snapshot, scope: ResolvedScope, prepared: PreparedQuery, depth: int
+) -> tuple[Mapping[str, PostingList], Scores, Signal | None]:
     if not prepared.recipe.keywords:
-        return {}, Scores.summed([])
+        return {}, Scores.summed([]), None
     query = prepared.query
     fetched = await snapshot.run(
         lambda c: fetch_postings(c, "chunk_postings", scope, query.all_terms)
@@ -100,25 +103,41 @@ async def _chunk_keywords(
     postings = with_former_terms(fetched, query.former, scope)
     weights = {**query.terms, **dict.fromkeys(query.names, 1)}
     if _entry_count(postings) > _INLINE_ENTRIES:
-        return postings, await asyncio.to_thread(bm25.score_chunks, postings, weights, scope)
-    return postings, bm25.score_chunks(postings, weights, scope)
+        scores = await asyncio.to_thread(bm25.score_chunks, postings, weights, scope)
+    else:
+        scores = bm25.score_chunks(postings, weights, scope)
+    return postings, scores, _keyword_signal(scores, depth, scope.chunks)
 
 
 async def _route(
     snapshot: Snapshot, scope: ResolvedScope, prepared: PreparedQuery
-) -> dict[int, float]:
+) -> list[Section]:
     """Score the sections from 0 to 1: by a tree search's verdicts, or by vectors and keywords."""
     recipe = prepared.recipe
+    by_vectors: dict[int, float] = {}
     if (chosen := prepared.chosen) is not None:
         places = await snapshot.run(lambda c: node_addresses(c, list(chosen), scope.doc_keys))
-        return {at: chosen[node_id] for node_id, at in places.items()}
-    if not (recipe.routing or recipe.node_weight):
-        return {}
-    signals = [await nearest_signal(snapshot, NODES, scope, prepared, NODE_DEPTH)]
-    if recipe.keywords:
-        scores = await node_keywords(snapshot, scope, prepared)
-        signals.append(Signal(scores.top(NODE_DEPTH), *scores.spread(scope.nodes)))
-    return reciprocal_ranks([signal for signal in signals if signal], recipe.rrf_k)
+        scores = {at: chosen[node_id] for node_id, at in places.items()}
+    elif recipe.routing or recipe.node_weight:
+        near = await find_nearest(snapshot, NODES, scope, prepared, NODE_DEPTH)
+        signals = [signal] if (signal := _vector_signal(near)) else []
+        by_vectors = reciprocal_ranks(signals, recipe.rrf_k)
+        if recipe.keywords:
+            found = await node_keywords(snapshot, scope, prepared)
+            signals += filter(None, [_keyword_signal(found, NODE_DEPTH, scope.nodes)])
+        scores = reciprocal_ranks(signals, recipe.rrf_k)
+    else:
+        return []
+    chunks = await snapshot.run(lambda c: section_chunks(c, list(scores)))
+    return [Section(at, scores[at], by_vectors.get(at, 0), *held) for at, held in chunks.items()]
+
+
+def _vector_signal(near: Nearest | None) -> Signal | None:
+    return Signal(near.cosines, near.mean, near.deviation) if near and near.cosines else None
+
+
+def _keyword_signal(scores: Scores, depth: int, population: int) -> Signal | None:
+    return Signal(scores.top(depth), *scores.spread(population)) if len(scores.values) else None
 
 
 def _entry_count(postings: Mapping[str, PostingList]) -> int:

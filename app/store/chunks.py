@@ -39,24 +39,13 @@ class StoredChunk:
     row_end: int | None = None
     clauses: tuple[int, ...] = ()
     overlap: int = 0
+    node_ordinal: int = 0
 
     @property
     def address(self) -> int:
         return address(self.doc_key, self.chunk_index)
 
 
-@dataclass(frozen=True, slots=True)
-class ChunkKey:
-    """What ranking needs to know of a chunk."""
-
-    address: int
-    node: int  # its section's address
-    fingerprint: int
-    is_wide: bool  # in Chinese or a like script
-
-
-WIDE_BYTES = 1.5  # of UTF-8 a character: Chinese has nearly 3, and English 1
-_WIDE = f"octet_length(content) >= {WIDE_BYTES} * length(content)"
 _SELECT = """
     SELECT c.*, d.filename, d.total_chunks, d.live_revision AS revision_id
     FROM document_chunks c JOIN documents d USING (doc_key)
@@ -175,26 +164,15 @@ async def chunks_at(connection: Connection, addresses: Sequence[int]) -> dict[in
     return {chunk.address: chunk for chunk in map(_chunk, rows)}
 
 
-async def locate_chunks(
-    connection: Connection, addresses: Sequence[int], nodes: Sequence[int], per_node: int
-) -> list[ChunkKey]:
-    """Return the chunks at ``addresses``, and the first ones of each of the ``nodes``."""
+async def fingerprints_at(connection: Connection, addresses: Sequence[int]) -> dict[int, int]:
+    """Return, by address, numbers that are equal for the same passage in copies of a file."""
     rows = await connection.fetch(
-        f"""SELECT doc_key, chunk_index, node_ordinal, fingerprint, {_WIDE}
+        """SELECT doc_key::bigint << 32 | chunk_index, fingerprint
            FROM unnest($1::int[], $2::int[]) a (doc_key, chunk_index)
-           JOIN document_chunks USING (doc_key, chunk_index)
-           UNION
-           SELECT c.* FROM unnest($3::int[], $4::int[]) a (doc_key, ordinal)
-           JOIN doc_nodes n USING (doc_key, ordinal),
-           LATERAL (SELECT doc_key, chunk_index, node_ordinal, fingerprint, {_WIDE}
-                    FROM document_chunks
-                    WHERE doc_key = n.doc_key AND chunk_index >= n.chunk_start
-                      AND chunk_index < least(n.chunk_end, n.chunk_start + $5) OFFSET 0) c""",
+           JOIN document_chunks USING (doc_key, chunk_index)""",
         *address_columns(addresses),
-        *address_columns(nodes),
-        per_node,
     )
-    return [ChunkKey(address(k, index), address(k, node), *rest) for k, index, node, *rest in rows]
+    return {row[0]: row[1] for row in rows}
 
 
 async def chunk_ids(connection: Connection, doc_key: int) -> set[UUID]:

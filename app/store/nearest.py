@@ -3,6 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from uuid import UUID
+
+import asyncpg
+
+from app.document.language import WIDE_BYTES
 from app.store.database import Connection
 from app.store.embedding_models import EmbeddingModel
 from app.store.rows import address_columns
@@ -13,8 +18,10 @@ from app.store.vectors import Vectors
 # A graph search that has to skip most of what it visits misses neighbours, so a scope smaller
 # than this share of the library is scanned exactly.
 MIN_INDEXED_SHARE = 0.25
+# In a scope of more rows, the spread of the cosines is taken from a sample, to within about 4%.
+_SAMPLED_FROM = 2000
+_SAMPLE_ROWS = 300
 _SAMPLE_DOCUMENTS = 48
-_SAMPLE_ROWS = 4  # a document
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +29,7 @@ class Nearest:
     """Cosines by address, with their mean and deviation over the whole scope."""
 
     cosines: dict[int, float]
+    wide: frozenset[int]  # those of the chunks that are in Chinese or a like script
     mean: float
     deviation: float
 
@@ -32,6 +40,7 @@ class Target:
     key: str
     owner: str  # the table of the things that have the vectors, joined as `o`
     address: str
+    is_wide: str
 
 
 CHUNKS = Target(
@@ -39,13 +48,18 @@ CHUNKS = Target(
     "chunk_id",
     "document_chunks o ON o.chunk_id = e.chunk_id",
     "(o.doc_key::bigint << 32 | o.chunk_index)",
+    f"octet_length(o.content) >= {WIDE_BYTES}::float * length(o.content)",
 )
 NODES = Target(
     "node_embeddings",
     "node_id",
     "doc_nodes o ON o.id = e.node_id",
     "(o.doc_key::bigint << 32 | o.ordinal)",
+    "false",
 )
+
+_Found = Sequence[asyncpg.Record]
+"""Rows of an address, its cosine, and whether its text is wide."""
 
 
 async def nearest(
@@ -57,14 +71,19 @@ async def nearest(
     limit: int,
 ) -> Nearest:
     size = scope.chunks if target is CHUNKS else scope.nodes
-    if scope.subtrees is None and size > EXACT_ROWS // 2:  # a chunk has about two windows
+    found: _Found = ()
+    if scope.subtrees is None and size > EXACT_ROWS // 2:  # a chunk may have several windows
         rows = await indexed_rows(connection, target.vectors, model.id)
         if rows and (scope.unrestricted or size >= MIN_INDEXED_SHARE * rows):
             await connection.execute(f"SET LOCAL hnsw.ef_search = {search_width(rows)}")
             found = await _approximate(connection, target, scope, model, query, limit)
-            if len(found.cosines) >= limit // 4:
-                return found
-    return await _exact(connection, target, scope, model, query, limit)
+    if len(found) <= limit // 4:
+        found = await _exact(connection, target, scope, model, query, limit)
+    return Nearest(
+        {at: cosine for at, cosine, _ in found},
+        frozenset(at for at, _, is_wide in found if is_wide),
+        *await _spread(connection, target, scope, model, query),
+    )
 
 
 def search_width(rows: int) -> int:
@@ -83,27 +102,21 @@ async def _exact(
     model: EmbeddingModel,
     query: Vectors,
     limit: int,
-) -> Nearest:
+) -> _Found:
     arguments: list[object] = [query, model.id, scope.doc_keys, limit]
-    within = ""
-    if scope.subtrees is not None:
-        ranges = [tree.chunks if target is CHUNKS else tree.nodes for tree in scope.subtrees]
-        arguments += [[r.start for r in ranges], [r.stop for r in ranges]]
-        within = f"""JOIN {target.owner} JOIN unnest($5::bigint[], $6::bigint[]) r (low, high)
-                     ON {target.address} >= low AND {target.address} < high"""
-    # The column is not cast to a size here, which keeps the planner off the HNSW index.
-    rows = await connection.fetch(
-        f"""WITH scored AS MATERIALIZED (
-                SELECT e.{target.key}, -min(e.embedding <#> $1::halfvec) AS cosine
-                FROM {target.vectors} e {within}
-                WHERE e.model_id = $2 AND e.doc_key = ANY($3) GROUP BY 1)
-            SELECT {target.address}, e.cosine, s.mean, s.deviation
-            FROM (SELECT * FROM scored ORDER BY cosine DESC LIMIT $4) e JOIN {target.owner},
-                 (SELECT avg(cosine) AS mean, stddev_pop(cosine) AS deviation FROM scored) s""",
+    # The column is not cast to a size here, which keeps the planner off the HNSW index. Grouping
+    # the best windows by chunk takes a fifth of the time of grouping them all.
+    return await connection.fetch(
+        f"""SELECT {target.address}, cosine, {target.is_wide} FROM (
+                SELECT {target.key}, -min(distance) AS cosine FROM (
+                    SELECT e.{target.key}, embedding <#> $1::halfvec AS distance
+                    FROM {_vectors_within(target, scope, arguments)}
+                    WHERE model_id = $2 AND e.doc_key = ANY($3)
+                    ORDER BY distance LIMIT 2 * $4) windows
+                GROUP BY 1 ORDER BY cosine DESC LIMIT $4) e
+            JOIN {target.owner}""",
         *arguments,
     )
-    mean, deviation = (rows[0]["mean"], rows[0]["deviation"]) if rows else (0.0, 0.0)
-    return Nearest({row[0]: row["cosine"] for row in rows}, mean, deviation)
 
 
 async def _approximate(
@@ -113,11 +126,11 @@ async def _approximate(
     model: EmbeddingModel,
     query: Vectors,
     limit: int,
-) -> Nearest:
+) -> _Found:
     distance = f"embedding::halfvec({model.dimensions}) <#> $1::halfvec"
     # The model's id is written out: a parameter would not match the partial index.
-    rows = await connection.fetch(
-        f"""SELECT {target.address}, -min(e.distance) AS cosine FROM (
+    return await connection.fetch(
+        f"""SELECT {target.address}, -min(e.distance), bool_or({target.is_wide}) FROM (
                 SELECT {target.key}, {distance} AS distance FROM {target.vectors}
                 WHERE model_id = {model.id} AND ($2::int[] IS NULL OR doc_key + 0 = ANY($2))
                 ORDER BY {distance} LIMIT $3) e
@@ -126,19 +139,53 @@ async def _approximate(
         None if scope.unrestricted else scope.doc_keys,
         limit,
     )
-    # Ids are hashes, so a document's first few are a fair sample of it.
-    sample = await connection.fetchrow(
-        f"""SELECT coalesce(avg(cosine), 0), coalesce(stddev_pop(cosine), 0)
-            FROM unnest($3::int[]) d (key), LATERAL (
-                SELECT -min(embedding <#> $1::halfvec) AS cosine FROM {target.vectors}
-                WHERE doc_key = d.key AND model_id = $2
-                GROUP BY {target.key} ORDER BY {target.key} LIMIT {_SAMPLE_ROWS}) s""",
-        query,
-        model.id,
-        scope.doc_keys[:: max(1, len(scope.doc_keys) // _SAMPLE_DOCUMENTS)],
+
+
+async def _spread(
+    connection: Connection,
+    target: Target,
+    scope: ResolvedScope,
+    model: EmbeddingModel,
+    query: Vectors,
+) -> tuple[float, float]:
+    """Return the mean and deviation of the cosines in the scope.
+
+    Ids are evenly random, so those below some bound are a fair sample, which the index can find.
+    """
+    size = sum(map(len, _ranges(target, scope))) or (
+        scope.chunks if target is CHUNKS else scope.nodes
     )
-    assert sample is not None
-    return Nearest({row[0]: row["cosine"] for row in rows}, *sample)
+    keys, share = scope.doc_keys, 1.0
+    if size > _SAMPLED_FROM:
+        keys = keys[:: max(1, len(keys) // _SAMPLE_DOCUMENTS)]
+        share = min(_SAMPLE_ROWS / size * len(scope.doc_keys) / len(keys), 1)
+    arguments: list[object] = [query, model.id, keys, UUID(int=int(share * 2**128) - 1)]
+    row = await connection.fetchrow(
+        f"""SELECT coalesce(-avg(distance), 0), coalesce(stddev_pop(distance), 0) FROM (
+                SELECT embedding <#> $1::halfvec AS distance
+                FROM {_vectors_within(target, scope, arguments)}
+                WHERE model_id = $2 AND e.doc_key = ANY($3) AND e.{target.key} <= $4
+                OFFSET 0) sample""",
+        *arguments,
+    )
+    assert row is not None
+    return row[0], row[1]
+
+
+def _ranges(target: Target, scope: ResolvedScope) -> list[range]:
+    return [tree.chunks if target is CHUNKS else tree.nodes for tree in scope.subtrees or ()]
+
+
+def _vectors_within(target: Target, scope: ResolvedScope, arguments: list[object]) -> str:
+    """Return the vectors `e` of the scope's sections, appending to ``arguments`` as needed."""
+    if scope.subtrees is None:
+        return f"{target.vectors} e"
+    ranges = _ranges(target, scope)
+    arguments += [[r.start for r in ranges], [r.stop for r in ranges]]
+    last = len(arguments)
+    return f"""{target.vectors} e JOIN {target.owner}
+               JOIN unnest(${last - 1}::bigint[], ${last}::bigint[]) r (low, high)
+               ON {target.address} >= low AND {target.address} < high"""
 
 
 async def chunk_cosines(

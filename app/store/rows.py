@@ -10,7 +10,7 @@ from typing import Any, Generic, Protocol, TypeVar
 import asyncpg
 from pydantic import TypeAdapter
 
-from app.document.postings import split_address
+from app.document.postings import ORDINAL_BITS
 from app.errors import InvalidInput
 from app.store.database import Connection
 
@@ -87,5 +87,5 @@ async def copy_rows(connection: Connection, table: str, rows: Iterable[Sequence[
 
 
 def address_columns(addresses: Sequence[int]) -> tuple[list[int], list[int]]:
-    pairs = [split_address(value) for value in addresses]
-    return [key for key, _ in pairs], [ordinal for _, ordinal in pairs]
+    mask = (1 << ORDINAL_BITS) - 1
+    return [at >> ORDINAL_BITS for at in addresses], [at & mask for at in addresses]

@@ -96,6 +96,25 @@ async def nodes_at(connection: Connection, addresses: Sequence[int]) -> dict[int
     return {node.address: node for node in decode_all(Node, rows)}
 
 
+async def section_chunks(
+    connection: Connection, addresses: Sequence[int]
+) -> dict[int, tuple[range, range]]:
+    """Return the addresses of each node's own chunks, and of those of its whole subtree."""
+    rows = await connection.fetch(
+        """SELECT doc_key::bigint << 32, ordinal, chunk_start, chunk_end,
+                  CASE WHEN last_descendant = ordinal THEN chunk_end ELSE (
+                      SELECT chunk_start FROM doc_nodes
+                      WHERE doc_key = n.doc_key AND ordinal = n.ordinal + 1) END
+           FROM unnest($1::int[], $2::int[]) a (doc_key, ordinal)
+           JOIN doc_nodes n USING (doc_key, ordinal)""",
+        *address_columns(addresses),
+    )
+    return {
+        first + ordinal: (range(first + start, first + own_end), range(first + start, first + end))
+        for first, ordinal, start, end, own_end in rows
+    }
+
+
 async def node_addresses(
     connection: Connection, node_ids: Sequence[UUID], doc_keys: Sequence[int]
 ) -> dict[UUID, int]:

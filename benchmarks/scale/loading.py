@@ -47,7 +47,9 @@ async def _indexed(mulu: Runtime, document_id: UUID) -> Document:
 async def load_vectors(mulu: Runtime, documents: list[Document]) -> EmbeddingModel:
     async with mulu.database.transaction() as connection:
         spec = EmbeddingSpec("synthetic")
-        await embedding_models.want_model(connection, spec, synthetic.DIMENSIONS, CosineScale(0, 0, 1))
+        await embedding_models.want_model(
+            connection, spec, synthetic.DIMENSIONS, CosineScale(0, 0, 1)
+        )
         (model,) = await embedding_models.list_models(connection)
     for number, document in enumerate(documents):
         async with mulu.database.transaction() as connection:

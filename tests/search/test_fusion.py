@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from app.search.fusion import Recipe, Signal, fuse, reciprocal_ranks
+from app.search.fusion import Recipe, Section, Signal, fuse, reciprocal_ranks
 from app.search.scores import Scores
-from app.store.chunks import ChunkKey
 
 
 def test_a_list_that_stands_out_outweighs_one_that_does_not():
@@ -18,10 +17,28 @@ def test_equal_scores_share_a_rank():
     assert fused[1] == fused[3] == 1 and fused[4] == pytest.approx(11 / 12)
 
 
+def section(chunks, score=1.0, vector_score=0.0):
+    return Section(100 + chunks.start, score, vector_score, chunks, chunks)
+
+
 def test_the_node_boost_lifts_a_chunk_that_no_list_found_and_is_not_capped():
-    keys = [ChunkKey(n, node=10, fingerprint=n, is_wide=False) for n in (1, 2)]
-    listed, routed = fuse(keys, [Signal({1: 3.0}, 0, 1)], {10: 1.0}, Recipe(node_weight=0.4))
+    recipe = Recipe(node_weight=0.4, size_damping=0, opening_factor=1)
+    listed, routed, outside = fuse([3, 2, 1], {1: 1.0}, [section(range(1, 3))], recipe)
     assert (listed.score, routed.score) == (pytest.approx(1.4), pytest.approx(0.4))
+    assert outside == (3, 0, 0, 0)
+
+
+def test_a_short_section_lifts_its_chunks_more_than_a_long_one_and_its_first_chunk_most():
+    sections = [section(range(40)), section(range(40, 40)), section(range(40, 42))]
+    ranked = fuse([0, 1, 40, 41], {}, sections, Recipe())
+    assert [fused.address for fused in ranked] == [40, 41, 0, 1]
+    assert {fused.node_score for fused in ranked} == {1}
+
+
+def test_the_section_of_a_chunk_in_another_script_counts_by_its_vector_alone():
+    sections = [section(range(2), score=0.3, vector_score=0.9)]
+    ranked = fuse([0, 1], {}, sections, Recipe(), foreign={1})
+    assert {fused.address: fused.node_score for fused in ranked} == {0: 0.3, 1: 0.9}
 
 
 def test_sparse_scores_sum_select_and_count_their_zeros():

@@ -67,7 +67,9 @@ class Navigator:
             notices.append(Notice("judge_failed", f"The tree search stopped early. {error}"))
         path = tuple(Visit(b.document_id, b.node.id, b.node.path, v) for b, v in verdicts.items())
         if chosen := spread_verdicts(verdicts):
-            recipe = replace(prepared.recipe, routing=True, node_weight=weight)
+            # A judge has read the section as a whole, so all its chunks gain alike.
+            recipe = replace(prepared.recipe, size_damping=0, opening_factor=1)
+            recipe = replace(recipe, routing=True, node_weight=weight)
             return Navigation(replace(prepared, chosen=chosen, recipe=recipe), path)
         message = "The tree search chose no section, so these are the hybrid results."
         notices.append(Notice("tree_search_fallback", message))

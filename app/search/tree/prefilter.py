@@ -5,7 +5,7 @@ from importlib.metadata import entry_points
 from typing import Protocol
 
 from app.errors import SetupError
-from app.search.recall import PreparedQuery, nearest_signal, node_keywords
+from app.search.recall import PreparedQuery, find_nearest, node_keywords
 from app.store.database import Snapshot
 from app.store.nearest import NODES
 from app.store.scope import ResolvedScope
@@ -34,12 +34,10 @@ async def by_keywords(
 async def by_vectors(
     snapshot: Snapshot, scope: ResolvedScope, prepared: PreparedQuery
 ) -> dict[int, float]:
-    signal = await nearest_signal(snapshot, NODES, scope, prepared, DEPTH)
-    if signal is None:
+    near = await find_nearest(snapshot, NODES, scope, prepared, DEPTH)
+    if near is None:
         return {}
-    return {
-        at: cosine - signal.mean for at, cosine in signal.scores.items() if cosine > signal.mean
-    }
+    return {at: cosine - near.mean for at, cosine in near.cosines.items() if cosine > near.mean}
 
 
 BUILT_IN: tuple[PreFilter, ...] = (by_keywords, by_vectors)
