@@ -69,7 +69,9 @@ async def open_runtime(settings: Settings, *, worker: bool) -> AsyncIterator[Run
         for part in (ledger, chat, models, queue, sandbox):
             stack.push_async_callback(part.close)
         searcher = Searcher(database, models, Navigator(database, models, chat), tokenizer)
-        answerer = Answerer(settings, database, searcher, chat, Matcher(tokenizer, models))
+        answerer = Answerer(
+            settings, database, searcher, chat, Matcher(tokenizer, models, database)
+        )
         library = Library(settings, database, queue, tokenizer)
         runtime = Runtime(
             settings, database, chat, models, sandbox, tokenizer, queue, library, searcher, answerer

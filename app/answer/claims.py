@@ -15,7 +15,7 @@ from app.document.sentences import Range, sentences
 from app.document.terms import Tokenizer
 
 MIN_SHARED = 0.4  # of a sentence's words, to count as supported
-MIN_CROSS_LANGUAGE_COSINE = 0.45
+MIN_CROSS_LANGUAGE_CLOSENESS = 0.72
 NEARLY_BEST = 0.85  # of the best statement's match, for another to be quoted with it
 MIN_CLAIM_WORDS = 4  # an uncited sentence shorter than this is a connective, not a claim
 
@@ -64,9 +64,9 @@ async def _is_supported(matcher: Matcher, claim: str, sources: Sequence[Source])
     foreign = [s for s in sources if is_chinese(s.chunk.content) != is_chinese(claim)]
     if not foreign:
         return False
-    cosines = await matcher.cosines(claim, [s.text for f in foreign for s in f.statements])
+    close = await matcher.closeness(claim, [s.text for f in foreign for s in f.statements])
     # With no embedder, a translation cannot be told from an invention.
-    return max(cosines, default=1) >= MIN_CROSS_LANGUAGE_COSINE
+    return max(close, default=1) >= MIN_CROSS_LANGUAGE_CLOSENESS
 
 
 def _as_shown(source: Source) -> str:

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from app.answer.sources import Source
-from app.document.language import is_chinese
+from app.document.language import is_chinese, is_wide
 from app.document.statements import Statement
 from app.document.terms import Tokenizer
 from app.errors import ModelFailed
 from app.inference.embedder import Passage, Vectors
 from app.inference.models import Models
+from app.store.database import Database
+from app.store.embedding_models import list_models
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +27,7 @@ class Match:
 class Matcher:
     tokenizer: Tokenizer
     models: Models
+    database: Database
     vectors: dict[str, Vectors] | None = None  # of the texts embedded so far, if they are kept
 
     def remembering(self) -> "Matcher":
@@ -56,19 +59,29 @@ class Matcher:
         texts = [match.statement.text for match in matches]
         if not texts or is_chinese(text) == is_chinese(" ".join(texts)):
             return matches
-        cosines = await self.cosines(text, texts)
-        return [replace(m, score=c) for m, c in zip(matches, cosines, strict=False)] or matches
+        close = await self.closeness(text, texts)
+        return [
+            replace(m, score=max(c, 0)) for m, c in zip(matches, close, strict=False)
+        ] or matches
 
-    async def cosines(self, text: str, texts: Sequence[str]) -> list[float]:
-        """Return how close each of the texts is in meaning; nothing if no embedder can be had."""
-        if self.models.wanted is None:
+    async def closeness(self, text: str, texts: Sequence[str]) -> list[float]:
+        """Return how close each of the texts is in meaning; nothing if no embedder can be had.
+
+        Under any embedder, 0 is usual for an unrelated text, and 1 for an answer.
+        """
+        if self.models.wanted is None or not (stored := await self.database.run(list_models)):
             return []
+        model = stored[-1]  # during a change of model, the active one may switch mid-answer
         known = {} if self.vectors is None else self.vectors
         if new := [t for t in dict.fromkeys((text, *texts)) if t not in known]:
             try:
-                embedder = await self.models.embedder(self.models.wanted, patience=1)
+                embedder = await self.models.embedder(model.spec, patience=1)
                 vectors = await embedder.embed_passages([Passage("", t) for t in new], urgent=True)
             except ModelFailed:
                 return []
             known.update(zip(new, vectors, strict=True))
-        return [float((known[other] @ known[text][0]).max()) for other in texts]
+        cosines = (float((known[other] @ known[text][0]).max()) for other in texts)
+        return [
+            model.scale.closeness(cosine, wide=is_wide(other))
+            for cosine, other in zip(cosines, texts, strict=True)
+        ]

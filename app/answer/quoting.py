@@ -18,13 +18,13 @@ from app.search.calibration import RELEVANT
 MAX_QUOTES = 3
 CONTENDER = 0.7  # of the best fused score, for a source to be read at all
 FEW_WORDS = 0.5  # of the question's; where no quote holds more, meaning has a say
-SAME_MEANING = 0.1  # cosine below the best sentence's, within which another goes with it
+SAME_MEANING = 0.18  # closeness below the best sentence's, within which another goes with it
 
 # A quote's strength is the share of the question that it holds, plus these.
 NEARBY_WEIGHT = 0.5  # for a word that is in the quote, but not in its best sentence
 PHRASE_WEIGHT = 0.5  # for the question's word pairs, in their order
 SEARCH_WEIGHT = 2.0  # for the source's fused score, as a share of the best
-COSINE_WEIGHT = 2.0
+MEANING_WEIGHT = 1.1
 # A further quote is as strong as the best, within this, or adds this share of the question.
 AS_STRONG = 0.25
 ADDS = 0.3
@@ -66,9 +66,9 @@ async def choose_quotes(
     quotes = list(map(weigher.weigh, contenders, matches))
     if quotes and max(len(quote.held) for quote in quotes) <= FEW_WORDS * len(weigher.weights):
         texts = [match.statement.text for own in matches for match in own]
-        if cosines := dict(zip(texts, await matcher.cosines(question, texts), strict=False)):
+        if meaning := dict(zip(texts, await matcher.closeness(question, texts), strict=False)):
             pairs = zip(quotes, matches, strict=True)
-            quotes = [_by_meaning(weigher, quote, own, cosines) for quote, own in pairs]
+            quotes = [_by_meaning(weigher, quote, own, meaning) for quote, own in pairs]
     ranked = sorted(_without_lesser_rows(quotes), key=lambda quote: -quote.strength)
     return _without_repeats(weigher, ranked)
 
@@ -145,21 +145,21 @@ class _QuoteWeigher:
 
 
 def _by_meaning(
-    weigher: _QuoteWeigher, quote: Quote, matches: Sequence[Match], cosines: Mapping[str, float]
+    weigher: _QuoteWeigher, quote: Quote, matches: Sequence[Match], meaning: Mapping[str, float]
 ) -> Quote:
-    """Weigh a quote again with cosines, since a paraphrase or a translation shares few words."""
-    closeness = [cosines[m.statement.text] + SAME_MEANING * m.score for m in matches]
+    """Weigh a quote again by meaning, since a paraphrase or a translation shares few words."""
+    closeness = [meaning[m.statement.text] + SAME_MEANING * m.score for m in matches]
     best = max(closeness, default=0)
     is_short = len(quote.source.chunk.content) <= excerpts.QUOTE_LENGTH
     if is_short and not any(match.score for match in matches):
         # Among a few sentences on one topic, the embedder often takes the wrong one.
-        return replace(quote, strength=quote.strength + COSINE_WEIGHT * best)
+        return replace(quote, strength=quote.strength + MEANING_WEIGHT * best)
     rescored = [
         replace(match, score=max(close - best + SAME_MEANING, 0))
         for match, close in zip(matches, closeness, strict=True)
     ]
     weighed = weigher.weigh(quote.source, rescored)
-    return replace(weighed, strength=weighed.strength + COSINE_WEIGHT * best)
+    return replace(weighed, strength=weighed.strength + MEANING_WEIGHT * best)
 
 
 def _without_lesser_rows(quotes: Sequence[Quote]) -> list[Quote]:

@@ -43,7 +43,7 @@ def hit(content, start=100):
 
 
 async def check(answer, *sources):
-    matcher = Matcher(Tokenizer(), Models(make_settings(embedding_model="none")))
+    matcher = Matcher(Tokenizer(), Models(make_settings(embedding_model="none")), database=None)
     hits = [hit(s) if isinstance(s, str) else s for s in sources]
     paragraphs = [
         Source(n, h, [LaidBlock(Kind.PARAGRAPH, h.chunk.char_start, h.chunk.char_end)])

@@ -4,6 +4,7 @@ from uuid import uuid4
 
 import pytest
 
+from app.bundle import bundled
 from tests.support.server import codes
 
 FILLER = "\n\n".join(f"# Topic {n}\n\nNotes on gardening and soil number {n}." for n in range(12))
@@ -50,10 +51,33 @@ def test_codes_numbers_scripts_and_languages_find_their_section(manuals, query, 
     assert top["node_title"] == title and top["score"] > 0.5
 
 
+PHONE_BILL = "What is the monthly phone bill allowance?"
+
+
 def test_a_chance_word_does_not_beat_the_answer_in_the_other_language(manuals):
-    top, *rest = manuals.search("What is the monthly phone bill allowance?")["results"]
+    hits = manuals.search(PHONE_BILL)["results"]
+    by_chance = [n for n, hit in enumerate(hits) if hit["keyword_score"]]
+    assert [hit["node_title"] for hit in hits].index("3.2 话费与流量") < min(by_chance)
+
+
+def test_another_embedder_finds_the_other_language_and_scores_on_the_same_scale(start):
+    mulu = start(embedding_model="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
+    for path in bundled("examples").glob("manual.*.md"):
+        mulu.upload(path.name, path.read_bytes())
+    top, *rest = mulu.search(PHONE_BILL)["results"]
     assert (top["node_title"], top["keyword_score"]) == ("3.2 话费与流量", 0)
-    assert any(hit["keyword_score"] for hit in rest)
+    assert top["score"] > 0.5 and any(hit["keyword_score"] for hit in rest)
+    for unrelated in ("Who won the 1998 football world cup?", "红烧肉怎么做才好吃"):
+        assert mulu.search(unrelated, min_score=0.5)["results"] == []
+
+
+def test_an_embedder_that_cannot_read_chinese_does_not_find_all_of_it_relevant(start):
+    mulu = start(embedding_model="sentence-transformers/all-MiniLM-L6-v2")
+    for path in bundled("examples").glob("manual.*.md"):
+        mulu.upload(path.name, path.read_bytes())
+    top = mulu.search("红烧肉怎么做才好吃", strategy="vector")["results"][0]
+    assert top["vector_score"] > 0.45 and top["score"] < 0.5
+    assert mulu.search("How long does a full charge take?")["results"][0]["score"] > 0.5
 
 
 def test_a_shared_character_links_chinese_words_but_is_no_proof(mulu):
