@@ -16,6 +16,7 @@ from app.errors import ModelFailed, Notice
 from app.inference.chat import Chat
 from app.inference.metering import Meter
 from app.inference.prompt import Message
+from app.search import rerank
 from app.search.expansion import expand_hits
 from app.search.options import TREE_SEARCH_CALLS, Expand, SearchOptions
 from app.search.results import Hit, SearchResult
@@ -125,6 +126,7 @@ class Gatherer:
             question.options,
             top_k=question.top_k or hits_for(budget),
             rerank=await self.ranker.reranks(question, notices),
+            rerank_limit=None if question.top_k else rerank.DEPTH,
             likely_sections=intent.sections,
         )
         found = await self.ranker.rank(intent.question, sides, scope, options, meter)

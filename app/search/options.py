@@ -17,6 +17,7 @@ class SearchOptions:
     strategy: Strategy = Strategy.HYBRID
     use_bm25: bool = True
     rerank: bool = False
+    rerank_limit: int | None = None  # only so many of the best are reranked, not all
     include_summaries: bool = False
     expand: Expand = Expand.NONE
     likely_sections: tuple[str, ...] = ()  # titles that steer routing

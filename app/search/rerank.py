@@ -10,8 +10,10 @@ from app.inference.reranker import Reranker
 from app.search.calibration import with_reranker
 from app.search.results import Hit
 
-DEPTH = 20
-RERANKER_SHARE = 2 / 3  # on the sets in docs/benchmarks.md, it does worse alone
+# Both were tuned on half of the questions in docs/benchmarks.md. Alone, the reranker does worse
+# than no reranker, and 40 hits do no better than 30.
+DEPTH = 30
+FUSED_WEIGHT = 6  # in logits
 
 
 async def rerank(reranker: Reranker, query: str, hits: Sequence[Hit]) -> list[Hit]:
@@ -20,12 +22,13 @@ async def rerank(reranker: Reranker, query: str, hits: Sequence[Hit]) -> list[Hi
 
 
 def blend(hits: Sequence[Hit], logits: Sequence[float]) -> list[Hit]:
-    """Reorder by both scores, standardised. An exact match keeps its bonus, and stays in front."""
+    """Reorder by both scores. An exact match keeps its bonus, and stays in front."""
     if not hits:
         return []
-    fused = _standardise(np.array([hit.fused_score for hit in hits]))
-    mixed = RERANKER_SHARE * _standardise(np.array(logits)) + (1 - RERANKER_SHARE) * fused
-    ordering = (1 + np.tanh(mixed / 2)) / 2 + np.array([h.exact * h.exact_bonus for h in hits])
+    bonuses = np.array([hit.exact * hit.exact_bonus for hit in hits])
+    fused = np.array([hit.fused_score for hit in hits]) - bonuses
+    mixed = _standardise(np.array(logits) + FUSED_WEIGHT * fused)
+    ordering = (1 + np.tanh(mixed / 2)) / 2 + bonuses
     blended = [
         replace(
             hit,
@@ -36,6 +39,14 @@ def blend(hits: Sequence[Hit], logits: Sequence[float]) -> list[Hit]:
         for hit, value, logit in zip(hits, ordering, logits, strict=True)
     ]
     return sorted(blended, key=lambda hit: -hit.fused_score)
+
+
+def followed_by(reranked: Sequence[Hit], rest: Sequence[Hit]) -> list[Hit]:
+    """Append the hits that the reranker did not read, with fused scores that go on falling."""
+    if not rest:
+        return list(reranked)
+    scale = reranked[-1].fused_score / (rest[0].fused_score or 1)
+    return [*reranked, *(replace(hit, fused_score=scale * hit.fused_score) for hit in rest)]
 
 
 def _standardise(values: np.ndarray) -> np.ndarray:

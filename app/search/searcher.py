@@ -59,7 +59,7 @@ class Searcher:
             result = await self.retrieve(prepared, scope, options, notices)
         hits: Sequence[Hit] = result.hits
         if options.rerank:
-            hits = await self._rerank(text, hits, meter, notices)
+            hits = await self._rerank(text, hits, options.rerank_limit, meter, notices)
         hits = [hit for hit in hits if hit.score >= options.min_score][: options.top_k]
         if options.expand is not Expand.NONE:
             async with self._database.reading() as connection:
@@ -124,13 +124,14 @@ class Searcher:
         return SearchResult(tuple(hits), options.strategy, tuple(routed))
 
     async def _rerank(
-        self, text: str, hits: Sequence[Hit], meter: Meter, notices: list[Notice]
+        self, text: str, hits: Sequence[Hit], limit: int | None, meter: Meter, notices: list[Notice]
     ) -> Sequence[Hit]:
         try:
             async with meter.until_deadline():
                 reranker = await self._models.reranker(patience=RERANKER_PATIENCE)
                 with STAGE_SECONDS.labels("rerank").time():
-                    return await rerank.rerank(reranker, text, hits)
+                    best = await rerank.rerank(reranker, text, hits[:limit])
+            return rerank.followed_by(best, hits[len(best) :])
         except ModelFailed as error:
             notices.append(Notice("rerank_unavailable", f"The results are not reranked. {error}"))
             return hits
