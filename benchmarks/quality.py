@@ -1,10 +1,12 @@
 """What each part of the ranking adds, and whether `score` can tell an unrelated question.
 
-    python -m benchmarks.quality FOLDER SET [SET ...] [--slow]
+    python -m benchmarks.quality FOLDER SET [SET ...] [--slow] [--half tuning] [--embedder NAME]
 
 Each SET is a folder that `mulu eval` reads. They are indexed into FOLDER, without OCR, and kept
 there for the next run. The figure is recall within 2,000 characters. --slow adds the flat baseline,
-which embeds everything again, and the reranker.
+which embeds everything again, the reranker, and the tree searches with the reranker as judge.
+
+Tune on the first, third, fifth ... question of each set, and report the others, which are held out.
 """
 
 import asyncio
@@ -26,43 +28,73 @@ from app.search.fusion import Recipe
 from app.search.options import SearchOptions, Strategy
 from app.search.results import Hit
 from app.search.searcher import Searcher
+from app.search.tree.judge import RerankerJudge
 from app.search.tree.navigator import Navigator
+from app.search.tree.one_call import outline_lines
 from app.store.scope import Scope
 from benchmarks.isolated import command_line, isolated_settings
 
 BUDGET = 2000
+HALVES = {"held-out": slice(1, None, 2), "tuning": slice(0, None, 2), "both": slice(None)}
 WHOLE = Recipe()
 RECIPES = {
     "hybrid": WHOLE,
     "without routing": replace(WHOLE, routing=False),
     "without the node boost": replace(WHOLE, node_weight=0),
+    "with one boost for a whole section": replace(
+        WHOLE, node_weight=0.4, size_damping=0, opening_factor=1
+    ),
+    "without the rule for other scripts": replace(WHOLE, across_scripts=False),
     "without BM25": replace(WHOLE, keywords=False),
     "without vectors": replace(WHOLE, vectors=False),
 }
+SLOW = (runner.FLAT, runner.RERANK, "best_first", "mcts", "llm")
+CHOSE_NOTHING = "tree_search_fallback"  # a verdict of the judge's, and no failure
+
+
+class RerankerNavigator(Navigator):
+    """In `llm`, the reranker takes the chat model's place: it picks five lines of the outline."""
+
+    async def _walk(self, query, tops, strategy, meter, verdicts) -> None:
+        if strategy is not Strategy.LLM:
+            return await super()._walk(query, tops, strategy, meter, verdicts)
+        lines, judge = outline_lines(tops), RerankerJudge(await self._models.reranker())
+        rated = zip(lines, await judge.rate_texts(query, list(lines.values())), strict=True)
+        verdicts.update(sorted(rated, key=lambda pair: -pair[1])[:5])
+        return None
+
+
+async def index_set(mulu: Runtime, path: Path, half: str) -> Corpus:
+    dataset = load_dataset(path)
+    dataset = replace(dataset, questions=dataset.questions[HALVES[half]])
+    return await runner.index_corpus(
+        mulu.library, mulu.database, dataset, ChunkSettings(), lambda *_: None
+    )
 
 
 async def recalls(mulu: Runtime, corpus: Corpus, strategy: str, recipe: Recipe) -> list[float]:
-    navigator = Navigator(mulu.database, mulu.models, mulu.chat)
+    navigator = RerankerNavigator(mulu.database, mulu.models, mulu.chat)
     searcher = Searcher(mulu.database, mulu.models, navigator, mulu.tokenizer, recipe)
     retrieve = await runner.retriever_for(strategy, corpus, searcher, mulu.models, 5)
     outcomes = await runner.run_questions(corpus, retrieve, k=5, budget=BUDGET, step=lambda _: None)
-    if fallbacks := {code for outcome in outcomes for code in outcome.fallbacks}:
+    if fallbacks := {code for outcome in outcomes for code in outcome.fallbacks} - {CHOSE_NOTHING}:
         raise SystemExit(f"{strategy} fell back: {fallbacks}")
     return [outcome.scores["budget_recall"] for outcome in outcomes]
 
 
 async def ablate(mulu: Runtime, corpora: list[Corpus], *, slow: bool) -> None:
     rows = {label: ("hybrid", recipe) for label, recipe in RECIPES.items()}
-    strategies = ["bm25", "vector", *[runner.FLAT, runner.RERANK] * slow]
+    strategies = ["bm25", "vector", *SLOW * slow]
     rows |= {strategy: (strategy, WHOLE) for strategy in strategies}
-    print("| |", *(f"{c.dataset.name} |" for c in corpora), "against hybrid, 95% interval |")
+    print("| |", *(f"{c.dataset.name} |" for c in corpora), "mean | against hybrid, 95% interval |")
     whole: list[float] = []
     for label, (strategy, recipe) in rows.items():
         by_set = [await recalls(mulu, corpus, strategy, recipe) for corpus in corpora]
         pooled = [recall for found in by_set for recall in found]
         whole = whole or pooled
         gain = estimate([ours - theirs for ours, theirs in zip(pooled, whole, strict=True)])
-        cells = (f"{fmean(found):.3f} |" for found in by_set)
+        means = [fmean(found) for found in by_set]
+        cells = (f"{mean:.3f} |" for mean in (*means, fmean(means)))
         print(f"| {label} |", *cells, f"{gain.low:+.3f} to {gain.high:+.3f} |", flush=True)
 
 
@@ -103,14 +135,12 @@ async def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("sets", type=Path, nargs="+")
     parser.add_argument("--slow", action="store_true")
+    parser.add_argument("--half", choices=HALVES, default="held-out")
+    parser.add_argument("--embedder", help="a local model, in place of the default")
     args = parser.parse_args()
-    async with open_runtime(isolated_settings(args.folder, ocr=False), worker=True) as mulu:
-        corpora = [
-            await runner.index_corpus(
-                mulu.library, mulu.database, load_dataset(path), ChunkSettings(), lambda *_: None
-            )
-            for path in args.sets
-        ]
+    settings = isolated_settings(args.folder, ocr=False, embedding_model=args.embedder)
+    async with open_runtime(settings, worker=True) as mulu:
+        corpora = [await index_set(mulu, path, args.half) for path in args.sets]
         await ablate(mulu, corpora, slow=args.slow)
         if len(corpora) > 1:
             print("\n| questions | wrong set | strategy | right hits pass | wrong set passes |")

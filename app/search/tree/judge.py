@@ -97,7 +97,10 @@ class RerankerJudge:
     reranker: Reranker
 
     async def rate(self, query: str, siblings: Sequence[Branch]) -> list[float]:
-        logits = await self.reranker.score(query, [describe(branch) for branch in siblings])
+        return await self.rate_texts(query, [describe(branch) for branch in siblings])
+
+    async def rate_texts(self, query: str, descriptions: Sequence[str]) -> list[float]:
+        logits = await self.reranker.score(query, descriptions)
         # It was trained on passages that answer; a summary that merely leads to one scores lower.
         return [sigmoid((logit + 4) / 2) for logit in logits]
 

@@ -29,19 +29,25 @@ class _Choices(BaseModel):
     sections: list[_Choice | int]
 
 
+def outline_lines(tops: Sequence[Branch]) -> dict[Branch, str]:
+    """Return the outline to choose from. Of a long one, its upper levels and likeliest sections."""
+    branches = [branch for top in tops for branch in top.walk()]
+    ranked = sorted(branches, key=lambda b: 0.1 * b.node.node_level - b.prior)
+    kept, summarised = set(ranked[:MAX_SECTIONS]), set(ranked[:SUMMARISED_SECTIONS])
+    return {
+        branch: branch.node.path
+        + (f" — {branch.node.summary[:SUMMARY_LENGTH]}" if branch in summarised else "")
+        for branch in branches
+        if branch in kept
+    }
+
+
 async def choose_sections(
     chat: Chat, meter: Meter, query: str, tops: Sequence[Branch]
 ) -> dict[Branch, float]:
-    branches = [branch for top in tops for branch in top.walk()]
-    # Where the outline is too long, its upper levels and its likeliest sections are shown.
-    ranked = sorted(branches, key=lambda b: 0.1 * b.node.node_level - b.prior)
-    kept, summarised = set(ranked[:MAX_SECTIONS]), set(ranked[:SUMMARISED_SECTIONS])
-    shown = dict(enumerate((branch for branch in branches if branch in kept), start=1))
-    lines = (
-        f"{number}. {branch.node.path}"
-        + (f" — {branch.node.summary[:SUMMARY_LENGTH]}" if branch in summarised else "")
-        for number, branch in shown.items()
-    )
+    outline = outline_lines(tops)
+    shown = dict(enumerate(outline, start=1))
+    lines = (f"{number}. {outline[branch]}" for number, branch in shown.items())
     material = data("\n".join(lines)) + f"\nQuestion: {query}"
     reply = await chat.json(
         Prompt.for_json("outline_search", _INSTRUCTIONS, material), meter, _Choices
