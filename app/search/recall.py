@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import UUID
 
 from app.document.language import is_wide
@@ -16,8 +16,9 @@ from app.search.scores import Scores
 from app.search.stale import with_former_terms
 from app.store.database import Snapshot, together
 from app.store.embedding_models import EmbeddingModel
-from app.store.nearest import CHUNKS, NODES, Nearest, Target, nearest
+from app.store.nearest import CHUNKS, NODES, Target, cosine_spread, nearest
 from app.store.postings import fetch_postings
+from app.store.resident import Matrices
 from app.store.scope import ResolvedScope
 from app.store.trees import node_addresses, section_chunks
 
@@ -42,6 +43,15 @@ class PreparedQuery:
     recipe: Recipe
     hints: Sequence[str] = ()  # terms of the titles of likely sections
     chosen: Mapping[UUID, float] | None = None  # a tree search's sections, in place of routing
+    resident: Matrices = field(default_factory=dict)  # the library's vectors, if it is small
+
+
+@dataclass(frozen=True, slots=True)
+class Near:
+    """The chunks or nodes that are nearest to a query."""
+
+    signal: Signal  # of cosines
+    wide: frozenset[int]  # those of the chunks that are in Chinese or a like script
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,17 +76,26 @@ async def recall(
     )
     foreign: frozenset[int] = frozenset()
     if near and prepared.recipe.across_scripts:
-        foreign = frozenset(near.cosines) - near.wide if is_wide(prepared.query.text) else near.wide
-    return Recalled(postings, scores, keyword, _vector_signal(near), foreign, sections)
+        narrow = frozenset(near.signal.scores) - near.wide
+        foreign = narrow if is_wide(prepared.query.text) else near.wide
+    return Recalled(postings, scores, keyword, near.signal if near else None, foreign, sections)
 
 
 async def find_nearest(
     snapshot: Snapshot, target: Target, scope: ResolvedScope, prepared: PreparedQuery, depth: int
-) -> Nearest | None:
-    """Return the cosines of the nearest chunks or nodes; None if the query has no vector."""
+) -> Near | None:
+    """Return the nearest chunks or nodes; None if the query or the scope has no vectors."""
     if (asked := prepared.vector) is None:
         return None
-    return await snapshot.run(lambda c: nearest(c, target, scope, asked.model, asked.vector, depth))
+    model = asked.model
+    if matrix := prepared.resident.get(target):
+        found, spread = await asyncio.to_thread(matrix.scan, scope, asked.vector, depth)
+    else:
+        found, spread = await together(
+            snapshot.run(lambda c: nearest(c, target, scope, model, asked.vector, depth)),
+            snapshot.run(lambda c: cosine_spread(c, target, scope, model, asked.vector)),
+        )
+    return Near(Signal(found.cosines, *spread), found.wide) if found.cosines else None
 
 
 async def node_keywords(
@@ -120,7 +139,7 @@ async def _route(
         scores = {at: chosen[node_id] for node_id, at in places.items()}
     elif recipe.routing or recipe.node_weight:
         near = await find_nearest(snapshot, NODES, scope, prepared, NODE_DEPTH)
-        signals = [signal] if (signal := _vector_signal(near)) else []
+        signals = [near.signal] if near else []
         by_vectors = reciprocal_ranks(signals, recipe.rrf_k)
         if recipe.keywords:
             found = await node_keywords(snapshot, scope, prepared)
@@ -130,10 +149,6 @@ async def _route(
         return []
     chunks = await snapshot.run(lambda c: section_chunks(c, list(scores)))
     return [Section(at, scores[at], by_vectors.get(at, 0), *held) for at, held in chunks.items()]
-
-
-def _vector_signal(near: Nearest | None) -> Signal | None:
-    return Signal(near.cosines, near.mean, near.deviation) if near and near.cosines else None
 
 
 def _keyword_signal(scores: Scores, depth: int, population: int) -> Signal | None:

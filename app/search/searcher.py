@@ -20,6 +20,7 @@ from app.search.results import Hit, SearchResult, Visit
 from app.search.tree.navigator import Navigator
 from app.store.database import Database
 from app.store.embedding_models import list_models, target_of
+from app.store.resident import ResidentVectors
 from app.store.scope import Scope, resolve
 from app.telemetry import STAGE_SECONDS
 
@@ -38,6 +39,7 @@ class Searcher:
         self._navigator = navigator
         self._tokenizer = tokenizer
         self._recipe = recipe or Recipe()
+        self._resident = ResidentVectors()
 
     async def search(
         self, text: str, scope: Scope, options: SearchOptions, meter: Meter
@@ -116,6 +118,9 @@ class Searcher:
             if resolved.unsearchable and scope.document_ids:
                 message = f"{resolved.unsearchable} of the documents cannot be searched yet."
                 notices.append(Notice("not_indexed", message))
+            if asked := prepared.vector:
+                held = snapshot.run(lambda c: self._resident.matrices(c, resolved, asked.model))
+                prepared = replace(prepared, resident=await held)
             ranking = await rank(snapshot, resolved, prepared, max(options.top_k, spare))
             hits, routed = await fetch_hits(
                 snapshot, resolved, prepared, ranking, summaries=options.include_summaries

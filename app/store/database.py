@@ -139,13 +139,12 @@ class Database:
         async with self._snapshots, AsyncExitStack() as stack:
             leader = await stack.enter_async_context(self.reading())
             name = await self._share_snapshot(leader)
-            lanes = [leader]
-            for _ in range(SNAPSHOT_LANES - 1 if name else 0):
-                lanes.append(await stack.enter_async_context(self.connection()))
-                stack.push_async_callback(lanes[-1].execute, "ROLLBACK")
-                with self._explained(asyncpg.PostgresError):  # the snapshot dies with its leader
-                    await lanes[-1].execute(f"{_READ_ONLY}; SET TRANSACTION SNAPSHOT '{name}'")
-            yield Snapshot(lanes)
+            count = SNAPSHOT_LANES - 1 if name else 0
+            others = [await stack.enter_async_context(self.connection()) for _ in range(count)]
+            stack.push_async_callback(_execute_on_all, others, "ROLLBACK")
+            with self._explained(asyncpg.PostgresError):  # the snapshot dies with its leader
+                await _execute_on_all(others, f"{_READ_ONLY}; SET TRANSACTION SNAPSHOT '{name}'")
+            yield Snapshot([leader, *others])
 
     async def _share_snapshot(self, leader: Connection) -> str | None:
         """Export the leader's snapshot and return its name, or None on a full disk.
@@ -207,6 +206,10 @@ async def together(*work: Awaitable[Any]) -> list[Any]:
         if isinstance(result, BaseException):
             raise result
     return results
+
+
+async def _execute_on_all(connections: list[Connection], statement: str) -> None:
+    await together(*(connection.execute(statement) for connection in connections))
 
 
 async def _wait_while_starting(url: str) -> None:

@@ -25,12 +25,8 @@ _SAMPLE_DOCUMENTS = 48
 
 @dataclass(frozen=True, slots=True)
 class Nearest:
-    """Cosines by address, with their mean and deviation over the whole scope."""
-
-    cosines: dict[int, float]
+    cosines: dict[int, float]  # by address
     wide: frozenset[int]  # those of the chunks that are in Chinese or a like script
-    mean: float
-    deviation: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +77,6 @@ async def nearest(
     return Nearest(
         {at: cosine for at, cosine, _ in found},
         frozenset(at for at, _, is_wide in found if is_wide),
-        *await _spread(connection, target, scope, model, query),
     )
 
 
@@ -102,7 +97,8 @@ async def _exact(
     query: Vectors,
     limit: int,
 ) -> _Found:
-    arguments: list[object] = [query, model.id, scope.doc_keys, limit]
+    keys = None if scope.unrestricted else scope.doc_keys  # testing them makes it a third slower
+    arguments: list[object] = [query, model.id, keys, limit]
     # The column is not cast to a size here, which keeps the planner off the HNSW index. Grouping
     # the best windows by chunk takes a fifth of the time of grouping them all.
     return await connection.fetch(
@@ -110,7 +106,7 @@ async def _exact(
                 SELECT {target.key}, -min(distance) AS cosine FROM (
                     SELECT e.{target.key}, embedding <#> $1::halfvec AS distance
                     FROM {_vectors_within(target, scope, arguments)}
-                    WHERE model_id = $2 AND e.doc_key = ANY($3)
+                    WHERE model_id = $2 AND ($3::int[] IS NULL OR e.doc_key = ANY($3))
                     ORDER BY distance LIMIT 2 * $4) windows
                 GROUP BY 1 ORDER BY cosine DESC LIMIT $4) e
             JOIN {target.owner}""",
@@ -140,7 +136,7 @@ async def _approximate(
     )
 
 
-async def _spread(
+async def cosine_spread(
     connection: Connection,
     target: Target,
     scope: ResolvedScope,

@@ -5,7 +5,7 @@
 A library of each size is loaded into FOLDER, and kept there for the next run: a million chunks
 take 12 GB and most of an hour. Every system then gets the same queries in turn, so that they share
 the machine's noise. Each is asked twice, and Mulu caches no result. Embedding the query is left
-out for all. Exits with 1 if a target is missed on the second asking.
+out for all. Exits with 1 if a target is missed.
 """
 
 import asyncio
@@ -36,7 +36,9 @@ from benchmarks.scale import loading, recipe, synthetic
 from benchmarks.scale.synthetic import Question
 
 QUERIES = 100
-MAX_OF_RECIPE, MIN_RECALL, MAX_GROWTH = 0.2, 0.95, 1.5
+MIN_RECALL, MAX_GROWTH = 0.95, 1.5
+# Mulu's p95 as a share of the recipe's, by the size of the library.
+MAX_IN_MEMORY, MAX_FIRST_TIME = {10_000: 1.2, 1_000_000: 0.1}, {1_000_000: 0.15}
 WHOLE, ANY_WORD, ALL_WORDS = "Mulu, whole library", "Recipe, any word", "Recipe, all words"
 SCOPED = {"Mulu, 1 document": 1, "Mulu, 20 documents": 20}
 
@@ -116,25 +118,32 @@ async def measure(libraries: dict[int, Loaded]) -> bool:
                 worded[name, size].append(used_words)
     recall = {size: await library.recall_at_10() for size, library in libraries.items()}
     print("\nThe first time that a query is asked, when its pages may be on disk:")
-    report(libraries, first, worded, recall)
+    met = report(libraries, first, worded, MAX_FIRST_TIME)
     print("\nThe second time, when they are in memory:")
-    return report(libraries, times, worded, recall)
-
-
-def report(libraries: dict[int, Loaded], times: dict, worded: dict, recall: dict) -> bool:
-    p50, p95 = ({key: np.percentile(t, share) for key, t in times.items()} for share in (50, 95))
+    met &= report(libraries, times, worded, MAX_IN_MEMORY)
     small, large = min(libraries), max(libraries)
+    growths = [
+        np.percentile(times[name, large], share) / np.percentile(times[name, small], share)
+        for name in SCOPED
+        for share in (50, 95)
+    ]
+    print("scoped p50 and p95 grow by", *(f"{g:.2f}" for g in growths), f"(at most {MAX_GROWTH})")
+    print("vector recall@10:", *(f"{r:.3f}" for r in recall.values()), f"(at least {MIN_RECALL})")
+    return met and max(growths) <= MAX_GROWTH and min(recall.values()) >= MIN_RECALL
+
+
+def report(libraries: dict[int, Loaded], times: dict, worded: dict, limits: dict) -> bool:
+    p50, p95 = ({key: np.percentile(t, share) for key, t in times.items()} for share in (50, 95))
+    large = max(libraries)
     print("| ms, p50 / p95 |", *(f"{size:,} chunks |" for size in libraries), "keywords counted |")
     for name in libraries[large].systems():
         cells = (f"{p50[name, size]:.0f} / {p95[name, size]:.0f} |" for size in libraries)
         print(f"| {name} |", *cells, f"{fmean(worded[name, large]):.0%} |")
-    print("| Vector recall@10 |", *(f"{share:.3f} |" for share in recall.values()), "|")
-
-    of_recipe = p95[WHOLE, large] / p95[ANY_WORD, large]
-    print(f"p95 is {of_recipe:.2f} of the recipe's (at most {MAX_OF_RECIPE})")
-    growths = [p[name, large] / p[name, small] for name in SCOPED for p in (p50, p95)]
-    print("scoped p50 and p95 grow by", *(f"{g:.2f}" for g in growths), f"(at most {MAX_GROWTH})")
-    return of_recipe <= MAX_OF_RECIPE and recall[large] >= MIN_RECALL and max(growths) <= MAX_GROWTH
+    ratios = {size: p95[WHOLE, size] / p95[ANY_WORD, size] for size in libraries}
+    for size, ratio in ratios.items():
+        limit = f" (at most {limits[size]})" if size in limits else ""
+        print(f"at {size:,} chunks, p95 is {ratio:.3f} of the recipe's{limit}")
+    return all(ratio <= limits.get(size, ratio) for size, ratio in ratios.items())
 
 
 async def main() -> int:

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from app.store import nearest, vector_index
+from app.store import nearest, resident, vector_index
 from app.store.embedding_models import list_models
 from app.store.nearest import search_width
 from tests.support.endpoint import word_vector
+from tests.support.revising import holding
 
 
 def sections(word, count):
@@ -63,3 +64,53 @@ def test_3072_dimensions_are_indexed_and_searched_through_hnsw(start, endpoint, 
 
 def test_the_graph_is_searched_more_widely_as_it_grows_up_to_pgvectors_limit():
     assert [search_width(rows) for rows in (20_000, 900_000, 50_000_000)] == [200, 600, 1000]
+
+
+@pytest.fixture
+def scans(monkeypatch):
+    """Lowers the size from which vectors are kept in memory, and records each scan of them."""
+    calls, real = [], resident.Matrix.scan
+    monkeypatch.setattr(resident, "MIN_CHUNKS", 1)
+    monkeypatch.setattr(resident.Matrix, "scan", lambda *a: calls.append(a) or real(*a))
+    return calls
+
+
+def by_vector(mulu, text, **options):
+    hits = mulu.search(text, strategy="vector", top_k=50, **options)["results"]
+    return {hit["content"]: hit["vector_score"] for hit in hits}
+
+
+def test_vectors_in_memory_give_postgresqls_results_as_the_library_changes(
+    start, endpoint, scans, monkeypatch
+):
+    mulu = start(embedding_model="m", embedding_base_url=endpoint.url)
+
+    def agreed(**scope):
+        scans.clear()
+        in_memory = by_vector(mulu, "apple zebra item3", **scope)
+        assert len(scans) == 1
+        with monkeypatch.context() as patched:
+            patched.setattr(resident, "MAX_NUMBERS", 0)
+            scanned = by_vector(mulu, "apple zebra item3", **scope)
+        assert len(scans) == 1 and in_memory == pytest.approx(scanned, abs=0.002)
+        return {content.split()[0] for content in in_memory}
+
+    apples = mulu.upload("a.md", sections("apple", 8))["id"]
+    assert agreed() == {"apple"}
+    zebras = mulu.upload("b.md", sections("zebra", 5))["id"]
+    assert (agreed(), agreed(document_ids=[zebras])) == ({"apple", "zebra"}, {"zebra"})
+    changed = {"file": ("a.md", sections("pear", 3))}
+    mulu.ok(mulu.http.put(f"/documents/{apples}/file?wait=ready", files=changed))
+    assert agreed() == {"pear", "zebra"}
+    mulu.http.delete(f"/documents/{zebras}")
+    assert agreed() == {"pear"}
+
+
+def test_a_documents_vectors_are_not_kept_in_memory_until_it_has_them_all(start, endpoint, scans):
+    mulu = start(embedding_model="m", embedding_base_url=endpoint.url, embedding_batch_size=1)
+    with holding(endpoint, "item5") as arrival:
+        document = mulu.upload("a.md", sections("apple", 8), wait="searchable")
+        arrival()
+        assert len(by_vector(mulu, "apple")) < 8 and not scans
+    mulu.settled(document["id"])
+    assert len(by_vector(mulu, "apple")) == 8 and scans

@@ -37,7 +37,8 @@ async def by_vectors(
     near = await find_nearest(snapshot, NODES, scope, prepared, DEPTH)
     if near is None:
         return {}
-    return {at: cosine - near.mean for at, cosine in near.cosines.items() if cosine > near.mean}
+    mean = near.signal.mean
+    return {at: cosine - mean for at, cosine in near.signal.scores.items() if cosine > mean}
 
 
 BUILT_IN: tuple[PreFilter, ...] = (by_keywords, by_vectors)
