@@ -83,6 +83,7 @@ def fuse(
 ) -> list[Fused]:
     """Rank the candidates, best first, by their own scores plus their section's boost.
 
+    A section's size counts its subsections, or a chapter's opening line would outrank them all.
     Keywords cannot find the section of a ``foreign`` chunk, so there its vector score may stand in.
     The sum is not capped, since a cap would tie the best results.
     """
@@ -94,7 +95,7 @@ def fuse(
         if (place := bisect_right(starts, at)) and at in (section := ordered[place - 1]).chunks:
             node_score = max(section.score, section.vector_score if at in foreign else 0)
             share = recipe.opening_factor if at == section.chunks.start else 1
-            share /= len(section.chunks) ** recipe.size_damping
+            share /= len(section.subtree) ** recipe.size_damping
             boost = recipe.node_weight * node_score * share
         fused.append(Fused(at, own.get(at, 0) + boost, node_score, boost))
     return sorted(fused, key=lambda f: (-f.score, f.address))

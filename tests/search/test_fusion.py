@@ -35,6 +35,12 @@ def test_a_short_section_lifts_its_chunks_more_than_a_long_one_and_its_first_chu
     assert {fused.node_score for fused in ranked} == {1}
 
 
+def test_a_chapters_opening_line_is_lifted_less_than_the_start_of_its_subsection():
+    chapter = Section(0, 1.0, 0.0, range(1), range(9))
+    fused = fuse([0, 1], {0: 0.5, 1: 0.5}, [chapter, section(range(1, 5))], Recipe())
+    assert [f.address for f in fused] == [1, 0]
+
+
 def test_the_section_of_a_chunk_in_another_script_counts_by_its_vector_alone():
     sections = [section(range(2), score=0.3, vector_score=0.9)]
     ranked = fuse([0, 1], {}, sections, Recipe(), foreign={1})

@@ -75,8 +75,11 @@ def test_an_embedder_that_cannot_read_chinese_does_not_find_all_of_it_relevant(s
     mulu = start(embedding_model="sentence-transformers/all-MiniLM-L6-v2")
     for path in bundled("examples").glob("manual.*.md"):
         mulu.upload(path.name, path.read_bytes())
-    top = mulu.search("红烧肉怎么做才好吃", strategy="vector")["results"][0]
-    assert top["vector_score"] > 0.45 and top["score"] < 0.5
+    top, english = (
+        mulu.search(unrelated, strategy="vector")["results"][0]
+        for unrelated in ("红烧肉怎么做才好吃", "Who wrote Pride and Prejudice?")
+    )
+    assert top["vector_score"] > 2 * english["vector_score"] and top["score"] < 0.5
     assert mulu.search("How long does a full charge take?")["results"][0]["score"] > 0.5
 
 
