@@ -150,16 +150,18 @@ def _by_meaning(
     """Weigh a quote again by meaning, since a paraphrase or a translation shares few words."""
     closeness = [meaning[m.statement.text] + SAME_MEANING * m.score for m in matches]
     best = max(closeness, default=0)
+    # The reranker has compared the sources by meaning already, and better.
+    gain = MEANING_WEIGHT * best if quote.source.hit.rerank_score is None else 0
     is_short = len(quote.source.chunk.content) <= excerpts.QUOTE_LENGTH
     if is_short and not any(match.score for match in matches):
         # Among a few sentences on one topic, the embedder often takes the wrong one.
-        return replace(quote, strength=quote.strength + MEANING_WEIGHT * best)
+        return replace(quote, strength=quote.strength + gain)
     rescored = [
         replace(match, score=max(close - best + SAME_MEANING, 0))
         for match, close in zip(matches, closeness, strict=True)
     ]
     weighed = weigher.weigh(quote.source, rescored)
-    return replace(weighed, strength=weighed.strength + MEANING_WEIGHT * best)
+    return replace(weighed, strength=weighed.strength + gain)
 
 
 def _without_lesser_rows(quotes: Sequence[Quote]) -> list[Quote]:

@@ -44,8 +44,7 @@ class Ranker:
     def __init__(self, settings: Settings, searcher: Searcher, models: Models) -> None:
         self._searcher = searcher
         self._models = models
-        # Reranking would take most of the time of an answer that no chat model writes.
-        self._by_default = bool(settings.llm_model) and settings.rerank_model.lower() != NO_MODEL
+        self._by_default = settings.rerank_model.lower() != NO_MODEL
         self._patience: float = LOADING_SECONDS
 
     async def reranks(self, question: Question, notices: list[Notice]) -> bool:

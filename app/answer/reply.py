@@ -22,7 +22,7 @@ class Question:
     scope: Scope | None  # None is plain chat
     options: SearchOptions = field(default_factory=SearchOptions)  # but for these two:
     top_k: int | None = None  # None fills the budget
-    rerank: bool | None = None  # None reranks where a budget is filled for a chat model
+    rerank: bool | None = None  # None reranks where a budget is filled
     conversation_id: UUID | None = None
     history: Sequence[Message] | None = None  # from a client that keeps its own; nothing is stored
 

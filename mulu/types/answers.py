@@ -18,7 +18,7 @@ class AskRequest(SearchFields):
     top_k: Annotated[int, Field(ge=1, le=MAX_HITS)] | None = None  # type: ignore[assignment]
     """The most sources. Without it, the best evidence fills the chat model's budget."""
     rerank: bool | None = None  # type: ignore[assignment]
-    """Without it, a question with no `top_k` is reranked if a chat model will answer it."""
+    """Without it, a question with no `top_k` is reranked."""
     question: QueryText
     conversation_id: UUID | None = None
     stream: bool = False

@@ -313,11 +313,23 @@ def test_a_question_is_reranked_once_unless_it_says_otherwise(start, endpoint):
     assert codes(reply) == ["rerank_unavailable"] and reply["citations"]
 
 
-def test_with_no_chat_model_a_question_is_reranked_only_if_it_asks(start, endpoint):
+def test_with_no_chat_model_a_question_is_reranked_too(start, endpoint):
     api = start(rerank_model="r", rerank_base_url=endpoint.url)
     api.upload("a.md", handbook(20, 9), wait="searchable")
-    assert len(api.ask("Days of leave")["sources"]) == 10 and not endpoint.bodies("rerank")
-    assert api.ask("Days of leave", rerank=True)["sources"][0]["rerank_score"] is not None
+    assert len(api.ask("Days of leave", rerank=False)["sources"]) == 10
+    assert not endpoint.bodies("rerank")
+    assert api.ask("Days of leave")["sources"][0]["rerank_score"] is not None
+
+
+def test_hits_past_the_reranked_ones_follow_them_with_falling_scores(start, endpoint):
+    endpoint.rerank = lambda body: [n / 100 for n in range(len(body["documents"]))]
+    api = start(rerank_model="r", rerank_base_url=endpoint.url)
+    text = "\n\n".join(f"# Rule {n}\n\nLeave{' leave' * (n % 7)} of kind {n}." for n in range(45))
+    api.upload("a.md", text, wait="searchable")
+    sources = api.ask("leave")["sources"]
+    assert [s["rerank_score"] is not None for s in sources] == [True] * 30 + [False] * 15
+    scores = [source["fused_score"] for source in sources]
+    assert scores == sorted(scores, reverse=True)
 
 
 def test_a_reranker_that_is_still_downloading_is_not_waited_for(start, endpoint, monkeypatch):
