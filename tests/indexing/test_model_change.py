@@ -82,10 +82,10 @@ def assert_searches_by_vector(mulu):
 
 def test_old_vectors_serve_until_a_resumed_build_is_complete(restart, endpoint, successor):
     successor.embeddings = lambda body: (
-        Refusal(401) if "Rinse" in body["input"][0] else mirrored(body)
+        Refusal(401) if "Rinse them" in body["input"][0] else mirrored(body)
     )
     mulu = restart("new", successor)
-    eventually(lambda: any("Rinse" in text for text in embedded(successor)))
+    eventually(lambda: any("Rinse them" in text for text in embedded(successor)))
     added = mulu.upload("late.md", "Added in mid-change.")
     eventually(lambda: models(mulu) == [("old", "active", 0), ("new", "building", 1)])
     assert added["status"] == "ready"
@@ -116,7 +116,7 @@ def test_with_no_model_named_the_library_keeps_its_own(restart, endpoint, addres
     assert mulu.upload("late.md", "Added later.")["status"] == "ready"
     assert (mulu.get("/info")["embedding_model"], models(mulu)) == ("old", [("old", "active", 0)])
     assert_searches_by_vector(mulu)
-    assert not any("Rinse" in text for text in embedded(endpoint))
+    assert not any("Rinse them" in text for text in embedded(endpoint))
     sent = str([headers for *_, headers in endpoint.requests])
     assert ("key-now" in sent, "key-before" in sent) == (address_too, False)
 
@@ -125,7 +125,7 @@ def test_a_process_that_names_no_model_follows_a_change_and_does_not_call_it_off
     restart, successor
 ):
     early = restart(None, None)
-    with holding(successor, "Rinse") as arrival:
+    with holding(successor, "Rinse them") as arrival:
         asker = restart("new", successor)
         arrival()
         late = restart(None, None)
@@ -137,7 +137,7 @@ def test_a_process_that_names_no_model_follows_a_change_and_does_not_call_it_off
 
 def test_with_the_old_endpoint_gone_keywords_serve_until_the_switch(restart, endpoint, successor):
     endpoint.close()
-    with holding(successor, "Rinse") as arrival:
+    with holding(successor, "Rinse them") as arrival:
         mulu = restart("new", successor)
         arrival()
         reply = mulu.search("warranty")
@@ -175,7 +175,7 @@ def test_reindex_names_what_holds_a_change_up_and_then_sees_it_through(
 ):
     monkeypatch.setattr(reindexing, "POLL_SECONDS", 0.1)
     successor.embeddings = lambda body: (
-        Refusal(401) if "Rinse" in body["input"][0] else mirrored(body)
+        Refusal(401) if "Rinse them" in body["input"][0] else mirrored(body)
     )
     mulu = restart("new", successor)
     terminal = Terminal(mulu.url)
@@ -192,7 +192,7 @@ def test_reindex_names_what_holds_a_change_up_and_then_sees_it_through(
 def test_another_model_under_the_same_name_is_found_out(restart, endpoint):
     endpoint.embeddings = mirrored
     mulu = restart("old", endpoint)
-    eventually(lambda: any("Rinse" in text for text in embedded(endpoint)))
+    eventually(lambda: any("Rinse them" in text for text in embedded(endpoint)))
     eventually(lambda: models(mulu) == [("old", "active", 0)])
     assert_searches_by_vector(mulu)
 

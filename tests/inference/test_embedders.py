@@ -80,7 +80,8 @@ def test_the_local_model_reads_past_its_token_limit_and_across_languages(shared_
 
     query, (without, with_fact) = shared_server.call(embed())
     assert len(without) > 1 and np.allclose(np.linalg.norm(with_fact, axis=1), 1)
-    assert (with_fact @ query).max() > (without @ query).max() + 0.2
+    (model,) = shared_server.sql("SELECT span FROM embedding_models")
+    assert (with_fact @ query).max() > (without @ query).max() + model["span"] / 2
 
 
 def test_a_folder_that_holds_no_model_is_refused_with_the_missing_file(tmp_path):
