@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -134,7 +135,16 @@ def _has_metadata(document: Document, wanted: Mapping[str, object] | None) -> bo
         sent = to_jsonable_python(dict(wanted))
     except ValueError as error:
         raise InvalidInput(f"An argument cannot be sent: {error}") from error
-    return json.dumps(sent, sort_keys=True) == json.dumps(document.user_metadata, sort_keys=True)
+    return _as_stored(sent) == _as_stored(document.user_metadata)
+
+
+def _as_stored(metadata: object) -> str:
+    """Return JSON in which a whole number has one spelling, since 1e20 comes back written out."""
+
+    def number(written: str) -> float:
+        return int(Decimal(written)) if float(written).is_integer() else float(written)
+
+    return json.dumps(json.loads(json.dumps(metadata), parse_float=number), sort_keys=True)
 
 
 def _gone(

@@ -71,7 +71,7 @@ def test_metadata_goes_to_new_changed_and_unchanged_files(server, terminal, fold
     def held():
         return [document["metadata"] for document in stored(server, folder).values()]
 
-    first, second = {"team": "IT", "open": 1}, {"open": 1}
+    first, second = {"team": "IT", "open": 1, "large": 1e20, "rate": 2.0}, {"open": 1}
     assert sync(first) == {"added": sorted(FILES)} and held() == [first] * 3
     assert sync(first) == groups(terminal.json("sync", folder)) == {"skipped": sorted(FILES)}
     assert sync(first | {"open": True}, "--dry-run") == {"updated": sorted(FILES)}
