@@ -15,7 +15,7 @@ _NUMBERS = {
     **{word: n for words in (_ORDINALS, _MONTHS) for n, word in enumerate(words, start=1)},
     **{"上": 1, "下": 2},
 }
-_ORDINAL = "|".join(_ORDINALS)
+_ORDINAL = f"(?a:{'|'.join(_ORDINALS)})"  # in Unicode, ı and ſ would match i and s
 # A group's name is the kind of period, and then a letter to tell the spellings apart.
 _PERIOD = re.compile(
     rf"""(?<![a-z\d$¥€£])(?<!\d[.,]) (?:fy[ ]?)? (?P<year_a>(?:19|20)\d\d)
@@ -25,7 +25,7 @@ _PERIOD = re.compile(
        | \b(?P<quarter_b>{_ORDINAL})[ -]quarter\b
        | 第?(?P<quarter_c>[一二三四1-4])季度
        | (?<![a-z]) h(?P<half_a>[12]) (?![a-z\d])
-       | \b(?P<half_b>first|second)[ -]half\b
+       | \b(?P<half_b>(?a:first|second))[ -]half\b
        | (?P<half_c>[上下])半年
        | \b(?P<month_a>(?-i:{"|".join(map(str.title, _MONTHS))}))\b
        | (?<!\d)(?P<month_b>1[0-2]|0?[1-9]|十[一二]?|[一二三四五六七八九])[ ]?月份?""",

@@ -11,17 +11,14 @@ from uuid import UUID
 import rjieba
 
 from app.answer.periods import period_terms, split_by_period, without_periods
-from app.document.folding import HAN, fold
-from app.document.terms import Tokenizer, words
+from app.document.folding import fold
+from app.document.terms import Tokenizer, in_name, words
+from app.document.titles import LETTER_IN_NAME, LETTER_IN_QUESTION, letter_term
+from app.search.clauses import Cited, cited_in
 from app.store.names import Names
 
 Terms = frozenset[str]
 
-# The A of "contract A" and of "A公司" is a name, though search drops it as an article.
-_LETTER_IN_NAME = re.compile(r"(?<![a-z\d'])[a-z](?![a-z\d'])")
-_LETTER_IN_QUESTION = re.compile(
-    rf"(?<![A-Za-z\d'’])(?!I\b)(?!(?:^|(?<=[.?!] ))A [a-z])(?:[A-Z](?![A-Za-z\d])|[a-z](?=[{HAN}]))"
-)
 _CAPITALISED = re.compile(r"(?<![A-Za-z])[A-ZÀ-Þ][A-Za-zÀ-ɏ\d]+")
 _TITLE_LINE = re.compile(r"\w.{0,78}[^。！？；：，.!?;:,]")
 _PROPER_TAGS = ("nr", "ns", "nt", "nz")  # jieba's people, places, organisations and other names
@@ -45,12 +42,23 @@ def find_sides(question: str, documents: Sequence[Names], tokenizer: Tokenizer) 
     if len(named) < 2:
         named = {}
     naming = frozenset[str]().union(*named)
-    asked = _without_names(question, naming, tokenizer)
-    groups = [named[terms] for terms in sorted(named, key=len, reverse=True)]
-    sides = [Side(asked, tuple(d.id for d in group), group[0].filename) for group in groups]
+    cited, sides = cited_in(question, tokenizer) if named else [], []
+    for terms in sorted(named, key=len, reverse=True):
+        own = question
+        for other in reversed(cited):
+            if _fit(other, terms) < max(_fit(other, rival) for rival in named):
+                own = f"{own[: other.citation.start]} {own[other.citation.end :]}"
+        ids = tuple(document.id for document in named[terms])
+        sides.append(Side(_without_names(own, naming, tokenizer), ids, named[terms][0].filename))
     periods = split_by_period(question)
     sides += [Side(text, period=terms) for terms, text in periods.items() if not terms <= naming]
     return sides[:MAX_SIDES]
+
+
+def _fit(cited: Cited, terms: Terms) -> int:
+    """Count the terms of a document's name that stand beside a citation."""
+    beside = {*cited.name.terms, *cited.name.letters}
+    return sum(in_name(term) in beside or letter_term(term) in beside for term in terms)
 
 
 def _named_documents(
@@ -62,7 +70,7 @@ def _named_documents(
     those, or one of them as a proper noun or with the name's date. "The 2023 handbook" leaves out
     the handbook of 2022, whose terms in the question are only some of the other's.
     """
-    letters = {letter.lower() for letter in _LETTER_IN_QUESTION.findall(question)}
+    letters = {letter.lower() for letter in LETTER_IN_QUESTION.findall(question)}
     asked = {*tokenizer.terms(question), *letters, *period_terms(question)}
     proper = {*tokenizer.concepts(" ".join(_proper_nouns(question))), *letters}
     names = [[_terms(name, tokenizer) for name in _names(document)] for document in documents]
@@ -97,7 +105,7 @@ def _terms(name: str, tokenizer: Tokenizer) -> Terms:
     spaced = re.sub(r"[-_]", " ", name)
     rest = fold(without_periods(spaced))
     return frozenset(
-        (*tokenizer.concepts(rest), *_LETTER_IN_NAME.findall(rest), *period_terms(spaced))
+        (*tokenizer.concepts(rest), *LETTER_IN_NAME.findall(rest), *period_terms(spaced))
     )
 
 

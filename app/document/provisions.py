@@ -20,7 +20,7 @@ from app.document.tree import Section
 
 # A line that may start with a number, after the marks of a list, a row or bold type.
 _LINE = re.compile(
-    r"^[ \t|>*-]*((?:[\d第§附]|[一二三四五六七八九十]+、|[A-Z]+\.|[ACIPS][A-Za-z]+ )[^\n]*)",
+    r"^[ \t|>*-]*((?:[\d第§附]|[一二三四五六七八九十]+、|[A-Z]+\.|[ACIPS][A-Za-z]+[ .])[^\n]*)",
     re.MULTILINE,
 )
 # What follows the number of a provision, and not that in "Section 2 describes" or 第五条规定的.

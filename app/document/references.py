@@ -15,6 +15,7 @@ _CITED = re.compile(
             |(?<=[.．]\d\d)[款项])(?:之(?P<insert>{_HAN})(?![般些定]))?
       | (?P<u2>附[录錄件])\s*(?P<n2>{_HAN}|\d{{1,3}}|[A-Za-z](?![A-Za-z]))
       | (?:(?<![A-Za-z])(?P<u3>(?i:chapter|part|section|article|clause|appendix|annex|item))\s+
+            |(?<![A-Za-z])(?P<u5>Art|ART|Sec|SEC|Ch|Cl|art|sec)\.\s?(?=\d)
             |(?P<u4>§)\s*)
         (?P<n3>(?:[A-Za-z]\.)?{_DIGITS}|[A-Za-z]+)(?P<letter>(?<=\d)[A-Za-z])?(?![A-Za-z0-9]|\.\d))""",
     re.VERBOSE,
@@ -28,14 +29,15 @@ _NOT_A_NUMBER = re.compile(
 _BARE_DECIMAL = re.compile(r"第\s*(\d+(?:\.\d+)+)|(\d+(?:\.\d+)+)\s*[节条]|^(\d+(?:\.\d+)+)$")
 # Words and styles that name the same division. A title's bare "3" is a chapter or a section.
 _FAMILIES = {
-    **dict.fromkeys(("条", "條", "article"), ("clause",)),
-    **dict.fromkeys(("clause", "§"), ("clause", "section")),
-    "章": ("chapter",),
+    **dict.fromkeys(("条", "條", "article", "art"), ("clause",)),
+    **dict.fromkeys(("clause", "cl", "§"), ("clause", "section")),
+    **dict.fromkeys(("章", "ch"), ("chapter",)),
     **dict.fromkeys(("部分", "编", "編", "篇"), ("part",)),
-    **dict.fromkeys(("节", "節"), ("section",)),
+    **dict.fromkeys(("节", "節", "sec"), ("section",)),
     **dict.fromkeys(("附录", "附錄", "附件", "annex"), ("appendix",)),
     **dict.fromkeys(("1.", "一、", "I."), ("chapter", "section")),
 }
+_DEPTHS = {"part": 0, "appendix": 0, "chapter": 1, "section": 2}
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,17 @@ class Citation:
     @property
     def references(self) -> list[str]:
         return [f"§{family} {self.number}{self.insert}" for family in self.families]
+
+    @property
+    def depth(self) -> int:
+        """0 for the widest division, such as a part, up to 4 for a clause."""
+        return 4 if self.is_clause else _DEPTHS.get(self.families[0], 3)
+
+    @property
+    def next_references(self) -> list[str]:
+        """Those of the division that follows it, if its number is a whole one."""
+        following = [int(self.number) + 1] if self.number.isdecimal() else []
+        return [f"§{family} {number}" for family in self.families for number in following]
 
     @property
     def is_dotted(self) -> bool:
@@ -97,7 +110,7 @@ def cited_references(query: str) -> list[str]:
 
 
 def _citation(match: re.Match[str]) -> Citation | None:
-    unit = (match["u1"] or match["u2"] or match["u3"] or match["u4"]).lower()
+    unit = (match["u1"] or match["u2"] or match["u3"] or match["u4"] or match["u5"]).lower()
     try:
         number = _number(match["n1"] or match["n2"] or match["n3"])
         insert = f"-{_number(match['insert'])}" if match["insert"] else match["letter"] or ""

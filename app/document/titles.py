@@ -29,6 +29,12 @@ _PUNCTUATION = re.compile(r"[-_/']")
 _OTHER_LABEL = re.compile(
     r"(?:note|table|exhibit|schedule|step|续?附?表)\s*[A-Z]?\d+(?:[-.]\d+)*(?!\d)", re.IGNORECASE
 )
+_STATUTE = re.compile(f"中华人民共和国([{HAN}]+?法)(?![{HAN}])")
+# The A of "contract A" and of "A公司" is a name, though search drops it as an article.
+LETTER_IN_NAME = re.compile(r"(?<![a-z\d'])[a-z](?![a-z\d'])")
+LETTER_IN_QUESTION = re.compile(
+    rf"(?<![A-Za-z\d'’])(?!I\b)(?!(?:^|(?<=[.?!] ))A [a-z])(?:[A-Z](?![A-Za-z\d])|[a-z](?=[{HAN}]))"
+)
 _HAN_RUN = re.compile(f"[{HAN}]+")
 
 
@@ -68,14 +74,21 @@ def name_ending(ending: str) -> str:
     return in_name(ending + "$")
 
 
-def name_terms(names: str, canonical: Canonical) -> set[str]:
-    """Return the endings of a document's Chinese names, and of a title in its first lines.
+def letter_term(letter: str) -> str:
+    """Return the term of a document whose name has that letter on its own."""
+    return in_name(f"{letter.lower()}.")
 
-    民法典 names 中华人民共和国民法典, and not 关于适用民法典的解释.
+
+def name_terms(names: str, canonical: Canonical) -> set[str]:
+    """Return the single letters of a document's names, and the endings of its Chinese ones.
+
+    A title in its first lines counts too. 民法典 names 中华人民共和国民法典, and not
+    关于适用民法典的解释. A statute's name cannot be cut: 合同法 is another law than 劳动合同法.
     """
     opening = (_as_title(canonical, block) for block in canonical.blocks[:MAX_CAPTION_LINES])
-    terms: set[str] = set()
-    for name in fold("\n".join((names, *opening))).splitlines():
+    terms = {letter_term(letter) for letter in LETTER_IN_NAME.findall(fold(names))}
+    lines = fold("\n".join((names, *opening)))
+    for name in lines.splitlines():
         is_about_another = "关于" in name
         if is_about_another:
             name = re.sub("《.*?》", "", name)
@@ -84,7 +97,8 @@ def name_terms(names: str, canonical: Canonical) -> set[str]:
             for end in (len(run), *(law.end() for law in laws)):
                 starts = range(max(end - MAX_ENDING, 0), end - 1)
                 terms.update(name_ending(run[start:end]) for start in starts)
-    return terms
+    statutes = [statute[-MAX_ENDING:] for statute in _STATUTE.findall(lines)]
+    return terms - {name_ending(name[n:]) for name in statutes for n in range(1, len(name))}
 
 
 def _terms_of(title: str) -> set[str]:

@@ -15,7 +15,11 @@ RELEVANT = 0.5
 
 
 def coverage(
-    query: Query, postings: Mapping[str, PostingList], population: int, addresses: Sequence[int]
+    query: Query,
+    postings: Mapping[str, PostingList],
+    respelled: Mapping[str, set[int]],
+    population: int,
+    addresses: Sequence[int],
 ) -> list[float]:
     """Return the share of the query's words that each chunk holds, weighted by rarity."""
     matched, total = np.zeros(len(addresses)), 0.0
@@ -24,7 +28,7 @@ def coverage(
         # In a small scope every word looks common; a floor on its size keeps weights comparable.
         weight = idf(len(found.addresses) if found else 0, population + 50)
         total += weight
-        held = np.zeros(len(addresses), bool)
+        held = np.array([at in respelled.get(term, ()) for at in addresses], bool)
         for holders in filter(None, (found, postings.get(in_name(term)))):
             held |= _among(addresses, holders)
         matched += weight * held

@@ -13,7 +13,8 @@ _PARTS = re.compile(r"\d+|[a-z]+")
 _PERIOD = r"""(?:[fca]ye?|[qh][1-4]|jan|feb|mar|apr|may|june?|july?|aug|sept?|oct|nov|dec
     |mid|pre|post|early|late|year|fiscal)"""
 _DATE_OR_AMOUNT = re.compile(
-    rf"""(?:{_PERIOD}[-_./]?(?:\d+[-_./]?)*?)+(?<!\d)(?:19|20)?\d\d(?:[-/]\d+|[-_]?[qh][1-4])?
+    rf"""(?:{_PERIOD}[-_./]?(?:\d{{1,4}}[-_./]?){{0,2}}){{1,3}}
+          (?<!\d)(?:19|20)?\d\d(?:[-/]\d+|[-_]?[qh][1-4])?
       | (?:usd|eur|gbp|rmb|cny|chf|jpy|hkd|inr|rs\.
           |top|under|over|page|pp?\.|no\.|fig\.?)-?[\d.]+\w*""",
     re.VERBOSE,

@@ -3,7 +3,7 @@
 Where a clause or a code does not exist, say so, and let nothing pass for it.
 """
 
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -47,6 +47,8 @@ class ExactMatches:
     barred: frozenset[int] = frozenset()  # another document's clause of the number asked for
     trusted: frozenset[int] | None = None  # something asked for is absent: only these may answer
     notices: tuple[Notice, ...] = ()
+    # By a code's term, the chunks that have it spaced otherwise, or within a longer code.
+    respelled: Mapping[str, set[int]] = field(default_factory=dict)
 
     def admits(self, at: int) -> bool:
         return at not in self.barred and (self.only is None or at in self.only)
@@ -79,7 +81,8 @@ async def find_exact(
         postings = with_former_terms(postings, query.former, scope)
     postings = _within_sections(postings, scope)
     stale = stale_documents(postings, scope) if query.cited else np.empty(0, np.int64)
-    located = {c: locate(c, postings, stale, alone=not query.topic) for c in query.cited}
+    alone, sole = not query.topic, len(scope.doc_keys) == 1
+    located = {c: locate(c, postings, stale, alone=alone, one_document=sole) for c in query.cited}
     unseen = [c for c in query.codes if not {c.term, in_name(c.term)} & postings.keys()]
     phrase_terms = [term for phrase in query.phrases for term in phrase.terms] if lifts else []
     phrase_candidates = _best(holding_all(postings, phrase_terms), keyword)
@@ -94,9 +97,12 @@ async def find_exact(
         for text in (squash(texts[at]),)
         if all(phrase.wording in text for phrase in query.phrases)
     ]
-    missing = [code for code in unseen if not any(code.is_in(texts[at]) for at in spaced)]
+    respelled = {code.term: {at for at in spaced if code.is_in(texts[at])} for code in unseen}
+    missing = [code for code in unseen if not respelled[code.term]]
     bonuses = _bonuses(query, postings, keyword, located.values(), phrased) if lifts else {}
-    found = _with_absences(query, postings, bonuses, located, missing)
+    for at in (at for holders in respelled.values() for at in holders if lifts):
+        bonuses[at] = bonuses.get(at, 0) + CODE_BONUS / max(len(query.code_terms), len(unseen))
+    found = replace(_with_absences(query, postings, bonuses, located, missing), respelled=respelled)
     if lifts and query.phrases and not phrased:
         notice = Notice("phrase_not_found", "No passage holds the quoted words exactly.")
         return replace(found, notices=(*found.notices, notice))
@@ -109,13 +115,15 @@ def _bonuses(
     query: Query,
     postings: Mapping[str, PostingList],
     keyword: Scores,
-    located: Iterable[Located],
+    located: Collection[Located],
     phrased: Sequence[int],
 ) -> dict[int, float]:
     held = [one.chunks for one in located if one.presence is Presence.HELD]
     if not query.cited:  # a bare "3.2" may be a section's number, or any other
         held = [holding_any(postings, query.references)]
-    titled = titled_chunks(query.titles, postings)
+    # "Article 3" is a title too, but not of another document than the one that is named.
+    is_elsewhere = any(one.presence is Presence.MISSING and len(one.namesakes) for one in located)
+    titled = titled_chunks(() if is_elsewhere else query.titles, postings)
     # A title alone means a section's start, but a question's answer may be anywhere in it.
     opening = np.float32(0 if is_question(query.text) else OPENING_BONUS)
     coded = (holding_any(postings, [term]) for term in query.code_terms if term in postings)
@@ -155,7 +163,7 @@ def _with_absences(
     series = {code.series for code in missing}
     siblings = _union(holding_any(postings, [c.term]) for c in query.codes if c.series in series)
     names = {term for at in meant.values() for term in at.name_terms}
-    is_alone = all(term in names or (missing and term in postings) for term in query.topic)
+    is_alone = names.issuperset(query.topic)
     is_alone = is_alone and all(c in missing or c.series in series for c in query.codes)
     notices = [_code_notice(code) for code in missing]
     near: set[int] = set()

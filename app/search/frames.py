@@ -19,7 +19,7 @@ read open view display get look up list print quote summary said state states me
 provide provides cover covers contain contains content contents text full whole exact exactly
 wording under according per page document file
 查询 显示 打开 列出 解释 要 约定 全文 条文 条款 具体 主要 意思 含义 文档 文件 里面 下 些
-根据 依据 按照 我国 现行
+根据 依据 按照 依照 参照 违反 适用 请问 我国 现行
 """
 BEFORE_A_TITLE = frozenset(_BEFORE.split())
 AFTER_A_TITLE = frozenset(_AFTER.split())

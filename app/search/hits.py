@@ -41,7 +41,9 @@ async def fetch_hits(
         summarised = {at for chunk in chunks.values() for at in _section_and_root(chunk)}
         nodes |= await snapshot.run(lambda c: nodes_at(c, [*summarised - nodes.keys()]))
     keywords = prepared.recipe.keywords
-    shares = calibration.coverage(prepared.query, recalled.postings, scope.chunks, addresses)
+    shares = calibration.coverage(
+        prepared.query, recalled.postings, ranking.exact.respelled, scope.chunks, addresses
+    )
     hits = []
     for fused, share, keyword in zip(best, shares, recalled.bm25.at(addresses), strict=True):
         at, exact = fused.address, ranking.exact.is_exact(fused.address)

@@ -274,3 +274,82 @@ def test_a_document_that_the_first_tokenizer_indexed_is_still_found(
     for query in ("maxRetryCount", "section 14.2"):
         reply = mulu.search(query)
         assert (titles(reply), codes(reply)) == (["Old"], []) and reply["results"][0]["score"] > 0.5
+
+
+NEIGHBOURS = {
+    "contract-a.md": "# Article 1\n\nThe price is 40.\n\n# Article 9\n\nNotice is a month.",
+    "contract-b.md": "# Article 3\n\nNotice is a week.",
+    "price-list.md": "| Part | Name |\n| --- | --- |\n| 4471 | Drain pump |\n\nThe bus is RS 485.",
+    "regulation.md": "# Art. 17 Erasure\n\nData is erased.\n\n# Sec. 12 Fees\n\nA 401(k) is free.",
+    "试用期.md": "试用期的考核由主管负责。",
+    "养犬管理条例.md": "# 登记\n\n第二条 养犬应当登记。",
+    "中华人民共和国劳动合同法.md": "# 期限\n\n第十九条 试用期不得超过六个月。",
+    "法典.md": "".join(
+        f"# 第{part}编 {name}\n\n"
+        + "".join(f"## 第{n}章 {name}{n}\n\n{name}的第{n}项内容。\n\n" for n in "一二")
+        for part, name in zip("一二三", ("总则", "物权", "婚姻"), strict=True)
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def neighbours(shared_server):
+    """Documents whose names are also topics, or nearly each other's."""
+    api = Api(shared_server.url, collection="neighbours")
+    api.ids = {name: api.upload(name, text)["id"] for name, text in NEIGHBOURS.items()}
+    yield api
+    api.http.close()
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("What is the price in Article 1?", "The price is 40"),
+        ("试用期 第十九条", "不得超过六个月"),
+        ("劳动合同法第十九条", "不得超过六个月"),
+        ("违反条例第二条", "应当登记"),
+        ("What does Article 17 say?", "erased"),
+        ("Section 12", "free"),
+        ("section 401(k)", "free"),
+        ("part 4471", "Drain pump"),
+        ("RS485", "RS 485"),
+        ("第二编第二章", "物权的第二项"),
+        ("chapter 1 of part 3", "婚姻的第一项"),
+    ],
+)
+def test_what_exists_is_found_however_it_is_cited(neighbours, query, found):
+    reply = neighbours.search(query, strategy="bm25")
+    assert codes(reply) == [] and found in reply["results"][0]["content"]
+    assert reply["results"][0]["score"] > 0.5
+
+
+@pytest.mark.parametrize(
+    "query", ["Article 3 of contract A", "《合同法》第十九条", "劳动合同法实施条例第十九条"]
+)
+def test_a_document_of_nearly_the_same_name_does_not_stand_in(neighbours, query):
+    reply = neighbours.search(query)
+    assert (reply["results"], codes(reply)) == ([], ["clause_not_found"])
+
+
+def test_a_chosen_document_may_go_by_a_name_that_it_does_not_have(neighbours):
+    chosen = [neighbours.ids["养犬管理条例.md"]]
+    assert codes(neighbours.search("《小区公约》第二条")) == ["clause_not_found"]
+    assert titles(neighbours.search("《小区公约》第二条", document_ids=chosen)) == ["登记"]
+
+
+def test_a_missing_code_leaves_the_document_that_is_named_beside_it(neighbours):
+    reply = neighbours.search("M404 price list", strategy="bm25")
+    assert "price-list.md" in [hit["filename"] for hit in reply["results"]]
+    assert codes(reply) == ["code_not_found"]
+
+
+def test_each_named_document_is_searched_for_its_own_clause(neighbours):
+    reply = neighbours.ask("Compare Article 9 of contract A with Article 3 of contract B")
+    assert codes(reply) == []
+    assert {source["node_title"] for source in reply["sources"][:2]} == {"Article 9", "Article 3"}
+
+
+@pytest.mark.parametrize("question", ["q1" + "1" * 70 + "x", "fırst quarter", "ſecond half"])
+def test_a_word_that_nearly_is_a_period_is_only_a_word(neighbours, question):
+    reply = neighbours.ask(f"What is the price? {question}", rerank=False)
+    assert "The price is 40." in [source["content"] for source in reply["sources"]]
