@@ -37,7 +37,7 @@ def coverage(
 
 def _among(addresses: Sequence[int], holders: PostingList) -> NDArray[np.bool_]:
     """Say which addresses hold the term. np.isin would spend most of a large search on hashing."""
-    ordered = np.sort(holders.addresses)
+    ordered = np.sort(holders.addresses, kind="stable")  # quick, as they are nearly in order
     return np.searchsorted(ordered, addresses) < np.searchsorted(ordered, addresses, side="right")
 
 

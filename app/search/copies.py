@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from app.document.postings import split_address
+from app.document.postings import ORDINAL_BITS, split_address
 from app.search.fusion import Fused
 from app.store.chunks import fingerprints_at
 from app.store.database import Snapshot
@@ -15,7 +15,7 @@ async def without_copies(
     snapshot: Snapshot, fused: Sequence[Fused], count: int
 ) -> tuple[list[Fused], dict[int, list[int]]]:
     """Return the best ``count``, and by address the keys of the other documents that hold each."""
-    if len({split_address(f.address)[0] for f in fused}) <= 1:
+    if all(f.address >> ORDINAL_BITS == fused[0].address >> ORDINAL_BITS for f in fused):
         return list(fused[:count]), {}
     for looked_at in (fused[: count + SPARE], fused):
         addresses = [f.address for f in looked_at]

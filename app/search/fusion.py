@@ -1,9 +1,10 @@
 """Fuse ranked lists by weighted reciprocal rank (Cormack et al., 2009), and add sections. Pure."""
 
-from bisect import bisect_right
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from statistics import fmean
 from typing import NamedTuple
 
@@ -87,15 +88,14 @@ def fuse(
     Keywords cannot find the section of a ``foreign`` chunk, so there its vector score may stand in.
     The sum is not capped, since a cap would tie the best results.
     """
-    ordered = sorted((s for s in sections if s.chunks), key=lambda section: section.chunks.start)
-    starts = [section.chunks.start for section in ordered]
-    fused = []
-    for at in candidates:
-        node_score = boost = 0.0
-        if (place := bisect_right(starts, at)) and at in (section := ordered[place - 1]).chunks:
+    ordered = sorted(candidates)
+    fused = {at: Fused(at, own.get(at, 0), 0, 0) for at in ordered}
+    for section in sections:
+        first = bisect_left(ordered, section.chunks.start)
+        for at in ordered[first : bisect_left(ordered, section.chunks.stop)]:
             node_score = max(section.score, section.vector_score if at in foreign else 0)
             share = recipe.opening_factor if at == section.chunks.start else 1
             share /= len(section.subtree) ** recipe.size_damping
             boost = recipe.node_weight * node_score * share
-        fused.append(Fused(at, own.get(at, 0) + boost, node_score, boost))
-    return sorted(fused, key=lambda f: (-f.score, f.address))
+            fused[at] = Fused(at, own.get(at, 0) + boost, node_score, boost)
+    return sorted(fused.values(), key=attrgetter("score"), reverse=True)  # ties stay in order

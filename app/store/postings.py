@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+import numpy as np
+
 from app.document.postings import (
     CHUNK_ENTRY,
     NODE_ENTRY,
@@ -46,7 +48,7 @@ async def fetch_postings(
                   AND ($3::int[] IS NULL OR doc_key = ANY($3))) p
             WHERE p.headers IS NOT NULL""",
         list(names),
-        sorted({key >> SEGMENT_BITS for key in scope.doc_keys}),
+        np.unique(np.array(scope.doc_keys, np.int64) >> SEGMENT_BITS).tolist(),
         None if scope.unrestricted else scope.doc_keys,
     )
     entry = CHUNK_ENTRY if table == "chunk_postings" else NODE_ENTRY
