@@ -45,8 +45,8 @@ def followed_by(reranked: Sequence[Hit], rest: Sequence[Hit]) -> list[Hit]:
     """Append the hits that the reranker did not read, with fused scores that go on falling."""
     if not rest:
         return list(reranked)
-    scale = reranked[-1].fused_score / (rest[0].fused_score or 1)
-    return [*reranked, *(replace(hit, fused_score=scale * hit.fused_score) for hit in rest)]
+    last, first = reranked[-1].fused_score, rest[0].fused_score or 1
+    return [*reranked, *(replace(h, fused_score=last * (h.fused_score / first)) for h in rest)]
 
 
 def _standardise(values: np.ndarray) -> np.ndarray:
