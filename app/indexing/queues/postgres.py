@@ -43,6 +43,8 @@ class PostgresQueue:
 
             @manager.entrypoint(lane.value)
             async def deliver(job: Job) -> None:
+                if connection.is_closed():  # fetched just before; it would escape break_off
+                    return
                 ticket = Ticket(UUID(bytes=job.payload), lane, urgent=job.priority > 0)
                 handling.add(call := asyncio.ensure_future(handle(ticket)))
                 call.add_done_callback(handling.discard)
