@@ -30,7 +30,7 @@ import json, sys, time
 from sentence_transformers import SentenceTransformer
 
 name, texts, rounds = json.load(sys.stdin)
-model, times = SentenceTransformer(name, device="cpu"), []
+model, times = SentenceTransformer(name, device="cpu", model_kwargs={"dtype": "float32"}), []
 for _ in range(rounds):
     began = time.perf_counter()
     vectors = model.encode(texts, normalize_embeddings=True)
