@@ -14,7 +14,7 @@ from app.answer.periods import period_terms, split_by_period, without_periods
 from app.document.folding import fold
 from app.document.terms import Tokenizer, in_name, words
 from app.document.titles import LETTER_IN_NAME, LETTER_IN_QUESTION, letter_term
-from app.search.clauses import Cited, cited_in
+from app.search.clauses import Cited, cited_in, without_citations
 from app.store.names import Names
 
 Terms = frozenset[str]
@@ -42,12 +42,12 @@ def find_sides(question: str, documents: Sequence[Names], tokenizer: Tokenizer) 
     if len(named) < 2:
         named = {}
     naming = frozenset[str]().union(*named)
-    cited, sides = cited_in(question, tokenizer) if named else [], []
+    cited = cited_in(question, tokenizer) if named else []
+    best_fits = {one: max(_fit(one, terms) for terms in named) for one in cited}
+    sides = []
     for terms in sorted(named, key=len, reverse=True):
-        own = question
-        for other in reversed(cited):
-            if _fit(other, terms) < max(_fit(other, rival) for rival in named):
-                own = f"{own[: other.citation.start]} {own[other.citation.end :]}"
+        of_others = [one.citation for one in cited if _fit(one, terms) < best_fits[one]]
+        own = without_citations(question, of_others)
         ids = tuple(document.id for document in named[terms])
         sides.append(Side(_without_names(own, naming, tokenizer), ids, named[terms][0].filename))
     periods = split_by_period(question)

@@ -113,8 +113,9 @@ def _name_after(text: str, citation: Citation, tokenizer: Tokenizer) -> Document
     return None
 
 
-def without_citations(text: str) -> str:
-    for citation in reversed([*citations(text)]):
+def without_citations(text: str, only: Sequence[Citation] | None = None) -> str:
+    """Return a text without its citations, or without ``only`` some of them, given in order."""
+    for citation in reversed([*citations(text)] if only is None else only):
         text = f"{text[: citation.start]} {text[citation.end :]}"
     return text
 
@@ -141,14 +142,16 @@ def locate(
         named = np.intersect1d(named, np.union1d(with_numbers >> ORDINAL_BITS, stale))
     documents = named if len(named) or (is_certain and not len(stale)) else None
 
-    def holding(terms: Iterable[str]) -> Addresses:
-        found = holding_any(postings, terms)
+    def in_named(found: Addresses) -> Addresses:
         return found if documents is None else in_documents(found, documents)
+
+    def holding(terms: Iterable[str]) -> Addresses:
+        return in_named(holding_any(postings, terms))
 
     held = holding(citation.references)
     for outer in cited.within:
         held = inner if len(inner := _inside(held, outer, postings)) else held
-    is_numbered_so = bool(len(holding(map(numbering, citation.families))))
+    is_numbered_so = bool(len(in_named(with_numbers)))
     is_plain_word = citation.families in (("item",), ("part",))
     # "9." in a list is not 第九条 where there are clauses, nor Item 9 where there are Items.
     is_formal = citation.families == ("clause",) or (is_plain_word and cited.wording[0].isupper())
@@ -158,9 +161,7 @@ def locate(
     is_name = not citation.is_clause and len(citation.number) > 1 + is_numbered_so
     unsure = holding_all(postings, cited.former_terms)
     unsure = unsure if is_name and cited.wording.isascii() else in_documents(unsure, stale)
-    possible = np.union1d(
-        possible, unsure if documents is None else in_documents(unsure, documents)
-    )
+    possible = np.union1d(possible, in_named(unsure))
     mentions = [mention(reference) for reference in citation.references]
     beside_name = holding_all(postings, cited.name.in_text)
     mentioned = np.union1d(

@@ -29,14 +29,12 @@ async def fetch_hits(
     recalled, best, routed = ranking.recalled, ranking.best, ranking.routed
     addresses = [f.address for f in best]
     keys = {split_address(section.address)[0] for section in routed}.union(*ranking.copies.values())
-    keys -= {split_address(at)[0] for at in addresses}  # their chunks will say
     chunks, cosines, nodes, ids = await together(
         snapshot.run(lambda c: chunks_at(c, addresses)),
         _cosines(snapshot, prepared, ranking, addresses),
         snapshot.run(lambda c: nodes_at(c, [section.address for section in routed])),
         snapshot.run(lambda c: ids_by_key(c, keys)),
     )
-    ids |= {chunk.doc_key: chunk.document_id for chunk in chunks.values()}
     if summaries:
         summarised = {at for chunk in chunks.values() for at in _section_and_root(chunk)}
         nodes |= await snapshot.run(lambda c: nodes_at(c, [*summarised - nodes.keys()]))

@@ -1,6 +1,6 @@
 """Documents and their status."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -320,9 +320,7 @@ async def count_by_status(connection: Connection) -> dict[Status, int]:
     return dict.fromkeys(Status, 0) | {Status(status): count for status, count in rows}
 
 
-async def ids_by_key(connection: Connection, doc_keys: Collection[int]) -> dict[int, UUID]:
-    if not doc_keys:
-        return {}
+async def ids_by_key(connection: Connection, doc_keys: Iterable[int]) -> dict[int, UUID]:
     query = "SELECT doc_key, id FROM documents WHERE doc_key = ANY($1)"
     return {row["doc_key"]: row["id"] for row in await connection.fetch(query, list(doc_keys))}
 

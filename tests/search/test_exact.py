@@ -96,12 +96,16 @@ FILES = {
 }
 
 
-@pytest.fixture(scope="module")
-def library(shared_server):
-    api = Api(shared_server.url, collection="exact")
-    api.ids = {name: api.upload(name, text)["id"] for name, text in FILES.items()}
+def filled(server, collection, files):
+    api = Api(server.url, collection=collection)
+    api.ids = {name: api.upload(name, text)["id"] for name, text in files.items()}
     yield api
     api.http.close()
+
+
+@pytest.fixture(scope="module")
+def library(shared_server):
+    yield from filled(shared_server, "exact", FILES)
 
 
 def titles(reply):
@@ -295,10 +299,7 @@ NEIGHBOURS = {
 @pytest.fixture(scope="module")
 def neighbours(shared_server):
     """Documents whose names are also topics, or nearly each other's."""
-    api = Api(shared_server.url, collection="neighbours")
-    api.ids = {name: api.upload(name, text)["id"] for name, text in NEIGHBOURS.items()}
-    yield api
-    api.http.close()
+    yield from filled(shared_server, "neighbours", NEIGHBOURS)
 
 
 @pytest.mark.parametrize(
