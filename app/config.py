@@ -161,6 +161,8 @@ class Settings(BaseSettings):
     llm_concurrency: Count = 5
     llm_summaries: bool = True
     llm_intent: bool = True
+    llm_tools: bool = True
+    llm_verify: bool = False
     vision_model: str | None = None
     context_chars: Count = 12_000
     ask_without_scope: Literal["search", "chat"] = "search"

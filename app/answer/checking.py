@@ -21,7 +21,7 @@ async def check_draft(
     """Return the finished answer. Only what a chat model wrote from sources needs checking."""
     citations, notices = draft.citations, list(draft.notices)
     unsupported: Sequence[Unsupported] = ()
-    if draft.mode is AnswerMode.RAG and not draft.declined:
+    if draft.mode is AnswerMode.RAG and not draft.refusal:
         marked = set(map(int, MARKER.findall(draft.text)))
         sources = await load_sources(
             database, context.sources, only=marked, metadata=context.metadata
@@ -34,6 +34,17 @@ async def check_draft(
             notices.append(Notice("no_citations", "The answer cites no source."))
     async with database.connection() as connection:
         paged = [await with_pages(connection, citation) for citation in citations]
+        nearest = draft.refusal.nearest if draft.refusal else None
+        nearest = await with_pages(connection, nearest) if nearest else None
     return Answer(
-        draft.text, draft.mode, tuple(paged), tuple(unsupported), draft.meter.usage, tuple(notices)
+        draft.text,
+        draft.mode,
+        tuple(paged),
+        tuple(unsupported),
+        draft.meter.usage,
+        tuple(notices),
+        nearest,
+        draft.short_answer,
+        draft.computation,
+        tuple(draft.steps),
     )

@@ -4,8 +4,9 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
 
+from app.answer.declining import Refusal
 from app.answer.markers import MARKER, MarkerFilter, blank_code
-from app.answer.reply import Citation, Reset, Text
+from app.answer.reply import Citation, Computation, Reset, Step, Text
 from app.errors import ModelFailed, Notice
 from app.inference.chat import Chat
 from app.inference.metering import Meter
@@ -27,13 +28,23 @@ class Draft:
     streamed: bool
     mode: AnswerMode = AnswerMode.CHAT
     text: str = ""  # what the client has been sent
-    declined: bool = False  # the text only says that nothing relevant was found
+    refusal: Refusal | None = None  # if the text only says that there is no answer
     citations: Sequence[Citation] = ()  # of a quoted answer; a model's come from checking it
     notices: list[Notice] = field(default_factory=list)
+    short_answer: str | None = None
+    computation: Computation | None = None
+    steps: list[Step] = field(default_factory=list)
 
     def add(self, text: str) -> Text:
         self.text += text
         return Text(text)
+
+    def refuse(self, refusal: Refusal) -> Text:
+        """Say that there is no answer. Any earlier text must have been reset."""
+        self.refusal, self.citations = refusal, ()
+        self.short_answer = self.computation = None
+        self.notices.append(refusal.reason)
+        return self.add(refusal.text)
 
     def reset(self) -> Reset:
         self.text = ""

@@ -7,12 +7,14 @@ from itertools import groupby, takewhile
 
 from app.answer import excerpts
 from app.answer.citing import cite
+from app.answer.declining import Refusal, no_answer, nothing_relevant
+from app.answer.drafting import Draft
 from app.answer.evidence import Evidence
 from app.answer.filling import Fit
 from app.answer.markers import disarm
 from app.answer.matching import Match, Matcher
 from app.answer.quoting import Quote, choose_quotes
-from app.answer.reply import Citation
+from app.answer.reply import Citation, Text
 from app.answer.sources import Source, load_sources
 from app.document.blocks import Kind
 from app.document.canonical import LaidBlock, blocks_between
@@ -22,6 +24,7 @@ from app.document.sentences import Range
 from app.document.statements import Statement
 from app.document.tables.context import row_opening, rows_as_table
 from app.document.tree import PATH_SEPARATOR
+from app.errors import Notice
 from app.search.results import Hit
 from app.store.chunks import cut_chunk
 from app.store.database import Database
@@ -32,16 +35,24 @@ OPENING_BONUS = 0.3  # a passage's first sentence tends to say what it is about
 _FIGURE = re.compile(r"!\[([^\[\]]*)\]\(images/\w+\)")
 
 
-def nothing_relevant(question: str) -> str:
-    if is_chinese(question):
-        return "文档中没有找到与这个问题相关的内容。"
-    return "The documents hold nothing relevant to this question."
-
-
 def nothing_selected(question: str) -> str:
     if is_chinese(question):
         return "没有选择文档。请选择要检索的文档，或设置 MULU_LLM_MODEL 以使用对话模型。"
     return "No documents are selected. Select documents to search, or set MULU_LLM_MODEL to chat."
+
+
+async def quote_or_refuse(matcher: Matcher, evidence: Evidence, draft: Draft) -> Text:
+    """Write the whole of an empty draft."""
+    text, draft.citations = await extract(matcher.database, matcher, evidence)
+    return draft.add(text) if text else draft.refuse(nothing_relevant(evidence.question))
+
+
+async def nearest_passage(matcher: Matcher, evidence: Evidence, reason: Notice) -> Refusal:
+    """Return a refusal that shows the passage nearest to the question, if any is relevant."""
+    _, citations = await extract(matcher.database, matcher, evidence)
+    if not citations:
+        return nothing_relevant(evidence.question)
+    return no_answer(evidence.question, reason, citations[0].quote, citations[0])
 
 
 async def extract(

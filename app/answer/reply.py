@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from pydantic import JsonValue
+
 from app.errors import Notice
 from app.inference.metering import Usage
 from app.inference.prompt import Message
@@ -12,7 +14,7 @@ from app.search.results import SearchResult
 from app.store.chunks import StoredChunk
 from app.store.keys import Identity
 from app.store.scope import Scope
-from mulu.types import AnswerMode
+from mulu.types import AnswerMode, Grade
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,29 @@ class Unsupported:
 
 
 @dataclass(frozen=True, slots=True)
+class Step:
+    """A tool that the chat model called, and what came of it."""
+
+    tool: str
+    arguments: dict[str, JsonValue]
+    summary: str
+
+
+@dataclass(frozen=True, slots=True)
+class ComputationInput:
+    text: str
+    value: float
+    citation: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Computation:
+    expression: str
+    result: JsonValue
+    inputs: tuple[ComputationInput, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Sources:
     """The first event. Marker [n] will refer to the n-th hit.
 
@@ -65,7 +90,7 @@ class Text:
 
 @dataclass(frozen=True, slots=True)
 class Reset:
-    """The text so far is withdrawn: it turned out to be the model's reasoning."""
+    """The text so far is withdrawn: it was not the answer, or the check has changed it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +103,17 @@ class Answer:
     unsupported: tuple[Unsupported, ...] = ()
     usage: Usage = field(default_factory=Usage)
     notices: tuple[Notice, ...] = ()
+    nearest: Citation | None = None
+    short_answer: str | None = None
+    computation: Computation | None = None
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def grade(self) -> Grade:
+        if self.nearest:
+            return Grade.NEAREST
+        is_refusal = any(notice.code == "nothing_relevant" for notice in self.notices)
+        return Grade.NOTHING if is_refusal else Grade.ANSWER
 
 
-Event = Sources | Text | Reset | Answer
+Event = Sources | Step | Text | Reset | Answer

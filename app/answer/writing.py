@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from app.answer import extractive, prompts
 from app.answer.budget import MAX_SHRINKS, Budgets, halved, history_room
 from app.answer.context import Context
+from app.answer.declining import nothing_relevant
 from app.answer.drafting import Draft, generate
 from app.answer.evidence import Evidence
 from app.answer.filling import fit_context
@@ -74,14 +75,11 @@ class Writer:
                 if context is not evidence.context:
                     yield evidence.context
         if draft.mode is AnswerMode.EXTRACTIVE:
-            text, draft.citations = await extractive.extract(self.database, self.matcher, evidence)
-            if text:
-                yield draft.add(text)
-        refusal = extractive.nothing_relevant(question)
-        draft.declined = draft.text in ("", refusal)  # a model may repeat it from the history
-        if not draft.text:
-            draft.notices.append(Notice("nothing_relevant", "No passage found is relevant."))
-            yield draft.add(refusal)
+            yield await extractive.quote_or_refuse(self.matcher, evidence, draft)
+        elif draft.text == (refusal := nothing_relevant(question)).text:
+            draft.refusal = refusal  # a model may repeat it from the history
+        elif not draft.text:
+            yield draft.refuse(refusal)
 
     async def _by_model(
         self, question: str, history: Sequence[Message], evidence: Evidence, draft: Draft

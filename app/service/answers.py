@@ -24,6 +24,7 @@ from mulu.types import (
     DoneEvent,
     ResetEvent,
     SourcesEvent,
+    StepEvent,
     TextEvent,
     UsageEvent,
 )
@@ -108,6 +109,8 @@ async def _reply_events(
             match event:
                 case reply.Sources():
                     yield _sources_event(event)
+                case reply.Step():
+                    yield StepEvent.model_validate(event)
                 case reply.Text():
                     yield TextEvent(text=event.text)
                 case reply.Reset():
@@ -129,9 +132,4 @@ def _closing_events(answer: reply.Answer, conversation_id: UUID | None) -> Itera
     checked = replies.checked_answer(answer)
     yield CitationsEvent(citations=checked.citations, unsupported=checked.unsupported)
     yield UsageEvent(usage=checked.usage)
-    yield DoneEvent(
-        answer=checked.answer,
-        mode=checked.mode,
-        notices=checked.notices,
-        conversation_id=conversation_id,
-    )
+    yield DoneEvent(**dict(checked), conversation_id=conversation_id)

@@ -23,6 +23,11 @@ def checked_answer(answer: Answer) -> types.CheckedAnswer:
         unsupported=answer.unsupported,
         usage=answer.usage,
         notices=answer.notices,
+        grade=answer.grade,
+        nearest=_flattened(types.Citation, answer.nearest) if answer.nearest else None,
+        short_answer=answer.short_answer,
+        computation=answer.computation,
+        steps=answer.steps,
     )
 
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from mulu.types.base import Notice, QueryText, Reply
 from mulu.types.contents import Chunk
@@ -32,6 +32,14 @@ class AnswerMode(StrEnum):
     CHAT = "chat"
 
 
+class Grade(StrEnum):
+    """An answer; no answer, but the nearest passage; or nothing relevant at all."""
+
+    ANSWER = "answer"
+    NEAREST = "nearest"
+    NOTHING = "nothing"
+
+
 class Citation(Chunk):
     """A source that an answer cites, with the exact words that bear it out."""
 
@@ -54,6 +62,31 @@ class UnsupportedSentence(Reply):
     end: int
 
 
+class Step(Reply):
+    """A tool that the chat model called."""
+
+    tool: str
+    arguments: dict[str, JsonValue]
+    summary: str
+    """What came of it, in a line."""
+
+
+class ComputationInput(Reply):
+    text: str
+    """The figure as its source has it."""
+    value: float
+    citation: int | None
+    """The `index` of the citation that holds it; null for a figure from the question."""
+
+
+class Computation(Reply):
+    """How a computed answer was worked out."""
+
+    expression: str
+    result: JsonValue
+    inputs: list[ComputationInput]
+
+
 class Usage(Reply):
     """The chat model calls that one answer took."""
 
@@ -67,16 +100,29 @@ class Usage(Reply):
     """The endpoint did not report its token counts."""
 
 
-class CheckedAnswer(Reply):
-    """What a fresh answer and a stored one have in common."""
+class Outcome(Reply):
+    """What an answer came to."""
 
     answer: str
     mode: AnswerMode
+    grade: Grade = Grade.ANSWER
+    """A reply of any other grade than `answer` has no citations, and a notice that says why."""
+    nearest: Citation | None = None
+    """With the grade `nearest`: where that passage is. It does not answer the question."""
+    short_answer: str | None = None
+    """The bare value, with its unit, where the question asks for one."""
+    computation: Computation | None = None
+    steps: list[Step] = Field(default_factory=list)
+    notices: list[Notice]
+
+
+class CheckedAnswer(Outcome):
+    """What a fresh answer and a stored one have in common."""
+
     citations: list[Citation]
     unsupported: list[UnsupportedSentence]
     """Sentences of the answer that their sources do not bear out."""
     usage: Usage
-    notices: list[Notice]
 
 
 class Answer(CheckedAnswer):

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import ClassVar, get_args
 from uuid import UUID
 
-from mulu.types.answers import AnswerMode, Citation, UnsupportedSentence, Usage
-from mulu.types.base import Notice, Reply
+from mulu.types.answers import Citation, Outcome, Step, UnsupportedSentence, Usage
+from mulu.types.base import Reply
 from mulu.types.search import Hit, Visit
 
 
@@ -21,6 +21,12 @@ class SourcesEvent(Reply):
     path: list[Visit]
 
 
+class StepEvent(Step):
+    """A tool that the chat model has just called."""
+
+    event: ClassVar[str] = "step"
+
+
 class TextEvent(Reply):
     """The next piece of the answer."""
 
@@ -29,7 +35,7 @@ class TextEvent(Reply):
 
 
 class ResetEvent(Reply):
-    """The text so far is withdrawn: it turned out to be the model's reasoning."""
+    """The text so far is withdrawn: it was not the answer, or the check has changed it."""
 
     event: ClassVar[str] = "reset"
 
@@ -45,13 +51,10 @@ class UsageEvent(Reply):
     usage: Usage
 
 
-class DoneEvent(Reply):
+class DoneEvent(Outcome):
     """The last event, with the whole text."""
 
     event: ClassVar[str] = "done"
-    answer: str
-    mode: AnswerMode
-    notices: list[Notice]
     conversation_id: UUID | None
 
 
@@ -64,7 +67,9 @@ class ErrorEvent(Reply):
     detail: str
 
 
-AnswerEvent = SourcesEvent | TextEvent | ResetEvent | CitationsEvent | UsageEvent | DoneEvent
+AnswerEvent = (
+    SourcesEvent | StepEvent | TextEvent | ResetEvent | CitationsEvent | UsageEvent | DoneEvent
+)
 
 EVENT_TYPES: Mapping[str, type[AnswerEvent | ErrorEvent]] = {
     kind.event: kind for kind in get_args(AnswerEvent | ErrorEvent)
