@@ -12,6 +12,7 @@ from app.answer import conversation
 from app.answer.budget import Budgets
 from app.answer.checking import check_draft
 from app.answer.context import Context
+from app.answer.declining import nothing_relevant
 from app.answer.drafting import Draft
 from app.answer.evidence import Evidence, Gatherer
 from app.answer.matching import Matcher
@@ -72,6 +73,8 @@ class Answerer:
                         yield _sources(evidence, context, conversation_id)
                     else:
                         yield piece
+            if draft.withheld:
+                yield draft.refuse(nothing_relevant(question.text))
         except (GeneratorExit, asyncio.CancelledError):
             # The client has gone, but what it was shown stays in the conversation.
             draft.notices.append(_STOPPED)

@@ -28,6 +28,7 @@ class Draft:
     streamed: bool
     mode: AnswerMode = AnswerMode.CHAT
     text: str = ""  # what the client has been sent
+    withheld: str = ""  # a model's reply that was not sent, for the check to judge
     refusal: Refusal | None = None  # if the text only says that there is no answer
     citations: Sequence[Citation] = ()  # of a quoted answer; a model's come from checking it
     notices: list[Notice] = field(default_factory=list)
@@ -41,7 +42,7 @@ class Draft:
 
     def refuse(self, refusal: Refusal) -> Text:
         """Say that there is no answer. Any earlier text must have been reset."""
-        self.refusal, self.citations = refusal, ()
+        self.refusal, self.citations, self.withheld = refusal, (), ""
         self.short_answer = self.computation = None
         self.notices.append(refusal.reason)
         return self.add(refusal.text)
@@ -57,7 +58,7 @@ async def generate(
     """Yield the chat model's reply as it is added to the draft.
 
     It raises only if nothing came; an answer that breaks off is kept, with a notice.
-    With ``must_cite``, text is held back until it cites a source, and dropped if it never does.
+    With ``must_cite``, text is held back until it cites a source, and withheld if it never does.
     """
     held = ""
     async with aclosing(_without_stray_markers(chat, prompt, draft, sources)) as pieces:
@@ -79,7 +80,9 @@ async def generate(
             return
     if not (draft.text or held.strip()):
         raise ModelFailed("The model's reply held no answer.", code=UNUSABLE)
-    if draft.text and (reason := _EARLY_ENDS.get(draft.meter.finish_reason or "")):
+    if not draft.text:
+        draft.withheld = held
+    if reason := _EARLY_ENDS.get(draft.meter.finish_reason or ""):
         draft.notices.append(Notice("answer_cut_short", reason))
 
 

@@ -78,8 +78,6 @@ class Writer:
             yield await extractive.quote_or_refuse(self.matcher, evidence, draft)
         elif draft.text == (refusal := nothing_relevant(question)).text:
             draft.refusal = refusal  # a model may repeat it from the history
-        elif not draft.text:
-            yield draft.refuse(refusal)
 
     async def _by_model(
         self, question: str, history: Sequence[Message], evidence: Evidence, draft: Draft
