@@ -1,9 +1,9 @@
-"""Compare search strategies on a set of questions."""
+"""Score retrieval and answers on a set of questions."""
 
 import asyncio
 import tempfile
-from contextlib import ExitStack
-from dataclasses import asdict
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,8 +14,8 @@ from rich.progress import Progress
 from app.bundle import bundled
 from app.cli.options import AsJson
 from app.cli.process import start_logging
-from app.cli.terminal import counted, err, out, print_json, print_note, print_table
-from app.errors import InvalidInput, MuluError
+from app.cli.terminal import err, print_json
+from app.errors import InvalidInput, ModelFailed, MuluError
 
 if TYPE_CHECKING:
     from app.config import EmbeddingSpec, Settings
@@ -28,6 +28,15 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 POLL_SECONDS = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class _Plan:
+    strategies: list[str] | None  # empty for all, and None for none
+    answers: bool
+    model_id: str | None
+    k: int
+    budget: int
 
 
 @commands.command("eval")
@@ -47,6 +56,13 @@ def evaluate(
             help="flat, bm25, vector, hybrid, rerank, best_first, mcts, llm. By default, all."
         ),
     ] = None,
+    answers: Annotated[
+        bool | None,
+        typer.Option(help="Score answers. By default, unless a strategy is named."),
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(help="The id of the chat model that answers.")
+    ] = None,
     top_k: Annotated[int, typer.Option("--top-k", "-k", min=1, max=100)] = 5,
     budget: Annotated[
         int, typer.Option(min=1, help="Characters, for recall within a budget.")
@@ -58,7 +74,11 @@ def evaluate(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Compare search strategies on your own questions. Your library is not touched."""
+    """Score search strategies and answers on your own questions. Your library is not touched.
+
+    With --strategy or --answers, only what they name is run.
+    """
+    from app.cli.evaluation_report import print_cautions, print_report
     from app.cli.library_models import embedders_in_use
     from app.config import load_settings
     from app.document.chunker import ChunkSettings
@@ -69,6 +89,16 @@ def evaluate(
         raise InvalidInput("--chart takes the name of an .svg file in a folder that exists.")
     dataset = load_dataset(questions or bundled("examples"), docs)
     settings = load_settings()
+    names = [name for given in strategy or [] for name in given.split(",")]
+    scores_answers = not names if answers is None else answers
+    has_evidence = any(question.wanted for question in dataset.questions)
+    compares = bool(names) or (has_evidence and not answers)
+    if (names or chart or not scores_answers) and not has_evidence:
+        raise InvalidInput("No question has evidence, so only answers can be scored.")
+    if chart and not compares:
+        raise InvalidInput("--chart draws the search strategies. Name some with --strategy.")
+    if model is not None:
+        _check_model(settings, model, scores_answers=scores_answers)
     start_logging(settings, quiet=True)
     if embedders := asyncio.run(embedders_in_use(settings)):
         settings = _naming(settings, embedders[-1])
@@ -77,16 +107,24 @@ def evaluate(
         apart = settings.model_copy(
             update={"data_dir": folder, "database_url": None, "amqp_url": None}
         )
-        names = [name for given in strategy or [] for name in given.split(",")]
         chunks = ChunkSettings.fitted(chunk_size, None, None, None)
-        report = asyncio.run(_run(apart, dataset, names, chunks, k=top_k, budget=budget))
+        plan = _Plan(names if compares else None, scores_answers, model, top_k, budget)
+        report = asyncio.run(_run(apart, dataset, chunks, plan))
     if as_json:
         print_json(asdict(report))
     else:
-        _print_report(report, settings.embedding_model)
-    _print_cautions(report)
+        print_report(report, settings.embedding_model)
+    print_cautions(report)
     if chart:
         chart.write_text(draw_chart(report), encoding="utf-8")
+
+
+def _check_model(settings: "Settings", model_id: str, *, scores_answers: bool) -> None:
+    if not scores_answers:
+        raise InvalidInput("--model names the model that answers. Add --answers.")
+    if model_id not in (known := settings.chat_models()):
+        others = f"Known models: {', '.join(known)}." if known else "Set MULU_LLM_MODEL."
+        raise InvalidInput(f"There is no model {model_id!r}. {others}", code="unknown_model")
 
 
 def _naming(settings: "Settings", embedder: "EmbeddingSpec") -> "Settings":
@@ -104,20 +142,17 @@ def _naming(settings: "Settings", embedder: "EmbeddingSpec") -> "Settings":
 
 
 async def _run(
-    settings: "Settings",
-    dataset: "Dataset",
-    asked: list[str],
-    chunks: "ChunkSettings",
-    *,
-    k: int,
-    budget: int,
+    settings: "Settings", dataset: "Dataset", chunks: "ChunkSettings", plan: _Plan
 ) -> "Report":
     from app.evaluation import runner
+    from app.evaluation.answering import score_answers
     from app.evaluation.report import build_report
     from app.runtime import open_runtime
 
     vectors, chat = settings.embedding_spec() is not None, bool(settings.llm_model)
-    names = runner.choose_strategies(asked, vectors=vectors, chat=chat)
+    names, k, budget = [], plan.k, plan.budget
+    if plan.strategies is not None:
+        names = runner.choose_strategies(plan.strategies, vectors=vectors, chat=chat)
     async with open_runtime(settings, worker=True) as mulu:
         with Progress(console=err, transient=True, disable=not err.is_terminal) as bars:
             bar = bars.add_task("")
@@ -134,7 +169,15 @@ async def _run(
                 outcomes[name] = await runner.run_questions(
                     corpus, retrieve, k=k, budget=budget, step=partial(step, name)
                 )
-    return build_report(corpus, outcomes, k=k, budget=budget)
+            answers = None
+            if plan.answers:
+                step("Answering", 0)
+                with suppress(ModelFailed):  # or the first answers would go without it
+                    await mulu.models.reranker()
+                answers = await score_answers(
+                    corpus, mulu.answerer, mulu.chat, plan.model_id, partial(step, "Answering")
+                )
+    return build_report(corpus, outcomes, answers, k=k, budget=budget)
 
 
 async def _finish_model_change(mulu: "Runtime", step: "Step") -> None:
@@ -155,42 +198,3 @@ async def _finish_model_change(mulu: "Runtime", step: "Step") -> None:
         step("Embedding again", total - len(waiting), total)
         await change.advance()
         await asyncio.sleep(POLL_SECONDS)
-
-
-def _print_report(report: "Report", embedding_model: str | None) -> None:
-    from app.evaluation.metrics import Estimate
-
-    def cell(found: Estimate) -> str:
-        return f"{found.mean:.2f} ±{(found.high - found.low) / 2:.2f}"
-
-    labels, results = report.labels, report.strategies
-    size = f"{counted(report.questions, 'question')} on {counted(report.documents, 'document')}"
-    out.print(f"{report.dataset}: {size}.")
-    out.print(f"Embedding model: {embedding_model}.")
-    out.print("± is half the 95% interval.\n")
-    rows = [
-        [title, *(cell(r.metrics[name]) for r in results.values())]
-        for name, title in labels.items()
-    ]
-    rows += [
-        ["Median ms", *(f"{r.latency_ms_p50:.0f}" for r in results.values())],
-        ["p95 ms", *(f"{r.latency_ms_p95:.0f}" for r in results.values())],
-        ["LLM calls", *(f"{r.llm_calls:.1f}" for r in results.values())],
-    ]
-    for field in ("by_difficulty", "by_kind"):
-        groups = [getattr(result, field) for result in results.values()]
-        for n, (group, metrics) in enumerate(groups[0].items()):
-            rows += [[""], [f"{labels['budget_recall']} {field.replace('_', ' ')}"]] * (n == 0)
-            title = f"  {group} ({metrics['budget_recall'].count})"
-            rows.append([title, *(cell(found[group]["budget_recall"]) for found in groups)])
-    print_table(("", *results), rows)
-
-
-def _print_cautions(report: "Report") -> None:
-    if report.unlocated:
-        some = ", ".join(report.unlocated[:5])
-        count = len(report.unlocated)
-        print_note(f"{count} questions have evidence that is not in the text: {some}")
-    for name, result in report.strategies.items():
-        for code, count in result.fallbacks.items():
-            print_note(f"{name} reported {code} on {count} questions")

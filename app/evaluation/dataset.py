@@ -1,17 +1,22 @@
 """A question set: a folder with docs/ and questions.jsonl."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import JsonValue, TypeAdapter, ValidationError
 
 from app.document.folding import squash
 from app.errors import InvalidInput
 from app.formats.decoding import decode
 from app.formats.registry import SUFFIXES
 from app.formats.source import Source
+
+Value = str | int | float
+
+_FIGURE = re.compile(r"\W{0,2}\d[\d,.]*\W{0,2}")  # with a sign, a currency or brackets
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +38,18 @@ class Question:
     sections: tuple[str, ...] = ()  # short for evidence that is section titles
     difficulty: str | None = None
     kind: str | None = None
+    expected: Value | tuple[Value | tuple[Value, ...], ...] | None = None
+    forbidden: tuple[Value, ...] = ()
+    unanswerable: bool = False
+    answer: JsonValue = None  # as public sets have it; mostly prose, which no rule can compare
+
+    @property
+    def values(self) -> list[list[str]]:
+        """What a right answer states: every one of these, in any of its spellings."""
+        if self.expected is None:
+            return [[str(self.answer)]] if _FIGURE.fullmatch(str(self.answer)) else []
+        values = self.expected if isinstance(self.expected, tuple) else (self.expected,)
+        return [[*map(str, value if isinstance(value, tuple) else (value,))] for value in values]
 
     @property
     def wanted(self) -> tuple[Evidence, ...]:
@@ -82,8 +99,17 @@ def _parse(line: str, where: str, files: Mapping[str, Path]) -> Question:
         field = ".".join(map(str, fault["loc"][:1]))
         raise InvalidInput(f"{where}: {field} {fault['msg']}.") from None
     located = (e.page or squash(e.text or e.section or "") for e in question.wanted)
-    if not (question.question.strip() and question.wanted and all(located)):
-        raise InvalidInput(f"{where}: give a question, and evidence with a text, page or section.")
+    is_labelled = question.wanted or question.values or question.unanswerable
+    if not (question.question.strip() and is_labelled and all(located)):
+        raise InvalidInput(
+            f"{where}: give a question, and evidence with a text, page or section; "
+            'or "expected" values; or "unanswerable": true.'
+        )
+    if question.unanswerable and (question.wanted or question.expected is not None):
+        raise InvalidInput(f"{where}: an unanswerable question has no evidence or expected value.")
+    values = [*(v for spellings in question.values for v in spellings), *question.forbidden]
+    if not (all(question.values) and all(squash(str(value)) for value in values)):
+        raise InvalidInput(f"{where}: an expected or forbidden value needs a letter or a digit.")
     named = [
         *(() if question.scope == "all" else question.scope),
         *(e.document for e in question.wanted),

@@ -7,6 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
+from app.evaluation.answering import AnswerReport
 from app.evaluation.metrics import Estimate, estimate
 from app.evaluation.runner import Corpus, Outcome
 
@@ -31,6 +32,8 @@ class Report:
     budget: int
     unlocated: tuple[str, ...]  # questions with evidence that is not in the documents' text
     strategies: Mapping[str, StrategyReport]
+    answers: AnswerReport | None
+    unfinished: Mapping[str, str]  # documents on which the chat model failed, with the cause
 
     @property
     def labels(self) -> dict[str, str]:
@@ -52,7 +55,12 @@ class Report:
 
 
 def build_report(
-    corpus: Corpus, outcomes: Mapping[str, Sequence[Outcome]], *, k: int, budget: int
+    corpus: Corpus,
+    outcomes: Mapping[str, Sequence[Outcome]],
+    answers: AnswerReport | None,
+    *,
+    k: int,
+    budget: int,
 ) -> Report:
     dataset = corpus.dataset
     unlocated = tuple(
@@ -69,6 +77,8 @@ def build_report(
         budget,
         unlocated,
         strategies,
+        answers,
+        corpus.unfinished,
     )
 
 

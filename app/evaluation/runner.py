@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from uuid import UUID
 
 from app.document.chunker import ChunkSettings
-from app.errors import InvalidInput, MuluError
+from app.errors import InvalidInput, ModelFailed, MuluError
 from app.evaluation.dataset import Dataset, Question
 from app.evaluation.flat import FlatIndex
 from app.evaluation.metrics import score_question
@@ -21,7 +21,8 @@ from app.search.options import TREE_SEARCH_CALLS, SearchOptions, Strategy
 from app.search.searcher import Searcher
 from app.store.blocks import get_canonical
 from app.store.database import Database
-from app.store.documents import Status
+from app.store.documents import Document, Status
+from app.store.embedding_models import list_models, unembedded_documents
 from app.store.scope import Scope
 from app.store.trees import list_nodes
 
@@ -51,6 +52,7 @@ class Corpus:
     documents: Mapping[str, IndexedDocument]
     targets: Sequence[Sequence[Target]]  # for each question
     chunks: ChunkSettings
+    unfinished: Mapping[str, str]  # why a document lacks what the chat model adds, by its name
 
     def scope(self, question: Question) -> Scope:
         return Scope(document_ids=tuple(self.ids[name] for name in self.dataset.scope(question)))
@@ -74,13 +76,15 @@ async def index_corpus(
         upload = await asyncio.to_thread(Upload.check, path.name, path.read_bytes())
         placement = Placement(f"eval-{dataset.name}"[:100].strip(), source_path=name)
         ids[name], _ = await library.add(upload, placement, SettingsChange(chunks, max_rows=0))
-    documents = {}
+    documents, unfinished = {}, {}
     for done, (name, document_id) in enumerate(ids.items()):
         step("Indexing", done, len(ids))
         document, _ = await library.wait(document_id, Wait.READY)
         while document.status in (Status.QUEUED, Status.INDEXING):
             document, _ = await library.wait(document_id, Wait.READY)
-        if document.status is not Status.READY:  # figures from half an index would mislead
+        if await _lacks_only_chat(database, document):
+            unfinished[name] = document.error or ""
+        elif document.status is not Status.READY:  # figures from half an index would mislead
             raise MuluError(
                 f"{name} could not be indexed: {document.error}", code=document.error_code
             )
@@ -93,7 +97,18 @@ async def index_corpus(
         [locate(evidence, documents, dataset.scope(question)) for evidence in question.wanted]
         for question in dataset.questions
     ]
-    return Corpus(dataset, ids, documents, targets, chunks)
+    return Corpus(dataset, ids, documents, targets, chunks, unfinished)
+
+
+async def _lacks_only_chat(database: Database, document: Document) -> bool:
+    """Tell whether a model failed on a document that has its text and its vectors."""
+    if document.status is not Status.PARTIAL or document.error_status != ModelFailed.status:
+        return False
+    async with database.reading() as connection:
+        for model in await list_models(connection):
+            if document.id in await unembedded_documents(connection, model.id):
+                return False
+    return True
 
 
 def choose_strategies(asked: Sequence[str], *, vectors: bool, chat: bool) -> list[str]:
@@ -151,6 +166,8 @@ async def run_questions(
 ) -> list[Outcome]:
     outcomes: list[Outcome] = []
     for question, targets in zip(corpus.dataset.questions, corpus.targets, strict=True):
+        if not targets:
+            continue
         step(len(outcomes))
         began = time.perf_counter()
         answered = await retrieve(question)
