@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from app.answer.context import Context
 from app.answer.filling import Fit, fit_context
 from app.answer.intent import Intent, ask_intent, guess_intent
-from app.answer.overview import find_section, sample_section
+from app.answer.overview import find_sections, sample_sections
 from app.answer.ranking import Ranker, hits_for, lacks_clause, side_scope
 from app.answer.reply import Question
 from app.answer.sides import Side, find_sides
@@ -160,9 +160,8 @@ class Gatherer:
             return None
         async with self.database.reading() as connection:
             nodes = await _outline(connection, scope, [hit.chunk.doc_key for hit in found.hits])
-            if (section := find_section(replace(intent, question=side.question), nodes)) is None:
-                return None
-            hits = await sample_section(connection, section, nodes, budget)
+            sections = find_sections(replace(intent, question=side.question), nodes)
+            hits = await sample_sections(connection, sections, nodes, budget)
         return replace(found, hits=tuple(hits)) if hits else None
 
 

@@ -8,8 +8,8 @@ from uuid import UUID
 
 from app.answer.budget import SMALLEST_BUDGET, with_labels
 from app.answer.context import Context, label_size, notes_on, render_metadata
-from app.answer.overview import spread
 from app.answer.units import load_units, same_section
+from app.document.gist import spread
 from app.search.results import Hit
 from app.store.blocks import get_texts
 from app.store.chunks import StoredChunk, cut_chunk, join_chunks

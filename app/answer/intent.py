@@ -34,8 +34,9 @@ _INSTRUCTIONS = (
 # 总结 and "summary" are also things that documents are about, as in 年终总结何时提交.
 _ASKS_FOR_SUMMARY = re.compile(
     r"""\bsummari[sz]e | \b(?:summary|overview|gist|main\ points|key\ points)\ of\b
+      | ^(?:(?:please|give\ me|write|an?|short|brief)\ )*(?:summary|tl;?dr)(?:\W+please)?\W*$
       | ^what(?:'s|\ is|\ does)\ (?:this|chapter|section|part)\b.*\b(?:about|cover|say)\W*$
-      | (?:^|请|帮我|给我|能否|简要|简单)(?:总结|概括|概述|归纳) | (?:总结|概括|概述|归纳)一?下
+      | (?:^|请|帮我|给我|能否|简要|简单|句话)(?:总结|概括|概述|归纳) | (?:总结|概括|概述|归纳)一?下
       | (?:主要内容|大意|要点|摘要)(?:是什么|有哪些)?\W*$
       | [讲说写][了的]?(?:是|些)?(?:什么|啥)(?:内容)?\W*$""",
     re.VERBOSE,

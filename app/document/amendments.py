@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from app.document.anchoring import Anchor, anchors, locate
 from app.document.blocks import Block, Figure, Kind
 from app.document.canonical import Canonical, LaidBlock
-from app.document.digest import plain
+from app.document.gist import plain
 from app.document.sentences import trimmed
 from app.document.spans import one_line
 from app.document.writer import Origin

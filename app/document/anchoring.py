@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from app.document.blocks import Kind
 from app.document.canonical import Canonical, LaidBlock
-from app.document.digest import plain
+from app.document.gist import plain
 
 ANCHOR_LENGTH = 200
 

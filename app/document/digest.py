@@ -4,17 +4,25 @@ A digest depends on its section's text alone, so an unchanged section keeps its 
 """
 
 import math
-import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 
 from app.document.blocks import Kind
-from app.document.canonical import Canonical
+from app.document.canonical import Canonical, blocks_between
+from app.document.gist import (
+    as_line,
+    full_sentences,
+    is_apparatus,
+    opening_lines,
+    plain,
+    shortened,
+    spread,
+    subsections,
+)
 from app.document.headings import is_contents_title
-from app.document.spans import one_line
-from app.document.statements import statements
+from app.document.statements import Statement, statements
 from app.document.terms import words
 from app.document.tree import Section
 
@@ -22,8 +30,10 @@ PREVIEW_LENGTH = 200
 KEYWORDS = 8
 SUMMARY_SENTENCES = 3
 SENTENCE_LENGTH = 160
-
-_MARKUP = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)|\*\*|`+|^(?:[-*+>#]+|\d+[.)])\s+")
+SUMMARY_PARTS = 12  # of a document, that its summary names
+PARTS_LENGTH = 840  # characters, for them together
+STRETCHES = 5  # of a document with no parts
+OPENING_STATEMENTS = 12  # of a part, among which a sentence is looked for
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +61,9 @@ def digest_sections(canonical: Canonical, sections: Sequence[Section]) -> list[D
         if section.ordinal:  # the root's title is only a file name
             tally.update(dict.fromkeys(_topic_words(section.title), 2))
         chosen = _choose(sorted(candidates[section.ordinal], key=lambda s: s.start), tally)
-        summary = " ".join(_shorten(sentence.text) for sentence in chosen)
+        summary = " ".join(shortened(sentence.text, SENTENCE_LENGTH) for sentence in chosen)
+        if not section.ordinal:
+            summary = _document_summary(canonical, sections) or summary
         digests.append(Digest(summary or section.title, _keywords(tally)))
         if section.parent is not None:
             candidates[section.parent].extend(chosen)
@@ -64,9 +76,38 @@ def preview(text: str, section: Section) -> str:
     return (text[section.body_start : end].strip() or section.title)[:PREVIEW_LENGTH]
 
 
-def plain(markdown: str) -> str:
-    """Return the text on one line, without the commonest Markdown marks."""
-    return _MARKUP.sub(lambda match: match[1] or "", one_line(markdown))
+def _document_summary(canonical: Canonical, sections: Sequence[Section]) -> str:
+    """Write the opening sentence, then the title and the opening of each main part.
+
+    The most typical sentences of a whole document are details, which do not say what it is.
+    """
+    root = sections[0]
+    parts = subsections(root, sections)
+    before = _statements(canonical, root.start, parts[0].start if parts else root.end)
+    if not (parts := [part for part in parts if not is_apparatus(part.title)]):
+        return _from_end_to_end(list(before))
+    parts = spread(parts, SUMMARY_PARTS)[::-1]
+    length = min(PARTS_LENGTH // len(parts), SENTENCE_LENGTH)
+    lines = [as_line(full_sentences(before)[:1], SENTENCE_LENGTH)]
+    for part in parts:
+        opening = [*islice(_statements(canonical, part.body_start, part.end), OPENING_STATEMENTS)]
+        if said := as_line(full_sentences(opening)[:1] or opening_lines(opening), length):
+            lines.append(f"{shortened(part.title, length)}: {said}")
+    return "\n".join(filter(None, lines))
+
+
+def _from_end_to_end(found: Sequence[Statement]) -> str:
+    """Write the first sentence of each stretch of a text with no parts; of a table, its start."""
+    if not (sentences := full_sentences(found)):
+        return as_line(opening_lines(found), 2 * SENTENCE_LENGTH)
+    openers = [s for s in sentences if s.start == s.block.start]
+    chosen = spread(openers if len(openers) > STRETCHES else sentences, STRETCHES)[::-1]
+    return " ".join(dict.fromkeys(as_line([s], SENTENCE_LENGTH) for s in chosen))
+
+
+def _statements(canonical: Canonical, start: int, end: int) -> Iterator[Statement]:
+    for block in blocks_between(canonical.blocks, start, end):
+        yield from statements(canonical.text[block.start : block.end], [block], block.start)
 
 
 def _own_sentences(canonical: Canonical, section: Section) -> list[_Sentence]:
@@ -108,7 +149,3 @@ def _choose(sentences: Sequence[_Sentence], tally: Counter[str]) -> list[_Senten
         best = max(stretch, key=lambda s: (s.text not in chosen, typicality(s)))
         chosen.setdefault(best.text, best)
     return list(chosen.values())
-
-
-def _shorten(sentence: str) -> str:
-    return sentence if len(sentence) <= SENTENCE_LENGTH else sentence[: SENTENCE_LENGTH - 1] + "…"
