@@ -54,6 +54,7 @@ async def store_turn(
     if conversation_id is None:
         return answer
     details = {name: value for name, value in asdict(answer).items() if name != "text"}
+    details["scope"] = question.selection.model_dump(mode="json", exclude_none=True)
     try:
         async with database.connection() as connection:
             await conversations.add_turn(

@@ -12,7 +12,7 @@ from app.store.database import Connection
 from app.store.documents import get_document
 from app.store.rows import decode
 from app.store.scope import Scope
-from mulu.types import SourceState
+from mulu.types import Selection, SourceState
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +20,7 @@ class Exchange:
     """A stored turn, with its answer decoded."""
 
     question: str
+    selection: Selection
     answer: Answer
     source_states: tuple[SourceState, ...]  # one for each citation
     created_at: datetime
@@ -35,8 +36,16 @@ async def read_exchanges(
         checked = [await _recheck(connection, citation, access) for citation in answer.citations]
         answer = replace(answer, citations=tuple(citation for citation, _ in checked))
         states = tuple(state for _, state in checked)
-        exchanges.append(Exchange(turn.question, answer, states, turn.created_at))
+        exchanges.append(
+            Exchange(turn.question, selection_of(turn), answer, states, turn.created_at)
+        )
     return exchanges
+
+
+def selection_of(turn: conversations.Turn) -> Selection:
+    """Return the scope that a turn was asked in. Those of the first release have none."""
+    assert isinstance(turn.details, dict)
+    return Selection.model_validate(turn.details.get("scope", {}))
 
 
 async def _recheck(

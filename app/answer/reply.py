@@ -14,7 +14,7 @@ from app.search.results import SearchResult
 from app.store.chunks import StoredChunk
 from app.store.keys import Identity
 from app.store.scope import Scope
-from mulu.types import AnswerMode, Grade
+from mulu.types import AnswerMode, Grade, Selection
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +27,7 @@ class Question:
     rerank: bool | None = None  # None reranks where a budget is filled
     conversation_id: UUID | None = None
     history: Sequence[Message] | None = None  # from a client that keeps its own; nothing is stored
+    selection: Selection = field(default_factory=Selection)  # the scope as it was given
 
 
 @dataclass(frozen=True, slots=True)

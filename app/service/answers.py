@@ -15,7 +15,7 @@ from app.search.options import SearchOptions
 from app.service import replies
 from app.service.access import Caller, Named
 from app.service.metering import open_meter
-from app.service.scopes import checked_scope, require_collection, scope_of
+from app.service.scopes import checked_scope, require_collection, scope_in_conversation
 from mulu.types import (
     Answer,
     AnswerEvent,
@@ -72,8 +72,8 @@ async def _prepare(
 
 async def _stored(runtime: Runtime, caller: Caller, request: AskRequest) -> Question:
     """Return the question. It is plain chat with no documents, or by a setting with no scope."""
-    scope = await scope_of(runtime, caller, request)
-    unscoped = scope == caller.access and request.named_collections is None
+    selection, scope = await scope_in_conversation(runtime, caller, request)
+    unscoped = scope == caller.access and selection.collections is None
     chats = scope.document_ids == () or (unscoped and runtime.settings.ask_without_scope == "chat")
     return Question(
         request.question,
@@ -83,6 +83,7 @@ async def _stored(runtime: Runtime, caller: Caller, request: AskRequest) -> Ques
         request.top_k,
         request.rerank,
         conversation_id=request.conversation_id,
+        selection=selection,
     )
 
 

@@ -40,4 +40,9 @@ def _turn(exchange: Exchange) -> Turn:
     answer = replies.checked_answer(exchange.answer)
     for citation, state in zip(answer.citations, exchange.source_states, strict=True):
         citation.source_state = state
-    return Turn(**dict(answer), question=exchange.question, created_at=exchange.created_at)
+    return Turn(
+        **dict(answer),
+        question=exchange.question,
+        scope=exchange.selection,
+        created_at=exchange.created_at,
+    )

@@ -21,6 +21,7 @@ class AskRequest(SearchFields):
     """Without it, a question with no `top_k` is reranked."""
     question: QueryText
     conversation_id: UUID | None = None
+    """A follow-up with no scope keeps that of the turn before. `filter: {}` is everything."""
     stream: bool = False
 
 
@@ -132,10 +133,20 @@ class Answer(CheckedAnswer):
     path: list[Visit]
 
 
+class Selection(Reply):
+    """The scope that a question was asked in. Null is no restriction."""
+
+    document_ids: list[UUID] | None = None
+    node_ids: list[UUID] | None = None
+    collections: list[str] | None = None
+    filter: dict[str, JsonValue] | None = None
+
+
 class Turn(CheckedAnswer):
     """A question of a conversation, and its answer."""
 
     question: str
+    scope: Selection = Field(default_factory=Selection)
     created_at: datetime
 
 
