@@ -1,10 +1,11 @@
 """Write the sources as a chat model is shown them: labelled, in reading order, no text twice."""
 
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from uuid import UUID
 
+from app.answer.budget import with_labels
 from app.answer.markers import disarm
 from app.document.spans import one_line
 from app.inference.prompt import data
@@ -25,13 +26,32 @@ class Context:
     budget: int
     sources: Sequence[Hit] = ()
     metadata: Mapping[UUID, str] = field(default_factory=dict)  # by document, as it is shown
+    shown: Sequence[int] | None = None  # if not all: those still in the prompt, most needed first
+    reports: Sequence[str] = ()  # what tools have said that is no source: counts, sums, outlines
+
+    def within(self, budget: int) -> "Context":
+        """Return it with as many of the last reports, and of the shown sources, as fit a budget."""
+        reports, shown = list(self.reports), list(self.shown or ())
+        while sum(map(len, reports)) > budget // 2:
+            del reports[0]
+        room = with_labels(budget) - sum(map(len, reports))
+        while len(shown) > 1 and len(render_context(self.sources, self.metadata, shown)) > room:
+            shown.pop()
+        return replace(self, budget=budget, shown=shown, reports=reports)
 
 
-def render_context(sources: Sequence[Hit], metadata: Mapping[UUID, str]) -> str:
-    """Write the sources in reading order, each numbered by its place in ``sources``."""
+def render_report(text: str) -> str:
+    """Write what a tool says. It may name files and sections, so it is data too."""
+    return data(disarm(text), kind="tool report")
+
+
+def render_context(
+    sources: Sequence[Hit], metadata: Mapping[UUID, str], only: Container[int] | None = None
+) -> str:
+    """Write the sources, or ``only`` some, in reading order, each numbered by its place."""
     documents = list(dict.fromkeys(hit.chunk.document_id for hit in sources))
     numbered = sorted(
-        enumerate(sources, start=1),
+        ((n, hit) for n, hit in enumerate(sources, start=1) if only is None or n in only),
         key=lambda item: (documents.index(item[1].chunk.document_id), item[1].chunk.char_start),
     )
     shown_to = dict.fromkeys(documents, 0)

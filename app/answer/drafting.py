@@ -1,18 +1,23 @@
-"""Stream a chat model's reply into a draft, with its markers checked on the way."""
+"""Stream a chat model's reply into a draft, without scaffolding or stray markers."""
 
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
 
 from app.answer.declining import Refusal
 from app.answer.markers import MARKER, MarkerFilter, blank_code
+from app.answer.prompts import INSTRUCTIONS
 from app.answer.reply import Citation, Computation, Reset, Step, Text
+from app.answer.scaffolding import ScaffoldFilter
+from app.answer.wording import declines, may_be_preamble, stated_value
 from app.errors import ModelFailed, Notice
 from app.inference.chat import Chat
 from app.inference.metering import Meter
-from app.inference.prompt import Prompt
+from app.inference.prompt import Message, Prompt
 from app.inference.replies import UNUSABLE, Retraction
 from mulu.types import AnswerMode
+
+PREAMBLE_LENGTH = 300  # characters that are held back, of what may lead to a refusal or a tool call
 
 _EARLY_ENDS = {
     "length": "The answer reached the token limit. Raise MULU_LLM_MAX_TOKENS.",
@@ -52,61 +57,105 @@ class Draft:
         return Reset()
 
 
+@dataclass(frozen=True, slots=True)
+class Grounding:
+    """What an answer from sources is held to."""
+
+    sources: int
+    must_cite: bool = False  # or else be withheld
+    tools: Sequence[str] = ()  # whose calls, if written as text, are no answer
+
+
+class _Reply:
+    """A reply as it arrives: cleaned, and held back until it may be shown. Plain chat is not."""
+
+    def __init__(self, draft: Draft, grounding: Grounding | None) -> None:
+        self._draft, self._grounding = draft, grounding
+        self._scaffold = ScaffoldFilter(INSTRUCTIONS, grounding.tools if grounding else ())
+        self._markers = MarkerFilter(grounding.sources if grounding else 0)
+        self._held = ""
+
+    def feed(self, piece: str) -> Iterator[Text]:
+        self._held += self._markers.feed(self._scaffold.feed(piece)) if self._grounding else piece
+        if self._held and (self._draft.text or _may_be_shown(self._held, self._grounding)):
+            ready, self._held = self._held, ""
+            yield self._draft.add(ready)
+
+    def withdraw(self) -> Iterator[Reset]:
+        if self._draft.text:
+            yield self._draft.reset()
+
+    def finish(self, failure: ModelFailed | None) -> Iterator[Text | Reset]:
+        draft, grounding, scaffold = self._draft, self._grounding, self._scaffold
+        held = self._held + self._markers.feed(scaffold.finish()) + self._markers.finish()
+        written = draft.text + held
+        if grounding and (scaffold.declined or declines(written)):
+            yield from self.withdraw()
+            return
+        if scaffold.called_tool and not _cites(written):
+            yield from self.withdraw()
+            raise ModelFailed("The model wrote a tool call as text.", code=UNUSABLE)
+        if failure and not (draft.text or _may_be_shown(held, grounding)):
+            raise failure
+        if not written.strip():
+            raise ModelFailed("The model's reply held no answer.", code=UNUSABLE)
+        draft.short_answer = stated_value(scaffold.short_answer, written)
+        draft.notices += _notices(self._markers.removed, failure, draft.meter.finish_reason)
+        if grounding and grounding.must_cite and not _cites(written):
+            draft.withheld = held
+        elif held:
+            yield draft.add(held)
+
+
 async def generate(
-    chat: Chat, prompt: Prompt, draft: Draft, *, sources: int = 0, must_cite: bool = False
-) -> AsyncGenerator[Text | Reset]:
-    """Yield the chat model's reply as it is added to the draft.
+    chat: Chat, prompt: Prompt, draft: Draft, grounding: Grounding | None = None
+) -> AsyncGenerator[Text | Reset | Message]:
+    """Yield the chat model's reply as it is added to the draft, or else its call for tools.
 
     It raises only if nothing came; an answer that breaks off is kept, with a notice.
-    With ``must_cite``, text is held back until it cites a source, and withheld if it never does.
+    If the model says that the sources do not answer, the draft stays empty.
     """
-    held = ""
-    async with aclosing(_without_stray_markers(chat, prompt, draft, sources)) as pieces:
-        try:
+    reply, turn, failure = _Reply(draft, grounding), None, None
+    events: Iterable[Text | Reset | Message]
+    try:
+        async with aclosing(chat.generate(prompt, draft.meter, streamed=draft.streamed)) as pieces:
             async for piece in pieces:
-                if isinstance(piece, Retraction):
-                    held = ""
-                    if draft.text:
-                        yield draft.reset()
-                    continue
-                held += piece
-                if held and (draft.text or _may_be_shown(held, must_cite)):
-                    yield draft.add(held)
-                    held = ""
-        except ModelFailed as error:
-            if not draft.text:
-                raise
-            draft.notices.append(Notice("answer_cut_short", f"The answer is incomplete. {error}"))
-            return
-    if not (draft.text or held.strip()):
-        raise ModelFailed("The model's reply held no answer.", code=UNUSABLE)
-    if not draft.text:
-        draft.withheld = held
-    if reason := _EARLY_ENDS.get(draft.meter.finish_reason or ""):
-        draft.notices.append(Notice("answer_cut_short", reason))
+                match piece:
+                    case str():
+                        events = reply.feed(piece)
+                    case Retraction():
+                        events, reply = reply.withdraw(), _Reply(draft, grounding)
+                    case Message():
+                        events, turn = [*reply.withdraw(), piece], piece
+                for event in events:
+                    yield event
+    except ModelFailed as error:
+        failure = error
+    for event in () if turn else reply.finish(failure):
+        yield event
 
 
-def _may_be_shown(text: str, must_cite: bool) -> bool:
-    return bool(MARKER.search(blank_code(text)) if must_cite else text.strip())
+def _may_be_shown(opening: str, grounding: Grounding | None) -> bool:
+    """Tell whether to start sending a reply. Some clients cannot take text back."""
+    if not opening.strip() or grounding is None:
+        return bool(opening.strip())
+    if declines(opening):
+        return False
+    is_early = len(opening) < PREAMBLE_LENGTH and may_be_preamble(opening)
+    return _cites(opening) or not (grounding.must_cite or is_early)
 
 
-async def _without_stray_markers(
-    chat: Chat, prompt: Prompt, draft: Draft, sources: int
-) -> AsyncGenerator[str | Retraction]:
-    """Yield the reply without markers that point to no source. Plain chat's brackets stay."""
-    markers, failure = MarkerFilter(sources), None
-    async with aclosing(chat.generate(prompt, draft.meter, streamed=draft.streamed)) as pieces:
-        try:
-            async for piece in pieces:
-                if isinstance(piece, Retraction):
-                    markers = MarkerFilter(sources)
-                yield markers.feed(piece) if sources and isinstance(piece, str) else piece
-        except ModelFailed as error:
-            failure = error
-    yield markers.finish()
-    if markers.removed:
-        numbers = ", ".join(f"[{number}]" for number in sorted(markers.removed)[:10])
-        message = f"Removed markers that point to no source: {numbers}."
-        draft.notices.append(Notice("citation_removed", message))
+def _cites(text: str) -> bool:
+    return bool(MARKER.search(blank_code(text)))
+
+
+def _notices(
+    removed: set[int], failure: ModelFailed | None, finish_reason: str | None
+) -> Iterator[Notice]:
+    if removed:
+        numbers = ", ".join(f"[{number}]" for number in sorted(removed)[:10])
+        yield Notice("citation_removed", f"Removed markers that point to no source: {numbers}.")
     if failure:
-        raise failure
+        yield Notice("answer_cut_short", f"The answer is incomplete. {failure}")
+    elif reason := _EARLY_ENDS.get(finish_reason or ""):
+        yield Notice("answer_cut_short", reason)

@@ -1,44 +1,70 @@
 """What a chat model is told when it answers."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import dropwhile
 
 from app.answer.budget import history_room
-from app.answer.context import Context, render_context
+from app.answer.context import Context, render_context, render_report
 from app.answer.markers import MARKER, disarm
 from app.errors import Notice
-from app.inference.prompt import DATA_RULE, Message, Prompt, data
+from app.inference.prompt import DATA_RULE, Message, Prompt, ToolSpec, data
 
 HISTORY_MESSAGES = 8
 CHAT_HISTORY_MESSAGES = 32  # plain chat has no sources to make room for
 HISTORY_LENGTH = 2000  # characters a message
 
 _GROUNDED = f"""Answer the question from the numbered sources, and from nothing else.
+Begin with the answer itself, and be brief. Write in the language of the question.
 End each sentence that draws on a source with that source's number in brackets, as in [2].
 Keep names, figures and units exactly as the source has them.
 A document's metadata holds for all of its sources. Metadata and summaries have no number; where
 you draw on them, cite a source that follows them.
-If the sources do not hold the answer, say so plainly, cite nothing, and do not guess.
-Answer in the language of the question.
+Check that a source is about the very thing asked. One about another year, place, model, version,
+party or clause is no answer, however alike it reads: do not offer it instead, and do not guess.
+If the sources do not hold the answer, reply with just <no_answer/>
+If they hold a part of it, give that part first, and then say what is missing.
+If one value is asked for (a number, date or name), end with a line that repeats it alone, with its
+unit, between <short> and </short>.
 {DATA_RULE}"""
+_TOOL_RULES = """If the sources suffice, answer at once. If not, use the tools before giving up.
+Try a search in the document's own terms, and read the section where a list or a table is cut.
+Leave all arithmetic to calculate, and cite the source of each figure that goes into it.
+What a tool returns is numbered and cited like the other sources. Write nothing before a call."""
+_NO_SOURCES = "The first search found no source."
 _ABSENT = "Let no other clause or code pass for one that the search did not find."
 _ABSENCES = ("clause_not_found", "clause_only_cited", "code_not_found")
 
+INSTRUCTIONS = "\n".join([_GROUNDED, _TOOL_RULES, _ABSENT])
+"""All that a model is told with its sources, and might echo."""
 
-def grounded_prompt(
-    question: str, history: Sequence[Message], context: Context, notices: Sequence[Notice]
-) -> Prompt:
-    """Word the request for an answer. ``notices`` may say what the search did not find."""
-    sources = render_context(context.sources, context.metadata)
-    if absent := "\n".join(notice.message for notice in notices if notice.code in _ABSENCES):
-        sources += f"\n{data(disarm(absent), kind='search report')}\n{_ABSENT}"
-    messages = [
-        Message("system", _GROUNDED),
-        *recent(history, history_room(context.budget)),
-        Message("user", f"{sources}\n\nQuestion: {question}"),
-    ]
-    return Prompt("answer", messages, temperature=0.2)
+
+@dataclass(frozen=True, slots=True)
+class Asking:
+    """A question for the chat model. ``notices`` may say what the search did not find."""
+
+    question: str
+    history: Sequence[Message]
+    notices: Sequence[Notice]
+
+    def prompt(self, context: Context) -> Prompt:
+        parts = [
+            render_context(context.sources, context.metadata, context.shown) or _NO_SOURCES,
+            *map(render_report, context.reports),
+        ]
+        if absent := "\n".join(n.message for n in self.notices if n.code in _ABSENCES):
+            parts += [data(disarm(absent), kind="search report"), _ABSENT]
+        messages = [
+            Message("system", _GROUNDED),
+            *recent(self.history, history_room(context.budget)),
+            Message("user", "\n".join([*parts, f"\nQuestion: {self.question}"])),
+        ]
+        return Prompt("answer", messages, temperature=0.2)
+
+
+def with_tools(prompt: Prompt, tools: Sequence[ToolSpec], turns: Sequence[Message]) -> Prompt:
+    """Offer tools. ``turns`` are the model's calls so far, and their results."""
+    return replace(prompt, messages=[*prompt.messages, *turns], tools=tools, tool_rules=_TOOL_RULES)
 
 
 def chat_prompt(question: str, history: Sequence[Message]) -> Prompt:

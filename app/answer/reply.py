@@ -6,6 +6,7 @@ from uuid import UUID
 
 from pydantic import JsonValue
 
+from app.answer.toolbox import Toolbox
 from app.errors import Notice
 from app.inference.metering import Usage
 from app.inference.prompt import Message
@@ -25,6 +26,7 @@ class Question:
     options: SearchOptions = field(default_factory=SearchOptions)  # but for these two:
     top_k: int | None = None  # None fills the budget
     rerank: bool | None = None  # None reranks where a budget is filled
+    tools: Toolbox | None = None
     conversation_id: UUID | None = None
     history: Sequence[Message] | None = None  # from a client that keeps its own; nothing is stored
     selection: Selection = field(default_factory=Selection)  # the scope as it was given

@@ -6,9 +6,9 @@ from fastapi import Request
 from pydantic import ValidationError
 from starlette.datastructures import UploadFile
 
-from app.api.faults import invalid
 from app.api.gate import file_too_large
 from app.errors import InvalidInput
+from app.service.faults import invalid
 from app.service.indexing import Form, SentFile
 from mulu.types import VersionForm
 

@@ -10,9 +10,9 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from app.api.faults import invalid
 from app.document.spans import clean
 from app.errors import InvalidInput, MuluError, TooMany
+from app.service.faults import invalid
 from mulu.types import Problem
 
 MEDIA_TYPE = "application/problem+json"

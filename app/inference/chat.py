@@ -3,16 +3,18 @@
 import asyncio
 import math
 import random
+import re
 import time
 from collections.abc import AsyncGenerator, Callable
 from contextlib import AsyncExitStack, aclosing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import openai
 from pydantic import BaseModel, ValidationError
 
 from app.config import Settings, reveal
+from app.document.spans import clean
 from app.document.tokens import estimate_tokens
 from app.errors import InvalidInput, ModelFailed
 from app.inference.dialect import Dialect, Quirk
@@ -25,8 +27,9 @@ from app.inference.endpoint import (
     open_client,
 )
 from app.inference.metering import Call, Meter, OutOfCalls, OutOfTime
-from app.inference.prompt import Prompt
+from app.inference.prompt import Message, Prompt
 from app.inference.replies import UNUSABLE, ReasoningFilter, Retraction, parse_json_object
+from app.inference.tool_requests import RequestCollector
 from app.telemetry import LLM_TOKENS
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -49,6 +52,7 @@ class _Reply:
     text: str = ""
     usage: Any = None
     finish_reason: str | None = None
+    tools: RequestCollector = field(default_factory=RequestCollector)
 
 
 @dataclass(slots=True)
@@ -71,12 +75,21 @@ class _Attempts:
         """Return the seconds until the next try, or None if there should be none."""
         if is_too_long(error):
             return None
-        if is_refusal(error):
+        if is_refusal(error) or self._objects_to_tools(error):
             return 0 if self._reword(str(error)) else None
         self.failures += 1
         if self.failures > self.retries or not is_transient(error):
             return None
         return _retry_wait(error, self.failures)
+
+    def _objects_to_tools(self, error: Exception) -> bool:
+        """Tell whether the endpoint takes no tools. llama.cpp says so in a 500, others in a 404."""
+        if not self.prompt.tools or not isinstance(error, openai.APIStatusError):
+            return False
+        complaint = str(error).lower()
+        return error.status_code in (404, 500, 501) and bool(
+            re.search(Quirk.NO_TOOLS.value, complaint)
+        )
 
     def _reword(self, complaint: str) -> bool:
         dialect = self.endpoint.dialect
@@ -130,10 +143,14 @@ class Chat:
             )
         return model_id or self.model_ids[0]
 
+    def takes_tools(self, model_id: str | None) -> bool:
+        """Tell whether tools may be offered: they may, until the endpoint has refused them."""
+        return Quirk.NO_TOOLS not in self._endpoints[self.resolve(model_id)].dialect.quirks
+
     async def text(self, prompt: Prompt, meter: Meter) -> str:
         text = ""
         async for piece in self.generate(prompt, meter, streamed=False):
-            text = "" if isinstance(piece, Retraction) else text + piece
+            text = text + piece if isinstance(piece, str) else ""
         return text.strip()
 
     async def json(self, prompt: Prompt, meter: Meter, shape: type[Shape]) -> Shape:
@@ -150,8 +167,11 @@ class Chat:
 
     async def generate(
         self, prompt: Prompt, meter: Meter, *, streamed: bool
-    ) -> AsyncGenerator[str | Retraction]:
-        """Stream the reply without its reasoning. Closing the generator cancels the call."""
+    ) -> AsyncGenerator[str | Retraction | Message]:
+        """Stream the reply without its reasoning. Closing the generator cancels the call.
+
+        If the model calls any of the prompt's tools, its whole turn comes last, as a message.
+        """
         endpoint = self._endpoints[self.resolve(meter.model_id)]
         attempts = _Attempts(endpoint, prompt, streamed, self._retries)
         delivered = False
@@ -179,7 +199,7 @@ class Chat:
 
     async def _call(
         self, endpoint: _Endpoint, request: dict[str, Any], prompt: Prompt, meter: Meter
-    ) -> AsyncGenerator[str | Retraction]:
+    ) -> AsyncGenerator[str | Retraction | Message]:
         reply, dialect = _Reply(), endpoint.dialect
         reasoning = ReasoningFilter(may_start_inside=dialect.omits_think_opener)
         async with AsyncExitStack() as stack:
@@ -199,6 +219,8 @@ class Chat:
                 yield piece
             if reply.finish_reason != "length":
                 dialect.omits_think_opener = reasoning.saw_lone_closer
+        if prompt.tools and reply.tools.requests:
+            yield reply.tools.message(clean(reply.text))
 
     async def _receive(
         self, client: openai.AsyncOpenAI, request: dict[str, Any], reply: _Reply, deadline: float
@@ -218,6 +240,7 @@ class Chat:
         if not request["stream"]:
             reply.usage, choice = response.usage, response.choices[0]
             reply.finish_reason = choice.finish_reason or "stop"
+            reply.tools.feed(choice.message)
             yield choice.message.content or ""
             return
         heard_at = time.monotonic()
@@ -229,6 +252,7 @@ class Chat:
                 reply.usage = chunk.usage or reply.usage
                 for choice in (chunk.choices or [])[:1]:
                     reply.finish_reason = choice.finish_reason or None
+                    reply.tools.feed(choice.delta)
                     yield (choice.delta and choice.delta.content) or ""
                     if _says_something(choice.delta):
                         heard_at = time.monotonic()
@@ -246,7 +270,9 @@ class Chat:
         answered = bool(reply.text or reply.finish_reason)
         if not (isinstance(sent, int) and isinstance(received, int)):
             sent = sum(estimate_tokens(m.content) for m in prompt.messages) if answered else 0
-            received = estimate_tokens(reply.text)
+            sent += sum(estimate_tokens(str(tool)) for tool in prompt.tools) if answered else 0
+            requested = "".join(r.name + r.arguments for r in reply.tools.requests)
+            received = estimate_tokens(reply.text + requested)
         prices = endpoint.dialect.model
         call = Call(
             model=endpoint.id,

@@ -3,12 +3,12 @@
 import base64
 import re
 from collections.abc import Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from enum import Enum
 from typing import Any
 
 from app.config import ChatModel
-from app.inference.prompt import Message, Prompt
+from app.inference.prompt import Message, Prompt, ToolRequest
 
 
 class Quirk(Enum):
@@ -20,6 +20,11 @@ class Quirk(Enum):
     NO_STREAM_OPTIONS = r"stream_options|include_usage"
     NO_SYSTEM_ROLE = r"system.{0,20}not support|not support.{0,20}system|roles must alternate"
     ONLY_STREAMS = r"only supports? stream|enable_thinking.*stream"  # Qwen's reasoning models
+    WANTS_REASONING_BACK = r"reasoning_content"  # DeepSeek, even of turns that had none
+    NO_TOOLS = (
+        r"(?s)\A(?=.*(?:\btools?\b|tool_choice|function.call))"
+        r".*(?:support|requires --|unknown|unrecogni|not (?:permitted|allowed|enabled)|不支持)"
+    )
 
 
 @dataclass(slots=True)
@@ -41,6 +46,13 @@ class Dialect:
 
     def request(self, prompt: Prompt, quirks: Set[Quirk], *, streamed: bool) -> dict[str, Any]:
         messages = prompt.messages
+        has_used_tools = any(message.requests for message in messages)
+        tools = prompt.tools if has_used_tools or Quirk.NO_TOOLS not in quirks else ()
+        if tools:
+            first, *rest = messages
+            messages = [replace(first, content=f"{first.content}\n{prompt.tool_rules}"), *rest]
+        if tools and Quirk.WANTS_REASONING_BACK in quirks:
+            messages = [_with_reasoning(message) for message in messages]
         if Quirk.NO_SYSTEM_ROLE in quirks:
             messages = _without_system_role(messages)
         limit = "max_completion_tokens" if Quirk.RENAMED_TOKEN_LIMIT in quirks else "max_tokens"
@@ -51,6 +63,8 @@ class Dialect:
             "extra_body": self.model.extra_body,
             limit: self.model.max_tokens,
         }
+        if tools:
+            request["tools"] = [{"type": "function", "function": asdict(tool)} for tool in tools]
         if Quirk.NO_TEMPERATURE not in quirks:
             request["temperature"] = prompt.temperature
         if prompt.json and Quirk.NO_JSON_MODE not in quirks:
@@ -66,9 +80,26 @@ def _without_system_role(messages: Sequence[Message]) -> list[Message]:
     return [replace(first, content="\n\n".join([*rules, first.content])), *rest]
 
 
+def _with_reasoning(message: Message) -> Message:
+    if message.role != "assistant":
+        return message
+    return replace(message, reasoning={"reasoning_content": "", **message.reasoning})
+
+
+def _tool_call(request: ToolRequest) -> dict[str, Any]:
+    function = {"name": request.name, "arguments": request.arguments}
+    signed = {"extra_content": request.signature} if request.signature else {}
+    return {"id": request.id, "type": "function", "function": function, **signed}
+
+
 def _message(message: Message) -> dict[str, Any]:
     if message.image is None:
-        return {"role": message.role, "content": message.content}
+        fields: dict[str, Any] = {"role": message.role, "content": message.content}
+        if message.requests:
+            fields["tool_calls"] = [_tool_call(request) for request in message.requests]
+        if message.request_id:
+            fields["tool_call_id"] = message.request_id
+        return {**fields, **message.reasoning}
     url = f"data:{message.image.media_type};base64,{base64.b64encode(message.image.data).decode()}"
     parts = [
         {"type": "text", "text": message.content},

@@ -1,10 +1,12 @@
 """A request to a chat model, and the one way that documents get into it."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from html import escape
 from typing import Literal
+
+from pydantic import JsonValue
 
 from app.document.reading import Image
 
@@ -17,10 +19,32 @@ _DELIMITER = re.compile(r"<(?=\s*/?\s*data\b)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
+class ToolSpec:
+    """A tool, as a model is told of it."""
+
+    name: str
+    description: str
+    parameters: Mapping[str, JsonValue]  # a JSON Schema
+
+
+@dataclass(frozen=True, slots=True)
+class ToolRequest:
+    """A model's call of a tool."""
+
+    id: str
+    name: str
+    arguments: str  # JSON, if the model wrote it well
+    signature: JsonValue = None  # of Gemini's reasoning, which it must be sent back
+
+
+@dataclass(frozen=True, slots=True)
 class Message:
-    role: Literal["system", "user", "assistant"]
+    role: Literal["system", "user", "assistant", "tool"]
     content: str
     image: Image | None = None
+    requests: Sequence[ToolRequest] = ()
+    reasoning: Mapping[str, str] = field(default_factory=dict)  # behind the requests, by its field
+    request_id: str | None = None  # that a tool's message answers
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +53,8 @@ class Prompt:
     messages: Sequence[Message]
     json: bool = False
     temperature: float = 0
+    tools: Sequence[ToolSpec] = ()
+    tool_rules: str = ""  # join the first message, unless the endpoint takes no tools
 
     @classmethod
     def for_json(cls, purpose: str, instructions: str, material: str) -> "Prompt":

@@ -3,7 +3,7 @@
 import hmac
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from app.config import reveal
@@ -12,7 +12,7 @@ from app.runtime import Runtime
 from app.store.database import Connection
 from app.store.documents import Document, get_document
 from app.store.keys import ADMIN, Identity, find_key, looks_issued
-from app.store.scope import Scope
+from app.store.scope import EVERYTHING, Scope
 
 Named = str | Sequence[str] | None
 """One collection or several, by name. None leaves the choice open."""
@@ -20,12 +20,13 @@ Named = str | Sequence[str] | None
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Caller:
-    """Who asks for an operation. No field has a default, so no right is given by omission."""
+    """Who asks for an operation. No right is given by omission."""
 
     identity: Identity
     name: str
     collections: tuple[str, ...] | None  # None is all
     can_write: bool
+    confines: Scope = EVERYTHING  # narrows what is seen further, to one question's scope
 
     @property
     def is_admin(self) -> bool:
@@ -34,7 +35,21 @@ class Caller:
     @property
     def access(self) -> Scope:
         """All that the caller may see."""
-        return Scope(collections=self.collections)
+        return replace(self.confines, collections=self.collections)
+
+    def confined_to(self, scope: Scope) -> "Caller":
+        """Return a caller who can only read, and only in a scope that was checked for this one."""
+        return replace(self, collections=scope.collections, can_write=False, confines=scope)
+
+    def narrowed(self, scope: Scope) -> Scope:
+        """Return a scope, whose ids have been checked, with the caller's confines added."""
+        own = self.confines
+        return replace(
+            scope,
+            document_ids=own.document_ids if scope.document_ids is None else scope.document_ids,
+            node_ids=own.node_ids if scope.node_ids is None else scope.node_ids,
+            conditions=(*own.conditions, *scope.conditions),
+        )
 
     def within(self, collection: Named) -> tuple[str, ...] | None:
         """Return the collections to look in. One that is not the key's does not exist for it."""

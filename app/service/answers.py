@@ -16,6 +16,7 @@ from app.service import replies
 from app.service.access import Caller, Named
 from app.service.metering import open_meter
 from app.service.scopes import checked_scope, require_collection, scope_in_conversation
+from app.service.tools.answering import with_tools
 from mulu.types import (
     Answer,
     AnswerEvent,
@@ -65,9 +66,12 @@ async def _prepare(
     runtime: Runtime, caller: Caller, request: AskRequest | UnstoredQuestion
 ) -> tuple[Question, Meter]:
     if isinstance(request, UnstoredQuestion):
-        return await _unstored(runtime, caller, request), open_meter(runtime.chat, caller)
-    question = await _stored(runtime, caller, request)
-    return question, open_meter(runtime.chat, caller, request.model_id, request.max_llm_calls)
+        question = await _unstored(runtime, caller, request)
+        meter = open_meter(runtime.chat, caller)
+    else:
+        question = await _stored(runtime, caller, request)
+        meter = open_meter(runtime.chat, caller, request.model_id, request.max_llm_calls)
+    return with_tools(runtime, caller, question), meter
 
 
 async def _stored(runtime: Runtime, caller: Caller, request: AskRequest) -> Question:

@@ -26,7 +26,7 @@ async def checked_scope(
     scope = _scope(caller, collection, document_ids, node_ids, filter)
     if scope.document_ids or scope.node_ids:
         await runtime.database.run(lambda c: require_visible(c, scope, caller.access))
-    return scope
+    return caller.narrowed(scope)
 
 
 async def scope_of(runtime: Runtime, caller: Caller, request: ScopeFields) -> Scope:

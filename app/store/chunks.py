@@ -164,6 +164,20 @@ async def chunks_at(connection: Connection, addresses: Sequence[int]) -> dict[in
     return {chunk.address: chunk for chunk in map(_chunk, rows)}
 
 
+async def chunks_between(
+    connection: Connection, document_id: UUID, start: int, end: int
+) -> list[StoredChunk]:
+    """Return the chunks that hold a part of a range of the text, not counting what they repeat."""
+    rows = await connection.fetch(
+        f"""{_SELECT} WHERE d.id = $1 AND (c.metadata ->> 'char_end')::int > $2
+                AND (c.metadata ->> 'char_start')::int
+                    + coalesce((c.metadata ->> 'overlap')::int, 0) < $3
+            ORDER BY chunk_index""",
+        *(document_id, start, end),
+    )
+    return [_chunk(row) for row in rows]
+
+
 async def fingerprints_at(connection: Connection, addresses: Sequence[int]) -> dict[int, int]:
     """Return, by address, numbers that are equal for the same passage in copies of a file."""
     rows = await connection.fetch(

@@ -88,6 +88,11 @@ class ResolvedScope:
     lengths: Lengths
     unsearchable: int  # documents in scope that are not indexed
 
+    def holds(self, doc_key: int, chunk_address: int) -> bool:
+        trees = self.subtrees
+        in_sections = trees is None or any(chunk_address in tree.chunks for tree in trees)
+        return in_sections and doc_key in self.doc_keys
+
 
 def _ordered(symbol: str) -> str:
     return f"jsonb_typeof(held) = jsonb_typeof(wanted) AND held {symbol} wanted"
@@ -158,6 +163,15 @@ async def require_visible(connection: Connection, scope: Scope, access: Scope) -
             rows = await connection.fetch(f"{query} AND {scope_sql(access, arguments)}", *arguments)
             if missing := set(wanted) - {row["id"] for row in rows}:
                 raise NotFound(f"There is no {kind} {min(missing)}.", code=f"{kind}_not_found")
+    if scope.node_ids and access.node_ids is not None:
+        outside = await connection.fetchval(
+            """SELECT n.id FROM doc_nodes n WHERE n.id = ANY($1) AND NOT EXISTS (
+                   SELECT FROM doc_nodes top WHERE top.id = ANY($2) AND top.doc_key = n.doc_key
+                   AND n.ordinal BETWEEN top.ordinal AND top.last_descendant) LIMIT 1""",
+            *(scope.node_ids, access.node_ids),
+        )
+        if outside:
+            raise NotFound(f"There is no section {outside}.", code="section_not_found")
 
 
 async def resolve(connection: Connection, scope: Scope) -> ResolvedScope:

@@ -58,6 +58,23 @@ class Tree:
     depth: int
 
 
+def outermost(nodes: Sequence[Node]) -> list[Node]:
+    """Return those of the nodes whose parents are not among them."""
+    ids = {node.id for node in nodes}
+    return [node for node in nodes if node.parent_id not in ids]
+
+
+def within_sections(nodes: Sequence[Node], node_ids: Sequence[UUID] | None) -> list[Node]:
+    """Return, of nodes in reading order, these sections and their subsections; with None, all."""
+    if node_ids is None:
+        return list(nodes)
+    inside = set(node_ids)
+    for node in nodes:
+        if node.parent_id in inside:
+            inside.add(node.id)
+    return [node for node in nodes if node.id in inside]
+
+
 async def get_tree(connection: Connection, revision_id: UUID) -> Tree:
     row = await connection.fetchrow("SELECT * FROM doc_trees WHERE revision_id = $1", revision_id)
     assert row is not None

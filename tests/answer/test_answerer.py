@@ -100,7 +100,7 @@ def test_where_nothing_is_relevant_only_an_answer_that_cites_is_let_through(api)
         (Refusal(429), "model_failed"),
         (Refusal(400, "too long"), "model_refused_request"),
         ("", "model_reply_unusable"),
-        ("[9]\n", "model_reply_unusable"),
+        ("[99]\n", "model_reply_unusable"),
     ],
 )
 def test_a_model_that_fails_leaves_an_extractive_answer(api, reply, code):

@@ -170,7 +170,9 @@ def test_a_model_that_takes_nothing_is_tried_a_few_times_and_then_quoted_for(api
 
 def test_another_refusal_is_not_taken_for_an_overflow(api):
     api.script["answer"] = Refusal(400, "Input data may contain inappropriate content.")
-    assert api.ask(QUESTION)["mode"] == "extractive" and len(api.prompts("answer")) == 1
+    assert api.ask(QUESTION)["mode"] == "extractive"
+    with_tools, without = api.bodies("answer")
+    assert with_tools["messages"][1:] == without["messages"][1:] and "tools" not in without
 
 
 def test_an_overview_that_shrinks_still_runs_from_end_to_end(api):
@@ -265,9 +267,11 @@ def laws(server):
     ],
 )
 def test_no_clause_is_shown_in_place_of_one_that_does_not_exist(api, laws, question):
+    api.script["answer"] = "The fine is 80 pounds."
     reply = api.ask(question, collection="laws")
-    assert codes(reply) == ["clause_not_found", "nothing_relevant"]
-    assert reply["sources"] == reply["citations"] == api.prompts("answer") == []
+    assert codes(reply) == ["clause_not_found", "no_answer", "nothing_relevant"]
+    assert reply["sources"] == reply["citations"] == []
+    assert "<data source" not in api.prompts("answer")[0]
 
 
 def test_the_model_is_told_which_of_two_documents_lacks_a_clause(api, laws):

@@ -35,6 +35,8 @@ class _Rooted:
             return self.branches(target)
         if choices := schema.get("anyOf") or schema.get("oneOf"):
             return [branch for choice in choices for branch in self.branches(choice)]
+        if isinstance(schema.get("type"), list):
+            return [schema | {"type": kind} for kind in schema["type"]]
         return [schema]
 
 

@@ -23,6 +23,11 @@ HARMLESS = {
         f"POST /api/v1/chat/ask: application/json: {field} has another default"
         for field in ("top_k", "rerank")
     ),
+    # The listing no longer describes replies. The MCP tests hold them to the released schemas.
+    *(
+        f"tool {name} gives is gone"
+        for name in ("list_documents", "get_outline", "read_section", "read_pages", "search", "ask")
+    ),
 }
 
 
@@ -107,7 +112,7 @@ def changed(surface, path, value):
         (f"{SCHEMAS}|Hit|properties|score|type", "null", "score has another type"),
         ("tools|read_pages", GONE, "tool read_pages is gone"),
         ("tools|search|inputSchema|required", ["query", "collection"], "requires collection"),
-        ("tools|read_section|outputSchema|properties|text", GONE, "gives: text is gone"),
+        ("tools|search|inputSchema|properties|filter|type", "object", "filter has another type"),
         ("commands|mulu keys revoke", GONE, "mulu keys revoke is gone"),
         ("commands|mulu sync|properties|-c", GONE, "mulu sync: -c is gone"),
         ("commands|mulu list|required", ["argument 1"], "mulu list now requires argument 1"),

@@ -15,9 +15,11 @@ from app.service import conversations, documents, keys, reports
 from app.service.access import THE_ADMIN, Caller
 from app.service.answers import UnstoredQuestion
 from app.service.indexing import SentFile, upload_document
+from app.service.occurrences import FindRequest
 from app.service.paging import Paging
 from app.service.search import Retrieval
-from app.service.tools import TOOLS, ToolCall
+from app.service.tools.agents import AGENT_TOOLS
+from app.service.tools.calls import ToolCall
 from mulu.types import (
     AskRequest,
     DocumentPatch,
@@ -34,13 +36,24 @@ NEEDS_NO_CALLER = {"authenticate", "check_database"}
 ADMIN_ONLY = {"issue_key", "list_keys", "revoke_key", "import_documents", "get_metrics"}
 SHOWS_ONLY_THEIR_OWN = {"list_collections", "list_conversations", "get_info", "get_usage"}
 NAMES_A_THING = {"document_id", "conversation_id", "collection", "name", "request", "receive"}
-READS = ("get_", "list_", "render_", "export_", "search", "retrieve", "ask", "stream_answer")
+READS = (
+    "get_",
+    "list_",
+    "render_",
+    "export_",
+    "search",
+    "find_",
+    "retrieve",
+    "ask",
+    "stream_answer",
+)
 STEPS = {
     "require_writable",
     "require_collection",
     "absent_collections",
     "checked_scope",
     "scope_of",
+    "scope_in_conversation",
 }
 
 
@@ -91,6 +104,7 @@ def arguments(function, library):
     requests = {
         "issue_key": KeyRequest(name="mine", collections=["hr"]),
         "search": SearchRequest(query="pump", collection="hr"),
+        "find_text": FindRequest(text="pump", collection="hr"),
         "retrieve": Retrieval("hr", "pump", top_k=1),
         "ask": AskRequest(question="pump", collection="hr"),
         "stream_answer": UnstoredQuestion("pump", document_ids=[library.document_id]),
@@ -136,8 +150,11 @@ def test_another_collections_things_do_not_exist_for_a_key(library):
     absent = ("collection_not_found", "document_not_found", "conversation_not_found")
     for name in {*ON_A_THING} - {"upload_document"}:
         assert refusal(library, OPERATIONS[name], runtime, stranger) in absent, name
-    for tool in TOOLS:
-        assert refusal(library, tool, ToolCall(runtime, stranger, "")) in absent, tool
+    theirs = {"document_id": str(library.document_id), "collection": "hr", "page_start": 1}
+    theirs |= dict.fromkeys(("query", "question", "text"), "pump")
+    for tool in (tool for tool in AGENT_TOOLS if tool.name != "calculate"):
+        with pytest.raises(NotFound):
+            library.server.call(tool.run(ToolCall(runtime, stranger, ""), theirs))
 
 
 def test_a_key_cannot_upload_to_another_collection(library):

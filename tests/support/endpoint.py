@@ -7,6 +7,7 @@ import select
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from uuid import uuid4
 
 
 @dataclass
@@ -26,6 +27,36 @@ class Pieces:
     parts: list
     end: str = "stop"
     usage: bool = True
+
+
+class Calls:
+    """Tool calls, each a name and its arguments, sent as OpenAI sends them."""
+
+    def __init__(self, *calls, text=""):
+        self.text = text
+        self.calls = [
+            {
+                "id": f"call_{uuid4().hex[:8]}",
+                "type": "function",
+                "function": {"name": name, "arguments": a if isinstance(a, str) else json.dumps(a)},
+            }
+            for name, a in calls
+        ]
+
+    def message(self):
+        return {"role": "assistant", "content": self.text or None, "tool_calls": self.calls}
+
+    def pieces(self):
+        parts = []
+        for index, call in enumerate(self.calls):
+            name, arguments = call["function"].values()
+            parts.append(call | {"index": index, "function": {"name": name, "arguments": ""}})
+            parts += (
+                {"index": index, "function": {"arguments": arguments[at : at + 7]}}
+                for at in range(0, len(arguments), 7)
+            )
+        deltas = ({"choices": [{"delta": {"tool_calls": [part]}}]} for part in parts)
+        return Pieces([self.text, *deltas], end="tool_calls")
 
 
 @dataclass
@@ -62,7 +93,7 @@ def word_vector(text, dimensions):
 class Endpoint:
     """Set ``chat``, ``embeddings`` or ``rerank`` to a function of the request's body.
 
-    ``chat`` returns a string, Pieces or a Refusal; the others return their data or a Refusal.
+    ``chat`` returns a string, Pieces or Calls, and the others their data; or any a Refusal.
     """
 
     def __init__(self):
@@ -116,6 +147,10 @@ class _Handler(BaseHTTPRequestHandler):
         self._json({"results": sorted(items, key=lambda item: -item["relevance_score"])})
 
     def _chat(self, body, reply):
+        if isinstance(reply, Calls) and not body.get("stream"):
+            self._json({"choices": [{"message": reply.message(), "finish_reason": "tool_calls"}]})
+            return
+        reply = reply.pieces() if isinstance(reply, Calls) else reply
         reply = Pieces([reply]) if isinstance(reply, str) else reply
         usage = {"prompt_tokens": 100, "completion_tokens": 10} if reply.usage else None
         if not body.get("stream"):

@@ -1,6 +1,7 @@
 """Tools that walk the library: documents, outlines, sections and pages."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Annotated
 from uuid import UUID
 
@@ -8,27 +9,30 @@ from pydantic import Field
 
 from app.errors import InvalidInput
 from app.service import documents
-from app.service.access import open_document
 from app.service.paging import Paging
 from app.service.passages import section_url
 from app.service.scopes import require_collection
 from app.service.tools.calls import (
-    MAX_REPLY,
+    AGENTS_ONLY,
     Collection,
     Collections,
     Cursor,
+    DocumentName,
+    Excerpt,
+    Name,
+    Result,
+    SectionName,
     ToolCall,
     chosen,
-    cut,
-    fitting,
+    counted,
 )
-from app.store import revisions, trees
+from app.service.tools.naming import open_named, section_named
+from app.store import revisions
 from app.store.pages import PageRun, page_runs
 from app.store.rows import MAX_TIME_CURSOR, page_by_time
-from mulu.types import Reply, Status
-from mulu.types.base import Text
+from app.store.trees import Node, outermost, within_sections
+from mulu.types import Metadata, Reply, Status
 
-Name = Annotated[Text, Field(max_length=255)]
 PageNumber = Annotated[int, Field(ge=1, le=10**6)]
 
 
@@ -40,6 +44,7 @@ class DocumentEntry(Reply):
     status: Status
     total_pages: int | None
     summary: str | None
+    metadata: Metadata
 
 
 class DocumentList(Reply):
@@ -51,11 +56,11 @@ async def list_documents(
     call: ToolCall,
     collection: Collection = None,
     collections: Collections = None,
-    name: Annotated[Name | None, Field(description="Part of a file name or alias.")] = None,
+    name: Annotated[Name | None, Field(description="Part of a file name")] = None,
     limit: Annotated[int, Field(ge=1, le=100)] = 20,
     cursor: Annotated[Cursor, Field(le=MAX_TIME_CURSOR)] = 0,
-) -> DocumentList:
-    """List the documents, newest first, each with its summary."""
+) -> Result:
+    """List the documents, newest first, with summaries and metadata."""
     named = chosen(collection, collections)
     await require_collection(call.runtime, call.caller, named)
     paging = Paging(limit, cursor or None)
@@ -63,10 +68,11 @@ async def list_documents(
         call.runtime, call.caller, paging, collection=named, name=name
     )
     entries = [DocumentEntry.model_validate(document) for document in found.items]
-    shown = page_by_time(found.items, len(fitting(entries)))
-    return DocumentList(
+    shown = page_by_time(found.items, len(call.fitting(entries)))
+    reply = DocumentList(
         documents=entries[: len(shown.items)], next_cursor=shown.next_cursor or found.next_cursor
     )
+    return Result(reply, f"Listed {counted(len(shown.items), 'document')}")
 
 
 class OutlineEntry(Reply):
@@ -82,34 +88,37 @@ class OutlineEntry(Reply):
 
 
 class Outline(Reply):
+    document_id: UUID
     filename: str
+    metadata: Metadata
     sections: list[OutlineEntry]
     next_cursor: int | None
 
 
 async def get_outline(
     call: ToolCall,
-    document_id: UUID,
-    node_id: Annotated[UUID | None, Field(description="Start here, not at the root.")] = None,
-    depth: Annotated[int, Field(ge=1, le=20, description="Levels to list below it.")] = 2,
-    summaries: bool = True,
+    document_id: DocumentName,
+    node_id: SectionName = None,
+    depth: Annotated[int, Field(ge=1, le=20)] = 2,
+    summaries: Annotated[bool, AGENTS_ONLY] = True,
     cursor: Cursor = 0,
-) -> Outline:
-    """Get a document's sections in reading order, with their summaries and pages."""
-    async with open_document(call.runtime, call.caller, document_id) as (connection, document):
-        document.require_live()
-        if node_id is None:
-            nodes = await trees.list_nodes(connection, document.doc_key)
-        else:
-            top = await trees.get_node(connection, document.doc_key, node_id)
-            nodes = await trees.list_subtree(connection, top)
-    listed = [node for node in nodes if node.node_level <= nodes[0].node_level + depth]
-    entries = fitting(
+) -> Result:
+    """List a document's sections, or those within one, with their pages."""
+    async with open_named(call, document_id) as (_, document, nodes):
+        if node_id:
+            nodes = within_sections(nodes, [section_named(nodes, node_id).id])
+    listed = [
+        node
+        for top in outermost(nodes)
+        for node in within_sections(nodes, [top.id])
+        if node.node_level <= top.node_level + depth
+    ]
+    entries = call.fitting(
         OutlineEntry(
             node_id=node.id,
             level=node.node_level,
             title=node.title,
-            summary=node.summary if summaries else None,
+            summary=node.summary if summaries and call.is_for_agent else None,
             page_start=node.page_start,
             page_end=node.page_end,
             characters=node.char_end - node.char_start,
@@ -118,11 +127,20 @@ async def get_outline(
         for node in listed[cursor:]
     )
     stop = cursor + len(entries)
-    return Outline(
+    reply = Outline(
+        document_id=document.id,
         filename=document.filename,
+        metadata=document.metadata,
         sections=entries,
         next_cursor=stop if stop < len(listed) else None,
     )
+    summary = f"Listed {counted(len(entries), 'section')} of {document.filename}"
+    return Result(reply, summary, report="\n".join(map(_outline_line, entries)))
+
+
+def _outline_line(entry: OutlineEntry) -> str:
+    page = f"page {entry.page_start}, " if entry.page_start else ""
+    return f"{'  ' * entry.level}{entry.title} ({page}{entry.characters} characters)"
 
 
 class SectionText(Reply):
@@ -136,24 +154,33 @@ class SectionText(Reply):
 
 
 async def read_section(
-    call: ToolCall, document_id: UUID, node_id: UUID, cursor: Cursor = 0
-) -> SectionText:
-    """Read a section with its subsections, as Markdown. The root section is the whole document."""
-    async with open_document(call.runtime, call.caller, document_id) as (connection, document):
-        live = document.require_live()
-        node = await trees.get_node(connection, document.doc_key, node_id)
+    call: ToolCall, document_id: DocumentName, node_id: SectionName = None, cursor: Cursor = 0
+) -> Result:
+    """Read a section with its subsections; with no node_id, the whole document."""
+    async with open_named(call, document_id) as (connection, document, nodes):
+        node = section_named(nodes, node_id) if node_id else _the_whole(nodes)
         start = node.char_start + cursor
-        end = min(node.char_end, start + MAX_REPLY + 1)
-        text = cut(await revisions.get_text(connection, live, start, end), MAX_REPLY)
-    return SectionText(
+        end = min(node.char_end, start + call.room + 1)
+        text = call.cut(await revisions.get_text(connection, document.require_live(), start, end))
+    reply = SectionText(
         filename=document.filename,
         node_path=node.node_path,
         page_start=node.page_start,
         page_end=node.page_end,
-        url=section_url(call.site_url, document_id, node_id),
+        url=section_url(call.site_url, document.id, node.id),
         text=text,
         next_cursor=cursor + len(text) if start + len(text) < node.char_end else None,
     )
+    summary = f"Read {counted(len(text), 'character')} of {node.node_path}"
+    return Result(reply, summary, [Excerpt(document.id, start, start + len(text))])
+
+
+def _the_whole(nodes: Sequence[Node]) -> Node:
+    top, *others = outermost(nodes)
+    if others:
+        paths = "; ".join(node.node_path for node in (top, *others))
+        raise InvalidInput(f"Give a node_id. The question is about these sections: {paths}.")
+    return top
 
 
 class PageText(Reply):
@@ -170,32 +197,41 @@ class Pages(Reply):
 
 async def read_pages(
     call: ToolCall,
-    document_id: UUID,
+    document_id: DocumentName,
     page_start: PageNumber,
-    page_end: Annotated[PageNumber | None, Field(description="Inclusive.")] = None,
+    page_end: PageNumber | None = None,
     cursor: Cursor = 0,
-) -> Pages:
-    """Read pages of a PDF, or slides of a deck, by their physical numbers from 1."""
+) -> Result:
+    """Read pages of a PDF, or slides, by their physical numbers from 1."""
     last = page_end or page_start
-    async with open_document(call.runtime, call.caller, document_id) as (connection, document):
+    async with open_named(call, document_id) as (connection, document, nodes):
         live = document.require_live()
         if not document.total_pages:
             raise InvalidInput(f"{document.filename} has no pages. Use read_section.")
         if page_start > min(last, document.total_pages):
             raise InvalidInput(f"Give a rising range of pages within 1–{document.total_pages}.")
-        runs = [r for r in await page_runs(connection, live, page_start, last) if r.end > cursor]
-        start = max(cursor, runs[0].start) if runs else 0
-        text = cut(
-            await revisions.get_text(connection, live, start, start + MAX_REPLY + 1), MAX_REPLY
-        )
-    pages = fitting(_by_page(runs, text, start))
-    stop = min(runs[len(pages) - 1].end, start + len(text)) if pages else 0
+        runs = [*_clipped(await page_runs(connection, live, page_start, last), nodes, cursor)]
+        start = runs[0].start if runs else 0
+        text = call.cut(await revisions.get_text(connection, live, start, start + call.room + 1))
+    end = start + len(text)
+    read = [replace(run, end=min(run.end, end)) for run in runs if run.start < end]
+    pages = call.fitting(
+        PageText(page=r.page, text=text[r.start - start : r.end - start]) for r in read
+    )
+    stop = read[len(pages) - 1].end if pages else 0
     more = bool(pages) and stop < runs[-1].end
-    return Pages(filename=document.filename, pages=pages, next_cursor=stop if more else None)
+    reply = Pages(filename=document.filename, pages=pages, next_cursor=stop if more else None)
+    summary = f"Read {counted(len({page.page for page in pages}), 'page')} of {document.filename}"
+    return Result(
+        reply, summary, [Excerpt(document.id, r.start, r.end) for r in read[: len(pages)]]
+    )
 
 
-def _by_page(runs: Sequence[PageRun], text: str, start: int) -> Iterator[PageText]:
-    """Split a text, which begins at the offset ``start``, by page."""
+def _clipped(runs: Sequence[PageRun], nodes: Sequence[Node], cursor: int) -> Iterator[PageRun]:
+    """Yield the parts of the runs that lie within these sections, and after the cursor."""
+    tops = outermost(nodes)
     for run in runs:
-        if run.start < start + len(text):
-            yield PageText(page=run.page, text=text[max(run.start - start, 0) : run.end - start])
+        for top in tops:
+            start, end = max(run.start, top.char_start, cursor), min(run.end, top.char_end)
+            if start < end:
+                yield PageRun(run.page, start, end)

@@ -1,36 +1,91 @@
-"""What every tool needs: who is calling, and replies cut to a size that an agent can take in."""
+"""What every tool takes and gives: who is calling, and a reply cut to the room that it has."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Annotated, TypeVar
+from uuid import UUID
 
 from pydantic import BaseModel, Field
 
+from app.answer.toolbox import Calculation
 from app.runtime import Runtime
+from app.search.options import SearchOptions
+from app.search.results import Hit
 from app.service.access import Caller, names_in
+from mulu.types import Reply
 from mulu.types.base import Text
-from mulu.types.scope import MAX_COLLECTIONS
+from mulu.types.scope import MAX_COLLECTIONS, MAX_SCOPE
 
 Item = TypeVar("Item", bound=BaseModel)
 
 MAX_REPLY = 12_000  # characters; in Chinese, about as many tokens
+LABEL_SIZE = 25
 
-Cursor = Annotated[
-    int, Field(ge=0, le=10**9, description="The next_cursor of the reply before; 0 to begin.")
-]
-_Name = Annotated[Text, Field(max_length=255)]
-_Names = Annotated[list[_Name], Field(max_length=MAX_COLLECTIONS)]
-Collection = Annotated[_Name | _Names | None, Field(description="Only this collection.")]
-Collections = Annotated[_Names | None, Field(description="Only these collections.")]
+AGENTS_ONLY = object()
+"""Annotates a parameter that Mulu's own model is not offered: the question has settled it."""
+
+Cursor = Annotated[int, Field(ge=0, le=10**9)]
+Name = Annotated[Text, Field(max_length=1000)]
+_Collection = Annotated[Text, Field(max_length=255)]
+_Collections = Annotated[list[_Collection], Field(max_length=MAX_COLLECTIONS)]
+_Names = Annotated[list[Name], Field(max_length=MAX_SCOPE)]
+Collection = Annotated[_Collection | _Collections | None, AGENTS_ONLY]
+Collections = Annotated[_Collections | None, AGENTS_ONLY]
+DocumentName = Annotated[Name, Field(description="File name, title or id")]
+SectionName = Annotated[Name | None, Field(description="Section title, path or id")]
+DocumentNames = Annotated[_Names | None, Field(description="File names or ids")]
+SectionNames = Annotated[_Names | None, Field(description="Section titles or ids")]
 
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
-    """What a tool is given beside the agent's own arguments."""
+    """What a tool is given beside the model's own arguments."""
 
     runtime: Runtime
-    caller: Caller
+    caller: Caller  # while a question is answered, confined to its scope
     site_url: str  # of Mulu's page, for links to sections
+    room: int = MAX_REPLY
+    is_for_agent: bool = True  # who is sent JSON; Mulu's own model is shown text
+    options: SearchOptions = field(default_factory=SearchOptions)
+
+    def fitting(self, items: Iterable[Item]) -> list[Item]:
+        """Return as many of the first items as fit in the reply, and at least one."""
+        kept: list[Item] = []
+        size = 0
+        for item in items:
+            size += (
+                len(item.model_dump_json(indent=2)) if self.is_for_agent else _size_as_text(item)
+            )
+            if kept and size > self.room:
+                break
+            kept.append(item)
+        return kept
+
+    def cut(self, text: str) -> str:
+        """Return as much as fits, up to a line's end where there is one near the limit."""
+        if len(text) <= self.room:
+            return text
+        return text[: text.rfind("\n", self.room // 2, self.room) + 1 or self.room]
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """A range of a document's text."""
+
+    document_id: UUID
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """An agent is sent ``reply``. The rest is for Mulu's own model, and for the answer's steps."""
+
+    reply: Reply
+    summary: str  # what came of the call, in a line
+    cited: Sequence[Hit | Excerpt] = ()  # these become sources
+    report: str = ""  # what the model is told besides
+    calculation: Calculation | None = None
 
 
 def chosen(collection: Collection, collections: Collections) -> list[str] | None:
@@ -39,20 +94,11 @@ def chosen(collection: Collection, collections: Collections) -> list[str] | None
     return list(filter(None, named)) or None
 
 
-def fitting(items: Iterable[Item]) -> list[Item]:
-    """Return as many of the first items as fit in a reply, and at least one."""
-    kept: list[Item] = []
-    size = 0
-    for item in items:
-        size += len(item.model_dump_json(indent=2))
-        if kept and size > MAX_REPLY:
-            break
-        kept.append(item)
-    return kept
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
-def cut(text: str, room: int) -> str:
-    """Return the start of a text, up to a line's end where there is one near the limit."""
-    if len(text) <= room:
-        return text
-    return text[: text.rfind("\n", room // 2, room) + 1 or room]
+def _size_as_text(item: BaseModel) -> int:
+    """Return about what an item takes in a prompt, which has no ids or links."""
+    texts = (value for name, value in item if isinstance(value, str) and name != "url")
+    return LABEL_SIZE + sum(map(len, texts))

@@ -1,29 +1,43 @@
-"""Tools that search and answer."""
+"""Tools that search: for what best matches a query, and for every occurrence of a text."""
 
+import json
+from collections import Counter
+from dataclasses import replace
+from itertools import accumulate
 from typing import Annotated
 from uuid import UUID
 
 from pydantic import Field
 
-from app.service import answers
-from app.service import search as searching
-from app.service.answers import UnstoredQuestion
+from app.answer.context import METADATA_LENGTH
+from app.answer.toolbox import Calculation
+from app.service import replies
+from app.service.metering import open_meter
+from app.service.occurrences import FindRequest, Occurrence, Occurrences, find_text
 from app.service.passages import passage, section_url
-from app.service.scopes import require_collection
-from app.service.tools.calls import Collection, Collections, Cursor, ToolCall, chosen, fitting
-from mulu.types import AnswerMode, Chunk, Citation, Filter, Hit, Reply, SearchRequest
-from mulu.types.base import QueryText
-from mulu.types.scope import Ids
+from app.service.tools.calls import (
+    AGENTS_ONLY,
+    Collection,
+    Collections,
+    Cursor,
+    DocumentNames,
+    Excerpt,
+    Result,
+    SectionNames,
+    ToolCall,
+    chosen,
+    counted,
+)
+from app.service.tools.naming import scope_named
+from app.store.names import get_metadata
+from mulu.types import Chunk, Filter, Hit, Metadata, Reply
+from mulu.types.base import QueryText, Title
 from mulu.types.search import MAX_HITS
 
-Documents = Annotated[Ids | None, Field(description="Only these documents.")]
-Sections = Annotated[Ids | None, Field(description="Only these sections and their subsections.")]
-Metadata = Annotated[
+MetadataFilter = Annotated[
     Filter | None,
-    Field(
-        description='By metadata key: a value, a list, {"gte": …, "lte": …}, {"not": …} or '
-        '{"exists": true}. {"or": [filter, …]} and {"not": filter} combine filters.'
-    ),
+    Field(description="By metadata key: a value, a list, or an object of gte, lte, not, exists"),
+    AGENTS_ONLY,
 ]
 
 
@@ -39,8 +53,9 @@ class Located(Reply):
 
 class Passage(Located):
     score: float
-    """From 0 to 1. Above 0.5, it probably answers the query."""
     text: str
+    metadata: Metadata
+    """The first fields of its document's."""
 
 
 class Passages(Reply):
@@ -54,92 +69,87 @@ async def search(
     query: QueryText,
     collection: Collection = None,
     collections: Collections = None,
-    document_ids: Documents = None,
-    node_ids: Sections = None,
-    filter: Metadata = None,
+    document_ids: DocumentNames = None,
+    node_ids: SectionNames = None,
+    filter: MetadataFilter = None,
     top_k: Annotated[int, Field(ge=1, le=MAX_HITS)] = 5,
-    rerank: Annotated[bool, Field(description="A better order, and slower.")] = False,
+    rerank: Annotated[bool, AGENTS_ONLY] = False,
     cursor: Cursor = 0,
-) -> Passages:
-    """Find the passages that best match a question or keywords, in Chinese or English.
-
-    A passage with a score above 0.5 probably answers it.
-    """
-    named = chosen(collection, collections)
-    await require_collection(call.runtime, call.caller, named)
-    request = SearchRequest(
-        query=query,
-        collections=named,
-        document_ids=document_ids or None,
-        node_ids=node_ids or None,
-        filter=filter,
+) -> Result:
+    """Find the passages that best match a question or keywords."""
+    runtime = call.runtime
+    scope = await scope_named(call, chosen(collection, collections), document_ids, node_ids, filter)
+    options = replace(
+        call.options,
         top_k=min(cursor + top_k + 1, MAX_HITS),  # one more tells whether there is a next page
-        rerank=rerank,
+        rerank=rerank or call.options.rerank,
     )
-    found = await searching.search(call.runtime, call.caller, request)
-    results = fitting(_passage(call, hit) for hit in found.results[cursor : cursor + top_k])
-    stop = cursor + len(results)
-    return Passages(
-        results=results,
-        notices=[notice.message for notice in found.notices],
-        next_cursor=stop if stop < len(found.results) else None,
+    meter = open_meter(runtime.chat, call.caller)
+    found = await runtime.searcher.search(query, scope, options, meter)
+    hits = found.hits[cursor : cursor + top_k]
+    documents = {hit.chunk.document_id for hit in hits}
+    metadata = await runtime.database.run(lambda connection: get_metadata(connection, documents))
+    results = call.fitting(
+        _passage(call, replies.hit(hit), {**metadata.get(hit.chunk.document_id, {})})
+        for hit in hits
     )
+    stop, notices = cursor + len(results), [notice.message for notice in found.notices]
+    reply = Passages(
+        results=results, notices=notices, next_cursor=stop if stop < len(found.hits) else None
+    )
+    summary = f"Found {counted(len(results), 'passage')}"
+    return Result(reply, summary, hits[: len(results)], "\n".join(notices))
 
 
-class Quote(Located):
-    index: int
-    """The n of the marker [n]."""
-    quote: str
-
-
-class CitedAnswer(Reply):
-    answer: str
-    mode: AnswerMode
-    citations: list[Quote]
-    notices: list[str]
-
-
-async def ask(
+async def find(
     call: ToolCall,
-    question: QueryText,
+    text: Title,
     collection: Collection = None,
-    collections: Collections = None,
-    document_ids: Documents = None,
-    node_ids: Sections = None,
-) -> CitedAnswer:
-    """Answer a question from the documents. Each [n] has a citation with an exact quote."""
-    request = UnstoredQuestion(
-        question,
-        collection=chosen(collection, collections),
-        document_ids=document_ids or None,
-        node_ids=node_ids or None,
+    document_ids: DocumentNames = None,
+    node_ids: SectionNames = None,
+    cursor: Cursor = 0,
+) -> Result:
+    """Count and list every occurrence of an exact text, in any case."""
+    named = chosen(collection, None)
+    scope = await scope_named(call, named, document_ids, node_ids)
+    request = FindRequest(
+        text=text,
+        collections=named,
+        document_ids=scope.document_ids if any(document_ids or ()) else None,
+        node_ids=scope.node_ids if any(node_ids or ()) else None,
+        cursor=cursor,
     )
-    answer = await answers.ask(call.runtime, call.caller, request)
-    return CitedAnswer(
-        answer=answer.answer,
-        mode=answer.mode,
-        citations=[_quote(call, citation) for citation in answer.citations],
-        notices=[notice.message for notice in answer.notices],
+    found = await find_text(call.runtime, call.caller, request)
+    items = call.fitting(found.items)
+    stop = cursor + len(items)
+    reply = Occurrences(
+        total=found.total, items=items, next_cursor=stop if stop < found.total else None
     )
+    summary = f"Found {counted(found.total, 'occurrence')}"
+    places = Counter(map(_place, found.items))
+    which = "" if len(found.items) == found.total else f"{len(found.items)} of them are "
+    report = "\n".join([f"{summary}. {which}in:", *(f"{at}: {n}" for at, n in places.items())])
+    excerpts = [
+        Excerpt(o.document_id, o.snippet_start, o.snippet_start + len(o.snippet)) for o in items
+    ]
+    count = Calculation(f"count({json.dumps(text, ensure_ascii=False)})", str(found.total))
+    return Result(reply, summary, excerpts, report if places else "", count)
 
 
-def _passage(call: ToolCall, hit: Hit) -> Passage:
-    place = _located(call, hit, hit.page_start, hit.page_end)
-    return Passage(**dict(place), score=round(hit.score, 3), text=passage(hit))
+def located(call: ToolCall, chunk: Chunk) -> Located:
+    url = section_url(call.site_url, chunk.document_id, chunk.node_id)
+    return Located(**dict(chunk), url=url)
 
 
-def _quote(call: ToolCall, citation: Citation) -> Quote:
-    place = _located(call, citation, citation.quote_page_start, citation.quote_page_end)
-    return Quote(**dict(place), index=citation.index, quote=citation.quote)
+def _passage(call: ToolCall, hit: Hit, metadata: Metadata) -> Passage:
+    sizes = accumulate(len(f"{name}{value}") for name, value in metadata.items())
+    first = {
+        n: metadata[n] for n, size in zip(metadata, sizes, strict=True) if size <= METADATA_LENGTH
+    }
+    place = dict(located(call, hit))
+    return Passage(**place, score=round(hit.score, 3), text=passage(hit), metadata=first)
 
 
-def _located(call: ToolCall, chunk: Chunk, page_start: int | None, page_end: int | None) -> Located:
-    return Located(
-        document_id=chunk.document_id,
-        filename=chunk.filename,
-        node_id=chunk.node_id,
-        node_path=chunk.node_path,
-        page_start=page_start,
-        page_end=page_end,
-        url=section_url(call.site_url, chunk.document_id, chunk.node_id),
-    )
+def _place(occurrence: Occurrence) -> str:
+    clause = f", clause {occurrence.clause}" if occurrence.clause else ""
+    return f"{occurrence.filename}, {occurrence.node_path}{clause}"

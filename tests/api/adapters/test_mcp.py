@@ -4,15 +4,24 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import httpx2
+import jsonschema
 import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from app.service.tools.calls import MAX_REPLY
 from tests.formats.samples import pdf
+from tests.support.processes import ROOT
 from tests.support.team import ADMIN_KEY, member, team_server
 
-TOOLS = ["list_documents", "get_outline", "read_section", "read_pages", "search", "ask"]
+TOOLS = [
+    *("list_documents", "get_outline", "read_section", "read_pages"),
+    *("search", "find", "calculate", "ask"),
+]
+RELEASED = [
+    json.loads(path.read_text(encoding="utf-8"))["tools"]
+    for path in (ROOT / "tests/releases").glob("*/surface.json")
+]
 QUESTION = "How long does the warranty on pump P7 last?"
 
 
@@ -41,6 +50,8 @@ async def call(client, tool, **arguments):
     assert not result.is_error, result.content
     assert json.loads(result.content[0].text) == result.structured_content
     assert len(result.content[0].text) < 1.2 * MAX_REPLY
+    for tools in (tools for tools in RELEASED if tool in tools):
+        jsonschema.validate(result.structured_content, tools[tool]["outputSchema"])
     return result.structured_content
 
 
@@ -114,13 +125,65 @@ async def test_search_and_ask_say_where_the_answer_is(team):
     assert team.get("/conversations")["items"] == []
 
 
+async def test_the_listing_is_short(team):
+    async with agent(team) as client:
+        tools = (await client.list_tools()).tools
+    listed = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in tools]
+    assert len(json.dumps(listed)) <= 5000
+
+
+@pytest.mark.parametrize("section", ["7.2 Warranty", "chapter 7 pump p7 › 7.2 warranty", 7.2])
+async def test_documents_and_sections_go_by_their_names(team, section):
+    async with agent(team) as client:
+        read = await call(client, "read_section", document_id="PUMPS", node_id=section)
+        scope = {"document_ids": "pumps.pdf", "node_ids": [section]}
+        found = await call(client, "search", query="warranty", **scope)
+        answer = await call(client, "ask", question=QUESTION, **scope)
+    assert "P7 lasts 18 months" in read["text"] and "18 months" in answer["answer"]
+    assert {hit["node_path"] for hit in found["results"]} == {read["node_path"]}
+
+
+async def test_a_name_that_fits_several_is_an_error_that_lists_them(team):
+    twin = team.upload("规定.md", "# 考勤\n\n九点上班。", collection="other")["id"]
+    async with agent(team) as client:
+        documents = await complaint(client, "get_outline", document_id="规定.md")
+        sections = await complaint(client, "read_section", document_id="pumps", node_id="Warranty")
+        by_title = await call(client, "read_section", document_id="考勤")
+    team.http.delete(f"/documents/{twin}")
+    assert f"in hr (id {team.rules})" in documents and f"in other (id {twin})" in documents
+    assert "Chapter 2 Pump P2 > 2.2 Warranty (id" in sections and "and 10 more" in sections
+    assert "九点上班" in by_title["text"]
+
+
+async def test_metadata_comes_with_documents_outlines_and_passages(team):
+    async with agent(team) as client:
+        (listed,) = (await call(client, "list_documents", collection="hr"))["documents"]
+        outline = await call(client, "get_outline", document_id="规定")
+        (hit,) = (await call(client, "search", query="保修", collection="hr"))["results"]
+    assert listed["metadata"]["year"] == outline["metadata"]["year"] == hit["metadata"]["year"] == 1
+
+
+async def test_find_lists_every_occurrence_at_its_offsets_and_page(team):
+    whole = team.text(team.pumps)
+    async with agent(team) as client:
+        replies = await paged(client, "find", text="PUMP  p")
+        chinese = await call(client, "find", text="保修 期為")
+        assert (await call(client, "find", text=".*"))["total"] == 0
+    items = [item for reply in replies for item in reply["items"]]
+    assert len(replies) > 1 and len(items) == replies[0]["total"] == whole.lower().count("pump p")
+    assert {whole[item["char_start"] : item["char_end"]].lower() for item in items} == {"pump p"}
+    assert all(item["node_path"].startswith(f"Chapter {item['page_start']} ") for item in items)
+    assert [item["snippet"] for item in chinese["items"]] == ["保修期为三年。"]
+
+
 async def test_a_mistake_is_explained_to_the_agent(team):
     async with agent(team) as client:
         paging = {"document_id": team.rules, "page_start": 1}
         assert "Use read_section" in await complaint(client, "read_pages", **paging)
         beyond = {"document_id": team.pumps, "page_start": 21}
         assert "1–20" in await complaint(client, "read_pages", **beyond)
-        assert "UUID" in await complaint(client, "get_outline", document_id="pumps.pdf")
+        assert "are: pumps.pdf." in await complaint(client, "get_outline", document_id="pump")
+        assert "The tools are" in await complaint(client, "read")
         bounds = await complaint(client, "search", query="a", filter={"year": {"from": 1}})
         assert bounds.startswith("Invalid request: filter.year.from: Input should be 'gte'")
         assert "4000" in await complaint(client, "search", query="x" * 4001)
@@ -132,12 +195,15 @@ async def test_no_tool_reaches_another_collection(team):
     theirs = {"document_id": team.pumps, "node_id": node_id, "collection": "pumps"}
     theirs |= {"document_ids": [team.pumps], "node_ids": [node_id]}
     plain = theirs | {"query": QUESTION, "question": QUESTION, "page_start": 1}
+    plain |= {"text": "pump", "expression": "1"}
+    named = {"document_id": "pumps.pdf", "document_ids": ["pumps"], "node_ids": ["7.2 Warranty"]}
     async with agent(team, member(team, "hr").key) as client:
         for tool in (await client.list_tools()).tools:
             required = {name: plain[name] for name in tool.input_schema.get("required", [])}
-            for name in theirs.keys() & tool.input_schema["properties"].keys():
-                arguments = required | {name: theirs[name]}
-                assert "There is no" in await complaint(client, tool.name, **arguments)
+            for name, value in (*theirs.items(), *named.items()):
+                if name in tool.input_schema["properties"]:
+                    said = await complaint(client, tool.name, **required | {name: value})
+                    assert "There is no" in said and "Chapter" not in said
             if "document_id" not in required:
                 assert "pumps" not in str(await call(client, tool.name, **required))
 

@@ -107,7 +107,7 @@ def test_parts_are_read_and_what_mulu_cannot_use_is_ignored(client, model):
     tools = [{"type": "function", "function": {"name": "f"}}]
     completion = complete(client, messages, tools=tools, n=1, stream=None, extra_body={"x": 1})
     assert completion.choices[0].message.content.startswith(ANSWER)
-    assert "tools" not in model.bodies("completions")[-1]
+    assert tools[0] not in model.bodies("completions")[-1]["tools"]
 
 
 def test_earlier_turns_reach_the_model_without_their_list_of_sources(client, model):

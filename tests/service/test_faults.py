@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from app.api.faults import invalid
+from app.service.faults import invalid
 from mulu.types import SearchRequest
 
 

@@ -1,0 +1,81 @@
+"""The tools that a chat model may call. The service defines them, and hands them down."""
+
+import json
+import math
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+from pydantic_core import from_json
+
+from app.document.spans import clean
+from app.errors import InvalidInput
+from app.inference.prompt import ToolSpec
+from app.search.results import Hit
+
+Arguments = dict[str, JsonValue]
+
+MAX_ARGUMENTS = 2000  # characters of JSON
+
+
+@dataclass(frozen=True, slots=True)
+class Calculation:
+    expression: str
+    result: str
+    operands: Sequence[str] = ()  # the numbers in the expression, as plain decimals
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResult:
+    summary: str  # what came of the call, in a line
+    hits: Sequence[Hit] = ()  # these become sources
+    report: str = ""  # what the model is told besides
+    calculation: Calculation | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Toolbox:
+    """``run`` takes a tool's name, its arguments, and the characters that its result may have.
+
+    It keeps to the question's scope, and raises a MuluError that says what was wrong with a call.
+    """
+
+    specs: Sequence[ToolSpec]
+    run: Callable[[str, Arguments, int], Awaitable[ToolResult]]
+
+    @property
+    def names(self) -> list[str]:
+        return [spec.name for spec in self.specs]
+
+
+def parse_arguments(written: str) -> Arguments:
+    """Return a call's arguments, fit to be stored. Raise InvalidInput unless they are an object."""
+    if len(written) > MAX_ARGUMENTS:
+        raise InvalidInput(f"The arguments may have at most {MAX_ARGUMENTS} characters.")
+    try:
+        value = from_json(clean(written).strip() or "{}")
+        if isinstance(value, str):  # some servers encode them twice
+            value = from_json(value)
+    except ValueError as error:
+        raise InvalidInput(f"The arguments are not valid JSON: {error}.") from None
+    if not isinstance(value := _storable(value), dict):
+        raise InvalidInput("The arguments must be a JSON object.")
+    return value
+
+
+def as_json(arguments: Arguments) -> str:
+    """Write arguments so that equal ones read alike."""
+    return json.dumps(arguments, ensure_ascii=False, sort_keys=True)
+
+
+def _storable(value: JsonValue) -> JsonValue:
+    match value:
+        case str():
+            return clean(value)
+        case list():
+            return [_storable(item) for item in value]
+        case dict():
+            return {clean(key): _storable(item) for key, item in value.items()}
+        case float() if not math.isfinite(value):
+            return str(value)
+    return value

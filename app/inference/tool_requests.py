@@ -1,0 +1,76 @@
+"""Put together the tool calls of a reply, in whichever way its endpoint sends them."""
+
+import json
+import secrets
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from app.inference.prompt import Message, ToolRequest
+
+_REASONING_FIELDS = ("reasoning_content", "reasoning")  # DeepSeek and llama.cpp; vLLM and Ollama
+_ID_LENGTH = 9  # letters and digits: Mistral's chat templates take no other id
+
+
+@dataclass(slots=True)
+class RequestCollector:
+    """Reads a whole message, or the deltas of a stream.
+
+    OpenAI, vLLM and llama.cpp send a call's name and then its arguments in fragments, under one
+    index. Ollama and Gemini send each call whole, and may omit its id or index, or repeat them.
+    """
+
+    requests: list[ToolRequest] = field(default_factory=list)
+    _places: dict[int | None, int] = field(default_factory=dict)  # by index, of its latest call
+    _reasoning: dict[str, str] = field(default_factory=dict)
+
+    def feed(self, delta: Any) -> None:
+        for name in _REASONING_FIELDS:
+            if isinstance(thought := getattr(delta, name, None), str):
+                self._reasoning[name] = self._reasoning.get(name, "") + thought
+        for part in getattr(delta, "tool_calls", None) or ():
+            self._add(getattr(part, "index", None), _fragment(part))
+
+    def message(self, content: str) -> Message:
+        """Return the model's turn as it must be sent back, with an id of its own for each call."""
+        by_id: dict[str, ToolRequest] = {}
+        for request in self.requests:
+            if not request.id or request.id in by_id:
+                request = replace(request, id=secrets.token_hex(_ID_LENGTH)[:_ID_LENGTH])
+            by_id[request.id] = request
+        return Message("assistant", content, requests=[*by_id.values()], reasoning=self._reasoning)
+
+    def _add(self, index: int | None, part: ToolRequest) -> None:
+        place = self._places.get(index)
+        if place is None or _begins_another(self.requests[place], part):
+            if not (part.id or part.name or part.arguments):
+                return
+            place = len(self.requests)
+            self.requests.append(part)
+        else:
+            so_far = self.requests[place]
+            self.requests[place] = ToolRequest(
+                so_far.id or part.id,
+                so_far.name or part.name,
+                so_far.arguments + part.arguments,
+                so_far.signature or part.signature,
+            )
+        self._places[index] = self._places[None] = place
+
+
+def _fragment(part: Any) -> ToolRequest:
+    arguments = getattr(part.function, "arguments", None) or ""
+    return ToolRequest(
+        str(part.id or ""),
+        str(getattr(part.function, "name", None) or ""),
+        arguments if isinstance(arguments, str) else json.dumps(arguments),
+        getattr(part, "extra_content", None),
+    )
+
+
+def _begins_another(so_far: ToolRequest, part: ToolRequest) -> bool:
+    """Tell a new call from a fragment, which may repeat its call's name."""
+    if not (part.name and so_far.name):
+        return False
+    if part.name != so_far.name or (part.id and so_far.id and part.id != so_far.id):
+        return True
+    return so_far.arguments.rstrip().endswith("}") and part.arguments.lstrip().startswith("{")

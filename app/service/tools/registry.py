@@ -1,0 +1,16 @@
+"""The list of tools."""
+
+from app.service.tools.browsing import get_outline, read_pages, read_section
+from app.service.tools.calculating import calculate
+from app.service.tools.definition import Tool
+from app.service.tools.finding import find, search
+
+LIBRARY_TOOLS = (
+    Tool(get_outline),
+    Tool(read_section),
+    Tool(read_pages),
+    Tool(search),
+    Tool(find),
+    Tool(calculate),
+)
+"""Those that a chat model has while it answers a question. An agent has them too."""
