@@ -36,11 +36,19 @@ class Hits(SearchResult):
 
 
 class Answer(types.Answer):
-    """An answer, shown as its text and the places that it cites."""
+    """A reply, shown as its text and the places that it cites. `grade` says if it is an answer."""
 
     def __repr__(self) -> str:
-        cited = (f"[{c.index}] {c.filename} · {c.node_path}" for c in self.citations)
-        return "\n".join([self.answer, *cited, *(f"note: {n.message}" for n in self.notices)])
+        lines = [self.answer]
+        if near := self.nearest:
+            lines.append(f"Nearest, not an answer: {near.filename} · {near.node_path}")
+        if self.short_answer:
+            lines.append(f"Short answer: {self.short_answer}")
+        if computed := self.computation:
+            lines.append(f"Computed: {computed.expression} = {computed.result}")
+        lines += [f"[{c.index}] {c.filename} · {c.node_path}" for c in self.citations]
+        lines += [f"step: {step.tool}: {step.summary}" for step in self.steps]
+        return "\n".join([*lines, *(f"note: {n.message}" for n in self.notices)])
 
     __str__ = __repr__
 

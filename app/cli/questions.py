@@ -1,18 +1,14 @@
 """Commands that search and ask."""
 
 import json
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from app.cli.connection import connect, find_ids
 from app.cli.options import ApiKey, AsJson, Collections, Documents, Url
-from app.cli.terminal import err, out, pages, print_json, print_notices
+from app.cli.terminal import out, place, print_json, print_notices, print_path
 from mulu import InvalidInput
-
-if TYPE_CHECKING:
-    from mulu.types import AnswerEvent, Chunk, Citation, Visit
 
 commands = typer.Typer()
 
@@ -74,10 +70,10 @@ def search(
     if as_json:
         print_json(hits)
         return
-    _print_path(hits.path)
+    print_path(hits.path)
     for number, hit in enumerate(hits, start=1):
-        place = _place(hit, hit.page_start, hit.page_end)
-        out.print(f"{number}. {place}  (score {hit.score:.2f})", style="bold")
+        where = place(hit, hit.page_start, hit.page_end)
+        out.print(f"{number}. {where}  (score {hit.score:.2f})", style="bold")
         out.print("\n".join(filter(None, (hit.header, hit.content))) + "\n")
     if not hits:
         out.print("Nothing found.")
@@ -99,14 +95,20 @@ def ask(
     filter_: Filter = None,
     model: Model = None,
     conversation: Annotated[str | None, typer.Option(help="Continue this conversation.")] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Search everything, whatever the conversation did so far.")
+    ] = False,
     as_json: AsJson = False,
     url: Url = None,
     api_key: ApiKey = None,
 ) -> None:
     """Answer a question, with citations."""
+    from app.cli.answering import print_answer
     from mulu.types import Answer
 
-    conditions = _parse_filter(filter_)
+    if everything and (documents or collection or filter_):
+        raise typer.BadParameter("--all does not go with --document, --collection or --filter.")
+    conditions = {} if everything else _parse_filter(filter_)
     with connect(url, api_key) as library:
         reply = (library.ask if as_json else library.ask_stream)(
             question,
@@ -126,7 +128,7 @@ def ask(
         if isinstance(reply, Answer):
             print_json(reply)
         else:
-            _print_answer(reply)
+            print_answer(reply)
 
 
 def _parse_filter(text: str | None) -> dict[str, object] | None:
@@ -135,45 +137,3 @@ def _parse_filter(text: str | None) -> dict[str, object] | None:
     except ValueError as error:
         raise InvalidInput(f"--filter is not valid JSON: {error}") from error
     return conditions
-
-
-def _print_answer(events: Iterable["AnswerEvent"]) -> None:
-    from mulu.types import CitationsEvent, DoneEvent, ResetEvent, SourcesEvent, TextEvent
-
-    citations: list[Citation] = []
-    for event in events:
-        match event:
-            case SourcesEvent():
-                _print_path(event.path)
-            case TextEvent():
-                out.print(event.text, end="")
-            case ResetEvent():
-                out.print("\n---")
-            case CitationsEvent():
-                citations = event.citations
-            case DoneEvent():
-                out.print("\n")
-                # An extractive answer is its quotes already.
-                _print_citations(citations, with_quotes=event.mode == "rag")
-                print_notices(n for n in event.notices if n.code != "nothing_relevant")
-                if event.conversation_id:
-                    err.print(f"conversation {event.conversation_id}", style="dim")
-
-
-def _print_citations(citations: Iterable["Citation"], *, with_quotes: bool) -> None:
-    for citation in citations:
-        place = _place(citation, citation.quote_page_start, citation.quote_page_end)
-        out.print(f"[{citation.index}] {place}", style="cyan")
-        if with_quotes:
-            out.print("    " + " ".join(citation.quote.split()), style="dim")
-
-
-def _print_path(path: Iterable["Visit"]) -> None:
-    for visit in path:
-        out.print(f"judged {visit.score:.2f}  {visit.node_path}", style="dim")
-
-
-def _place(chunk: "Chunk", first_page: int | None, last_page: int | None) -> str:
-    rows = f"rows {chunk.row_start}–{chunk.row_end}" if chunk.row_start else ""
-    section = chunk.node_path if chunk.level else ""
-    return " · ".join(filter(None, (chunk.filename, section, rows or pages(first_page, last_page))))

@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.table import Table
 
 if TYPE_CHECKING:
-    from mulu.types import Notice
+    from mulu.types import Chunk, Notice, Visit
 
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
@@ -56,6 +56,11 @@ def print_notices(notices: Iterable["Notice"]) -> None:
         print_note(notice.message)
 
 
+def print_path(path: Iterable["Visit"]) -> None:
+    for visit in path:
+        out.print(f"judged {visit.score:.2f}  {visit.node_path}", style="dim")
+
+
 def complain(code: str, detail: str, *, as_json: bool) -> None:
     if as_json:
         print_json({"code": code, "detail": detail})
@@ -64,6 +69,12 @@ def complain(code: str, detail: str, *, as_json: bool) -> None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def place(chunk: "Chunk", first_page: int | None, last_page: int | None) -> str:
+    rows = f"rows {chunk.row_start}–{chunk.row_end}" if chunk.row_start else ""
+    section = chunk.node_path if chunk.level else ""
+    return " · ".join(filter(None, (chunk.filename, section, rows or pages(first_page, last_page))))
 
 
 def pages(first: int | None, last: int | None) -> str:

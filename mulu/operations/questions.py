@@ -66,7 +66,11 @@ class QuestionOperations(OperationGroup):
         model_id: str | None = None,
         conversation_id: Id | None = None,
     ) -> Answer:
-        """Answer a question, with citations. Pass a reply's `conversation_id` to follow it up."""
+        """Answer a question, with citations. Pass a reply's `conversation_id` to follow it up.
+
+        A follow-up with no scope of its own keeps the conversation's; `filter={}` is everything.
+        A reply whose `grade` is not "answer" has no citations.
+        """
         body = fields_of(locals())
         return await self._api.fetch(Answer, Call("POST", route("chat", "ask"), json=body))
 
@@ -90,9 +94,10 @@ class QuestionOperations(OperationGroup):
         model_id: str | None = None,
         conversation_id: Id | None = None,
     ) -> AsyncGenerator[AnswerEvent]:
-        """Yield an answer as it is written: its sources, pieces of text, citations, usage and done.
+        """Yield an answer as it is written: sources, steps, text, citations, usage and done.
 
-        A `ResetEvent` withdraws the text so far. Closing the iterator stops the model.
+        A `ResetEvent` withdraws the text so far, and the last `SourcesEvent` counts. Closing the
+        iterator stops the model.
         """
         call = Call("POST", route("chat", "ask"), json={**fields_of(locals()), "stream": True})
         is_complete = False

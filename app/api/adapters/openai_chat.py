@@ -14,6 +14,7 @@ from sse_starlette import ServerSentEvent
 
 from app.api.adapters.foreign import ForeignBody
 from app.api.adapters.openai_footer import footer, without_footer
+from app.api.adapters.openai_stream import append_only, without_withdrawn
 from app.api.dependencies import CallerDep, RuntimeDep, SiteUrl
 from app.api.problems import error_responses
 from app.api.streaming import event_stream, sse, stream_failure, until_disconnect
@@ -28,8 +29,6 @@ from mulu.types import (
     DoneEvent,
     Notice,
     Reply,
-    ResetEvent,
-    SourcesEvent,
     TextEvent,
     Usage,
     UsageEvent,
@@ -38,8 +37,6 @@ from mulu.types.base import MAX_QUERY, Text
 
 HOUSEKEEPING = "### Task:"  # how Open WebUI asks for a chat's title, tags and follow-ups
 
-# This protocol cannot take text back, so a rule sets the answer apart from it.
-_WITHDRAWN = "\n\n---\n\n"
 _ROLES: dict[str, Role] = {
     "system": "system",
     "developer": "system",
@@ -163,7 +160,7 @@ def _question(body: ChatIn) -> UnstoredQuestion:
             f"A question has at most {MAX_QUERY} characters. Upload a long text as a document."
         )
     history = [
-        (_ROLES[message.role], without_footer(message.text))
+        (_ROLES[message.role], without_withdrawn(without_footer(message.text)))
         for message in body.messages[: asked[-1]]
         if message.role in _ROLES and message.text
     ]
@@ -180,16 +177,15 @@ async def _chunks(
         return sse({**head, "choices": [choice]})
 
     sent, citations, tokens = 0, list[Citation](), dict[str, int]()
-    async with aclosing(events):
+    async with aclosing(append_only(events)) as settled:
         try:
-            async for event in events:
+            await anext(settled)  # the sources, which this protocol has no place for
+            yield chunk(role="assistant", content="")
+            async for event in settled:
                 match event:
-                    case SourcesEvent():
-                        yield chunk(role="assistant", content="")
-                    case TextEvent() | ResetEvent():
-                        text = event.text if isinstance(event, TextEvent) else _WITHDRAWN
-                        sent += len(text)
-                        yield chunk(content=text)
+                    case TextEvent():
+                        sent += len(event.text)
+                        yield chunk(content=event.text)
                     case CitationsEvent():
                         citations = event.citations
                     case UsageEvent():

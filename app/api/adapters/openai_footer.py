@@ -10,8 +10,11 @@ from app.service.passages import section_title, section_url
 from mulu.types import Answer, AnswerMode, Citation, DoneEvent
 
 # The answer itself shows these, or they change nothing that a reader would do.
-_UNSAID = ("nothing_relevant", "no_citations", "citation_removed")
-_FOOTER = re.compile(r"\n\n(?:Sources:|来源：)\n(?:\n- \[\d+\] .*)+\Z")
+_UNSAID = ("nothing_relevant", "no_answer", "no_citations", "citation_removed")
+_FOOTER = re.compile(
+    r"\n\n(?:Sources:|来源：)\n(?:\n- \[\d+\] .*)+\Z"
+    r"|\n\n(?:Nearest, not an answer: |仅供参考，并非答案：).*\Z"
+)
 
 
 def footer(
@@ -20,8 +23,16 @@ def footer(
     """Return the text to add after ``offset`` characters, and an annotation on each link in it."""
     notices = [] if answer.mode is AnswerMode.CHAT else answer.notices
     said = [notice for notice in notices if notice.code not in _UNSAID]
-    text = "".join(f"\n\n> {_escaped(notice.message)}" for notice in said)
-    chinese = is_chinese(answer.answer)
+    chinese = is_chinese(answer.answer.partition("\n")[0] if answer.nearest else answer.answer)
+    text = ""
+    if computed := answer.computation:
+        working = _escaped(f"{computed.expression} = {computed.result}")
+        text += f"\n\n计算：{working}" if chinese else f"\n\nComputed: {working}"
+    text += "".join(f"\n\n> {_escaped(notice.message)}" for notice in said)
+    if near := answer.nearest:  # a plain link, since a client shows an annotation as a source
+        title = _escaped(section_title(near) + _pages(near, chinese=chinese))
+        text += "\n\n仅供参考，并非答案：" if chinese else "\n\nNearest, not an answer: "
+        text += f"[{title}]({section_url(site_url, near.document_id, near.node_id)})"
     if citations:
         text += "\n\n来源：\n" if chinese else "\n\nSources:\n"
     annotations = []

@@ -11,6 +11,7 @@ declare namespace Api {
   type Chunk = Schemas["Chunk"];
   type Citation = Schemas["Citation"];
   type Collection = Schemas["Collection"];
+  type Computation = Schemas["Computation"];
   type Conversation = Schemas["Conversation"];
   type Coverage = Schemas["Coverage"];
   type Document = Schemas["Document"];
@@ -22,7 +23,9 @@ declare namespace Api {
   type Notice = Schemas["Notice"];
   type Place = Schemas["Place"];
   type SearchResult = Schemas["SearchResult"];
+  type Selection = Schemas["Selection"];
   type Skipped = Schemas["Skipped"];
+  type Step = Schemas["Step"];
   type Transcript = Schemas["Transcript"];
   type Tree = Schemas["Tree"];
   type Turn = Schemas["Turn"];

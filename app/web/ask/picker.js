@@ -55,7 +55,8 @@ export class Picker {
     });
     this.#tree.element.ariaMultiSelectable = "true";
     const collections = new CollectionMenu(visit, () => {
-      selection.dispatchEvent(new Event("change"));
+      if (selection.kept) selection.setEverything(true);
+      else selection.dispatchEvent(new Event("change"));
       return this.#load();
     });
     const onchange = () => selection.setEverything(everything.checked);

@@ -25,6 +25,7 @@ function describe(whenEmpty) {
     { class: "link", type: "button", onclick: () => selection.setEverything(true) },
     t.ask.useEverything,
   );
+  if (selection.kept) return [h("span", {}, describeKept(selection.kept)), widen];
   if (selection.isEmpty) return [h("span", { class: "plain-chat" }, whenEmpty), widen];
   const chips = selection.ticks.slice(0, MAX_CHIPS).map(({ id, title }) =>
     h(
@@ -35,5 +36,16 @@ function describe(whenEmpty) {
     ),
   );
   const more = selection.ticks.length - MAX_CHIPS;
-  return [t.ask.fromTicked, ...chips, more > 0 && `+${more}`];
+  return [t.ask.fromTicked, ...chips, more > 0 && `+${more}`, widen];
+}
+
+/** @param {Api.Selection} scope */
+function describeKept({ document_ids, node_ids, collections, filter }) {
+  const parts = [
+    collections?.map((name) => `“${name}”`).join(", "),
+    document_ids && t.ask.keptDocuments(document_ids.length),
+    node_ids && t.ask.keptSections(node_ids.length),
+    Object.keys(filter ?? {}).length > 0 && JSON.stringify(filter),
+  ];
+  return t.ask.fromKept(parts.filter(Boolean).join(" · ") || t.ask.everything);
 }

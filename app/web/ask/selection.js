@@ -13,22 +13,40 @@ import { chosenCollection, Stored } from "../storage.js";
 class Selection extends EventTarget {
   #everything = new Stored("sessionStorage", "everything", true);
   #ticks = new Stored("sessionStorage", "ticks", /** @type {Tick[]} */ ([]));
+  /** A reopened conversation's scope, which stands in for the ticks. @type {Api.Selection | null} */
+  kept = null;
 
   get everything() {
-    return this.#everything.value;
+    return !this.kept && this.#everything.value;
   }
 
   get ticks() {
-    return this.#ticks.value;
+    return this.kept ? [] : this.#ticks.value;
   }
 
   get isEmpty() {
-    return !this.everything && !this.ticks.length;
+    return !this.kept && !this.everything && !this.ticks.length;
   }
 
   /** @param {boolean} ticked */
   setEverything(ticked) {
     this.#set([], ticked);
+  }
+
+  /** @param {Tick[]} ticks */
+  replace(ticks) {
+    this.#set(ticks);
+  }
+
+  /** Ask within this scope, until something is ticked or the signal aborts.
+   * @param {Api.Selection} scope @param {AbortSignal} signal */
+  keep(scope, signal) {
+    const release = () =>
+      this.kept === scope && this.#set(this.#ticks.value, this.#everything.value);
+    if (signal.aborted) return;
+    signal.addEventListener("abort", release);
+    this.kept = scope;
+    this.dispatchEvent(new Event("change"));
   }
 
   /** @param {Tick} tick @returns {"true" | "false" | "mixed"} */
@@ -68,6 +86,7 @@ class Selection extends EventTarget {
 
   /** The scope, as fields of a request. @param {AbortSignal} signal */
   async fields(signal) {
+    if (this.kept) return { ...this.kept, filter: this.kept.filter ?? {} };
     // An empty filter says that everything is meant, where no scope at all may mean plain chat.
     if (this.everything) return { collection: chosenCollection.value || undefined, filter: {} };
     const isWhole = (/** @type {Tick} */ tick) => tick.id === tick.documentId;
@@ -84,6 +103,7 @@ class Selection extends EventTarget {
 
   /** @param {Tick[]} ticks */
   #set(ticks, everything = false) {
+    this.kept = null;
     this.#ticks.value = ticks;
     this.#everything.value = everything;
     this.dispatchEvent(new Event("change"));

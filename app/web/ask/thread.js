@@ -5,6 +5,7 @@ import { events } from "../api/events.js";
 import { fill, h } from "../ui/dom.js";
 import { emptyState, loadInto } from "../ui/feedback.js";
 import { t } from "../words/language.js";
+import { resumeScope } from "./resuming.js";
 import { selection } from "./selection.js";
 import { TurnView } from "./turn.js";
 
@@ -42,9 +43,21 @@ export class Thread {
     await this.#loaded; // or the stored turns would replace this one
     const view = new TurnView(question, this.#onOpen);
     /** @type {Exchange} */
-    const turn = { question, answer: "", mode: "rag", citations: [], unsupported: [], notices: [] };
+    const turn = {
+      question,
+      answer: "",
+      mode: "rag",
+      grade: "answer",
+      steps: [],
+      nearest: null,
+      short_answer: null,
+      computation: null,
+      citations: [],
+      unsupported: [],
+      notices: [],
+    };
     if (selection.isEmpty) turn.mode = "chat";
-    view.wait(selection.isEmpty ? t.ask.writing : t.ask.searching);
+    view.showDraft(turn, selection.isEmpty ? t.ask.writing : t.ask.searching);
     this.#turns.querySelector(".empty")?.remove();
     this.#turns.append(view.element);
     this.#scrollToEnd();
@@ -74,18 +87,16 @@ export class Thread {
     try {
       for await (const { name, data } of events("/chat/ask", body, signal)) {
         if (name === "error") throw new ApiError(data.status, data.code, data.detail);
-        if (name === "text" || name === "reset") {
-          turn.answer = name === "text" ? turn.answer + data.text : "";
-          cancelAnimationFrame(frame);
-          frame = requestAnimationFrame(() => this.#following(() => view.showDraft(turn)));
-          continue;
-        }
-        Object.assign(turn, data); // the other events each bring some fields of the reply
+        if (name === "text") turn.answer += data.text;
+        else if (name === "reset") turn.answer = "";
+        else if (name === "step") turn.steps = [...(turn.steps ?? []), data];
+        else Object.assign(turn, data); // the other events each bring some fields of the reply
         if (name === "done") return;
-        if (name === "sources") {
-          this.id = data.conversation_id ?? "";
-          view.wait(t.ask.writing);
-        }
+        if (name === "sources") this.id = data.conversation_id ?? "";
+        cancelAnimationFrame(frame);
+        frame = requestAnimationFrame(() =>
+          this.#following(() => view.showDraft(turn, t.ask.writing)),
+        );
       }
       throw interruption(signal);
     } finally {
@@ -98,6 +109,7 @@ export class Thread {
     try {
       /** @type {Api.Transcript} */
       const { turns } = await json(`/conversations/${this.id}`, { signal });
+      await resumeScope(turns, signal);
       return turns.map((turn) => new TurnView(turn.question, this.#onOpen).show(turn).element);
     } catch (error) {
       if (!(error instanceof ApiError && [404, 422].includes(error.status))) throw error;

@@ -6,12 +6,16 @@ import { copy } from "../ui/clipboard.js";
 import { iconButton } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { note, wording } from "../ui/feedback.js";
+import { icon } from "../ui/icons.js";
 import { oneLine } from "../ui/one-line.js";
 import { t } from "../words/language.js";
+import { computationCard, stepList } from "./working.js";
 
 /** @import { Passage } from "../reader/passage.js" */
-/** @typedef {Omit<Api.Turn, "usage" | "created_at"> & { sources?: Api.Hit[] }} Exchange
+/** @typedef {Omit<Api.Turn, "usage" | "created_at" | "scope"> & { sources?: Api.Hit[] }} Exchange
  * A turn, perhaps unfinished. `sources` stand in until the citations come. */
+
+const SHOWN_OTHERWISE = ["unsupported_sentence", "nothing_relevant", "no_answer"];
 
 export class TurnView {
   #reply = h("div", { class: "reply" });
@@ -28,25 +32,28 @@ export class TurnView {
     );
   }
 
-  /** @param {string} activity */
-  wait(activity) {
+  /** @param {Exchange} turn @param {string} activity shown while there is no text */
+  showDraft(turn, activity) {
     this.#reply.ariaBusy = "true";
-    fill(this.#reply, h("p", { class: "waiting" }, activity));
-  }
-
-  /** @param {Exchange} turn */
-  showDraft(turn) {
-    fill(this.#reply, this.#answer(turn));
+    fill(
+      this.#reply,
+      stepList(turn.steps ?? [], true),
+      turn.answer ? this.#answer(turn) : h("p", { class: "waiting" }, activity),
+    );
   }
 
   /** @param {Exchange} turn */
   show(turn) {
-    const notices = turn.notices.filter((notice) => notice.code !== "unsupported_sentence");
-    const isChat = turn.mode === "chat";
+    const notices = turn.notices.filter((notice) => !SHOWN_OTHERWISE.includes(notice.code));
+    const grade = turn.grade ?? "answer";
+    const hasMode = turn.mode === "chat" || turn.citations.length > 0;
     this.#reply.ariaBusy = null;
     fill(
       this.#reply,
-      this.#answer(turn),
+      stepList(turn.steps ?? [], false),
+      turn.short_answer && h("p", { class: "short-answer" }, turn.short_answer),
+      grade === "answer" ? this.#answer(turn) : this.#refusal(turn, grade),
+      turn.computation && computationCard(turn.computation, (n) => this.#marker(turn, n)),
       turn.unsupported.length > 0 && note("warning", t.ask.unsupported),
       notices.map((notice) => note("info", wording(notice))),
       turn.citations.length > 0 &&
@@ -59,31 +66,59 @@ export class TurnView {
         "footer",
         {},
         iconButton("copy", t.ask.copyAnswer, () => copy(withReferences(turn))),
-        (isChat || turn.citations.length > 0) && t.ask.modes[turn.mode],
+        hasMode && t.ask.modes[turn.mode],
       ),
     );
     return this;
   }
 
   /** @param {Exchange} turn */
-  #answer({ answer, citations, sources, unsupported }) {
-    const citation = (/** @type {number} */ index) => {
-      const cited = citations.find((c) => c.index === index);
-      const source = sources?.[index - 1];
-      const passage = cited ? quoted(cited) : source && wholeChunk(source);
-      if (!passage) return undefined;
-      const onclick = () => this.#onOpen(passage);
-      return h(
-        "button",
-        { class: "marker", type: "button", title: passage.label, onclick },
-        `${index}`,
-      );
-    };
-    const highlights = unsupported.map(({ start, end }) => ({ start, end, kind: "unsupported" }));
+  #answer(turn) {
+    const citation = (/** @type {number} */ index) => this.#marker(turn, index);
+    const highlights = turn.unsupported.map(({ start, end }) => ({
+      start,
+      end,
+      kind: "unsupported",
+    }));
     return h(
       "div",
       { class: "prose answer" },
-      markdown(answer, { dialect: "answer", highlights, citation }),
+      markdown(turn.answer, { dialect: "answer", highlights, citation }),
+    );
+  }
+
+  /** The nearest passage has a plain link, and none of a citation's number, colour or card.
+   * @param {Exchange} turn @param {"nearest" | "nothing"} grade */
+  #refusal(turn, grade) {
+    const passage = turn.nearest && quoted(turn.nearest);
+    const place = passage && [
+      h(
+        "button",
+        { class: "link", type: "button", onclick: () => this.#onOpen(passage) },
+        t.ask.seeNearest,
+      ),
+      ` ${passage.chunk.filename} · ${passage.label}`,
+    ];
+    return h(
+      "div",
+      { class: `refusal ${grade}` },
+      h("h3", {}, icon(grade === "nearest" ? "alert" : "search"), t.ask.grades[grade]),
+      this.#answer(turn),
+      h("p", { class: "refusal-help" }, place || t.ask.nothingHelp),
+    );
+  }
+
+  /** @param {Exchange} turn @param {number} index */
+  #marker({ citations, sources }, index) {
+    const cited = citations.find((c) => c.index === index);
+    const source = sources?.[index - 1];
+    const passage = cited ? quoted(cited) : source && wholeChunk(source);
+    if (!passage) return undefined;
+    const onclick = () => this.#onOpen(passage);
+    return h(
+      "button",
+      { class: "marker", type: "button", title: passage.label, onclick },
+      `${index}`,
     );
   }
 

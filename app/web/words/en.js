@@ -229,6 +229,12 @@ export const en = {
     fromEverything: (name) =>
       name ? `Searching all documents in “${name}”` : "Searching all documents",
     fromTicked: "Searching",
+    /** @type {OfText} */
+    fromKept: (scope) => `Searching as this conversation did: ${scope}`,
+    /** @param {number} n */
+    keptDocuments: (n) => `${n} document${n === 1 ? "" : "s"}`,
+    /** @param {number} n */
+    keptSections: (n) => `${n} section${n === 1 ? "" : "s"}`,
     plainChat: "Nothing is ticked, so this is plain chat: no document is searched.",
     plainChatNoModel: "Nothing is ticked, so this is plain chat, which needs a chat model.",
     useEverything: "Use all documents",
@@ -240,6 +246,23 @@ export const en = {
     brokeOff: "The answer broke off here.",
     kept: "Your question is kept below.",
     unsupported: "The sources do not bear out the underlined sentences.",
+    grades: { nearest: "No answer", nothing: "Nothing relevant" },
+    seeNearest: "See this passage",
+    nothingHelp: "Try other words, or search more documents.",
+    /** @param {number} n */
+    steps: (n) => `${n} step${n === 1 ? "" : "s"}`,
+    /** @type {Record<string, string>} */
+    tools: {
+      search: "Search",
+      find: "Find",
+      list_documents: "List documents",
+      get_outline: "Read outline",
+      read_section: "Read section",
+      read_pages: "Read pages",
+      calculate: "Calculate",
+    },
+    computed: "Computed",
+    fromQuestion: "(from the question)",
     copyAnswer: "Copy the answer",
     modes: {
       rag: "Written by the model from these sources",

@@ -5,6 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from app.api.adapters import openai_chat
+from app.api.adapters.openai_stream import AppendOnlyText
 from tests.formats.samples import pdf
 from tests.support.endpoint import STALL, Endpoint, Pieces, Refusal
 from tests.support.server import eventually
@@ -91,6 +92,49 @@ def test_a_stream_has_no_empty_role_no_citations_and_no_chunk_without_a_choice(t
     assert [delta["role"] for delta in deltas if "role" in delta] == ["assistant"]
     assert {*map(tuple, chunks)} == {("id", "created", "model", "object", "choices")}
     assert last == "[DONE]" and len({chunk["id"] for chunk in chunks}) == 1
+
+
+def streamed_message(client):
+    with client.chat.completions.stream(model="pumps", messages=ASKED) as stream:
+        return stream.get_final_completion().choices[0].message
+
+
+def test_an_answer_that_only_gains_markers_is_streamed_once(client, model):
+    model.chat = lambda body: Pieces([ANSWER.replace(" [1]", "")])
+    message = streamed_message(client)
+    assert message.content.count("13 months") == 1 and "withdrawn" not in message.content
+    (cited,) = (annotation.url_citation for annotation in message.annotations)
+    assert message.content[cited.start_index : cited.end_index] == f"[{cited.title}]({cited.url})"
+
+
+def test_a_rejected_answer_is_called_withdrawn_and_its_nearest_passage_is_no_source(client, model):
+    model.chat = lambda body: Pieces([ANSWER.replace("13", "77")])
+    whole, streamed = complete(client).choices[0].message, streamed_message(client)
+    assert whole.content.startswith("No answer was found") and "Sources:" not in whole.content
+    assert "Nearest, not an answer: [pumps.pdf" in whole.content
+    assert not (whole.annotations or streamed.annotations)
+    wrong, _, rest = streamed.content.partition("The text above is withdrawn.")
+    assert "77 months" in wrong and rest.endswith(whole.content)
+    complete(client, [*ASKED, {"role": "assistant", "content": streamed.content}, *ASKED])
+    assert "77" not in str(model.bodies("completions")[-1]["messages"][1:3])
+
+
+@pytest.mark.parametrize(
+    ("final", "is_repeated"),
+    [
+        ("It is 5 [2]. It is red [1].", False),
+        ("It is 5.[2] It is red.", False),
+        ("It is 5 [3]. It is red.", True),
+        ("It is 5 [2].", True),
+        ("It is -5 [2]. It is red.", True),
+    ],
+)
+def test_a_replacement_is_sent_unless_it_only_adds_markers(final, is_repeated):
+    text = AppendOnlyText()
+    text.add("It is 5 [2]. It is red.")
+    text.withdraw()
+    sent = text.add(final[:5]) + text.add(final[5:]) + text.finish()
+    assert sent.endswith(f"This replaces it:\n\n{final}") if is_repeated else sent == ""
 
 
 def test_parts_are_read_and_what_mulu_cannot_use_is_ignored(client, model):
