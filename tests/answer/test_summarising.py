@@ -108,3 +108,15 @@ def test_a_model_with_a_small_budget_is_still_shown_the_opening_of_every_part(st
     api.ask("总结一下这份文件")
     texts = shown(endpoint.bodies("completions")[0]["messages"][-1]["content"])
     assert [text.split(".")[0] + "." for text in texts] == [*map(opening, PARTS)]
+
+
+def test_the_first_section_that_a_model_finds_likely_is_not_taken_for_the_whole(chat_server):
+    api = chat_server.afresh()
+    api.upload("k9.md", "".join(f"# {part}\n\n{opening(part)}\n\n" for part in PARTS))
+    api.script["intent"] = {"question": "", "kind": "summary", "sections": ["Mast", "Sails"]}
+
+    def sections_shown(question):
+        return [source["node_path"] for source in api.ask(question)["sources"]]
+
+    assert sections_shown("总结一下这份文件") == PARTS
+    assert sections_shown("Summarise the rigging") == ["Mast", "Sails"]
