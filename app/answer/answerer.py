@@ -10,9 +10,8 @@ import anyio
 
 from app.answer import conversation
 from app.answer.budget import Budgets
-from app.answer.checking import check_draft
+from app.answer.checking import Checker
 from app.answer.context import Context
-from app.answer.declining import nothing_relevant
 from app.answer.drafting import Draft
 from app.answer.evidence import Evidence, Gatherer
 from app.answer.matching import Matcher
@@ -41,7 +40,7 @@ class Answerer:
         matcher: Matcher,
     ) -> None:
         self._database = database
-        self._matcher = matcher
+        self._checker = Checker(database, matcher, chat if settings.llm_verify else None)
         self._budgets = Budgets(settings)
         ranker = Ranker(settings, searcher, matcher.models)
         self._gatherer = Gatherer(settings, database, searcher, ranker, chat, matcher.tokenizer)
@@ -73,23 +72,24 @@ class Answerer:
                         yield _sources(evidence, context, conversation_id)
                     else:
                         yield piece
-            if draft.withheld:
-                yield draft.refuse(nothing_relevant(question.text))
+            for correction in await self._checker.check(draft, evidence, context):
+                yield correction
         except (GeneratorExit, asyncio.CancelledError):
             # The client has gone, but what it was shown stays in the conversation.
             draft.notices.append(_STOPPED)
             with anyio.CancelScope(shield=True), suppress(DatabaseAway):
-                await self._check_and_store(question, context, draft, conversation_id)
+                await self._checker.check_stopped(draft, evidence, context)
+                await self._store(question, draft, conversation_id)
             raise
         except ModelFailed:
             await conversation.discard_if_new(self._database, question, conversation_id)
             raise
-        yield await self._check_and_store(question, context, draft, conversation_id)
+        yield await self._store(question, draft, conversation_id)
 
-    async def _check_and_store(
-        self, question: Question, context: Context, draft: Draft, conversation_id: UUID | None
+    async def _store(
+        self, question: Question, draft: Draft, conversation_id: UUID | None
     ) -> Answer:
-        answer = await check_draft(self._database, self._matcher, draft, context)
+        answer = await self._checker.finish(draft)
         return await conversation.store_turn(self._database, conversation_id, question, answer)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from app.answer.declining import Refusal
 from app.answer.markers import MARKER, MarkerFilter, blank_code
 from app.answer.prompts import INSTRUCTIONS
-from app.answer.reply import Citation, Computation, Reset, Step, Text
+from app.answer.reply import Citation, Computation, Reset, Step, Text, Unsupported
 from app.answer.scaffolding import ScaffoldFilter
 from app.answer.wording import declines, may_be_preamble, stated_value
 from app.errors import ModelFailed, Notice
@@ -36,6 +36,8 @@ class Draft:
     withheld: str = ""  # a model's reply that was not sent, for the check to judge
     refusal: Refusal | None = None  # if the text only says that there is no answer
     citations: Sequence[Citation] = ()  # of a quoted answer; a model's come from checking it
+    unsupported: Sequence[Unsupported] = ()
+    is_checked: bool = False
     notices: list[Notice] = field(default_factory=list)
     short_answer: str | None = None
     computation: Computation | None = None

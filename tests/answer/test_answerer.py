@@ -58,11 +58,13 @@ def test_an_answer_is_generated_from_delimited_passages_and_their_paths(api):
 
 
 def test_a_stream_gives_sources_text_citations_and_usage_in_order(api):
-    api.script["answer"] = Pieces(["<think>[2]</think>", "甲[", "1]。乙[3", "]。丙[", "9", "]。"])
+    api.script["answer"] = Pieces(
+        ["<think>[2]</think>", "是的[", "1]。是的[3", "]。好[", "9", "]："]
+    )
     events = api.ask_streamed("手机保修", top_k=3)
     assert [*dict(events)] == ["sources", "text", "citations", "usage", "done"]
     last = dict(events)
-    assert text_of(events) == last["done"]["answer"] == "甲[1]。乙[3]。丙。"
+    assert text_of(events) == last["done"]["answer"] == "是的[1]。是的[3]。好："
     assert "citation_removed" in codes(last["done"])
     sources = [source["chunk_id"] for source in last["sources"]["sources"]]
     cited = {c["index"]: c["chunk_id"] for c in last["citations"]["citations"]}
@@ -77,21 +79,16 @@ def test_reasoning_that_was_streamed_is_withdrawn_and_never_stored(api):
     assert not api.sql("SELECT 1 FROM turns t WHERE t::text LIKE '%secret%'")
 
 
-def test_an_invented_figure_is_flagged(api):
-    api.script["answer"] = "A full charge takes 9 hours [1]."
-    reply = api.ask(QUESTION)
-    assert reply["unsupported"] == [{"text": reply["answer"], "start": 0, "end": 32}]
-    assert codes(reply) == ["unsupported_sentence"]
-
-
-def test_where_nothing_is_relevant_only_an_answer_that_cites_is_let_through(api):
+def test_where_nothing_is_relevant_only_an_answer_that_cites_is_streamed(api):
     question = "Which famous Italian painter first sketched a bike?"
     api.script["answer"] = Pieces(["Leonardo ", "did."])
     events = api.ask_streamed(question)
     assert text_of(events) == "The documents hold nothing relevant to this question."
     assert codes(dict(events)["done"]) == ["nothing_relevant"]
     api.script["answer"] = Pieces(["Leonardo ", "did [1]."])
-    assert text_of(api.ask_streamed(question)) == "Leonardo did [1]."
+    events = api.ask_streamed(question)
+    assert text_of(events[: events.index(("reset", {}))]) == "Leonardo did [1]."
+    assert codes(dict(events)["done"]) == ["answer_unsupported", "nothing_relevant"]
 
 
 @pytest.mark.parametrize(

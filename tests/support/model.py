@@ -16,6 +16,7 @@ _PURPOSES = {
     "This text has no headings": "outline",
     "Describe this figure": "figure",
     "Answer the question from": "answer",
+    "Verify each numbered sentence": "verify",
 }
 _DEFAULTS = {
     "intent": {"question": "", "kind": "fact"},

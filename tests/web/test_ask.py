@@ -42,7 +42,7 @@ def test_a_citation_opens_its_quote_in_the_text_and_the_conversation_is_kept(bik
     tab.get_by_role("link", name="Ask").click()
     tab.button("History").click()
     tab.get_by_role("link", name=QUESTION).first.click()
-    bikes.script["answer"] = "The frame is covered for twelve years [1]."
+    bikes.script["answer"] = "The frame is covered [1]. The frame is covered for twelve years [1]."
     tab.ask("How many years is the frame covered?")
     answered(tab, turns=2)
     expect(tab.locator(".unsupported").first).to_contain_text("twelve years")

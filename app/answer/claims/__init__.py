@@ -1,0 +1,1 @@
+"""Check each sentence of a chat model's answer against the sources. See docs/citations.md."""

@@ -1,0 +1,198 @@
+"""Find the statement or the cell that a claim's figure or date belongs to. Pure.
+
+That a source has the number is not enough. It must be for the same period, and no other number
+may fit the claim's words better.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from app.answer.claims.clauses import Wording, is_loose, key_of, numbers_a_part, only_words, read
+from app.answer.claims.dates import Periods, disagree, periods_by_figure, periods_of
+from app.answer.claims.facts import Fact, Keys, neighbours_of, reach_of
+from app.answer.claims.grounds import Grounds
+from app.answer.periods import Mention
+from app.answer.quantities import Figure
+
+# What a claim's word counts for, by where it is. Set on the tuning half of the benchmark.
+INHERITED = 0.9  # in a clause before the figure's own, or in its row group
+CONTRASTED = 0.3  # the same, if the claim has none of the words that set the later clause apart
+AROUND = 0.3  # in a heading, a caption or the sentence before
+ELSEWHERE = 0.3  # the word is in another of the claim's clauses
+NEIGHBOUR = 0.3  # the same word stands next to both figures
+UNEXPLAINED = 0.15  # the doubt from a word that the sources lack, since it may be a synonym
+MARGIN = 1.5  # how many times more must speak for a rival than against it
+
+_CHANGES = read("rise fall change difference 变化 变动 差额 相差").keys
+_ALSO_CHANGES = read("up down higher lower more less by inc dec variance yoy 同比 环比 增减").keys
+_AVERAGES = read("average mean 平均").keys
+
+
+@dataclass(frozen=True, slots=True)
+class Assertion:
+    """A figure or a date of a claim, and the words that say what it is."""
+
+    stated: Figure | Mention
+    near: Keys
+    far: Keys
+    periods: Periods
+    neighbours: Keys
+    names: Keys
+    numbers_a_part: bool  # as in "article 12", which only has to exist
+
+
+def assertions(claim: Wording, question: Wording | None = None) -> Iterator[Assertion]:
+    """Yield a claim's figures and then its dates. A lone figure answers the question, if given."""
+    periods = periods_by_figure(claim.text, claim.figures, claim.periods)
+    names = frozenset(word.key for word in claim.words if word.is_name)
+    everything: list[Figure | Mention] = [*claim.figures, *claim.periods]
+    for stated in everything:
+        near = frozenset().union(*(clause.keys for clause in reach_of(claim, stated)[0]))
+        own = periods[stated] if isinstance(stated, Figure) else frozenset()
+        if question and len(claim.figures) == 1 and isinstance(stated, Figure):
+            own = own or periods_of(question.periods)
+        if question and not only_words(claim.keys):
+            near |= question.keys
+        yield Assertion(
+            stated,
+            near - {key_of(stated)},
+            claim.keys - near,
+            own,
+            neighbours_of(claim.text, stated),
+            names,
+            numbers_a_part(claim.text, stated),
+        )
+
+
+def same_value(stated: Figure | Mention, fact: Fact) -> bool:
+    other = fact.stated
+    if isinstance(stated, Mention):
+        if isinstance(other, Mention):
+            return stated.term == other.term
+        is_amount = stated.kind == "year" and not fact.is_incidental  # as 2000 may be
+        return is_amount and stated.number == other.value
+    if isinstance(other, Mention):
+        return False
+    if fact.column and other.scale == 1 and not fact.scales and stated.number == other.number:
+        return stated.restates(other, stated.scale)  # the table's scale may be on another page
+    return any(stated.restates(other, scale) for scale in (1, *fact.scales))
+
+
+def fact_behind(assertion: Assertion, grounds: Grounds) -> Fact | None:
+    """Return the fact that bears an assertion out."""
+    timely = [fact for fact in grounds.facts if not disagree(assertion.periods, fact.periods)]
+    same = [fact for fact in timely if same_value(assertion.stated, fact)]
+    same.sort(key=lambda fact: -fit(assertion, fact, grounds))
+    if assertion.numbers_a_part:
+        return next(iter(same), None)
+    others = [fact for fact in timely if not fact.is_incidental and fact not in same]
+    if isinstance(assertion.stated, Mention):  # "from 2021 to 2022" says the same of both
+        others = [fact for fact in others if key_of(fact.stated) not in assertion.near]
+    for fact in same:
+        if fact.numbers_a_part or _is_worked_from(assertion, fact):
+            continue
+        rivals = (other for other in others if _is_comparable(assertion.stated, fact, other))
+        if not _is_of_another_name(assertion, fact, grounds) and not any(
+            fits_better(assertion, rival, fact, grounds) for rival in rivals
+        ):
+            return fact
+    return None
+
+
+def is_miscounted(assertion: Assertion, grounds: Grounds) -> bool:
+    """Tell whether a loose figure, as in "three steps", is given otherwise of the same things."""
+    counted = {word for word in assertion.neighbours if word.startswith(">")}
+    return isinstance(stated := assertion.stated, Figure) and any(
+        isinstance(fact.stated, Figure)
+        and not fact.is_incidental
+        and fact.stated.kind == stated.kind
+        and (counted & fact.neighbours or (stated.measure and stated.number > 1))
+        and 2 * len(assertion.near & fact.near) > len(assertion.near)
+        for fact in grounds.facts
+    )
+
+
+def fit(assertion: Assertion, fact: Fact, grounds: Grounds) -> float:
+    """Weigh the assertion's words that are said of a fact."""
+    return sum(_credits(assertion, fact, grounds).values())
+
+
+def fits_better(assertion: Assertion, rival: Fact, fact: Fact, grounds: Grounds) -> bool:
+    """Tell whether an assertion's words are plainly those of a rival, and not of the fact."""
+    mine, theirs = _credits(assertion, fact, grounds), _credits(assertion, rival, grounds)
+    # Within one sentence, the claim's other clauses may be about the rival itself.
+    telling = mine.keys() - (
+        assertion.far if rival.line is fact.line and not fact.column else set()
+    )
+    gain = sum(max(theirs[key] - mine[key], 0) for key in telling)
+    loss = sum(max(mine[key] - theirs[key], 0) for key in mine)
+    if rival.column and fact.column:
+        named, rival_named = _named(assertion, fact, rival), _named(assertion, rival, fact)
+        if rival_named == 1 > named and gain >= loss:  # "Revenue", and not "Deferred revenue"
+            return True
+        return gain > MARGIN * loss and rival_named >= max(named, 0.5)
+    doubt = UNEXPLAINED * len(only_words(assertion.near) - grounds.holds)
+    return gain > MARGIN * loss + doubt
+
+
+def _credits(assertion: Assertion, fact: Fact, grounds: Grounds) -> dict[str, float]:
+    def credit(key: str) -> float:
+        if key in fact.near:
+            return 1
+        return inherited if key in fact.inherited else AROUND * (key in fact.line.setting)
+
+    is_contrasted = fact.apart and fact.apart.isdisjoint(assertion.near | assertion.far)
+    inherited = CONTRASTED if is_contrasted else INHERITED
+
+    credits = {key: NEIGHBOUR * (key in fact.neighbours) for key in assertion.neighbours}
+    for keys, share in ((assertion.far, ELSEWHERE), (assertion.near, 1)):
+        credits.update((key, share * credit(key) * grounds.weight([key])) for key in keys)
+    return credits
+
+
+def _named(assertion: Assertion, cell: Fact, other: Fact) -> float:
+    """Return how fully an assertion names the row or column that sets a cell apart from another."""
+    said = assertion.near | assertion.far
+    apart = (label for label in cell.labels if label and label not in other.labels)
+    return max((len(label & said) / len(label) for label in apart), default=0)
+
+
+def _is_comparable(stated: Figure | Mention, fact: Fact, other: Fact) -> bool:
+    """Tell whether another fact could have stood in the claim's place."""
+    if isinstance(stated, Mention) or isinstance(other.stated, Mention):
+        return type(stated) is type(other.stated) and stated.kind == other.stated.kind
+    if is_loose(other.stated) and not is_loose(stated):
+        return False
+    is_open = not (stated.kind and other.stated.kind)
+    return other.stated.kind in (stated.kind, fact.stated.kind) or (
+        is_open and other.column is not None
+    )
+
+
+def _is_worked_from(assertion: Assertion, fact: Fact) -> bool:
+    """Tell whether the claim gives as a change or an average what the source gives as a level."""
+    if isinstance(assertion.stated, Mention) or not fact.periods:
+        return False
+    spans_years = sum(kind == "year" for kind, _ in assertion.periods) > 1
+    is_level = assertion.neighbours & {"<to", "<from", "<到", "<至"}
+    is_change = assertion.neighbours & {"<by", "<了"} or (spans_years and not is_level)
+    said = fact.near | fact.inherited
+    if is_change and assertion.near & _CHANGES:
+        return said.isdisjoint(_CHANGES | _ALSO_CHANGES)
+    return spans_years and bool(assertion.near & _AVERAGES) and said.isdisjoint(_AVERAGES)
+
+
+def _is_of_another_name(assertion: Assertion, cell: Fact, grounds: Grounds) -> bool:
+    """Tell whether a name that the sources lack stands in place of a cell's row or column."""
+    if not cell.column or assertion.names <= grounds.holds:
+        return False
+    said = assertion.near | assertion.far
+    *row, column = (only_words(label) for label in cell.labels)
+    has_twin = any(
+        other.line is cell.line
+        and other.column != cell.column
+        and other.stated.kind == cell.stated.kind
+        for other in grounds.facts
+    )
+    labels = [frozenset().union(*row), column if has_twin else frozenset()]
+    return any(label and label.isdisjoint(said) for label in labels)

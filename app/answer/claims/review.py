@@ -1,0 +1,115 @@
+"""Judge every sentence of an answer, and find the sources of those that name none."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from app.answer.claims.clauses import Wording, only_words, read
+from app.answer.claims.computations import Worked, borne_out
+from app.answer.claims.facts import Fact, Line, read_source
+from app.answer.claims.grounds import Grounds
+from app.answer.claims.judging import Closeness, Fault, Given, Verdict, judge
+from app.answer.claims.sentences import Sentence, sentences_of
+from app.answer.reply import Computation
+from app.answer.sources import Source
+from app.document.terms import Tokenizer
+
+MIN_CLAIM_WORDS = 3  # beside other sentences, an uncited one with fewer is a connective
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """What the check makes of a sentence."""
+
+    sentence: Sentence
+    is_supported: bool | None  # None if it asserts nothing that can be checked
+    cites: Sequence[int]  # the sources that it is to cite
+    lines: Sequence[Line] = ()  # to quote from them
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    findings: Sequence[Finding]
+    worked: Worked | None  # the answer's computation, if its sources hold its inputs
+
+
+class Reviewer:
+    """Holds what has been read of the sources, for the sentences of one answer."""
+
+    def __init__(self, sources: Sequence[Source], tokenizer: Tokenizer, closeness: Closeness):
+        self._sources = {source.number: source for source in sources}
+        self._tokenizer = tokenizer
+        self._closeness = closeness
+        self._read: dict[int, tuple[list[Line], list[Fact]]] = {}
+
+    async def review(
+        self,
+        answer: str,
+        question: str = "",
+        computation: Computation | None = None,
+        *,
+        is_cut: bool = False,
+    ) -> Review:
+        """Return a finding for each sentence. ``is_cut`` says that the last may be unfinished."""
+        asked = read(question, self._tokenizer)
+        given = Given(asked)
+        if computation:
+            facts = (await self._grounds(self._sources)).facts
+            given = replace(given, worked=borne_out(computation, facts, asked))
+        found = list(sentences_of(answer, is_cut=is_cut))
+        claims = [read(sentence.claim, self._tokenizer) for sentence in found]
+        is_alone = sum(bool(claim.keys) for claim in claims) <= 1
+        findings = []
+        for sentence, claim in zip(found, claims, strict=True):
+            if not (claim.keys or (sentence.cited and not sentence.admits_a_gap)):
+                findings.append(Finding(sentence, None, sentence.cited))
+                continue
+            verdict, cites = await self._judge(sentence, claim, given)
+            is_excused = not claim.keys or _is_excused(sentence, claim, verdict, is_alone)
+            is_supported = None if is_excused else not verdict.fault
+            cites = sentence.cited if is_excused else cites
+            findings.append(Finding(sentence, is_supported, cites, verdict.lines))
+            if claim.keys:
+                given = replace(given, is_first=False, stated=[*given.stated, *verdict.facts])
+        return Review(findings, given.worked)
+
+    async def _judge(
+        self, sentence: Sentence, claim: Wording, given: Given
+    ) -> tuple[Verdict, Sequence[int]]:
+        """Judge a sentence by the sources that it cites and, failing that, by all."""
+        own = [number for number in dict.fromkeys(sentence.cited) if number in self._sources]
+        verdict = None
+        if own:
+            grounds = await self._grounds(own)
+            verdict = await judge(claim, grounds, given, self._closeness, is_cited=True)
+            if not verdict.fault:
+                behind = [fact.line.source.number for fact in verdict.facts]
+                return verdict, [*dict.fromkeys([*sentence.cited, *behind])]
+        if verdict is None or len(own) < len(self._sources):
+            grounds = await self._grounds(self._sources)
+            wider = await judge(claim, grounds, given, self._closeness, is_cited=False)
+            if not wider.fault and wider.lines:
+                return wider, [*dict.fromkeys(line.source.number for line in wider.lines)]
+            verdict = verdict or replace(wider, fault=wider.fault or Fault.WORDS)
+        return verdict, sentence.cited
+
+    async def _grounds(self, numbers: Iterable[int]) -> Grounds:
+        lines, facts = [], []
+        for number in numbers:
+            if number not in self._read:
+                source = self._sources[number]
+                self._read[number] = await asyncio.to_thread(read_source, source, self._tokenizer)
+            lines += self._read[number][0]
+            facts += self._read[number][1]
+        return Grounds(lines, facts)
+
+
+def _is_excused(sentence: Sentence, claim: Wording, verdict: Verdict, is_alone: bool) -> bool:
+    """Tell whether a sentence is too slight, or too incomplete, to be held to its fault."""
+    is_slight = len(only_words(claim.keys)) < MIN_CLAIM_WORDS and not claim.figures
+    if sentence.is_unfinished:  # its "not" or its subject may have been still to come
+        return verdict.fault not in (Fault.FIGURE, Fault.PERIOD) and bool(
+            verdict.fault or is_slight
+        )
+    is_connective = is_slight and not sentence.cited and (sentence.admits_a_gap or not is_alone)
+    return is_connective and verdict.fault is Fault.WORDS
