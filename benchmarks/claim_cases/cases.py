@@ -1,0 +1,72 @@
+"""A case, and the sources that it is judged against, cut from a file as indexing would."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from uuid import uuid4
+
+from app.answer.sources import Source
+from app.document.canonical import Canonical, LaidBlock, blocks_between
+from app.document.chunker import ChunkSettings, chunk_document
+from app.document.serialiser import lay_out
+from app.document.tree import build_tree
+from app.formats import source as files
+from app.formats.registry import choose_format
+from app.search.results import Hit
+from app.store.chunks import StoredChunk
+
+# About what an answer's source holds, once neighbouring hits are joined.
+JOINED = ChunkSettings(size=1600, maximum=2400, overlap=0)
+
+
+@dataclass(frozen=True)
+class Case:
+    group: str
+    source: Source
+    true: str
+    false: dict[str, str] = field(default_factory=dict)  # by the kind of mutation
+    question: str = ""
+
+    @property
+    def half(self) -> str:
+        """Cases from one section fall in the same half."""
+        chunk = self.source.chunk
+        is_odd = zlib.crc32(f"{chunk.filename} {chunk.node_path}".encode()) >> 8 & 1
+        return "test" if is_odd else "tune"
+
+
+@cache
+def sources_in(path: Path) -> list[Source]:
+    return list(sources_of(path.name, path.read_bytes()))
+
+
+def source_holding(path: Path, text: str) -> Source | None:
+    return next((source for source in sources_in(path) if text in source.chunk.content), None)
+
+
+def sources_of(name: str, data: bytes) -> Iterator[Source]:
+    file = files.Source(name, data)
+    reader = import_module(f"app.formats.{choose_format(file).module}")
+    canonical = lay_out(reader.read(file).blocks)
+    sections, document = build_tree(canonical, name), uuid4()
+    chunks = chunk_document(canonical, sections, JOINED)
+    for n, chunk in enumerate(chunks):
+        section, content = sections[chunk.section], canonical.text[chunk.start : chunk.end]
+        stored = StoredChunk(
+            *(uuid4(), document, 1, document, name, n, len(chunks), content, chunk.header),
+            *(document, section.title, section.path, 1, chunk.start, chunk.end),
+            clauses=chunk.clauses,
+        )
+        blocks = list(_blocks(canonical, chunk.start, chunk.end))
+        yield Source(1, Hit(stored, 1, 1, None, None, 0, 0), blocks)
+
+
+def _blocks(canonical: Canonical, start: int, end: int) -> Iterator[LaidBlock]:
+    for block in blocks_between(canonical.blocks, start, end):
+        if block.table:
+            rows = [row for row in block.table.rows if row.end > start and row.start < end]
+            block = replace(block, table=replace(block.table, rows=rows))
+        yield block
