@@ -14,8 +14,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 
-from app.answer.claims.judging import Closeness
+from app.answer.claims.meaning import Closeness
 from app.answer.claims.review import Reviewer
+from app.answer.sources import Source
 from app.config import DEFAULT_EMBEDDING_MODEL, Settings
 from app.document.language import is_wide
 from app.document.terms import Tokenizer
@@ -36,7 +37,7 @@ def main() -> int:
     parser = command_line(__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--half", choices=("test", "tune"), default="test")
-    parser.add_argument("--uncited", action="store_true", help="leave the markers out")
+    parser.add_argument("--uncited", action="store_true", help="no markers, and more sources")
     parser.add_argument("--mistakes", action="store_true", help="list what is judged wrongly")
     options = parser.parse_args()
     cases = [*from_sets.cases_in(options.data, Random(0)), *reworded.cases()]
@@ -56,8 +57,9 @@ async def _measure(
     closeness, tokenizer = await _closeness(), Tokenizer()
     rejected: dict[tuple[str, str], list[bool]] = defaultdict(list)
     for case in cases:
-        reviewer = Reviewer([case.source], tokenizer, closeness)
-        for kind, statement, question in _statements(case, cases):
+        sources = [case.source] if marker else case.among_neighbours()
+        reviewer = Reviewer(sources, tokenizer, closeness)
+        for kind, statement, question in _statements(case, cases, sources):
             findings = (await reviewer.review(statement + marker, question)).findings
             verdicts = {finding.is_supported for finding in findings}
             is_rejected = False in verdicts or True not in verdicts
@@ -68,7 +70,7 @@ async def _measure(
     return rejected
 
 
-def _statements(case: Case, cases: Sequence[Case]) -> Iterator[tuple[str, str, str]]:
+def _statements(case: Case, cases: Sequence[Case], shown: Sequence[Source]) -> Iterator[tuple[str, str, str]]:
     """Yield each kind of statement, with its question. One is true of another part of the file."""
     yield "true", case.true, case.question
     yield from ((kind, statement, case.question) for kind, statement in case.false.items())
@@ -78,7 +80,7 @@ def _statements(case: Case, cases: Sequence[Case]) -> Iterator[tuple[str, str, s
         for other in cases
         if other.group == case.group == "sentences"
         and other.source.chunk.filename == own.filename
-        and other.true not in own.content
+        and not any(other.true in source.chunk.content for source in shown)
     ]
     if elsewhere:
         yield "unrelated", Random(case.true).choice(elsewhere).true, ""

@@ -1,12 +1,13 @@
 """A case, and the sources that it is judged against, cut from a file as indexing would."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from app.answer.sources import Source
 from app.document.canonical import Canonical, LaidBlock, blocks_between
@@ -20,6 +21,9 @@ from app.store.chunks import StoredChunk
 
 # About what an answer's source holds, once neighbouring hits are joined.
 JOINED = ChunkSettings(size=1600, maximum=2400, overlap=0)
+NEIGHBOURS = 2  # on either side
+
+_cut: dict[UUID, list[Source]] = defaultdict(list)  # every file's sources
 
 
 @dataclass(frozen=True)
@@ -37,17 +41,23 @@ class Case:
         is_odd = zlib.crc32(f"{chunk.filename} {chunk.node_path}".encode()) >> 8 & 1
         return "test" if is_odd else "tune"
 
+    def among_neighbours(self) -> list[Source]:
+        """Return its source with those around it in the file, as a model might be shown them."""
+        chunk = self.source.chunk
+        near = _cut[chunk.document_id][max(chunk.chunk_index - NEIGHBOURS, 0) :]
+        return [replace(s, number=n) for n, s in enumerate(near[: 2 * NEIGHBOURS + 1], start=1)]
+
 
 @cache
 def sources_in(path: Path) -> list[Source]:
-    return list(sources_of(path.name, path.read_bytes()))
+    return sources_of(path.name, path.read_bytes())
 
 
 def source_holding(path: Path, text: str) -> Source | None:
     return next((source for source in sources_in(path) if text in source.chunk.content), None)
 
 
-def sources_of(name: str, data: bytes) -> Iterator[Source]:
+def sources_of(name: str, data: bytes) -> list[Source]:
     file = files.Source(name, data)
     reader = import_module(f"app.formats.{choose_format(file).module}")
     canonical = lay_out(reader.read(file).blocks)
@@ -61,7 +71,8 @@ def sources_of(name: str, data: bytes) -> Iterator[Source]:
             clauses=chunk.clauses,
         )
         blocks = list(_blocks(canonical, chunk.start, chunk.end))
-        yield Source(1, Hit(stored, 1, 1, None, None, 0, 0), blocks)
+        _cut[document].append(Source(1, Hit(stored, 1, 1, None, None, 0, 0), blocks))
+    return _cut[document]
 
 
 def _blocks(canonical: Canonical, start: int, end: int) -> Iterator[LaidBlock]:

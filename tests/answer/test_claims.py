@@ -32,6 +32,7 @@ PRICES = """单位：万元
 | m2.small | 7 | 9 |
 """
 STAFF = "| Name | Team |\n| --- | --- |\n| Ann | Sales |\n| Bob | Legal |"
+HALVES = "Sales were 90 t in January–June 2023."
 DUTIES = "Claims are handled by Norvik, while parts are shipped by Altona. Repairs are free."
 
 
@@ -84,6 +85,7 @@ async def verdicts(answer, *texts, **options):
         (TABLE, "Freight was 2.7% of revenue in 2023"),
         (PRICES, "m2.large 在上海的价格是15万元"),
         (PRICES, "m2.small 在上海比在北京贵2万元"),
+        (HALVES, "Sales were 90 t in H1 2023"),
         (STAFF, "Ann is in Sales"),
         (DUTIES, "Claims go through Norvik"),
     ],
@@ -131,6 +133,7 @@ async def test_a_true_sentence_is_supported(text, claim, marker):
         (PRICES, "m2.large 在北京的价格是15万元"),
         (PRICES, "m2.large 在东京的价格是15万元"),
         (PRICES, "m3.large 在上海的价格是15万元"),
+        (HALVES, "Sales were 90 t in H2 2023"),
         (STAFF, "Ann is in Legal"),
         (DUTIES, "Claims are handled by Altona"),
         (DUTIES, "Claims go through Altona"),
@@ -213,6 +216,7 @@ async def test_a_marker_goes_where_it_belongs(answer, final):
         "That is not mentioned in the provided documents.",
         "文档中没有提到经销商是否出借代步车辆。",
         "Here is everything worth knowing about guarantees:\n\n1. Keep the receipt [1].",
+        "**Paperwork and cover**\n\nKeep the receipt [1]. Let me know if you need anything else.",
         "车架保修十年[1]。",
     ],
 )

@@ -1,6 +1,7 @@
 """Read a sentence into clauses, each with its words, figures, periods and negations. Pure."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -47,7 +48,8 @@ _DIRECTIONS = {
 }
 _DIRECTION_OF = {word: sign for sign, words in _DIRECTIONS.items() for word in words.split()}
 # They frame a statement, or say only whether a thing is allowed, which its negation shows.
-_FRAMING = """according based source sources document documents provided says stated states yes ok
+_FRAMING = """answer 答案
+according based source sources document documents provided says stated states yes ok
 however therefore thus compared respectively approximately around roughly nearly
 allow allows allowed permit
 permits permitted able need needs required get gets each every per all both during between
@@ -107,6 +109,9 @@ class Wording:
     def holds(self) -> frozenset[str]:
         return frozenset().union(*(clause.holds for clause in self.clauses))
 
+    def clause_at(self, offset: int) -> int:
+        return max(bisect_right(self.clauses, offset, key=lambda clause: clause.start) - 1, 0)
+
 
 def is_number(key: str) -> bool:
     """Tell the key of a figure or a period from that of a word."""
@@ -121,6 +126,7 @@ def key_of(stated: Figure | Mention) -> str:
     return f"#{stated.value:.12g}" if isinstance(stated, Figure) else f"#{stated.term}"
 
 
+@lru_cache(maxsize=1024)  # each row of a table is read with the same headers
 def read(text: str, tokenizer: Tokenizer = _PLAIN) -> Wording:
     """Read a text. The tokenizer's dictionary supplies synonyms."""
     found = list(figures_stated_or_implied(text))

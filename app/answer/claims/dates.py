@@ -15,6 +15,8 @@ _SHORT_MONTH = re.compile(rf"\b({'|'.join(_MONTHS)})t?\b\.?(?=[ -]\d)")
 _NUMERIC_DATE = re.compile(r"(?<!\d)(?:19|20)\d\d[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)")
 _DAY_AFTER = re.compile(r"\d\d? ?[日号]| \d\d?(?:st|nd|rd|th)?\b(?![.,]\d{1,3}\b|%)| \d\d? ?[日号]")
 _DAY_BEFORE = re.compile(r"(?<![\d.,])\b\d\d?(?:st|nd|rd|th)?(?: of)?[ -]$")
+_RANGE_START = re.compile(r"(?<!\d)(\d\d?)[-–—至]$")
+_PARTS = {3: "quarter", 6: "half"}  # of a year, by their months
 _LISTED = re.compile(r"\W*(?:and|to|or|through|[和与及至到])?\W*")
 _ONE_DATE = re.compile(r"[ ,/\-的]*| of ")
 _FOLLOWS = re.compile(
@@ -40,7 +42,25 @@ def dates(text: str) -> list[Mention]:
     for date in _NUMERIC_DATE.finditer(text):
         for kind in ("month", "day"):
             found[date.start(kind)] = Mention(kind, int(date[kind]), *date.span(kind))
-    return sorted(found.values(), key=lambda mention: mention.start)
+    return _with_ranges(text, sorted(found.values(), key=lambda mention: mention.start))
+
+
+def _with_ranges(text: str, found: Sequence[Mention]) -> list[Mention]:
+    """Read "January–June" as the first half, and "1-3月" as the first quarter."""
+    joined: list[Mention] = []
+    for month in found:
+        before = joined[-1] if joined and joined[-1].kind == "month" else None
+        first, start = 0, month.start
+        if before and re.fullmatch(" ?[-–—至] ?", text[before.end : month.start]):
+            first, start = before.number, before.start
+        elif short := _RANGE_START.search(text, max(month.start - 3, 0), month.start):
+            first, start = int(short[1]), short.start()
+        length = month.number - first + 1
+        if month.kind == "month" and first and length in _PARTS and month.number % length == 0:
+            joined = [mention for mention in joined if mention.start < start]
+            month = Mention(_PARTS[length], month.number // length, start, month.end)
+        joined.append(month)
+    return joined
 
 
 def periods_of(stated: Sequence[Mention]) -> Periods:

@@ -40,6 +40,7 @@ class Line:
     setting: Keys  # of its headings, its caption and header, or the sentence that leads to it
     cells: dict[Column, Wording] = field(default_factory=dict)
     before: "Line | None" = None  # the sentence that leads to it
+    is_label: bool = False  # the source's file name, section path and metadata
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +69,7 @@ def read_source(source: Source, tokenizer: Tokenizer) -> tuple[list[Line], list[
     page = f"page {chunk.page_start}" if chunk.page_start else ""
     clauses = " ".join(f"第{number}条" for number in chunk.clauses)
     label = read("\n".join(filter(None, (*names, page, clauses))), tokenizer)
-    lines = [Line(source, None, label, frozenset())]
+    lines = [Line(source, None, label, frozenset(), is_label=True)]
     facts = [replace(fact, is_incidental=True) for fact in _prose_facts(lines[0])]
     summaries = "\n\n".join(filter(None, (hit.section_summary, hit.document_summary)))
     for start, end in sentences(summaries):
@@ -114,8 +115,8 @@ def reach_of(wording: Wording, stated: Figure | Mention) -> tuple[list[Clause], 
         else [period for period in wording.periods if period.kind == stated.kind]
     )
     clauses = wording.clauses
-    taken = [n for n, c in enumerate(clauses) if any(c.start <= o.start < c.end for o in others)]
-    at = next((n for n, clause in enumerate(clauses) if stated.start < clause.end), 0)
+    taken = {wording.clause_at(other.start) for other in others}
+    at = wording.clause_at(stated.start)
 
     def boundary(earlier: int, later: int) -> int:
         between = range(later, earlier, -1)
@@ -123,7 +124,8 @@ def reach_of(wording: Wording, stated: Figure | Mention) -> tuple[list[Clause], 
             (n for n in between if _JOINS.match(wording.text, clauses[n].start)), earlier + 1
         )
 
-    first = max((boundary(n, at) for n in taken if n < at), default=0)
+    before = max((n for n in taken if n < at), default=None)
+    first = 0 if before is None else boundary(before, at)
     after = min((n for n in taken if n > at), default=None)
     if after is not None and only_words(clauses[at].keys):
         after = boundary(at, after)

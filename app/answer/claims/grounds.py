@@ -31,14 +31,24 @@ class Grounds:
         """Weigh words: 1 for one that a single line has, and less the more lines have it."""
         return math.fsum(1 / (1 + math.log(self._spread[key] or 1)) for key in keys)
 
-    def drawn_on(self, claim: Wording) -> list[Line]:
-        """Return the few lines that between them hold most of a claim's words, the best first."""
-        chosen: list[Line] = []
-        left = claim.keys
+    def drawn_on(self, claim: Wording, known: Sequence[Line] = ()) -> list[Line]:
+        """Return the few lines that between them hold most of a claim's words, the best first.
+
+        A line that adds a single word is left out, unless that is a whole item of a list.
+        """
+        chosen = list(known)
+        left = claim.keys.difference(*(line.wording.holds | line.setting for line in known))
+        items = {key for clause in claim.clauses if len(clause.keys) == 1 for key in clause.keys}
         for _ in range(max(MAX_LINES, len(claim.clauses))):
-            best = max(self.lines, key=lambda line: self._fit(left, claim, line), default=None)
-            if best is None or not left & best.wording.holds:
+            adding = [
+                line
+                for line in self.lines
+                if (added := left & line.wording.holds)
+                and (len(added) > 1 or added <= items or not chosen)
+            ]
+            if not adding:
                 break
+            best = max(adding, key=lambda line: self._fit(left, claim, line))
             chosen.append(best)
             left -= best.wording.holds | best.setting
         return chosen
@@ -51,7 +61,7 @@ class Grounds:
             + IN_THE_SETTING * len(other.keys & claim.holds) / len(other.keys)
             for line in self.lines
             for other in line.wording.clauses
-            if other.keys and not clause.keys.isdisjoint(other.holds)
+            if not line.is_label and other.keys and not clause.keys.isdisjoint(other.holds)
         }
         best = max(scores.values(), default=0)
         return [pair for pair, score in scores.items() if math.isclose(score, best)]
@@ -59,5 +69,5 @@ class Grounds:
     def _fit(self, keys: Keys, claim: Wording, line: Line) -> float:
         held = keys & line.wording.holds
         around = (claim.keys - held) & (line.wording.holds | line.setting)
-        unquotable = IN_THE_SETTING * (line.span is None)
-        return self.weight(held) * (1 - unquotable) + IN_THE_SETTING * self.weight(around)
+        own = IN_THE_SETTING if line.is_label else 1
+        return own * self.weight(held) + IN_THE_SETTING * self.weight(around)

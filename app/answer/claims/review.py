@@ -4,15 +4,17 @@ import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from app.answer.claims.clauses import Wording, only_words, read
+from app.answer.claims.clauses import Wording, read
 from app.answer.claims.computations import Worked, borne_out
 from app.answer.claims.facts import Fact, Line, read_source
 from app.answer.claims.grounds import Grounds
-from app.answer.claims.judging import Closeness, Fault, Given, Verdict, judge
+from app.answer.claims.judging import judge
+from app.answer.claims.meaning import Closeness
+from app.answer.claims.verdicts import Fault, Given, Verdict
 from app.answer.claims.sentences import Sentence, sentences_of
 from app.answer.reply import Computation
 from app.answer.sources import Source
-from app.document.terms import Tokenizer
+from app.document.terms import Tokenizer, all_words
 
 MIN_CLAIM_WORDS = 3  # beside other sentences, an uncited one with fewer is a connective
 
@@ -106,7 +108,7 @@ class Reviewer:
 
 def _is_excused(sentence: Sentence, claim: Wording, verdict: Verdict, is_alone: bool) -> bool:
     """Tell whether a sentence is too slight, or too incomplete, to be held to its fault."""
-    is_slight = len(only_words(claim.keys)) < MIN_CLAIM_WORDS and not claim.figures
+    is_slight = len(all_words(claim.text)) < MIN_CLAIM_WORDS and not claim.figures
     if sentence.is_unfinished:  # its "not" or its subject may have been still to come
         return verdict.fault not in (Fault.FIGURE, Fault.PERIOD) and bool(
             verdict.fault or is_slight

@@ -19,6 +19,8 @@ _SOURCE_NUMBER = re.compile(
     r"(?:\b(?:source|passage|document)|来源|资料) ?\d{1,2}\b", re.IGNORECASE
 )
 
+_BOLD_LINE = re.compile(r"\*\*[^*\d]+\*\*")
+_COURTESY = re.compile(r"(?:let me know|feel free|(?:i )?hope th)|希望.{0,8}帮助|如.{0,8}其他问题", re.I)
 _TURN = re.compile(r"\b(?:but|however|although|though|so|yet)\b|[;；]|但是?|不过|因此|所以", re.I)
 
 
@@ -48,6 +50,8 @@ def sentences_of(answer: str, *, is_cut: bool = False) -> Iterator[Sentence]:
         is_unfinished = is_cut and is_last and not (trailing or _ENDED.search(text))
         if text.startswith("|") and _TABLE_RULE.match(answer, end):
             header, text = text.strip("|").split("|"), ""
+        elif _BOLD_LINE.fullmatch(text) and answer.startswith("\n", end) and not (is_last or cited):
+            text = ""  # a heading
         elif text.startswith("|"):
             text = _row_as_prose(header, text.strip("|").split("|"))
         claim, admits = _asserted(_as_far_as_sure(text) if is_unfinished else text.strip())
@@ -68,7 +72,7 @@ def _asserted(text: str) -> tuple[str, bool]:
     if any(map(declines, parts)):
         return ", ".join(part for part in parts if not declines(part)).strip(), True
     is_heading = text.startswith("#") or text.rstrip("*").endswith((":", "：", "?", "？"))
-    return "" if is_heading or not any(map(str.isalnum, text)) else text, False
+    return "" if is_heading or _COURTESY.match(text) or not any(map(str.isalnum, text)) else text, False
 
 
 def _row_as_prose(header: Sequence[str], cells: Sequence[str]) -> str:

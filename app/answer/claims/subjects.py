@@ -111,7 +111,7 @@ def _mixes_clauses(claim: Wording, clause: Clause, grounds: Grounds) -> bool:
         if line.span and not line.cells and (keys := only_words(clause.keys & other.holds))
     }
     held = frozenset().union(*shared.values())
-    topics = {line.source: line.wording.holds for line in reversed(grounds.lines)}  # the labels
+    topics = {line.source: line.wording.holds for line in grounds.lines if line.is_label}
     for (line, other), keys in shared.items():
         for (second_line, second), more in shared.items():
             is_joined = keys - more and more - keys and keys | more == held
