@@ -70,7 +70,9 @@ async def _measure(
     return rejected
 
 
-def _statements(case: Case, cases: Sequence[Case], shown: Sequence[Source]) -> Iterator[tuple[str, str, str]]:
+def _statements(
+    case: Case, cases: Sequence[Case], shown: Sequence[Source]
+) -> Iterator[tuple[str, str, str]]:
     """Yield each kind of statement, with its question. One is true of another part of the file."""
     yield "true", case.true, case.question
     yield from ((kind, statement, case.question) for kind, statement in case.false.items())

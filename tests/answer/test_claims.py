@@ -31,6 +31,11 @@ PRICES = """单位：万元
 | m2.large | 12 | 15 |
 | m2.small | 7 | 9 |
 """
+REGIONS = """| 型号 | 核数 | 定价（元/小时） | 地域 |
+| --- | --- | --- | --- |
+| m2.large | 4 | 2.2 | 华北（北京）; 华东（杭州）; 华南（深圳） |
+| m2.large | 4 | 3.6 | 中国（香港） |
+"""
 STAFF = "| Name | Team |\n| --- | --- |\n| Ann | Sales |\n| Bob | Legal |"
 HALVES = "Sales were 90 t in January–June 2023."
 DUTIES = "Claims are handled by Norvik, while parts are shipped by Altona. Repairs are free."
@@ -86,6 +91,8 @@ async def verdicts(answer, *texts, **options):
         (PRICES, "m2.large 在上海的价格是15万元"),
         (PRICES, "m2.small 在上海比在北京贵2万元"),
         (HALVES, "Sales were 90 t in H1 2023"),
+        (REGIONS, "m2.large 在香港每小时 3.6 元"),
+        (REGIONS, "m2.large 在香港比在北京每小时贵 1.4 元"),
         (STAFF, "Ann is in Sales"),
         (DUTIES, "Claims go through Norvik"),
     ],
@@ -134,6 +141,8 @@ async def test_a_true_sentence_is_supported(text, claim, marker):
         (PRICES, "m2.large 在东京的价格是15万元"),
         (PRICES, "m3.large 在上海的价格是15万元"),
         (HALVES, "Sales were 90 t in H2 2023"),
+        (REGIONS, "m2.large 在北京每小时 3.6 元"),
+        (REGIONS, "m2.large 在东京每小时 3.6 元"),
         (STAFF, "Ann is in Legal"),
         (DUTIES, "Claims are handled by Altona"),
         (DUTIES, "Claims go through Altona"),

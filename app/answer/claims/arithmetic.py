@@ -101,6 +101,14 @@ def _named_facts(assertion: Assertion, periods: Periods, grounds: Grounds) -> li
         periods |= {("year", years[0] - 1)}
     words = replace(assertion, near=only_words(assertion.near))
     timely = [f for f in grounds.facts if _is_operand(f) and not disagree(periods, f.periods)]
+    if assertion.stated.kind not in (None, PERCENT, COUNT):
+        alike = [fact for fact in timely if fact.stated.kind == assertion.stated.kind]
+        columns = {fact.column for fact in alike if fact.column}
+        timely = [
+            f
+            for f in timely
+            if f in alike or (not f.stated.kind and (not columns or f.column in columns))
+        ]
     fits = {fact: fit(words, fact, grounds) for fact in timely}
     best = sorted(filter(fits.get, timely), key=lambda fact: -fits[fact])[:MAX_COMPARED]
     if not best and len(years) > 1:  # the dates alone point to them

@@ -53,6 +53,7 @@ according based source sources document documents provided says stated states ye
 however therefore thus compared respectively approximately around roughly nearly
 allow allows allowed permit
 permits permitted able need needs required get gets each every per all both during between
+go goes through come comes
 根据 文档 资料 来源 是的 因此 分别 可以 可 能 能够 允许 应当 应 应该 必须 需要 需 须
 要 会 将 则 约 大约 每"""
 _EMPTY = STOP_WORDS | frozenset(_FRAMING.split())
@@ -108,6 +109,9 @@ class Wording:
     @cached_property
     def holds(self) -> frozenset[str]:
         return frozenset().union(*(clause.holds for clause in self.clauses))
+
+    def has_figure_in(self, clause: Clause) -> bool:
+        return any(clause.start <= f.start < clause.end and not is_loose(f) for f in self.figures)
 
     def clause_at(self, offset: int) -> int:
         return max(bisect_right(self.clauses, offset, key=lambda clause: clause.start) - 1, 0)

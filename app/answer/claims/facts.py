@@ -55,6 +55,7 @@ class Fact:
     neighbours: Keys = frozenset()  # the words on either side of it
     scales: frozenset[float] = frozenset()  # that its table may be in
     labels: Sequence[Keys] = ()  # of a cell: each cell that names its row, and then its column
+    names: frozenset[Keys] = frozenset()  # the labels, and the items that any of them lists
     column: Column | None = None
     is_incidental: bool = False  # it bears a claim out, but never contradicts one
     is_negative: bool = False
@@ -199,10 +200,11 @@ def _cell_facts(
         periods |= {period for period in caption if period[0] not in dict(periods)}
         said = " ".join((unit, table.title, table.header, group.text, *(x.text for x in labels)))
         scales = _scales_in(unit) or _scales_in(said) or _scales_in(line.source.chunk.content)
+        names = frozenset(name for label in labels for name in _names_in(label))
         everything: list[Figure | Mention] = [*own.figures, *own.periods, *own.implied]
         for stated in everything:
             yield Fact(
-                _in_unit(stated, measure_of(unit)),
+                _in_unit(stated, measure_of(unit.partition("/")[0])),
                 line,
                 own.holds.union(*(label.holds for label in labels)),
                 group.holds,
@@ -210,10 +212,20 @@ def _cell_facts(
                 neighbours_of(own.text, stated),
                 scales,
                 [label.keys for label in labels],
+                names,
                 (at, cell.column),
                 is_incidental=stated in own.implied,
                 is_negative=isinstance(cell.value, int | float) and cell.value < 0,
             )
+
+
+def _names_in(label: Wording) -> Iterator[Keys]:
+    """Yield a label's words, and those of each item of it: "East (Suzhou); West" has three."""
+    yield label.keys
+    for item in re.finditer(r"[^;；、()（）]{2,}", label.text):
+        yield only_words(
+            frozenset(w.key for w in label.words if item.start() <= w.start < item.end())
+        )
 
 
 def _in_unit(stated: Figure | Mention, measure: Measure | None) -> Figure | Mention:

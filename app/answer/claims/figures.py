@@ -4,15 +4,17 @@ That a source has the number is not enough. It must be for the same period, and 
 may fit the claim's words better.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from app.answer.claims.clauses import Wording, is_loose, key_of, numbers_a_part, only_words, read
 from app.answer.claims.dates import Periods, disagree, periods_by_figure, periods_of
 from app.answer.claims.facts import Fact, Keys, neighbours_of, reach_of
 from app.answer.claims.grounds import Grounds
+from app.answer.measures import COUNT, PERCENT
 from app.answer.periods import Mention
 from app.answer.quantities import Figure
+from app.document.language import is_chinese
 
 # What a claim's word counts for, by where it is. Set on the tuning half of the benchmark.
 INHERITED = 0.9  # in a clause before the figure's own, or in its row group
@@ -73,6 +75,13 @@ def same_value(stated: Figure | Mention, fact: Fact) -> bool:
         return is_amount and stated.number == other.value
     if isinstance(other, Mention):
         return False
+    if (
+        fact.column
+        and stated.kind in (PERCENT, COUNT)
+        and other.text[-1].isdigit()
+        and other.text[0].isdigit()
+    ):
+        other = replace(other, measure=None)  # a column's unit need not hold for every row
     if fact.column and other.scale == 1 and not fact.scales and stated.number == other.number:
         return stated.restates(other, stated.scale)  # the table's scale may be on another page
     return any(stated.restates(other, scale) for scale in (1, *fact.scales))
@@ -91,8 +100,8 @@ def fact_behind(assertion: Assertion, grounds: Grounds) -> Fact | None:
     for fact in same:
         if fact.numbers_a_part or _is_worked_from(assertion, fact):
             continue
-        rivals = (other for other in others if _is_comparable(assertion.stated, fact, other))
-        if not _is_of_another_name(assertion, fact, grounds) and not any(
+        rivals = [other for other in others if _is_comparable(assertion.stated, fact, other)]
+        if not _is_of_another_name(assertion, fact, rivals, grounds) and not any(
             fits_better(assertion, rival, fact, grounds) for rival in rivals
         ):
             return fact
@@ -153,8 +162,8 @@ def _credits(assertion: Assertion, fact: Fact, grounds: Grounds) -> dict[str, fl
 def _named(assertion: Assertion, cell: Fact, other: Fact) -> float:
     """Return how fully an assertion names the row or column that sets a cell apart from another."""
     said = assertion.near | assertion.far
-    apart = (label for label in cell.labels if label and label not in other.labels)
-    return max((len(label & said) / len(label) for label in apart), default=0)
+    apart = (name for name in cell.names if name and name not in other.names)
+    return max((len(name & said) / len(name) for name in apart), default=0)
 
 
 def _is_comparable(stated: Figure | Mention, fact: Fact, other: Fact) -> bool:
@@ -182,17 +191,18 @@ def _is_worked_from(assertion: Assertion, fact: Fact) -> bool:
     return spans_years and bool(assertion.near & _AVERAGES) and said.isdisjoint(_AVERAGES)
 
 
-def _is_of_another_name(assertion: Assertion, cell: Fact, grounds: Grounds) -> bool:
-    """Tell whether a name that the sources lack stands in place of a cell's row or column."""
+def _is_of_another_name(
+    assertion: Assertion, cell: Fact, rivals: Sequence[Fact], grounds: Grounds
+) -> bool:
+    """Tell whether a name that the sources lack is all that could choose a cell among its like."""
     if not cell.column or assertion.names <= grounds.holds:
         return False
-    said = assertion.near | assertion.far
-    *row, column = (only_words(label) for label in cell.labels)
-    has_twin = any(
-        other.line is cell.line
-        and other.column != cell.column
-        and other.stated.kind == cell.stated.kind
-        for other in grounds.facts
+    if is_chinese(cell.line.source.chunk.content) == all(map(str.isascii, assertion.near)):
+        return False  # it may be the cell's own name, translated
+    own = fit(assertion, cell, grounds)
+    return any(
+        rival.column
+        and [*map(only_words, rival.labels)] != [*map(only_words, cell.labels)]
+        and fit(assertion, rival, grounds) >= own
+        for rival in rivals
     )
-    labels = [frozenset().union(*row), column if has_twin else frozenset()]
-    return any(label and label.isdisjoint(said) for label in labels)

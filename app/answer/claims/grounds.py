@@ -13,6 +13,8 @@ IN_THE_LINE = 0.5  # what a word counts for outside the clause that is compared
 IN_THE_SETTING = 0.25  # and in a heading, or the sentence before
 MAX_LINES = 3  # that one sentence is taken to draw on, or one for each of its clauses
 
+Counterparts = Sequence[tuple[Line, Clause]]
+
 
 @dataclass(frozen=True, eq=False)
 class Grounds:
@@ -53,13 +55,17 @@ class Grounds:
             left -= best.wording.holds | best.setting
         return chosen
 
-    def counterparts(self, claim: Wording, clause: Clause) -> list[tuple[Line, Clause]]:
-        """Return the clause of the sources that a claim's clause restates; in a tie, several."""
+    def counterparts(self, claim: Wording, clause: Clause, known: Sequence[Line]) -> Counterparts:
+        """Return the clause of the sources that a claim's clause restates; in a tie, several.
+
+        One with a figure restates a line that is ``known`` to bear the claim's figures out.
+        """
+        lines = known if known and claim.has_figure_in(clause) else self.lines
         scores = {
             (line, other): self.weight(clause.keys & other.holds)
             + IN_THE_LINE * self._fit(claim.keys, claim, line)
             + IN_THE_SETTING * len(other.keys & claim.holds) / len(other.keys)
-            for line in self.lines
+            for line in lines
             for other in line.wording.clauses
             if not line.is_label and other.keys and not clause.keys.isdisjoint(other.holds)
         }

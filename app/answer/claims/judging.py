@@ -38,10 +38,12 @@ def judge_by_words(claim: Wording, grounds: Grounds, given: Given, needed: float
     lines = grounds.drawn_on(claim if claim.keys else given.question, traced.lines)
     if traced.fault:
         return Verdict(traced.fault, lines)
-    if is_flipped(claim, grounds):
-        return Verdict(Fault.NEGATION, lines)
-    if is_misattributed(claim, grounds):
-        return Verdict(Fault.SUBJECT, lines)
+    for clause in claim.clauses:
+        counterparts = grounds.counterparts(claim, clause, traced.lines)
+        if is_flipped(claim, clause, counterparts):
+            return Verdict(Fault.NEGATION, lines)
+        if is_misattributed(claim, clause, counterparts, grounds):
+            return Verdict(Fault.SUBJECT, lines)
     words = only_words(claim.keys)
     missing = _missing(words, lines)
     stated = (fact.stated for fact in traced.facts)

@@ -4,24 +4,20 @@ from collections.abc import Iterator, Sequence
 
 from app.answer.claims.clauses import FALL, RISE, Clause, Negation, Wording
 from app.answer.claims.facts import Line
-from app.answer.claims.grounds import Grounds
+from app.answer.claims.grounds import Counterparts
 from app.answer.quantities import Figure
 
 SCOPE = 2  # words after a negation, one of which the other side must have
 MIN_RESTATED = 0.4  # of a clause's words, for a line to be the one that it restates
 
 
-def is_flipped(claim: Wording, grounds: Grounds) -> bool:
-    """Tell whether any clause of a claim says the opposite of the clause that it restates."""
-    for clause in claim.clauses:
-        pairs = grounds.counterparts(claim, clause)
-        if pairs and all(
-            len(clause.keys & line.wording.holds) >= MIN_RESTATED * len(clause.keys)
-            and (_denies(claim, clause, line, other) or _reverses(claim, clause, line, other))
-            for line, other in pairs
-        ):
-            return True
-    return False
+def is_flipped(claim: Wording, clause: Clause, counterparts: Counterparts) -> bool:
+    """Tell whether a claim's clause says the opposite of the clause that it restates."""
+    return bool(counterparts) and all(
+        len(clause.keys & line.wording.holds) >= MIN_RESTATED * len(clause.keys)
+        and (_denies(claim, clause, line, other) or _reverses(claim, clause, line, other))
+        for line, other in counterparts
+    )
 
 
 def is_flipped_in_translation(claim: Wording, line: Line) -> bool:

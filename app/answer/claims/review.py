@@ -10,8 +10,8 @@ from app.answer.claims.facts import Fact, Line, read_source
 from app.answer.claims.grounds import Grounds
 from app.answer.claims.judging import judge
 from app.answer.claims.meaning import Closeness
-from app.answer.claims.verdicts import Fault, Given, Verdict
 from app.answer.claims.sentences import Sentence, sentences_of
+from app.answer.claims.verdicts import Fault, Given, Verdict
 from app.answer.reply import Computation
 from app.answer.sources import Source
 from app.document.terms import Tokenizer, all_words

@@ -20,7 +20,9 @@ _SOURCE_NUMBER = re.compile(
 )
 
 _BOLD_LINE = re.compile(r"\*\*[^*\d]+\*\*")
-_COURTESY = re.compile(r"(?:let me know|feel free|(?:i )?hope th)|希望.{0,8}帮助|如.{0,8}其他问题", re.I)
+_COURTESY = re.compile(
+    r"(?:let me know|feel free|(?:i )?hope th)|希望.{0,8}帮助|如.{0,8}其他问题", re.I
+)
 _TURN = re.compile(r"\b(?:but|however|although|though|so|yet)\b|[;；]|但是?|不过|因此|所以", re.I)
 
 
@@ -72,7 +74,9 @@ def _asserted(text: str) -> tuple[str, bool]:
     if any(map(declines, parts)):
         return ", ".join(part for part in parts if not declines(part)).strip(), True
     is_heading = text.startswith("#") or text.rstrip("*").endswith((":", "：", "?", "？"))
-    return "" if is_heading or _COURTESY.match(text) or not any(map(str.isalnum, text)) else text, False
+    return "" if is_heading or _COURTESY.match(text) or not any(
+        map(str.isalnum, text)
+    ) else text, False
 
 
 def _row_as_prose(header: Sequence[str], cells: Sequence[str]) -> str:

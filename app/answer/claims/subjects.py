@@ -7,7 +7,7 @@ from itertools import combinations
 
 from app.answer.claims.clauses import Clause, Word, Wording, is_number, only_words
 from app.answer.claims.facts import Keys, Line
-from app.answer.claims.grounds import Grounds
+from app.answer.claims.grounds import Counterparts, Grounds
 from app.document.language import is_chinese
 from app.document.terms import is_code
 
@@ -23,20 +23,18 @@ _POINTS_BACK = re.compile(
 _TOKEN = re.compile(r"[a-z]+|\d[\d.,]*|[^\W\d]")
 
 
-def is_misattributed(claim: Wording, grounds: Grounds) -> bool:
-    """Tell whether a claim has a code that the sources lack, or a word in another's place."""
-    if any(is_code(key) and key not in grounds.holds for key in only_words(claim.keys)):
+def is_misattributed(
+    claim: Wording, clause: Clause, counterparts: Counterparts, grounds: Grounds
+) -> bool:
+    """Tell whether a clause has a code that the sources lack, or a word in another's place."""
+    if any(is_code(key) and key not in grounds.holds for key in only_words(clause.keys)):
         return True
-    for clause in claim.clauses:
-        lines = {line for line, _ in grounds.counterparts(claim, clause)}
-        if lines and all(_replaces(claim, clause, line, grounds) for line in lines):
-            return True
-        has_figure = any(clause.start <= figure.start < clause.end for figure in claim.figures)
-        if not has_figure and (
-            _mixes_rows(clause, grounds) or _mixes_clauses(claim, clause, grounds)
-        ):
-            return True
-    return False
+    lines = {line for line, _ in counterparts}
+    if lines and all(_replaces(claim, clause, line, grounds) for line in lines):
+        return True
+    if claim.has_figure_in(clause):  # which was found to be said of these words
+        return False
+    return _mixes_rows(clause, grounds) or _mixes_clauses(claim, clause, grounds)
 
 
 def _replaces(claim: Wording, clause: Clause, line: Line, grounds: Grounds) -> bool:
