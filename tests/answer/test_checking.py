@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from app.config import DEFAULT_EMBEDDING_MODEL
 from tests.support.endpoint import Pieces, Refusal
 from tests.support.model import Scripted, shown
 from tests.support.server import codes, eventually
@@ -111,3 +112,15 @@ def test_where_verifying_fails_the_rules_stand(api, verdicts, limit):
     reply = api.ask(QUESTION, max_llm_calls=limit)
     assert codes(reply) == ["verify_failed", "unsupported_sentence"]
     assert reply["grade"] == "answer" and len(api.endpoint.requests) == min(limit, 2)
+
+
+def test_the_embedder_finds_the_source_of_a_translation_and_not_of_an_invention(start, endpoint):
+    options = {"llm_summaries": False, "llm_intent": False, "rerank_model": "none"}
+    chat = {"llm_model": "m", "llm_base_url": endpoint.url}
+    api = start(embedding_model=DEFAULT_EMBEDDING_MODEL, **chat, **options)
+    api.upload("rules.md", f"# Rules\n\n{RULES}")
+    endpoint.chat = lambda body: "不允许吸烟。允许吸烟。食堂提供免费的午餐和水果。"
+    reply = api.ask("Is smoking permitted?")
+    assert reply["answer"].startswith("不允许吸烟[1]。")
+    assert reply["citations"][0]["quote"] == "Smoking is not permitted."
+    assert [s["text"] for s in reply["unsupported"]] == ["允许吸烟。", "食堂提供免费的午餐和水果。"]

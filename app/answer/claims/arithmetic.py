@@ -101,14 +101,7 @@ def _named_facts(assertion: Assertion, periods: Periods, grounds: Grounds) -> li
         periods |= {("year", years[0] - 1)}
     words = replace(assertion, near=only_words(assertion.near))
     timely = [f for f in grounds.facts if _is_operand(f) and not disagree(periods, f.periods)]
-    if assertion.stated.kind not in (None, PERCENT, COUNT):
-        alike = [fact for fact in timely if fact.stated.kind == assertion.stated.kind]
-        columns = {fact.column for fact in alike if fact.column}
-        timely = [
-            f
-            for f in timely
-            if f in alike or (not f.stated.kind and (not columns or f.column in columns))
-        ]
+    timely = _of_kind(assertion.stated.kind, timely)
     fits = {fact: fit(words, fact, grounds) for fact in timely}
     best = sorted(filter(fits.get, timely), key=lambda fact: -fits[fact])[:MAX_COMPARED]
     if not best and len(years) > 1:  # the dates alone point to them
@@ -119,6 +112,19 @@ def _named_facts(assertion: Assertion, periods: Periods, grounds: Grounds) -> li
         if fact in best and not any(_eclipses(words, other, fact, grounds) for other in best)
     ]
     return named if len(named) <= MAX_OPERANDS else []
+
+
+def _of_kind(kind: str | None, facts: list[Fact]) -> list[Fact]:
+    """Keep the facts that an amount of this kind can come from. A ratio can come from any."""
+    if kind in (None, PERCENT, COUNT):
+        return facts
+    columns = {fact.column for fact in facts if fact.column and fact.stated.kind == kind}
+    return [
+        fact
+        for fact in facts
+        if fact.stated.kind == kind
+        or (fact.stated.kind is None and (not columns or fact.column in columns))
+    ]
 
 
 def _eclipses(assertion: Assertion, rival: Fact, fact: Fact, grounds: Grounds) -> bool:

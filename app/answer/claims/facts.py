@@ -12,6 +12,7 @@ from app.answer.quantities import Figure
 from app.answer.sources import Source
 from app.document.sentences import Range, sentences
 from app.document.statements import Statement
+from app.document.tables.columns import ColumnType
 from app.document.tables.markdown import LaidCell, LaidTable
 from app.document.tables.values import is_number
 from app.document.terms import Tokenizer
@@ -40,6 +41,7 @@ class Line:
     setting: Keys  # of its headings, its caption and header, or the sentence that leads to it
     cells: dict[Column, Wording] = field(default_factory=dict)
     before: "Line | None" = None  # the sentence that leads to it
+    headers: Sequence[Keys] = ()  # of a row: the words of its table's columns of numbers
     is_label: bool = False  # the source's file name, section path and metadata
 
 
@@ -174,7 +176,9 @@ def _row(
     )
     wording = read(" | ".join(cell.text for cell in cells), tokenizer)
     by_column = {(statement.block.start, c.column): read(c.text, tokenizer) for c in cells}
-    return Line(source, statement.span, wording, setting | about.holds, by_column)
+    numeric = (column for column in table.columns if column.type is ColumnType.NUMBER)
+    headers = [only_words(read(column.label, tokenizer).keys) for column in numeric]
+    return Line(source, statement.span, wording, setting | about.holds, by_column, headers=headers)
 
 
 def _cell_facts(

@@ -40,6 +40,7 @@ class Assertion:
     periods: Periods
     neighbours: Keys
     names: Keys
+    is_alone: bool  # the claim has no other figure
     numbers_a_part: bool  # as in "article 12", which only has to exist
 
 
@@ -62,6 +63,7 @@ def assertions(claim: Wording, question: Wording | None = None) -> Iterator[Asse
             own,
             neighbours_of(claim.text, stated),
             names,
+            claim.figures == [stated],
             numbers_a_part(claim.text, stated),
         )
 
@@ -75,12 +77,8 @@ def same_value(stated: Figure | Mention, fact: Fact) -> bool:
         return is_amount and stated.number == other.value
     if isinstance(other, Mention):
         return False
-    if (
-        fact.column
-        and stated.kind in (PERCENT, COUNT)
-        and other.text[-1].isdigit()
-        and other.text[0].isdigit()
-    ):
+    is_bare = other.text[0].isdigit() and other.text[-1].isdigit()
+    if fact.column and is_bare and stated.kind in (PERCENT, COUNT):
         other = replace(other, measure=None)  # a column's unit need not hold for every row
     if fact.column and other.scale == 1 and not fact.scales and stated.number == other.number:
         return stated.restates(other, stated.scale)  # the table's scale may be on another page
@@ -98,7 +96,7 @@ def fact_behind(assertion: Assertion, grounds: Grounds) -> Fact | None:
     if isinstance(assertion.stated, Mention):  # "from 2021 to 2022" says the same of both
         others = [fact for fact in others if key_of(fact.stated) not in assertion.near]
     for fact in same:
-        if fact.numbers_a_part or _is_worked_from(assertion, fact):
+        if fact.numbers_a_part or _is_worked_from(assertion, fact) or _is_beside(assertion, fact):
             continue
         rivals = [other for other in others if _is_comparable(assertion.stated, fact, other)]
         if not _is_of_another_name(assertion, fact, rivals, grounds) and not any(
@@ -130,9 +128,8 @@ def fits_better(assertion: Assertion, rival: Fact, fact: Fact, grounds: Grounds)
     """Tell whether an assertion's words are plainly those of a rival, and not of the fact."""
     mine, theirs = _credits(assertion, fact, grounds), _credits(assertion, rival, grounds)
     # Within one sentence, the claim's other clauses may be about the rival itself.
-    telling = mine.keys() - (
-        assertion.far if rival.line is fact.line and not fact.column else set()
-    )
+    is_one_sentence = rival.line is fact.line and not fact.column
+    telling = mine.keys() - assertion.far if is_one_sentence else mine.keys()
     gain = sum(max(theirs[key] - mine[key], 0) for key in telling)
     loss = sum(max(mine[key] - theirs[key], 0) for key in mine)
     if rival.column and fact.column:
@@ -145,13 +142,14 @@ def fits_better(assertion: Assertion, rival: Fact, fact: Fact, grounds: Grounds)
 
 
 def _credits(assertion: Assertion, fact: Fact, grounds: Grounds) -> dict[str, float]:
+    """Return what each of an assertion's words counts for, as a sign that it means this fact."""
+    is_contrasted = fact.apart and fact.apart.isdisjoint(assertion.near | assertion.far)
+    inherited = CONTRASTED if is_contrasted else INHERITED
+
     def credit(key: str) -> float:
         if key in fact.near:
             return 1
         return inherited if key in fact.inherited else AROUND * (key in fact.line.setting)
-
-    is_contrasted = fact.apart and fact.apart.isdisjoint(assertion.near | assertion.far)
-    inherited = CONTRASTED if is_contrasted else INHERITED
 
     credits = {key: NEIGHBOUR * (key in fact.neighbours) for key in assertion.neighbours}
     for keys, share in ((assertion.far, ELSEWHERE), (assertion.near, 1)):
@@ -172,10 +170,8 @@ def _is_comparable(stated: Figure | Mention, fact: Fact, other: Fact) -> bool:
         return type(stated) is type(other.stated) and stated.kind == other.stated.kind
     if is_loose(other.stated) and not is_loose(stated):
         return False
-    is_open = not (stated.kind and other.stated.kind)
-    return other.stated.kind in (stated.kind, fact.stated.kind) or (
-        is_open and other.column is not None
-    )
+    is_any_cell = other.column is not None and not (stated.kind and other.stated.kind)
+    return is_any_cell or other.stated.kind in (stated.kind, fact.stated.kind)
 
 
 def _is_worked_from(assertion: Assertion, fact: Fact) -> bool:
@@ -189,6 +185,16 @@ def _is_worked_from(assertion: Assertion, fact: Fact) -> bool:
     if is_change and assertion.near & _CHANGES:
         return said.isdisjoint(_CHANGES | _ALSO_CHANGES)
     return spans_years and bool(assertion.near & _AVERAGES) and said.isdisjoint(_AVERAGES)
+
+
+def _is_beside(assertion: Assertion, cell: Fact) -> bool:
+    """Tell whether a claim names another column than the cell's, even one that is empty there."""
+    if not (cell.column and assertion.is_alone):
+        return False
+    *row, own = map(only_words, cell.labels)
+    said = assertion.near | assertion.far
+    named = (header for header in cell.line.headers if header and header <= said)
+    return bool(own - said) and any(own & said < header and header not in row for header in named)
 
 
 def _is_of_another_name(

@@ -18,7 +18,7 @@ from app.answer.quantities import Figure
 # benchmarks/claim_check.py.
 MIN_SHARED = 0.5
 MIN_SHARED_TO_CITE = 0.6  # where the model named no source, and so there are more to match by luck
-MIN_SHARED_WITH_A_FIGURE = 0.25  # where a figure of it is borne out
+MIN_SHARED_WITH_A_FIGURE = 0.25  # where a figure or a date of it is borne out
 
 
 async def judge(
@@ -46,9 +46,9 @@ def judge_by_words(claim: Wording, grounds: Grounds, given: Given, needed: float
             return Verdict(Fault.SUBJECT, lines)
     words = only_words(claim.keys)
     missing = _missing(words, lines)
-    stated = (fact.stated for fact in traced.facts)
+    stated = (fact.stated for fact in traced.facts if not fact.line.is_label)
     is_worked = given.worked and any(map(given.worked.gives, claim.figures))
-    if is_worked or any(isinstance(each, Figure) and not is_loose(each) for each in stated):
+    if is_worked or any(not (isinstance(each, Figure) and is_loose(each)) for each in stated):
         # The question's words may be the asker's own for what the figure is of.
         excused = missing & (given.question.holds | OPERATION_WORDS)
         words, missing, needed = words - excused, missing - excused, MIN_SHARED_WITH_A_FIGURE

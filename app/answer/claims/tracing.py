@@ -53,7 +53,9 @@ def _otherwise(
     if is_loose(figure) and not is_miscounted(assertion, grounds):
         return ()
     stated = [*given.stated, *facts]
-    if operands := operands_behind(assertion, claim, given.question, grounds, stated):
+    operands = operands_behind(assertion, claim, given.question, grounds, stated)
+    negations = claim.clauses[claim.clause_at(figure.start)].negations
+    if operands and not any(n.is_plain and n.end <= figure.start for n in negations):
         return operands
     return () if _is_premise(figure, claim, given.question, facts) else None
 
