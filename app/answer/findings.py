@@ -95,7 +95,7 @@ class Findings:
             if not (number := self._holder(hit, range(1, count + 1), exactly=True)):
                 self._sources.append(hit if fresh else _cut(hit, room))
                 number = count + 1
-            if fresh and len(self._render_result([*fresh, number])) > room:
+            if fresh and len(render_context(self._sources, {}, [*fresh, number])) > room:
                 del self._sources[count:]
                 return fresh, known, hits[place:]
             fresh.append(number)

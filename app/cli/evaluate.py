@@ -148,6 +148,8 @@ async def _run(
     from app.evaluation.answering import score_answers
     from app.evaluation.report import build_report
     from app.runtime import open_runtime
+    from app.service.access import THE_ADMIN
+    from app.service.tools.answering import with_tools
 
     vectors, chat = settings.embedding_spec() is not None, bool(settings.llm_model)
     names, k, budget = [], plan.k, plan.budget
@@ -175,7 +177,12 @@ async def _run(
                 with suppress(ModelFailed):  # or the first answers would go without it
                     await mulu.models.reranker()
                 answers = await score_answers(
-                    corpus, mulu.answerer, mulu.chat, plan.model_id, partial(step, "Answering")
+                    corpus,
+                    mulu.answerer,
+                    mulu.chat,
+                    plan.model_id,
+                    partial(step, "Answering"),
+                    partial(with_tools, mulu, THE_ADMIN),
                 )
     return build_report(corpus, outcomes, answers, k=k, budget=budget)
 

@@ -66,6 +66,7 @@ async def score_answers(
     chat: Chat,
     model_id: str | None,
     step: Callable[[int], None],
+    with_tools: Callable[[reply.Question], reply.Question],
 ) -> AnswerReport:
     """Ask each question by itself, with the default options and its own deadline."""
     model = chat.resolve(model_id) if chat.model_ids else None
@@ -74,16 +75,21 @@ async def score_answers(
     for question, targets in zip(corpus.dataset.questions, corpus.targets, strict=True):
         step(len(replies))
         meter = Meter(model, deadline=chat.deadline())
-        replies.append(await _ask(corpus, answerer, question, targets, meter))
+        asked = reply.Question(question.question, ADMIN, corpus.scope(question), history=())
+        replies.append(await _ask(corpus, answerer, question, with_tools(asked), targets, meter))
         calls += meter.calls
     return _sum_up(model, corpus.dataset.questions, replies, calls)
 
 
 async def _ask(
-    corpus: Corpus, answerer: Answerer, question: Question, targets: Sequence[Target], meter: Meter
+    corpus: Corpus,
+    answerer: Answerer,
+    question: Question,
+    asked: reply.Question,
+    targets: Sequence[Target],
+    meter: Meter,
 ) -> Judged:
     """Judge one reply. The quote that stands in for a failed model is not counted as its answer."""
-    asked = reply.Question(question.question, ADMIN, corpus.scope(question), history=())
     began = time.perf_counter()
     try:
         _, answer = await answerer.answer(asked, meter)

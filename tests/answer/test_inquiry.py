@@ -266,6 +266,20 @@ def test_results_displace_the_worst_sources_so_the_prompt_keeps_to_its_budget(ap
     assert numbers == set(range(1, len(reply["sources"]) + 1))
 
 
+def test_a_cursor_goes_on_from_the_last_source_that_was_shown(api):
+    def reader(prompt):
+        cursors = re.findall(r"with cursor (\d+)", prompt)
+        whole = {"document_id": "plant.md", "cursor": int(cursors[-1]) if cursors else 0}
+        return "<no_answer/>" if len(cursors) == 2 else Calls(("read_section", whole))
+
+    parts = "".join(f"## Part {n}\n\nNote {n}.\n\n" for n in range(300))
+    api.upload("plant.md", parts, collection="parts")
+    api.script["answer"] = reader
+    reply = api.ask("安全帽？", collection="parts")
+    titles = [*dict.fromkeys(source["node_title"] for source in reply["sources"])]
+    assert len(reply["steps"]) == 2 and titles == [f"Part {n}" for n in range(len(titles))]
+
+
 @pytest.mark.parametrize(
     ("model", "failure", "code"),
     [

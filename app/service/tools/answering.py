@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from app.answer.context import render_context
 from app.answer.filling import JOINED_LENGTH
 from app.answer.reply import Question
 from app.answer.toolbox import Arguments, Toolbox, ToolResult
@@ -15,7 +16,7 @@ from app.search.options import SearchOptions, Strategy
 from app.search.results import Hit
 from app.service.access import Caller
 from app.service.tools.calls import Excerpt, ToolCall
-from app.service.tools.definition import tool_named
+from app.service.tools.definition import Tool, tool_named
 from app.service.tools.registry import LIBRARY_TOOLS
 from app.store.blocks import get_blocks
 from app.store.chunks import StoredChunk, chunks_between, join_chunks
@@ -24,6 +25,7 @@ from app.store.revisions import get_text
 from app.store.scope import Scope, resolve
 
 TEXT_SHARE = 0.75  # of a result's room; labels and the tool's report take the rest
+FITTING_TRIES = 3
 
 _SPECS = {
     tool.name: ToolSpec(tool.name, tool.description, tool.parameters(for_agent=False))
@@ -47,18 +49,30 @@ def with_tools(runtime: Runtime, caller: Caller, question: Question) -> Question
             raise InvalidInput(
                 f"{name} has no argument {unknown[0]!r}. It has: {', '.join(known)}."
             )
-        call = ToolCall(
-            runtime, confined, "", int(room * TEXT_SHARE), is_for_agent=False, options=options
-        )
-        result = await tool.run(call, arguments)
+        call = ToolCall(runtime, confined, "", room, is_for_agent=False, options=options)
+        return await _within_room(tool, call, arguments)
+
+    return replace(question, tools=Toolbox([*_SPECS.values()], run))
+
+
+async def _within_room(tool: Tool, call: ToolCall, arguments: Arguments) -> ToolResult:
+    """Run a tool, and again with less room if its sources outgrow that, so that its cursor holds.
+
+    A tool cannot foresee their labels, or the headers of rows.
+    """
+    room, share = call.room, TEXT_SHARE
+    for _ in range(FITTING_TRIES):
+        result = await tool.run(replace(call, room=max(int(room * share), 1)), arguments)
         report = result.report
         if (cursor := getattr(result.reply, "next_cursor", None)) is not None:
             report = f"There is more: repeat the call with cursor {cursor}.\n{report}".strip()
-        async with runtime.database.reading() as connection:
-            hits = await _as_hits(connection, scope, result.cited)
-        return ToolResult(result.summary, hits, report, result.calculation)
-
-    return replace(question, tools=Toolbox([*_SPECS.values()], run))
+        async with call.runtime.database.reading() as connection:
+            hits = await _as_hits(connection, call.caller.access, result.cited)
+        size = len(report) + len(render_context(hits, {}))
+        if size <= room or len(hits) < 2:
+            break
+        share *= TEXT_SHARE * room / size
+    return ToolResult(result.summary, hits, report, result.calculation)
 
 
 def _search_options(question: Question) -> SearchOptions:
@@ -88,7 +102,7 @@ async def _as_hits(
             if resolved.holds(chunk.doc_key, chunk.address)
         ]
         hits += [await _hit(connection, run, each) for run in _runs(chunks)]
-    return hits
+    return list({hit.chunk: hit for hit in hits}.values())  # rows of one chunk give it each
 
 
 def _runs(chunks: Sequence[StoredChunk]) -> Iterator[list[StoredChunk]]:

@@ -127,8 +127,8 @@ async def find(
     )
     summary = f"Found {counted(found.total, 'occurrence')}"
     places = Counter(map(_place, found.items))
-    which = "" if len(found.items) == found.total else f"{len(found.items)} of them are "
-    report = "\n".join([f"{summary}. {which}in:", *(f"{at}: {n}" for at, n in places.items())])
+    which = "They" if len(found.items) == found.total else f"The next {len(found.items)}"
+    report = "\n".join([f"{summary}. {which} are in:", *(f"{at}: {n}" for at, n in places.items())])
     excerpts = [
         Excerpt(o.document_id, o.snippet_start, o.snippet_start + len(o.snippet)) for o in items
     ]
