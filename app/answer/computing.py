@@ -5,20 +5,19 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from app.answer.markers import MARKER, blank_code
+from app.answer.quantities import figures
 from app.answer.reply import Computation, ComputationInput
 from app.answer.toolbox import Calculation
 from app.search.results import Hit
 
 FACTORS = (1, 2, 3, 4, 7, 12, 24, 60, 365, *(10**n for n in range(1, 10)))  # averages and units
 
-_NUMBER = re.compile(r"(?<![\d.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
-
 
 def computation_of(
     answer: str, calculations: Sequence[Calculation], question: str, sources: Sequence[Hit]
 ) -> Computation | None:
     """Return the last calculation whose result the answer gives, or else the last arithmetic."""
-    given = [c for c in calculations if _states(answer, Decimal(c.result))]
+    given = [c for c in calculations if _states(answer, float(c.result))]
     if not (candidates := given or [c for c in calculations if c.operands]):
         return None
     chosen = _spelt_out(candidates[-1], calculations[: calculations.index(candidates[-1])])
@@ -27,14 +26,10 @@ def computation_of(
     return Computation(chosen.expression, _as_json(chosen.result), tuple(filter(None, inputs)))
 
 
-def _states(answer: str, result: Decimal) -> bool:
+def _states(answer: str, result: float) -> bool:
     """Tell whether the answer has the result, perhaps rounded, or as a percentage."""
-    for written in _NUMBER.findall(MARKER.sub("", answer)):
-        stated = Decimal(written.replace(",", ""))
-        half_step = Decimal(5).scaleb(-len(written.partition(".")[2]) - 1)
-        if any(abs(abs(result) * scale - stated) <= half_step for scale in (1, 100)):
-            return True
-    return False
+    stated = figures(MARKER.sub("", answer))
+    return any(f.rounds(result * scale) for f in stated for scale in (1, 100, f.scale))
 
 
 def _spelt_out(calculation: Calculation, earlier: Sequence[Calculation]) -> Calculation:
@@ -70,7 +65,9 @@ def _traced(
 
 def _written(value: float, text: str) -> str | None:
     """Return a figure as the text has it, if it does."""
-    return next((n for n in _NUMBER.findall(text) if float(n.replace(",", "")) == value), None)
+    return next(
+        (figure.text for figure in figures(text) if value in (figure.number, figure.value)), None
+    )
 
 
 def _as_json(result: str) -> int | float | str:

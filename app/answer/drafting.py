@@ -25,6 +25,10 @@ _EARLY_ENDS = {
 }
 
 
+class OnlyCopied(ModelFailed):
+    code = UNUSABLE
+
+
 @dataclass(slots=True)
 class Draft:
     """The answer so far."""
@@ -89,7 +93,8 @@ class _Reply:
 
     def finish(self, failure: ModelFailed | None) -> Iterator[Text | Reset]:
         draft, grounding, scaffold = self._draft, self._grounding, self._scaffold
-        held = self._held + self._markers.feed(scaffold.finish()) + self._markers.finish()
+        rest = scaffold.finish(complete=not failure and draft.meter.finish_reason != "length")
+        held = self._held + self._markers.feed(rest) + self._markers.finish()
         written = draft.text + held
         if grounding and (scaffold.declined or declines(written)):
             yield from self.withdraw()
@@ -99,6 +104,9 @@ class _Reply:
             raise ModelFailed("The model wrote a tool call as text.", code=UNUSABLE)
         if failure and not (draft.text or _may_be_shown(held, grounding)):
             raise failure
+        if scaffold.copied_data and not any(map(str.isalpha, written)):
+            yield from self.withdraw()
+            raise OnlyCopied("The model only copied its sources.")
         if not written.strip():
             raise ModelFailed("The model's reply held no answer.", code=UNUSABLE)
         draft.short_answer = stated_value(scaffold.short_answer, written)

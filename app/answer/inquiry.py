@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from app.answer import prompts
 from app.answer.context import Context, render_metadata, render_report
-from app.answer.drafting import Draft, Grounding, generate
+from app.answer.drafting import Draft, Grounding, OnlyCopied, generate
 from app.answer.findings import Findings
 from app.answer.reply import Reset, Step, Text
 from app.answer.toolbox import Arguments, Calculation, Toolbox, ToolResult, as_json, parse_arguments
@@ -64,6 +64,8 @@ class Inquiry:
             async with aclosing(self._rounds(asking, grounding)) as pieces:
                 async for piece in pieces:
                     yield piece
+        except OnlyCopied:  # the tools are not to blame
+            raise
         except ModelFailed as error:
             is_worth_a_pass = self._turns or error.code in _WORTH_A_SINGLE_PASS
             if not (is_worth_a_pass and self.findings.context.sources):

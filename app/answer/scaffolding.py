@@ -16,8 +16,7 @@ _FENCE = re.compile(r"^ *```", re.MULTILINE)
 
 class _Kind(Enum):
     ECHO = auto()
-    OPENER = auto()
-    CLOSER = auto()
+    DATA = auto()
     SOURCE_LIST = auto()
     TOOL_CALL = auto()
     SHORT_ANSWER = auto()
@@ -43,9 +42,12 @@ _LABEL = r"[^:：]*[:：][* ]*"
 _JSON = r""".*?(?:[}\]`]\s*\n(?=[^\s{}\[\]"`])|\Z)"""  # up to the next line of prose
 _LABELS = ("source", "metadata_of", "summary_of", "kind", "file")
 _RULES = (
-    _Rule(_Kind.OPENER, [f"<data{label}=" for label in _LABELS], r"[^>\n]*>?\n?"),
-    _Rule(_Kind.CLOSER, ["</data>"], r"[^>]*>"),
-    _Rule(_Kind.ECHO, ["<data>", "</short>", "</no_answer>"], r"[^>]*>"),
+    _Rule(
+        _Kind.DATA,
+        [f"<data{label}=" for label in _LABELS],
+        r"(?i)[^>\n]*>?\n?(.*?)(?:(</data>|(?=<data ))|\Z)",
+    ),
+    _Rule(_Kind.ECHO, ["<data>", "</data>", "</short>", "</no_answer>"], r"[^>]*>"),
     _Rule(_Kind.ECHO, ["<|im_", "<|eot", "<|end"], r"[^>\n]*>?"),
     _Rule(_Kind.ECHO, ["question:", "问题:"], _LINE, starts_line=True),
     _Rule(_Kind.ECHO, ["answer:", "答案:", "回答:"], _LABEL, starts_line=True),
@@ -75,16 +77,18 @@ class ScaffoldFilter:
         self._pending = ""
         self._said = ""
         self._space = ""  # after what was said; it is sent only if more follows
-        self._even_in_code = {_Kind.OPENER}  # the rest may be what a document's code says
+        self._is_complete = True
         self.short_answer: str | None = None
         self.declined = False
         self.called_tool = False
+        self.copied_data = False
 
     def feed(self, piece: str) -> str:
         self._pending += piece
         return self._scan(is_last=False)
 
-    def finish(self) -> str:
+    def finish(self, *, complete: bool = True) -> str:
+        self._is_complete = complete
         rest = self._scan(is_last=True)
         return rest if self._said else self._say(self.short_answer or "")
 
@@ -126,16 +130,17 @@ class ScaffoldFilter:
         in_span = self._said.endswith("`") and not self._space
         in_code = in_span or len(_FENCE.findall(self._said)) % 2 == 1
         for rule in self._rules:
-            if (starts_line or not rule.starts_line) and (
-                rule.kind in self._even_in_code or not in_code
-            ):
+            if (starts_line or not rule.starts_line) and (rule.kind is _Kind.DATA or not in_code):
                 yield rule
 
     def _note(self, kind: _Kind, found: re.Match[str]) -> None:
         self.declined |= kind is _Kind.NO_ANSWER
         self.called_tool |= kind is _Kind.TOOL_CALL
-        if kind is _Kind.OPENER:
-            self._even_in_code.add(_Kind.CLOSER)
+        if kind is _Kind.DATA:
+            if self._holds_an_answer(found):
+                self._pending = found[1] + self._pending
+            else:
+                self.copied_data = True
         elif kind is _Kind.SHORT_ANSWER:
             self.short_answer = found[1].strip()
             if self._is_within_sentence() and self.short_answer not in self._said:
@@ -145,6 +150,14 @@ class ScaffoldFilter:
             if markers and self._said and not MARKER.search(self._said):
                 self._space = " "
                 self._say(f"{markers}\n")
+
+    def _holds_an_answer(self, block: re.Match[str]) -> bool:
+        """Tell an answer that only follows a delimiter from a copy of a source, which goes whole.
+
+        A small model copies a source whether or not it answers. No source holds a marker.
+        """
+        is_left_open = block[2] is None and self._is_complete and not self.copied_data
+        return is_left_open or bool(MARKER.search(block[1]))
 
     def _is_within_sentence(self) -> bool:
         """Tell whether the tag just dropped stood for words of the answer."""

@@ -144,7 +144,7 @@ def test_a_calculation_has_its_inputs_traced_to_citations(api):
         api,
         Calls(LATER, ("calculate", {"expression": "1,550 - 1240"})),
         Calls(("calculate", {"expression": "310 / 1240 * 100"})),
-        "The output of cement rose by 25% [1][2].\n<short>25%</short>",
+        "The output of cement rose by 25% [1].\n<short>25%</short>",
     )
     reply = api.ask("By how much did the output of cement rise?", top_k=1)
     worked = reply["computation"]
@@ -152,7 +152,14 @@ def test_a_calculation_has_its_inputs_traced_to_citations(api):
     assert [(i["value"], i["citation"]) for i in worked["inputs"]] == [(1550, 2), (1240, 1)]
     quotes = {citation["index"]: citation["quote"] for citation in reply["citations"]}
     assert all(each["text"] in quotes[each["citation"]] for each in worked["inputs"])
-    assert reply["short_answer"] == "25%"
+    assert reply["short_answer"] == "25%" and not reply["unsupported"]
+
+
+def test_a_count_of_occurrences_is_a_computation(api):
+    play(api, Calls(("find", {"text": "tonnes"})), "The word tonnes occurs 2 times [1].")
+    reply = api.ask("How often does the word tonnes occur?")
+    assert reply["computation"] == {"expression": 'count("tonnes")', "result": 2, "inputs": []}
+    assert reply["grade"] == "answer" and not reply["unsupported"]
 
 
 def test_the_model_has_its_tools_when_the_first_search_finds_nothing(api):
@@ -329,6 +336,15 @@ def test_a_tool_call_written_as_text_is_never_shown(api):
     events = api.ask_streamed(QUESTION)
     assert [data["text"] for name, data in events if name == "text"] == [ANSWER]
     assert ["tools" in body for body in api.bodies("answer")] == [True, False]
+
+
+@pytest.mark.parametrize(("closer", "end"), [("\n</data>", "stop"), ("", "length")])
+def test_a_mere_copy_of_a_source_is_no_answer(api, closer, end):
+    play(api, Pieces(['<data source="2" file', '="plant.md">\nGuests wear a helmet.', closer], end))
+    events = api.ask_streamed(QUESTION)
+    done = dict(events)["done"]
+    assert (done["mode"], codes(done)) == ("extractive", ["model_reply_unusable"])
+    assert "helmet" not in shown_text(events) and len(api.bodies("answer")) == 1
 
 
 @pytest.mark.parametrize(

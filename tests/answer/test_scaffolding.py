@@ -24,6 +24,8 @@ def filtered(reply):
     "reply",
     [
         f"{OPENER}\n{SAID}\n</data>",
+        f"{OPENER}\nLeave is paid.\n</data>\n{SAID}",
+        f"{OPENER}\n{SAID}",
         f"{SAID} </DATA>\n<data sour",
         f"Sources:\n{OPENER}\n</data>\n\n**Question:** How long?\n\nAnswer: {SAID}",
         f"问题：多久？\n答案：{SAID}\n\nSources: [1], [2]",
