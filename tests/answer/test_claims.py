@@ -145,6 +145,7 @@ async def test_a_true_sentence_is_supported(text, claim, marker):
         (REGIONS, "m2.large 在北京每小时 3.6 元"),
         (REGIONS, "m2.large 在东京每小时 3.6 元"),
         (REGIONS, "m2.large 在香港的核数是 3.6"),
+        ("总部在北京。园区很大。研发中心在上海，有员工三百人。", "北京有员工三百人"),
         (STAFF, "Ann is in Legal"),
         (DUTIES, "Claims are handled by Altona"),
         (DUTIES, "Claims go through Altona"),

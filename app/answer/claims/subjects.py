@@ -14,12 +14,13 @@ from app.document.terms import is_code
 # Of a claim's other words, how many must follow a line's in order. Set on the tuning half.
 MIN_COPIED = 0.8
 MIN_COPIED_AROUND_A_NAME = 0.5
-MAX_LONGER = 3  # times as many words replaced as put in; more is a shortening
+MAX_LONGER = 5  # times as many words replaced as put in; more is a shortening
 MAX_ALIGNED = 600  # words or Chinese characters, since aligning takes quadratic time
 
 _POINTS_BACK = re.compile(
     r"(?:[本该此这其][个只种座家部]?|\b(?:this|these|our|its) )$", re.IGNORECASE
 )
+_SPEAKS_OF_ITSELF = re.compile(r"\b(?:we|our|the (?:company|group))\b|我|公司|集团", re.IGNORECASE)
 _TOKEN = re.compile(r"[a-z]+|\d[\d.,]*|[^\W\d]")
 
 
@@ -31,6 +32,8 @@ def is_misattributed(
         return True
     lines = {line for line, _ in counterparts}
     if lines and all(_replaces(claim, clause, line, grounds) for line in lines):
+        return True
+    if lines and all(_is_another_topic(claim, clause, line, grounds) for line in lines):
         return True
     if claim.has_figure_in(clause):  # which was found to be said of these words
         return False
@@ -60,6 +63,18 @@ def _replaces(claim: Wording, clause: Clause, line: Line, grounds: Grounds) -> b
     return False
 
 
+def _is_another_topic(claim: Wording, clause: Clause, line: Line, grounds: Grounds) -> bool:
+    """Tell whether a claim opens with a name that its source has, but nowhere near the line."""
+    first = next((word for word in claim.words if not is_number(word.key)), None)
+    if not (first and first.is_name and first in clause.words) or line.cells:
+        return False
+    if first.key in line.wording.holds | line.setting or _SPEAKS_OF_ITSELF.search(
+        line.wording.text
+    ):
+        return False
+    return any(first.key in o.wording.holds for o in grounds.lines if o.source is line.source)
+
+
 def _substitutions(claim: Wording, line: Wording) -> Iterator[tuple[list[Word], list[Word], float]]:
     """Yield a claim's words, the line's that they replace, and how much of the rest is copied."""
     mine, theirs = _letters(claim), _letters(line)
@@ -78,9 +93,8 @@ def _substitutions(claim: Wording, line: Wording) -> Iterator[tuple[list[Word], 
             old = [word for word in old if word in own]
         new = [word for word in _words(mine[start:end]) if word.key not in dropped]
         old = [word for word in old if word.key not in added]
-        is_part = any(a.key in b.key or b.key in a.key for a in new for b in old)
         is_alike = len(old) <= MAX_LONGER * len(new) and any(word.is_noun for word in new)
-        if new and old and is_alike and not is_part:
+        if new and old and is_alike:
             yield new, old, copied / (len(mine) - (end - start))
 
 
