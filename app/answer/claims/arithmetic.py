@@ -5,12 +5,22 @@ those that the answer states or whose row and period it names, and it must name 
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, permutations
 from operator import attrgetter
 
-from app.answer.claims.clauses import FALL, RISE, Wording, is_loose, key_of, only_words, read
+from app.answer.claims.clauses import (
+    FALL,
+    RISE,
+    Wording,
+    is_loose,
+    is_period,
+    key_of,
+    only_words,
+    read,
+)
 from app.answer.claims.dates import Periods, disagree, periods_of
 from app.answer.claims.facts import Fact
 from app.answer.claims.figures import Assertion, fit, fits_better
@@ -18,7 +28,7 @@ from app.answer.claims.grounds import Grounds
 from app.answer.measures import COUNT, PERCENT
 from app.answer.quantities import Figure
 
-MAX_OPERANDS = 12  # a claim that points to more cells than this points to none
+MAX_OPERANDS = 12  # a claim that points to more of a table than this points to none
 MAX_COMPARED = 60  # facts that fit a claim best, among which its operands are looked for
 
 _DIFFERENCE = re.compile(
@@ -99,7 +109,7 @@ def _named_facts(assertion: Assertion, periods: Periods, grounds: Grounds) -> li
     years = [number for kind, number in periods if kind == "year"]
     if len(years) == 1:
         periods |= {("year", years[0] - 1)}
-    words = replace(assertion, near=only_words(assertion.near))
+    words = replace(assertion, near=frozenset(k for k in assertion.near if not is_period(k)))
     timely = [f for f in grounds.facts if _is_operand(f) and not disagree(periods, f.periods)]
     timely = _of_kind(assertion.stated.kind, timely)
     fits = {fact: fit(words, fact, grounds) for fact in timely}
@@ -111,7 +121,13 @@ def _named_facts(assertion: Assertion, periods: Periods, grounds: Grounds) -> li
         for fact in timely
         if fact in best and not any(_eclipses(words, other, fact, grounds) for other in best)
     ]
-    return named if len(named) <= MAX_OPERANDS else []
+    counts = Counter(map(_table_of, named))
+    return [fact for fact in named if counts[_table_of(fact)] <= MAX_OPERANDS]
+
+
+def _table_of(fact: Fact) -> tuple[int, int | None]:
+    """Return a fact's source, and its table there unless it is in prose."""
+    return fact.line.source.number, fact.column[0] if fact.column else None
 
 
 def _of_kind(kind: str | None, facts: list[Fact]) -> list[Fact]:

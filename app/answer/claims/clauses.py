@@ -122,6 +122,10 @@ def is_number(key: str) -> bool:
     return key.startswith("#")
 
 
+def is_period(key: str) -> bool:
+    return is_number(key) and key[1].isalpha()
+
+
 def only_words(keys: frozenset[str]) -> frozenset[str]:
     return frozenset(key for key in keys if not is_number(key))
 

@@ -27,6 +27,8 @@ _SCALES = {
     1e8: "亿",
     1e9: r"billions?\b|\bbn\b",
 }
+_TOTAL = read("total 合计")
+_NIL = read("0")  # what a dash stands for
 _JOINS = re.compile(r"[;；而但]|and|but|while|whereas")
 _NEIGHBOUR = re.compile(r"[A-Za-z]+|[^\W\d]")
 
@@ -191,11 +193,15 @@ def _cell_facts(
     group = read(statement.row.group if statement.row else "", tokenizer)
     caption = periods_of(read(table.caption, tokenizer).periods)
     at = statement.block.start
-    naming = [line.cells[at, c.column] for c in cells if c.column == 0 or not is_number(c.value)]
+    naming = [
+        line.cells[at, c.column]
+        for c in cells
+        if c.column == 0 or not (is_number(c.value) or c.value is None)
+    ]
     if not any(only_words(name.keys) or name.periods for name in naming):
-        naming.append(read("total 合计"))  # what a row without a name usually is
+        naming.append(_TOTAL)  # what a row without a name usually is
     for cell in cells:
-        own = line.cells[at, cell.column]
+        own = line.cells[at, cell.column] if cell.value is not None else _NIL
         spanned = table.columns[cell.column : cell.column + cell.column_span]
         header = read(" / ".join(column.label for column in spanned), tokenizer)
         unit = spanned[0].unit or "" if spanned else ""
@@ -226,6 +232,7 @@ def _cell_facts(
 def _names_in(label: Wording) -> Iterator[Keys]:
     """Yield a label's words, and those of each item of it: "East (Suzhou); West" has three."""
     yield label.keys
+    yield label.keys - _TOTAL.keys
     for item in re.finditer(r"[^;；、()（）]{2,}", label.text):
         yield only_words(
             frozenset(w.key for w in label.words if item.start() <= w.start < item.end())
