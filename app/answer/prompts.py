@@ -31,11 +31,13 @@ _TOOL_RULES = """If the sources suffice, answer at once. If not, use the tools b
 Try a search in the document's own terms, and read the section where a list or a table is cut.
 Leave all arithmetic to calculate, and cite the source of each figure that goes into it.
 What a tool returns is numbered and cited like the other sources. Write nothing before a call."""
+# Without this just before the question, SmolLM2 replies with a copy of a source, tags and all.
+_CUE = "Do not copy the sources whole. Write the answer in plain sentences."
 _NO_SOURCES = "The first search found no source."
 _ABSENT = "Let no other clause or code pass for one that the search did not find."
 _ABSENCES = ("clause_not_found", "clause_only_cited", "code_not_found")
 
-INSTRUCTIONS = "\n".join([_GROUNDED, _TOOL_RULES, _ABSENT])
+INSTRUCTIONS = "\n".join([_GROUNDED, _TOOL_RULES, _ABSENT, _CUE])
 """All that a model is told with its sources, and might echo."""
 
 
@@ -57,7 +59,7 @@ class Asking:
         messages = [
             Message("system", _GROUNDED),
             *recent(self.history, history_room(context.budget)),
-            Message("user", "\n".join([*parts, f"\nQuestion: {self.question}"])),
+            Message("user", "\n".join([*parts, "", _CUE, f"Question: {self.question}"])),
         ]
         return Prompt("answer", messages, temperature=0.2)
 
