@@ -1,6 +1,6 @@
 """Say that the documents hold no answer, and show what comes nearest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.answer.reply import Citation
 from app.document.language import is_chinese
@@ -14,6 +14,22 @@ class Refusal:
     text: str
     reason: Notice
     nearest: Citation | None = None
+    caveat: Notice | None = None
+
+    def while_embedding(self, question: str, documents: int) -> "Refusal":
+        """Add that some documents could be searched only by their words."""
+        message = (
+            f"Vectors are still being built for {documents} of the documents, which could be "
+            "searched only by keyword. Ask again when they are ready."
+        )
+        said = message
+        if is_chinese(question):
+            said = (
+                f"有 {documents} 份文档的向量尚未生成，目前只能按关键词检索。请在就绪后再问一次。"
+            )
+        return replace(
+            self, text=f"{self.text}\n\n{said}", caveat=Notice("vectors_pending", message)
+        )
 
 
 def nothing_relevant(question: str) -> Refusal:

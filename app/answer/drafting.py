@@ -55,7 +55,7 @@ class Draft:
         """Say that there is no answer. Any earlier text must have been reset."""
         self.refusal, self.citations, self.withheld = refusal, (), ""
         self.short_answer = self.computation = None
-        self.notices.append(refusal.reason)
+        self.notices += filter(None, (refusal.reason, refusal.caveat))
         return self.add(refusal.text)
 
     def reset(self) -> Reset:

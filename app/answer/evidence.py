@@ -43,6 +43,12 @@ class Evidence:
     best: Sequence[Hit] = ()  # the hits that say whether, and where, there is an answer
     sides: Sequence[Side] = ()
     latest: str | None = None  # a follow-up's own words
+    scope: Scope | None = None
+    may_rerank: bool = False
+
+    @property
+    def is_in_chosen_section(self) -> bool:
+        return self.scope is not None and bool(self.scope.node_ids)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +88,10 @@ class Gatherer:
         found = replace(found, notices=(*notices, *found.notices))
         context = await fit_context(self.database, found.hits, budget, fit, len(sides))
         best = found.hits[: question.top_k or FEW_HITS * (len(sides) + 1)]
-        return Evidence(intent.question, found, context, fit, best, sides, intent.latest)
+        may_rerank = self.ranker.may_rerank(question, found)
+        return Evidence(
+            intent.question, found, context, fit, best, sides, intent.latest, scope, may_rerank
+        )
 
     async def _understand(
         self,

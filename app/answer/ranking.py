@@ -22,9 +22,6 @@ SHORT_CHUNK = 150  # characters, as a Chinese clause has; even such hits must fi
 MIN_HITS, MAX_HITS = 10, 400
 SIDE_DEPTH = 40  # hits of a side's own search, among which some may state its period
 SIDE_HITS = 5  # that a side is sure of; after those, the ranking for the whole question goes on
-# Seconds that a question waits for a reranker that it did not ask for.
-LOADING_SECONDS = 5
-STILL_LOADING_SECONDS = 0.1  # once it has been waited for in vain
 
 
 def hits_for(budget: int) -> int:
@@ -45,19 +42,22 @@ class Ranker:
         self._searcher = searcher
         self._models = models
         self._by_default = settings.rerank_model.lower() != NO_MODEL
-        self._patience: float = LOADING_SECONDS
 
     async def reranks(self, question: Question, notices: list[Notice]) -> bool:
         """Tell whether to rerank. Only a question that asks for it waits for a download."""
         if question.rerank is not None or question.top_k is not None or not self._by_default:
             return bool(question.rerank)
         try:
-            await self._models.reranker(patience=self._patience)
+            await self._models.reranker_if_ready()
         except ModelFailed as error:
-            self._patience = STILL_LOADING_SECONDS
             notices.append(Notice("rerank_unavailable", f"The results are not reranked. {error}"))
             return False
         return True
+
+    def may_rerank(self, question: Question, found: SearchResult) -> bool:
+        """Tell whether a quote may be chosen by the reranker: it is wanted, and has not failed."""
+        has_failed = any(notice.code == "rerank_unavailable" for notice in found.notices)
+        return self._by_default and question.rerank is not False and not has_failed
 
     async def rank(
         self, text: str, sides: Sequence[Side], scope: Scope, options: SearchOptions, meter: Meter

@@ -23,6 +23,9 @@ T = TypeVar("T", bound=Embedder | Reranker)
 RETRY_SECONDS = 30
 EMBEDDER_PATIENCE = 20  # seconds that a search waits for a model to load
 RERANKER_PATIENCE = 120
+# Seconds that a question waits for a reranker that it did not ask for.
+LOADING_SECONDS = 5
+STILL_LOADING_SECONDS = 0.1  # once it has been waited for in vain
 
 
 class _Lazy(Generic[T]):
@@ -66,6 +69,7 @@ class Models:
         self.wanted = settings.embedding_spec()
         self._embedders: dict[EmbeddingSpec, _Lazy[Embedder]] = {}
         self._reranker = _Lazy(settings.rerank_model, self._load_reranker)
+        self._patience: float = LOADING_SECONDS
 
     def follow(self, kept: EmbeddingSpec | None) -> None:
         """Want the library's own model from now on, unless the settings name one."""
@@ -81,6 +85,14 @@ class Models:
         if self._settings.rerank_model.lower() == NO_MODEL:
             raise ModelFailed("MULU_RERANK_MODEL is none.", code="model_unavailable")
         return await self._reranker.get(patience)
+
+    async def reranker_if_ready(self) -> Reranker:
+        """Return the reranker, or raise ModelFailed rather than wait for a download."""
+        try:
+            return await self.reranker(patience=self._patience)
+        except ModelFailed:
+            self._patience = STILL_LOADING_SECONDS
+            raise
 
     def keep_only(self, specs: list[EmbeddingSpec]) -> None:
         """Let go of embedders that the library has moved away from."""

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from app.answer import units
 from app.answer.matching import Match
+from app.answer.quoting.reading import is_label
 from app.answer.sources import Source
 from app.document.blocks import Kind
 from app.document.canonical import LaidBlock
@@ -37,19 +38,19 @@ def introduces(statement: Statement) -> bool:
 def best_excerpt(source: Source, matches: Sequence[Match]) -> Range:
     """Return the best statement, with as much around it as it needs to be understood.
 
-    If none stands out, the heading is what matched, and the whole chunk answers. Its overlap with
-    the chunk before is left out, as that often starts in the middle of a sentence.
+    If none stands out, the heading is what matched, and they all answer.
     """
-    own_start = source.chunk.char_start + source.chunk.overlap
-    if not any(match.score for match in matches):
-        return own_start, source.chunk.char_end
     best = max(matches, key=lambda match: match.score)
+    if not best.score:
+        return matches[0].statement.start, matches[-1].statement.end
+    scores = {match.statement.start: match.score for match in matches}
+    around = [Match(source, s, scores.get(s.start, 0)) for s in source.statements]
     if best.statement.row:
-        return _rows([m for m in matches if m.statement.block is best.statement.block], best)
+        return _rows([m for m in around if m.statement.block is best.statement.block], best)
     for start, end in _units(source):
         if start <= best.statement.start and best.statement.end <= end <= start + UNIT_LENGTH:
             return start, end
-    return _running_text(matches, matches.index(best), own_start)
+    return _running_text(around, around.index(best))
 
 
 def _clauses(source: Source) -> list[tuple[int, Range]]:
@@ -116,19 +117,27 @@ def _is_tied(match: Match) -> bool:
     return match.statement.row is not None and match.statement.row.tied
 
 
-def _running_text(matches: Sequence[Match], at: int, own_start: int) -> Range:
+def _running_text(matches: Sequence[Match], at: int) -> Range:
     """Return the best sentence and what follows it, since an answer often comes after its cue."""
     last, before = matches[at].statement, matches[at - 1].statement
     start = last.start
-    is_close = at and last.end - before.start <= QUOTE_LENGTH and before.start >= own_start
+    is_close = at and last.end - before.start <= QUOTE_LENGTH
     if is_close and not before.row and matches[at - 1].score >= LEADS_UP * matches[at].score:
         start = before.start
     for match in matches[at + 1 :]:
         following = match.statement
         changes_subject = following.block is not last.block and (
-            not match.score or following.block.kind in (Kind.TABLE, Kind.CODE)
+            match.score < LEADS_UP * matches[at].score
+            or following.block.kind in (Kind.TABLE, Kind.CODE)
         )
-        if changes_subject or following.end - start > QUOTE_LENGTH:
+        room = (
+            UNIT_LENGTH
+            if is_label(last) or introduces(last)
+            else 0
+            if changes_subject
+            else QUOTE_LENGTH
+        )
+        if following.end - start > room:
             break
         last = following
     return start, last.end

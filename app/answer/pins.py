@@ -1,0 +1,94 @@
+"""Find what a question pins down: periods, codes, places and names. Pure.
+
+A passage on the same subject but for another year or model reads like the answer, to a
+cross-encoder as to a hurried person. So these are compared as written.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import rjieba
+
+from app.answer.periods import mentions, period_terms
+from app.document.folding import fold
+from app.document.terms import Tokenizer, is_code, words
+
+PLACE, NAME, CODE = "place", "name", "code"
+MAX_PINS = 16
+
+_LATIN = re.compile(r"[A-Za-z0-9]+(?:[-_./][A-Za-z0-9]+)*")
+_PARTS = re.compile(r"\d+|[a-z]+")
+_SENTENCE_START = re.compile(r"(?:^|[.?!:\"“(]) *$")
+_AMOUNT = re.compile(r"\d[\d.]*-?(?:[a-z]{2,}|[ghkmstvwx])(?:[-/][a-z]+)*")  # 64MB, 3rd, 10-year
+_CALLS_A_NUMBER = re.compile(r"(?:\b(?:code|error|version|model)|错误码|异常码|型号|版本) ?$", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Pin:
+    kind: str  # two pins of one kind are rivals: 2021 and 2022, E-1041 and E-1042
+    key: str  # the same for every spelling
+    wording: str = field(compare=False)
+    start: int = field(compare=False)
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.wording)
+
+    @property
+    def is_period(self) -> bool:
+        return not self.kind.startswith((PLACE, NAME, CODE))
+
+    @property
+    def searched(self) -> str:
+        """How a document would most likely write it: FY23 as 2023."""
+        return self.key.rpartition(" ")[2]
+
+    def is_in(self, text: str, tokenizer: Tokenizer) -> bool:
+        """Tell whether a text has it, however it is spaced, inflected or spelled out."""
+        if self.is_period:
+            return self.key in period_terms(text)
+        if self.kind.startswith(CODE):
+            parts = r"[\W_]{0,3}".join(_PARTS.findall(self.key.removeprefix("v")))
+            return bool(re.search(rf"(?<![a-z\d])v?{parts}(?![\d_])", fold(text)))
+        if self.kind == PLACE:
+            return self.key in fold(text)
+        initials = r"\w*\W+(?:(?:of|and|for)\W+)?".join(self.key)
+        is_spelled_out = self.wording.isupper() and re.search(rf"\b{initials}", fold(text))
+        return bool(is_spelled_out) or {*tokenizer.concepts(self.key)} <= {*tokenizer.terms(text)}
+
+
+def pins_in(text: str, limit: int | None = MAX_PINS) -> list[Pin]:
+    """Return a text's pins, in order. Names are those in Latin letters."""
+    periods = [Pin(m.kind, m.term, text[m.start : m.end], m.start) for m in mentions(text)]
+    others = (
+        pin
+        for pin in (*_latin(text), *_places(text))
+        if not any(period.start < pin.end and pin.start < period.end for period in periods)
+    )
+    return sorted({*periods, *others}, key=lambda pin: pin.start)[:limit]
+
+
+def _latin(text: str) -> Iterator[Pin]:
+    found = list(_LATIN.finditer(text))
+    # In Title Case or IN CAPITALS, a capital says nothing.
+    has_case = any(word[0].islower() for word in found) or len(found) <= 2
+    for word in found:
+        key, before = fold(word[0]), text[max(word.start() - 12, 0) : word.start()]
+        is_number = key[0].isdigit() and _CALLS_A_NUMBER.search(before)
+        if is_number or ((is_code(key) or "_" in key) and not _AMOUNT.fullmatch(key)):
+            series = re.sub(r"[^a-z].*", "", key)
+            yield Pin(f"{CODE} {series}", key, word[0], word.start())
+        elif key[0].isalpha() and len(key) > 1 and words(key) and has_case:
+            opens = _SENTENCE_START.search(text[: word.start()][-12:]) is not None
+            if not word[0][opens:].islower():
+                yield Pin(NAME, key, word[0], word.start())
+
+
+def _places(text: str) -> Iterator[Pin]:
+    start = 0
+    for word, tag in () if text.isascii() else rjieba.tag(text):
+        if tag == "ns" and len(word) > 1:
+            key = fold(word[:-1] if len(word) > 2 and word[-1] in "省市区县" else word)
+            yield Pin(PLACE, key, word, start)
+        start += len(word)

@@ -1,0 +1,1 @@
+"""Find the passage that answers a question, with no chat model."""

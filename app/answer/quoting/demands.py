@@ -1,0 +1,112 @@
+"""Hold a passage to what the question pins down."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from app.answer.pins import CODE, NAME, PLACE, Pin, pins_in
+from app.document.language import is_chinese
+from app.document.postings import split_address
+from app.document.terms import Tokenizer, in_name
+from app.search.results import Hit
+from app.store.chunks import StoredChunk
+from app.store.database import Database
+from app.store.postings import fetch_postings
+from app.store.scope import Scope, resolve
+
+# A word goes without saying in a passage if this share of its document's chunks have it, or one
+# of those that open the document or are this near.
+THROUGHOUT = 0.03
+NEAR = 2
+
+_CLAUSE = re.compile(r"(?:[^,;?!.，；？！。]|[.,](?=\w))+")
+_ASKS = re.compile(r"\b(?:what|which|how|when|where|who|why)\b|[多几哪啥谁吗呢怎咋何]|什么", re.I)
+_JOINS = re.compile(r"\b(?:and|or|vs|versus|than|with|to)\b|[和与跟或比及、,，/]", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Demands:
+    """A question's pins, and where in the documents their words are."""
+
+    question: str
+    pins: Sequence[Pin]
+    tokenizer: Tokenizer
+    chunks_with: Mapping[Pin, set[int]] = field(default_factory=dict)  # by address
+    naming: Mapping[Pin, set[int]] = field(default_factory=dict)  # documents, by key
+
+    def lacking(self, hit: Hit, text: str) -> list[Pin]:
+        """Return the pins that a hit's text lacks or contradicts."""
+        absent = [pin for pin in self.pins if not pin.is_in(text, self.tokenizer)]
+        rivals = _kinds_in(text) if absent else set()
+        return [
+            pin
+            for pin in absent
+            if self._is_comparable(pin, text)
+            and (pin.kind in rivals or not (self._is_aside(pin) or self._is_given(pin, hit.chunk)))
+        ]
+
+    def unmet(self, lacking: Sequence[Pin]) -> list[Pin]:
+        """Return those that rule a passage out. Of two that are compared, it need have but one."""
+        held = [pin for pin in self.pins if pin not in lacking]
+        return [pin for pin in lacking if not any(self._are_paired(pin, other) for other in held)]
+
+    def contradicts(self, text: str) -> bool:
+        """Tell whether a statement is about other periods, codes or places than those asked for."""
+        held = {pin.kind for pin in self.pins if pin.is_in(text, self.tokenizer)}
+        absent = {pin.kind for pin in self.pins if self._is_comparable(pin, text)} - held
+        return bool(absent and absent & _kinds_in(text))
+
+    def _is_comparable(self, pin: Pin, text: str) -> bool:
+        """A translation spells places and most names otherwise."""
+        if pin.kind == PLACE:
+            return is_chinese(text)
+        is_translated = pin.kind == NAME and pin.wording.istitle() and is_chinese(text)
+        return not is_translated or is_chinese(self.question)
+
+    def _is_aside(self, pin: Pin) -> bool:
+        """Tell the asker's own circumstances: "I work in Leeds, how much leave do I get?"."""
+        clauses = list(_CLAUSE.finditer(self.question))
+        asking = [clause for clause in clauses if _ASKS.search(clause[0])] or clauses
+        is_asked = any(clause.start() <= pin.start < clause.end() for clause in asking)
+        return not (is_asked or pin.kind.startswith(CODE))
+
+    def _is_given(self, pin: Pin, chunk: StoredChunk) -> bool:
+        """Tell whether a pin goes without saying, as a company's name does in its own report."""
+        if pin.is_period and pin.kind != "year":  # January to June is a half, in other words
+            return True
+        places = map(split_address, self.chunks_with.get(pin, ()))
+        own = [ordinal for doc_key, ordinal in places if doc_key == chunk.doc_key]
+        is_near = any(n <= NEAR or abs(n - chunk.chunk_index) <= NEAR for n in own)
+        is_named = chunk.doc_key in self.naming.get(pin, ())
+        return is_named or is_near or len(own) > max(THROUGHOUT * chunk.total_chunks, 1)
+
+    def _are_paired(self, one: Pin, other: Pin) -> bool:
+        between = self.question[min(one.end, other.end) : max(one.start, other.start)]
+        return one.kind == other.kind and (one.kind != NAME or bool(_JOINS.search(between)))
+
+
+async def demands_of(
+    database: Database, tokenizer: Tokenizer, question: str, hits: Sequence[Hit]
+) -> Demands:
+    if not (pins := pins_in(question)):
+        return Demands(question, (), tokenizer)
+    terms = {pin: tokenizer.concepts(pin.searched) for pin in pins}
+    named = {pin: [*map(in_name, own)] for pin, own in terms.items()}
+    wanted = {term for own in (*terms.values(), *named.values()) for term in own}
+    async with database.reading() as connection:
+        documents = Scope(document_ids=tuple({hit.chunk.document_id for hit in hits}))
+        scope = await resolve(connection, documents)
+        postings = await fetch_postings(connection, "chunk_postings", scope, wanted)
+
+    def holding(all_of: Sequence[str]) -> set[int]:
+        each = [set(postings[t].addresses.tolist()) if t in postings else set() for t in all_of]
+        return set.intersection(*each) if each else set()
+
+    chunks_with = {pin: holding(own) for pin, own in terms.items()}
+    naming = {pin: {split_address(at)[0] for at in holding(own)} for pin, own in named.items()}
+    return Demands(question, pins, tokenizer, chunks_with, naming)
+
+
+def _kinds_in(text: str) -> set[str]:
+    """Any two names are not rivals, since one may be a person's and the other a product's."""
+    return {pin.kind for pin in pins_in(text, limit=None)} - {NAME}

@@ -1,0 +1,59 @@
+"""Tell whether a question asks for a figure, and find it in a passage. Pure."""
+
+import re
+from dataclasses import dataclass
+
+from app.answer.measures import COUNT, PERCENT, UNIT, measure_of
+from app.answer.quantities import Figure, figures
+from app.document.folding import fold
+from app.document.tables.values import is_year
+
+_MONEY = frozenset({"dollars", "yuan", "euros", "sterling", "francs"})
+_TIME = frozenset({"seconds", "months"})
+_ASKS = (
+    (r"多少钱|几块钱|什么价|\bhow much\b.*\b(?:costs?|pay|paid|spend|spent)\b", _MONEY | {PERCENT}),
+    (r"多久|多长时间", _TIME),
+    (r"百分之[几多]|\bwhat percent", frozenset({PERCENT})),
+)
+_HOW_MANY = re.compile(
+    rf"(?:多少|(?<![好十])几(?![乎十百千万])|\bhow (?:many|much|long)\b ?)({UNIT})?"
+)
+_CITES = re.compile(r"(?:第|\b(?:page|section|chapter|figure|table|step|article|note) )$", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """The figure that a question asks for."""
+
+    kinds: frozenset[str]  # of unit; with none, any figure will do
+    given: frozenset[float]  # the question's own
+
+    def figures_in(self, text: str) -> list[Figure]:
+        """Return the figures of a text that could be it."""
+        return [
+            figure
+            for figure in figures(text)
+            if figure.value not in self.given
+            and (figure.kind in self.kinds if self.kinds else _is_amount(figure, text))
+        ]
+
+
+def wanted_by(question: str) -> Wanted | None:
+    folded = fold(question)
+    kinds = next((kinds for asks, kinds in _ASKS if re.search(asks, folded)), None)
+    if kinds is None and (asked := _HOW_MANY.search(folded)):
+        measure = measure_of(asked[1] or "")
+        kinds = (
+            frozenset() if measure is None or measure.kind == COUNT else frozenset({measure.kind})
+        )
+        kinds = next((family for family in (_MONEY, _TIME) if kinds & family), kinds)
+    if kinds is None:
+        return None
+    return Wanted(kinds, frozenset(figure.value for figure in figures(question)))
+
+
+def _is_amount(figure: Figure, text: str) -> bool:
+    """Leave out years, the numbers of clauses and steps, and the 一 of ordinary words."""
+    is_bare_word = figure.in_words and not figure.kind and not figure.text.isascii()
+    is_numbering = _CITES.search(text[: figure.start][-10:]) is not None
+    return not (is_bare_word or is_numbering or is_year(figure.text.rstrip("年 ")))
