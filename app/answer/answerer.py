@@ -43,7 +43,7 @@ class Answerer:
         self._checker = Checker(database, matcher, chat if settings.llm_verify else None)
         self._budgets = Budgets(settings)
         ranker = Ranker(settings, searcher, matcher.models)
-        self._gatherer = Gatherer(settings, database, searcher, ranker, chat, matcher.tokenizer)
+        self._gatherer = Gatherer(settings, database, searcher, ranker, chat, matcher)
         self._writer = Writer(database, chat, matcher, self._budgets)
 
     async def answer(self, question: Question, meter: Meter) -> tuple[Sources, Answer]:

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from app.answer import following
 from app.answer.context import Context
 from app.answer.filling import Fit, fit_context
-from app.answer.intent import Intent, ask_intent, guess_intent
+from app.answer.intent import Intent, ask_intent, asks_for_summary
+from app.answer.matching import Matcher
 from app.answer.overview import find_sections, sample_sections
 from app.answer.ranking import Ranker, hits_for, lacks_clause, side_scope
 from app.answer.reply import Question
 from app.answer.sides import Side, find_sides
 from app.config import Settings
-from app.document.terms import Tokenizer, words
+from app.document.terms import words
 from app.errors import ModelFailed, Notice
 from app.inference.chat import Chat
 from app.inference.metering import Meter
@@ -28,6 +30,7 @@ from app.store.trees import Node, list_nodes
 
 FEW_DOCUMENTS = 3  # the outlines of up to this many are read whole
 FEW_HITS = 5  # of each ranking, that are quoted from where a request sets no top_k
+TOPIC_HITS = 20  # among which a follow-up's words must meet the earlier topic
 MAX_NAMES = 500  # documents whose names are compared with a question
 NAME_WORDS = 32  # of a question, by which those are chosen in a larger scope
 
@@ -58,7 +61,7 @@ class Gatherer:
     searcher: Searcher
     ranker: Ranker
     chat: Chat
-    tokenizer: Tokenizer
+    matcher: Matcher
 
     async def gather(
         self, question: Question, history: Sequence[Message], budget: int, meter: Meter
@@ -113,12 +116,19 @@ class Gatherer:
                 notices.append(
                     Notice("intent_failed", f"The question was searched as asked. {error}")
                 )
-        return guess_intent(question.text, history)
+
+        async def search(text: str) -> Sequence[Hit]:
+            options = SearchOptions(top_k=TOPIC_HITS)
+            return (await self.searcher.search(text, scope, options, meter)).hits
+
+        earlier = [message.content for message in history if message.role == "user"]
+        resolved = await following.resolve(question.text, earlier, search, self.matcher)
+        return Intent(resolved.question, asks_for_summary(question.text), latest=resolved.latest)
 
     async def _sides(self, question: str, scope: Scope) -> list[Side]:
         asked = [*dict.fromkeys(words(question))][:NAME_WORDS]
         documents = await self.database.run(lambda c: list_names(c, scope, asked, MAX_NAMES))
-        return find_sides(question, documents, self.tokenizer)
+        return find_sides(question, documents, self.matcher.tokenizer)
 
     async def _search(
         self,

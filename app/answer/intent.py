@@ -11,8 +11,6 @@ from pydantic import BaseModel
 from app.answer.budget import SMALLEST_BUDGET, history_room
 from app.answer.prompts import recent
 from app.document.folding import fold
-from app.document.references import cited_references
-from app.document.terms import words
 from app.inference.chat import Chat
 from app.inference.endpoint import PromptTooLong
 from app.inference.metering import Meter
@@ -22,7 +20,6 @@ from app.store.trees import Node
 
 OUTLINE_TITLES = 120
 MESSAGE_LENGTH = 500
-FOLLOW_UP_WORDS = 3  # a question with more words of its own stands alone
 
 _INSTRUCTIONS = (
     "Prepare a document search for the user's last question. Give: `question`, the same question "
@@ -45,8 +42,6 @@ _ONLY_A_NUMBER = re.compile(
     r"(?:(?:chapter|section|part|§) ?[\d.]+"
     r"|(?:第?[\d.一二三四五六七八九十百 ]+(?:[章节编篇]|部分))+)\W*"
 )
-_GOES_ON = re.compile(r"^(?:and|what about|how about)\b|^那|(?<!其)它|呢\W*$")
-_PRONOUN = re.compile(r"\b(?:it|its|they|them|their|that one)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,28 +58,9 @@ class _Reply(BaseModel):
     sections: list[Line] | Line | None = None
 
 
-def guess_intent(question: str, history: Sequence[Message]) -> Intent:
-    """Read the intent without a model. A follow-up is joined to the last question that was none."""
+def asks_for_summary(question: str) -> bool:
     folded = fold(question).strip()
-    wants_summary = bool(_ASKS_FOR_SUMMARY.search(folded) or _ONLY_A_NUMBER.fullmatch(folded))
-    earlier = [message.content for message in history if message.role == "user"]
-    if not (earlier and leans_on_history(question)):
-        return Intent(question, wants_summary)
-    topic = next((asked for asked in reversed(earlier) if not leans_on_history(asked)), earlier[0])
-    return Intent(f"{topic[:300]} {question}", wants_summary, latest=question)
-
-
-def leans_on_history(question: str) -> bool:
-    """Say whether the question is a follow-up: it is short, and points back.
-
-    An English "it" often points nowhere, so with one the question must be shorter still.
-    """
-    folded, own_words = fold(question).strip(), len([*words(question)])
-    if cited_references(question):
-        return False
-    if _GOES_ON.search(folded):
-        return own_words <= FOLLOW_UP_WORDS
-    return bool(_PRONOUN.search(folded)) and own_words < FOLLOW_UP_WORDS
+    return bool(_ASKS_FOR_SUMMARY.search(folded) or _ONLY_A_NUMBER.fullmatch(folded))
 
 
 async def ask_intent(
@@ -109,7 +85,7 @@ async def ask_intent(
     sections = [reply.sections] if isinstance(reply.sections, str) else reply.sections or []
     return Intent(
         standalone or question,
-        reply.kind == "summary" or guess_intent(question, ()).wants_summary,
+        reply.kind == "summary" or asks_for_summary(question),
         tuple(title[:200] for title in sections[:3]),
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from app.answer.sources import Source
-from app.document.language import is_chinese, is_wide
+from app.document.language import is_wide
 from app.document.statements import Statement
 from app.document.terms import Tokenizer
 from app.errors import ModelFailed
@@ -52,17 +52,6 @@ class Matcher:
             Match(*pair, sum(weight[term] for term in terms) / total)
             for pair, terms in zip(found, held, strict=True)
         ]
-
-    async def in_any_language(self, text: str, sources: Iterable[Source]) -> list[Match]:
-        """Score every statement by its words or, if it is in the other language, by meaning."""
-        matches = self.by_words(text, sources)
-        texts = [match.statement.text for match in matches]
-        if not texts or is_chinese(text) == is_chinese(" ".join(texts)):
-            return matches
-        close = await self.closeness(text, texts)
-        return [
-            replace(m, score=max(c, 0)) for m, c in zip(matches, close, strict=False)
-        ] or matches
 
     async def closeness(self, text: str, texts: Sequence[str]) -> list[float]:
         """Return how close each of the texts is in meaning; nothing if no embedder can be had.

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import rjieba
 
 from app.answer.periods import mentions, period_terms
-from app.document.folding import fold
+from app.document.folding import fold, squash
 from app.document.terms import Tokenizer, is_code, words
 
 PLACE, NAME, CODE = "place", "name", "code"
@@ -36,6 +36,10 @@ class Pin:
         return self.start + len(self.wording)
 
     @property
+    def is_code(self) -> bool:
+        return self.kind.startswith(CODE)
+
+    @property
     def is_period(self) -> bool:
         return not self.kind.startswith((PLACE, NAME, CODE))
 
@@ -48,14 +52,17 @@ class Pin:
         """Tell whether a text has it, however it is spaced, inflected or spelled out."""
         if self.is_period:
             return self.key in period_terms(text)
-        if self.kind.startswith(CODE):
+        if self.is_code:
             parts = r"[\W_]{0,3}".join(_PARTS.findall(self.key.removeprefix("v")))
             return bool(re.search(rf"(?<![a-z\d])v?{parts}(?![\d_])", fold(text)))
         if self.kind == PLACE:
             return self.key in fold(text)
-        initials = r"\w*\W+(?:(?:of|and|for)\W+)?".join(self.key)
-        is_spelled_out = self.wording.isupper() and re.search(rf"\b{initials}", fold(text))
-        return bool(is_spelled_out) or {*tokenizer.concepts(self.key)} <= {*tokenizer.terms(text)}
+        if {*tokenizer.concepts(self.key)} <= {*tokenizer.terms(text)}:
+            return True
+        spellings = [r"\W?".join(_PARTS.findall(self.key))]  # Wal-Mart is Walmart; Dec, December
+        if (capitals := self.wording.removesuffix("s")).isupper():
+            spellings.append(r"\w*\W+(?:(?:of|and|for)\W+)?".join(squash(capitals)))
+        return re.search(rf"(?<![a-z])(?:{'|'.join(spellings)})", fold(text)) is not None
 
 
 def pins_in(text: str, limit: int | None = MAX_PINS) -> list[Pin]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from app.answer.periods import period_terms
 from app.answer.reply import Question
 from app.answer.sides import Side
+from app.answer.sources import text_of
 from app.config import NO_MODEL, Settings
 from app.errors import ModelFailed, Notice
 from app.inference.metering import Meter
@@ -122,7 +123,11 @@ def _order(side: Side, own: Sequence[Hit], overall: Sequence[Hit]) -> list[Hit]:
     known = [hit for hit in own if hit.chunk.address in places]
     reranked = iter(sorted(known, key=lambda hit: places[hit.chunk.address]))
     hits = [next(reranked) if hit.chunk.address in places else hit for hit in own]
-    return sorted(hits, key=lambda hit: -len(side.period & _periods(hit))) if side.period else hits
+    return (
+        sorted(hits, key=lambda hit: -len(side.period & period_terms(text_of(hit))))
+        if side.period
+        else hits
+    )
 
 
 def _interleave(overall: Sequence[Hit], sides: Sequence[Sequence[Hit]], count: int) -> list[Hit]:
@@ -143,9 +148,3 @@ def _interleave(overall: Sequence[Hit], sides: Sequence[Sequence[Hit]], count: i
             score = max(hit.score, known.score)
             merged.setdefault(at, replace(known, score=score, fused_score=fused))
     return list(merged.values())[:count]
-
-
-def _periods(hit: Hit) -> set[str]:
-    chunk = hit.chunk
-    labels = (chunk.filename.replace("_", " "), chunk.node_path, chunk.header or "")
-    return period_terms("\n".join((*labels, chunk.content)))

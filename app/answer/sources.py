@@ -42,6 +42,13 @@ class Source:
         return self.chunk.content[max(start - offset, 0) : max(end - offset, 0)]
 
 
+def text_of(hit: Hit) -> str:
+    """Return a hit's text with the labels that say what it is about."""
+    chunk = hit.chunk
+    labels = (chunk.filename.replace("_", " "), chunk.node_path, chunk.header or "")
+    return "\n".join((*labels, chunk.content))
+
+
 async def load_sources(
     database: Database,
     hits: Sequence[Hit],

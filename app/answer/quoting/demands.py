@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from app.answer.pins import CODE, NAME, PLACE, Pin, pins_in
+from app.answer.pins import NAME, PLACE, Pin, pins_in
 from app.document.language import is_chinese
 from app.document.postings import split_address
 from app.document.terms import Tokenizer, in_name
@@ -21,7 +21,7 @@ NEAR = 2
 
 _CLAUSE = re.compile(r"(?:[^,;?!.，；？！。]|[.,](?=\w))+")
 _ASKS = re.compile(r"\b(?:what|which|how|when|where|who|why)\b|[多几哪啥谁吗呢怎咋何]|什么", re.I)
-_JOINS = re.compile(r"\b(?:and|or|vs|versus|than|with|to)\b|[和与跟或比及、,，/]", re.I)
+_JOINS = re.compile(r"(?:[\s,，、/]|\b(?:and|or|vs\.?|versus|than|in)\b|[和与跟或比及在者])+", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +50,11 @@ class Demands:
         held = [pin for pin in self.pins if pin not in lacking]
         return [pin for pin in lacking if not any(self._are_paired(pin, other) for other in held)]
 
+    def finds_its_codes(self, text: str) -> bool:
+        """Tell whether a text has the codes asked for, which is enough to make it relevant."""
+        codes = [pin for pin in self.pins if pin.is_code and len(pin.key) > 3]
+        return bool(codes) and all(pin.is_in(text, self.tokenizer) for pin in codes)
+
     def contradicts(self, text: str) -> bool:
         """Tell whether a statement is about other periods, codes or places than those asked for."""
         held = {pin.kind for pin in self.pins if pin.is_in(text, self.tokenizer)}
@@ -68,7 +73,7 @@ class Demands:
         clauses = list(_CLAUSE.finditer(self.question))
         asking = [clause for clause in clauses if _ASKS.search(clause[0])] or clauses
         is_asked = any(clause.start() <= pin.start < clause.end() for clause in asking)
-        return not (is_asked or pin.kind.startswith(CODE))
+        return not (is_asked or pin.is_code)
 
     def _is_given(self, pin: Pin, chunk: StoredChunk) -> bool:
         """Tell whether a pin goes without saying, as a company's name does in its own report."""
@@ -82,7 +87,8 @@ class Demands:
 
     def _are_paired(self, one: Pin, other: Pin) -> bool:
         between = self.question[min(one.end, other.end) : max(one.start, other.start)]
-        return one.kind == other.kind and (one.kind != NAME or bool(_JOINS.search(between)))
+        is_joined = _JOINS.fullmatch(between) is not None and not between.isspace()
+        return one.kind == other.kind and (one.is_period or one.is_code or is_joined)
 
 
 async def demands_of(

@@ -1,7 +1,7 @@
 """Decide whether the hits hold an answer, and which quotes give it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from app.answer.evidence import Evidence
 from app.answer.pins import Pin
@@ -9,7 +9,7 @@ from app.answer.quoting.choosing import Chooser, Quote, cited_quotes
 from app.answer.quoting.demands import Demands, demands_of
 from app.answer.quoting.reading import Reading, holders
 from app.answer.quoting.values import Wanted, wanted_by
-from app.answer.sources import load_sources
+from app.answer.sources import load_sources, text_of
 from app.errors import Notice
 from app.search import rerank
 from app.search.calibration import RELEVANT
@@ -20,6 +20,8 @@ MAX_QUOTES = 3
 NEAR = 0.15  # the least `score` of a passage that is worth showing as the nearest
 PASSED_OVER = 3  # in logits: how much better a hit may be that lacks what the question pins down
 AS_STRONG = 0.03
+RUNNER_UP = 0.15
+LOG: list[object] = []
 ROOM = 640  # characters, within which a quote that is about as strong as the best is added
 
 NOT_ANSWERED = Notice("no_answer", "No passage matches the question well enough to answer it.")
@@ -45,12 +47,14 @@ class Judge:
         evidence = self.evidence
         hits = await self._hits()
         verdict = await self._on(evidence.question, hits)
+        quotes = [] if verdict.doubt else list(verdict.quotes)
         for side in evidence.sides:  # a named document is heard, however much better another is
             own = [hit for hit in hits if hit.chunk.document_id in (side.document_ids or ())]
-            heard = [quote.reading.hit for quote in verdict.quotes if not verdict.doubt]
-            if own and not any(hit in own for hit in heard):
-                verdict = _with_side(verdict, await self._on(side.question, own))
-        return verdict
+            if own and not any(quote.reading.hit in own for quote in quotes):
+                heard = await self._on(side.question, own)
+                quotes += [] if heard.doubt else heard.quotes[:1]
+        # No passage names two documents, so the doubt about each is lifted if both are heard.
+        return Verdict(quotes) if len(quotes) > max(len(verdict.quotes), 1) else verdict
 
     async def _hits(self) -> Sequence[Hit]:
         """Return the hits. A search that was not reranked has its best few reranked now."""
@@ -63,12 +67,17 @@ class Judge:
     async def _on(self, question: str, hits: Sequence[Hit]) -> Verdict:
         matcher = self.chooser.matcher
         hits = [hit for hit, _ in holders(hits, self.evidence.context.sources)]
-        relevant = [hit for hit in hits if hit.score >= RELEVANT]
-        relevant = self._on_new_words([hit for hit in relevant if hit.exact] or relevant)
         demands = await demands_of(matcher.database, matcher.tokenizer, question, hits)
+        relevant = [hit for hit in hits if hit.score >= RELEVANT]
+        relevant = relevant or [
+            hit
+            for hit in hits[:1]
+            if hit.max_score == 1 and demands.finds_its_codes(hit.chunk.content)
+        ]
+        relevant = self._on_new_words([hit for hit in relevant if hit.exact] or relevant)
         if not relevant:
             return await self._nearest(question, hits, demands, NOT_ANSWERED)
-        lacking = {hit.chunk.address: demands.lacking(hit, _text_of(hit)) for hit in relevant}
+        lacking = {hit.chunk.address: demands.lacking(hit, text_of(hit)) for hit in relevant}
         least = (relevant[0].rerank_score or 0) - PASSED_OVER
         fit = [hit for hit in relevant if not demands.unmet(lacking[hit.chunk.address])]
         if fit and fit[0] is not relevant[0]:
@@ -86,7 +95,9 @@ class Judge:
         quotes.sort(key=lambda quote: len(lacking[quote.reading.hit.chunk.address]))
         if not quotes:
             return await self._nearest(question, hits, demands, NOT_ANSWERED)
-        if not (telling := [quote for quote in quotes if _has_figure(quote, wanted)]):
+        LOG.append((question, quotes, wanted, [_has_figure(q, wanted) for q in quotes]))
+        close = [quote for quote in quotes if quote.strength >= quotes[0].strength - RUNNER_UP]
+        if not (telling := [quote for quote in close if _has_figure(quote, wanted)]):
             return Verdict(quotes[:1], _NO_FIGURE)
         chosen = _with_equals(telling)
         missing = lacking[chosen[0].reading.hit.chunk.address]
@@ -100,7 +111,7 @@ class Judge:
         """In a follow-up, the earlier question has found the topic, and the new words choose."""
         if not (latest := self.evidence.latest):
             return list(hits)
-        shares = [self.chooser.matcher.coverage(latest, _text_of(hit)) for hit in hits]
+        shares = [self.chooser.matcher.coverage(latest, text_of(hit)) for hit in hits]
         return [hit for hit, share in zip(hits, shares, strict=True) if share == max(shares)]
 
     async def _nearest(
@@ -118,12 +129,6 @@ class Judge:
         sources = await load_sources(self.chooser.matcher.database, shown, only=numbers)
         readings = (Reading(hit, sources[number - 1]) for hit, number in held)
         return [reading for reading in readings if reading.statements][:READ]
-
-
-def _text_of(hit: Hit) -> str:
-    chunk = hit.chunk
-    labels = (chunk.filename.replace("_", " "), chunk.node_path, chunk.header or "")
-    return "\n".join((*labels, chunk.content))
 
 
 def _has_figure(quote: Quote, wanted: Wanted | None) -> bool:
@@ -152,13 +157,6 @@ def _with_equals(ranked: Sequence[Quote]) -> list[Quote]:
         if has_room and is_new and quote.strength >= ranked[0].strength - AS_STRONG:
             chosen.append(quote)
     return chosen
-
-
-def _with_side(verdict: Verdict, side: Verdict) -> Verdict:
-    if side.doubt or not side.quotes:
-        return verdict
-    earlier = () if verdict.doubt else verdict.quotes
-    return replace(verdict, quotes=[*earlier, side.quotes[0]], doubt=None, short_answer=None)
 
 
 def _not_in_source(pins: Sequence[Pin]) -> Notice:
