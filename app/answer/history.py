@@ -22,7 +22,7 @@ class Exchange:
     question: str
     selection: Selection
     answer: Answer
-    source_states: tuple[SourceState, ...]  # one for each citation
+    source_states: tuple[SourceState, ...]  # one for each citation, or for the nearest passage
     created_at: datetime
 
 
@@ -33,8 +33,10 @@ async def read_exchanges(
     for turn in await conversations.list_turns(connection, conversation_id):
         assert isinstance(turn.details, dict)
         answer = decode(Answer, {**turn.details, "text": turn.answer})
-        checked = [await _recheck(connection, citation, access) for citation in answer.citations]
-        answer = replace(answer, citations=tuple(citation for citation, _ in checked))
+        passages = [answer.nearest] if answer.nearest else answer.citations
+        checked = [await _recheck(connection, passage, access) for passage in passages]
+        now = tuple(passage for passage, _ in checked)
+        answer = replace(answer, nearest=now[0]) if answer.nearest else replace(answer, citations=now)
         states = tuple(state for _, state in checked)
         exchanges.append(
             Exchange(turn.question, selection_of(turn), answer, states, turn.created_at)

@@ -38,8 +38,9 @@ async def delete_conversation(runtime: Runtime, caller: Caller, conversation_id:
 
 def _turn(exchange: Exchange) -> Turn:
     answer = replies.checked_answer(exchange.answer)
-    for citation, state in zip(answer.citations, exchange.source_states, strict=True):
-        citation.source_state = state
+    passages = [answer.nearest] if answer.nearest else answer.citations
+    for passage, state in zip(passages, exchange.source_states, strict=True):
+        passage.source_state = state
     return Turn(
         **dict(answer),
         question=exchange.question,

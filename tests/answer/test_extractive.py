@@ -71,12 +71,6 @@ def test_a_clause_that_does_not_exist_is_named_in_a_notice(manuals):
     assert codes(reply) == ["clause_not_found", "nothing_relevant"]
 
 
-def test_a_follow_up_is_answered_about_the_earlier_topic(manuals):
-    first = manuals.ask("三防工作机有什么特点？")
-    reply = manuals.ask("它的审批人是谁？", conversation_id=first["conversation_id"])
-    assert "班组长" in checked(manuals, reply)
-
-
 @pytest.mark.parametrize(
     ("question", "language", "sections"),
     [

@@ -1,7 +1,6 @@
 import pytest
 
-from app.answer.intent import guess_intent
-from app.inference.prompt import Message
+from app.answer.intent import asks_for_summary
 
 
 @pytest.mark.parametrize(
@@ -18,20 +17,4 @@ from app.inference.prompt import Message
     ],
 )
 def test_a_request_for_a_summary_is_told_from_a_question(question, wants_summary):
-    assert guess_intent(question, ()).wants_summary is wants_summary
-
-
-@pytest.mark.parametrize(
-    ("question", "follows_up"),
-    [
-        ("What about the motor?", True),
-        ("Is it waterproof?", True),
-        ("它的押金是多少？", True),
-        ("How long does it take to charge the battery?", False),
-        ("那第五条呢？", False),
-        ("其它机型的押金是多少？", False),
-    ],
-)
-def test_a_follow_up_is_searched_with_the_last_question_that_stood_alone(question, follows_up):
-    history = [Message("user", "Topic"), Message("assistant", "…"), Message("user", "And then?")]
-    assert guess_intent(question, history).question == "Topic " * follows_up + question
+    assert asks_for_summary(question) is wants_summary

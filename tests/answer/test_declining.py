@@ -1,0 +1,185 @@
+"""What is said, with no chat model, where the documents come near an answer and do not give it."""
+
+from uuid import uuid4
+
+import pytest
+
+from app.answer.pins import pins_in
+from app.answer.quoting.markdown import without_images
+from app.answer.quoting.values import wanted_by
+from app.document.terms import Tokenizer
+from tests.support.server import Api, codes
+
+FILES = {
+    "report.md": """# Acme Foods
+
+Acme Foods makes soup and sauces.
+
+## Results
+
+Revenue was $40 million in 2021. Most of it came from soup.
+
+Revenue was $55 million in 2022, after a price rise.
+
+## Staff
+
+The company has 310 employees in Canada. They get 25 days of annual leave.
+
+## Bonus
+
+A loyalty bonus is paid to employees every winter.
+""",
+    "价格.md": """# 云主机价格
+
+## 北京地域
+
+| 规格 | 每小时价格（元） |
+| --- | --- |
+| vm.a1.large | 0.52 |
+| vm.b2.large | 0.61 |
+
+## 香港地域
+
+| 规格 | 每小时价格（元） |
+| --- | --- |
+| vm.a1.large | 0.87 |
+| vm.b2.large | 0.95 |
+""",
+}
+
+
+@pytest.fixture(scope="module")
+def desk(shared_server):
+    api = Api(shared_server.url, collection=f"desk-{uuid4().hex}")
+    for name, text in FILES.items():
+        api.upload(name, text)
+    return api
+
+
+@pytest.mark.parametrize(
+    ("question", "pinned"),
+    [
+        ("What was the revenue in 2019?", "2019"),
+        ("How many employees does the company have in Brazil?", "Brazil"),
+        ("vm.a1.large 在东京每小时多少钱？", "东京"),
+    ],
+)
+def test_a_near_miss_is_shown_as_the_nearest_passage_and_not_cited(desk, question, pinned):
+    reply = desk.ask(question)
+    assert (reply["grade"], reply["citations"], reply["short_answer"]) == ("nearest", [], None)
+    assert codes(reply) == ["not_in_source"] and pinned in reply["notices"][0]["message"]
+    nearest = reply["nearest"]
+    text = desk.text(nearest["document_id"])
+    assert text[nearest["quote_start"] : nearest["quote_end"]] == nearest["quote"]
+    assert f"> {nearest['quote'].splitlines()[-1]}" in reply["answer"] and "[1]" not in reply["answer"]
+    (turn,) = desk.get(f"/conversations/{reply['conversation_id']}")["turns"]
+    assert (turn["grade"], turn["nearest"]["source_state"]) == ("nearest", "unchanged")
+
+
+def test_a_model_that_is_not_listed_gets_no_other_models_price(desk):
+    reply = desk.ask("vm.c9.large 在香港每小时多少钱？")
+    assert reply["citations"] == [] and "vm.c9.large" in reply["notices"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("question", "said", "left_out"),
+    [
+        ("What was the revenue in FY22?", "$55 million", "$40"),
+        ("What was Acme's revenue in 2021?", "$40 million", "$55"),
+        ("vm.b2.large 在香港每小时多少钱？", "0.95", "0.61"),
+        ("I live in Leeds, how many days of annual leave do employees get?", "25 days", "bonus"),
+    ],
+)
+def test_what_is_pinned_down_chooses_the_quote(desk, question, said, left_out):
+    reply = desk.ask(question)
+    assert reply["grade"] == "answer" and said in reply["answer"] and left_out not in reply["answer"]
+
+
+def test_two_that_are_compared_are_both_quoted(desk):
+    answer = desk.ask("vm.a1.large 在北京和香港每小时各多少钱？")["answer"]
+    assert "0.52" in answer and "0.87" in answer
+
+
+def test_a_question_for_a_figure_gets_the_figure_or_no_answer(desk):
+    assert desk.ask("How many days of annual leave do they get?")["short_answer"] == "25 days"
+    reply = desk.ask("How much is the loyalty bonus?")
+    assert (reply["grade"], codes(reply)) == ("nearest", ["no_answer"])
+    assert "every winter" in reply["nearest"]["quote"]
+
+
+def test_a_clause_past_the_end_of_the_law_named_is_not_taken_from_another(mulu):
+    for name, last in (("租赁条例.md", 3), ("消防规定.md", 6)):
+        mulu.upload(name, "\n\n".join(f"第{n}条 本条规定第{n}项义务。" for n in range(1, last + 1)))
+    reply = mulu.ask("租赁条例第5条说了什么？")
+    assert reply["citations"] == [] and "clause_not_found" in codes(reply)
+
+
+def test_a_heading_alone_is_never_an_answer(mulu):
+    mulu.upload("a.md", "# Guide\n\n## Refund policy\n\n## Shipping\n\n**Return postage**\n\nWe pay for it.")
+    assert mulu.ask("What is the refund policy?")["citations"] == []
+    assert mulu.ask("Return postage")["citations"][0]["quote"].endswith("We pay for it.")
+
+
+def test_a_table_that_is_cut_says_so(mulu):
+    rows = "".join(f"| Depot {n} | {n * 7} pallets of tinned soup |\n" for n in range(200))
+    mulu.upload("stock.md", f"# Stock\n\n| Depot | Stock held |\n| --- | --- |\n{rows}", wait="searchable")
+    reply = mulu.ask("List the stock held by each depot")
+    shown = reply["answer"].count("pallets")
+    assert f"{shown} of its 200 rows" in reply["answer"] and "table_cut" in codes(reply)
+
+
+def test_a_small_section_that_was_chosen_is_not_called_irrelevant(manuals):
+    chunk = next(c for c in manuals.chunks(manuals.en) if "Cleaning" in c["node_path"])
+    for question in ("What does it say?", "What should I avoid?", "Anything important?"):
+        reply = manuals.ask(question, node_ids=[chunk["node_id"]])
+        (passage,) = reply["citations"] or [reply["nearest"]]
+        assert passage["node_id"] == chunk["node_id"]
+
+
+@pytest.mark.parametrize(
+    ("markdown", "words"),
+    [
+        ("See ![a nest](images/3f) here", "See a nest here"),
+        ('![Fig [1]](https://example.com/a_(b).png "Title")', "Fig [1]"),
+        ("| ![](data:image/png;base64,AAAA) | ![logo][ref] |", "|  | logo |"),
+        ("It ends here.](images/3f)", "It ends here."),
+    ],
+)
+def test_a_picture_is_replaced_by_its_words(markdown, words):
+    assert without_images(markdown) == words
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "is_held"),
+    [
+        ("What were sales in FY23?", "In fiscal 2023", True),
+        ("What is e1042?", "Error E-1042", True),
+        ("What is E-104?", "Error E-1042", False),
+        ("What is pad_cpu_en for?", "pad_cpu_en_b resets it", False),
+        ("Who is the CFO?", "Our Chief Financial Officer", True),
+        ("What sold at Wal-Mart?", "Walmart", True),
+        ("深圳市有几家店？", "深圳有三家", True),
+        ("What does code 404 mean?", "Code 4040", False),
+    ],
+)
+def test_a_pin_is_found_however_it_is_written(question, text, is_held):
+    (pin,) = pins_in(question)
+    assert pin.is_in(text, Tokenizer()) is is_held
+
+
+@pytest.mark.parametrize("question", ["Can I carry 64MB or 10km?", "How Do I Reset The Router?"])
+def test_amounts_and_words_in_title_case_pin_nothing_down(question):
+    assert pins_in(question) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "found"),
+    [
+        ("押金多久退回？", "第五条 押金 500 元，在十个工作日内退回。", ["十个工作日"]),
+        ("押金多少钱？", "第五条 押金 500 元，在十个工作日内退回。", ["500 元"]),
+        ("How many days after 3 years?", "After 3 years you get 25 days.", ["25 days"]),
+        ("How many staff are there?", "See page 4 of the 2021 report.", []),
+    ],
+)
+def test_the_figure_asked_for_is_told_by_its_unit(question, text, found):
+    assert [figure.text for figure in wanted_by(question).figures_in(text)] == found
