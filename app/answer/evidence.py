@@ -50,6 +50,12 @@ class Evidence:
     may_rerank: bool = False
 
     @property
+    def is_narrow(self) -> bool:
+        """Whether the user has chosen one document, or sections."""
+        documents = self.scope.document_ids if self.scope else None
+        return len(documents or ()) == 1 or self.is_in_chosen_section
+
+    @property
     def is_in_chosen_section(self) -> bool:
         return self.scope is not None and bool(self.scope.node_ids)
 

@@ -43,7 +43,9 @@ async def quote_or_refuse(matcher: Matcher, evidence: Evidence, draft: Draft) ->
     for quote in verdict.quotes:
         source = quote.reading.source
         spans.setdefault(source.number, []).extend(quote.spans)
-        said += [_marked(source, span, evidence.question, draft.notices) for span in quote.spans]
+        for span in quote.spans:
+            said.append(_marked(source, span, evidence.question))
+            draft.notices += (Notice("table_cut", cut) for cut in _cuts(source, span))
     shown = evidence.context.sources
     draft.citations = [cite(Source(n, shown[n - 1], ()), own) for n, own in spans.items()]
     draft.short_answer = verdict.short_answer
@@ -78,7 +80,8 @@ async def _refusal(
     refusal = nothing_relevant(question)
     if verdict.quotes and reason:
         source, span = verdict.quotes[0].reading.source, verdict.quotes[0].spans[0]
-        passage = "\n\n".join([markdown.quoted(source, span), *_cuts(source, span, question)])
+        cuts = _cuts(source, span, in_chinese=is_chinese(question))
+        passage = "\n\n".join([markdown.quoted(source, span), *cuts])
         refusal = no_answer(question, reason, passage, cite(source, [span]))
     pending = await _without_vectors(matcher, evidence)
     return refusal.while_embedding(question, pending) if pending else refusal
@@ -94,16 +97,15 @@ async def _without_vectors(matcher: Matcher, evidence: Evidence) -> int:
         return len(await unembedded_documents(connection, in_use, evidence.scope))
 
 
-def _marked(source: Source, span: Range, question: str, notices: list[Notice]) -> str:
-    """Write a quote and its marker. A table that is cut says so, here and in a notice."""
-    notices += (Notice("table_cut", cut) for cut in _cuts(source, span, ""))
-    text = "\n\n".join([markdown.quoted(source, span), *(cuts := _cuts(source, span, question))])
+def _marked(source: Source, span: Range, question: str) -> str:
+    """Write a quote, what it leaves out of a table, and its marker."""
+    cuts = _cuts(source, span, in_chinese=is_chinese(question))
     separator = "\n\n" if markdown.ends_in_a_block(source, span) and not cuts else " "
-    return f"{text}{separator}[{source.number}]"
+    return "\n\n".join([markdown.quoted(source, span), *cuts]) + f"{separator}[{source.number}]"
 
 
-def _cuts(source: Source, span: Range, question: str) -> list[str]:
+def _cuts(source: Source, span: Range, *, in_chinese: bool = False) -> list[str]:
     wording = "The table is cut: {} of its {} rows shown."
-    if question and is_chinese(question):
+    if in_chinese:
         wording = "表格未完整显示：此处为其中 {} 行，全表共 {} 行。"
     return [wording.format(*rows) for rows in markdown.cut_tables(source, span)]

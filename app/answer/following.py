@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from app.answer.matching import Matcher
-from app.answer.pins import NAME, Pin, pins_in
+from app.answer.pins import NAME, TAGGED, Pin, pins_in
 from app.answer.sources import text_of
 from app.document.folding import fold
 from app.document.references import cited_references
@@ -118,7 +118,7 @@ def _topic(before: str, question: str, hits: Sequence[Hit], matcher: Matcher) ->
 
     What it pinned down stays, unless the follow-up pins down another of the kind.
     """
-    pins, replaced = pins_in(before), {pin.kind for pin in pins_in(question)} - {NAME}
+    pins, replaced = pins_in(before), {pin.kind for pin in pins_in(question)} - {NAME, TAGGED}
     asked = topic_words(_without(before, pins))
     path = hits[0].chunk.node_path if hits else ""
     heading = [word for word in asked if matcher.coverage(word, path) == 1]

@@ -36,7 +36,9 @@ async def read_exchanges(
         passages = [answer.nearest] if answer.nearest else answer.citations
         checked = [await _recheck(connection, passage, access) for passage in passages]
         now = tuple(passage for passage, _ in checked)
-        answer = replace(answer, nearest=now[0]) if answer.nearest else replace(answer, citations=now)
+        answer = (
+            replace(answer, nearest=now[0]) if answer.nearest else replace(answer, citations=now)
+        )
         states = tuple(state for _, state in checked)
         exchanges.append(
             Exchange(turn.question, selection_of(turn), answer, states, turn.created_at)

@@ -5,8 +5,9 @@ cross-encoder as to a hurried person. So these are compared as written.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 import rjieba
 
@@ -14,13 +15,19 @@ from app.answer.periods import mentions, period_terms
 from app.document.folding import fold, squash
 from app.document.terms import Tokenizer, is_code, words
 
-PLACE, NAME, CODE = "place", "name", "code"
+CODE, PLACE, NAME = "code", "place", "name"
+TAGGED = "tagged"  # a Chinese name, which only a tagger that often errs tells from other words
 MAX_PINS = 16
 
 _LATIN = re.compile(r"[A-Za-z0-9]+(?:[-_./][A-Za-z0-9]+)*")
 _PARTS = re.compile(r"\d+|[a-z]+")
 _SENTENCE_START = re.compile(r"(?:^|[.?!:\"“(]) *$")
-_AMOUNT = re.compile(r"\d[\d.]*-?(?:[a-z]{2,}|[ghkmstvwx])(?:[-/][a-z]+)*")  # 64MB, 3rd, 10-year
+_AMOUNT = re.compile(
+    r"\d[\d.]*-?(?:[a-z]{2,}|[ghkmstvwx](?-i:(?<![A-Z])))(?:[-/][a-z]+)*", re.I
+)  # 64MB, 3rd, 10-year
+_NOUNS = frozenset({"n", "ng", "nr", "nrt", "ns", "nt", "nz", "g", "zg"})  # jieba's tags
+_WHICH = re.compile(r"(?:哪.?|什么|何)$")
+_TITLE = re.compile("(?<=《)[^《》]{2,40}(?=》)")
 _CALLS_A_NUMBER = re.compile(r"(?:\b(?:code|error|version|model)|错误码|异常码|型号|版本) ?$", re.I)
 
 
@@ -41,7 +48,7 @@ class Pin:
 
     @property
     def is_period(self) -> bool:
-        return not self.kind.startswith((PLACE, NAME, CODE))
+        return not self.kind.startswith((CODE, PLACE, NAME, TAGGED))
 
     @property
     def searched(self) -> str:
@@ -55,8 +62,8 @@ class Pin:
         if self.is_code:
             parts = r"[\W_]{0,3}".join(_PARTS.findall(self.key.removeprefix("v")))
             return bool(re.search(rf"(?<![a-z\d])v?{parts}(?![\d_])", fold(text)))
-        if self.kind == PLACE:
-            return self.key in fold(text)
+        if self.kind in (PLACE, TAGGED):
+            return self.key in squash(text)
         if {*tokenizer.concepts(self.key)} <= {*tokenizer.terms(text)}:
             return True
         spellings = [r"\W?".join(_PARTS.findall(self.key))]  # Wal-Mart is Walmart; Dec, December
@@ -66,11 +73,11 @@ class Pin:
 
 
 def pins_in(text: str, limit: int | None = MAX_PINS) -> list[Pin]:
-    """Return a text's pins, in order. Names are those in Latin letters."""
+    """Return a text's pins, in order."""
     periods = [Pin(m.kind, m.term, text[m.start : m.end], m.start) for m in mentions(text)]
     others = (
         pin
-        for pin in (*_latin(text), *_places(text))
+        for pin in (*_latin(text), *_chinese(text))
         if not any(period.start < pin.end and pin.start < period.end for period in periods)
     )
     return sorted({*periods, *others}, key=lambda pin: pin.start)[:limit]
@@ -83,7 +90,7 @@ def _latin(text: str) -> Iterator[Pin]:
     for word in found:
         key, before = fold(word[0]), text[max(word.start() - 12, 0) : word.start()]
         is_number = key[0].isdigit() and _CALLS_A_NUMBER.search(before)
-        if is_number or ((is_code(key) or "_" in key) and not _AMOUNT.fullmatch(key)):
+        if is_number or ((is_code(key) or "_" in key) and not _AMOUNT.fullmatch(word[0])):
             series = re.sub(r"[^a-z].*", "", key)
             yield Pin(f"{CODE} {series}", key, word[0], word.start())
         elif key[0].isalpha() and len(key) > 1 and words(key) and has_case:
@@ -92,10 +99,31 @@ def _latin(text: str) -> Iterator[Pin]:
                 yield Pin(NAME, key, word[0], word.start())
 
 
-def _places(text: str) -> Iterator[Pin]:
-    start = 0
-    for word, tag in () if text.isascii() else rjieba.tag(text):
+def _chinese(text: str) -> Iterator[Pin]:
+    for title in _TITLE.finditer(text):
+        yield Pin(TAGGED, squash(title[0]), title[0], title.start())
+    untitled = _TITLE.sub(lambda title: " " * len(title[0]), text)
+    tagged, start = () if text.isascii() else rjieba.tag(untitled), 0
+    for is_noun, group in groupby(tagged, lambda pair: pair[1] in _NOUNS):
+        run = list(group)
+        phrase = "".join(word for word, _ in run)
+        is_asked_for = _WHICH.search(text[max(start - 3, 0) : start])  # as 城市 is in 哪座城市
+        if is_noun and not is_asked_for:
+            yield from _names_among(run, start)
+        start += len(phrase)
+
+
+def _names_among(nouns: Sequence[tuple[str, str]], start: int) -> Iterator[Pin]:
+    """Yield the names in a run of tagged nouns. One that the dictionary lacks is cut to pieces."""
+    phrase = "".join(word for word, _ in nouns)
+    has_place = any(tag == "ns" and len(word) > 1 for word, tag in nouns)
+    if len(phrase) > 2 and not has_place and any(len(word) == 1 for word, _ in nouns):
+        yield Pin(TAGGED, fold(phrase), phrase, start)
+        return
+    for word, tag in nouns:
         if tag == "ns" and len(word) > 1:
             key = fold(word[:-1] if len(word) > 2 and word[-1] in "省市区县" else word)
             yield Pin(PLACE, key, word, start)
+        elif tag in ("nr", "nz") and len(word) > 1:  # a person, or another proper name
+            yield Pin(TAGGED, fold(word), word, start)
         start += len(word)

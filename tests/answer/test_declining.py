@@ -71,7 +71,9 @@ def test_a_near_miss_is_shown_as_the_nearest_passage_and_not_cited(desk, questio
     nearest = reply["nearest"]
     text = desk.text(nearest["document_id"])
     assert text[nearest["quote_start"] : nearest["quote_end"]] == nearest["quote"]
-    assert f"> {nearest['quote'].splitlines()[-1]}" in reply["answer"] and "[1]" not in reply["answer"]
+    assert (
+        f"> {nearest['quote'].splitlines()[-1]}" in reply["answer"] and "[1]" not in reply["answer"]
+    )
     (turn,) = desk.get(f"/conversations/{reply['conversation_id']}")["turns"]
     assert (turn["grade"], turn["nearest"]["source_state"]) == ("nearest", "unchanged")
 
@@ -92,7 +94,9 @@ def test_a_model_that_is_not_listed_gets_no_other_models_price(desk):
 )
 def test_what_is_pinned_down_chooses_the_quote(desk, question, said, left_out):
     reply = desk.ask(question)
-    assert reply["grade"] == "answer" and said in reply["answer"] and left_out not in reply["answer"]
+    assert (
+        reply["grade"] == "answer" and said in reply["answer"] and left_out not in reply["answer"]
+    )
 
 
 def test_two_that_are_compared_are_both_quoted(desk):
@@ -115,14 +119,18 @@ def test_a_clause_past_the_end_of_the_law_named_is_not_taken_from_another(mulu):
 
 
 def test_a_heading_alone_is_never_an_answer(mulu):
-    mulu.upload("a.md", "# Guide\n\n## Refund policy\n\n## Shipping\n\n**Return postage**\n\nWe pay for it.")
+    mulu.upload(
+        "a.md", "# Guide\n\n## Refund policy\n\n## Shipping\n\n**Return postage**\n\nWe pay for it."
+    )
     assert mulu.ask("What is the refund policy?")["citations"] == []
     assert mulu.ask("Return postage")["citations"][0]["quote"].endswith("We pay for it.")
 
 
 def test_a_table_that_is_cut_says_so(mulu):
     rows = "".join(f"| Depot {n} | {n * 7} pallets of tinned soup |\n" for n in range(200))
-    mulu.upload("stock.md", f"# Stock\n\n| Depot | Stock held |\n| --- | --- |\n{rows}", wait="searchable")
+    mulu.upload(
+        "stock.md", f"# Stock\n\n| Depot | Stock held |\n| --- | --- |\n{rows}", wait="searchable"
+    )
     reply = mulu.ask("List the stock held by each depot")
     shown = reply["answer"].count("pallets")
     assert f"{shown} of its 200 rows" in reply["answer"] and "table_cut" in codes(reply)
@@ -183,3 +191,7 @@ def test_amounts_and_words_in_title_case_pin_nothing_down(question):
 )
 def test_the_figure_asked_for_is_told_by_its_unit(question, text, found):
     assert [figure.text for figure in wanted_by(question).figures_in(text)] == found
+
+
+def test_a_refusal_says_so_while_vectors_are_pending(start, endpoint):
+    endpoint.hold("embeddings")

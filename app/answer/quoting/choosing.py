@@ -1,39 +1,45 @@
-"""Choose the quotes that answer a question, or find why none does."""
+"""Choose what to quote of each hit: by the cross-encoder or, without one, by words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from app.answer.matching import Match, Matcher
-from app.answer.pins import Pin
 from app.answer.quoting import excerpts
 from app.answer.quoting.demands import Demands
 from app.answer.quoting.reading import Reading, with_header
-from app.answer.quoting.values import Wanted
 from app.document.references import cited_references, title_references
 from app.document.sentences import Range
-from app.document.statements import Statement
 from app.inference.reranker import Reranker
 
-ROWS_READ = 2  # of a hit; a cross-encoder tells a table from prose, but words tell its rows apart
-SENTENCES_READ = 16
-# A quote's strength is its hit's fused score, and this for each logit of its best sentence.
-SENTENCE_WEIGHT = 0.015
-SPREAD = 3  # in logits: a sentence this far below the best has a third of its match
+SENTENCES_READ = 16  # of a hit
+ROWS_READ = 2  # a cross-encoder tells a table from prose, but words tell its rows apart
+SENTENCE_WEIGHT = 0.015  # of the best sentence's logit, beside its hit's fused score
+SPREAD = 3  # in logits: a sentence this far below the best has about a third of its match
 
 
 @dataclass(frozen=True, slots=True)
 class Quote:
     reading: Reading
     spans: tuple[Range, ...]
-    strength: float = 0
-    best: Statement | None = None
-    lacking: tuple[Pin, ...] = ()
-    logit: float | None = None
+    logit: float | None = None  # of its best statement
+    is_row: bool = False
 
     @property
     def text(self) -> str:
         return self.reading.source.text(self.spans[0][0], self.spans[-1][1])
+
+    @property
+    def strength(self) -> float:
+        return self.reading.hit.fused_score + SENTENCE_WEIGHT * (self.logit or 0)
+
+    def is_below(self, logit: float) -> bool:
+        """Tell whether the cross-encoder has put both it and its hit below a logit."""
+        known = [own for own in (self.logit, self.reading.hit.rerank_score) if own is not None]
+        return bool(known) and max(known) < logit
+
+    def repeats(self, other: "Quote") -> bool:
+        return self.reading.source.number == other.reading.source.number or self.text in other.text
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,33 +48,26 @@ class Chooser:
     reranker: Reranker | None
 
     async def quotes(
-        self, question: str, readings: Sequence[Reading], demands: Demands, wanted: Wanted | None
+        self, question: str, readings: Sequence[Reading], demands: Demands
     ) -> list[Quote]:
         """Return the best quote of each reading, the strongest first."""
-        matched = [self._by_words(question, reading, demands, wanted) for reading in readings]
-        logits: list[float | None] = [None] * len(readings)
-        if self.reranker:
-            read = [_worth_reading(matches) for matches in matched]
-            texts = [
-                f"{match.source.chunk.node_path}: {with_header(match.statement)}"
-                for matches in read
-                for match in matches
-            ]
-            scores = iter(await self.reranker.score(question, texts))
-            for number, matches in enumerate(read):
-                scored = {match.statement.start: next(scores) for match in matches}
-                matched[number], logits[number] = _rescored(matched[number], scored)
-        quotes = map(_quote, readings, matched, logits)
-        return sorted(quotes, key=lambda quote: -quote.strength)
+        matched = [self._by_words(question, reading, demands) for reading in readings]
+        read = [_worth_reading(matches) if self.reranker else [] for matches in matched]
+        texts = [
+            f"{match.source.chunk.node_path}: {with_header(match.statement)}"
+            for matches in read
+            for match in matches
+        ]
+        scores = iter(await self.reranker.score(question, texts) if self.reranker else ())
+        logits = [{match.statement.start: next(scores) for match in own} for own in read]
+        return sorted(map(_quote, readings, matched, logits), key=lambda quote: -quote.strength)
 
-    def _by_words(
-        self, question: str, reading: Reading, demands: Demands, wanted: Wanted | None
-    ) -> list[Match]:
+    def _by_words(self, question: str, reading: Reading, demands: Demands) -> list[Match]:
         """Score a reading's statements, without those about another year, model or place."""
         own = reading.statements
-        own = [s for s in own if not demands.contradicts(with_header(s))] or own
+        kept = {s.start for s in [s for s in own if not demands.contradicts(with_header(s))] or own}
         matches = self.matcher.by_words(question, [reading.source], ignoring=reading.headings)
-        return [match for match in matches if any(match.statement is s for s in own)]
+        return [match for match in matches if match.statement.start in kept]
 
 
 def cited_quotes(question: str, readings: Sequence[Reading]) -> list[Quote]:
@@ -76,11 +75,10 @@ def cited_quotes(question: str, readings: Sequence[Reading]) -> list[Quote]:
     references = cited_references(question)
     clauses = {reference for reference in references if reference.startswith("§clause")}
     quotes = []
-    for reading in readings if clauses else ():
-        source = reading.source
-        if clauses.intersection(title_references(source.chunk.node_title)):
-            quotes.append(Quote(reading, (source.whole,)))
-        elif spans := excerpts.cited_clauses(source, references):
+    for reading in {r.source.number: r for r in readings if clauses}.values():
+        if clauses.intersection(title_references(reading.source.chunk.node_title)):
+            quotes.append(Quote(reading, (reading.source.whole,)))
+        elif spans := excerpts.cited_clauses(reading.source, references):
             quotes.append(Quote(reading, tuple(spans)))
     return quotes
 
@@ -91,25 +89,26 @@ def _worth_reading(matches: Sequence[Match]) -> list[Match]:
     return [*[match for match in best if not match.statement.row][:SENTENCES_READ], *rows]
 
 
-def _rescored(matches: Sequence[Match], logits: dict[int, float]) -> tuple[list[Match], float]:
-    """Score statements by their logits, given by offset. Rows keep their order by words."""
+def _quote(reading: Reading, matches: Sequence[Match], logits: Mapping[int, float]) -> Quote:
+    """Make the quote, given the logits of some statements by their offsets."""
+    matches = _by_logits(matches, logits) if logits else matches
+    best = max(matches, key=lambda match: match.score).statement
+    span = excerpts.best_excerpt(reading.source, matches)
+    return Quote(reading, (span,), max(logits.values(), default=None), best.row is not None)
+
+
+def _by_logits(matches: Sequence[Match], logits: Mapping[int, float]) -> list[Match]:
+    """Score statements as shares of the best. The one with the most words is at least a rival."""
     best = max(logits.values())
+    shares = {start: math.exp((logit - best) / SPREAD) for start, logit in logits.items()}
     rows = [match for match in matches if match.statement.row]
-    of_rows = max((logits.get(row.statement.start, -math.inf) for row in rows), default=0)
-    by_words = max((row.score for row in rows), default=0)
+    of_table = max((shares.get(row.statement.start, 0) for row in rows), default=0)
+    most_in_a_row = max((row.score for row in rows), default=0)  # none, in another language
+    most = max(match.score for match in matches) or 1
 
     def score(match: Match) -> float:
-        if not match.statement.row:
-            return math.exp((logits.get(match.statement.start, -math.inf) - best) / SPREAD)
-        if not by_words:  # as in another language
-            return math.exp((logits.get(match.statement.start, -math.inf) - best) / SPREAD)
-        return math.exp((of_rows - best) / SPREAD) * match.score / by_words
+        if match.statement.row and most_in_a_row:
+            return of_table * match.score / most_in_a_row
+        return max(shares.get(match.statement.start, 0), excerpts.RIVAL * (match.score / most))
 
-    return [replace(match, score=score(match)) for match in matches], best
-
-
-def _quote(reading: Reading, matches: Sequence[Match], logit: float | None) -> Quote:
-    best = max(matches, key=lambda match: match.score)
-    span = excerpts.best_excerpt(reading.source, matches)
-    strength = reading.hit.fused_score + SENTENCE_WEIGHT * (logit or 0)
-    return Quote(reading, (span,), strength, best.statement, logit=logit)
+    return [replace(match, score=score(match)) for match in matches]

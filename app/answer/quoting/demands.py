@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from app.answer.pins import NAME, PLACE, Pin, pins_in
+from app.answer.pins import NAME, PLACE, TAGGED, Pin, pins_in
+from app.answer.sources import text_of
 from app.document.language import is_chinese
 from app.document.postings import split_address
-from app.document.terms import Tokenizer, in_name
+from app.document.terms import Tokenizer, in_name, sure_terms
 from app.search.results import Hit
-from app.store.chunks import StoredChunk
 from app.store.database import Database
 from app.store.postings import fetch_postings
 from app.store.scope import Scope, resolve
@@ -18,6 +18,7 @@ from app.store.scope import Scope, resolve
 # of those that open the document or are this near.
 THROUGHOUT = 0.03
 NEAR = 2
+SURE = 4  # a logit at which the reranker is trusted above the tagger of Chinese names
 
 _CLAUSE = re.compile(r"(?:[^,;?!.，；？！。]|[.,](?=\w))+")
 _ASKS = re.compile(r"\b(?:what|which|how|when|where|who|why)\b|[多几哪啥谁吗呢怎咋何]|什么", re.I)
@@ -34,15 +35,16 @@ class Demands:
     chunks_with: Mapping[Pin, set[int]] = field(default_factory=dict)  # by address
     naming: Mapping[Pin, set[int]] = field(default_factory=dict)  # documents, by key
 
-    def lacking(self, hit: Hit, text: str) -> list[Pin]:
-        """Return the pins that a hit's text lacks or contradicts."""
+    def lacking(self, hit: Hit) -> list[Pin]:
+        """Return the pins that a hit lacks or contradicts."""
+        text = text_of(hit)
         absent = [pin for pin in self.pins if not pin.is_in(text, self.tokenizer)]
         rivals = _kinds_in(text) if absent else set()
         return [
             pin
             for pin in absent
             if self._is_comparable(pin, text)
-            and (pin.kind in rivals or not (self._is_aside(pin) or self._is_given(pin, hit.chunk)))
+            and (pin.kind in rivals or not (self._is_aside(pin) or self._is_given(pin, hit)))
         ]
 
     def unmet(self, lacking: Sequence[Pin]) -> list[Pin]:
@@ -50,10 +52,10 @@ class Demands:
         held = [pin for pin in self.pins if pin not in lacking]
         return [pin for pin in lacking if not any(self._are_paired(pin, other) for other in held)]
 
-    def finds_its_codes(self, text: str) -> bool:
-        """Tell whether a text has the codes asked for, which is enough to make it relevant."""
+    def finds_its_codes(self, hit: Hit) -> bool:
+        """Tell whether a hit has the codes asked for, which is enough to make it relevant."""
         codes = [pin for pin in self.pins if pin.is_code and len(pin.key) > 3]
-        return bool(codes) and all(pin.is_in(text, self.tokenizer) for pin in codes)
+        return bool(codes) and all(pin.is_in(hit.chunk.content, self.tokenizer) for pin in codes)
 
     def contradicts(self, text: str) -> bool:
         """Tell whether a statement is about other periods, codes or places than those asked for."""
@@ -63,7 +65,7 @@ class Demands:
 
     def _is_comparable(self, pin: Pin, text: str) -> bool:
         """A translation spells places and most names otherwise."""
-        if pin.kind == PLACE:
+        if pin.kind in (PLACE, TAGGED):
             return is_chinese(text)
         is_translated = pin.kind == NAME and pin.wording.istitle() and is_chinese(text)
         return not is_translated or is_chinese(self.question)
@@ -75,11 +77,13 @@ class Demands:
         is_asked = any(clause.start() <= pin.start < clause.end() for clause in asking)
         return not (is_asked or pin.is_code)
 
-    def _is_given(self, pin: Pin, chunk: StoredChunk) -> bool:
+    def _is_given(self, pin: Pin, hit: Hit) -> bool:
         """Tell whether a pin goes without saying, as a company's name does in its own report."""
         if pin.is_period and pin.kind != "year":  # January to June is a half, in other words
             return True
-        places = map(split_address, self.chunks_with.get(pin, ()))
+        if pin.kind == TAGGED and (hit.rerank_score or 0) >= SURE:
+            return True
+        chunk, places = hit.chunk, map(split_address, self.chunks_with.get(pin, ()))
         own = [ordinal for doc_key, ordinal in places if doc_key == chunk.doc_key]
         is_near = any(n <= NEAR or abs(n - chunk.chunk_index) <= NEAR for n in own)
         is_named = chunk.doc_key in self.naming.get(pin, ())
@@ -96,7 +100,10 @@ async def demands_of(
 ) -> Demands:
     if not (pins := pins_in(question)):
         return Demands(question, (), tokenizer)
-    terms = {pin: tokenizer.concepts(pin.searched) for pin in pins}
+    terms = {
+        pin: sure_terms(pin.key) if pin.kind == TAGGED else tokenizer.concepts(pin.searched)
+        for pin in pins
+    }
     named = {pin: [*map(in_name, own)] for pin, own in terms.items()}
     wanted = {term for own in (*terms.values(), *named.values()) for term in own}
     async with database.reading() as connection:
@@ -115,4 +122,4 @@ async def demands_of(
 
 def _kinds_in(text: str) -> set[str]:
     """Any two names are not rivals, since one may be a person's and the other a product's."""
-    return {pin.kind for pin in pins_in(text, limit=None)} - {NAME}
+    return {pin.kind for pin in pins_in(text, limit=None)} - {NAME, TAGGED}

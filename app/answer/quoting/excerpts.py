@@ -18,7 +18,8 @@ from app.document.statements import Statement
 QUOTE_LENGTH = 320  # characters of running text
 UNIT_LENGTH = 3 * QUOTE_LENGTH  # a clause, a list of steps or a listing is quoted whole up to this
 RIVAL_ROW = 0.6  # of the best row's match, for an earlier row to be quoted too
-LEADS_UP = 0.5  # of the best sentence's match, for the one before it to be quoted too
+RIVAL = 0.5  # the same for a sentence or a clause beside the best, as far as there is room:
+WITH_RIVALS = 420
 
 
 def cited_clauses(source: Source, references: Sequence[str]) -> list[Range]:
@@ -47,10 +48,21 @@ def best_excerpt(source: Source, matches: Sequence[Match]) -> Range:
     around = [Match(source, s, scores.get(s.start, 0)) for s in source.statements]
     if best.statement.row:
         return _rows([m for m in around if m.statement.block is best.statement.block], best)
-    for start, end in _units(source):
-        if start <= best.statement.start and best.statement.end <= end <= start + UNIT_LENGTH:
-            return start, end
-    return _running_text(around, around.index(best))
+    units = list(_units(source))
+    start, end = (unit := _unit_of(best.statement, units)) or best.statement.span
+    for rival in sorted(matches, key=lambda match: -match.score):
+        low, high = _unit_of(rival.statement, units) or rival.statement.span
+        low, high = min(start, low), max(end, high)
+        added = (m.statement for m in around if low <= m.statement.start < high)
+        is_clear = all(s.start in scores and not s.row for s in added if not start <= s.start < end)
+        if rival.score >= RIVAL * best.score and high - low <= WITH_RIVALS and is_clear:
+            start, end = low, high
+    return start, end if unit else _running_on(around, (start, end), best.score)
+
+
+def _unit_of(statement: Statement, units: Sequence[Range]) -> Range | None:
+    holders = (u for u in units if u[0] <= statement.start and statement.end <= u[1])
+    return next((unit for unit in holders if unit[1] - unit[0] <= UNIT_LENGTH), None)
 
 
 def _clauses(source: Source) -> list[tuple[int, Range]]:
@@ -117,27 +129,19 @@ def _is_tied(match: Match) -> bool:
     return match.statement.row is not None and match.statement.row.tied
 
 
-def _running_text(matches: Sequence[Match], at: int) -> Range:
-    """Return the best sentence and what follows it, since an answer often comes after its cue."""
-    last, before = matches[at].statement, matches[at - 1].statement
-    start = last.start
-    is_close = at and last.end - before.start <= QUOTE_LENGTH
-    if is_close and not before.row and matches[at - 1].score >= LEADS_UP * matches[at].score:
-        start = before.start
-    for match in matches[at + 1 :]:
-        following = match.statement
-        changes_subject = following.block is not last.block and (
-            match.score < LEADS_UP * matches[at].score
-            or following.block.kind in (Kind.TABLE, Kind.CODE)
-        )
+def _running_on(matches: Sequence[Match], span: Range, best: float) -> int:
+    """Return where a quote ends with what follows it, since an answer often comes after its cue."""
+    start, end = span
+    last = [match.statement for match in matches if match.statement.end <= end][-1]
+    for match in matches:
+        if (following := match.statement).end <= end:
+            continue
+        is_other_block = following.block is not last.block
+        is_set_apart = following.block.kind in (Kind.TABLE, Kind.CODE)
         room = (
-            UNIT_LENGTH
-            if is_label(last) or introduces(last)
-            else 0
-            if changes_subject
-            else QUOTE_LENGTH
+            0 if is_other_block and (is_set_apart or match.score < RIVAL * best) else QUOTE_LENGTH
         )
-        if following.end - start > room:
+        if following.end - start > (UNIT_LENGTH if is_label(last) or introduces(last) else room):
             break
         last = following
-    return start, last.end
+    return max(last.end, end)

@@ -16,7 +16,7 @@ _ASKS = (
     (r"百分之[几多]|\bwhat percent", frozenset({PERCENT})),
 )
 _HOW_MANY = re.compile(
-    rf"(?:多少|(?<![好十])几(?![乎十百千万])|\bhow (?:many|much|long)\b ?)({UNIT})?"
+    rf"(?:多少|(?<![好十])几(?={UNIT}|[点号回级期])|\bhow (?:many|much|long)\b ?)({UNIT})?"
 )
 _CITES = re.compile(r"(?:第|\b(?:page|section|chapter|figure|table|step|article|note) )$", re.I)
 
