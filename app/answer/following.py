@@ -23,7 +23,8 @@ HELD = 0.5  # of its words, for a passage to be about a topic
 
 _GOES_ON = re.compile(r"^(?:and|(?:what|how) about)\b|^那(?![个些])|^还有|呢\W*$")
 _PRONOUN = re.compile(
-    r"\b(?:its?|they|them|their|he|him|his|she|her|th(?:at|is) one)\b|\bth(?:at|is|ose|ese)\W*$"
+    r"\bit\b(?! \w+ (?:to|that)\b)"  # it points nowhere in "does it take to" and "is it true that"
+    r"|\b(?:its|they|them|their|he|him|his|she|her|th(?:at|is) one)\b|\bth(?:at|is|ose|ese)\W*$"
     r"|(?<!其)[它他她](?!人)|[这那][个些]"
 )
 
@@ -100,7 +101,7 @@ def _again(before: str, question: str) -> str:
         if old := [pin for pin in pins_in(before) if pin.kind == kind]:
             old = _last_name(before, old) if kind == NAME else old
             wording = " ".join(pin.wording for pin in new if pin.kind == kind)
-            before = _without(before[: old[-1].start], old[:-1]) + wording + before[old[-1].end :]
+            before = before[: old[0].start] + wording + before[old[-1].end :]
             question = _without(question, [p for p in pins_in(question) if p.kind == kind])
     return f"{before} {question}" if pins_in(question) or topic_words(question) else before
 

@@ -66,6 +66,11 @@ def without_periods(text: str) -> str:
     return _PERIOD.sub(" ", text)
 
 
+def with_full_years(text: str) -> str:
+    """Write FY22 as "FY22 (2022)", so that a search finds either."""
+    return _PERIOD.sub(lambda m: f"{m[0]} (20{m['year_b']})" if m["year_b"] else m[0], text)
+
+
 def split_by_period(question: str) -> dict[frozenset[str], str]:
     """Return, for each period that has a rival, the question as if it had named only that one."""
     found = list(mentions(question))

@@ -86,7 +86,7 @@ def pins_in(text: str, limit: int | None = MAX_PINS) -> list[Pin]:
 def _latin(text: str) -> Iterator[Pin]:
     found = list(_LATIN.finditer(text))
     # In Title Case or IN CAPITALS, a capital says nothing.
-    has_case = any(word[0].islower() for word in found) or len(found) <= 2
+    has_case = any(word[0].islower() for word in found) or len(found) <= 3
     for word in found:
         key, before = fold(word[0]), text[max(word.start() - 12, 0) : word.start()]
         is_number = key[0].isdigit() and _CALLS_A_NUMBER.search(before)

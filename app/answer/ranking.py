@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from app.answer.periods import period_terms
+from app.answer.periods import period_terms, with_full_years
 from app.answer.reply import Question
 from app.answer.sides import Side
 from app.answer.sources import text_of
@@ -98,7 +98,7 @@ class Ranker:
         self, text: str, scope: Scope, options: SearchOptions, meter: Meter
     ) -> SearchResult:
         """Search, and keep nothing that could pass for a clause that does not exist."""
-        found = await self._searcher.search(text, scope, options, meter)
+        found = await self._searcher.search(with_full_years(text), scope, options, meter)
         if not lacks_clause(found):
             return found
         return replace(found, hits=tuple(hit for hit in found.hits if hit.max_score == 1))

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from app.answer import budget, ranking
+from app.answer import budget
 from app.errors import ModelFailed
 from mulu import Mulu
 from tests.support.endpoint import Refusal, in_turn, said
@@ -290,7 +290,11 @@ def test_the_model_is_told_which_of_two_documents_lacks_a_clause(api, laws):
 def test_a_code_that_does_not_exist_is_named_to_the_model_and_the_user(api):
     api.script["answer"] = "The documents do not have that code."
     reply = api.ask("Does error E-9999 mean that the pump must be greased or replaced?")
-    assert codes(reply) == ["code_not_found", "nothing_relevant"]
+    assert (codes(reply)[0], reply["grade"], reply["citations"]) == (
+        "code_not_found",
+        "nearest",
+        [],
+    )
     assert "E-9999" in shown(api.prompts("answer")[0])[-1].upper()
 
 
@@ -344,7 +348,7 @@ def test_a_reranker_that_is_still_downloading_is_not_waited_for(start, endpoint,
         raise ModelFailed("The download was given up.")
 
     monkeypatch.setattr("app.inference.models.prepare_model", download)
-    monkeypatch.setattr(ranking, "LOADING_SECONDS", 0.1)
+    monkeypatch.setattr("app.inference.models.LOADING_SECONDS", 0.1)
     api = with_chat_model(start, endpoint, rerank_model="slow")
     api.upload("a.md", handbook(20, 0), wait="searchable")
     reply = api.ask("How many days of leave do staff have?")

@@ -1,5 +1,6 @@
 """What is said, with no chat model, where the documents come near an answer and do not give it."""
 
+import threading
 from uuid import uuid4
 
 import pytest
@@ -8,6 +9,7 @@ from app.answer.pins import pins_in
 from app.answer.quoting.markdown import without_images
 from app.answer.quoting.values import wanted_by
 from app.document.terms import Tokenizer
+from tests.support.endpoint import Refusal
 from tests.support.server import Api, codes
 
 FILES = {
@@ -105,7 +107,7 @@ def test_two_that_are_compared_are_both_quoted(desk):
 
 
 def test_a_question_for_a_figure_gets_the_figure_or_no_answer(desk):
-    assert desk.ask("How many days of annual leave do they get?")["short_answer"] == "25 days"
+    assert desk.ask("How many employees are there in Canada?")["short_answer"] == "310"
     reply = desk.ask("How much is the loyalty bonus?")
     assert (reply["grade"], codes(reply)) == ("nearest", ["no_answer"])
     assert "every winter" in reply["nearest"]["quote"]
@@ -194,4 +196,31 @@ def test_the_figure_asked_for_is_told_by_its_unit(question, text, found):
 
 
 def test_a_refusal_says_so_while_vectors_are_pending(start, endpoint):
-    endpoint.hold("embeddings")
+    embed, may_embed = endpoint.embeddings, threading.Event()
+
+    def slowly(body):
+        if any("kettle" in text for text in body["input"]):
+            may_embed.wait()
+        return embed(body)
+
+    endpoint.embeddings = slowly
+    mulu = start(embedding_model="words", embedding_base_url=endpoint.url)
+    document = mulu.upload("a.md", "The kettle is covered for two years.", wait="searchable")
+    early = mulu.ask("Who wrote Emma?")
+    may_embed.set()
+    assert codes(early)[-2:] == ["nothing_relevant", "vectors_pending"]
+    assert "Ask again" in early["answer"]
+    mulu.settled(document["id"])
+    assert codes(mulu.ask("Who wrote Emma?")) == ["nothing_relevant"]
+
+
+def test_the_quote_is_chosen_by_words_if_the_reranker_fails(start, endpoint):
+    endpoint.rerank = lambda body: Refusal(400)
+    mulu = start(rerank_model="remote", rerank_base_url=endpoint.url)
+    mulu.upload("a.md", "The lid is red.\n\nThe kettle is covered for two years.")
+    for options, code in (({}, "rerank_unavailable"), ({"top_k": 3}, "quoted_by_words")):
+        reply = mulu.ask("How long is the kettle covered?", **options)
+        assert (reply["answer"], codes(reply)) == (
+            "The kettle is covered for two years. [1]",
+            [code],
+        )

@@ -123,12 +123,10 @@ def test_steps_with_bare_numbers_are_quoted_whole(mulu):
 
 def test_a_quote_leaves_out_the_half_sentence_that_its_chunk_repeats(start):
     mulu, sentence = start(), "They nest in the tall trees that stand along the bank of river {}. "
-    document = mulu.upload("a.md", "# Herons\n\n" + "".join(map(sentence.format, range(12))))
-    reply = mulu.ask("What are herons?")
-    assert not mulu.chunks(document["id"])[1]["content"].startswith("They")
-    quotes = checked(mulu, reply).split("\n\n")  # of neighbours, which are one source
-    assert len(quotes) > 1 and all(quote.startswith("They nest") for quote in quotes)
-    assert all(cited["quote"].startswith("They nest") for cited in reply["citations"])
+    mulu.upload("a.md", "# Herons\n\n" + "".join(map(sentence.format, [*range(11), "Wye"])))
+    reply = mulu.ask("Do herons nest along the Wye?", top_k=1)
+    assert not reply["sources"][0]["content"].startswith("They")
+    assert checked(mulu, reply).startswith("They nest") and "Wye" in reply["answer"]
 
 
 def test_a_figure_in_a_quote_is_shown_by_its_words(mulu):

@@ -24,6 +24,7 @@ AS_STRONG = 0.04
 # Of `score`. In one document there is less to match by chance, so less is enough.
 RELEVANT_IF_CHOSEN = 0.25
 NEAR = 0.15  # for a passage to be worth showing as the nearest
+NEAR_UNRERANKED = 0.3  # one shared word may score a quarter
 # In logits.
 PASSED_OVER = 1  # how much better a hit may be that lacks what the question pins down
 DOUBTED = (
@@ -115,7 +116,7 @@ class Judge:
         return relevant
 
     async def _nearest(self, hits: Sequence[Hit], demands: Demands, doubt: Notice) -> Verdict:
-        near = [hit for hit in hits if hit.score >= NEAR or self.evidence.is_in_chosen_section]
+        near = hits if self.evidence.is_in_chosen_section else [*filter(_is_near, hits)]
         readings = (await self._read(near))[:1]
         return Verdict(await self.chooser.quotes(demands.question, readings, demands), doubt)
 
@@ -127,6 +128,10 @@ class Judge:
         sources = await load_sources(self.chooser.matcher.database, shown, only=numbers)
         readings = (Reading(hit, sources[number - 1]) for hit, number in held)
         return [reading for reading in readings if reading.statements][:READ]
+
+
+def _is_near(hit: Hit) -> bool:
+    return hit.score >= (NEAR_UNRERANKED if hit.rerank_score is None else NEAR)
 
 
 def _fit(relevant: Sequence[Hit], lacking: Lacking, demands: Demands) -> list[Hit]:
