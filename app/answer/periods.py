@@ -67,8 +67,8 @@ def without_periods(text: str) -> str:
 
 
 def with_full_years(text: str) -> str:
-    """Write FY22 as "FY22 (2022)", so that a search finds either."""
-    return _PERIOD.sub(lambda m: f"{m[0]} (20{m['year_b']})" if m["year_b"] else m[0], text)
+    """Write FY22 as "2022 (FY22)", so that a search finds either."""
+    return _PERIOD.sub(lambda m: f"20{m['year_b']} ({m[0]})" if m["year_b"] else m[0], text)
 
 
 def split_by_period(question: str) -> dict[frozenset[str], str]:

@@ -16,6 +16,7 @@ from app.document.folding import fold, squash
 from app.document.terms import Tokenizer, is_code, words
 
 CODE, PLACE, NAME = "code", "place", "name"
+MODEL = "model"  # the number after a name, as in iPhone 15
 TAGGED = "tagged"  # a Chinese name, which only a tagger that often errs tells from other words
 MAX_PINS = 16
 
@@ -48,7 +49,11 @@ class Pin:
 
     @property
     def is_period(self) -> bool:
-        return not self.kind.startswith((CODE, PLACE, NAME, TAGGED))
+        return not self.kind.startswith((CODE, MODEL, PLACE, NAME, TAGGED))
+
+    @property
+    def label(self) -> str:
+        return self.key if self.kind.startswith(MODEL) else self.wording
 
     @property
     def searched(self) -> str:
@@ -59,7 +64,7 @@ class Pin:
         """Tell whether a text has it, however it is spaced, inflected or spelled out."""
         if self.is_period:
             return self.key in period_terms(text)
-        if self.is_code:
+        if self.kind.startswith((CODE, MODEL)):
             parts = r"[\W_]{0,3}".join(_PARTS.findall(self.key.removeprefix("v")))
             return bool(re.search(rf"(?<![a-z\d])v?{parts}(?![\d_])", fold(text)))
         if self.kind in (PLACE, TAGGED):
@@ -87,16 +92,24 @@ def _latin(text: str) -> Iterator[Pin]:
     found = list(_LATIN.finditer(text))
     # In Title Case or IN CAPITALS, a capital says nothing.
     has_case = any(word[0].islower() for word in found) or len(found) <= 3
-    for word in found:
+    for previous, word in zip((None, *found), found, strict=False):
         key, before = fold(word[0]), text[max(word.start() - 12, 0) : word.start()]
         is_number = key[0].isdigit() and _CALLS_A_NUMBER.search(before)
         if is_number or ((is_code(key) or "_" in key) and not _AMOUNT.fullmatch(word[0])):
             series = re.sub(r"[^a-z].*", "", key)
             yield Pin(f"{CODE} {series}", key, word[0], word.start())
+        elif previous and _numbers(previous, word):
+            name = fold(previous[0])
+            yield Pin(f"{MODEL} {name}", f"{name} {key}", word[0], word.start())
         elif key[0].isalpha() and len(key) > 1 and words(key) and has_case:
             opens = _SENTENCE_START.search(text[: word.start()][-12:]) is not None
             if not word[0][opens:].islower():
                 yield Pin(NAME, key, word[0], word.start())
+
+
+def _numbers(name: re.Match[str], number: re.Match[str]) -> bool:
+    is_next = name.string[name.end() : number.start()] == " "
+    return is_next and number[0].isdecimal() and name[0].isalpha() and not name[0].islower()
 
 
 def _chinese(text: str) -> Iterator[Pin]:

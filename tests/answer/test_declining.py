@@ -140,10 +140,20 @@ def test_a_table_that_is_cut_says_so(mulu):
 
 def test_a_small_section_that_was_chosen_is_not_called_irrelevant(manuals):
     chunk = next(c for c in manuals.chunks(manuals.en) if "Cleaning" in c["node_path"])
-    for question in ("What does it say?", "What should I avoid?", "Anything important?"):
-        reply = manuals.ask(question, node_ids=[chunk["node_id"]])
-        (passage,) = reply["citations"] or [reply["nearest"]]
-        assert passage["node_id"] == chunk["node_id"]
+    questions = ("What does it say?", "What should I avoid?", "Who wrote Pride and Prejudice?")
+    replies = [manuals.ask(question, node_ids=[chunk["node_id"]]) for question in questions]
+    assert [reply["grade"] for reply in replies] == ["answer", "answer", "nearest"]
+    assert all("pressure washer" in reply["answer"] for reply in replies)
+
+
+def test_the_next_model_is_not_described_by_the_one_before(manuals):
+    reply = manuals.ask("iPhone 16 Pro 的特点是什么？")
+    assert (reply["grade"], codes(reply)) == ("nearest", ["not_in_source"])
+
+
+def test_a_question_that_its_heading_says_all_of_gets_the_section(manuals):
+    answer = manuals.ask("What are the load limits?")["answer"]
+    assert "200 kg" in answer and "| Rider |" in answer
 
 
 @pytest.mark.parametrize(

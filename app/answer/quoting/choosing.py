@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from app.answer.matching import Match, Matcher
+from app.answer.periods import with_full_years
 from app.answer.quoting import excerpts
 from app.answer.quoting.demands import Demands
 from app.answer.quoting.reading import Reading, with_header
 from app.document.references import cited_references, title_references
 from app.document.sentences import Range
 from app.inference.reranker import Reranker
+from app.search.frames import topic_words
 
 SENTENCES_READ = 16  # of a hit
 ROWS_READ = 2  # a cross-encoder tells a table from prose, but words tell its rows apart
@@ -58,9 +60,20 @@ class Chooser:
             for matches in read
             for match in matches
         ]
-        scores = iter(await self.reranker.score(question, texts) if self.reranker else ())
+        scores = iter(
+            await self.reranker.score(with_full_years(question), texts) if self.reranker else ()
+        )
         logits = [{match.statement.start: next(scores) for match in own} for own in read]
-        return sorted(map(_quote, readings, matched, logits), key=lambda quote: -quote.strength)
+        quotes = map(_quote, readings, matched, logits)
+        widened = (self._whole_if_titled(question, quote) for quote in quotes)
+        return sorted(widened, key=lambda quote: -quote.strength)
+
+    def _whole_if_titled(self, question: str, quote: Quote) -> Quote:
+        """Quote all of a hit whose heading says all that is asked: no sentence of it is the one."""
+        reading = quote.reading
+        if self.matcher.coverage(" ".join(topic_words(question)), reading.hit.chunk.node_title) < 1:
+            return quote
+        return replace(quote, spans=(excerpts.whole(reading.source, reading.statements),))
 
     def _by_words(self, question: str, reading: Reading, demands: Demands) -> list[Match]:
         """Score a reading's statements, without those about another year, model or place."""

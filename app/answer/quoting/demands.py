@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from app.answer.pins import NAME, PLACE, TAGGED, Pin, pins_in
+from app.answer.pins import MODEL, NAME, PLACE, TAGGED, Pin, pins_in
 from app.answer.sources import text_of
 from app.document.language import is_chinese
 from app.document.postings import split_address
@@ -81,6 +81,8 @@ class Demands:
         """Tell whether a pin goes without saying, as a company's name does in its own report."""
         if pin.is_period and pin.kind != "year":  # January to June is a half, in other words
             return True
+        if pin.kind.startswith(MODEL):  # Chapter 3 may be headed by a bare 3
+            return True
         if pin.kind == TAGGED and (hit.rerank_score or 0) >= SURE:
             return True
         chunk, places = hit.chunk, map(split_address, self.chunks_with.get(pin, ()))
@@ -92,7 +94,7 @@ class Demands:
     def _are_paired(self, one: Pin, other: Pin) -> bool:
         between = self.question[min(one.end, other.end) : max(one.start, other.start)]
         is_joined = _JOINS.fullmatch(between) is not None and not between.isspace()
-        return one.kind == other.kind and (one.is_period or one.is_code or is_joined)
+        return one.kind == other.kind and (one.kind not in (NAME, PLACE, TAGGED) or is_joined)
 
 
 async def demands_of(

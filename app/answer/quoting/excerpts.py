@@ -43,7 +43,7 @@ def best_excerpt(source: Source, matches: Sequence[Match]) -> Range:
     """
     best = max(matches, key=lambda match: match.score)
     if not best.score:
-        return matches[0].statement.start, matches[-1].statement.end
+        return whole(source, [match.statement for match in matches])
     scores = {match.statement.start: match.score for match in matches}
     around = [Match(source, s, scores.get(s.start, 0)) for s in source.statements]
     if best.statement.row:
@@ -58,6 +58,12 @@ def best_excerpt(source: Source, matches: Sequence[Match]) -> Range:
         if rival.score >= RIVAL * best.score and high - low <= WITH_RIVALS and is_clear:
             start, end = low, high
     return start, end if unit else _running_on(around, (start, end), best.score)
+
+
+def whole(source: Source, statements: Sequence[Statement]) -> Range:
+    """Return the range of some statements, with the rest of a list or listing that they end in."""
+    first, last = statements[0], statements[-1]
+    return first.start, (_unit_of(last, list(_units(source))) or last.span)[1]
 
 
 def _unit_of(statement: Statement, units: Sequence[Range]) -> Range | None:

@@ -16,13 +16,14 @@ from app.answer.sources import load_sources, text_of
 from app.errors import Notice
 from app.search import rerank
 from app.search.calibration import RELEVANT
+from app.search.frames import topic_words
 from app.search.results import Hit
 
 READ = 3  # hits whose sentences are scored; a fourth gained nothing
 ROOM = 640  # characters, within which the quotes that are as strong as the best are added
 AS_STRONG = 0.04
-# Of `score`. In one document there is less to match by chance, so less is enough.
-RELEVANT_IF_CHOSEN = 0.25
+# Of `score`.
+PLAUSIBLE = 0.25
 NEAR = 0.15  # for a passage to be worth showing as the nearest
 NEAR_UNRERANKED = 0.3  # one shared word may score a quarter
 # In logits.
@@ -30,6 +31,7 @@ PASSED_OVER = 1  # how much better a hit may be that lacks what the question pin
 DOUBTED = (
     -3
 )  # a fact is not taken from a sentence below this; advice is often worded unlike its rule
+UNRELATED = -6
 CERTAIN = 2  # for a figure to be given as the short answer
 
 _NO_MATCH = Notice("no_answer", "No passage matches the question well enough to answer it.")
@@ -105,15 +107,28 @@ class Judge:
 
     def _relevant(self, hits: Sequence[Hit], demands: Demands) -> list[Hit]:
         """Return the hits that may answer. An exact match competes only with its like."""
-        least = RELEVANT_IF_CHOSEN if self.evidence.is_narrow else RELEVANT
-        relevant = [hit for hit in hits if hit.score >= least]
-        if not any(hit.score >= least for hit in hits[:READ]):
-            relevant = [hit for hit in hits[:1] if demands.finds_its_codes(hit)]
+        if not any(self._is_relevant(hit, demands) for hit in hits[:READ]):
+            return []
+        ahead = [hit for hit in hits[:READ] if hit.score >= PLAUSIBLE and hit.max_score == 1]
+        relevant = [hit for hit in hits if hit in ahead or self._is_relevant(hit, demands)]
         relevant = [hit for hit in relevant if hit.exact] or relevant
         if latest := self.evidence.latest:  # the earlier turn has found the topic
             shares = [self.chooser.matcher.coverage(latest, text_of(hit)) for hit in relevant]
             return [hit for hit, s in zip(relevant, shares, strict=True) if s == max(shares)]
         return relevant
+
+    def _is_relevant(self, hit: Hit, demands: Demands) -> bool:
+        if hit.max_score < 1:  # it stands in for something that does not exist
+            return False
+        if demands.finds_its_codes(hit):
+            return True
+        logit = hit.rerank_score
+        if self.evidence.is_in_chosen_section:  # the user has found the place, however small
+            if not topic_words(demands.question) or (logit is not None and logit >= UNRELATED):
+                return True
+        if self.evidence.is_narrow:  # less is there to match by chance
+            return hit.score >= PLAUSIBLE
+        return hit.score >= RELEVANT and (logit is None or logit >= UNRELATED or hit.exact)
 
     async def _nearest(self, hits: Sequence[Hit], demands: Demands, doubt: Notice) -> Verdict:
         near = hits if self.evidence.is_in_chosen_section else [*filter(_is_near, hits)]
@@ -169,5 +184,5 @@ def _short_answer(quotes: Sequence[Quote], wanted: Wanted) -> str | None:
 
 
 def _not_in_source(pins: Sequence[Pin]) -> Notice:
-    named = ", ".join(f"“{pin.wording}”" for pin in pins)
+    named = ", ".join(f"“{pin.label}”" for pin in pins)
     return Notice("not_in_source", f"The passages on this subject do not mention {named}.")

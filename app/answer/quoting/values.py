@@ -27,6 +27,7 @@ class Wanted:
 
     kinds: frozenset[str]  # of unit; with none, any figure will do
     given: frozenset[float]  # the question's own
+    counts: bool = False  # things, so that 25 days is not it
 
     def figures_in(self, text: str) -> list[Figure]:
         """Return the figures of a text that could be it."""
@@ -35,6 +36,7 @@ class Wanted:
             for figure in figures(text)
             if figure.value not in self.given
             and (figure.kind in self.kinds if self.kinds else _is_amount(figure, text))
+            and not (self.counts and figure.kind not in (None, COUNT, PERCENT))
         ]
 
 
@@ -49,7 +51,8 @@ def wanted_by(question: str) -> Wanted | None:
         kinds = next((family for family in (_MONEY, _TIME) if kinds & family), kinds)
     if kinds is None:
         return None
-    return Wanted(kinds, frozenset(figure.value for figure in figures(question)))
+    given = frozenset(figure.value for figure in figures(question))
+    return Wanted(kinds, given, counts=not kinds and "how many" in folded)
 
 
 def _is_amount(figure: Figure, text: str) -> bool:
