@@ -128,6 +128,7 @@ def readers_in_threads(monkeypatch):
 def shared_server(new_database):
     """One Mulu with the default settings and the real local models."""
     server = Server(make_settings(database_url=new_database()))
+    server.call(server.runtime.models.reranker())  # a question would not wait for its download
     yield server
     server.stop()
 

@@ -28,9 +28,7 @@ NEAR = 0.15  # for a passage to be worth showing as the nearest
 NEAR_UNRERANKED = 0.3  # one shared word may score a quarter
 # In logits.
 PASSED_OVER = 1  # how much better a hit may be that lacks what the question pins down
-DOUBTED = (
-    -3
-)  # a fact is not taken from a sentence below this; advice is often worded unlike its rule
+DOUBTED = -3  # no fact is taken from a sentence below this; advice is often worded unlike its rule
 UNRELATED = -6
 CERTAIN = 2  # for a figure to be given as the short answer
 
@@ -123,9 +121,11 @@ class Judge:
         if demands.finds_its_codes(hit):
             return True
         logit = hit.rerank_score
-        if self.evidence.is_in_chosen_section:  # the user has found the place, however small
-            if not topic_words(demands.question) or (logit is not None and logit >= UNRELATED):
-                return True
+        may_be_related = logit is not None and logit >= UNRELATED
+        if self.evidence.is_in_chosen_section and (
+            may_be_related or not topic_words(demands.question)
+        ):
+            return True  # the user has found the place, however small
         if self.evidence.is_narrow:  # less is there to match by chance
             return hit.score >= PLAUSIBLE
         return hit.score >= RELEVANT and (logit is None or logit >= UNRELATED or hit.exact)
