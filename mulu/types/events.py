@@ -12,7 +12,7 @@ from mulu.types.search import Hit, Visit
 class SourcesEvent(Reply):
     """The first event. Marker [n] will refer to the n-th source.
 
-    It comes again, before any text, if the chat model refuses that many.
+    It comes again if a tool adds some, or if the chat model refuses that many.
     """
 
     event: ClassVar[str] = "sources"
