@@ -10,10 +10,11 @@ from app.answer.claims.review import Finding, Review, Reviewer
 from app.answer.claims.values import standing_computation, standing_short_answer
 from app.answer.claims.verifying import verify
 from app.answer.context import Context
-from app.answer.declining import Refusal
+from app.answer.declining import MODEL_FOUND_NONE, Refusal
 from app.answer.drafting import Draft
 from app.answer.evidence import Evidence
 from app.answer.matching import Matcher
+from app.answer.pictures import without_images
 from app.answer.reply import Answer, Reset, Text
 from app.answer.sources import Source, load_sources
 from app.errors import ModelFailed, Notice
@@ -25,7 +26,6 @@ _UNSUPPORTED = Notice(
     "answer_unsupported",
     "The sources support nothing that the chat model wrote, so it is left out.",
 )
-_NO_ANSWER = Notice("no_answer", "The chat model found no answer in the documents.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ class Checker:
         """Make the draft final, and return the events that bring the client's text up to date."""
         if not _is_written_from_sources(draft):
             return []
-        sent, text = draft.text, draft.text or draft.withheld
+        sent, text = draft.text, without_images(draft.text or draft.withheld)
         is_cut = any(notice.code == "answer_cut_short" for notice in draft.notices)
         sources, review = await self._review(text, draft, evidence, context, is_cut=is_cut)
         findings = await self._verified(review.findings, draft, evidence, context)
@@ -114,7 +114,7 @@ def _reason_to_decline(findings: Sequence[Finding]) -> Notice | None:
     if False in verdicts:
         return _UNSUPPORTED
     if any(finding.sentence.admits_a_gap for finding in findings):
-        return _NO_ANSWER
+        return MODEL_FOUND_NONE
     return None if any(f.cites and f.sentence.claim for f in findings) else _UNSUPPORTED
 
 

@@ -16,9 +16,8 @@ FACTORS = (1, 2, 3, 4, 7, 12, 24, 60, 365, *(10**n for n in range(1, 10)))  # av
 def computation_of(
     answer: str, calculations: Sequence[Calculation], question: str, sources: Sequence[Hit]
 ) -> Computation | None:
-    """Return the last calculation whose result the answer gives, or else the last arithmetic."""
-    given = [c for c in calculations if _states(answer, float(c.result))]
-    if not (candidates := given or [c for c in calculations if c.operands]):
+    """Return the last calculation whose result the answer gives."""
+    if not (candidates := [c for c in calculations if _states(answer, float(c.result))]):
         return None
     chosen = _spelt_out(candidates[-1], calculations[: calculations.index(candidates[-1])])
     marked = [int(number) for number in MARKER.findall(blank_code(answer))]

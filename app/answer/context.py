@@ -7,6 +7,7 @@ from uuid import UUID
 
 from app.answer.budget import with_labels
 from app.answer.markers import disarm
+from app.answer.pictures import without_images
 from app.document.spans import one_line
 from app.inference.prompt import data
 from app.search.results import Hit
@@ -110,4 +111,4 @@ def _labelled(number: int, chunk: StoredChunk, text: str) -> str:
     if chunk.page_start:
         labels["page"] = chunk.page_start
     text = f"{chunk.header}\n{text}" if chunk.header else text
-    return data(disarm(text.strip()), source=number, **labels)
+    return data(disarm(without_images(text).strip()), source=number, **labels)

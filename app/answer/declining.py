@@ -6,6 +6,8 @@ from app.answer.reply import Citation
 from app.document.language import is_chinese
 from app.errors import Notice
 
+MODEL_FOUND_NONE = Notice("no_answer", "The chat model found no answer in the documents.")
+
 
 @dataclass(frozen=True, slots=True)
 class Refusal:

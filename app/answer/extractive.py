@@ -61,7 +61,8 @@ async def _verdict(matcher: Matcher, evidence: Evidence) -> Verdict:
     """Judge with the cross-encoder if it can be had, and otherwise by words."""
     if evidence.fit is Fit.SAMPLED:  # a section of one chunk is its own best summary
         first = await load_sources(matcher.database, evidence.context.sources[:1])
-        return Verdict([Quote(Reading(source.hit, source), (source.whole,)) for source in first])
+        readings = (Reading(source.hit, source) for source in first)
+        return Verdict([Quote(r, (r.source.whole,)) for r in readings if r.statements])
     notices = []
     if evidence.may_rerank and evidence.found.hits:
         try:

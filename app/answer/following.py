@@ -12,9 +12,9 @@ from app.answer.matching import Matcher
 from app.answer.pins import NAME, TAGGED, Pin, pins_in
 from app.answer.sources import text_of
 from app.document.folding import fold
-from app.document.references import cited_references
+from app.document.references import Citation, citations, cited_references
 from app.document.terms import words
-from app.search.frames import topic_words
+from app.search.frames import is_question, topic_words
 from app.search.results import Hit
 
 OWN_WORDS = 3  # a question with more stands alone, even if it has an "it"
@@ -22,6 +22,7 @@ TOPIC_LENGTH = 300  # characters of an earlier question
 HELD = 0.5  # of its words, for a passage to be about a topic
 
 _GOES_ON = re.compile(r"^(?:and|(?:what|how) about)\b|^那(?![个些])|^还有|呢\W*$")
+_HOW = re.compile(r"\bhow \w+", re.IGNORECASE)
 _PRONOUN = re.compile(
     r"\bit\b(?! \w+ (?:to|that)\b)"  # it points nowhere in "does it take to" and "is it true that"
     r"|\b(?:its|they|them|their|he|him|his|she|her|th(?:at|is) one)\b|\bth(?:at|is|ose|ese)\W*$"
@@ -47,14 +48,19 @@ class Resolved:
 
 
 def leaning_of(question: str) -> Leaning:
-    folded, own = fold(question).strip(), topic_words(_without(question, pins_in(question)))
-    if cited_references(question) or len(own) > OWN_WORDS:
+    pins, cited = pins_in(question), [*citations(question)]
+    rest = fold(_without(question, cited or pins)).strip()  # "IT" is no pronoun
+    own, goes_on = topic_words(rest), _GOES_ON.search(rest)
+    if cited_references(question):  # "第五条呢？" is of the same law
+        return Leaning.SAME_QUESTION if cited and goes_on and not own else Leaning.NOT_AT_ALL
+    if len(own) > OWN_WORDS:
         return Leaning.NOT_AT_ALL
-    if _PRONOUN.search(folded):
+    if _PRONOUN.search(rest):
         return Leaning.SAME_TOPIC
-    if _GOES_ON.search(folded):
+    if goes_on:
         return Leaning.SAME_QUESTION
-    return Leaning.PERHAPS if len(words(question)) < OWN_WORDS else Leaning.NOT_AT_ALL
+    asks = own or pins or is_question(question) or not words(question)  # "Thanks!" does not
+    return Leaning.PERHAPS if asks and len(words(question)) < OWN_WORDS else Leaning.NOT_AT_ALL
 
 
 async def resolve(
@@ -67,7 +73,7 @@ async def resolve(
     before, new = last_asked(earlier), _without(question, pins_in(question))
     if leaning is Leaning.SAME_QUESTION:
         joined = _again(before, question)
-        if not topic_words(new):
+        if cited_references(question) or not topic_words(new):
             return Resolved(joined)
     topic = _topic(before, question, await search(before), matcher)
     if leaning is not Leaning.SAME_QUESTION:
@@ -75,8 +81,9 @@ async def resolve(
     if not topic_words(new):
         return Resolved(joined)
     if leaning is not Leaning.SAME_TOPIC:
-        texts = map(text_of, await search(joined))
-        shares = [(matcher.coverage(topic, t), matcher.coverage(_said(new), t)) for t in texts]
+        texts, known = map(text_of, await search(joined)), topic_words(before)
+        said = " ".join(word for word in topic_words(new) if word not in known)
+        shares = [(matcher.coverage(topic, t), matcher.coverage(said, t)) for t in texts]
         if not any(min(pair) >= HELD for pair in shares):
             return Resolved(question)
     return Resolved(joined, question)
@@ -89,13 +96,23 @@ def last_asked(earlier: Sequence[str]) -> str:
         leaning = leaning_of(question)
         if leaning is Leaning.SAME_QUESTION:
             asked = _again(asked, question)[-TOPIC_LENGTH:]
-        elif leaning is not Leaning.SAME_TOPIC and len(words(question)) > 1:
+        elif leaning is not Leaning.SAME_TOPIC and _names_a_topic(question):
             asked = question[:TOPIC_LENGTH]
     return asked
 
 
+def _names_a_topic(question: str) -> bool:
+    """Tell "Where is the printer?" from "How long?" and "Thanks!"."""
+    return bool(topic_words(_HOW.sub("", question)))
+
+
 def _again(before: str, question: str) -> str:
     """Ask the earlier question again, with the new year, code or name in place of the old."""
+    if cited := [*citations(question)]:
+        clause, replaced = question[cited[0].start : cited[-1].end], [*citations(before)]
+        if not replaced:
+            return f"{before} {clause}"
+        return before[: replaced[0].start] + clause + before[replaced[-1].end :]
     new = pins_in(question)
     for kind in dict.fromkeys(pin.kind for pin in new):
         if old := [pin for pin in pins_in(before) if pin.kind == kind]:
@@ -127,11 +144,7 @@ def _topic(before: str, question: str, hits: Sequence[Hit], matcher: Matcher) ->
     return " ".join(dict.fromkeys([*kept, *(heading or asked)]))
 
 
-def _said(text: str) -> str:
-    return " ".join(topic_words(text))
-
-
-def _without(text: str, pins: Sequence[Pin]) -> str:
+def _without(text: str, pins: Sequence[Pin | Citation]) -> str:
     for pin in sorted(pins, key=lambda pin: -pin.start):
         text = f"{text[: pin.start]} {text[pin.end :]}"
     return text

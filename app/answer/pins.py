@@ -23,6 +23,8 @@ MAX_PINS = 16
 _LATIN = re.compile(r"[A-Za-z0-9]+(?:[-_./][A-Za-z0-9]+)*")
 _PARTS = re.compile(r"\d+|[a-z]+")
 _SENTENCE_START = re.compile(r"(?:^|[.?!:\"“(]) *$")
+_TWO_WORDS = re.compile(r"\b([A-Za-z]+ [a-z]+) $")
+_NO_NAMES = ("ok", "asap")
 _AMOUNT = re.compile(
     r"\d[\d.]*-?(?:[a-z]{2,}|[ghkmstvwx](?-i:(?<![A-Z])))(?:[-/][a-z]+)*", re.I
 )  # 64MB, 3rd, 10-year
@@ -38,6 +40,7 @@ class Pin:
     key: str  # the same for every spelling
     wording: str = field(compare=False)
     start: int = field(compare=False)
+    slot: str = field(default="", compare=False)  # the two words before a name: "limit in"
 
     @property
     def end(self) -> int:
@@ -103,8 +106,10 @@ def _latin(text: str) -> Iterator[Pin]:
             yield Pin(f"{MODEL} {name}", f"{name} {key}", word[0], word.start())
         elif key[0].isalpha() and len(key) > 1 and words(key) and has_case:
             opens = _SENTENCE_START.search(text[: word.start()][-12:]) is not None
-            if not word[0][opens:].islower():
-                yield Pin(NAME, key, word[0], word.start())
+            if not word[0][opens:].islower() and key not in _NO_NAMES:
+                slot = _TWO_WORDS.search(text, max(word.start() - 40, 0), word.start())
+                lead = slot[1].lower() if slot and words(slot[1]) else ""
+                yield Pin(NAME, key, word[0], word.start(), lead)
 
 
 def _numbers(name: re.Match[str], number: re.Match[str]) -> bool:
@@ -121,8 +126,9 @@ def _chinese(text: str) -> Iterator[Pin]:
         run = list(group)
         phrase = "".join(word for word, _ in run)
         is_asked_for = _WHICH.search(text[max(start - 3, 0) : start])  # as 城市 is in 哪座城市
+        counts = int(len(run[0][0]) == 1 and text[:start].rstrip()[-1:].isdigit())  # 第3条规定
         if is_noun and not is_asked_for:
-            yield from _names_among(run, start)
+            yield from _names_among(run[counts:], start + counts)
         start += len(phrase)
 
 

@@ -8,6 +8,7 @@ from app.answer import extractive, prompts
 from app.answer.budget import MAX_SHRINKS, SMALLEST_BUDGET, Budgets, halved, history_room
 from app.answer.computing import computation_of
 from app.answer.context import Context
+from app.answer.declining import MODEL_FOUND_NONE
 from app.answer.drafting import Draft, Grounding, generate
 from app.answer.evidence import Evidence
 from app.answer.filling import fit_context
@@ -28,7 +29,6 @@ from mulu.types import AnswerMode
 Pieces = AsyncGenerator[Text | Reset | Step | Context]
 """A context takes the place of the one before it, and never comes after text that stands."""
 
-_NO_ANSWER = Notice("no_answer", "The chat model found no answer in the documents.")
 _NO_TOOLS = Notice(
     "tools_unavailable",
     "The model's endpoint takes no tool calls, so each answer is written in a single pass. "
@@ -94,8 +94,8 @@ class Writer:
             yield await extractive.quote_or_refuse(self.matcher, evidence, draft)
         elif not (draft.text or draft.withheld):
             evidence = evidence if draft.steps else replace(evidence, context=context)
-            refusal = await extractive.nearest_passage(self.matcher, evidence, _NO_ANSWER)
-            draft.notices += [] if refusal.reason is _NO_ANSWER else [_NO_ANSWER]
+            refusal = await extractive.nearest_passage(self.matcher, evidence, MODEL_FOUND_NONE)
+            draft.notices += [] if refusal.reason is MODEL_FOUND_NONE else [MODEL_FOUND_NONE]
             yield draft.refuse(refusal)
 
     def _tools_for(self, question: Question, context: Context, meter: Meter) -> Toolbox | None:

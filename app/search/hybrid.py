@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from app.document.postings import split_address
 from app.search.copies import without_copies
 from app.search.exact import ExactMatches, find_exact
 from app.search.fusion import Fused, Section, fuse, reciprocal_ranks
@@ -35,11 +36,22 @@ async def rank(
     for at, bonus in exact.bonuses.items():
         own[at] = own.get(at, 0) + bonus
     routed = sorted(recalled.sections, key=lambda s: (-s.score, s.address))[:ROUTED_SECTIONS]
-    brought = (s.subtree[:CHUNKS_A_SECTION] for s in routed if recipe.routing)
+    brought = _chunks_brought(routed) if recipe.routing else []
     candidates = filter(exact.admits, set(own).union(*brought))
     fused = fuse(candidates, own, recalled.sections, recipe, recalled.foreign)
     best, copies = await without_copies(snapshot, fused, count)
     return Ranking(recalled, best, copies, exact, routed)
+
+
+def _chunks_brought(routed: Sequence[Section]) -> list[range]:
+    """A document's summary quotes its parts, so it brings nothing if one of them was found too."""
+    places = [split_address(section.address) for section in routed]
+    with_a_part = {doc_key for doc_key, ordinal in places if ordinal}
+    return [
+        section.subtree[:CHUNKS_A_SECTION]
+        for section, (doc_key, ordinal) in zip(routed, places, strict=True)
+        if ordinal or doc_key not in with_a_part
+    ]
 
 
 def _own_scores(recalled: Recalled, k: float) -> dict[int, float]:

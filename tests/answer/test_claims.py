@@ -295,3 +295,53 @@ def test_context_is_in_reading_order_without_repeats_and_keeps_its_numbers():
     context = render_context([hit("Second. Third.", start=7), hit("First. Second.", start=0)], {})
     assert shown(context) == ["First. Second.", "Third."]
     assert context.index('source="2"') < context.index('source="1"')
+
+
+HOTELS = "The hotel limit in London is £180 per night. The X200 has a warranty of 3 years."
+SERVERS = """| Server | Region | Price |
+| --- | --- | --- |
+| m5.large | Ohio | $0.096 |
+| m5.xlarge | Tokyo | $0.248 |
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "is_supported"),
+    [
+        ("What is the hotel limit in Tokyo?", "£180 per night [1].", False),
+        ("What is the hotel limit in London?", "£180 per night [1].", True),
+        ("How long is the X300 warranty?", "3 years [1].", False),
+        ("How long is the X200 warranty?", "3 years [1].", True),
+        ("", "m5.large costs $0.248 in Tokyo [2].", False),
+        ("", "m5.xlarge costs $0.248 in Tokyo [2].", True),
+    ],
+)
+async def test_a_figure_for_another_model_or_place_is_no_answer(question, answer, is_supported):
+    assert await verdicts(answer, HOTELS, SERVERS, question=question) == [is_supported]
+
+
+@pytest.mark.parametrize(
+    ("opening", "is_supported"),
+    [
+        ("Notice is nine years, as follows:", False),
+        ("### Notice is 99 days", False),
+        ("Notice is two years, as follows:", True),
+        ("### Step 7", None),
+        ("There are two rules:", None),
+    ],
+)
+async def test_a_heading_or_a_lead_in_is_held_to_its_figures(opening, is_supported):
+    answer = f"{opening}\n\n- Smoking is not permitted [1]."
+    assert await verdicts(answer, RULES) == [is_supported, True]
+
+
+async def test_a_short_item_is_checked_and_a_bare_word_is_no_short_answer():
+    assert await verdicts("Notice is two years [1].\n\n- Aviva", RULES) == [True, False]
+    review, _ = await reviewed("Yes. Smoking is not permitted [1].", RULES)
+    assert standing_short_answer("Yes", review.findings) is None
+
+
+async def test_a_count_of_occurrences_bears_out_no_other_measure():
+    count = Computation('count("notice")', 4, ())
+    assert await verdicts("Notice is 4 years [1].", RULES, computation=count) == [False]
+    assert await verdicts("Notice occurs 4 times [1].", RULES, computation=count) == [True]

@@ -290,11 +290,8 @@ def test_the_model_is_told_which_of_two_documents_lacks_a_clause(api, laws):
 def test_a_code_that_does_not_exist_is_named_to_the_model_and_the_user(api):
     api.script["answer"] = "The documents do not have that code."
     reply = api.ask("Does error E-9999 mean that the pump must be greased or replaced?")
-    assert (codes(reply)[0], reply["grade"], reply["citations"]) == (
-        "code_not_found",
-        "nearest",
-        [],
-    )
+    assert codes(reply) == ["code_not_found", "nothing_relevant"]
+    assert (reply["grade"], reply["citations"]) == ("nothing", [])
     assert "E-9999" in shown(api.prompts("answer")[0])[-1].upper()
 
 

@@ -5,8 +5,8 @@ from uuid import uuid4
 
 import pytest
 
+from app.answer.pictures import without_images
 from app.answer.pins import pins_in
-from app.answer.quoting.markdown import without_images
 from app.answer.quoting.values import wanted_by
 from app.document.terms import Tokenizer
 from tests.support.endpoint import Refusal
@@ -30,6 +30,36 @@ The company has 310 employees in Canada. They get 25 days of annual leave.
 ## Bonus
 
 A loyalty bonus is paid to employees every winter.
+""",
+    "travel.md": """# Hotels
+
+The hotel limit in London is £180 per night. The hotel limit in Paris is €160 per night.
+
+# Laptops
+
+The X200 laptop has a warranty of 3 years. The X300 laptop weighs 1.4 kg.
+
+# Phones
+
+The iPhone 14 weighs 172 g.
+
+# Orders
+
+Orders in Q1 2023 were 500 crates. Orders in Q2 2022 were 400 crates.
+
+# Server prices
+
+| Server | Region | Price per hour |
+| --- | --- | --- |
+| m5.large | Ohio | $0.096 |
+| m5.large | Frankfurt | $0.115 |
+| m5.xlarge | Tokyo | $0.248 |
+
+# Smoking
+
+It is not allowed to smoke in the office.
+
+# Parking
 """,
     "价格.md": """# 云主机价格
 
@@ -64,6 +94,11 @@ def desk(shared_server):
         ("What was the revenue in 2019?", "2019"),
         ("How many employees does the company have in Brazil?", "Brazil"),
         ("vm.a1.large 在东京每小时多少钱？", "东京"),
+        ("What is the price of m5.xlarge in Ohio?", "Ohio"),
+        ("How many orders were there in Q2 2023?", "Q2"),
+        ("what is the hotel limit in madrid?", "Madrid"),
+        ("What Is The Hotel Limit In Madrid?", "Madrid"),
+        ("how much does the iphone 15 weigh?", "iphone 15"),
     ],
 )
 def test_a_near_miss_is_shown_as_the_nearest_passage_and_not_cited(desk, question, pinned):
@@ -80,6 +115,18 @@ def test_a_near_miss_is_shown_as_the_nearest_passage_and_not_cited(desk, questio
     assert (turn["grade"], turn["nearest"]["source_state"]) == ("nearest", "unchanged")
 
 
+def test_the_nearest_passage_is_the_sentence_about_the_other_year(desk):
+    assert "Revenue was" in desk.ask("What was the revenue in 2019?")["nearest"]["quote"]
+
+
+def test_a_weight_does_not_say_how_long(desk):
+    assert desk.ask("How long is the X300 warranty?")["citations"] == []
+
+
+def test_an_empty_section_has_no_summary(desk):
+    assert desk.ask("Summarise the Parking section")["citations"] == []
+
+
 def test_a_model_that_is_not_listed_gets_no_other_models_price(desk):
     reply = desk.ask("vm.c9.large 在香港每小时多少钱？")
     assert reply["citations"] == [] and "vm.c9.large" in reply["notices"][0]["message"]
@@ -92,6 +139,9 @@ def test_a_model_that_is_not_listed_gets_no_other_models_price(desk):
         ("What was Acme's revenue in 2021?", "$40 million", "$55"),
         ("vm.b2.large 在香港每小时多少钱？", "0.95", "0.61"),
         ("I live in Leeds, how many days of annual leave do employees get?", "25 days", "bonus"),
+        ("What is the price of m5.large in Frankfurt?", "$0.115", "Ohio"),
+        ("what is the hotel limit in paris?", "€160", "£180"),
+        ("Is it OK to smoke in the office?", "not allowed", "limit"),
     ],
 )
 def test_what_is_pinned_down_chooses_the_quote(desk, question, said, left_out):
@@ -163,6 +213,8 @@ def test_a_question_that_its_heading_says_all_of_gets_the_section(manuals):
         ('![Fig [1]](https://example.com/a_(b).png "Title")', "Fig [1]"),
         ("| ![](data:image/png;base64,AAAA) | ![logo][ref] |", "|  | logo |"),
         ("It ends here.](images/3f)", "It ends here."),
+        ("See ![A nest.", "See A nest."),
+        ("Write `![a](b)` or vec![1, 2], now![1][2]", "Write `![a](b)` or vec![1, 2], now![1][2]"),
     ],
 )
 def test_a_picture_is_replaced_by_its_words(markdown, words):
@@ -187,8 +239,10 @@ def test_a_pin_is_found_however_it_is_written(question, text, is_held):
     assert pin.is_in(text, Tokenizer()) is is_held
 
 
-@pytest.mark.parametrize("question", ["Can I carry 64MB or 10km?", "How Do I Reset The Router?"])
-def test_amounts_and_words_in_title_case_pin_nothing_down(question):
+@pytest.mark.parametrize(
+    "question", ["Can I carry 64MB or 10km?", "How Do I Reset The Router?", "第3条规定了什么？"]
+)
+def test_amounts_clause_numbers_and_words_in_title_case_pin_nothing_down(question):
     assert pins_in(question) == []
 
 

@@ -124,7 +124,7 @@ def test_steps_with_bare_numbers_are_quoted_whole(mulu):
 def test_a_quote_leaves_out_the_half_sentence_that_its_chunk_repeats(start):
     mulu, sentence = start(), "They nest in the tall trees that stand along the bank of river {}. "
     mulu.upload("a.md", "# Herons\n\n" + "".join(map(sentence.format, [*range(11), "Wye"])))
-    reply = mulu.ask("Do they nest along the Wye?", top_k=1)
+    reply = mulu.ask("Wye", top_k=1)
     assert not reply["sources"][0]["content"].startswith("They")
     assert checked(mulu, reply).startswith("They nest") and "Wye" in reply["answer"]
 

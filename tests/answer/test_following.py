@@ -14,7 +14,9 @@ from app.answer.following import Leaning, last_asked, leaning_of
         ("它的押金是多少？", Leaning.SAME_TOPIC),
         ("How long?", Leaning.PERHAPS),
         ("How long does it take to charge the battery?", Leaning.NOT_AT_ALL),
-        ("那第五条呢？", Leaning.NOT_AT_ALL),
+        ("那第五条呢？", Leaning.SAME_QUESTION),
+        ("那公司法第五条呢？", Leaning.NOT_AT_ALL),
+        ("Thanks!", Leaning.NOT_AT_ALL),
         ("其它机型的押金是多少？", Leaning.NOT_AT_ALL),
     ],
 )
@@ -31,6 +33,8 @@ def test_how_a_question_leans_on_the_one_before(question, leaning):
         ),
         (["ecs.c7.large 在新加坡多少钱？", "香港呢？"], "ecs.c7.large 在香港多少钱？"),
         (["What is E-1042?", "How do I fix it?", "What about E-1043?"], "What is E-1043?"),
+        (["How do I install the VPN?", "Where is the printer?"], "Where is the printer?"),
+        (["What is the warranty?", "How long?", "Thanks!"], "What is the warranty?"),
         (
             ["What is the deposit?", "Who pays for the parking permit?"],
             "Who pays for the parking permit?",
@@ -85,3 +89,23 @@ def test_it_means_the_earlier_topic_and_the_answer_is_not_repeated(mulu):
 @pytest.mark.parametrize("follow_up", ["And K-299?", "What about the sidecar?"])
 def test_a_follow_up_that_the_documents_lack_is_declined(manuals, follow_up):
     assert converse(manuals, "What does K-210 mean?", follow_up)["citations"] == []
+
+
+def test_another_clause_is_looked_for_in_the_same_law(mulu):
+    for name, last in (("租赁条例", 3), ("消防规定", 6)):
+        clauses = (f"第{n}条 {name}的第{n}项义务。" for n in range(1, last + 1))
+        mulu.upload(f"{name}.md", "\n\n".join(clauses))
+    third = converse(mulu, "租赁条例第2条规定了什么？", "第3条呢？")
+    assert [cited["quote"] for cited in third["citations"]] == ["第3条 租赁条例的第3项义务。"]
+    assert converse(mulu, "租赁条例第2条规定了什么？", "第5条呢？")["citations"] == []
+
+
+@pytest.mark.parametrize(
+    "follow_up",
+    ["What about maternity leave?", "Who do I ask in IT?", "Can I sell it?", "Thanks!"],
+)
+def test_a_follow_up_does_not_get_the_earlier_answer_again(mulu, follow_up):
+    mulu.upload(
+        "hr.md", "# Leave\n\nStaff get 25 days of annual leave.\n\n# Pay\n\nPay is monthly."
+    )
+    assert converse(mulu, "How much annual leave do I get?", follow_up)["citations"] == []

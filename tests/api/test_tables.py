@@ -121,7 +121,8 @@ def test_a_row_is_answered_from_the_table_of_the_period_asked_for(mulu, year, fi
     reply = mulu.ask(f"What were the sales of Zone GDX in {year}?")
     assert [c["quote"] for c in reply["citations"]] == [f"| Zone GDX | {figure} |"]
     assert reply["answer"].startswith(
-        f"January–June {year}\n\n| Zone | Sales |\n| --- | --- |\n| Zone GDX | {figure} |\n\n["
+        f"January–June {year}\n\n| Zone | Sales |\n| --- | --- |\n| Zone GDX | {figure} |\n\n"
+        "The table is cut: 1 of its 40 rows shown. ["
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from app.answer.claims.clauses import Wording
 from app.answer.claims.facts import Fact
-from app.answer.measures import PERCENT
+from app.answer.measures import COUNT, PERCENT
 from app.answer.quantities import Figure
 from app.answer.reply import Computation
 
@@ -19,6 +19,8 @@ class Worked:
 
     def gives(self, figure: Figure) -> bool:
         """Tell whether a figure is the result: as it is, in its inputs' scale, or in percent."""
+        if not self.inputs and figure.kind not in (None, COUNT):  # 4 occurrences are not 4 years
+            return False
         try:
             result = float(str(self.computation.result))
         except ValueError:

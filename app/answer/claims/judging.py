@@ -9,6 +9,7 @@ from app.answer.claims.facts import Keys, Line
 from app.answer.claims.grounds import Grounds
 from app.answer.claims.meaning import Closeness, judge_by_meaning
 from app.answer.claims.negation import is_flipped
+from app.answer.claims.pinning import is_of_a_rival
 from app.answer.claims.subjects import is_misattributed
 from app.answer.claims.tracing import trace
 from app.answer.claims.verdicts import Fault, Given, Verdict
@@ -38,6 +39,8 @@ def judge_by_words(claim: Wording, grounds: Grounds, given: Given, needed: float
     lines = grounds.drawn_on(claim if claim.keys else given.question, traced.lines)
     if traced.fault:
         return Verdict(traced.fault, lines)
+    if is_of_a_rival(claim, traced.facts, given):
+        return Verdict(Fault.SUBJECT, lines)
     for clause in claim.clauses:
         counterparts = grounds.counterparts(claim, clause, traced.lines)
         if is_flipped(claim, clause, counterparts):

@@ -54,7 +54,7 @@ class Reviewer:
     ) -> Review:
         """Return a finding for each sentence. ``is_cut`` says that the last may be unfinished."""
         asked = read(question, self._tokenizer)
-        given = Given(asked)
+        given = Given(asked, self._tokenizer)
         if computation:
             facts = (await self._grounds(self._sources)).facts
             given = replace(given, worked=borne_out(computation, facts, asked))
@@ -114,4 +114,4 @@ def _is_excused(sentence: Sentence, claim: Wording, verdict: Verdict, is_alone: 
             verdict.fault or is_slight
         )
     is_connective = is_slight and not sentence.cited and (sentence.admits_a_gap or not is_alone)
-    return is_connective and verdict.fault is Fault.WORDS
+    return is_connective and not sentence.is_item and verdict.fault is Fault.WORDS

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from app.answer.claims.clauses import is_loose, numbers_a_part
 from app.answer.markers import MARKER, blank_code
 from app.answer.quantities import figures
 from app.answer.wording import declines
 from app.document.sentences import sentences
 
 _LIST_NUMBER = re.compile(r"^\W*\d+[.)、](?!\d)")
+_ITEM = re.compile(r" *(?:[-*•]|\d+[.)、]) ")
 _TRAILING_MARKERS = re.compile(r"(?: ?\[\d{1,3}\])+")
 _SPACED_MARKER = re.compile(rf" ?{MARKER.pattern}")
 _TABLE_RULE = re.compile(r"\s*\|?[ :|]*-[-:| ]*(?:\n|$)")
@@ -30,10 +32,11 @@ _TURN = re.compile(r"\b(?:but|however|although|though|so|yet)\b|[;；]|但是?|�
 class Sentence:
     start: int  # in the answer, and with its markers
     end: int
-    claim: str  # what it asserts; empty for a heading, a lead-in or "the sources do not say"
+    claim: str  # what it asserts; empty for "the sources do not say", or a heading with no amount
     cited: Sequence[int]
     admits_a_gap: bool = False
-    is_unfinished: bool = False
+    is_unfinished: bool = False  # cut off, or only leading in to what follows
+    is_item: bool = False
 
 
 def sentences_of(answer: str, *, is_cut: bool = False) -> Iterator[Sentence]:
@@ -57,9 +60,9 @@ def sentences_of(answer: str, *, is_cut: bool = False) -> Iterator[Sentence]:
         elif text.startswith("|"):
             text = _row_as_prose(header, text.strip("|").split("|"))
         claim, admits = _asserted(_as_far_as_sure(text) if is_unfinished else text.strip())
-        yield Sentence(
-            start, trailing.end() if trailing else end, claim, cited, admits, is_unfinished
-        )
+        is_item = _ITEM.match(answer, answer.rfind("\n", 0, start) + 1) is not None
+        end = trailing.end() if trailing else end
+        yield Sentence(start, end, claim, cited, admits, is_unfinished or _leads_in(text), is_item)
 
 
 def without_markers(text: str) -> str:
@@ -73,10 +76,17 @@ def _asserted(text: str) -> tuple[str, bool]:
     parts = _TURN.split(text)
     if any(map(declines, parts)):
         return ", ".join(part for part in parts if not declines(part)).strip(), True
-    is_heading = text.startswith("#") or text.rstrip("*").endswith((":", "：", "?", "？"))
-    return "" if is_heading or _COURTESY.match(text) or not any(
-        map(str.isalnum, text)
-    ) else text, False
+    is_aside = (
+        text.rstrip("*").endswith(("?", "？"))
+        or _COURTESY.match(text)
+        or not any(map(str.isalnum, text))
+    )
+    has_amount = any(not (is_loose(f) or numbers_a_part(text, f)) for f in figures(text))
+    return "" if is_aside or (_leads_in(text) and not has_amount) else text, False
+
+
+def _leads_in(text: str) -> bool:
+    return text.startswith("#") or text.rstrip("* ").endswith((":", "："))
 
 
 def _row_as_prose(header: Sequence[str], cells: Sequence[str]) -> str:

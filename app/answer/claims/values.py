@@ -10,15 +10,14 @@ from app.document.folding import squash
 
 
 def standing_short_answer(short: str | None, findings: Sequence[Finding]) -> str | None:
-    """Return a short answer if a supported sentence states it, or if none is in doubt."""
+    """Return a short answer if a supported sentence states it."""
     if short is None:
         return None
     supported = "\n".join(f.sentence.claim for f in findings if f.is_supported)
     if own := figures(short):
         stated = figures(supported)
         return short if all(any(map(figure.restates, stated)) for figure in own) else None
-    is_in_doubt = any(finding.is_supported is False for finding in findings)
-    return None if is_in_doubt and squash(short) not in squash(supported) else short
+    return short if squash(short) in squash(supported) else None
 
 
 def standing_computation(worked: Worked | None, findings: Sequence[Finding]) -> Computation | None:

@@ -7,6 +7,7 @@ from enum import StrEnum
 from app.answer.claims.clauses import Wording
 from app.answer.claims.computations import Worked
 from app.answer.claims.facts import Fact, Line
+from app.document.terms import Tokenizer
 
 
 class Fault(StrEnum):
@@ -29,6 +30,7 @@ class Given:
     """What a sentence may lean on besides its sources."""
 
     question: Wording
+    tokenizer: Tokenizer
     is_first: bool = True  # so it is taken to answer the question
     stated: Sequence[Fact] = ()  # by the sentences before it
     worked: Worked | None = None

@@ -77,8 +77,8 @@ class Chooser:
 
     def _by_words(self, question: str, reading: Reading, demands: Demands) -> list[Match]:
         """Score a reading's statements, without those about another year, model or place."""
-        own = reading.statements
-        kept = {s.start for s in [s for s in own if not demands.contradicts(with_header(s))] or own}
+        gaps = demands.gaps(reading)
+        kept = {start for start, pins in gaps.items() if not pins} or gaps.keys()
         matches = self.matcher.by_words(question, [reading.source], ignoring=reading.headings)
         return [match for match in matches if match.statement.start in kept]
 
@@ -107,6 +107,8 @@ def _quote(reading: Reading, matches: Sequence[Match], logits: Mapping[int, floa
     matches = _by_logits(matches, logits) if logits else matches
     best = max(matches, key=lambda match: match.score).statement
     span = excerpts.best_excerpt(reading.source, matches)
+    if best.row and len(best.text) > excerpts.UNIT_LENGTH:  # only the part that was found
+        span = max(span[0], reading.hit.chunk.char_start), min(span[1], reading.hit.chunk.char_end)
     return Quote(reading, (span,), max(logits.values(), default=None), best.row is not None)
 
 

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from app.answer.pins import MODEL, NAME, PLACE, TAGGED, Pin, pins_in
+from app.answer.quoting.reading import Reading, with_header
+from app.answer.rivals import displaced, kinds_in, with_capitals
 from app.answer.sources import text_of
 from app.document.language import is_chinese
 from app.document.postings import split_address
@@ -39,7 +41,7 @@ class Demands:
         """Return the pins that a hit lacks or contradicts."""
         text = text_of(hit)
         absent = [pin for pin in self.pins if not pin.is_in(text, self.tokenizer)]
-        rivals = _kinds_in(text) if absent else set()
+        rivals = kinds_in(text) if absent else set()
         return [
             pin
             for pin in absent
@@ -57,11 +59,32 @@ class Demands:
         codes = [pin for pin in self.pins if pin.is_code and len(pin.key) > 3]
         return bool(codes) and all(pin.is_in(hit.chunk.content, self.tokenizer) for pin in codes)
 
-    def contradicts(self, text: str) -> bool:
-        """Tell whether a statement is about other periods, codes or places than those asked for."""
-        held = {pin.kind for pin in self.pins if pin.is_in(text, self.tokenizer)}
-        absent = {pin.kind for pin in self.pins if self._is_comparable(pin, text)} - held
-        return bool(absent and absent & _kinds_in(text))
+    def gaps(self, reading: Reading) -> dict[int, list[Pin]]:
+        """Return, by each statement's offset, the pins that it is plainly not about.
+
+        It has a rival of them; or it is a row, and they pick other rows between them.
+        """
+        rows = "\n".join(s.text for s in reading.statements if s.row and not s.is_header)
+        picking = [p for p in self.pins if p.kind != TAGGED and p.is_in(rows, self.tokenizer)]
+        ends = {(pin.kind, pin.end + 1) for pin in picking}  # Acme Foods is one name
+        are_several = sum((pin.kind, pin.start) not in ends for pin in picking) > 1
+        gaps = {}
+        for statement in reading.statements:
+            text = with_header(statement)
+            gaps[statement.start] = displaced(self.pins, text, self.tokenizer)
+            if statement.row and are_several:
+                absent = [pin for pin in picking if not pin.is_in(text, self.tokenizer)]
+                gaps[statement.start] += self.unmet(absent)
+        return gaps
+
+    def held_apart(self, reading: Reading) -> list[Pin]:
+        """Return the pins that a hit has only apart: the model in one row, the city in another."""
+        gaps = self.gaps(reading)
+        pinned = (s for s in reading.statements if self._is_pinned(s.text) and not s.is_header)
+        return min((gaps[s.start] for s in pinned), key=len, default=[])
+
+    def _is_pinned(self, text: str) -> bool:
+        return any(pin.is_in(text, self.tokenizer) for pin in self.pins)
 
     def _is_comparable(self, pin: Pin, text: str) -> bool:
         """A translation spells places and most names otherwise."""
@@ -100,7 +123,8 @@ class Demands:
 async def demands_of(
     database: Database, tokenizer: Tokenizer, question: str, hits: Sequence[Hit]
 ) -> Demands:
-    if not (pins := pins_in(question)):
+    cased = with_capitals(question, "\n".join(hit.chunk.content for hit in hits[:1]))
+    if not (pins := pins_in(cased)):
         return Demands(question, (), tokenizer)
     terms = {
         pin: sure_terms(pin.key) if pin.kind == TAGGED else tokenizer.concepts(pin.searched)
@@ -120,8 +144,3 @@ async def demands_of(
     chunks_with = {pin: holding(own) for pin, own in terms.items()}
     naming = {pin: {split_address(at)[0] for at in holding(own)} for pin, own in named.items()}
     return Demands(question, pins, tokenizer, chunks_with, naming)
-
-
-def _kinds_in(text: str) -> set[str]:
-    """Any two names are not rivals, since one may be a person's and the other a product's."""
-    return {pin.kind for pin in pins_in(text, limit=None)} - {NAME, TAGGED}

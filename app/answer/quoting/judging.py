@@ -4,7 +4,7 @@ The constants were set on the sets in docs/benchmarks.md.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.answer.evidence import Evidence
 from app.answer.pins import Pin
@@ -89,9 +89,12 @@ class Judge:
         )
         if cited := cited_quotes(question, readings):
             return Verdict(cited)
-        if not (
-            quotes := await self.chooser.quotes(self.evidence.latest or question, readings, demands)
-        ):
+        apart = [demands.held_apart(reading) for reading in readings]
+        if apart and all(apart):
+            return await self._nearest(fit, demands, _held_apart(apart[0]))
+        readings = [reading for reading, pins in zip(readings, apart, strict=True) if not pins]
+        quotes = await self.chooser.quotes(self.evidence.latest or question, readings, demands)
+        if not quotes or self._repeats_the_topic(quotes[0]):
             return await self._nearest(hits, demands, _NO_MATCH)
         verdict = _weighed(quotes, wanted_by(question), demands)
         missing = lacking[verdict.quotes[0].reading.hit.chunk.address]
@@ -102,6 +105,13 @@ class Judge:
         more = await self.chooser.quotes(question, await self._read(others[:1]), demands)
         notices = [] if more else [_not_in_source(missing)]
         return Verdict([verdict.quotes[0], *more], notices=notices)
+
+    def _repeats_the_topic(self, quote: Quote) -> bool:
+        """Tell a quote that a follow-up's own words have no part in, by words or by meaning."""
+        latest = self.evidence.latest
+        if latest is None or (quote.logit is not None and quote.logit >= DOUBTED):
+            return False
+        return not self.chooser.matcher.coverage(latest, text_of(quote.reading.hit))
 
     def _relevant(self, hits: Sequence[Hit], demands: Demands) -> list[Hit]:
         """Return the hits that may answer. An exact match competes only with its like."""
@@ -133,7 +143,8 @@ class Judge:
     async def _nearest(self, hits: Sequence[Hit], demands: Demands, doubt: Notice) -> Verdict:
         near = hits if self.evidence.is_in_chosen_section else [*filter(_is_near, hits)]
         readings = (await self._read(near))[:1]
-        return Verdict(await self.chooser.quotes(demands.question, readings, demands), doubt)
+        unpinned = replace(demands, pins=())  # the other year's sentence is the nearest
+        return Verdict(await self.chooser.quotes(demands.question, readings, unpinned), doubt)
 
     async def _read(self, hits: Sequence[Hit]) -> list[Reading]:
         """Return the first few hits that say anything."""
@@ -184,5 +195,14 @@ def _short_answer(quotes: Sequence[Quote], wanted: Wanted) -> str | None:
 
 
 def _not_in_source(pins: Sequence[Pin]) -> Notice:
-    named = ", ".join(f"“{pin.label}”" for pin in pins)
-    return Notice("not_in_source", f"The passages on this subject do not mention {named}.")
+    return Notice("not_in_source", f"The passages on this subject do not mention {_named(pins)}.")
+
+
+def _held_apart(pins: Sequence[Pin]) -> Notice:
+    return Notice(
+        "not_in_source", f"No row or sentence has {_named(pins)} with the rest asked for."
+    )
+
+
+def _named(pins: Sequence[Pin]) -> str:
+    return ", ".join(f"“{pin.label}”" for pin in dict.fromkeys(pins))

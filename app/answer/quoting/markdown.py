@@ -1,25 +1,14 @@
 """Write a range of a source as Markdown that stands alone."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from app.answer.markers import disarm
+from app.answer.pictures import without_images
 from app.answer.sources import Source
 from app.document.blocks import Kind
 from app.document.canonical import LaidBlock, blocks_between
 from app.document.sentences import Range
 from app.document.tables.context import row_opening, rows_as_table
-
-_IMAGE = re.compile(
-    r"""!\[((?:\\.|[^\[\]\\]|\[[^\[\]]*\])*+)\] (?: \((?:[^()]|\([^()]*\))*+\) | \[[^\[\]]*\] )
-      | !\[ | \]\(images/\w+\)  # either end of one whose words are several sentences""",
-    re.VERBOSE,
-)
-
-
-def without_images(text: str) -> str:
-    """Put each picture's words in its place. Its address means nothing in an answer."""
-    return _IMAGE.sub(lambda image: image[1] or "", text)
 
 
 def quoted(source: Source, span: Range) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from app.answer.quoting.markdown import without_images
+from app.answer.pictures import without_images
 from app.answer.sources import Source
 from app.document.blocks import Kind
 from app.document.folding import squash

@@ -15,6 +15,10 @@ _ASKS = (
     (r"多久|多长时间", _TIME),
     (r"百分之[几多]|\bwhat percent", frozenset({PERCENT})),
 )
+_ALLOWS = {
+    "how many": frozenset({COUNT, PERCENT}),
+    "how long": _TIME | {COUNT, "metres", "bytes"},
+}
 _HOW_MANY = re.compile(
     rf"(?:多少|(?<![好十])几(?={UNIT}|[点号回级期])|\bhow (?:many|much|long)\b ?)({UNIT})?"
 )
@@ -27,7 +31,7 @@ class Wanted:
 
     kinds: frozenset[str]  # of unit; with none, any figure will do
     given: frozenset[float]  # the question's own
-    counts: bool = False  # things, so that 25 days is not it
+    only: frozenset[str] | None = None  # the units that such a figure may have, if it has one
 
     def figures_in(self, text: str) -> list[Figure]:
         """Return the figures of a text that could be it."""
@@ -36,7 +40,7 @@ class Wanted:
             for figure in figures(text)
             if figure.value not in self.given
             and (figure.kind in self.kinds if self.kinds else _is_amount(figure, text))
-            and not (self.counts and figure.kind not in (None, COUNT, PERCENT))
+            and (self.only is None or figure.kind is None or figure.kind in self.only)
         ]
 
 
@@ -52,7 +56,8 @@ def wanted_by(question: str) -> Wanted | None:
     if kinds is None:
         return None
     given = frozenset(figure.value for figure in figures(question))
-    return Wanted(kinds, given, counts=not kinds and "how many" in folded)
+    only = next((units for asks, units in _ALLOWS.items() if asks in folded), None)
+    return Wanted(kinds, given, None if kinds else only)
 
 
 def _is_amount(figure: Figure, text: str) -> bool:

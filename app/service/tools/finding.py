@@ -105,12 +105,13 @@ async def find(
     call: ToolCall,
     text: Title,
     collection: Collection = None,
+    collections: Collections = None,
     document_ids: DocumentNames = None,
     node_ids: SectionNames = None,
     cursor: Cursor = 0,
 ) -> Result:
     """Count and list every occurrence of an exact text, in any case."""
-    named = chosen(collection, None)
+    named = chosen(collection, collections)
     scope = await scope_named(call, named, document_ids, node_ids)
     request = FindRequest(
         text=text,
