@@ -124,3 +124,12 @@ def test_the_embedder_finds_the_source_of_a_translation_and_not_of_an_invention(
     assert reply["answer"].startswith("不允许吸烟[1]。")
     assert reply["citations"][0]["quote"] == "Smoking is not permitted."
     assert [s["text"] for s in reply["unsupported"]] == ["允许吸烟。", "食堂提供免费的午餐和水果。"]
+
+
+def test_a_picture_reaches_neither_the_model_nor_the_user_as_markdown(api):
+    picture = "![a floor plan](https://example.com/plan.png)"
+    api.upload("exits.md", f"# Exits\n\nThe fire exit is on {picture}.", collection="exits")
+    api.script["answer"] = f"The fire exit is on {picture} [1]."
+    events = api.ask_streamed("Where is the fire exit?", collection="exits")
+    assert as_shown(events) == events[-1][1]["answer"] == "The fire exit is on a floor plan [1]."
+    assert "![" not in "".join(shown(api.prompts("answer")[0]))
