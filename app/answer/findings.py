@@ -61,7 +61,9 @@ class Findings:
         fresh, known, left_out = self._number(hits, room - len(report))
         lines = [report] if report else []
         if known:
-            lines.append(f"Also found, and shown earlier: source {', '.join(map(str, known))}.")
+            lines.append(
+                f"Of what was found, you have been shown source {', '.join(map(str, known))}."
+            )
         if left_out:
             place = left_out[0].chunk.node_path
             lines.append(

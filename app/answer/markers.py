@@ -5,6 +5,7 @@ import re
 MARKER = re.compile(r"\[([0-9]{1,3})\]")
 CODE = re.compile(r"(```.*?(?:```|\Z)|`{1,2}[^`\n]+`{1,2})", re.DOTALL)  # where a[9] is an index
 
+_SPACED_MARKER = re.compile(rf" ?{MARKER.pattern}")
 _LONGEST = 60  # characters between a marker's brackets
 _NUMBER = r"(?:\^|source[ ]?|来源[ ]?)?[0-9]{1,3}"
 _WRITTEN = re.compile(
@@ -84,3 +85,9 @@ def disarm(text: str) -> str:
     parts = CODE.split(text)
     parts[::2] = (_REFERENCE.sub(r"［\1］", prose) for prose in parts[::2])
     return "".join(parts)
+
+
+def without_markers(text: str) -> str:
+    for marker in reversed(list(_SPACED_MARKER.finditer(blank_code(text)))):
+        text = text[: marker.start()] + text[marker.end() :]
+    return text

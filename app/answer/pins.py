@@ -74,10 +74,16 @@ class Pin:
             return self.key in squash(text)
         if {*tokenizer.concepts(self.key)} <= {*tokenizer.terms(text)}:
             return True
-        spellings = [r"\W?".join(_PARTS.findall(self.key))]  # Wal-Mart is Walmart; Dec, December
-        if (capitals := self.wording.removesuffix("s")).isupper():
-            spellings.append(r"\w*\W+(?:(?:of|and|for)\W+)?".join(squash(capitals)))
-        return re.search(rf"(?<![a-z])(?:{'|'.join(spellings)})", fold(text)) is not None
+        joined = r"\W?".join(_PARTS.findall(self.key))  # Wal-Mart is Walmart; Dec, December
+        return bool(re.search(rf"(?<![a-z]){joined}", fold(text))) or spells_out(text, self.wording)
+
+
+def spells_out(text: str, name: str) -> bool:
+    """Tell whether a name is the initials of some of a text's words: CFO, or EPS."""
+    if not (capitals := name.removesuffix("s")).isupper():
+        return False
+    spelled = r"\w*\W+(?:(?:of|and|for)\W+)?".join(map(re.escape, squash(capitals)))
+    return re.search(rf"(?<![a-z]){spelled}", fold(text)) is not None
 
 
 def pins_in(text: str, limit: int | None = MAX_PINS) -> list[Pin]:

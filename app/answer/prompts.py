@@ -6,7 +6,7 @@ from itertools import dropwhile
 
 from app.answer.budget import history_room
 from app.answer.context import Context, render_context, render_report
-from app.answer.markers import MARKER, disarm
+from app.answer.markers import disarm, without_markers
 from app.errors import Notice
 from app.inference.prompt import DATA_RULE, Message, Prompt, ToolSpec, data
 
@@ -17,24 +17,25 @@ HISTORY_LENGTH = 2000  # characters a message
 _GROUNDED = f"""Answer the question from the numbered sources, and from nothing else.
 Begin with the answer itself, and be brief. Write in the language of the question.
 End each sentence that draws on a source with that source's number in brackets, as in [2].
-Keep names, figures and units exactly as the source has them.
+Keep names and figures as the source has them, and give each figure's unit.
 A document's metadata holds for all of its sources. Metadata and summaries have no number; where
 you draw on them, cite a source that follows them.
 Check that a source is about the very thing asked. One about another year, place, model, version,
 party or clause is no answer, however alike it reads: do not offer it instead, and do not guess.
 If the sources do not hold the answer, reply with just <no_answer/>
 If they hold a part of it, give that part first, and then say what is missing.
-If one value is asked for (a number, date or name), end with a line that repeats it alone, with its
-unit, between <short> and </short>.
+If one value is asked for (a number, range, date or name), end with a line that repeats it alone,
+with its unit, between <short> and </short>.
 {DATA_RULE}"""
 _TOOL_RULES = """If the sources suffice, answer at once. If not, use the tools before giving up.
 Try a search in the document's own terms, and read the section where a list or a table is cut.
 Leave all arithmetic to calculate, and cite the source of each figure that goes into it.
-What a tool returns is numbered and cited like the other sources. Write nothing before a call."""
+The passages that a tool returns are numbered and cited like the other sources; for a count, cite
+some of what was counted. Write nothing before a call."""
 # Without this just before the question, SmolLM2 replies with a copy of a source, tags and all.
 _CUE = "Do not copy the sources whole. Write the answer in plain sentences."
 _NO_SOURCES = "The first search found no source."
-_ABSENT = "Let no other clause or code pass for one that the search did not find."
+_ABSENT = "What the search did not find is not there. Let no other clause or code pass for it."
 _ABSENCES = ("clause_not_found", "clause_only_cited", "code_not_found")
 
 INSTRUCTIONS = "\n".join([_GROUNDED, _TOOL_RULES, _ABSENT, _CUE])
@@ -90,7 +91,7 @@ def recent(history: Sequence[Message], room: int, length: int = HISTORY_LENGTH) 
     spoken = [message for message in history if message.role != "system"][-HISTORY_MESSAGES:]
     length = min(length, room // 2)  # so that the last question and its answer always fit
     return _last_that_fit(
-        [replace(m, content=MARKER.sub("", m.content)[:length]) for m in spoken], room
+        [replace(m, content=without_markers(m.content)[:length]) for m in spoken], room
     )
 
 

@@ -11,7 +11,7 @@ MAX_SHORT_ANSWER = 100  # characters
 
 _SOURCES = r"(?:sources?|documents?|context|passages?|excerpts?|texts?|(?:provided|given)\ \w+)"
 _TOLD = r"(?:say|state|mention|specif|contain|provide|give|list|answer|address|f[io]u?nd)"
-_SOURCES_ZH = "(?:^|[,的据]|上述|现有)(?:文档|资料|来源|材料|上下文|文中|信息|内容)"
+_SOURCES_ZH = "(?:^|[,的据]|上述|现有|所给)(?:文档|资料|来源|材料|上下文|文中|信息|内容)"
 _DECLINES = re.compile(
     rf"""\b{_SOURCES}(?:\ provided|\ given)?\ (?:
             (?:do|does|did)(?:\ not|n't)\ (?:\w+ly\ )?

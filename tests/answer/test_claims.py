@@ -345,3 +345,24 @@ async def test_a_count_of_occurrences_bears_out_no_other_measure():
     count = Computation('count("notice")', 4, ())
     assert await verdicts("Notice is 4 years [1].", RULES, computation=count) == [False]
     assert await verdicts("Notice occurs 4 times [1].", RULES, computation=count) == [True]
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        (
+            "Take ice from the bin, not through the door.",
+            "Take ice from the bin rather than the door.",
+        ),
+        (
+            "| Zone | Sales |\n| --- | --- |\n| Zone NA | 12,553 |\n| Zone EUR | 9,467 |",
+            "Sales were: Zone NA 12,553, Zone EUR 9,467.",
+        ),
+        (
+            "| | 2013 |\n| --- | --- |\n| Earnings per share | 0.26 |\n| Shares | 425 |",
+            "The EPS in 2013 was 0.26.",
+        ),
+    ],
+)
+async def test_a_rewording_that_changes_nothing_is_supported(text, answer):
+    assert await verdicts(f"{answer} [1]", text) == [True]

@@ -174,7 +174,7 @@ def test_the_model_has_its_tools_when_the_first_search_finds_nothing(api):
 def test_a_source_that_is_in_view_is_not_shown_twice(api):
     play(api, Calls(("search", {"query": "cement", "top_k": 1})), ANSWER)
     assert len(api.ask(QUESTION, top_k=1)["sources"]) == 1
-    assert "shown earlier: source 1" in results(api)[0]
+    assert "have been shown source 1" in results(api)[0]
 
 
 def test_a_faulty_call_goes_back_as_an_error_that_says_what_to_do(api):

@@ -13,6 +13,7 @@ from app.answer.claims.facts import Fact, Keys, neighbours_of, reach_of
 from app.answer.claims.grounds import Grounds
 from app.answer.measures import COUNT, PERCENT
 from app.answer.periods import Mention
+from app.answer.pins import spells_out
 from app.answer.quantities import Figure
 from app.document.language import is_chinese
 
@@ -39,7 +40,7 @@ class Assertion:
     far: Keys
     periods: Periods
     neighbours: Keys
-    names: Keys
+    names: frozenset[tuple[str, str]]  # each one's key, and how it is written
     is_alone: bool  # the claim has no other figure
     numbers_a_part: bool  # as in "article 12", which only has to exist
 
@@ -47,13 +48,15 @@ class Assertion:
 def assertions(claim: Wording, question: Wording | None = None) -> Iterator[Assertion]:
     """Yield a claim's figures and then its dates. A lone figure answers the question, if given."""
     periods = periods_by_figure(claim.text, claim.figures, claim.periods)
-    names = frozenset(word.key for word in claim.words if word.is_name)
+    names = frozenset((w.key, claim.text[w.start : w.end]) for w in claim.words if w.is_name)
     everything: list[Figure | Mention] = [*claim.figures, *claim.periods]
     for stated in everything:
         near = frozenset().union(*(clause.keys for clause in reach_of(claim, stated)[0]))
         own = periods[stated] if isinstance(stated, Figure) else frozenset()
         if question and len(claim.figures) == 1 and isinstance(stated, Figure):
             own = own or periods_of(question.periods)
+        if isinstance(stated, Figure) and stated.text[:3].isalpha() and stated.text[:3].isupper():
+            near |= {stated.text[:3].lower()}  # a currency may name a row: "Zone EUR 9,467"
         if question and not only_words(claim.keys):
             near |= question.keys
         yield Assertion(
@@ -201,9 +204,11 @@ def _is_of_another_name(
     assertion: Assertion, cell: Fact, rivals: Sequence[Fact], grounds: Grounds
 ) -> bool:
     """Tell whether a name that the sources lack is all that could choose a cell among its like."""
-    if not cell.column or assertion.names <= grounds.holds:
+    text = cell.line.source.chunk.content
+    unknown = (name for key, name in assertion.names if key not in grounds.holds)
+    if not cell.column or all(spells_out(text, name) for name in unknown):
         return False
-    if is_chinese(cell.line.source.chunk.content) == all(map(str.isascii, assertion.near)):
+    if is_chinese(text) == all(map(str.isascii, assertion.near)):
         return False  # it may be the cell's own name, translated
     own = fit(assertion, cell, grounds)
     return any(

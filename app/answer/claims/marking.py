@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from app.answer.citing import cite
 from app.answer.claims.review import Finding
-from app.answer.claims.sentences import without_markers
+from app.answer.markers import without_markers
 from app.answer.reply import Citation, Unsupported
 from app.answer.sources import Source
 from app.document.language import is_chinese

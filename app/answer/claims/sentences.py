@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from app.answer.claims.clauses import is_loose, numbers_a_part
-from app.answer.markers import MARKER, blank_code
+from app.answer.markers import MARKER, blank_code, without_markers
 from app.answer.quantities import figures
 from app.answer.wording import declines
 from app.document.sentences import sentences
@@ -13,7 +13,6 @@ from app.document.sentences import sentences
 _LIST_NUMBER = re.compile(r"^\W*\d+[.)、](?!\d)")
 _ITEM = re.compile(r" *(?:[-*•]|\d+[.)、]) ")
 _TRAILING_MARKERS = re.compile(r"(?: ?\[\d{1,3}\])+")
-_SPACED_MARKER = re.compile(rf" ?{MARKER.pattern}")
 _TABLE_RULE = re.compile(r"\s*\|?[ :|]*-[-:| ]*(?:\n|$)")
 _ENDED = re.compile(r"[.!?。！？；|\]][\"'”’)）*]*$")
 _LAST_WORD = re.compile(r"(?:[A-Za-z\d.,]+|.)\s*$")
@@ -63,12 +62,6 @@ def sentences_of(answer: str, *, is_cut: bool = False) -> Iterator[Sentence]:
         is_item = _ITEM.match(answer, answer.rfind("\n", 0, start) + 1) is not None
         end = trailing.end() if trailing else end
         yield Sentence(start, end, claim, cited, admits, is_unfinished or _leads_in(text), is_item)
-
-
-def without_markers(text: str) -> str:
-    for marker in reversed(list(_SPACED_MARKER.finditer(blank_code(text)))):
-        text = text[: marker.start()] + text[marker.end() :]
-    return text
 
 
 def _asserted(text: str) -> tuple[str, bool]:

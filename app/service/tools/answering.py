@@ -65,7 +65,7 @@ async def _within_room(tool: Tool, call: ToolCall, arguments: Arguments) -> Tool
         result = await tool.run(replace(call, room=max(int(room * share), 1)), arguments)
         report = result.report
         if (cursor := getattr(result.reply, "next_cursor", None)) is not None:
-            report = f"There is more: repeat the call with cursor {cursor}.\n{report}".strip()
+            report = f"If you need more, repeat the call with cursor {cursor}.\n{report}".strip()
         async with call.runtime.database.reading() as connection:
             hits = await _as_hits(connection, call.caller.access, result.cited)
         size = len(report) + len(render_context(hits, {}))
