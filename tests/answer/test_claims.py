@@ -359,8 +359,9 @@ async def test_a_count_of_occurrences_bears_out_no_other_measure():
             "Sales were: Zone NA 12,553, Zone EUR 9,467.",
         ),
         (
-            "| | 2013 |\n| --- | --- |\n| Earnings per share | 0.26 |\n| Shares | 425 |",
-            "The EPS in 2013 was 0.26.",
+            "| | 2013 |\n| --- | --- |\n| Diluted earnings per share | 0.26 |\n"
+            "| Diluted shares | 425 |",
+            "Diluted EPS in 2013 was 0.26.",
         ),
     ],
 )

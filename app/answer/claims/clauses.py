@@ -29,8 +29,8 @@ _NEGATION = re.compile(
           | 不(?![同断仅但过久错管论锈列]|动产|少(?!于)) | 没(?!收)
           | 未(?!来|成年) | 无(?![论线锡数]) )
       | \b(?:only|unless|except|exclud\w+|exempt|fail\w*|lack\w*|free|optional|avoid\w*|instead|nor
-             |rather|at[ ](?:most|least)|up[ ]to|within|limit(?:ed)?|cap(?:ped)?|m(?:ax|in)imum|until
-             |un(?!der|it|i[oqvf])\w{4,}|non-?\w+|in(?:valid|eligible)|impossible)\b
+             |rather|at[ ](?:most|least)|up[ ]to|within|limit(?:ed)?|cap(?:ped)?|m(?:ax|in)imum
+             |until|un(?!der|it|i[oqvf])\w{4,}|non-?\w+|in(?:valid|eligible)|impossible)\b
       | 除[外非了]|[只仅才免非]|[最至][多少长高低迟]|以[内上下]|[上下]限|缺[少乏]|拒绝""",
     re.VERBOSE | re.IGNORECASE,
 )

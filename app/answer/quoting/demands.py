@@ -22,7 +22,7 @@ THROUGHOUT = 0.03
 NEAR = 2
 SURE = 4  # a logit at which the reranker is trusted above the tagger of Chinese names
 
-_CLAUSE = re.compile(r"(?:[^,;?!.，；？！。]|[.,](?=\w))+")
+_CLAUSE = re.compile(r"(?:《[^《》]*》|[^,;?!.，；？！。]|[.,](?=\w))+")
 _ASKS = re.compile(r"\b(?:what|which|how|when|where|who|why)\b|[多几哪啥谁吗呢怎咋何]|什么", re.I)
 _JOINS = re.compile(r"(?:[\s,，、/]|\b(?:and|or|vs\.?|versus|than|in)\b|[和与跟或比及在者])+", re.I)
 
