@@ -7,7 +7,7 @@ import pytest
 
 from app.answer.pictures import without_images
 from app.answer.pins import pins_in
-from app.answer.quoting.values import wanted_by
+from app.answer.quoting.values import asks_for_a_fact, wanted_by
 from app.document.terms import Tokenizer
 from tests.support.endpoint import Refusal
 from tests.support.server import Api, codes
@@ -117,6 +117,14 @@ def test_a_near_miss_is_shown_as_the_nearest_passage_and_not_cited(desk, questio
 
 def test_the_nearest_passage_is_the_sentence_about_the_other_year(desk):
     assert "Revenue was" in desk.ask("What was the revenue in 2019?")["nearest"]["quote"]
+
+
+@pytest.mark.parametrize(
+    ("question", "is_fact"),
+    [("谁设计了这座桥？", True), ("Can I sublet my flat?", False), ("late fees", False)],
+)
+def test_a_fact_is_told_from_advice_and_from_keywords(question, is_fact):
+    assert asks_for_a_fact(question) is is_fact
 
 
 def test_a_weight_does_not_say_how_long(desk):

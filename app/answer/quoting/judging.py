@@ -3,6 +3,7 @@
 The constants were set on the sets in docs/benchmarks.md.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,7 @@ from app.answer.pins import Pin
 from app.answer.quoting.choosing import Chooser, Quote, cited_quotes
 from app.answer.quoting.demands import Demands, demands_of
 from app.answer.quoting.reading import Reading, holders
-from app.answer.quoting.values import Wanted, wanted_by
+from app.answer.quoting.values import Wanted, asks_for_a_fact, wanted_by
 from app.answer.sources import load_sources, text_of
 from app.errors import Notice
 from app.search import rerank
@@ -28,7 +29,8 @@ NEAR = 0.15  # for a passage to be worth showing as the nearest
 NEAR_UNRERANKED = 0.3  # one shared word may score a quarter
 # In logits.
 PASSED_OVER = 1  # how much better a hit may be that lacks what the question pins down
-DOUBTED = -3  # no fact is taken from a sentence below this; advice is often worded unlike its rule
+DOUBTED = -3  # no figure, and nothing pinned down, is taken from a sentence below this
+DOUBTED_AMONG_MANY = -1.5  # nor any fact, where other documents may have a like one
 UNRELATED = -6
 CERTAIN = 2  # for a figure to be given as the short answer
 
@@ -96,7 +98,8 @@ class Judge:
         quotes = await self.chooser.quotes(self.evidence.latest or question, readings, demands)
         if not quotes or self._repeats_the_topic(quotes[0]):
             return await self._nearest(hits, demands, _NO_MATCH)
-        verdict = _weighed(quotes, wanted_by(question), demands)
+        wanted = wanted_by(question)
+        verdict = _weighed(quotes, wanted, self._least_logit(wanted, demands))
         missing = lacking[verdict.quotes[0].reading.hit.chunk.address]
         if verdict.doubt or not missing:
             return verdict
@@ -105,6 +108,11 @@ class Judge:
         more = await self.chooser.quotes(question, await self._read(others[:1]), demands)
         notices = [] if more else [_not_in_source(missing)]
         return Verdict([verdict.quotes[0], *more], notices=notices)
+
+    def _least_logit(self, wanted: Wanted | None, demands: Demands) -> float:
+        if asks_for_a_fact(demands.question) and not self.evidence.is_narrow:
+            return DOUBTED_AMONG_MANY
+        return DOUBTED if wanted or demands.pins else -math.inf
 
     def _repeats_the_topic(self, quote: Quote) -> bool:
         """Tell a quote that a follow-up's own words have no part in, by words or by meaning."""
@@ -168,7 +176,7 @@ def _fit(relevant: Sequence[Hit], lacking: Lacking, demands: Demands) -> list[Hi
     return fit
 
 
-def _weighed(ranked: Sequence[Quote], wanted: Wanted | None, demands: Demands) -> Verdict:
+def _weighed(ranked: Sequence[Quote], wanted: Wanted | None, least_logit: float) -> Verdict:
     """Return the quotes that are about as strong as the best, if they give what is asked for."""
     strong = [quote for quote in ranked if quote.strength >= ranked[0].strength - AS_STRONG]
     if wanted:  # a table's figures have their units elsewhere, so any row may hold it
@@ -176,7 +184,7 @@ def _weighed(ranked: Sequence[Quote], wanted: Wanted | None, demands: Demands) -
     if not strong:
         return Verdict(ranked[:1], _NO_FIGURE)
     best, *others = strong
-    if (wanted or demands.pins) and not best.is_row and best.is_below(DOUBTED):
+    if not best.is_row and best.is_below(least_logit):
         return Verdict([best], _NO_MATCH)
     chosen = [best]
     for quote in others:

@@ -1,4 +1,4 @@
-"""Tell whether a question asks for a figure, and find it in a passage. Pure."""
+"""Tell whether a question asks for a fact or a figure, and find the figure in a passage. Pure."""
 
 import re
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from app.answer.measures import COUNT, PERCENT, UNIT, measure_of
 from app.answer.quantities import Figure, figures
 from app.document.folding import fold
 from app.document.tables.values import is_year
+from app.search.frames import is_question
 
 _MONEY = frozenset({"dollars", "yuan", "euros", "sterling", "francs"})
 _TIME = frozenset({"seconds", "months"})
@@ -22,6 +23,7 @@ _ALLOWS = {
 _HOW_MANY = re.compile(
     rf"(?:多少|(?<![好十])几(?={UNIT}|[点号回级期])|\bhow (?:many|much|long)\b ?)({UNIT})?"
 )
+_ADVICE = re.compile(r"吗|是否|能否|如何|怎|可以|应|需|\b(?:how|can|should|do i)\b")
 _CITES = re.compile(r"(?:第|\b(?:page|section|chapter|figure|table|step|article|note) )$", re.I)
 
 
@@ -42,6 +44,11 @@ class Wanted:
             and (figure.kind in self.kinds if self.kinds else _is_amount(figure, text))
             and (self.only is None or figure.kind is None or figure.kind in self.only)
         ]
+
+
+def asks_for_a_fact(question: str) -> bool:
+    """Tell "Who founded it?" from a request for advice, which is often worded unlike its rule."""
+    return is_question(question) and not _ADVICE.search(fold(question))
 
 
 def wanted_by(question: str) -> Wanted | None:
