@@ -11,6 +11,7 @@ from app.answer.markers import MARKER
 _LOOKAHEAD = 80  # characters, within which a piece of scaffolding shows what it is
 _POSSIBLE_START = re.compile(r"[<\[{\n]")
 _DECORATION = re.compile(r"[\s*#]+")
+_NAMES_A_SOURCE = re.compile(r'<data source="?(\d{1,3})\b[^>\n]*>[,.，。 ]')
 _FENCE = re.compile(r"^ *```", re.MULTILINE)
 
 
@@ -138,7 +139,7 @@ class ScaffoldFilter:
         self.called_tool |= kind is _Kind.TOOL_CALL
         if kind is _Kind.DATA:
             if self._holds_an_answer(found):
-                self._pending = found[1] + self._pending
+                self._pending = self._as_marker(found[0]) + found[1] + self._pending
             else:
                 self.copied_data = True
         elif kind is _Kind.SHORT_ANSWER:
@@ -150,6 +151,11 @@ class ScaffoldFilter:
             if markers and self._said and not MARKER.search(self._said):
                 self._space = " "
                 self._say(f"{markers}\n")
+
+    def _as_marker(self, block: str) -> str:
+        """Return the marker that a delimiter stands for, as in "According to <data source=…>, "."""
+        named = _NAMES_A_SOURCE.match(block)
+        return f"[{named[1]}]" if named and self._said else ""
 
     def _holds_an_answer(self, block: re.Match[str]) -> bool:
         """Tell an answer that only follows a delimiter from a copy of a source, which goes whole.

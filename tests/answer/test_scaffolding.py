@@ -37,6 +37,11 @@ def test_echoes_of_the_prompt_are_dropped(reply):
     assert filtered(reply)[1] == SAID
 
 
+def test_a_delimiter_within_a_sentence_becomes_its_marker():
+    text = filtered(f"According to {OPENER}, it takes 5 days.")[1]
+    assert text == "According to [1], it takes 5 days."
+
+
 def test_a_list_of_sources_gives_its_markers_to_a_text_that_has_none():
     assert filtered("It takes 5 days.\n\nSources: [1], [2]")[1] == "It takes 5 days. [1][2]"
 
