@@ -8,7 +8,7 @@ from uuid import UUID
 from app.answer.budget import with_labels
 from app.answer.markers import disarm
 from app.answer.pictures import without_images
-from app.document.spans import one_line
+from app.document.spans import one_line, shortened
 from app.inference.prompt import data
 from app.search.results import Hit
 from app.store.chunks import StoredChunk
@@ -98,8 +98,7 @@ def render_metadata(metadata: Metadata) -> str:
             for v in values
             if v is not None
         )
-        line = one_line(f"{name}: {said}").translate(_NO_MARKERS)
-        line = line if len(line) <= FIELD_LENGTH else line[: FIELD_LENGTH - 1] + "…"
+        line = shortened(one_line(f"{name}: {said}").translate(_NO_MARKERS), FIELD_LENGTH)
         if said.strip() and len(line) <= room:
             lines.append(line)
             room -= len(line) + 1

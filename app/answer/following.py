@@ -12,8 +12,9 @@ from app.answer.matching import Matcher
 from app.answer.pins import NAME, TAGGED, Pin, pins_in
 from app.answer.sources import text_of
 from app.document.folding import fold
-from app.document.references import Citation, citations, cited_references
+from app.document.references import citations, cited_references
 from app.document.terms import words
+from app.search.clauses import without_citations
 from app.search.frames import is_question, topic_words
 from app.search.results import Hit
 
@@ -49,7 +50,8 @@ class Resolved:
 
 def leaning_of(question: str) -> Leaning:
     pins, cited = pins_in(question), [*citations(question)]
-    rest = fold(_without(question, cited or pins)).strip()  # "IT" is no pronoun
+    rest = without_citations(question, cited) if cited else _without(question, pins)
+    rest = fold(rest).strip()  # only now, since "IT" is no pronoun
     own, goes_on = topic_words(rest), _GOES_ON.search(rest)
     if cited_references(question):  # "第五条呢？" is of the same law
         return Leaning.SAME_QUESTION if cited and goes_on and not own else Leaning.NOT_AT_ALL
@@ -144,7 +146,7 @@ def _topic(before: str, question: str, hits: Sequence[Hit], matcher: Matcher) ->
     return " ".join(dict.fromkeys([*kept, *(heading or asked)]))
 
 
-def _without(text: str, pins: Sequence[Pin | Citation]) -> str:
+def _without(text: str, pins: Sequence[Pin]) -> str:
     for pin in sorted(pins, key=lambda pin: -pin.start):
         text = f"{text[: pin.start]} {text[pin.end :]}"
     return text

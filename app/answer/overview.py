@@ -14,7 +14,7 @@ from app.document.terms import words
 from app.search.results import Hit
 from app.store.chunks import StoredChunk, chunks_at, cut_chunk
 from app.store.database import Connection
-from app.store.trees import Node
+from app.store.trees import Node, outermost
 
 MAX_SOURCES = 30
 SUMMARY_ROOM = 400  # characters of the budget, for a chat model's summary of a part
@@ -53,8 +53,7 @@ def find_sections(intent: Intent, nodes: Sequence[Node]) -> list[Node]:
         return [section] if (section := _by_number(references, nodes)) else []
     question = fold(intent.question)
     topic = set(words(_POINTS_AT_IT.sub(" ", _REQUEST.sub(" ", question))))
-    known = {node.id for node in nodes}
-    tops = [node for node in nodes if node.parent_id not in known]
+    tops = outermost(nodes)
     if not topic:
         return [n for n in tops if n.doc_key == tops[0].doc_key or _SEVERAL.search(question)]
     if not re.search(_A_DIVISION, question):

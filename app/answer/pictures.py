@@ -3,11 +3,12 @@
 import re
 
 from app.answer.markers import CODE
+from app.document.canonical import PICTURE_ADDRESS
 
 _IMAGE = re.compile(
-    r"""!\[((?:\\.|[^\[\]\\]|\[[^\[\]]*\])*+)\]
+    rf"""!\[((?:\\.|[^\[\]\\]|\[[^\[\]]*\])*+)\]
         (?: \((?:[^()]|\([^()]*\))*+\) | \[(?!\d+\])[^\[\]]*\] )
-      | (?<!\w)!\[(?=[^\]]*\Z) | \]\(images/\w+\)  # an end of one whose words are several sentences
+      | (?<!\w)!\[(?=[^\]]*\Z) | {PICTURE_ADDRESS}  # an end of one that has several sentences
     """,
     re.VERBOSE,
 )

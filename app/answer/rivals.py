@@ -10,17 +10,18 @@ _CAPITAL_WITHIN = re.compile(r"(?<=\w)(?: (?!I\b))?[A-Z]")
 _SMALL_WORD = re.compile(r"\b[a-z]")
 
 
-def kinds_in(text: str) -> set[str]:
+def rival_kinds(pins: Sequence[Pin]) -> set[str]:
     """Any two names are not rivals, since one may be a person's and the other a product's."""
-    return {pin.kind for pin in pins_in(text, limit=None)} - {NAME, TAGGED}
+    return {pin.kind for pin in pins} - {NAME, TAGGED}
 
 
 def displaced(pins: Sequence[Pin], text: str, tokenizer: Tokenizer) -> list[Pin]:
     """Return the pins that a text has a rival of: one of their kind, or a name in their slot."""
     if not (absent := [pin for pin in pins if not pin.is_in(text, tokenizer)]):
         return []
-    kinds = kinds_in(text) - {pin.kind for pin in pins if pin not in absent}
-    slots = {other.slot for other in pins_in(text, limit=None) if other not in pins} - {""}
+    theirs = pins_in(text, limit=None)
+    kinds = rival_kinds(theirs) - {pin.kind for pin in pins if pin not in absent}
+    slots = {other.slot for other in theirs if other not in pins} - {""}
     return [pin for pin in absent if pin.kind in kinds or pin.slot in slots]
 
 

@@ -7,6 +7,7 @@ from rich.live import Live
 from rich.text import Text
 
 from app.cli.terminal import err, out, place, print_notices, print_path
+from app.document.spans import shortened
 from mulu.types import (
     AnswerEvent,
     AnswerMode,
@@ -111,7 +112,7 @@ def _print_computation(computation: Computation) -> None:
 
 def _step_line(step: Step) -> str:
     given = ", ".join(_as_text(value) for value in step.arguments.values() if value is not None)
-    given = given if len(given) <= ARGUMENTS_LENGTH else given[: ARGUMENTS_LENGTH - 1] + "…"
+    given = shortened(given, ARGUMENTS_LENGTH)
     return " ".join(f"step: {step.tool}({given}): {step.summary}".split())
 
 

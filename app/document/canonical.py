@@ -12,6 +12,9 @@ from app.document.spans import Place
 from app.document.tables.markdown import LaidTable
 from app.document.writer import LaidMark, Origin
 
+PICTURE_ADDRESS = r"\]\(images/\w+\)"
+"""A pattern for what follows a stored picture's words in the text."""
+
 
 @dataclass(frozen=True, slots=True)
 class LaidItem:

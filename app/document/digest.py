@@ -17,11 +17,11 @@ from app.document.gist import (
     is_apparatus,
     opening_lines,
     plain,
-    shortened,
     spread,
     subsections,
 )
 from app.document.headings import is_contents_title
+from app.document.spans import shortened
 from app.document.statements import Statement, statements
 from app.document.terms import words
 from app.document.tree import Section

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol, TypeVar
 
 from app.document.blocks import Kind
+from app.document.canonical import PICTURE_ADDRESS
 from app.document.headings import is_contents_title
-from app.document.spans import one_line
+from app.document.spans import one_line, shortened
 from app.document.statements import Statement
 from app.document.terms import words
 
@@ -14,8 +15,8 @@ SENTENCE_WORDS = 5  # besides stop words; fewer make a label or a pointer, such 
 OPENING_LINES = 3
 
 _MARKUP = re.compile(
-    r"""!?\[([^\[\]]*)\]\([^()]*\) | \*\* | `+ | ^(?:[-*+>\#]+|\d+[.)])\s+
-      | !\[ | \]\(images/\w+\)  # what is left of a figure whose words are several sentences""",
+    rf"""!?\[([^\[\]]*)\]\([^()]*\) | \*\* | `+ | ^(?:[-*+>\#]+|\d+[.)])\s+
+      | !\[ | {PICTURE_ADDRESS}  # what is left of a figure whose words are several sentences""",
     re.VERBOSE,
 )
 _FULL_STOP = re.compile(r"""[.!?。！？；](?:["'”’」）)*⁰¹²³⁴-⁹]|\[\w+\])*$""")
@@ -96,10 +97,6 @@ def as_line(statements: Iterable[Statement], length: int) -> str:
 def plain(markdown: str) -> str:
     """Return the text on one line, without the commonest Markdown marks."""
     return _MARKUP.sub(lambda match: match[1] or "", one_line(markdown))
-
-
-def shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def spread(items: Sequence[T], count: int) -> list[T]:

@@ -60,6 +60,10 @@ def one_line(text: str) -> str:
     return " ".join(clean(text).split())
 
 
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
 def spans_of(text: Text, place: Place = NOWHERE) -> tuple[Span, ...]:
     return (Span(text, place),) if isinstance(text, str) else tuple(text)
 

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
+from app.document.canonical import PICTURE_ADDRESS
 from app.document.folding import fold
 from app.document.sentences import Range
 
 _SPACE = r"[ \t\n\u00a0\u3000]"
-_PICTURE = r"\]\(images/\w+\)"
 
 
 def pattern_for(text: str) -> str:
@@ -37,7 +37,9 @@ def pattern_for(text: str) -> str:
 
 def matches_of(pattern: str, text: str) -> Iterator[Range]:
     """Yield each match, except within the address of a picture."""
-    return (found.span() for found in re.finditer(f"{_PICTURE}|({pattern})", text) if found[1])
+    return (
+        found.span() for found in re.finditer(f"{PICTURE_ADDRESS}|({pattern})", text) if found[1]
+    )
 
 
 def _folded(character: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
+from app.document.canonical import PICTURE_ADDRESS
 from app.document.folding import fold
 from app.document.references import citations, cited_references
 from app.document.sentences import Range
@@ -13,7 +14,7 @@ from app.search.clauses import without_citations
 
 _LETTERS = rf"(?:[^\W_{UNSPACED}]+[\u0300-\u036f\u200b-\u200d\u2060]*)+"
 _WORD = re.compile(
-    rf"\]\(images/\w+\)|((?:\.(?=[nN][eE][tT]\b))?{_LETTERS}"
+    rf"{PICTURE_ADDRESS}|((?:\.(?=[nN][eE][tT]\b))?{_LETTERS}"
     rf"(?:(?:[-_./'’‐‑－．]|(?<=\d),(?=\d{{3}}\b)){_LETTERS})*(?:[+＋]{{2}}|(?<!\w\w)[#＃])?)"
 )
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")

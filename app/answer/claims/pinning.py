@@ -15,9 +15,11 @@ def is_of_a_rival(claim: Wording, facts: Sequence[Fact], given: Given) -> bool:
 
     A first sentence that pins nothing down is about what the question does.
     """
-    pins = _subjects(claim) or (_subjects(given.question) if given.is_first else [])
     amounts = [f for f in facts if isinstance(f.stated, Figure) and not is_loose(f.stated)]
-    return bool(pins and amounts) and all(_is_displaced(pins, fact, given) for fact in amounts)
+    if not amounts:
+        return False
+    pins = _subjects(claim) or (_subjects(given.question) if given.is_first else [])
+    return all(_is_displaced(pins, fact, given) for fact in amounts)
 
 
 def _subjects(wording: Wording) -> list[Pin]:

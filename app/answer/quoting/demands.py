@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from app.answer.pins import MODEL, NAME, PLACE, TAGGED, Pin, pins_in
 from app.answer.quoting.reading import Reading, with_header
-from app.answer.rivals import displaced, kinds_in, with_capitals
+from app.answer.rivals import displaced, rival_kinds, with_capitals
 from app.answer.sources import text_of
 from app.document.language import is_chinese
 from app.document.postings import split_address
@@ -41,7 +41,7 @@ class Demands:
         """Return the pins that a hit lacks or contradicts."""
         text = text_of(hit)
         absent = [pin for pin in self.pins if not pin.is_in(text, self.tokenizer)]
-        rivals = kinds_in(text) if absent else set()
+        rivals = rival_kinds(pins_in(text, limit=None)) if absent else set()
         return [
             pin
             for pin in absent

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from app.document.blocks import Block, Paragraph, Table
 from app.document.sentences import sentences
-from app.document.spans import one_line
+from app.document.spans import one_line, shortened
 from app.document.tables.headers import filled
 from app.document.tables.units import as_table_unit, stated_unit, unit_in
 from app.document.writer import as_shown
@@ -108,5 +108,5 @@ def _with_caption(table: Table, lines: Sequence[str]) -> Table:
     titles = [line for line in lines if not as_table_unit(line)]
     room = MAX_CAPTION // max(len(titles), 1)
     if sum(map(len, titles)) > MAX_CAPTION:
-        titles = [title if len(title) <= room else title[: room - 1] + "…" for title in titles]
+        titles = [shortened(title, room) for title in titles]
     return replace(table, caption=" · ".join(titles), unit=next(filter(None, stated), None))
