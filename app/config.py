@@ -177,6 +177,9 @@ class Settings(BaseSettings):
     reader_memory_mb: Count = 3072
     ocr: bool = True
 
+    query_timeout: Seconds = 5
+    query_memory_mb: Count = 512
+
     amqp_url: Secret = None
     amqp_prefix: str = "mulu"
     worker_concurrency: Annotated[int, Field(ge=2)] = 2

@@ -20,16 +20,18 @@ from app.indexing.model_change import ModelChange
 from app.indexing.pipeline import Pipeline
 from app.indexing.queues import JobQueue
 from app.indexing.queues.postgres import PostgresQueue
-from app.indexing.sandbox import Sandbox
+from app.indexing.readers import reader_sandbox
 from app.indexing.worker import Worker
 from app.inference.chat import Chat
 from app.inference.metering import Call, Meter
 from app.inference.models import Models
+from app.sandbox.pool import Sandbox
 from app.search.searcher import Searcher
 from app.search.tree.navigator import Navigator
 from app.store.database import Database
 from app.store.embedding_models import list_models, target_of
 from app.store.usage import CallRecord, record_call
+from app.tables.engine import QueryEngine
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +48,7 @@ class Runtime:
     library: Library
     searcher: Searcher
     answerer: Answerer
+    queries: QueryEngine
 
 
 @asynccontextmanager
@@ -61,12 +64,13 @@ async def open_runtime(settings: Settings, *, worker: bool) -> AsyncIterator[Run
         if (kept := models.wanted) and kept.base_url and not settings.embedding_base_url:
             log.info("Embedding with the library's own model, %s at %s", kept.name, kept.base_url)
         queue = open_queue(settings, database)
-        sandbox = Sandbox(
+        sandbox = reader_sandbox(
             timeout=settings.reader_timeout,
             memory_mb=settings.reader_memory_mb,
             children=2 * settings.worker_concurrency + 2,
         )
-        for part in (ledger, chat, models, queue, sandbox):
+        queries = QueryEngine(settings, database)
+        for part in (ledger, chat, models, queue, sandbox, queries):
             stack.push_async_callback(part.close)
         searcher = Searcher(database, models, Navigator(database, models, chat), tokenizer)
         answerer = Answerer(
@@ -74,7 +78,8 @@ async def open_runtime(settings: Settings, *, worker: bool) -> AsyncIterator[Run
         )
         library = Library(settings, database, queue, tokenizer)
         runtime = Runtime(
-            settings, database, chat, models, sandbox, tokenizer, queue, library, searcher, answerer
+            *(settings, database, chat, models, sandbox, tokenizer),
+            *(queue, library, searcher, answerer, queries),
         )
         if worker:
             await stack.enter_async_context(_working(build_worker(runtime)))

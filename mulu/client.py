@@ -172,6 +172,7 @@ class Mulu:
     tables = _iterating(Operations.tables)
     table = _blocking(Operations.table)
     table_file = _blocking(Operations.table_file)
+    query_tables = _blocking(Operations.query_tables)
 
     search = _blocking(Operations.search)
     ask = _blocking(Operations.ask)

@@ -12,7 +12,7 @@ from hypothesis import settings as hypothesis_settings
 
 from app.bundle import bundled
 from app.config import Settings
-from app.indexing.sandbox import Sandbox
+from app.sandbox.pool import Sandbox
 from app.store.embedded.server import EmbeddedPostgres
 from app.store.migrate import migrate
 from tests.support.endpoint import Endpoint

@@ -82,7 +82,7 @@ class Checker:
     ) -> tuple[Sequence[Source], Review]:
         sources = await load_sources(self.database, context.sources, metadata=context.metadata)
         matcher = self.matcher.remembering()  # several sentences are compared with one line
-        reviewer = Reviewer(sources, matcher.tokenizer, matcher.closeness)
+        reviewer = Reviewer(sources, matcher.tokenizer, matcher.closeness, draft.calculations)
         review = await reviewer.review(text, evidence.question, draft.computation, is_cut=is_cut)
         return sources, review
 

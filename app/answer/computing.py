@@ -4,10 +4,13 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
+from pydantic import JsonValue
+
 from app.answer.markers import MARKER, blank_code
 from app.answer.quantities import figures
 from app.answer.reply import Computation, ComputationInput
-from app.answer.toolbox import Calculation
+from app.answer.toolbox import Calculation, Selected
+from app.document.folding import squash
 from app.search.results import Hit
 
 FACTORS = (1, 2, 3, 4, 7, 12, 24, 60, 365, *(10**n for n in range(1, 10)))  # averages and units
@@ -17,12 +20,56 @@ def computation_of(
     answer: str, calculations: Sequence[Calculation], question: str, sources: Sequence[Hit]
 ) -> Computation | None:
     """Return the last calculation whose result the answer gives."""
-    if not (candidates := [c for c in calculations if _states(answer, float(c.result))]):
+    if not (candidates := [c for c in calculations if _is_given(answer, c)]):
         return None
-    chosen = _spelt_out(candidates[-1], calculations[: calculations.index(candidates[-1])])
+    last = candidates[-1]
+    if last.selected:
+        return _of_query(last, last.selected, sources)
+    earlier = calculations[: calculations.index(last)]
+    chosen = _spelt_out(last, earlier)
     marked = [int(number) for number in MARKER.findall(blank_code(answer))]
-    inputs = [_traced(operand, question, sources, marked) for operand in chosen.operands]
-    return Computation(chosen.expression, _as_json(chosen.result), tuple(filter(None, inputs)))
+    inputs = [
+        _queried(operand, earlier, sources) or _traced(operand, question, sources, marked)
+        for operand in chosen.operands
+    ]
+    return Computation(chosen.expression, as_json(chosen.result), tuple(filter(None, inputs)))
+
+
+def _of_query(query: Calculation, selected: Selected, sources: Sequence[Hit]) -> Computation:
+    inputs = (
+        ComputationInput(u.label, u.count, u.source_among(sources), u.table_id, tuple(u.rows))
+        for u in selected.used
+    )
+    rows: JsonValue = [[*row] for row in selected.rows]
+    is_one_value = len(selected.rows) == len(selected.columns) == 1
+    return Computation(query.expression, selected.rows[0][0] if is_one_value else rows, (*inputs,))
+
+
+def _queried(
+    operand: str, earlier: Sequence[Calculation], sources: Sequence[Hit]
+) -> ComputationInput | None:
+    """Return an operand that a query gave, with the rows behind it."""
+    value = float(operand)
+    for query in reversed(earlier):
+        if query.selected and value not in FACTORS and value in _numbers(query.selected):
+            used, text = query.selected.used[0], f"{operand} = {query.expression}"
+            source = used.source_among(sources)
+            return ComputationInput(text, value, source, used.table_id, tuple(used.rows))
+    return None
+
+
+def _numbers(selected: Selected) -> list[float]:
+    values = (value for row in selected.rows for value in row)
+    return [abs(v) for v in values if isinstance(v, int | float) and not isinstance(v, bool)]
+
+
+def _is_given(answer: str, calculation: Calculation) -> bool:
+    if not (selected := calculation.selected):
+        return _states(answer, float(calculation.result))
+    said = squash(answer)
+    texts = (squash(value) for row in selected.rows for value in row if isinstance(value, str))
+    numbers = _numbers(selected)
+    return any(_states(answer, n) for n in numbers) or any(t and t in said for t in texts)
 
 
 def _states(answer: str, result: float) -> bool:
@@ -69,7 +116,7 @@ def _written(value: float, text: str) -> str | None:
     )
 
 
-def _as_json(result: str) -> int | float | str:
+def as_json(result: str) -> int | float | str:
     """Return a number, unless that would lose digits."""
     if Decimal(repr(float(result))) != Decimal(result):
         return result

@@ -22,16 +22,18 @@ A document's metadata holds for all of its sources. Metadata and summaries have 
 you draw on them, cite a source that follows them.
 Check that a source is about the very thing asked. One about another year, place, model, version,
 party or clause is no answer, however alike it reads: do not offer it instead, and do not guess.
+A long table is shown only in part, so the rows that you see give no count, total or greatest.
 If the sources do not hold the answer, reply with just <no_answer/>
 If they hold a part of it, give that part first, and then say what is missing.
 If one value is asked for (a number, range, date or name), end with a line that repeats it alone,
 with its unit, between <short> and </short>.
 {DATA_RULE}"""
 _TOOL_RULES = """If the sources suffice, answer at once. If not, use the tools before giving up.
-Try a search in the document's own terms, and read the section where a list or a table is cut.
-Leave all arithmetic to calculate, and cite the source of each figure that goes into it.
-The passages that a tool returns are numbered and cited like the other sources; for a count, cite
-some of what was counted. Write nothing before a call."""
+Try a search in the document's own terms, and read the section where a list is cut.
+Do no arithmetic yourself. To count, add up, rank or list a table's rows, call list_tables and then
+query_tables. For the rest call calculate, and cite the source of each figure that goes into it.
+The passages that a tool returns are numbered and cited like the other sources; for a count or a
+query, cite the rows that come with it. Write nothing before a call."""
 # Without this just before the question, SmolLM2 replies with a copy of a source, tags and all.
 _CUE = "Do not copy the sources whole. Write the answer in plain sentences."
 _NO_SOURCES = "The first search found no source."

@@ -66,6 +66,9 @@ class ComputationInput:
     text: str
     value: float
     citation: int | None
+    table_id: UUID | None = None
+    rows: tuple[int, ...] = ()
+    column: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

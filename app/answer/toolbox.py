@@ -4,10 +4,12 @@ import json
 import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from uuid import UUID
 
 from pydantic import JsonValue
 from pydantic_core import from_json
 
+from app.document.sentences import Range
 from app.document.spans import clean
 from app.errors import InvalidInput
 from app.inference.prompt import ToolSpec
@@ -19,10 +21,42 @@ MAX_ARGUMENTS = 2000  # characters of JSON
 
 
 @dataclass(frozen=True, slots=True)
+class RowsUsed:
+    """The rows of one table that a query drew on."""
+
+    table_id: UUID
+    label: str  # "80 rows of issues.xlsx"
+    count: int
+    rows: Sequence[int]  # the first of them
+    revision_id: UUID
+    span: Range  # of the text that stands for them: the first few, or else the table's header
+
+    def source_among(self, sources: Sequence[Hit]) -> int | None:
+        """Return the number of the first source that holds any of that text."""
+        for number, hit in enumerate(sources, start=1):
+            chunk, (start, end) = hit.chunk, self.span
+            is_overlapped = chunk.char_start < end and start < chunk.char_end
+            if is_overlapped and chunk.revision_id == self.revision_id:
+                return number
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Selected:
+    """What a query gave, as far as the model was shown it."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[JsonValue]]
+    used: Sequence[RowsUsed]
+    unit: str = ""  # of the columns that it names, if they agree
+
+
+@dataclass(frozen=True, slots=True)
 class Calculation:
     expression: str
-    result: str
+    result: str  # empty for a query that gives anything but one number
     operands: Sequence[str] = ()  # the numbers in the expression, as plain decimals
+    selected: Selected | None = None  # if the expression is SQL
 
 
 @dataclass(frozen=True, slots=True)

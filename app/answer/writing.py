@@ -16,7 +16,7 @@ from app.answer.findings import Findings
 from app.answer.inquiry import Inquiry
 from app.answer.matching import Matcher
 from app.answer.reply import Question, Reset, Step, Text
-from app.answer.toolbox import Calculation, Toolbox
+from app.answer.toolbox import Toolbox
 from app.errors import InvalidInput, ModelFailed, Notice
 from app.inference.chat import Chat
 from app.inference.endpoint import PromptTooLong
@@ -121,13 +121,12 @@ class Writer:
         doubtful = not any(hit.score >= RELEVANT for hit in evidence.best)
         grounding = Grounding(0, doubtful, tools.names if tools else ())
         context, failure, is_answered = evidence.context, None, False
-        calculations: Sequence[Calculation] = ()
         if tools:
             inquiry = Inquiry(self.database, self.chat, tools, draft, Findings(context))
             async with aclosing(inquiry.run(asking, grounding)) as pieces:
                 async for piece in pieces:
                     yield piece
-            context, calculations = inquiry.findings.context, inquiry.calculations
+            context, draft.calculations = inquiry.findings.context, inquiry.calculations
             failure, is_answered = inquiry.failure, inquiry.is_answered
         if not context.sources:  # whatever it wrote rests on nothing
             draft.withheld = ""
@@ -140,8 +139,9 @@ class Writer:
         if failure and not isinstance(failure, PromptTooLong | OutOfCalls):
             message = f"The model went on without its tools. {failure}"
             draft.notices.append(Notice(_NO_TOOLS.code, message))
-        text = draft.text or draft.withheld
-        draft.computation = computation_of(text, calculations, evidence.question, context.sources)
+        draft.computation = computation_of(
+            draft.text or draft.withheld, draft.calculations, evidence.question, context.sources
+        )
 
     async def _single_pass(
         self,

@@ -18,6 +18,7 @@ from app.cli import (
     reindexing,
     service,
     sync,
+    tables,
 )
 from app.cli.terminal import complain, escape_what_cannot_be_printed
 from app.errors import MuluError
@@ -44,6 +45,7 @@ for module in (
     service,
     documents,
     questions,
+    tables,
     sync,
     reindexing,
     archives,

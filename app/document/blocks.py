@@ -105,6 +105,8 @@ class Table:
     caption: str = ""  # its title and period, which are also in the paragraphs beside it
     unit: str | None = None
     rule: str | None = None  # verbatim: the line under its first row
+    unwritten: int = 0  # how many of the last rows are data only, and get no place in the text
+    is_whole: bool = True  # false if more rows may follow that were not read
 
     @property
     def width(self) -> int:

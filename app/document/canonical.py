@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from app.document.blocks import Kind
 from app.document.spans import Place
-from app.document.tables.markdown import LaidTable
+from app.document.tables.laid import LaidTable
 from app.document.writer import LaidMark, Origin
 
 PICTURE_ADDRESS = r"\]\(images/\w+\)"

@@ -14,7 +14,7 @@ from app.document.blocks import Kind
 from app.document.canonical import Canonical, LaidBlock, blocks_between, page_range, places_between
 from app.document.sentences import Range, sentences, trimmed
 from app.document.tables.context import missing_context
-from app.document.tables.markdown import LaidTable
+from app.document.tables.laid import LaidTable
 from app.document.tree import Section
 from app.errors import InvalidInput
 

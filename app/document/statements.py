@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from app.document.canonical import LaidBlock, LaidItem
 from app.document.sentences import Range, sentences, trimmed
-from app.document.tables.markdown import LaidRow
+from app.document.tables.laid import LaidRow
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,9 +11,9 @@ from app.document.reading import Image
 from app.indexing.findings import NOTHING, OUT_OF_TIME, Additions, Findings
 from app.indexing.lease import Lease
 from app.indexing.model_calls import ModelCalls
-from app.indexing.sandbox import Sandbox
 from app.inference.prompt import Message, Prompt
 from app.inference.replies import Line
+from app.sandbox.pool import Sandbox
 from app.store import revisions
 from app.store.database import together
 from app.store.documents import Document

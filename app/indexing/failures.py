@@ -8,7 +8,7 @@ from app.errors import DatabaseAway, ModelFailed, MuluError
 from app.indexing.lease import Lease, LeaseLost, heartbeat_seconds
 from app.indexing.pending import fail_reading
 from app.indexing.queues import Outbox
-from app.indexing.sandbox import ReaderDied
+from app.indexing.readers import ReaderDied
 from app.inference.replies import UNUSABLE
 from app.store import documents, jobs
 from app.store.documents import Progress, Status

@@ -6,7 +6,7 @@ from functools import partial
 from app.indexing.findings import OUT_OF_TIME, Additions, Findings
 from app.indexing.lease import Lease
 from app.indexing.parsing import read_picture
-from app.indexing.sandbox import Sandbox
+from app.sandbox.pool import Sandbox
 from app.store import images
 from app.store.documents import Progress, set_progress
 

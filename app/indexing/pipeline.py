@@ -30,10 +30,10 @@ from app.indexing.pictures import read_pictures
 from app.indexing.proposing import propose_outline
 from app.indexing.queues import Outbox
 from app.indexing.reading import read_revision
-from app.indexing.sandbox import Sandbox
 from app.indexing.summarising import summarise
 from app.inference.chat import Chat
 from app.inference.models import Models
+from app.sandbox.pool import Sandbox
 from app.store import documents, jobs, model_outputs, revisions
 from app.store.documents import Document, Progress, Status
 from app.store.jobs import Lane, Ticket

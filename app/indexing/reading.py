@@ -17,9 +17,9 @@ from app.formats.source import ReadOptions, Source
 from app.indexing.lease import Lease
 from app.indexing.naming import searched_aliases
 from app.indexing.parsing import UNMATCHED, Indexed, Indexer, index_file, index_text
-from app.indexing.sandbox import Sandbox
 from app.indexing.subjects import subjects_in
 from app.indexing.versions import current_versions
+from app.sandbox.pool import Sandbox
 from app.store import blocks, chunks, images, model_outputs, revisions, trees
 from app.store.database import Connection
 from app.store.documents import Document

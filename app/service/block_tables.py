@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from app.document.tables.markdown import LaidCell
+from app.document.tables.laid import LaidCell
 from app.store.table_excerpts import TableExcerpt
 from mulu.types import BlockCell, BlockRow, BlockTable
 

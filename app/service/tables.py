@@ -1,18 +1,20 @@
-"""Read a document's tables and their cells."""
+"""Read a document's tables and their cells, and query them."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable
 from datetime import date
 from uuid import UUID
 
-from app.document.tables.markdown import LaidRow
+from app.document.tables.laid import LaidRow
+from app.document.tables.packing import unpack_rows
 from app.runtime import Runtime
 from app.service.access import Caller, open_document
 from app.service.paging import Paging, listing
 from app.store import tables
 from app.store.rows import END
 from app.store.tables import StoredTable
-from mulu.types import Cell, Column, Listing, Table, TableCells
+from app.tables.engine import Queried
+from mulu.types import Cell, Column, Listing, Notice, QueryResult, Table, TableCells, TableQuery
 
 
 async def list_tables(
@@ -33,13 +35,41 @@ async def get_table(
     start: int = 0,
     end: int = END,
 ) -> TableCells:
-    """Return a table with its header, and those of its other rows that overlap a range of text."""
+    """Return a table with its header, and those of its other rows that overlap a range of text.
+
+    The rows that `max_rows` kept out of the text come only with a range that has no end.
+    """
     async with open_document(runtime, caller, document_id) as (connection, document):
         live = document.require_live()
         table = await tables.get_table(connection, live, table_id)
         rows = await tables.get_header_and_rows(connection, live, table, start, end)
-    cells = await asyncio.to_thread(_cells, rows)
-    return TableCells(**dict(_table(table)), header_rows=table.description.header_rows, cells=cells)
+        if start < table.char_end and end >= END - 1 and table.description.unwritten:
+            tail = await tables.get_tail(connection, live, table.char_start)
+            rows += await asyncio.to_thread(list, unpack_rows(tail))
+    return TableCells(
+        **dict(_table(table)),
+        header_rows=table.description.header_rows,
+        cells=await asyncio.to_thread(_cells, rows),
+        total_rows=[row.number for row in rows if row.is_total],
+    )
+
+
+async def query_tables(runtime: Runtime, caller: Caller, request: TableQuery) -> QueryResult:
+    """Run one SELECT over tables that the caller may read."""
+    ids = list(request.tables.values())
+    found = await runtime.database.run(lambda c: tables.get_tables(c, caller.access, ids))
+    named = dict(zip(request.tables, found, strict=True))
+    return _result(await runtime.queries.query(named, request.sql, request.limit))
+
+
+def _result(queried: Queried) -> QueryResult:
+    outcome = queried.outcome
+    return QueryResult(
+        columns=outcome.columns,
+        rows=outcome.rows,
+        truncated=outcome.truncated,
+        notices=[Notice.model_validate(notice) for notice in queried.notices],
+    )
 
 
 def _table(table: StoredTable) -> Table:
@@ -56,11 +86,13 @@ def _table(table: StoredTable) -> Table:
         char_start=table.char_start,
         char_end=table.char_end,
         row_count=described.row_count,
+        total_row_count=described.total_count,
+        is_whole=described.is_whole,
         columns=[Column.model_validate(column) for column in described.columns],
     )
 
 
-def _cells(rows: Sequence[LaidRow]) -> list[Cell]:
+def _cells(rows: Iterable[LaidRow]) -> list[Cell]:
     return [
         Cell(
             row=row.number,

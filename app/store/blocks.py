@@ -10,13 +10,13 @@ import asyncpg
 
 from app.document.blocks import Kind
 from app.document.canonical import Canonical, LaidBlock, LaidItem
+from app.document.places import pack_place, unpack_place
 from app.document.spans import Mark
-from app.document.tables.markdown import LaidRow, LaidTable
+from app.document.tables.laid import LaidRow, LaidTable
 from app.document.writer import LaidMark, Origin
 from app.store.database import Connection
-from app.store.places import pack_place, unpack_place
 from app.store.rows import END, copy_rows, decode
-from app.store.tables import get_rows, insert_tables
+from app.store.tables import get_rows, get_tail, insert_tables
 
 TextRange = tuple[UUID, int, int]
 """A revision, and a start and an end in its text."""
@@ -83,7 +83,11 @@ async def get_texts(connection: Connection, ranges: Sequence[TextRange]) -> dict
 
 async def get_canonical(connection: Connection, revision_id: UUID) -> Canonical:
     text = await connection.fetchval("SELECT text FROM revisions WHERE id = $1", revision_id)
-    blocks = await get_blocks(connection, revision_id)
+    blocks = list(await get_blocks(connection, revision_id))
+    for number, block in enumerate(blocks):
+        if block.table and block.table.unwritten:
+            tail = await get_tail(connection, revision_id, block.start)
+            blocks[number] = replace(block, table=replace(block.table, tail=tail))
     return Canonical(text, await _with_rows(connection, revision_id, blocks, 0, END, text))
 
 

@@ -7,7 +7,7 @@ from uuid import UUID
 from app.document.blocks import Kind
 from app.document.canonical import LaidBlock, places_between
 from app.document.spans import NOWHERE
-from app.document.tables.markdown import LaidCell, LaidRow, LaidTable
+from app.document.tables.laid import LaidCell, LaidRow, LaidTable
 from app.document.writer import LaidMark
 from app.store.blocks import get_blocks, get_structure
 from app.store.database import Connection

@@ -4,21 +4,19 @@ import asyncio
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime
-from typing import Any
+from itertools import islice
 from uuid import UUID
-
-import asyncpg
 
 from app.document.canonical import LaidBlock
 from app.document.hashing import text_hash
-from app.document.tables.markdown import LaidCell, LaidRow, LaidTable
+from app.document.tables.laid import LaidRow, LaidTable
+from app.document.tables.packing import BATCH, pack_row, unpack_row, unpack_rows
 from app.errors import NotAvailable, NotFound
 from app.store.database import Connection
-from app.store.places import pack_box, pack_place, unpack_box, unpack_place
-from app.store.rows import END, Page, copy_rows, decode, page_of
+from app.store.rows import END, Page, copy_rows, decode, decode_all, page_of
+from app.store.scope import Scope, scope_sql
 
-_AS_TEXT = ""  # stored for a value that is the cell's text, as most are
+_ROW = "char_start, char_end, number, place, row_group, tied, shared, is_total, cells"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,14 +30,16 @@ class StoredTable:
     sheet: str | None
     node_id: UUID
     node_path: str
+    revision_id: UUID
+    document_id: UUID
+    filename: str
 
 
 _SELECT = """
-    SELECT t.*, n.id AS node_id, n.node_path FROM doc_tables t
-    JOIN doc_trees tree USING (revision_id), LATERAL (
-        SELECT id, node_path FROM doc_nodes WHERE tree_id = tree.tree_id
+    SELECT t.*, n.id AS node_id, n.node_path, tree.document_id, d.filename FROM doc_tables t
+    JOIN doc_trees tree USING (revision_id) JOIN documents d ON d.id = tree.document_id, LATERAL (
+        SELECT id, node_path, ordinal FROM doc_nodes WHERE tree_id = tree.tree_id
           AND body_start <= t.char_start AND t.char_start < body_end LIMIT 1) n
-    WHERE t.revision_id = $1
 """
 
 
@@ -53,15 +53,12 @@ async def insert_tables(
     query = "SELECT document_id FROM revisions WHERE id = $1"
     document_id = await connection.fetchval(query, revision_id)
     await copy_rows(connection, "doc_tables", _table_records(document_id, revision_id, tables))
-    rows = (
-        (
-            *(revision_id, row.start, row.end, row.number, pack_place(row.place)),
-            *(row.group, row.tied, row.shared, list(map(_pack_cell, row.cells))),
-        )
-        for _, table in tables
-        for row in table.rows
-    )
+    rows = ((revision_id, *pack_row(row)) for _, table in tables for row in table.rows)
     await copy_rows(connection, "doc_table_rows", rows)
+    tails = (
+        (revision_id, block.start, *batch) for block, t in tables for batch in enumerate(t.tail)
+    )
+    await copy_rows(connection, "doc_table_tails", tails)
 
 
 def _table_records(
@@ -73,27 +70,65 @@ def _table_records(
         seen[table.digest] += 1
         pages = [page for row in table.rows if (page := row.place.page) is not None]
         where = (min(pages, default=None), max(pages, default=None), table.rows[0].place.sheet)
-        yield (revision_id, block.start, block.end, id, replace(table, rows=()), *where)
+        yield (revision_id, block.start, block.end, id, replace(table, rows=(), tail=()), *where)
 
 
 async def list_tables(
     connection: Connection, revision_id: UUID, *, limit: int, cursor: int | None = None
 ) -> Page[StoredTable]:
-    await _require_cells(connection, revision_id)
-    query = f"{_SELECT} AND t.char_start > $2::bigint ORDER BY t.char_start LIMIT $3"
+    await require_cells(connection, revision_id)
+    query = f"""{_SELECT} WHERE t.revision_id = $1 AND t.char_start > $2::bigint
+                ORDER BY t.char_start LIMIT $3"""
     found = await connection.fetch(query, revision_id, -1 if cursor is None else cursor, limit + 1)
     return page_of([decode(StoredTable, row) for row in found], limit, lambda t: t.char_start)
 
 
 async def get_table(connection: Connection, revision_id: UUID, table_id: UUID) -> StoredTable:
-    if found := await connection.fetchrow(f"{_SELECT} AND t.id = $2", revision_id, table_id):
+    query = f"{_SELECT} WHERE t.revision_id = $1 AND t.id = $2"
+    if found := await connection.fetchrow(query, revision_id, table_id):
         return decode(StoredTable, found)
-    await _require_cells(connection, revision_id)
-    message = f"The document has no table {table_id}. A table's id changes with its text."
-    raise NotFound(message, code="table_not_found")
+    await require_cells(connection, revision_id)
+    raise _no_table(table_id)
 
 
-async def _require_cells(connection: Connection, revision_id: UUID) -> None:
+async def get_tables(
+    connection: Connection, scope: Scope, ids: Sequence[UUID]
+) -> list[StoredTable]:
+    """Return tables of any documents. One outside the scope is not found, like an unknown one."""
+    found = {t.id: t for t in await _select(connection, scope, "t.id = ANY($1)", [ids])}
+    if missing := [id for id in ids if id not in found]:
+        raise _no_table(missing[0])
+    return [found[id] for id in ids]
+
+
+async def tables_in(
+    connection: Connection, scope: Scope, *, limit: int, offset: int = 0
+) -> list[StoredTable]:
+    """Return the tables of a scope, document by document, in reading order."""
+    return await _select(connection, scope, "true", [], f"LIMIT {limit:d} OFFSET {offset:d}")
+
+
+async def _select(
+    connection: Connection, scope: Scope, test: str, arguments: list[object], paging: str = ""
+) -> list[StoredTable]:
+    tests = [test, "d.live_revision = t.revision_id", scope_sql(scope, arguments)]
+    if scope.node_ids is not None:
+        arguments.append(scope.node_ids)
+        tests.append(
+            f"""EXISTS (SELECT FROM doc_nodes top WHERE top.id = ANY(${len(arguments)})
+                AND top.doc_key = d.doc_key
+                AND n.ordinal BETWEEN top.ordinal AND top.last_descendant)"""
+        )
+    query = f"{_SELECT} WHERE {' AND '.join(tests)} ORDER BY d.doc_key, t.char_start {paging}"
+    return decode_all(StoredTable, await connection.fetch(query, *arguments))
+
+
+def _no_table(table_id: UUID) -> NotFound:
+    message = f"There is no table {table_id}. A table's id changes with its text."
+    return NotFound(message, code="table_not_found")
+
+
+async def require_cells(connection: Connection, revision_id: UUID) -> None:
     query = """SELECT EXISTS (SELECT FROM doc_blocks WHERE revision_id = $1 AND kind = 'table')
                AND NOT EXISTS (SELECT FROM doc_tables WHERE revision_id = $1)"""
     if await connection.fetchval(query, revision_id):
@@ -120,51 +155,66 @@ async def get_rows(
 ) -> list[LaidRow]:
     """Return the rows, of any table, that overlap a range of the text."""
     rows = await connection.fetch(
-        """SELECT * FROM doc_table_rows
-           WHERE revision_id = $1 AND char_end > $2 AND char_start < $3 AND char_end <= coalesce(
-               (SELECT min(char_end) FROM doc_table_rows WHERE revision_id = $1 AND char_end >= $3),
-               $3)
-           ORDER BY char_end, number""",
+        f"""SELECT {_ROW} FROM doc_table_rows
+            WHERE revision_id = $1 AND char_end > $2 AND char_start < $3 AND char_end <= coalesce((
+                SELECT min(char_end) FROM doc_table_rows WHERE revision_id = $1 AND char_end >= $3
+            ), $3)
+            ORDER BY char_end, number""",
         *(revision_id, start, end),
     )
-    return await asyncio.to_thread(list, map(_row, rows))
+    return await asyncio.to_thread(list, map(unpack_row, rows))
 
 
-def _row(row: asyncpg.Record) -> LaidRow:
-    return LaidRow(
-        *(row["number"], row["char_start"], row["char_end"]),
-        cells=[_unpack_cell(*cell) for cell in row["cells"]],
-        place=unpack_place(row["place"]),
-        group=row["row_group"],
-        tied=row["tied"],
-        shared=row["shared"],
+async def get_tail(connection: Connection, revision_id: UUID, table_start: int) -> list[str]:
+    """Return the rows of a table that are not in the text, packed."""
+    query = """SELECT packed FROM doc_table_tails WHERE revision_id = $1 AND table_start = $2
+               ORDER BY batch"""
+    return [packed for (packed,) in await connection.fetch(query, revision_id, table_start)]
+
+
+async def get_packed_rows(connection: Connection, table: StoredTable) -> list[str]:
+    """Return all of a table's rows, its header's too. Unpacking a large one is left to the caller.
+
+    Raise NotFound if its revision has been replaced meanwhile.
+    """
+    tail = await get_tail(connection, table.revision_id, table.char_start)
+    written = await connection.fetch(
+        f"""SELECT json_agg(json_build_array({_ROW}) ORDER BY number)::text FROM doc_table_rows
+            WHERE revision_id = $1 AND char_end > $2 AND char_end <= $3
+            GROUP BY number / {BATCH} ORDER BY number / {BATCH}""",
+        *(table.revision_id, table.char_start, table.char_end),
     )
+    if not written:
+        raise _no_table(table.id)
+    return [*(packed for (packed,) in written), *tail]
 
 
-def _pack_cell(cell: LaidCell) -> list[object]:
-    value = {"date": cell.value} if isinstance(cell.value, date) else cell.value
-    packed = [
-        cell.column,
-        cell.start,
-        cell.end,
-        cell.text,
-        _AS_TEXT if value == cell.text else value,
-    ]
-    is_plain = cell.row_span == cell.column_span == 1 and not cell.box
-    return packed if is_plain else [*packed, cell.row_span, cell.column_span, pack_box(cell.box)]
+async def get_row_spans(
+    connection: Connection, table: StoredTable, numbers: Sequence[int]
+) -> list[tuple[int, int]]:
+    """Return where some of a table's rows are in the text, in order. Unwritten ones are not."""
+    rows = await connection.fetch(
+        """SELECT char_start, char_end FROM doc_table_rows
+           WHERE revision_id = $1 AND char_end > $2 AND char_end <= $3 AND number = ANY($4)
+           ORDER BY char_end LIMIT $5""",
+        *(table.revision_id, table.char_start, table.char_end, numbers, len(numbers)),
+    )
+    return [(start, end) for start, end in rows]
 
 
-def _unpack_cell(
-    column: int,
-    start: int,
-    end: int,
-    text: str,
-    value: Any,
-    row_span: int = 1,
-    column_span: int = 1,
-    box: list[float] | None = None,
-) -> LaidCell:
-    if isinstance(value, dict):
-        value = (datetime if "T" in value["date"] else date).fromisoformat(value["date"])
-    value = text if value == _AS_TEXT else value
-    return LaidCell(column, start, end, text, value, row_span, column_span, unpack_box(box))
+async def get_first_rows(connection: Connection, table: StoredTable, count: int) -> list[LaidRow]:
+    """Return the first rows of a table's body."""
+    rows = await connection.fetch(
+        f"""SELECT {_ROW} FROM doc_table_rows
+            WHERE revision_id = $1 AND char_end > $2 AND char_end <= $3 AND number >= $4
+            ORDER BY char_end LIMIT $5""",
+        *(table.revision_id, table.char_start, table.char_end),
+        *(table.description.header_rows, count),
+    )
+    if rows or not table.description.unwritten:
+        return list(map(unpack_row, rows))
+    query = (
+        "SELECT packed FROM doc_table_tails WHERE (revision_id, table_start, batch) = ($1, $2, 0)"
+    )
+    packed = await connection.fetchval(query, table.revision_id, table.char_start)
+    return list(islice(unpack_rows([packed]), count))

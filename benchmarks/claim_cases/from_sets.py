@@ -10,7 +10,7 @@ from typing import Any
 from app.answer.sources import Source
 from app.document.language import is_chinese
 from app.document.sentences import sentences
-from app.document.tables.markdown import LaidCell, LaidRow, LaidTable
+from app.document.tables.laid import LaidCell, LaidRow, LaidTable
 from app.document.tables.values import is_number
 from benchmarks.claim_cases.cases import Case, source_holding, sources_in
 from benchmarks.claim_cases.mutations import mutations, negated, other_figure, other_year

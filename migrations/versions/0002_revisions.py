@@ -11,6 +11,7 @@ PUBLISHED = (
     "doc_blocks",
     "doc_tables",
     "doc_table_rows",
+    "doc_table_tails",
     "doc_trees",
     "doc_nodes",
     "document_chunks",
@@ -104,8 +105,17 @@ UPGRADE = (
            row_group text NOT NULL,
            tied boolean NOT NULL,  -- it may not be parted from the row above
            shared text NOT NULL,  -- the amounts that are merged down over it, in words
+           is_total boolean NOT NULL,
            cells jsonb NOT NULL,  -- [column, start, end, text, value, row span, column span, box]
            PRIMARY KEY (revision_id, char_end, number)
+       )""",
+    # The rows that `max_rows` kept out of the text. They are only ever read all at once.
+    """CREATE TABLE doc_table_tails (
+           revision_id uuid NOT NULL REFERENCES revisions ON DELETE CASCADE,
+           table_start integer NOT NULL,
+           batch integer NOT NULL,
+           packed text NOT NULL,  -- a JSON array of rows, with the fields of doc_table_rows
+           PRIMARY KEY (revision_id, table_start, batch)
        )""",
     """CREATE FUNCTION keep_published() RETURNS trigger LANGUAGE plpgsql AS $$
        BEGIN
@@ -122,7 +132,7 @@ UPGRADE = (
 )
 DOWNGRADE = (
     "DROP FUNCTION keep_published CASCADE",
-    "DROP TABLE doc_table_rows, doc_tables",
+    "DROP TABLE doc_table_tails, doc_table_rows, doc_tables",
     "ALTER TABLE doc_blocks DROP structure",
     "ALTER TABLE embedding_models DROP wide_baseline, DROP span",
     "ALTER TABLE conversations ADD serial bigint GENERATED ALWAYS AS IDENTITY",

@@ -1,11 +1,11 @@
-"""Read a document's tables."""
+"""Read a document's tables, and query them."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Mapping
 from typing import Literal
 
 from mulu.api import Call, Id, route
 from mulu.operations.base import OperationGroup
-from mulu.types import Listing, Table, TableCells
+from mulu.types import Listing, QueryResult, Table, TableCells
 
 
 class TableOperations(OperationGroup):
@@ -26,3 +26,10 @@ class TableOperations(OperationGroup):
         """Return a table as a CSV file or a workbook."""
         path = route("documents", document_id, "tables", table_id)
         return (await self._api.send(Call("GET", path, {"format": format}))).content
+
+    async def query_tables(
+        self, sql: str, tables: Mapping[str, Id], *, limit: int | None = None
+    ) -> QueryResult:
+        """Run one SELECT. `tables` gives each table's id by the name that the SQL calls it."""
+        body = {"sql": sql, "tables": tables, "limit": limit}
+        return await self._api.fetch(QueryResult, Call("POST", route("tables", "query"), json=body))

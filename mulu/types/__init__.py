@@ -94,7 +94,7 @@ from mulu.types.service import (
     UsageReport,
     UsageTotal,
 )
-from mulu.types.tables import Cell, Column, ColumnType, Table, TableCells
+from mulu.types.tables import Cell, Column, ColumnType, QueryResult, Table, TableCells, TableQuery
 
 __all__ = [
     "EVENT_TYPES",
@@ -157,6 +157,7 @@ __all__ = [
     "Place",
     "Problem",
     "Progress",
+    "QueryResult",
     "Reply",
     "RequestBody",
     "ResetEvent",
@@ -175,6 +176,7 @@ __all__ = [
     "Strategy",
     "Table",
     "TableCells",
+    "TableQuery",
     "TextEvent",
     "Transcript",
     "Tree",

@@ -74,10 +74,15 @@ class Step(Reply):
 
 class ComputationInput(Reply):
     text: str
-    """The figure as its source has it."""
+    """The figure as its source has it; or which rows were counted or queried."""
     value: float
+    """The figure, or the number of those rows."""
     citation: int | None
     """The `index` of the citation that holds it; null for a figure from the question."""
+    table_id: UUID | None = None
+    rows: list[int] = Field(default_factory=list)
+    """The `row` of its cell in that table, or of the first 200 of its rows."""
+    column: int | None = None
 
 
 class Computation(Reply):

@@ -1,9 +1,16 @@
-"""A document's tables, with their cells."""
+"""A document's tables, with their cells, and queries over them."""
 
 from enum import StrEnum
+from typing import Annotated
 from uuid import UUID
 
-from mulu.types.base import Reply
+from pydantic import AfterValidator, Field, JsonValue
+
+from mulu.types.base import Notice, Reply, RequestBody, Text
+
+MAX_QUERY_TABLES = 16
+MAX_QUERY_ROWS = 10_000
+MAX_SQL = 20_000
 
 
 class ColumnType(StrEnum):
@@ -37,7 +44,11 @@ class Table(Reply):
     char_start: int
     char_end: int
     row_count: int
-    """Without the header rows."""
+    """Without the header rows, and with those that `max_rows` kept out of the text."""
+    total_row_count: int = 0
+    """Of those, the totals and subtotals."""
+    is_whole: bool = True
+    """False if its sheet was too large to read to the end. It then cannot be queried."""
     columns: list[Column]
 
 
@@ -54,6 +65,7 @@ class Cell(Reply):
     """5% is 5, (320) is -320, a date is in ISO 8601, and a dash is null."""
     char_start: int
     char_end: int
+    """The same as `char_start` in a row that `max_rows` kept out of the text."""
     page: int | None
     box: tuple[float, float, float, float] | None
     """Left, top, right and bottom, as fractions of the page."""
@@ -65,3 +77,37 @@ class TableCells(Table):
     header_rows: int
     """How many of the first rows name the columns."""
     cells: list[Cell]
+    total_rows: list[int] = Field(default_factory=list)
+    """The `row` of each total or subtotal."""
+
+
+def _distinct(tables: dict[str, UUID]) -> dict[str, UUID]:
+    if len({name.lower() for name in tables}) < len(tables):
+        raise ValueError("must have names that differ in more than case")
+    return tables
+
+
+TableName = Annotated[str, Field(pattern=r"^[^\W\d]\w*$", max_length=60)]
+Sql = Annotated[Text, Field(min_length=1, max_length=MAX_SQL)]
+
+
+class TableQuery(RequestBody):
+    tables: Annotated[
+        dict[TableName, UUID],
+        Field(min_length=1, max_length=MAX_QUERY_TABLES),
+        AfterValidator(_distinct),
+    ]
+    """Each table's id, by the name that the SQL calls it."""
+    sql: Sql
+    """One SELECT, in DuckDB's dialect."""
+    limit: Annotated[int, Field(ge=1, le=MAX_QUERY_ROWS)] = 1000
+    """The most rows to return."""
+
+
+class QueryResult(Reply):
+    columns: list[str]
+    rows: list[list[JsonValue]]
+    """A date is in ISO 8601. A decimal with more digits than JSON keeps is a string."""
+    truncated: bool
+    """The result has more rows than `limit`."""
+    notices: list[Notice]

@@ -102,7 +102,10 @@ def test_an_easy_question_takes_one_call_and_gives_its_short_answer(api):
     assert (done["short_answer"], done["steps"], done["notices"]) == ("1,240 tonnes", [], [])
     (body,) = api.bodies("answer")
     offered = {tool["function"]["name"] for tool in body["tools"]}
-    assert offered == {"search", "find", "get_outline", "read_section", "read_pages", "calculate"}
+    assert offered == {
+        *("search", "find", "get_outline", "read_section", "read_pages"),
+        *("list_tables", "query_tables", "calculate"),
+    }
 
 
 def test_what_a_tool_returns_is_a_source_that_can_be_cited_and_is_stored(api):

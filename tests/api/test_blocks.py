@@ -95,8 +95,10 @@ def test_a_corrected_document_loads_only_the_rows_in_the_range(chat_server, monk
     document = api.upload("a.md", f"Stock\n\n| Part | Count |\n| - | - |\n{rows}")["id"]
     api.post(f"/documents/{document}/outline", action="make_heading", char_start=0)
     api.settled(document)
-    loaded, unpack = [], tables._row
-    monkeypatch.setattr(tables, "_row", lambda row: loaded.append(row["number"]) or unpack(row))
+    loaded, unpack = [], tables.unpack_row
+    monkeypatch.setattr(
+        tables, "unpack_row", lambda row: loaded.append(row["number"]) or unpack(row)
+    )
     assert [block["kind"] for block in blocks(api, document)] == ["heading", "table"]
     blocks(api, document, cells=True, **around(api.text(document), "Part 20"))
     assert loaded == [0, 21]

@@ -25,7 +25,13 @@ ADMIN_ONLY = {
     ("delete", "/api/v1/keys/{key_id}"),
     ("post", "/api/v1/import"),
 }
-READING_POSTS = {"/api/v1/search", "/api/v1/chat/ask", "/v1/chat/completions", "/dify/retrieval"}
+READING_POSTS = {
+    "/api/v1/search",
+    "/api/v1/tables/query",
+    "/api/v1/chat/ask",
+    "/v1/chat/completions",
+    "/dify/retrieval",
+}
 FILE = {"file": ("a.md", b"# A\n\nText.")}
 
 
@@ -97,6 +103,9 @@ def naming_theirs(theirs):
             for stream in (False, True)
         ],
         ("post", "/api/v1/documents/upload"): [{"files": FILE, "data": {"collection": "theirs"}}],
+        ("post", "/api/v1/tables/query"): [
+            {"json": {"tables": {"t": theirs["table_id"]}, "sql": "FROM t"}}
+        ],
         ("post", "/api/v1/examples"): [by_name],
         ("get", "/api/v1/documents"): [by_name],
         ("get", "/api/v1/export"): [by_name, {"params": {"document_id": theirs["document_id"]}}],

@@ -3,7 +3,7 @@ import pytest
 from app.errors import DatabaseAway, ModelFailed, UnreadableFile
 from app.indexing.failures import MAX_BACKOFF, backoff, may_pass, tries_allowed
 from app.indexing.pipeline import Pipeline
-from app.indexing.sandbox import ReaderDied
+from app.indexing.readers import ReaderDied
 from app.inference.replies import UNUSABLE
 from tests.support.endpoint import Refusal
 from tests.support.jobs import claim, counts, embedding, let_pass, manual, work_once

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from app.errors import MuluError
-from app.indexing import sandbox as module
-from app.indexing.sandbox import Sandbox
+from app.indexing.readers import reader_sandbox
+from app.sandbox import pool as module
 from tests.support import readers
 from tests.support.processes import is_alive
 from tests.support.server import eventually
@@ -17,7 +17,7 @@ from tests.support.server import eventually
 
 @pytest.fixture
 async def sandbox():
-    opened = Sandbox(timeout=60, memory_mb=512, children=1)
+    opened = reader_sandbox(timeout=60, memory_mb=512, children=1)
     yield opened
     await opened.close()
 
@@ -75,9 +75,9 @@ async def test_cancelling_ends_a_converter_in_a_session_of_its_own(sandbox, tmp_
 def test_a_reader_leaves_when_its_worker_is_killed(tmp_path):
     program = (
         "import asyncio, functools, sys\n"
-        "from app.indexing.sandbox import Sandbox\n"
+        "from app.indexing.readers import reader_sandbox\n"
         "from tests.support.readers import hang\n"
-        "sandbox = Sandbox(timeout=3600, memory_mb=512, children=1)\n"
+        "sandbox = reader_sandbox(timeout=3600, memory_mb=512, children=1)\n"
         "asyncio.run(sandbox.run(functools.partial(hang, sys.argv[1])))"
     )
     command = [sys.executable, "-c", program, tmp_path / "id"]

@@ -225,3 +225,10 @@ def test_tables_come_as_cells_and_as_files(library, collection):
 
 def test_a_file_that_is_open_as_text_is_refused_with_the_fix(library):
     assert "'rb'" in refused(library.add, io.StringIO("Text."), filename="a.md").detail
+
+
+def test_a_table_is_queried_by_the_name_that_it_is_given(library, collection):
+    stock = library.add(b"Part,Price\nA,0.1\nB,0.2\n", filename="parts.csv", collection=collection)
+    (table,) = library.tables(stock.id)
+    result = library.query_tables("SELECT sum(Price) AS due FROM parts", {"parts": table.id})
+    assert (result.columns, result.rows, result.truncated) == (["due"], [[0.3]], False)

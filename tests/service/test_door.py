@@ -26,6 +26,7 @@ from mulu.types import (
     KeyRequest,
     OutlineEdit,
     SearchRequest,
+    TableQuery,
     UploadForm,
     Wait,
 )
@@ -43,6 +44,7 @@ READS = (
     "export_",
     "search",
     "find_",
+    "query_",
     "retrieve",
     "ask",
     "stream_answer",
@@ -105,6 +107,7 @@ def arguments(function, library):
         "issue_key": KeyRequest(name="mine", collections=["hr"]),
         "search": SearchRequest(query="pump", collection="hr"),
         "find_text": FindRequest(text="pump", collection="hr"),
+        "query_tables": TableQuery(tables={"t": uuid4()}, sql="FROM t"),
         "retrieve": Retrieval("hr", "pump", top_k=1),
         "ask": AskRequest(question="pump", collection="hr"),
         "stream_answer": UnstoredQuestion("pump", document_ids=[library.document_id]),
@@ -147,11 +150,17 @@ def test_a_read_key_changes_nothing_and_its_upload_is_not_read(library):
 
 def test_another_collections_things_do_not_exist_for_a_key(library):
     stranger, runtime = key("legal", can_write=True), library.server.runtime
-    absent = ("collection_not_found", "document_not_found", "conversation_not_found")
+    absent = (
+        "collection_not_found",
+        "document_not_found",
+        "conversation_not_found",
+        "table_not_found",
+    )
     for name in {*ON_A_THING} - {"upload_document"}:
         assert refusal(library, OPERATIONS[name], runtime, stranger) in absent, name
     theirs = {"document_id": str(library.document_id), "collection": "hr", "page_start": 1}
     theirs |= dict.fromkeys(("query", "question", "text"), "pump")
+    theirs |= {"sql": "FROM t", "tables": [str(library.document_id)]}
     for tool in (tool for tool in AGENT_TOOLS if tool.name != "calculate"):
         with pytest.raises(NotFound):
             library.server.call(tool.run(ToolCall(runtime, stranger, ""), theirs))

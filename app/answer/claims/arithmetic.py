@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, permutations
 from operator import attrgetter
+from typing import NamedTuple
 
 from app.answer.claims.clauses import (
     FALL,
@@ -21,12 +22,14 @@ from app.answer.claims.clauses import (
     only_words,
     read,
 )
+from app.answer.claims.computations import Worked
 from app.answer.claims.dates import Periods, disagree, periods_of
 from app.answer.claims.facts import Fact
 from app.answer.claims.figures import Assertion, fit, fits_better
 from app.answer.claims.grounds import Grounds
 from app.answer.measures import COUNT, PERCENT
 from app.answer.quantities import Figure
+from app.answer.reply import Computation, ComputationInput
 
 MAX_OPERANDS = 12  # a claim that points to more of a table than this points to none
 MAX_COMPARED = 60  # facts that fit a claim best, among which its operands are looked for
@@ -46,29 +49,35 @@ _RATIO = re.compile(
     re.IGNORECASE,
 )
 
+_HUNDREDS = {PERCENT: [100], None: [1, 100]}  # what a quotient may be given times, by its unit
+
 OPERATION_WORDS = read(
     "rise fall change difference more less total sum together altogether combined average times "
     "相差 合计 总共 一共 共 平均 比 多 少"
 ).keys
 """These say how a figure was worked out, and so need not be in its source."""
 
-Result = tuple[float, Sequence[Fact]]
+
+class Result(NamedTuple):
+    value: float
+    operands: Sequence[Fact]
+    formula: str  # with {0}, {1} and so on for the operands
 
 
-def operands_behind(
+def worked_out(
     assertion: Assertion,
     claim: Wording,
     question: Wording,
     grounds: Grounds,
     stated: Sequence[Fact],
-) -> Sequence[Fact]:
-    """Return the facts that a figure is worked out from, or none.
+) -> Worked | None:
+    """Return how a figure is worked out from the facts, if it is.
 
     ``stated`` are those that the answer has so far borne out.
     """
     figure = assertion.stated
     if not isinstance(figure, Figure):
-        return ()
+        return None
     is_bare = not only_words(claim.keys)
     said = question if is_bare else claim
     periods = periods_of(claim.periods or question.periods)
@@ -77,16 +86,45 @@ def operands_behind(
     named = _named_facts(replace(whole, neighbours=frozenset()), _with_range(periods), grounds)
     in_claim = [fact for fact in stated if key_of(fact.stated) in claim.keys]
     groups = [*_groups(named), *_stated_groups(stated, in_claim, named)]
+    groups = [g for g in groups if _covers(g, periods) and not _is_in_part(g, said, grounds)]
     results = [
-        *(r for g in groups if _covers(g, periods) for r in _results(figure, said, assertion, g)),
+        *(r for g in groups for r in _results(figure, said, assertion, g)),
         *_products(figure, [*in_claim, *named], [*claim.figures, *question.figures]),
     ]
-    for value, operands in results:
+    for result in results:
+        value, operands, _ = result
         is_pure = figure.kind in (PERCENT, COUNT) or not figure.measure
         scales = {1.0, *operands[0].scales, *([1 / _figure(operands[0]).scale] if is_pure else [])}
         if any(figure.rounds(value * scale) for scale in scales):
-            return operands
-    return ()
+            return _as_worked(result)
+    return None
+
+
+def _as_worked(result: Result) -> Worked:
+    signed = [(-1 if fact.is_negative else 1) * _figure(fact).number for fact in result.operands]
+    inputs = (
+        ComputationInput(_figure(fact).text, value, fact.line.source.number)
+        for fact, value in zip(result.operands, signed, strict=True)
+    )
+    written = (
+        f"(−{text})" if fact.is_negative else text
+        for fact in result.operands
+        for text in [_figure(fact).text]
+    )
+    value = float(f"{result.value:.12g}")
+    computation = Computation(
+        result.formula.format(*written), int(value) if value.is_integer() else value, (*inputs,)
+    )
+    return Worked(computation, result.operands)
+
+
+def _is_in_part(group: Sequence[Fact], said: Wording, grounds: Grounds) -> bool:
+    """Tell whether a total takes rows of one kind from a table that may have more of them."""
+    if len({fact.column for fact in group}) > 1 or not grounds.lacks_rows(group[0].line):
+        return False
+    shared = frozenset.intersection(*(fact.near for fact in group))
+    is_each_named = all((fact.near - shared) & said.keys for fact in group)
+    return not is_each_named and bool(_SUM.search(said.text) or _AVERAGE.search(said.text))
 
 
 def _is_operand(fact: Fact) -> bool:
@@ -184,22 +222,27 @@ def _results(
     kinds = {fact.stated.kind for fact in group} - {None}
     values = [_value(fact, figure) for fact in group]
     is_amount = len(kinds) <= 1 and (not figure.kind or kinds <= {figure.kind})
+    added = " + ".join(f"{{{n}}}" for n in range(len(group)))
     if is_amount and _SUM.search(said.text):
-        yield from ((sum(found), group) for found in (values, list(map(abs, values))))
+        yield Result(sum(values), group, added)
+        yield Result(sum(map(abs, values)), group, re.sub(r"\S+}", r"|\g<0>|", added))
     if is_amount and _AVERAGE.search(said.text):
-        yield sum(values) / len(values), group
+        yield Result(sum(values) / len(values), group, f"({added}) / {len(group)}")
     if len(group) > 2:
         return
     is_change = bool(said.keys & {RISE, FALL} or _DIFFERENCE.search(said.text))
-    hundreds = {PERCENT: [100], None: [1, 100]}.get(figure.kind, [1])
+    hundreds = [(n, " × 100" * (n > 1)) for n in _HUNDREDS.get(figure.kind, [1])]
     for (old, before), (new, after) in permutations(zip(group, values, strict=True)):
+        pair = (new, old)
         if is_change and len(kinds) <= 1 and _runs_that_way(assertion, old, new, before, after):
             if is_amount:
-                yield from ((found, group) for found in (after - before, abs(after) - abs(before)))
+                yield Result(after - before, pair, "{0} − {1}")
+                yield Result(abs(after) - abs(before), pair, "|{0}| − |{1}|")
             if before and figure.kind in (PERCENT, COUNT, None):
-                yield from ((n * (after - before) / before, group) for n in hundreds)
+                change = (after - before) / before
+                yield from (Result(n * change, pair, "({0} − {1}) / {1}" + s) for n, s in hundreds)
         if before and _RATIO.search(said.text):
-            yield from ((n * after / before, group) for n in hundreds)
+            yield from (Result(n * after / before, pair, "{0} / {1}" + s) for n, s in hundreds)
 
 
 def _value(fact: Fact, wanted: Figure) -> float:
@@ -228,4 +271,5 @@ def _products(figure: Figure, facts: Sequence[Fact], given: Sequence[Figure]) ->
                 kinds = (fact.stated.kind, factor.kind)
                 if figure.kind in kinds and kinds[0] != kinds[1]:
                     share = 0.01 if PERCENT in kinds and figure.kind != PERCENT else 1
-                    yield _figure(fact).value * factor.value * share, (fact,)
+                    product = _figure(fact).value * factor.value * share
+                    yield Result(product, (fact,), f"{{0}} × {factor.text}")

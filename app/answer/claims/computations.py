@@ -35,8 +35,12 @@ def borne_out(computation: Computation, facts: Sequence[Fact], question: Wording
     """Return the computation if each input is in its source or the question, and one in a source.
 
     An input that names no source is looked for in all, since it may be there in words. A count of
-    occurrences has no inputs, and is the tool's own finding.
+    occurrences has no inputs, and is the tool's own finding, as is a query's result.
     """
+    if computation.inputs and all(given.table_id for given in computation.inputs):
+        cited = {given.citation for given in computation.inputs}
+        results = [f for f in facts if f.line.is_result and f.line.source.number in cited]
+        return None if None in cited else Worked(computation, results[-1:])
     inputs, found = [], []
     for given in computation.inputs:
         is_asked = any(_is_value(f, given.value) for f in (*question.figures, *question.implied))

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+from uuid import UUID
 
 from app.answer.claims.clauses import Clause, Wording, is_loose, numbers_a_part, only_words, read
 from app.answer.claims.dates import Periods, periods_by_figure, periods_of
@@ -13,7 +15,7 @@ from app.answer.sources import Source
 from app.document.sentences import Range, sentences
 from app.document.statements import Statement
 from app.document.tables.columns import ColumnType
-from app.document.tables.markdown import LaidCell, LaidTable
+from app.document.tables.laid import LaidCell, LaidTable
 from app.document.tables.values import is_number
 from app.document.terms import Tokenizer
 
@@ -33,6 +35,12 @@ _JOINS = re.compile(r"[;；而但]|and|but|while|whereas")
 _NEIGHBOUR = re.compile(r"[A-Za-z]+|[^\W\d]")
 
 
+class WholeTable(NamedTuple):
+    revision_id: UUID
+    start: int
+    rows: int
+
+
 @dataclass(frozen=True, eq=False)
 class Line:
     """A sentence or a row that the model was shown."""
@@ -45,6 +53,8 @@ class Line:
     before: "Line | None" = None  # the sentence that leads to it
     headers: Sequence[Keys] = ()  # of a row: the words of its table's columns of numbers
     is_label: bool = False  # the source's file name, section path and metadata
+    table: WholeTable | None = None  # that a row is of
+    is_result: bool = False  # a row that a query gave
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,7 +190,9 @@ def _row(
     by_column = {(statement.block.start, c.column): read(c.text, tokenizer) for c in cells}
     numeric = (column for column in table.columns if column.type is ColumnType.NUMBER)
     headers = [only_words(read(column.label, tokenizer).keys) for column in numeric]
-    return Line(source, statement.span, wording, setting | about.holds, by_column, headers=headers)
+    whole = WholeTable(source.chunk.revision_id, statement.block.start, table.row_count)
+    setting |= about.holds
+    return Line(source, statement.span, wording, setting, by_column, headers=headers, table=whole)
 
 
 def _cell_facts(

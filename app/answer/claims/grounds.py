@@ -29,6 +29,12 @@ class Grounds:
     def _spread(self) -> Counter[str]:
         return Counter(key for line in self.lines for key in line.wording.holds)
 
+    def lacks_rows(self, line: Line) -> bool:
+        """Tell whether a line is a row of a table that these sources show only in part."""
+        if line.table is None:
+            return False
+        return len({o.span for o in self.lines if o.table == line.table}) < line.table.rows
+
     def weight(self, keys: Iterable[str]) -> float:
         """Weigh words: 1 for one that a single line has, and less the more lines have it."""
         return math.fsum(1 / (1 + math.log(self._spread[key] or 1)) for key in keys)

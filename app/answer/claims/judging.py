@@ -56,7 +56,7 @@ def judge_by_words(claim: Wording, grounds: Grounds, given: Given, needed: float
         excused = missing & (given.question.holds | OPERATION_WORDS)
         words, missing, needed = words - excused, missing - excused, MIN_SHARED_WITH_A_FIGURE
     is_shared = len(words - missing) >= needed * len(words)
-    return Verdict(None if is_shared else Fault.WORDS, lines, traced.facts)
+    return Verdict(None if is_shared else Fault.WORDS, lines, traced.facts, traced.worked)
 
 
 def _missing(words: Keys, lines: Sequence[Line]) -> Keys:

@@ -10,10 +10,12 @@ from app.answer.claims.facts import Fact, Line, read_source
 from app.answer.claims.grounds import Grounds
 from app.answer.claims.judging import judge
 from app.answer.claims.meaning import Closeness
+from app.answer.claims.queries import queries_by_source, read_result
 from app.answer.claims.sentences import Sentence, sentences_of
 from app.answer.claims.verdicts import Fault, Given, Verdict
 from app.answer.reply import Computation
 from app.answer.sources import Source
+from app.answer.toolbox import Calculation
 from app.document.terms import Tokenizer, all_words
 
 MIN_CLAIM_WORDS = 3  # beside other sentences, an uncited one with fewer is a connective
@@ -32,13 +34,20 @@ class Finding:
 @dataclass(frozen=True, slots=True)
 class Review:
     findings: Sequence[Finding]
-    worked: Worked | None  # the answer's computation, if its sources hold its inputs
+    worked: Worked | None  # a tool's computation that the sources bear out, or else the check's own
 
 
 class Reviewer:
     """Holds what has been read of the sources, for the sentences of one answer."""
 
-    def __init__(self, sources: Sequence[Source], tokenizer: Tokenizer, closeness: Closeness):
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        tokenizer: Tokenizer,
+        closeness: Closeness,
+        calculations: Sequence[Calculation] = (),
+    ):
+        self._queries = queries_by_source(calculations, sources)
         self._sources = {source.number: source for source in sources}
         self._tokenizer = tokenizer
         self._closeness = closeness
@@ -61,7 +70,7 @@ class Reviewer:
         found = list(sentences_of(answer, is_cut=is_cut))
         claims = [read(sentence.claim, self._tokenizer) for sentence in found]
         is_alone = sum(bool(claim.keys) for claim in claims) <= 1
-        findings = []
+        findings, checked = [], None
         for sentence, claim in zip(found, claims, strict=True):
             if not (claim.keys or (sentence.cited and not sentence.admits_a_gap)):
                 findings.append(Finding(sentence, None, sentence.cited))
@@ -71,9 +80,10 @@ class Reviewer:
             is_supported = None if is_excused else not verdict.fault
             cites = sentence.cited if is_excused else cites
             findings.append(Finding(sentence, is_supported, cites, verdict.lines))
+            checked = (verdict.worked if is_supported else None) or checked
             if claim.keys:
                 given = replace(given, is_first=False, stated=[*given.stated, *verdict.facts])
-        return Review(findings, given.worked)
+        return Review(findings, given.worked or checked)
 
     async def _judge(
         self, sentence: Sentence, claim: Wording, given: Given
@@ -99,11 +109,18 @@ class Reviewer:
         lines, facts = [], []
         for number in numbers:
             if number not in self._read:
-                source = self._sources[number]
-                self._read[number] = await asyncio.to_thread(read_source, source, self._tokenizer)
+                self._read[number] = await asyncio.to_thread(self._read_source, number)
             lines += self._read[number][0]
             facts += self._read[number][1]
         return Grounds(lines, facts)
+
+    def _read_source(self, number: int) -> tuple[list[Line], list[Fact]]:
+        source = self._sources[number]
+        lines, facts = read_source(source, self._tokenizer)
+        for query, span in self._queries.get(number, ()):
+            more_lines, more_facts = read_result(query, source, span, self._tokenizer)
+            lines, facts = [*lines, *more_lines], [*facts, *more_facts]
+        return lines, facts
 
 
 def _is_excused(sentence: Sentence, claim: Wording, verdict: Verdict, is_alone: bool) -> bool:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from app.answer.claims.arithmetic import operands_behind
+from app.answer.claims.arithmetic import worked_out
 from app.answer.claims.clauses import Wording, is_loose, key_of
+from app.answer.claims.computations import Worked
 from app.answer.claims.dates import periods_of
 from app.answer.claims.facts import Fact
 from app.answer.claims.figures import Assertion, assertions, fact_behind, is_miscounted
@@ -12,6 +13,7 @@ from app.answer.claims.negation import is_denied
 from app.answer.claims.verdicts import Fault, Given, Verdict
 from app.answer.periods import Mention
 from app.answer.quantities import Figure
+from app.answer.quoting.values import wanted_by
 
 
 def trace(claim: Wording, grounds: Grounds, given: Given) -> Verdict:
@@ -20,6 +22,7 @@ def trace(claim: Wording, grounds: Grounds, given: Given) -> Verdict:
     found = {assertion: fact_behind(assertion, grounds) for assertion in made}
     facts = [fact for a, fact in found.items() if fact and isinstance(a.stated, Figure)]
     labels = frozenset().union(*(label for fact in facts for label in fact.labels))
+    worked = None
     for assertion, fact in found.items():
         if not isinstance(figure := assertion.stated, Figure):
             continue
@@ -27,16 +30,19 @@ def trace(claim: Wording, grounds: Grounds, given: Given) -> Verdict:
             if fact and not any(clause.negations for clause in fact.line.wording.clauses):
                 return Verdict(Fault.NEGATION)
         elif not fact and key_of(figure) not in labels:
-            if (operands := _otherwise(figure, assertion, claim, grounds, given, facts)) is None:
+            behind = _otherwise(figure, assertion, claim, grounds, given, facts)
+            if behind is False:
                 return Verdict(Fault.FIGURE)
-            facts += operands
+            if isinstance(behind, Worked):
+                facts, worked = [*facts, *behind.inputs], behind
     dated = frozenset().union(*(fact.periods for fact in facts))
     for assertion, fact in found.items():
         if isinstance(date := assertion.stated, Mention) and not periods_of([date]) <= dated:
             if not (fact or _is_asked_date(date, given.question, grounds)):
                 return Verdict(Fault.PERIOD)
             facts += [fact] if fact else []
-    return Verdict(None, [*dict.fromkeys(fact.line for fact in facts if fact.line.span)], facts)
+    lines = [*dict.fromkeys(fact.line for fact in facts if fact.line.span)]
+    return Verdict(None, lines, facts, worked)
 
 
 def _otherwise(
@@ -46,18 +52,24 @@ def _otherwise(
     grounds: Grounds,
     given: Given,
     facts: Sequence[Fact],
-) -> Sequence[Fact] | None:
-    """Return what a figure that no source states is worked out from; None if nothing excuses it."""
+) -> Worked | bool:
+    """Return how a figure that no source states is worked out, or else whether it is excused."""
     if given.worked and given.worked.gives(figure):
-        return given.worked.inputs
+        return given.worked
     if is_loose(figure) and not is_miscounted(assertion, grounds):
-        return ()
+        return not _counts_rows_in_part(claim, given.question, grounds)
     stated = [*given.stated, *facts]
-    operands = operands_behind(assertion, claim, given.question, grounds, stated)
+    worked = worked_out(assertion, claim, given.question, grounds, stated)
     negations = claim.clauses[claim.clause_at(figure.start)].negations
-    if operands and not any(n.is_plain and n.end <= figure.start for n in negations):
-        return operands
-    return () if _is_premise(figure, claim, given.question, facts) else None
+    if worked and not any(n.is_plain and n.end <= figure.start for n in negations):
+        return worked
+    return _is_premise(figure, claim, given.question, facts)
+
+
+def _counts_rows_in_part(claim: Wording, question: Wording, grounds: Grounds) -> bool:
+    """Tell whether "two" answers "how many?" from some of the rows of a longer table."""
+    is_asked = wanted_by(question.text) is not None and len(claim.figures) == 1
+    return is_asked and any(map(grounds.lacks_rows, grounds.drawn_on(claim)[:1]))
 
 
 def _is_premise(figure: Figure, claim: Wording, question: Wording, facts: Sequence[Fact]) -> bool:

@@ -23,6 +23,7 @@ class Verdict:
     fault: Fault | None
     lines: Sequence[Line] = ()  # that the sentence rests on, or comes nearest to
     facts: Sequence[Fact] = ()  # that bear its figures out
+    worked: Worked | None = None  # arithmetic that the model did itself, as the check redid it
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,24 +1,25 @@
-"""A document's tables, as data or as files."""
+"""A document's tables, as data or as files, and queries over any tables."""
 
 import asyncio
 from typing import Literal
 from uuid import UUID
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
 from app.api import table_files
 from app.api.dependencies import CallerDep, Offset, PagingDep, RuntimeDep
+from app.api.streaming import until_disconnect
 from app.service import tables
-from mulu.types import Listing, Table, TableCells
+from mulu.types import Listing, QueryResult, Table, TableCells, TableQuery
 from mulu.types.base import MAX_INTEGER
 
-router = APIRouter(prefix="/documents/{document_id}/tables", tags=["tables"])
+router = APIRouter(tags=["tables"])
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _FILES = {"csv": (table_files.as_csv, "text/csv"), "xlsx": (table_files.as_workbook, XLSX)}
 
 
-@router.get("")
+@router.get("/documents/{document_id}/tables")
 async def list_tables(
     document_id: UUID, runtime: RuntimeDep, caller: CallerDep, paging: PagingDep
 ) -> Listing[Table]:
@@ -27,7 +28,7 @@ async def list_tables(
 
 
 @router.get(
-    "/{table_id}",
+    "/documents/{document_id}/tables/{table_id}",
     response_model=TableCells,
     responses={200: {"content": {"text/csv": {}, XLSX: {}}}},
 )
@@ -48,3 +49,11 @@ async def get_table(
     write, media_type = _FILES[format]
     headers = {"Content-Disposition": f'attachment; filename="table-{table.id}.{format}"'}
     return Response(await asyncio.to_thread(write, table), headers=headers, media_type=media_type)
+
+
+@router.post("/tables/query")
+async def query_tables(
+    body: TableQuery, request: Request, runtime: RuntimeDep, caller: CallerDep
+) -> QueryResult:
+    """Run one SELECT over tables of any documents. `WHERE NOT _is_total` leaves out total rows."""
+    return await until_disconnect(request, tables.query_tables(runtime, caller, body))

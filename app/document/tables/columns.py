@@ -2,21 +2,36 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
 
 from app.document.blocks import Cell, Table, Value
-from app.document.tables.headers import is_figure, label_of
+from app.document.tables.headers import filled, is_figure, label_of
 from app.document.tables.units import as_unit, scaled_money, unit_in
-from app.document.tables.values import is_number, unit_of
+from app.document.tables.values import YEAR, is_number, unit_of
 from app.document.writer import as_shown
 
 _AGREEMENT = 0.8  # of a column's values; "TBD" among prices does not make them text
 _UNIT_SAMPLE = 200  # cells
 _MAX_NAME = 60
 _MAX_LABEL = 300
+_SIGNS = "$¥€£"
+_IN_SCALE = re.compile(r"\((?:[\w$€£ ]+ )?in (?:thousand|million|billion)s[^)]*\)?", re.IGNORECASE)
+
+_RESERVED = """
+all analyse analyze and anti any array as asc asof asymmetric at authorization binary both by case
+cast check collate collation column concurrently constraint create cross default deferrable desc
+describe distinct do else end except false fetch for foreign freeze from full glob group having
+ilike in initially inner intersect into is isnull join lambda lateral leading left like limit
+natural not notnull null offset on only or order outer overlaps pivot pivot_longer pivot_wider
+placing positional primary qualify references returning right select semi show similar some
+summarize symmetric table tablesample then to trailing true union unique unpack unpivot using
+variadic verbose when where window with
+"""
+RESERVED = frozenset(_RESERVED.split())
+"""The words that DuckDB takes as a name only within quotes."""
 
 
 class ColumnType(StrEnum):
@@ -49,12 +64,17 @@ def item_number_columns(table: Table) -> set[int]:
 
 
 def describe_columns(
-    table: Table, headers: Mapping[int, Sequence[Cell]], item_numbers: Container[int]
+    table: Table,
+    headers: Mapping[int, Sequence[Cell]],
+    item_numbers: Container[int],
+    totals: Container[int],
 ) -> tuple[Column, ...]:
     below: list[list[Cell]] = [[] for _ in table.source_columns]
-    for row in table.body:
+    for number, row in enumerate(table.body, start=table.header_rows):
         for cell in row.cells:
-            if cell.value is not None and cell.column_span < max(table.width, 2):
+            names_a_total = number in totals and isinstance(cell.value, str)
+            is_across = cell.column_span >= max(table.width, 2)
+            if cell.value is not None and not (names_a_total or is_across):
                 below[cell.column].append(cell)
     merged = (cell for row in table.rows[: table.header_rows] for cell in row.cells)
     over = {
@@ -68,16 +88,34 @@ def describe_columns(
         is_measured = kind is ColumnType.NUMBER
         unit = _unit(table, headers.get(number, ()), below[number]) if is_measured else None
         columns.append(Column(name, labels[number], kind, unit, table.source_columns[number]))
-    return tuple(columns)
+    return tuple(_with_shared_scale(columns, table))
+
+
+def _with_shared_scale(columns: Sequence[Column], table: Table) -> Iterator[Column]:
+    """Give "(in thousands)" to all that it is centred over, and not to one column alone.
+
+    That is every column of numbers, if it has a header row to itself, and else those of years.
+    """
+    stating = [column for column in columns if column.unit and _IN_SCALE.search(column.label)]
+    lines = ([as_shown(c.text) for c in filled(row)] for row in table.rows[: table.header_rows])
+    is_alone = any(len(line) == 1 and _IN_SCALE.match(line[0]) for line in lines)
+    is_one = len({column.unit for column in stating}) == 1
+    is_of_years = any(re.search(YEAR, column.label) for column in stating)
+    for column in columns:
+        is_bare = column.type is ColumnType.NUMBER and (column.unit or "$")[-1] in _SIGNS
+        is_under = is_alone or (is_of_years and re.search(YEAR, column.label))
+        yield replace(column, unit=stating[0].unit) if is_one and is_bare and is_under else column
 
 
 def _names(labels: Sequence[str]) -> list[str]:
-    """Make identifiers. A name of digits gets a prefix, or ``SELECT 2024`` would give 2024."""
+    """Make identifiers that need no quotes: ``column_2024`` for 2024, and ``Order_`` for Order."""
     names: list[str] = []
     taken: set[str] = set()
     for number, label in enumerate(labels, start=1):
-        words = "_".join(re.findall(r"[^\W_]+", label.replace("%", " pct ")))[:_MAX_NAME]
+        plain = _IN_SCALE.sub(" ", label).replace("%", " pct ")
+        words = "_".join(re.findall(r"[^\W_]+", plain))[:_MAX_NAME]
         name = f"column_{words or number}" if not words or words[0].isdigit() else words
+        name += "_" * (name.casefold() in RESERVED)
         while name.casefold() in taken:
             name = f"{name}_{number}"
         taken.add(name.casefold())
@@ -116,5 +154,5 @@ def _unit(table: Table, header: Sequence[Cell], cells: Sequence[Cell]) -> str | 
     if not figures or len(written - {None}) > 1:
         return None
     own = next(filter(None, written), None)
-    is_sign = own is not None and own[-1] in "$¥€£"
+    is_sign = own is not None and own[-1] in _SIGNS
     return (table.unit or own) if own is None or is_sign else (None if None in written else own)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from app.document.canonical import LaidBlock, blocks_between
 from app.document.tables.headers import MAX_LABEL
-from app.document.tables.markdown import LaidRow, LaidTable
+from app.document.tables.laid import LaidRow, LaidTable
 
 MAX_HEADER = 2000  # characters; a header of thousands of columns would outweigh every chunk
 

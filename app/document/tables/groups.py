@@ -10,6 +10,7 @@ from app.document.blocks import Cell, Row, Table, Value
 from app.document.language import is_chinese
 from app.document.spans import Text
 from app.document.tables.headers import MAX_LABEL, filled, label_of
+from app.document.tables.totals import names_a_total
 from app.document.tables.units import MONEY, SCALE
 from app.document.tables.values import is_number, is_year
 from app.document.writer import as_shown
@@ -18,7 +19,6 @@ MAX_GROUP = 200  # characters of a group's name, which each of its rows is store
 _MAX_SHARED = 4  # amounts that are named for one row
 _MAX_REPEATED = 16  # labels in one row; more are not categories
 
-_TOTAL = re.compile(r"\W*(?:sub|grand )?-?totals?\b|.*(?:[合总小共]\s*计|总额)\W*$", re.IGNORECASE)
 _SUM_OF_MONEY = re.compile(
     rf"(?:{MONEY})\s*\d|[\d一二两三四五六七八九十百壹贰叁肆伍陆柒捌玖拾佰仟]\s*(?:{SCALE})?\s*(?:{MONEY}|%)",
     re.IGNORECASE,
@@ -71,7 +71,7 @@ def group_rows(table: Table, names: Mapping[int, Sequence[Cell]]) -> Iterator[Gr
         own = " / ".join(filter(None, (group, first_label if goes_on else "")))
         shared = "; ".join(_as_shared(cell, names.get(cell.column, ())) for cell in amounts)
         yield Grouping(own, repeated, bool(amounts) or number - 1 in heads, shared)
-        if group and number not in heads and _TOTAL.match(words):
+        if group and number not in heads and names_a_total(words):
             group = ""
 
 

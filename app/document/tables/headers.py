@@ -1,19 +1,21 @@
 """Tell a table's header rows from its body, and find the header cells above each column."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from app.document.blocks import Cell, Row, Table
 from app.document.spans import characters
 from app.document.tables.units import as_unit
-from app.document.tables.values import is_number, is_year
+from app.document.tables.values import YEAR, is_number, is_year
 from app.document.writer import as_shown
 
 MAX_HEADER_ROWS = 4
 MAX_LABEL = 60  # characters; a category's name fits, and a paragraph does not
 _MAX_GROUP_TEXT = 10_000  # characters, of a longer group name over all its columns
 _SAMPLE_ROWS = 12
+_YEAR = re.compile(YEAR)
 
 
 def count_header_rows(rows: Sequence[Row], known: int) -> int:
@@ -35,7 +37,7 @@ def header_cells(table: Table) -> dict[int, list[Cell]]:
     names: dict[int, list[Cell]] = {}
     for row in reversed(table.rows[: table.header_rows]):
         named = sorted(names)
-        for cell in filled(row):
+        for cell in _spread(filled(row), names) if table.rule is not None else filled(row):
             below = _under(cell, named)
             size = len(characters(cell.text))
             repeats = size <= MAX_LABEL or size * len(below) <= _MAX_GROUP_TEXT
@@ -57,6 +59,31 @@ def filled(row: Row) -> Sequence[Cell]:
 def is_figure(cell: Cell) -> bool:
     """Tell a number that is data from a year, which heads columns and names rows."""
     return is_number(cell.value) and not is_year(as_shown(cell.text))
+
+
+def _spread(cells: Sequence[Cell], names: Mapping[int, Sequence[Cell]]) -> Sequence[Cell]:
+    """Merge the names of column groups over their columns, which Markdown cannot do.
+
+    Each name has an even share of the columns, or else those from its own up to the next name.
+    A lone name is over them all only if it or they are periods: "Change" over the last is not.
+    """
+    corner, groups = [c for c in cells if not c.column], [c for c in cells if c.column]
+    columns = sorted(column for column in names if column)
+    if not groups or len(groups) >= len(columns) or any(c.column not in names for c in groups):
+        return cells
+    size, rest = divmod(len(columns), len(groups))
+    shares = [columns[n * size : (n + 1) * size] for n in range(len(groups))]
+    is_even = not rest and all(c.column in s for c, s in zip(groups, shares, strict=True))
+    if len(groups) == 1:
+        dated = (_YEAR.search(label_of(names[column])) for column in columns)
+        is_even = all(dated) or bool(_YEAR.search(as_shown(groups[0].text)))
+    if not is_even:
+        if groups[0].column != columns[0] or len(groups) == 1:
+            return cells
+        ends = [*(cell.column for cell in groups[1:]), columns[-1] + 1]
+        shares = [[cell.column, end - 1] for cell, end in zip(groups, ends, strict=True)]
+    spread = zip(groups, shares, strict=True)
+    return [*corner, *(c._replace(column=s[0], column_span=s[-1] - s[0] + 1) for c, s in spread)]
 
 
 def _under(cell: Cell, columns: Sequence[int]) -> Sequence[int]:

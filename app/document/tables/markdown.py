@@ -1,19 +1,20 @@
 """Write a table as Markdown, one line a row, and note where each row and cell is."""
 
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
 
-from app.document.blocks import Cell, Row, Table, Value
+from app.document.blocks import Cell, Row, Table
 from app.document.hashing import text_hash
 from app.document.sentences import Range
-from app.document.spans import NOWHERE, Box, Place, Text
+from app.document.spans import NOWHERE, Place, Text
 from app.document.tables.captions import Captioned
-from app.document.tables.columns import Column, describe_columns, item_number_columns
+from app.document.tables.columns import describe_columns, item_number_columns
 from app.document.tables.groups import Grouping, group_rows
 from app.document.tables.headers import MAX_LABEL, filled, header_cells, label_of
+from app.document.tables.laid import LaidCell, LaidRow, LaidTable
+from app.document.tables.packing import pack_rows
+from app.document.tables.totals import total_rows
 from app.document.tables.values import is_number
 from app.document.writer import Writer, as_shown
 
@@ -23,99 +24,50 @@ _SMALL_TABLE = 4096  # cells; up to this, even a sparse table is written in full
 _Slot = Sequence[Cell | str]  # what stands between two pipes
 
 
-class LaidCell(NamedTuple):
-    column: int
-    start: int
-    end: int
-    text: str
-    value: Value
-    row_span: int = 1
-    column_span: int = 1
-    box: Box | None = None
-
-
-class LaidRow(NamedTuple):
-    number: int  # from 0, the header rows included
-    start: int  # of its line, which header rows may share
-    end: int
-    cells: Sequence[LaidCell] = ()  # those that start in it and hold text
-    place: Place = NOWHERE
-    group: str = ""  # the row group that it sits in
-    tied: bool = False  # the row above names its group, or holds an amount merged over both
-    shared: str = ""  # such amounts, for a reader who is not shown the row that holds them
-
-
-@dataclass(frozen=True, slots=True)
-class LaidTable:
-    """A table in the canonical text. ``rows`` may be only those that were asked for."""
-
-    head: str  # the Markdown of its header rows, with the rule; the block starts with it
-    header_rows: int
-    row_count: int  # without the header rows
-    lead_start: int  # of the paragraphs just above it that say what it is; else its own start
-    caption: str = ""
-    caption_follows: bool = False  # it is in the paragraph below
-    digest: str = ""  # a hash of its caption and its text
-    unit: str | None = None
-    columns: tuple[Column, ...] = ()  # none if it was read by a release that kept no cells
-    rows: Sequence[LaidRow] = ()
-
-    def row_at(self, offset: int) -> LaidRow | None:
-        """Return the first row that ends after an offset."""
-        number = bisect_right(self.rows, offset, key=lambda row: row.end)
-        return self.rows[number] if number < len(self.rows) else None
-
-    @property
-    def header(self) -> str:
-        """Its header rows, without the rule, which is always the second line."""
-        first, *others = self.head.split("\n")
-        return "\n".join([first, *others[1:]]).strip() if self.header_rows else ""
-
-    @property
-    def title(self) -> str:
-        """Its caption, with the unit unless that or the header says it."""
-        if not self.unit or self.unit in self.caption or self.unit in self.head:
-            return self.caption
-        return f"{self.caption} ({self.unit})".strip()
-
-
 def write_table(writer: Writer, captioned: Captioned, lead_start: int) -> LaidTable:
-    table = captioned.table
-    names = header_cells(table)
-    groupings = [*[Grouping()] * table.header_rows, *group_rows(table, names)]
+    whole = captioned.table
+    table = replace(whole, rows=whole.rows[: len(whole.rows) - whole.unwritten])
+    count, names = len(table.rows), header_cells(whole)
+    groupings = [*[Grouping()] * whole.header_rows, *group_rows(whole, names)]
     lines = _Lines(writer, table)
     if table.rule is None:
-        ranges = lines.write(names, groupings)
+        ranges = lines.write(names, groupings[:count])
     else:
         ranges = [lines.write_verbatim(row) for row in table.rows]
     head_end = max(lines.rule_end, ranges[max(table.header_rows - 1, 0)][1])
-    numbering = item_number_columns(table)
-    rows = tuple(
-        LaidRow(
+    numbering, totals = item_number_columns(whole), total_rows(whole)
+    end = writer.offset
+
+    def laid(number: int) -> LaidRow:
+        row, grouping = whole.rows[number], groupings[number]
+        return LaidRow(
             number,
-            *line,
+            *(ranges[number] if number < count else (end, end)),
             lines.laid_cells(row, numbering),
             row.place,
             grouping.group,
             grouping.tied,
             grouping.shared,
+            number in totals,
         )
-        for number, (row, line, grouping) in enumerate(
-            zip(table.rows, ranges, groupings, strict=True)
-        )
-    )
-    text = writer.text
+
+    text, tail = writer.text, pack_rows(map(laid, range(count, len(whole.rows))))
+    unwritten = (as_shown(cell.text) for row in whole.rows[count:] for cell in row.cells)
     return LaidTable(
         head=text[: head_end - ranges[0][0]],
         header_rows=table.header_rows,
-        row_count=len(table.body),
+        row_count=len(whole.body),
         lead_start=lead_start,
         caption=table.caption,
         caption_follows=captioned.follows,
-        digest=text_hash(table.caption, text),
+        digest=text_hash(table.caption, text, *unwritten),
         unit=table.unit,
-        columns=describe_columns(table, names, numbering),
-        rows=rows,
+        columns=describe_columns(whole, names, numbering, totals),
+        total_count=len(totals),
+        unwritten=whole.unwritten,
+        is_whole=whole.is_whole,
+        rows=tuple(map(laid, range(count))),
+        tail=tail,
     )
 
 
@@ -176,10 +128,12 @@ class _Lines:
         return self._end_line(start, self._table.rule or "")
 
     def laid_cells(self, row: Row, item_numbers: Container[int]) -> list[LaidCell]:
+        """Return a row's cells. One that was not written has an empty range, at the very end."""
+        end = (self._writer.offset,) * 2
         return [
             LaidCell(
                 c.column,
-                *self._ranges[id(c)],
+                *self._ranges.get(id(c), end),
                 as_shown(c.text),
                 as_shown(c.text) if c.column in item_numbers and is_number(c.value) else c.value,
                 c.row_span,

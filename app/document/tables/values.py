@@ -41,7 +41,8 @@ _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM
 _WORDED_DATE = re.compile(
     rf"(?:(\d\d?)[ -])?({'|'.join(_MONTHS)})[a-z]{{0,6}}\.?[ -](?(1)|(\d\d?),? )(\d{{4}})", re.I
 )
-_YEAR = re.compile(r"(?:19|20)\d\d\s*年?(?:\s*(?:\(\w\)|\*+|\^\w))?")
+YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)"
+_YEAR = re.compile(rf"{YEAR}\s*年?(?:\s*(?:\(\w\)|\*+|\^\w))?")
 
 
 def read_value(text: str) -> Value:

@@ -15,7 +15,7 @@ from app.formats.decoding import decode
 from app.formats.sheets.column_groups import spread_even_groups, spread_first_groups
 from app.formats.sheets.layout import lay_out_sheets
 from app.formats.sheets.rows import Rows
-from app.formats.sheets.sheet import Sheet
+from app.formats.sheets.sheet import RowLimit, Sheet
 from app.formats.source import Source
 
 # In order of preference: a comma also turns up inside the cells of files parted by the others.
@@ -36,7 +36,7 @@ def read(source: Source) -> Reading:
     lines = lines[1:] if declared else lines
     csv.field_size_limit(2**31 - 1)
     separator = declared[1] if declared else find_separator(lines)
-    sheet = Sheet(PurePosixPath(source.name).stem, source.options.max_rows)
+    sheet = Sheet(PurePosixPath(source.name).stem, RowLimit(source.options.max_rows))
     for number, record in enumerate(_records(lines, separator), start=1):
         sheet.add_row(
             number, (_cell(text, column) for column, text in enumerate(record, 1) if text)

@@ -34,7 +34,7 @@ def lay_out_sheets(
     for sheet in sheets:
         content = _content(sheet)
         blocks += [heading(sheet.name, 1, sheet.place()), *content] if headed else content
-        counts.update(sheet.counts, rows=len(sheet.rows))
+        counts.update(sheet.counts, rows=len(sheet.rows) + sheet.rows_dropped - sheet.rows_cut)
     counts["tables"] = sum(block.kind is Kind.TABLE for block in blocks)
     cut = [sheet for sheet in sheets if sheet.rows_cut]
     is_blank = all(block.kind is Kind.HEADING for block in blocks)
@@ -56,10 +56,7 @@ def _content(sheet: Sheet) -> list[Block]:
     spread_even_groups(sheet.rows)
     placed = [pair for rows in side_by_side(sheet.rows) for pair in _zone_blocks(sheet, rows)]
     if sheet.rows_cut:
-        marker = f"[TRUNCATED: {sheet.rows_cut} more rows]"
-        placed.append(
-            (max(row for row, _ in placed), paragraph(marker, sheet.place(sheet.first_cut)))
-        )
+        placed.append((sheet.first_cut - 1, _cut_mark(sheet, sheet.rows_cut, sheet.first_cut)))
     return [block for _, block in sorted([*placed, *sheet.floating], key=lambda pair: pair[0])]
 
 
@@ -67,20 +64,33 @@ def _zone_blocks(sheet: Sheet, rows: Rows) -> list[tuple[int, Block]]:
     """Return blocks with the row that orders each.
 
     The lines just above a table take its row. They are its caption, and a logo or the table
-    beside it must not come between.
+    beside it must not come between. Past the cut, only captions and headers are written.
     """
     placed: list[tuple[int, Block]] = []
-    titles = 0
-    for region in find_regions(rows, sheet.bold_rows):
-        if region.is_table:
-            top, start = region.rows[0], len(placed) - min(titles, _MAX_TITLES)
-            placed[start:] = [(top, block) for _, block in placed[start:]]
-            placed.append((top, _table(sheet, rows, region.rows)))
-            titles = 0
-        else:
-            placed += [(n, paragraph(_line(rows[n], sheet.place(n)))) for n in region.rows]
-            titles += len(region.rows)
-    return placed
+    lines: list[int] = []
+    regions = find_regions(rows, sheet.bold_rows)
+
+    def written(numbers: Sequence[int], at: int = 0) -> Iterable[tuple[int, Block]]:
+        kept = (n for n in numbers if at or not sheet.is_cut(n))
+        return ((at or n, paragraph(_line(rows[n], sheet.place(n)))) for n in kept)
+
+    for region in regions:
+        if not region.is_table:
+            lines += region.rows
+            continue
+        top = region.rows[0]
+        made = _table(sheet, rows, region.rows)
+        if sheet.rows_dropped and not any(r.is_table and r.rows[0] > top for r in regions):
+            made = replace(made, is_whole=False)
+        placed += [*written(lines[:-_MAX_TITLES]), *written(lines[-_MAX_TITLES:], top), (top, made)]
+        if sheet.is_cut(top):
+            placed.append((top, _cut_mark(sheet, made.unwritten, top)))
+        lines = []
+    return [*placed, *written(lines)]
+
+
+def _cut_mark(sheet: Sheet, count: int, row: int) -> Block:
+    return paragraph(f"[TRUNCATED: {count} more rows]", sheet.place(row))
 
 
 def _line(cells: Cells, place: Place) -> list[Span]:
@@ -94,17 +104,21 @@ def _table(sheet: Sheet, rows: Rows, numbers: Sequence[int]) -> Table:
             f"Sheet {sheet.name} has a table of {cells:,} cells, over the limit of "
             f"{MAX_TABLE_CELLS:,}. Lower max_rows, or split the sheet."
         )
-    return table(table_rows(rows, numbers, sheet.place))
+    made = table(table_rows(rows, numbers, sheet.place))
+    return replace(made, unwritten=sum(sheet.is_cut(row.place.row or 0) for row in made.body))
 
 
 def _skipped_rows(sheet: Sheet) -> Skipped:
     place = f"sheet {sheet.name}, rows {sheet.first_cut}-{sheet.last_cut}"
-    return Skipped(f"{sheet.rows_cut} rows", place, f"max_rows is {sheet.max_rows}")
+    return Skipped(f"{sheet.rows_cut} rows", place, f"max_rows is {sheet.limit.max_rows}")
 
 
 def _warning(sheet: Sheet) -> Notice:
+    fate = "can be counted and queried, but not searched"
+    if sheet.rows_dropped:
+        fate = f"cannot be searched, and the last {sheet.rows_dropped} were not read at all"
     return Notice(
         "rows_truncated",
-        f"Sheet {sheet.name} was truncated after {sheet.max_rows} rows; {sheet.rows_cut} more "
-        "were not read. Add the file again with max_rows=0 to read them all.",
+        f"Sheet {sheet.name} was truncated after {sheet.limit.max_rows} rows; {sheet.rows_cut} "
+        f"more {fate}. Add the file again with max_rows=0 to index them all.",
     )

@@ -16,7 +16,7 @@ from app.formats.ooxml.package import Package, encrypted
 from app.formats.sheets.cells import NO_MARKS, Marks, date_value, marked_text, number_value
 from app.formats.sheets.layout import lay_out_sheets
 from app.formats.sheets.ods_styles import UNSTYLED, OdsStyle, read_styles
-from app.formats.sheets.sheet import Sheet
+from app.formats.sheets.sheet import RowLimit, Sheet
 from app.formats.source import Source
 
 _TABLE, _TEXT, _OFFICE, _DRAW = (
@@ -51,11 +51,12 @@ def read(source: Source) -> Reading:
 class _Reader:
     def __init__(self, package: Package, styles: dict[str | None, OdsStyle]) -> None:
         self._package, self._styles = package, styles
+        self._limit = RowLimit(package.source.options.max_rows)
         self.pictures = Pictures()
         self.skipped: dict[Skipped, None] = {}
 
     def sheet(self, table: Element) -> Sheet:
-        sheet = Sheet(table.get(_TABLE + "name", ""), self._package.source.options.max_rows)
+        sheet = Sheet(table.get(_TABLE + "name", ""), self._limit)
         for shapes in table.iterchildren(_TABLE + "shapes"):
             self._add_drawings(sheet, 1, shapes)
         number, defaults = 1, _column_styles(table)
@@ -64,7 +65,7 @@ class _Reader:
             cells = self._cells(sheet, number, row, defaults)
             for repeat in range(count if cells else 0):
                 if sheet.is_full:
-                    sheet.cut(number + repeat, count - repeat)
+                    sheet.drop(number + repeat, count - repeat)
                     break
                 sheet.add_row(number + repeat, cells)
             number += count

@@ -1,4 +1,4 @@
-"""One sheet's cells as displayed, gathered up to the row limit."""
+"""One sheet's cells as displayed, and which rows lie past the limit on its text."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -11,19 +11,31 @@ from app.document.spans import Place, characters, clean, one_line
 from app.document.tree import MAX_TITLE
 from app.formats.sheets.rows import Rows
 
+SPARE_CELLS = 3_000_000  # that a file's tables keep as data, past the rows that get into its text
+_CELL_LENGTH = 100  # characters; a longer cell counts as several
+
+
+@dataclass(slots=True)
+class RowLimit:
+    """How much of a file is read. Its sheets share one."""
+
+    max_rows: int  # of each sheet, for the text; 0 for all
+    spare_cells: int = field(default_factory=lambda: SPARE_CELLS)
+
 
 @dataclass(slots=True)
 class Sheet:
     """Rows and columns count from 1. Empty rows are not kept, and do not count to the limit."""
 
     name: str
-    max_rows: int
+    limit: RowLimit
     hidden: bool = False
     rows: Rows = field(default_factory=dict)
     bold_rows: set[int] = field(default_factory=set)
     floating: list[tuple[int, Block]] = field(default_factory=list)  # by the row that they cover
     counts: Counter[str] = field(default_factory=Counter)
-    rows_cut: int = 0
+    rows_cut: int = 0  # from the text
+    rows_dropped: int = 0  # of those, the ones that are not in `rows` either
     first_cut: int = 0
     last_cut: int = 0
 
@@ -32,7 +44,15 @@ class Sheet:
 
     @property
     def is_full(self) -> bool:
-        return 0 < self.max_rows <= len(self.rows)
+        """Whether further rows are dropped."""
+        return self._is_past_the_text and self.limit.spare_cells <= 0
+
+    @property
+    def _is_past_the_text(self) -> bool:
+        return 0 < self.limit.max_rows <= len(self.rows)
+
+    def is_cut(self, row: int) -> bool:
+        return 0 < self.first_cut <= row
 
     def place(self, row: int | None = None) -> Place:
         return Place(sheet=self.name[:MAX_TITLE], row=row)  # stored again with every row
@@ -40,8 +60,12 @@ class Sheet:
     def add_row(self, number: int, cells: Iterable[Cell], *, bold: bool = False) -> None:
         filled = {cell.column: cell for cell in cells if characters(cell.text).strip()}
         if filled and self.is_full:
-            self.cut(number)
+            self.drop(number)
         elif filled:
+            if self._is_past_the_text:
+                self._cut(number, 1)
+                length = sum(len(characters(cell.text)) for cell in filled.values())
+                self.limit.spare_cells -= len(filled) + length // _CELL_LENGTH
             self.rows.setdefault(number, {}).update(filled)
             if bold:
                 self.bold_rows.add(number)
@@ -52,8 +76,12 @@ class Sheet:
             down, across = max(bottom - top + 1, 1), max(right - left + 1, 1)
             self.rows[top][left] = cell._replace(row_span=down, column_span=across)
 
-    def cut(self, number: int, count: int = 1) -> None:
-        """Record rows that hold something and lie past the limit."""
+    def drop(self, number: int, count: int = 1) -> None:
+        """Record rows that hold something, and for which there is no room."""
+        self.rows_dropped += count
+        self._cut(number, count)
+
+    def _cut(self, number: int, count: int) -> None:
         self.rows_cut += count
         self.first_cut = self.first_cut or number
         self.last_cut = number + count - 1
@@ -71,6 +99,6 @@ class Sheet:
             self.add_text(row, text.strip())
 
     def add_note(self, row: int, column: int, text: str) -> None:
-        if text.strip() and not 0 < self.first_cut <= row:
+        if text.strip() and not self.is_cut(row):
             self.counts["notes"] += 1
             self.add_text(row, f"Note on {get_column_letter(column)}{row}: {one_line(text)}")

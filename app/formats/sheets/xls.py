@@ -13,7 +13,7 @@ from app.formats.sheets import biff
 from app.formats.sheets.biff_marks import runs_of
 from app.formats.sheets.cells import PLAIN, excel_cell
 from app.formats.sheets.layout import lay_out_sheets
-from app.formats.sheets.sheet import Sheet
+from app.formats.sheets.sheet import RowLimit, Sheet
 from app.formats.source import Source
 
 
@@ -35,11 +35,9 @@ def _read(source: Source, details: list[biff.Details]) -> Reading:
     workbook = CalamineWorkbook.from_filelike(BytesIO(source.data))
     sheets: list[Sheet] = []
     skipped: list[Skipped] = []
-    pictures = Pictures()
+    pictures, limit = Pictures(), RowLimit(source.options.max_rows)
     for index, entry in enumerate(workbook.sheets_metadata):
-        sheet = Sheet(
-            entry.name, source.options.max_rows, entry.visible != SheetVisibleEnum.Visible
-        )
+        sheet = Sheet(entry.name, limit, entry.visible != SheetVisibleEnum.Visible)
         own = details[index] if index < len(details) else biff.Details()
         _fill(sheet, workbook, index, own)
         _add_drawings(sheet, own, pictures)

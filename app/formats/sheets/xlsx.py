@@ -37,7 +37,7 @@ from app.formats.sheets.cells import (
 from app.formats.sheets.drawings import Drawings
 from app.formats.sheets.layout import lay_out_sheets
 from app.formats.sheets.number_codes import BUILTIN_CODES
-from app.formats.sheets.sheet import Sheet
+from app.formats.sheets.sheet import RowLimit, Sheet
 from app.formats.source import Source
 
 S = f"{{{SHEET_MAIN_NS}}}"
@@ -53,10 +53,10 @@ def read(source: Source) -> Reading:
     from_1904 = is_true(attribute(root, S + "workbookPr", "date1904"))
     drawings = Drawings(package, Graphics(package, ledger), ledger)
     reader = _SheetReader(package, ledger, drawings, MAC_EPOCH if from_1904 else WINDOWS_EPOCH)
-    sheets = []
+    sheets, limit = [], RowLimit(source.options.max_rows)
     for entry in root.iterfind(f"{S}sheets/{S}sheet"):
         hidden = entry.get("state", "visible") != "visible"
-        sheet = Sheet(_unescape(entry.get("name", "")), source.options.max_rows, hidden)
+        sheet = Sheet(_unescape(entry.get("name", "")), limit, hidden)
         if part := package.target(main, entry.get(R + "id")):
             reader.fill(sheet, part)
             drawings.add_to(sheet, part)
@@ -107,7 +107,7 @@ class _SheetReader:
     def _row(self, sheet: Sheet, number: int, row: Element, parser: WorkSheetParser) -> None:
         if sheet.is_full:
             if any(map(self._holds_something, row)):
-                sheet.cut(number)
+                sheet.drop(number)
             return
         cells: list[Cell] = []
         bold = True

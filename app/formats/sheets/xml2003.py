@@ -13,7 +13,7 @@ from app.formats.ooxml.markup import Element, attribute, integer, is_true, local
 from app.formats.ooxml.package import parse_xml
 from app.formats.sheets.cells import PLAIN, Marks, Style, excel_cell, font_marks
 from app.formats.sheets.layout import lay_out_sheets
-from app.formats.sheets.sheet import Sheet
+from app.formats.sheets.sheet import RowLimit, Sheet
 from app.formats.source import Source
 
 _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
@@ -28,9 +28,9 @@ def read(source: Source) -> Reading:
     styles: dict[str | None, Style] = {}
     for style in root.iter(_SS + "Style"):
         styles[style.get(_SS + "ID", "")] = _style(style, styles)
-    sheets = []
+    sheets, limit = [], RowLimit(source.options.max_rows)
     for worksheet in root.iterchildren(_SS + "Worksheet"):
-        sheet = Sheet(worksheet.get(_SS + "Name", ""), source.options.max_rows)
+        sheet = Sheet(worksheet.get(_SS + "Name", ""), limit)
         number = 0
         for row in worksheet.iterfind(f"{_SS}Table/{_SS}Row"):
             number = integer(row.get(_SS + "Index"), number + 1)

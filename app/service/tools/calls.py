@@ -24,6 +24,9 @@ LABEL_SIZE = 25
 AGENTS_ONLY = object()
 """Annotates a parameter that Mulu's own model is not offered: the question has settled it."""
 
+BY_NAME = object()
+"""Annotates a parameter that takes names as well as ids. An agent is told that once, for all."""
+
 Cursor = Annotated[int, Field(ge=0, le=10**9)]
 Name = Annotated[Text, Field(max_length=1000)]
 _Collection = Annotated[Text, Field(max_length=255)]
@@ -32,9 +35,9 @@ _Names = Annotated[list[Name], Field(max_length=MAX_SCOPE)]
 Collection = Annotated[_Collection | _Collections | None, AGENTS_ONLY]
 Collections = Annotated[_Collections | None, AGENTS_ONLY]
 DocumentName = Annotated[Name, Field(description="File name, title or id")]
-SectionName = Annotated[Name | None, Field(description="Section title, path or id")]
-DocumentNames = Annotated[_Names | None, Field(description="File names or ids")]
-SectionNames = Annotated[_Names | None, Field(description="Section titles or ids")]
+SectionName = Annotated[Name | None, Field(description="Section title, path or id"), BY_NAME]
+DocumentNames = Annotated[_Names | None, Field(description="File names or ids"), BY_NAME]
+SectionNames = Annotated[_Names | None, Field(description="Section titles or ids"), BY_NAME]
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from pydantic import ConfigDict, JsonValue, ValidationError, create_model
 
 from app.errors import InvalidInput
 from app.service.faults import invalid
-from app.service.tools.calls import AGENTS_ONLY, Result, ToolCall
+from app.service.tools.calls import AGENTS_ONLY, BY_NAME, Result, ToolCall
 
 _NULL = {"type": "null"}
 
@@ -33,11 +33,13 @@ class Tool:
 
         Mulu's own model gets fewer parameters, and plain types, which every endpoint takes.
         """
-        properties: dict[str, JsonValue] = {
-            name: _brief(self._schema["properties"][name], nullable=for_agent)
-            for name, field in self._arguments.model_fields.items()
-            if for_agent or AGENTS_ONLY not in field.metadata
-        }
+        properties: dict[str, JsonValue] = {}
+        for name, field in self._arguments.model_fields.items():
+            brief = _brief(self._schema["properties"][name], nullable=for_agent)
+            if for_agent and BY_NAME in field.metadata:
+                del brief["description"]
+            if for_agent or AGENTS_ONLY not in field.metadata:
+                properties[name] = brief
         required = {"required": self._schema["required"]} if "required" in self._schema else {}
         return {"type": "object", "properties": properties, **required}
 

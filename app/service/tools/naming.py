@@ -59,15 +59,15 @@ async def scope_named(
     if not (names := [name for name in dict.fromkeys(sections or ()) if name]):
         return scope
     nodes = []
-    if not all(map(_as_id, names)):
+    if not all(map(as_id, names)):
         nodes = await runtime.database.run(lambda connection: _nodes_in(connection, scope))
-    node_ids = [_as_id(name) or section_named(nodes, name).id for name in names]
+    node_ids = [as_id(name) or section_named(nodes, name).id for name in names]
     return await checked_scope(runtime, caller, collections, ids or None, node_ids, filter)
 
 
 def section_named(nodes: Sequence[Node], name: str) -> Node:
     """Return the one section with this id, path, title, number, or title without its number."""
-    wanted, node_id = _plain(name), _as_id(name)
+    wanted, node_id = _plain(name), as_id(name)
     found = _best_matches(
         nodes,
         lambda node: node.id == node_id,
@@ -87,7 +87,7 @@ def section_named(nodes: Sequence[Node], name: str) -> Node:
 
 
 async def _document_id(connection: Connection, scope: Scope, name: str) -> UUID:
-    if document_id := _as_id(name):
+    if document_id := as_id(name):
         return document_id
     wanted = _plain(name)
     known = await list_names(connection, scope, [name.strip().lower()], MAX_COMPARED)
@@ -124,7 +124,7 @@ def _best_matches(things: Sequence[Thing], *tests: Callable[[Thing], bool]) -> l
     return next(filter(None, (list(filter(test, things)) for test in tests)), [])
 
 
-def _as_id(name: str) -> UUID | None:
+def as_id(name: str) -> UUID | None:
     try:
         return UUID(name.strip())
     except ValueError:

@@ -4,6 +4,7 @@ from app.service.tools.browsing import get_outline, read_pages, read_section
 from app.service.tools.calculating import calculate
 from app.service.tools.definition import Tool
 from app.service.tools.finding import find, search
+from app.service.tools.querying import list_tables, query_tables
 
 LIBRARY_TOOLS = (
     Tool(get_outline),
@@ -11,6 +12,8 @@ LIBRARY_TOOLS = (
     Tool(read_pages),
     Tool(search),
     Tool(find),
+    Tool(list_tables),
+    Tool(query_tables),
     Tool(calculate),
 )
 """Those that a chat model has while it answers a question. An agent has them too."""

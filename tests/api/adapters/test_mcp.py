@@ -16,7 +16,7 @@ from tests.support.team import ADMIN_KEY, member, team_server
 
 TOOLS = [
     *("list_documents", "get_outline", "read_section", "read_pages"),
-    *("search", "find", "calculate", "ask"),
+    *("search", "find", "list_tables", "query_tables", "calculate", "ask"),
 ]
 RELEASED = [
     json.loads(path.read_text(encoding="utf-8"))["tools"]
@@ -125,6 +125,23 @@ async def test_search_and_ask_say_where_the_answer_is(team):
     assert team.get("/conversations")["items"] == []
 
 
+async def test_an_agent_counts_a_sheets_rows_in_two_short_calls(team):
+    rows = "".join(f"{n},{'[BUG] ' * (n % 4 == 0)}{'It leaks. ' * 30}\n" for n in range(320))
+    sheet = team.upload("issues.csv", f"id,title\n{rows}", collection="desk", max_rows=50)["id"]
+    sql = "SELECT count(*) FROM t1 WHERE title LIKE '%[BUG]%'"
+    async with agent(team) as client:
+        listed = await call(client, "list_tables", document_id="issues.csv")
+        (table,) = listed["tables"]
+        counted = await call(client, "query_tables", sql=sql, tables=[table["id"]])
+        by_name = await call(client, "query_tables", sql=sql, tables="issues.csv")
+    async with agent(team, member(team, "hr").key) as client:
+        refusal = await complaint(client, "query_tables", sql=sql, tables=[table["id"]])
+    team.http.delete(f"/documents/{sheet}")
+    assert (table["columns"], table["row_count"]) == ("id (number), title (text)", 320)
+    assert counted["rows"] == by_name["rows"] == [[80]] and "There is no table" in refusal
+    assert len(json.dumps([listed, counted], indent=2)) < 1000
+
+
 async def test_the_listing_is_short(team):
     async with agent(team) as client:
         tools = (await client.list_tools()).tools
@@ -195,8 +212,10 @@ async def test_no_tool_reaches_another_collection(team):
     theirs = {"document_id": team.pumps, "node_id": node_id, "collection": "pumps"}
     theirs |= {"document_ids": [team.pumps], "node_ids": [node_id]}
     plain = theirs | {"query": QUESTION, "question": QUESTION, "page_start": 1}
-    plain |= {"text": "pump", "expression": "1"}
+    plain |= {"text": "pump", "expression": "1", "sql": "FROM t", "tables": [team.pumps]}
+    theirs |= {"tables": [team.pumps]}
     named = {"document_id": "pumps.pdf", "document_ids": ["pumps"], "node_ids": ["7.2 Warranty"]}
+    named |= {"tables": ["pumps.pdf"]}
     async with agent(team, member(team, "hr").key) as client:
         for tool in (await client.list_tools()).tools:
             required = {name: plain[name] for name in tool.input_schema.get("required", [])}
@@ -204,7 +223,7 @@ async def test_no_tool_reaches_another_collection(team):
                 if name in tool.input_schema["properties"]:
                     said = await complaint(client, tool.name, **required | {name: value})
                     assert "There is no" in said and "Chapter" not in said
-            if "document_id" not in required:
+            if not {"document_id", "tables"} & required.keys():
                 assert "pumps" not in str(await call(client, tool.name, **required))
 
 

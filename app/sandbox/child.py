@@ -1,4 +1,4 @@
-"""The reader process: runs the calls that arrive on its input, under a memory cap."""
+"""The child process: runs the calls that arrive on its input, under a memory cap."""
 
 import contextlib
 import os
@@ -8,12 +8,28 @@ import sys
 import threading
 import time
 import traceback
+from enum import StrEnum
+from typing import NamedTuple
 
-from app.errors import MuluError, OverLimit, UnreadableFile, full_temporary_disk
+from app.errors import MuluError, full_temporary_disk
 
 HEADER = 8  # bytes that give a frame's length
-# Asked to leave, a reader has this long to stop its converter and remove its temporary files.
+# Asked to leave, a child has this long to stop its converter and remove its temporary files.
 GRACE_SECONDS = 2
+
+
+class Fault(StrEnum):
+    TIME = "time"
+    MEMORY = "memory"
+    CRASH = "crash"
+    BUG = "bug"
+
+
+class Mishap(NamedTuple):
+    """Why a call gave no result, and the limit that it passed or the error that it met."""
+
+    fault: Fault
+    detail: str
 
 
 def frame(value: object) -> bytes:
@@ -32,7 +48,7 @@ def serve(parent: int, memory_mb: int, timeout: float) -> None:
         with contextlib.suppress(BrokenPipeError):
             replies.write(reply)
             replies.flush()
-        del reply  # or it would count against the next file's memory
+        del reply  # or it would count against the next call's memory
 
 
 def _confine(parent: int, memory_mb: int) -> None:
@@ -68,15 +84,8 @@ def _answer(size: int, memory_mb: int) -> bytes:
         if full := full_temporary_disk(error):
             return frame(full)
         traceback.print_exc()
-        message = f"The file could not be read: {type(error).__name__}: {error}"
-        return frame(UnreadableFile(message, code="reader_failed"))
-    return frame(
-        OverLimit(
-            f"Reading the file takes more than {memory_mb} MB of memory. Split it, or raise "
-            "MULU_READER_MEMORY_MB.",
-            code="reader_memory",
-        )
-    )
+        return frame(Mishap(Fault.BUG, f"{type(error).__name__}: {error}"))
+    return frame(Mishap(Fault.MEMORY, str(memory_mb)))
 
 
 def _leave_with_parent(parent: int) -> None:
@@ -88,4 +97,6 @@ def _leave_with_parent(parent: int) -> None:
 
 
 if __name__ == "__main__":
-    serve(parent=int(sys.argv[1]), memory_mb=int(sys.argv[2]), timeout=float(sys.argv[3]))
+    from app.sandbox import child  # so that a mishap is pickled under a name that the parent has
+
+    child.serve(parent=int(sys.argv[1]), memory_mb=int(sys.argv[2]), timeout=float(sys.argv[3]))

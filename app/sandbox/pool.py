@@ -1,4 +1,4 @@
-"""Run readers in child processes, where a hang, a crash or a memory hog harms only its own file."""
+"""Run calls in child processes, where a hang, a crash or a memory hog harms only its own call."""
 
 import asyncio
 import contextlib
@@ -6,31 +6,38 @@ import os
 import pickle
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from app.errors import MuluError, OverLimit
-from app.indexing.child import GRACE_SECONDS, HEADER, frame
+from app.errors import MuluError
+from app.sandbox.child import GRACE_SECONDS, HEADER, Fault, Mishap, frame
 
 T = TypeVar("T")
 
 IDLE_SECONDS = 60  # a child is kept this long, since starting one costs about a second
 
 
-class ReaderDied(MuluError):
-    status = 422
-    code = "reader_crashed"
-
-
 class Sandbox:
-    def __init__(self, *, timeout: float, memory_mb: int, children: int) -> None:
+    """``explain`` words a mishap for the user. ``environment`` is all that a child is given."""
+
+    def __init__(
+        self,
+        explain: Callable[[Mishap], MuluError],
+        environment: Callable[[], Mapping[str, str]],
+        *,
+        timeout: float,
+        memory_mb: int,
+        children: int,
+    ) -> None:
+        self._explain = explain
+        self._environment = environment
         self._timeout = timeout
         self._memory_mb = memory_mb
         self._children = asyncio.Semaphore(children)
         self._idle: dict[asyncio.subprocess.Process, asyncio.TimerHandle] = {}
 
     async def run(self, call: Callable[[], T]) -> T:
-        """Run a call in a reader process, and return its result.
+        """Run a call in a child process, and return its result.
 
         ``call`` must be picklable: a partial of a module's function.
         """
@@ -44,24 +51,17 @@ class Sandbox:
                 reply = await _exchange(child, await asyncio.to_thread(frame, call))
         except TimeoutError:
             await _kill(child)
-            raise OverLimit(
-                f"Reading the file took more than {self._timeout:g} seconds. Split it, or raise "
-                "MULU_READER_TIMEOUT.",
-                code="reader_timeout",
-            ) from None
+            raise self._explain(Mishap(Fault.TIME, f"{self._timeout:g}")) from None
         except (asyncio.IncompleteReadError, ConnectionError):
-            raise ReaderDied(
-                f"The reader crashed on this file ({_ending(await _kill(child))}). It may be "
-                "damaged, or need more than MULU_READER_MEMORY_MB; try saving it again."
-            ) from None
+            raise self._explain(Mishap(Fault.CRASH, _ending(await _kill(child)))) from None
         except BaseException:
             await _kill(child)
             raise
         self._idle[child] = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._retire, child)
-        result: T | MuluError = await asyncio.to_thread(pickle.loads, reply)
-        if isinstance(result, MuluError):
+        result: T | MuluError | Mishap = await asyncio.to_thread(pickle.loads, reply)
+        if isinstance(result, MuluError | Mishap):
             self._retire(child)  # whatever went wrong may have left it unsound
-            raise result
+            raise self._explain(result) if isinstance(result, Mishap) else result
         return result
 
     async def close(self) -> None:
@@ -76,15 +76,14 @@ class Sandbox:
             timer.cancel()
             if child.returncode is None:
                 return child
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("MULU_")}
         search_path = os.pathsep.join(filter(None, sys.path))
         limits = (os.getpid(), self._memory_mb, self._timeout)
-        command = (sys.executable, "-P", "-m", "app.indexing.child", *map(str, limits))
+        command = (sys.executable, "-P", "-m", "app.sandbox.child", *map(str, limits))
         return await asyncio.create_subprocess_exec(
             *command,
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
-            env=inherited | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": search_path},
+            env={**self._environment(), "OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": search_path},
             limit=1 << 20,
             start_new_session=True,  # Ctrl-C is for the worker, which then drains
         )
@@ -105,7 +104,7 @@ async def _exchange(child: asyncio.subprocess.Process, request: bytes) -> bytes:
 
 
 async def _kill(child: asyncio.subprocess.Process) -> int:
-    """End the reader process.
+    """End a child.
 
     Ask first: only the child can stop a converter that runs in a session of its own.
     """

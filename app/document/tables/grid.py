@@ -1,0 +1,94 @@
+"""A table's body as records: for each column, one text and one value a row."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from app.document.blocks import Value
+from app.document.sentences import Range
+from app.document.tables.groups import is_label
+from app.document.tables.laid import LaidCell, LaidRow, LaidTable
+from app.document.tables.values import is_number
+from app.errors import OverLimit
+
+MAX_SLOTS = 20_000_000  # rows times columns; a sparse sheet has far more of them than it has cells
+EXACT_DIGITS = 15  # a workbook holds no more: its 0.30000000000000004 is 0.3
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Grid:
+    """Rows count from 0, below the header. A label that is merged down stands in each of its rows.
+
+    A merged amount stands only in its first, or a sum would count it several times.
+    """
+
+    table: LaidTable
+    texts: Sequence[list[str]]  # by column, and then by row
+    values: Sequence[list[Value]]
+    groups: list[str] = field(default_factory=list)
+    totals: set[int] = field(default_factory=set)
+    spans: list[Range] = field(default_factory=list)  # of the rows that are in the text
+    sheet_rows: list[int | None] = field(default_factory=list)
+    merged_from: dict[tuple[int, int], int] = field(default_factory=dict)  # by row and column
+
+    @property
+    def height(self) -> int:
+        return len(self.groups)
+
+    def number_at(self, row: int, column: int) -> Decimal | None:
+        value = self.values[column][row]
+        return exact(value) if isinstance(value, int | float) and is_number(value) else None
+
+
+def grid_of(table: LaidTable, rows: Iterable[LaidRow]) -> Grid:
+    """Fill a grid from all of a table's rows."""
+    width, height = len(table.columns), table.row_count
+    if width * height > MAX_SLOTS:
+        raise OverLimit(
+            f"A table of {height:,} rows and {width:,} columns is too large to work on: the "
+            f"limit is {MAX_SLOTS:,} cells, empty ones included.",
+            code="table_too_large",
+        )
+    grid = Grid(
+        table, [[""] * height for _ in range(width)], [[None] * height for _ in range(width)]
+    )
+    known: dict[str, str] = {}  # so that a category's name is held once
+    for row in rows:
+        if (at := row.number - table.header_rows) < 0:
+            continue
+        for cell in row.cells:
+            text = grid.texts[cell.column][at] = known.setdefault(cell.text, cell.text)
+            grid.values[cell.column][at] = text if cell.value == text else cell.value
+            if cell.row_span > 1:
+                _spread(grid, cell, at)
+        if at and grid.texts[0][at - 1] and not grid.texts[0][at]:
+            _join_group(grid, at - 1, row.group)
+        grid.groups.append(known.setdefault(row.group, row.group))
+        grid.sheet_rows.append(row.place.row)
+        grid.spans.extend([(row.start, row.end)] * (row.start < row.end))
+        grid.totals.update([at] * row.is_total)
+    return grid
+
+
+def exact(number: float) -> Decimal:
+    """Return a number as it was written."""
+    if isinstance(number, int):
+        return Decimal(number)
+    written = Decimal(repr(number))
+    is_money = written == round(written, 2) if abs(number) < 10**EXACT_DIGITS else True
+    return written if is_money else Decimal(f"{number:.{EXACT_DIGITS}g}")
+
+
+def _spread(grid: Grid, cell: LaidCell, top: int) -> None:
+    repeats = is_label(cell, grid.table.columns[cell.column].label)
+    for row in range(top + 1, min(top + cell.row_span, grid.table.row_count)):
+        grid.merged_from[row, cell.column] = top
+        if repeats:
+            grid.texts[cell.column][row] = grid.texts[cell.column][top]
+            grid.values[cell.column][row] = grid.values[cell.column][top]
+
+
+def _join_group(grid: Grid, row: int, group_below: str) -> None:
+    """Put a row in the group that its first cell names for the rows below it."""
+    if group_below.endswith(grid.texts[0][row]):
+        grid.groups[row] = group_below

@@ -1,0 +1,222 @@
+"""Tools that show what a table holds, and run SQL over it."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Annotated
+from uuid import UUID
+
+from pydantic import Field, JsonValue
+
+from app.answer.toolbox import Calculation, RowsUsed, Selected
+from app.document.spans import shortened
+from app.document.tables.columns import Column
+from app.document.tables.laid import LaidRow
+from app.errors import InvalidInput
+from app.service.tools.calls import (
+    Cursor,
+    DocumentName,
+    Excerpt,
+    Name,
+    Result,
+    SectionName,
+    ToolCall,
+    counted,
+)
+from app.service.tools.naming import as_id, open_named, section_named
+from app.store import tables as stored
+from app.store.database import Connection
+from app.store.scope import Scope
+from app.store.tables import StoredTable
+from app.tables.calls import GROUP, IS_TOTAL, Drawn
+from app.tables.engine import Queried
+from mulu.types import Reply
+from mulu.types.tables import MAX_QUERY_TABLES, Sql, TableName
+
+SAMPLE_ROWS = 3
+SAMPLE_CELL = 40  # characters
+MAX_COLUMNS = 60  # that are described; DESCRIBE gives the rest
+MAX_LISTED = 30  # tables
+MAX_ROWS = 200
+MAX_CELL = 500  # characters of a result's text
+CITED_LENGTH = 600  # characters, of the rows that stand for all that a query drew on
+
+_Tables = Annotated[
+    Annotated[list[Name], Field(min_length=1, max_length=MAX_QUERY_TABLES)]
+    | Annotated[dict[TableName, Name], Field(min_length=1, max_length=MAX_QUERY_TABLES)],
+    Field(description="Table ids"),
+]
+
+
+class TableEntry(Reply):
+    id: UUID
+    about: str
+    """Its section, its caption and its page."""
+    row_count: int
+    columns: str
+    first_rows: list[str]
+    note: str | None
+
+
+class TableList(Reply):
+    tables: list[TableEntry]
+    next_cursor: int | None
+
+
+class Rows(Reply):
+    columns: list[str]
+    rows: list[list[JsonValue]]
+    truncated: bool
+    notices: list[str]
+
+
+async def list_tables(
+    call: ToolCall, document_id: DocumentName, node_id: SectionName = None, cursor: Cursor = 0
+) -> Result:
+    """List a document's tables: id, columns and first rows."""
+    async with open_named(call, document_id) as (connection, document, nodes):
+        await stored.require_cells(connection, document.require_live())
+        scope = Scope(document_ids=(document.id,), node_ids=call.caller.access.node_ids)
+        if node_id:
+            scope = replace(scope, node_ids=(section_named(nodes, node_id).id,))
+        found = await stored.tables_in(connection, scope, limit=MAX_LISTED + 1, offset=cursor)
+        described = [await _entry(connection, table) for table in found[:MAX_LISTED]]
+    sized = replace(call, is_for_agent=True)  # a model is shown about as much as an agent
+    entries = sized.fitting(described)
+    more = cursor + len(entries) if len(entries) < len(found) else None
+    summary = f"Listed {counted(len(entries), 'table')} of {document.filename}"
+    report = "\n\n".join(map(_entry_text, entries))
+    return Result(TableList(tables=entries, next_cursor=more), summary, report=report)
+
+
+async def query_tables(call: ToolCall, sql: Sql, tables: _Tables) -> Result:
+    """Run one DuckDB SELECT over whole tables, called t1, t2… in the order given."""
+    named = await _named_tables(call, tables)
+    queried = await call.runtime.queries.query(named, sql, MAX_ROWS, traced=not call.is_for_agent)
+    reply = _fitted(queried, call.room if call.is_for_agent else call.room // 2)
+    summary = f"The query gave {counted(len(reply.rows), 'row')}"
+    if len(reply.rows) == len(reply.columns) == 1:
+        summary = f"The query gave {_written(reply.rows[0][0])}"
+    if call.is_for_agent:
+        return Result(reply, summary)
+    drawn = [(named[name], rows) for name, rows in queried.outcome.drawn.items()]
+    async with call.runtime.database.reading() as connection:
+        used = [await _rows_used(connection, table, rows) for table, rows in drawn]
+    excerpts = [Excerpt(t.document_id, *u.span) for (t, _), u in zip(drawn, used, strict=True)]
+    units = _units([table for table, _ in drawn], queried.outcome.named)
+    selected = Selected(reply.columns, reply.rows, used, units[0] if len(units) == 1 else "")
+    calculation = Calculation(sql, "", selected=selected) if used else None
+    return Result(reply, summary, excerpts, "\n".join(_report(reply, used, units)), calculation)
+
+
+async def _entry(connection: Connection, table: StoredTable) -> TableEntry:
+    described = table.description
+    rows = await stored.get_first_rows(connection, table, SAMPLE_ROWS)
+    columns = described.columns[:MAX_COLUMNS]
+    page = f"page {table.page_start}" if table.page_start else ""
+    notes = {
+        f"{counted(described.total_count, 'row')} of totals: leave them out of a sum or a count "
+        f"with WHERE NOT {IS_TOTAL}.": described.total_count,
+        f"{GROUP} names each row's group.": any(row.group for row in rows),
+        "DESCRIBE t1 lists its other columns.": len(described.columns) > MAX_COLUMNS,
+    }
+    return TableEntry(
+        id=table.id,
+        about=" · ".join(filter(None, (table.node_path, described.title, page))),
+        row_count=described.row_count,
+        columns=", ".join(map(_column_text, columns)),
+        first_rows=[_row_text(row, len(columns)) for row in rows],
+        note=" ".join(note for note, applies in notes.items() if applies) or None,
+    )
+
+
+def _column_text(column: Column) -> str:
+    return f"{column.name} ({', '.join(filter(None, (column.type, column.unit)))})"
+
+
+def _row_text(row: LaidRow, width: int) -> str:
+    texts = {cell.column: shortened(cell.text, SAMPLE_CELL) for cell in row.cells}
+    return " | ".join(texts.get(column, "") for column in range(width))
+
+
+def _entry_text(entry: TableEntry) -> str:
+    head = f"Table {entry.id}, {counted(entry.row_count, 'row')}: {entry.about}"
+    return "\n".join(filter(None, (head, entry.columns, *entry.first_rows, entry.note)))
+
+
+async def _named_tables(
+    call: ToolCall, tables: Sequence[str] | Mapping[str, str]
+) -> dict[str, StoredTable]:
+    """Return the tables by their names in SQL. A lone one is t as well as t1."""
+    if not isinstance(tables, Mapping):
+        lone = {"t": tables[0]} if len(tables) == 1 else {}
+        tables = {f"t{n}": name for n, name in enumerate(tables, start=1)} | lone
+    ids = {name: await _table_id(call, name) for name in dict.fromkeys(tables.values())}
+    wanted = [ids[name] for name in tables.values()]
+    found = await call.runtime.database.run(
+        lambda connection: stored.get_tables(connection, call.caller.access, wanted)
+    )
+    return dict(zip(tables, found, strict=True))
+
+
+async def _table_id(call: ToolCall, name: str) -> UUID:
+    """Take a table's id, or the name of a document that has just one table."""
+    if table_id := as_id(name):
+        return table_id
+    async with open_named(call, name) as (connection, document, _):
+        await stored.require_cells(connection, document.require_live())
+        scope = Scope(document_ids=(document.id,), node_ids=call.caller.access.node_ids)
+        found = await stored.tables_in(connection, scope, limit=2)
+    if len(found) != 1:
+        how_many = "several tables" if found else "no table"
+        raise InvalidInput(f"{document.filename} has {how_many}. Give an id from list_tables.")
+    return found[0].id
+
+
+def _fitted(queried: Queried, room: int) -> Rows:
+    """Keep the first rows that fit, and at least one."""
+    outcome, rows = queried.outcome, list[list[JsonValue]]()
+    for row in outcome.rows:
+        cells = [
+            shortened(_written(v), MAX_CELL) if len(_written(v)) > MAX_CELL else v for v in row
+        ]
+        room -= sum(len(_written(cell)) + 10 for cell in cells)
+        if rows and room < 0:
+            break
+        rows.append([*cells])
+    return Rows(
+        columns=outcome.columns,
+        rows=rows,
+        truncated=outcome.truncated or len(rows) < len(outcome.rows),
+        notices=[notice.message for notice in queried.notices],
+    )
+
+
+async def _rows_used(connection: Connection, table: StoredTable, drawn: Drawn) -> RowsUsed:
+    spans = await stored.get_row_spans(connection, table, drawn.rows)
+    start, end = table.char_start, table.char_start + len(table.description.head)
+    if spans:
+        start = spans[0][0]
+        end = max(spans[0][1], *(end for _, end in spans if end - start <= CITED_LENGTH), 0)
+    label = f"{counted(drawn.count, 'row')} of {table.description.caption or table.filename}"
+    return RowsUsed(table.id, label, drawn.count, drawn.rows, table.revision_id, (start, end))
+
+
+def _units(tables: Sequence[StoredTable], named: frozenset[str]) -> list[str]:
+    columns = (column for table in tables for column in table.description.columns)
+    return [*dict.fromkeys(c.unit for c in columns if c.unit and c.name.lower() in named)]
+
+
+def _report(result: Rows, used: Sequence[RowsUsed], units: Sequence[str]) -> Iterator[str]:
+    yield " | ".join(result.columns)
+    yield from (" | ".join(map(_written, row)) for row in result.rows)
+    if result.truncated or not result.rows:
+        yield "There are more rows than these." if result.rows else "There are no such rows."
+    if units:
+        yield f"The columns named are in: {'; '.join(units)}."
+    yield from (f"It draws on {each.label}. Cite the source that shows some." for each in used)
+    yield from result.notices
+
+
+def _written(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,1 @@
+"""SQL over tables: one SELECT, on DuckDB, in a child process that holds only those asked for."""
