@@ -76,6 +76,7 @@ async def open_runtime(settings: Settings, *, worker: bool) -> AsyncIterator[Run
         answerer = Answerer(
             settings, database, searcher, chat, Matcher(tokenizer, models, database)
         )
+        stack.push_async_callback(answerer.close)
         library = Library(settings, database, queue, tokenizer)
         runtime = Runtime(
             *(settings, database, chat, models, sandbox, tokenizer),

@@ -17,6 +17,7 @@ from app.answer.evidence import Evidence, Gatherer
 from app.answer.matching import Matcher
 from app.answer.ranking import Ranker
 from app.answer.reply import Answer, Event, Question, Sources
+from app.answer.tabular.gathering import Tables
 from app.answer.writing import Writer
 from app.config import Settings
 from app.errors import DatabaseAway, ModelFailed, Notice
@@ -44,7 +45,11 @@ class Answerer:
         self._budgets = Budgets(settings)
         ranker = Ranker(settings, searcher, matcher.models)
         self._gatherer = Gatherer(settings, database, searcher, ranker, chat, matcher)
-        self._writer = Writer(database, chat, matcher, self._budgets)
+        self._tables = Tables(database, matcher.tokenizer.dictionary)
+        self._writer = Writer(database, chat, matcher, self._tables, self._budgets)
+
+    async def close(self) -> None:
+        await self._tables.close()
 
     async def answer(self, question: Question, meter: Meter) -> tuple[Sources, Answer]:
         """Return the sources and the answer, without streaming from the chat model."""

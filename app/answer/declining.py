@@ -46,5 +46,22 @@ def no_answer(question: str, reason: Notice, passage: str, nearest: Citation) ->
     opening = "No answer was found in the documents. This is the nearest passage:"
     if is_chinese(question):
         opening = "文档中没有找到答案。最接近的段落如下："
-    quoted = "\n".join(f"> {line}".rstrip() for line in passage.splitlines())
-    return Refusal(f"{opening}\n\n{quoted}", reason, nearest)
+    return Refusal(f"{opening}\n\n{_quoted(passage)}", reason, nearest)
+
+
+def not_worked_out(question: str, reason: str, table: str, nearest: Citation) -> Refusal:
+    """Return a refusal that shows the table from which no answer could be had beyond doubt."""
+    opening = "The answer could not be worked out from the documents. This is the nearest table:"
+    if is_chinese(question):
+        opening = "无法根据文档确定答案。最接近的表格如下："
+    return Refusal(f"{opening}\n\n{_quoted(table)}", Notice("not_worked_out", reason), nearest)
+
+
+def cut_note(shown: int, rows: int, *, in_chinese: bool = False) -> str:
+    if in_chinese:
+        return f"表格未完整显示：此处为其中 {shown} 行，全表共 {rows} 行。"
+    return f"The table is cut: {shown} of its {rows} rows shown."
+
+
+def _quoted(markdown: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in markdown.splitlines())

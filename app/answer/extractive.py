@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from app.answer.citing import cite
-from app.answer.declining import Refusal, no_answer, nothing_relevant
+from app.answer.context import Context
+from app.answer.declining import Refusal, cut_note, no_answer, nothing_relevant
 from app.answer.drafting import Draft
 from app.answer.evidence import Evidence
 from app.answer.filling import Fit
@@ -15,10 +16,15 @@ from app.answer.quoting.reading import Reading
 from app.answer.reply import Text
 from app.answer.sources import Source, load_sources
 from app.answer.summarising import summarise
+from app.answer.tabular.answering import read_tables
+from app.answer.tabular.choosing import NEAR_RANK, Choice
+from app.answer.tabular.gathering import Tables
 from app.document.language import is_chinese
 from app.document.sentences import Range
 from app.errors import ModelFailed, Notice
 from app.store.embedding_models import list_models, unembedded_documents
+
+STATES_IT = 99  # the logit of a sentence that may stand in for arithmetic
 
 
 def nothing_selected(question: str) -> str:
@@ -27,17 +33,49 @@ def nothing_selected(question: str) -> str:
     return "No documents are selected. Select documents to search, or set MULU_LLM_MODEL to chat."
 
 
-async def quote_or_refuse(matcher: Matcher, evidence: Evidence, draft: Draft) -> Text:
-    """Write the whole of an empty draft."""
+async def answer_or_refuse(
+    matcher: Matcher, tables: Tables, evidence: Evidence, draft: Draft
+) -> list[Context | Text]:
+    """Write the whole of an empty draft: a summary, a table's answer, a quote or a refusal.
+
+    A context comes first if the answer cites rows that no source had.
+    """
     if evidence.fit is Fit.SAMPLED and len(evidence.context.sources) > 1:
         sources = await load_sources(matcher.database, evidence.context.sources)
         text, draft.citations = summarise(matcher, sources)
         if text:
-            return draft.add(text)
+            return [draft.add(text)]
+    reading = None if evidence.fit is Fit.SAMPLED else await read_tables(tables, evidence)
+    is_added = reading and len(reading.context.sources) > len(evidence.context.sources)
+    added = [reading.context] if reading and is_added else []
+    if reading and reading.choice.outcome:
+        return [*added, reading.write(draft)]
     verdict = await _verdict(matcher, evidence)
+    if reading and _needs_the_table(reading.choice, verdict):
+        return [*added, draft.refuse(reading.refusal())]
     draft.notices += verdict.notices
     if verdict.doubt or not verdict.quotes:
-        return draft.refuse(await _refusal(matcher, evidence, verdict, verdict.doubt))
+        return [draft.refuse(await _refusal(matcher, evidence, verdict, verdict.doubt))]
+    return [_quote(verdict, evidence, draft)]
+
+
+def _needs_the_table(choice: Choice, verdict: Verdict) -> bool:
+    """Tell whether a quote would pass for a figure that a table holds in doubt, or only in parts.
+
+    Rows of words may still be quoted, and so may a sentence that plainly gives the figure.
+    """
+    plan, matched = choice.plan, choice.plan.matched
+    best = None if verdict.doubt else next(iter(verdict.quotes), None)
+    if not (plan.is_of_figures and (plan.said & matched.anywhere or plan.counts)):
+        return False
+    if best and best.is_row:
+        return matched.rank is not None or matched.asked.computes
+    is_plain = best is not None and best.logit is not None and best.logit >= STATES_IT
+    is_near = matched.rank is not None and matched.rank <= NEAR_RANK
+    return is_near and (choice.is_tied or (matched.asked.computes and bool(best))) and not is_plain
+
+
+def _quote(verdict: Verdict, evidence: Evidence, draft: Draft) -> Text:
     spans: dict[int, list[Range]] = {}
     said = []
     for quote in verdict.quotes:
@@ -106,7 +144,4 @@ def _marked(source: Source, span: Range, question: str) -> str:
 
 
 def _cuts(source: Source, span: Range, *, in_chinese: bool = False) -> list[str]:
-    wording = "The table is cut: {} of its {} rows shown."
-    if in_chinese:
-        wording = "表格未完整显示：此处为其中 {} 行，全表共 {} 行。"
-    return [wording.format(*rows) for rows in markdown.cut_tables(source, span)]
+    return [cut_note(*rows, in_chinese=in_chinese) for rows in markdown.cut_tables(source, span)]

@@ -16,6 +16,7 @@ from app.answer.findings import Findings
 from app.answer.inquiry import Inquiry
 from app.answer.matching import Matcher
 from app.answer.reply import Question, Reset, Step, Text
+from app.answer.tabular.gathering import Tables
 from app.answer.toolbox import Toolbox
 from app.errors import InvalidInput, ModelFailed, Notice
 from app.inference.chat import Chat
@@ -41,6 +42,7 @@ class Writer:
     database: Database
     chat: Chat
     matcher: Matcher
+    tables: Tables
     budgets: Budgets
 
     def begin(self, question: Question, meter: Meter, *, streamed: bool) -> Draft:
@@ -91,7 +93,10 @@ class Writer:
             first = list(evidence.context.sources)
             if list(context.sources[: len(first)]) != first:  # they were cut down for the model
                 yield evidence.context
-            yield await extractive.quote_or_refuse(self.matcher, evidence, draft)
+            for said in await extractive.answer_or_refuse(
+                self.matcher, self.tables, evidence, draft
+            ):
+                yield said
         elif not (draft.text or draft.withheld):
             evidence = evidence if draft.steps else replace(evidence, context=context)
             refusal = await extractive.nearest_passage(self.matcher, evidence, MODEL_FOUND_NONE)

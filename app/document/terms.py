@@ -109,7 +109,7 @@ def camel_terms(text: str) -> list[str]:
 
 def former_terms(text: str) -> dict[str, str]:
     """Map names such as C++ to the terms that the first tokenizer gave them."""
-    return {name: _stem(name.strip("+#.")) for name in _signed_names(_prepare(text))}
+    return {name: stem(name.strip("+#.")) for name in _signed_names(_prepare(text))}
 
 
 def in_name(term: str) -> str:
@@ -196,13 +196,13 @@ def _word_terms(word: str) -> tuple[str, ...]:
     if word in STOP_WORDS:
         return ()
     parts = _PARTS.findall(word)
-    terms = [_stem(part) for part in parts if part not in STOP_WORDS]
+    terms = [stem(part) for part in parts if part not in STOP_WORDS]
     if len(parts) > 1:
         whole = re.sub(r"[-_/']", "", word)
-        terms.append(whole if is_code(word) else _stem(whole))
+        terms.append(whole if is_code(word) else stem(whole))
     return tuple(terms)
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     # A stemmer may not be shared between threads; making one is cheap, and words are cached.
     return str(Stemmer.Stemmer("english", 0).stemWord(word))

@@ -54,3 +54,16 @@ class SearchResult:
     routed: tuple[Visit, ...] = ()
     path: tuple[Visit, ...] = ()
     notices: tuple[Notice, ...] = ()
+
+
+def asked_for(chunk: StoredChunk) -> Hit:
+    """Return a hit for a passage that was fetched by its place, and not ranked."""
+    return Hit(
+        chunk,
+        score=1,
+        fused_score=1,
+        vector_score=None,
+        keyword_score=None,
+        node_score=1,
+        node_boost=0,
+    )

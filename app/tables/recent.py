@@ -12,7 +12,7 @@ T = TypeVar("T")
 Key = tuple[UUID, UUID]
 
 KEPT_SECONDS = 300  # since its last use; so long may a copy outlive its deleted document
-LEAST_CELLS = 100_000  # that any table counts for, which bounds their number
+MAX_TABLES = 1000
 
 
 @dataclass(slots=True)
@@ -26,18 +26,19 @@ class Recent(Generic[T]):
     """Callers at the same time share one making, which goes on though they leave."""
 
     def __init__(self, cells: int) -> None:
-        self._room = cells
+        self._room, self._cells = cells, 0
         self._entries: dict[Key, _Entry[T]] = {}  # the last used is last
 
     async def get(self, table: StoredTable, make: Callable[[], Coroutine[None, None, T]]) -> T:
         key, described = (table.revision_id, table.id), table.description
         if (entry := self._take(key)) is None:
-            cells = max(described.row_count * len(described.columns), LEAST_CELLS)
+            cells = max(described.row_count * len(described.columns), self._room // MAX_TABLES)
             entry = _Entry(asyncio.create_task(make()), cells)
             entry.making.add_done_callback(lambda task: self._drop_if_failed(key, task))
         entry.expiry = asyncio.get_running_loop().call_later(KEPT_SECONDS, self._take, key)
         self._entries[key] = entry
-        while len(self._entries) > 1 and sum(e.cells for e in self._entries.values()) > self._room:
+        self._cells += entry.cells
+        while len(self._entries) > 1 and self._cells > self._room:
             self._take(next(iter(self._entries)))
         return await asyncio.shield(entry.making)
 
@@ -51,6 +52,7 @@ class Recent(Generic[T]):
         entry = self._entries.pop(key, None)
         if entry and entry.expiry:
             entry.expiry.cancel()
+            self._cells -= entry.cells
         return entry
 
     def _drop_if_failed(self, key: Key, task: asyncio.Task[T]) -> None:

@@ -13,7 +13,7 @@ from app.errors import InvalidInput
 from app.inference.prompt import ToolSpec
 from app.runtime import Runtime
 from app.search.options import SearchOptions, Strategy
-from app.search.results import Hit
+from app.search.results import Hit, asked_for
 from app.service.access import Caller
 from app.service.tools.calls import Excerpt, ToolCall
 from app.service.tools.definition import Tool, tool_named
@@ -132,12 +132,4 @@ async def _hit(connection: Connection, run: Sequence[StoredChunk], excerpt: Exce
         first, run, start, await get_text(connection, first.revision_id, start, end)
     )
     page_start, page_end = page_range(places_between(blocks, start, end))
-    return Hit(
-        replace(chunk, page_start=page_start, page_end=page_end),
-        score=1,  # it was asked for, and not ranked
-        fused_score=1,
-        vector_score=None,
-        keyword_score=None,
-        node_score=1,
-        node_boost=0,
-    )
+    return asked_for(replace(chunk, page_start=page_start, page_end=page_end))

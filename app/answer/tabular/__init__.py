@@ -1,0 +1,1 @@
+"""Answer from tables with no chat model: find cells or rows by their labels, and work on them."""

@@ -1,0 +1,157 @@
+"""Answer a question from tables, or say that it could not be worked out."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from pydantic import JsonValue
+
+from app.answer.computing import as_json
+from app.answer.context import Context
+from app.answer.declining import Refusal, cut_note, not_worked_out
+from app.answer.drafting import Draft
+from app.answer.evidence import Evidence
+from app.answer.markers import disarm
+from app.answer.reply import Computation, ComputationInput, Text
+from app.answer.tabular import wording
+from app.answer.tabular.asking import read_question
+from app.answer.tabular.choosing import Choice, choose
+from app.answer.tabular.citing import Row, RowSources
+from app.answer.tabular.gathering import Tables, as_seen
+from app.answer.tabular.grammar import LOOKUP, Gives
+from app.answer.tabular.labels import Labelled
+from app.answer.tabular.plans import Selection
+from app.answer.tabular.working import MAX_CITED, Outcome
+from app.document.spans import shortened
+from app.errors import Notice
+from app.tables.calls import MAX_TRACED
+
+MAX_QUESTION = 300  # characters; a longer one is not about a cell
+SHOWN_ROWS = 8  # of a table that could not be worked from
+SHOWN_COLUMNS = 10
+SHOWN_CELL = 60  # characters
+
+
+@dataclass(frozen=True, slots=True)
+class TableReading:
+    """What the tables make of a question, and sources that hold the rows in question."""
+
+    choice: Choice
+    rows: RowSources
+    context: Context
+
+    def write(self, draft: Draft) -> Text:
+        """Write the whole of an empty draft from the outcome."""
+        outcome, asked = self.choice.outcome, self.choice.plan.matched.asked
+        assert outcome is not None
+        text = wording.answer_text(outcome, self.rows.number_of, chinese=asked.is_chinese)
+        draft.short_answer = wording.short_answer(outcome, asks_which=asked.asks_which)
+        if outcome.operation is not LOOKUP:
+            inputs = tuple(self._inputs(outcome))
+            draft.computation = Computation(wording.expression(outcome), _result(outcome), inputs)
+        if outcome.skipped:
+            message = f"Cells that hold words, and no figure, were left out: {outcome.skipped}."
+            draft.notices.append(Notice("cells_untyped", message))
+        draft.citations = self.rows.citations()
+        return draft.add(text)
+
+    def refusal(self) -> Refusal:
+        """Show the rows that came nearest, and cite nothing."""
+        choice, matched = self.choice, self.choice.plan.matched
+        table, shown = matched.table, _shown_rows(choice)
+        self.rows.number_of(table, shown[0])
+        self.rows.widen(table, shown)
+        reason = "Its figures do not allow it: they are in different units, or one is missing."
+        if not table.grid.table.is_whole:
+            reason = "The table has more rows than were read."
+        elif choice.unexplained:
+            words = ", ".join(f"“{word}”" for word in choice.unexplained)
+            reason = f"No row, column or operation accounts for {words}."
+        elif choice.is_tied:
+            reason = "The question fits several cells. Name the row, the column and the period."
+        markdown = _as_markdown(table, shown, chinese=matched.asked.is_chinese)
+        return not_worked_out(matched.asked.text, reason, markdown, self.rows.citations()[0])
+
+    def _inputs(self, outcome: Outcome) -> Iterator[ComputationInput]:
+        selection = outcome.selection
+        if selection and not _is_cell_by_cell(outcome):
+            table, count = selection.matched.table, len(selection.rows)
+            number = self.rows.number_of(table, _first(outcome, selection))
+            self.rows.widen(table, selection.rows[:MAX_TRACED])
+            rows = tuple(row + table.grid.table.header_rows for row in selection.rows[:MAX_TRACED])
+            text = f"{count:,} 行" if selection.matched.asked.is_chinese else f"{count:,} rows"
+            yield ComputationInput(text, count, number, table.stored.id, rows, selection.column)
+            return
+        for cell in outcome.cells:
+            table = cell.matched.table
+            place = (table.stored.id, (cell.holder + table.grid.table.header_rows,), cell.column)
+            number = self.rows.number_of(table, cell.holder)
+            yield ComputationInput(cell.text, float(cell.number or 0), number, *place)
+
+
+async def read_tables(tables: Tables, evidence: Evidence) -> TableReading | None:
+    """Return None if no table has a label that the question names."""
+    if len(evidence.question) > MAX_QUESTION or not (near := await tables.near(evidence)):
+        return None
+
+    def chosen() -> Choice | None:
+        asked = read_question(evidence.question, tables.dictionary)
+        return choose(asked, [as_seen(asked, table, evidence) for table in near])
+
+    if (choice := await asyncio.to_thread(chosen)) is None:
+        return None
+    rows = RowSources(list(evidence.context.sources))
+    if not await rows.add(tables.database, list(_rows_to_cite(choice))):
+        return None
+    return TableReading(choice, rows, replace(evidence.context, sources=tuple(rows.sources)))
+
+
+def _rows_to_cite(choice: Choice) -> Iterator[Row]:
+    table = choice.plan.matched.table
+    if (outcome := choice.outcome) is None:
+        yield table, _shown_rows(choice)[0]
+        return
+    if outcome.selection:
+        yield table, _first(outcome, outcome.selection)
+    if outcome.operation.gives is Gives.INPUTS or _is_cell_by_cell(outcome):
+        for cell in outcome.cells[: wording.MAX_LISTED]:
+            yield from ((cell.matched.table, row) for row in (cell.holder, cell.row))
+
+
+def _is_cell_by_cell(outcome: Outcome) -> bool:
+    is_few = 0 < len(outcome.cells) <= MAX_CITED and outcome.operation.gives is not Gives.INPUTS
+    return outcome.selection is None or is_few
+
+
+def _first(outcome: Outcome, selection: Selection) -> int | None:
+    return outcome.chosen[0].holder if outcome.chosen else next(iter(selection.rows), None)
+
+
+def _result(outcome: Outcome) -> JsonValue:
+    if outcome.number is None:
+        return [cell.text for cell in outcome.cells[: wording.MAX_LISTED]]
+    return as_json(f"{outcome.number:f}")
+
+
+def _shown_rows(choice: Choice) -> Sequence[int]:
+    """Return a few rows, around the one that fits the question best."""
+    inputs, height = choice.plan.inputs, choice.plan.matched.table.grid.height
+    if isinstance(inputs, Selection):
+        return inputs.rows[:SHOWN_ROWS] or range(min(SHOWN_ROWS, height))
+    first = max(min(inputs[0].row - SHOWN_ROWS // 4, height - SHOWN_ROWS), 0)
+    return range(first, min(first + SHOWN_ROWS, height))
+
+
+def _as_markdown(table: Labelled, rows: Sequence[int], *, chinese: bool) -> str:
+    grid = table.grid
+    columns = range(min(len(table.headers), SHOWN_COLUMNS))
+    lines = [
+        [table.headers[column].text for column in columns],
+        ["---"] * len(columns),
+        *([grid.texts[column][row] for column in columns] for row in rows),
+    ]
+    cells = ((shortened(text, SHOWN_CELL).replace("|", "\\|") for text in line) for line in lines)
+    parts = [grid.table.title, "\n".join(f"| {' | '.join(line)} |" for line in cells)]
+    if len(rows) < grid.height:
+        parts.append(cut_note(len(rows), grid.height, in_chinese=chinese))
+    return disarm("\n\n".join(filter(None, parts)))

@@ -1,0 +1,145 @@
+"""Carry a plan out: its result, its unit, and the cells behind it. Pure."""
+
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from decimal import ROUND_HALF_UP, Decimal
+
+from app.answer.tabular.grammar import BY_NAME, Gives, Operation, Takes
+from app.answer.tabular.plans import Plan, Selection, Spot
+from app.document.tables.units import CURRENCY, MONEY
+from app.document.tables.values import unit_of
+
+MAX_CITED = 12  # cells; more are given as rows
+SIGNIFICANT = 3  # digits of a small quotient; a larger one has two decimals
+
+_CHANGE = BY_NAME["Change"]
+_SCALED = re.compile(
+    rf"(?:(?P<before>{MONEY}) in )?(?P<scale>thousand|million|billion)s?(?: of (?P<after>[^,]+))?",
+    re.I,
+)
+_PER_UNIT = re.compile(r"\bper\b|\bEPS\b|每股|%|percent|\brat(?:e|io)\b|margin|率", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    operation: Operation
+    cells: Sequence[Spot]  # that went into it; of a count, none
+    selection: Selection | None = None
+    number: Decimal | None = None
+    shown: str = ""  # the result, with its unit
+    chosen: Sequence[Spot] = ()  # the greatest or the least; several, in a tie
+    skipped: int = 0  # cells of a selection that hold words
+
+    @property
+    def key(self) -> Hashable:
+        """The same for two outcomes that give one answer."""
+        if self.number is not None:
+            return abs(self.number)
+        return tuple(abs(cell.number) if cell.number else cell.text for cell in self.cells)
+
+
+def work_out(plan: Plan) -> Outcome | None:
+    """Return None if it cannot be done: a division by zero, or figures in different units."""
+    operation = plan.operation
+    if isinstance(plan.inputs, Selection):
+        return _of_rows(operation, plan.inputs)
+    cells = plan.inputs
+    if operation.gives is Gives.INPUTS:
+        return Outcome(operation, cells, shown="; ".join(with_unit(c.text, unit(c)) for c in cells))
+    units = {unit(cell) for cell in cells} - {""}
+    if operation.takes is Takes.EARLIER_AND_LATER and units == {"%"}:
+        operation = _CHANGE  # a rate changes by points
+    is_quotient = operation.gives in (Gives.PERCENT, Gives.NUMBER)
+    if len({"%" in each for each in units}) > 1 or (len(units) > 1 and not is_quotient):
+        return None
+    return _computed(operation, cells, None, min(units, default=""))
+
+
+def _of_rows(operation: Operation, selection: Selection) -> Outcome | None:
+    matched, rows, column = selection.matched, selection.rows, selection.column
+    grid = matched.table.grid
+    if not grid.table.is_whole:
+        return None
+    if operation.gives is Gives.NUMBER:
+        count = len(rows if column is None else {grid.texts[column][row] for row in rows} - {""})
+        return Outcome(operation, (), selection, Decimal(count), f"{count:,}")
+    assert column is not None
+    if operation.gives is Gives.INPUTS:
+        cells = {grid.texts[column][row]: Spot(matched, row, column) for row in rows}
+        return Outcome(operation, [cell for text, cell in cells.items() if text], selection)
+    holders = (
+        rows
+        if operation.gives is not Gives.ONE_INPUT
+        else sorted({grid.merged_from.get((r, column), r) for r in rows})
+    )
+    cells_ = [
+        Spot(matched, row, column) for row in holders if grid.number_at(row, column) is not None
+    ]
+    skipped = sum(isinstance(grid.values[column][row], str) for row in rows)
+    if not cells_:
+        return None
+    outcome = _computed(
+        operation, cells_, selection, next(filter(None, map(unit, cells_[:20])), "")
+    )
+    return outcome and replace(outcome, skipped=skipped)
+
+
+def _computed(
+    operation: Operation, cells: Sequence[Spot], selection: Selection | None, in_unit: str
+) -> Outcome | None:
+    numbers = [cell.number or Decimal() for cell in cells]
+    try:
+        number = operation.compute(numbers)
+    except ArithmeticError:
+        return None
+    if operation.gives is Gives.ONE_INPUT:
+        chosen = [cell for cell, own in zip(cells, numbers, strict=True) if own == number]
+        shown = with_unit(chosen[0].text, unit(chosen[0]))
+        return Outcome(operation, cells, selection, number, shown, chosen)
+    number = rounded(number, numbers if operation.gives is Gives.AMOUNT else ())
+    in_unit = {Gives.PERCENT: "%", Gives.NUMBER: ""}.get(operation.gives, in_unit)
+    if in_unit == "%" and operation.gives is Gives.AMOUNT and operation.takes is not Takes.MANY:
+        in_unit = "个百分点" if cells[0].matched.asked.is_chinese else "percentage points"
+    return Outcome(operation, cells, selection, number, with_unit(f"{number:,f}", in_unit))
+
+
+def rounded(number: Decimal, inputs: Sequence[Decimal]) -> Decimal:
+    """Round a quotient. A sum or a difference keeps the decimals of its inputs, and so is exact."""
+    own = max((-int(each.as_tuple().exponent) for each in inputs), default=0)
+    places = max(2, own, SIGNIFICANT - 1 - number.adjusted() if number else 0)
+    short = number.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP).normalize()
+    return short + Decimal(0).scaleb(-own)
+
+
+def unit(cell: Spot) -> str:
+    """Return a cell's own unit, or else its column's. A rate is not in its table's thousands."""
+    if cell.number is None:
+        return ""
+    grid = cell.matched.table.grid
+    own = unit_of(cell.text) or ""
+    shared = grid.table.columns[cell.column].unit or grid.table.unit or ""
+    name = f"{grid.groups[cell.row]} {cell.matched.table.name_of(cell.row)}"
+    is_sign = bool(re.fullmatch(CURRENCY, own))
+    if (own and not is_sign) or re.search(r"[a-z万亿]", cell.text, re.IGNORECASE):
+        return own
+    if _PER_UNIT.search(name) and not re.fullmatch(rf"{CURRENCY}|%", shared):
+        return own
+    return "%" if shared.lower() == "percent" else shared or own
+
+
+def with_unit(figure: str, in_unit: str) -> str:
+    """Write 9,283 in "millions of CHF" as "9,283 million CHF", and 5 in "$" as "$5"."""
+    if not (in_unit and any(map(str.isdigit, figure))) or in_unit in figure:
+        return figure
+    money = in_unit
+    if scaled := _SCALED.match(in_unit):
+        figure, money = (
+            f"{figure} {scaled['scale'].lower()}",
+            scaled["before"] or scaled["after"] or "",
+        )
+    if not money or (re.search(CURRENCY, figure) and re.fullmatch(MONEY, money, re.IGNORECASE)):
+        return figure
+    if money in "$¥€£":
+        return f"-{money}{figure[1:]}" if figure.startswith("-") else money + figure
+    return figure + money if money == "%" else f"{figure} {money}"
