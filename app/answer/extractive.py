@@ -24,7 +24,7 @@ from app.document.sentences import Range
 from app.errors import ModelFailed, Notice
 from app.store.embedding_models import list_models, unembedded_documents
 
-STATES_IT = 99  # the logit of a sentence that may stand in for arithmetic
+STATES_IT = 4  # the logit of a sentence that may stand in for arithmetic
 
 
 def nothing_selected(question: str) -> str:

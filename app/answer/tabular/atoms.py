@@ -49,6 +49,7 @@ _PIECE = re.compile(
     re.VERBOSE,
 )
 _NOTE_MARK = re.compile(r"\((?:\w|(?:see |refer to )?notes? [\d, and]+)\)|\^\S+|(?<=[a-z]{4})\d\b")
+_SPACED_CODE = re.compile(r"\b[A-Z]{2,5} \d{1,3}\b")  # IFRS 9 is IFRS9
 _BRACKETED = re.compile(r"\([^()]*\)")
 _PART = re.compile(r"(?:(?:non|pre|post|re|sub)-(?=[a-z]{3}))?[^\W_]+", re.IGNORECASE)
 
@@ -88,6 +89,9 @@ def atoms_of(text: str, dictionary: Dictionary) -> list[Atom]:
     for atom in periods:
         rest = rest[: atom.start] + " " * (atom.end - atom.start) + rest[atom.end :]
     found = sorted([*periods, *_pieces(rest)], key=lambda atom: atom.start)
+    for code in _SPACED_CODE.finditer(text):
+        joined = {code[0].replace(" ", "").lower()}
+        found = [replace(a, keys=a.keys | joined) if _within(a, code) else a for a in found]
     for aside in _BRACKETED.finditer(text):
         found = [replace(a, is_aside=True) if _within(a, aside) else a for a in found]
     for word in _synonyms(dictionary).finditer(text.lower()):

@@ -12,7 +12,7 @@ from app.answer.tabular.asking import Asked, bits, union
 from app.answer.tabular.finding import Found, cells_of
 from app.answer.tabular.grammar import BASE, LOOKUP, OR, YEAR_END, Gives, Operation, Takes
 from app.answer.tabular.matching import UNSAID, Matched
-from app.answer.tabular.plans import Plan, Unsaid
+from app.answer.tabular.plans import HALF, Plan, Unsaid
 
 MAX_SEEDS = 16  # cells from which a plan is grown
 MAX_OPERANDS = 30
@@ -90,14 +90,17 @@ class Cells:
         chosen.sort(key=lambda found: self._place(found, chosen))
         if len({found.time for found in chosen if found.periods}) == len(chosen):
             return sorted(chosen, key=lambda found: found.time) if asked.within_ranges else chosen
-        places = pairwise(self._place(found, chosen) for found in chosen)
-        return chosen if all(re.search(OR, asked.lower[a:b]) for a, b in places) else ()
+        own = [asked.among(self._own(found, chosen)) for found in chosen]
+        gaps = (asked.lower[first[-1].end : second[0].start] for first, second in pairwise(own))
+        labels = " ".join(label for found in chosen for label in found.spot.labels).lower()
+        is_joined = (re.search(OR, gap) and not (len(gap) > 5 and gap in labels) for gap in gaps)
+        return chosen if all(is_joined) else ()
 
     def _every_period(self, seed: Found, row: Line) -> Iterator[Line]:
         """Yield a row's cells for all periods, or for all the parts of the one that is named."""
-        like = [seed, *(found for found in row if self._is_same_but_for_time(found, seed))]
-        like = [found for found in like if found.said == seed.said]
-        if len({found.time for found in like}) == len(like) > 1:
+        like = [seed, *(found for found in row if found.said == seed.said)]
+        is_series = all(self._is_same_but_for_time(found, seed) for found in like[1:])
+        if is_series and seed.periods and len({found.time for found in like}) == len(like) > 1:
             yield [_settled(found) for found in sorted(like, key=lambda found: found.time)]
 
     def _in_order(self, operation: Operation, one: Found, other: Found) -> Line:
@@ -152,7 +155,7 @@ class Cells:
         asked = self.asked
         others = union(other.covered for other in operands if other is not found)
         own = found.covered & ~others & asked.needed
-        if own or len(operands) != 2 or found.unsaid.row >= 0.5:
+        if own or len(operands) != 2 or found.unsaid.row >= HALF:
             return own
         theirs = [*bits(others & ~found.covered & asked.needed)]
         words = {n: asked.atoms[n].keys for n in bits(found.row_words & asked.needed)}

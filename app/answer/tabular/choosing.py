@@ -109,7 +109,9 @@ def _unexplained(plan: Plan) -> int:
         plan, words := plan.implied & ~plan.said, plan.row_words
     ):
         left |= words & asked.needed  # the caption has a word, but the question says it of the row
-    if not left or left & asked.pinned or not plan.row_words & asked.needed & ~asked.operative:
+    is_row_named = plan.row_words & asked.needed & ~asked.operative
+    is_total_of_it = asked.cue_mask(BY_NAME["Sum"]) & plan.said and not left & asked.names
+    if not left or left & asked.pinned or not (is_row_named or is_total_of_it):
         return left
     unknown = left & ~(matched.nearby | matched.anywhere)
     is_doubtful = (
@@ -117,11 +119,11 @@ def _unexplained(plan: Plan) -> int:
         or matched.rank > NEAR_RANK
         or asked.weight(unknown) > MAX_UNKNOWN
         or asked.weight(left) > asked.weight(plan.said)
-        or unknown & (asked.names | ~asked.verbs)
-        or left & asked.measures
+        or unknown & (asked.names | asked.measures | ~asked.verbs)
+        or (left & asked.measures and matched.has_measure)
         or _replaces(plan)
         or _names_another(plan, left)
-        or _qualifies(plan, left & ~asked.verbs, plan.said)
+        or _qualifies(plan, left & ~asked.verbs, plan.row_words)
     )
     return left if is_doubtful else 0
 

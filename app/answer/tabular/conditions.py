@@ -22,7 +22,7 @@ MAX_NAMED = 5  # values that a condition spells out
 
 _PHRASE = re.compile(
     rf"""[ ]?(?:the[ ](?:word|text)[ ])?(?:["“「'‘](?P<quoted>[^"”」'’]+)["”」'’]
-       | (?P<bare>(?:[^\s,?{HAN}]+(?<!\.)|(?:(?![的有])[{HAN}])+)))""",
+       | (?P<bare>(?:[\[【][^\]】]+[\]】]|[^\s,?{HAN}]+(?<!\.)|(?:(?![的有])[{HAN}])+)))""",
     re.VERBOSE,
 )
 _IN_COLUMN = re.compile(

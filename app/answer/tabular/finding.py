@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from app.answer.quantities import figures
-from app.answer.tabular.asking import union
+from app.answer.tabular.asking import Asked, union
 from app.answer.tabular.atoms import Period
 from app.answer.tabular.grammar import BY_NAME
 from app.answer.tabular.labels import GROUP
@@ -96,7 +96,8 @@ def _found(matched: Matched, row: int, column: int, matches: Mapping[int, Match]
     periods = {period for label in labels for period in label.periods()}
     kinds = {kind for kind, _ in periods}
     keys = union(matched.headers[n].mask for n in own)  # "order" in "order 1042"
-    is_sole = table.numeric == [column] and (asked.asks_figure or len(table.headers) == 2)
+    is_any_figure = asked.asks_figure and not asked.cue_mask(BY_NAME["Count"])
+    is_sole = table.numeric == [column] and (is_any_figure or len(table.headers) == 2)
     is_asked_for = header.mask & asked.needed or not is_sole
     return Found(
         Spot(matched, row, column, tuple(label.text for label in labels if label.text)),
@@ -104,18 +105,27 @@ def _found(matched: Matched, row: int, column: int, matches: Mapping[int, Match]
         header.mask | total * is_total,
         matched.context(periods) | group.mask | keys,
         sum(m.merit for m in own.values()) + group.merit / 3 + header.merit * bool(is_asked_for),
-        Unsaid(
-            sum(m.unsaid for m in own.values()), header.unsaid * bool(is_asked_for), group.unsaid
-        ),
+        Unsaid(sum(m.unsaid for m in own.values()), header.unsaid, group.unsaid),
         frozenset(periods | {p for p in matched.periods if p[0] not in kinds}),
         frozenset(own),
         not (
-            any(m.mask & asked.needed or (m.is_whole and m.mask) for m in own.values())
+            any(_names_it(asked, found, group) for found in own.values())
             or (is_total and is_whole)
             or len(table.body) == 1
         ),
         not (header.mask or is_sole or (header.is_whole and header.label.atoms)),
     )
+
+
+def _names_it(asked: Asked, found: Match, group: Match) -> bool:
+    """Tell whether most of a label is asked for: "revenue" is not the cost of revenue.
+
+    A part of a name will do, as Bob does for Bob Smith.
+    """
+    words = found.mask & asked.needed
+    if found.is_whole or words & (asked.names | asked.pinned) & ~asked.operative:
+        return bool(found.mask)
+    return asked.weight(found.mask | group.mask) > found.unsaid and bool(words)
 
 
 def _naming(

@@ -1,5 +1,6 @@
 """Index a table by the words of its labels, so that a question can find its rows and columns."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -19,6 +20,7 @@ from app.answer.tabular.atoms import (
 from app.document.blocks import Value
 from app.document.tables.columns import ColumnType
 from app.document.tables.grid import Grid, exact
+from app.document.tables.totals import names_a_total
 from app.document.tables.values import is_number, is_year
 from app.document.terms import Dictionary
 from app.store.tables import StoredTable
@@ -56,7 +58,7 @@ class Labelled:
     dictionary: Dictionary
     headers: Sequence[Label]
     values: Mapping[int, Values]  # by column, and for GROUP
-    caption: Label  # with the header of the column that names the rows, and the unit
+    caption: Label  # with its corner cell, its unit, and what its last row is the total of
     place: Label  # its file and its section
 
     @cached_property
@@ -107,9 +109,12 @@ def index_table(stored: StoredTable, grid: Grid, dictionary: Dictionary) -> Labe
     table = grid.table
     headers = [label_of(column.label, dictionary) for column in table.columns]
     values = {n: _values(grid.texts[n], grid.values[n], dictionary) for n in range(len(headers))}
-    values[GROUP] = _values(grid.groups, grid.groups, dictionary)
+    values[GROUP] = _values(grid.groups, [g.replace(" / ", " ; ") for g in grid.groups], dictionary)
     corner = table.columns[0].label if table.columns[0].type is ColumnType.TEXT else ""
-    caption = label_of(" · ".join((table.caption, corner, table.unit or "")), dictionary, None)
+    last = grid.texts[0][-1] if grid.height - 1 in grid.totals else ""
+    subject = re.sub(r"(?i)^\W*total\b|[合总]计\W*$", "", last) if names_a_total(last) else ""
+    about = " · ".join((table.caption, corner, table.unit or "", subject))
+    caption = label_of(about, dictionary, None)
     name = PurePosixPath(stored.filename).stem
     place = f"{name} {name.replace('-', ' ').replace('_', ' ')} · {stored.node_path}"
     labelled = Labelled(
@@ -166,7 +171,9 @@ def _cell_label(text: str, value: object, dictionary: Dictionary) -> Label:
         return Label(
             text, [Atom(Kind.NUMBER, frozenset({number_key(number)}), 0, 0, number=number)]
         )
-    return Label(text, ()) if len(text) > MAX_LABEL else label_of(text, dictionary)
+    if len(text) > MAX_LABEL:
+        return Label(text, ())
+    return replace(label_of(value if isinstance(value, str) else text, dictionary), text=text)
 
 
 def _holds_figures(grid: Grid, column: int) -> bool:

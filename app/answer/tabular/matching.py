@@ -10,13 +10,14 @@ from app.answer.tabular.asking import Asked, union
 from app.answer.tabular.atoms import AS_WRITTEN, SYNONYM, Atom, Kind, Period
 from app.answer.tabular.grammar import Takes
 from app.answer.tabular.labels import Label, Labelled, Values, whole_key
+from app.answer.tabular.vocabulary import MEASURES
 
 # Against the 1 that a word of the question counts for.
 UNSAID = 0.15  # a word of a label that the question does not have
 MOST_UNSAID = 0.9
 IN_ORDER = 0.1  # two words that follow each other in both
 REWORDED = 0.1  # by a synonym, or another form of a word
-ASIDE = 0.01  # of a word, for all that a label has in brackets
+ASIDE = 0.01  # of a word, for all that a label has in brackets, and for its "Total"
 MAX_RUN = 12  # atoms of a question that one whole value may take up
 
 _NEGATIONS = frozenset({"not", "no", "non", "未", "不", "非", "无"})
@@ -94,6 +95,13 @@ class Matched:
         return {period for same in found.values() if len(same) == 1 for period in same}
 
     @cached_property
+    def has_measure(self) -> bool:
+        """Whether its caption or its headers say what is measured: sales, or costs."""
+        labels = (self.table.caption, self.table.place, *self.table.headers)
+        keys = {SYNONYM + measure for measure in MEASURES}
+        return any(atom.keys & keys for label in labels for atom in label.atoms)
+
+    @cached_property
     def latest_year(self) -> int | None:
         """The last year that its labels name or, if they name none, the prose around it."""
         table = self.table
@@ -141,7 +149,7 @@ def match(asked: Asked, label: Label, understood: frozenset[str] = frozenset()) 
     if had and all(atom.is_aside and atom.kind is Kind.HAN for atom in had):
         lacking = [replace(atom, is_aside=not atom.is_aside) for atom in lacking]  # 华东2（上海）
     unsaid = sum(_size(atom) for atom in lacking if not atom.is_aside)
-    has_aside = any(_size(atom) for atom in lacking if atom.is_aside)
+    has_aside = any(a.keys & _TOTAL or (a.is_aside and _size(a)) for a in lacking)
     in_order = sum(bool(first << 1 & second) for first, second in pairwise(found))
     is_as_written = all(_is_as_written(asked, atom) for atom in had)
     merit = IN_ORDER * in_order - min(UNSAID * unsaid, MOST_UNSAID) - UNSAID / 3 * has_aside

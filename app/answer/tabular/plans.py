@@ -8,6 +8,8 @@ from typing import NamedTuple
 from app.answer.tabular.grammar import Gives, Operation
 from app.answer.tabular.matching import Matched
 
+HALF = 0.5  # of a word: a Chinese character. Less is only what a label has in brackets
+
 
 class Unsaid(NamedTuple):
     """How many words of a cell's labels the question lacks."""
@@ -18,8 +20,9 @@ class Unsaid(NamedTuple):
 
     def beats(self, other: "Unsaid") -> bool:
         """Tell whether a label is named in full here and not there, and none less fully."""
-        pairs = list(zip(self, other, strict=True))[: 3 if self[:2] == other[:2] else 2]
-        return any(own == 0 < theirs for own, theirs in pairs) and all(a <= b for a, b in pairs)
+        own, theirs = ([(n > 0) + (n >= HALF) for n in each] for each in (self, other))
+        pairs = list(zip(own, theirs, strict=True))[: 3 if own[:2] == theirs[:2] else 2]
+        return any(a < b for a, b in pairs) and all(a <= b for a, b in pairs)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ respectively year fiscal financial annual period quarter month ended ending duri
 within through until recorded reported stated shown listed given give show tell find calculate
 compute work out send get got make made come came use used per each one all both overall there
 exactly absolute approximately roughly actual actually represented according based
-thousand million billion dollar
+over expressed nominal form part thousand million billion dollar
 请 帮 帮我 给 给我 告诉 发 发我 查 查询 看 算 算下 计算 按 根据 要 要求 需要 应该 的话
 分别 各 每 每个 一 哪种 哪条 哪家 那个 表 表里 表中 表格 里 中 里面 当中 列 数 数值 数据
 值 额 金额 公司 年度 期间 到 至 跟 同 比 相比 大概 大约 现在 目前 实际 具体 情况 是不是
@@ -57,4 +57,4 @@ SYNONYMS = {
 """A pattern for the words of each meaning. A user's dictionary adds its own."""
 
 MEASURES = ("price", "revenue", "cost", "profit", "salary", "stock", "budget", "weight")
-"""A question that asks for one of these is never answered with a figure that is not."""
+"""A question that asks for one of these is never answered from a table of another."""

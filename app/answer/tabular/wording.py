@@ -20,7 +20,8 @@ Marker = Callable[[Labelled, int | None], int]
 def short_answer(outcome: Outcome, *, asks_which: bool) -> str | None:
     if outcome.chosen and asks_which:
         return "; ".join(dict.fromkeys(_name(cell, outcome) for cell in outcome.chosen[:MAX_CITED]))
-    return shortened(outcome.shown, MAX_ITEM) or None
+    lone = outcome.cells[0].text if len(outcome.cells) == 1 else ""
+    return shortened(outcome.shown or lone, MAX_ITEM) or None
 
 
 def expression(outcome: Outcome) -> str:

@@ -18,7 +18,9 @@ _SCALED = re.compile(
     rf"(?:(?P<before>{MONEY}) in )?(?P<scale>thousand|million|billion)s?(?: of (?P<after>[^,]+))?",
     re.I,
 )
-_PER_UNIT = re.compile(r"\bper\b|\bEPS\b|每股|%|percent|\brat(?:e|io)\b|margin|率", re.IGNORECASE)
+_PER_UNIT = re.compile(
+    r"\bper\b|\bEPS\b|每股|(?<![\d ])%|^\W*%| % of|percent|\brat(?:e|io)\b|margin|率", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,8 @@ def work_out(plan: Plan) -> Outcome | None:
     cells = plan.inputs
     if operation.gives is Gives.INPUTS:
         return Outcome(operation, cells, shown="; ".join(with_unit(c.text, unit(c)) for c in cells))
+    if "{n}" in operation.formula and any(map(_spans_years, cells)):
+        return None
     units = {unit(cell) for cell in cells} - {""}
     if operation.takes is Takes.EARLIER_AND_LATER and units == {"%"}:
         operation = _CHANGE  # a rate changes by points
@@ -54,6 +58,12 @@ def work_out(plan: Plan) -> Outcome | None:
     if len({"%" in each for each in units}) > 1 or (len(units) > 1 and not is_quotient):
         return None
     return _computed(operation, cells, None, min(units, default=""))
+
+
+def _spans_years(cell: Spot) -> bool:
+    """Tell a column such as 2021–2022, which an average of years cannot count as one."""
+    header = cell.matched.table.headers[cell.column]
+    return sum(kind == "year" for kind, _ in header.periods()) > 1 and "/" not in header.text
 
 
 def _of_rows(operation: Operation, selection: Selection) -> Outcome | None:
@@ -97,16 +107,22 @@ def _computed(
         chosen = [cell for cell, own in zip(cells, numbers, strict=True) if own == number]
         shown = with_unit(chosen[0].text, unit(chosen[0]))
         return Outcome(operation, cells, selection, number, shown, chosen)
-    number = rounded(number, numbers if operation.gives is Gives.AMOUNT else ())
+    number = _rounded(number, max(map(_decimals, cells)) if operation.gives is Gives.AMOUNT else 0)
     in_unit = {Gives.PERCENT: "%", Gives.NUMBER: ""}.get(operation.gives, in_unit)
     if in_unit == "%" and operation.gives is Gives.AMOUNT and operation.takes is not Takes.MANY:
         in_unit = "个百分点" if cells[0].matched.asked.is_chinese else "percentage points"
     return Outcome(operation, cells, selection, number, with_unit(f"{number:,f}", in_unit))
 
 
-def rounded(number: Decimal, inputs: Sequence[Decimal]) -> Decimal:
-    """Round a quotient. A sum or a difference keeps the decimals of its inputs, and so is exact."""
-    own = max((-int(each.as_tuple().exponent) for each in inputs), default=0)
+def _decimals(cell: Spot) -> int:
+    """Return how many a cell has, as it is written or as a workbook holds it."""
+    written = re.search(r"\.(\d+)\W*$", cell.text)
+    held = -int((cell.number or Decimal()).as_tuple().exponent)
+    return max(held, len(written[1]) if written else 0)
+
+
+def _rounded(number: Decimal, own: int) -> Decimal:
+    """Round a quotient. A sum or a difference keeps its inputs' ``own`` decimals, and is exact."""
     places = max(2, own, SIGNIFICANT - 1 - number.adjusted() if number else 0)
     short = number.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP).normalize()
     return short + Decimal(0).scaleb(-own)

@@ -31,6 +31,7 @@ class CitedAnswer(Reply):
     mode: AnswerMode
     grade: Grade
     short_answer: str | None
+    computation: str | None
     citations: list[Quote]
     notices: list[str]
 
@@ -50,11 +51,13 @@ async def ask(
         question, collection=named, document_ids=scope.document_ids, node_ids=scope.node_ids
     )
     answer = await answers.ask(call.runtime, call.caller, request)
+    worked = answer.computation
     reply = CitedAnswer(
         answer=answer.answer,
         mode=answer.mode,
         grade=answer.grade,
         short_answer=answer.short_answer,
+        computation=f"{worked.expression} = {worked.result}" if worked else None,
         citations=[_quote(call, citation) for citation in answer.citations],
         notices=[notice.message for notice in answer.notices],
     )
