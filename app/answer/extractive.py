@@ -17,7 +17,8 @@ from app.answer.reply import Text
 from app.answer.sources import Source, load_sources
 from app.answer.summarising import summarise
 from app.answer.tabular.answering import read_tables
-from app.answer.tabular.choosing import NEAR_RANK, Choice
+from app.answer.tabular.choosing import Choice
+from app.answer.tabular.excusing import NEAR_RANK
 from app.answer.tabular.gathering import Tables
 from app.document.language import is_chinese
 from app.document.sentences import Range
@@ -66,13 +67,14 @@ def _needs_the_table(choice: Choice, verdict: Verdict) -> bool:
     """
     plan, matched = choice.plan, choice.plan.matched
     best = None if verdict.doubt else next(iter(verdict.quotes), None)
-    if not (plan.is_of_figures and (plan.said & matched.anywhere or plan.counts)):
-        return False
+    asked, is_near = matched.asked, matched.rank is not None and matched.rank <= NEAR_RANK
+    is_about_it = plan.is_of_figures and plan.said & matched.anywhere
     if best and best.is_row:
-        return matched.rank is not None or matched.asked.computes
-    is_plain = best is not None and best.logit is not None and best.logit >= STATES_IT
-    is_near = matched.rank is not None and matched.rank <= NEAR_RANK
-    return is_near and (choice.is_tied or (matched.asked.computes and bool(best))) and not is_plain
+        is_of_many = asked.asks_for_rows and not plan.row_words
+        return bool(asked.computes or is_of_many or (is_about_it and matched.rank is not None))
+    if best and best.logit is not None and best.logit >= STATES_IT:
+        return False
+    return bool(is_near and is_about_it and (asked.computes if best else choice.is_tied))
 
 
 def _quote(verdict: Verdict, evidence: Evidence, draft: Draft) -> Text:

@@ -22,6 +22,7 @@ class Loaded:
     path: str
     marks: Sequence[str]  # those of the added columns that say anything about it
     untyped: Mapping[str, int]  # by column: cells that are not of its type, and so are NULL
+    mixed_units: Mapping[str, Sequence[str]]  # by column, where its cells are in several
 
 
 @dataclass(frozen=True, slots=True)

@@ -121,9 +121,13 @@ def _caveats(tables: Mapping[str, Loaded], outcome: Outcome) -> Iterator[Notice]
         if drawn and drawn.totals_mixed_in and IS_TOTAL not in outcome.named:
             yield Notice(
                 "totals_included",
-                f"The query takes in {drawn.totals_mixed_in} of {name}'s total rows with the rows "
+                f"The query reads {drawn.totals_mixed_in} of {name}'s total rows with the rows "
                 f"that they add up. Leave them out with WHERE NOT {IS_TOTAL}.",
             )
+        for column, units in table.mixed_units.items():
+            if column.lower() in outcome.named:
+                message = f"{name}.{column} has figures in several units: {', '.join(units[:5])}."
+                yield Notice("units_mixed", message)
         for column, count in table.untyped.items():
             if column.lower() in outcome.named:
                 yield Notice(

@@ -39,7 +39,10 @@ def load(table: LaidTable, packed_rows: Sequence[str], path: str) -> Loaded:
         for (name, (_, typed)), read in zip(own.items(), grid.values, strict=True)
         if (count := _lost(typed, read, grid))
     }
-    return Loaded(path, [GROUP] * any(grid.groups) + [IS_TOTAL] * bool(grid.totals), untyped)
+    numeric = (n for n, column in enumerate(table.columns) if column.type is ColumnType.NUMBER)
+    units = {table.columns[n].name: sorted(grid.units_in(n, range(grid.height))) for n in numeric}
+    marks = [GROUP] * any(grid.groups) + [IS_TOTAL] * bool(grid.totals)
+    return Loaded(path, marks, untyped, {name: own for name, own in units.items() if own[1:]})
 
 
 def _typed(grid: Grid, column: int) -> Typed:

@@ -99,11 +99,13 @@ def _outcome(connection: duckdb.DuckDBPyConnection, query: Query) -> Outcome:
     _show(connection, query.tables, named)
     outcome = _fetch(connection.execute(query.sql), query.limit, named)
     may_mix = IS_TOTAL not in named and any(IS_TOTAL in t.marks for t in query.tables.values())
-    if not (query.traced or may_mix):
+    is_aggregated = statement.aggregates(tree)
+    if not (query.traced or (may_mix and is_aggregated)):
         return outcome
     _show(connection, query.tables, _ADDED)
     drawn = tracing.trace(connection, tree, query.tables, listed=query.traced)
-    return replace(outcome, drawn=drawn)
+    unmixed = {name: replace(rows, totals_mixed_in=0) for name, rows in drawn.items()}
+    return replace(outcome, drawn=drawn if is_aggregated else unmixed)
 
 
 def _show(

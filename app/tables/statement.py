@@ -14,6 +14,10 @@ from app.errors import InvalidInput
 Node = dict[str, Any]  # of DuckDB's parse tree
 
 _GENERATORS = ("range", "generate_series", "unnest")  # the table functions that read nothing
+_AGGREGATES = (
+    *("count", "count_star", "count_if", "sum", "fsum", "avg", "mean", "median"),
+    *("min", "max", "arg_min", "arg_max", "min_by", "max_by", "stddev"),
+)
 _ONE_SELECT = "Only one SELECT can be run."
 
 
@@ -24,7 +28,8 @@ def parse(connection: DuckDBPyConnection, sql: str) -> Node:
     if parsed["error"] and parsed["error_type"] == "parser":
         raise InvalidInput(f"The SQL cannot be read: {parsed['error_message']}.", code="bad_sql")
     if parsed["error"]:
-        raise _refused(f"{_ONE_SELECT} Nothing can be written, set, loaded or attached.")
+        hint = " A PIVOT must list its values with IN." * ("pivot" in sql.lower())
+        raise _refused(f"{_ONE_SELECT} Nothing can be written, set, loaded or attached.{hint}")
     if (count := len(parsed["statements"])) != 1:
         raise _refused(f"{_ONE_SELECT} This has {count} statements.")
     tree: Node = parsed["statements"][0]["node"]
@@ -57,6 +62,14 @@ def check(tree: Node, tables: Collection[str]) -> None:
                 raise _refused(f"{allowed}: it cannot call {name}.")
         elif (kind == "SHOW_REF" and not node.get("query")) or _reads_settings(node):
             raise _refused(f"{allowed}.")
+
+
+def aggregates(tree: Node) -> bool:
+    """Tell whether a query counts, adds or ranks anywhere."""
+    return any(
+        node.get("class") == "WINDOW" or str(node.get("function_name")).lower() in _AGGREGATES
+        for node in walk(tree)
+    )
 
 
 def columns_named(tree: Node) -> frozenset[str]:

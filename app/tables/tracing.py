@@ -63,11 +63,11 @@ def _drawn_by(
     ungrouped = select | _UNGROUPED | {"select_list": marks}
     is_grouped = select["aggregate_handling"] != _UNGROUPED["aggregate_handling"]
     summary = f"count(DISTINCT _n), min(DISTINCT _n, {MAX_TRACED})" if listed else "count(_n), []"
-    for node in [ungrouped] if is_grouped else [as_it_is, ungrouped]:
+    for node in [ungrouped] if is_grouped or not listed else [as_it_is, ungrouped]:
         with suppress(*_NOT_BY_ITSELF):  # an aggregate cannot have a row's number beside it
             sql = f"SELECT {summary}, count_if(_t), bool_and(_t) FROM ({unparse(connection, node)})"
             ((count, rows, totals, only_totals),) = connection.execute(sql).fetchall()
-            is_mixed = node is ungrouped and totals and not only_totals
+            is_mixed = totals and not only_totals
             return Drawn(count, rows or (), totals if is_mixed else 0)
     whole = f'SELECT count(*), min({ROW}, {MAX_TRACED}) FROM "{name}"'
     ((count, rows),) = connection.execute(whole).fetchall()

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import AfterValidator, Field, JsonValue
 
-from mulu.types.base import Notice, Reply, RequestBody, Text
+from mulu.types.base import Notice, Reply, RequestBody, T, Text
 
 MAX_QUERY_TABLES = 16
 MAX_QUERY_ROWS = 10_000
@@ -81,7 +81,7 @@ class TableCells(Table):
     """The `row` of each total or subtotal."""
 
 
-def _distinct(tables: dict[str, UUID]) -> dict[str, UUID]:
+def distinct_names(tables: dict[str, T]) -> dict[str, T]:
     if len({name.lower() for name in tables}) < len(tables):
         raise ValueError("must have names that differ in more than case")
     return tables
@@ -95,7 +95,7 @@ class TableQuery(RequestBody):
     tables: Annotated[
         dict[TableName, UUID],
         Field(min_length=1, max_length=MAX_QUERY_TABLES),
-        AfterValidator(_distinct),
+        AfterValidator(distinct_names),
     ]
     """Each table's id, by the name that the SQL calls it."""
     sql: Sql

@@ -7,7 +7,7 @@ from app.document.chunker import ChunkSettings, chunk_document
 from app.document.serialiser import lay_out
 from app.document.tables.building import table, titled_table
 from app.document.tree import build_tree
-from tests.formats.results import merged, written
+from tests.formats.results import merged, read, tables, written
 
 
 def grid(*rows, header_rows=1):
@@ -249,3 +249,24 @@ def test_rows_beyond_the_chunk_of_their_merged_amount_are_told_of_it():
     assert {header for header, _ in later} == {
         "| Item | Budget |\n| Budget: 50000 (shared by 40 rows) |"
     }
+
+
+def columns_of(markdown):
+    (made,) = tables(read("a.md", markdown))
+    return [(column.name, column.unit) for column in made.columns[1:]]
+
+
+def test_markdown_gives_each_column_the_group_that_stands_over_it():
+    halves = "| |2024| |2023| |\n|-|-|-|-|-|\n| |Men|Women|Men|Women|\n|Age|1|2|3|4|"
+    assert [name for name, _ in columns_of(halves)] == [
+        *("column_2024_Men", "column_2024_Women", "column_2023_Men", "column_2023_Women")
+    ]
+    last = "| | | | Change |\n|-|-|-|-|\n| | 2024 | 2023 | Amount |\n| Sales | 5 | 3 | 2 |"
+    assert [name for name, _ in columns_of(last)] == ["column_2024", "column_2023", "Change_Amount"]
+
+
+def test_a_scale_under_one_year_belongs_to_all_the_years_and_to_no_name():
+    years = "| | 2024 | 2023 (in thousands) | Staff |\n|-|-|-|-|\n| Sales | $5 | $3 | 7 |"
+    assert columns_of(years) == [
+        *(("column_2024", "thousands"), ("column_2023", "thousands"), ("Staff", None))
+    ]

@@ -2,6 +2,8 @@ from datetime import date, datetime
 
 import pytest
 
+from app.document.blocks import Row
+from app.document.tables.building import table
 from app.document.tables.units import as_unit, unit_in
 from app.document.tables.values import read_value, unit_of
 
@@ -90,3 +92,20 @@ def test_a_figure_names_the_unit_that_it_is_written_with():
 )
 def test_a_unit_is_found_where_a_line_states_one(text, alone, within):
     assert (as_unit(text), unit_in(text)) == (alone, within)
+
+
+@pytest.mark.parametrize(
+    ("texts", "values"),
+    [
+        (["01/02/2024", "15/03/2024"], [date(2024, 2, 1), date(2024, 3, 15)]),
+        (["01/02/2024", "03/15/2024"], [date(2024, 1, 2), date(2024, 3, 15)]),
+        (["01.02.2024", "03.04.2024"], ["01.02.2024", "03.04.2024"]),
+        (["15/03/2024", "03/15/2024"], ["15/03/2024", "03/15/2024"]),
+        (["1200,5", "1.234", "1 200,25"], [1200.5, 1234, 1200.25]),
+        (["1,2", "1,2,3"], ["1,2", "1,2,3"]),
+        (["320.25-", "18-"], [-320.25, "18-"]),
+    ],
+)
+def test_the_rest_of_a_column_settles_what_one_cell_leaves_open(texts, values):
+    made = table([Row.of([text]) for text in ("Heading", *texts)])
+    assert [row.cells[0].value for row in made.body] == values

@@ -31,6 +31,12 @@ SHOWN_ROWS = 8  # of a table that could not be worked from
 SHOWN_COLUMNS = 10
 SHOWN_CELL = 60  # characters
 
+_OF_THE_TEXT = ("code_not_found", "phrase_not_found")  # which may be cut, where its table is not
+_NOT_IN_TEXT = Notice(
+    "row_not_in_text",
+    "The row is past those that max_rows let into the text, so its table's header is cited.",
+)
+
 
 @dataclass(frozen=True, slots=True)
 class TableReading:
@@ -52,6 +58,10 @@ class TableReading:
         if outcome.skipped:
             message = f"Cells that hold words, and no figure, were left out: {outcome.skipped}."
             draft.notices.append(Notice("cells_untyped", message))
+        draft.notices[:] = (n for n in draft.notices if n.code not in _OF_THE_TEXT)
+        grid = self.choice.plan.matched.table.grid
+        if any(cell.holder >= len(grid.spans) for cell in outcome.chosen or outcome.cells[:1]):
+            draft.notices.append(_NOT_IN_TEXT)
         draft.citations = self.rows.citations()
         return draft.add(text)
 
@@ -61,14 +71,16 @@ class TableReading:
         table, shown = matched.table, _shown_rows(choice)
         self.rows.number_of(table, shown[0])
         self.rows.widen(table, shown)
-        reason = "Its figures do not allow it: they are in different units, or one is missing."
+        reason = (
+            "Its figures do not allow it: one is missing, or their units or their groups differ."
+        )
         if not table.grid.table.is_whole:
             reason = "The table has more rows than were read."
         elif choice.unexplained:
             words = ", ".join(f"“{word}”" for word in choice.unexplained)
             reason = f"No row, column or operation accounts for {words}."
         elif choice.is_tied:
-            reason = "The question fits several cells. Name the row, the column and the period."
+            reason = "No one reading fits best. Name the row, the column and the period."
         markdown = _as_markdown(table, shown, chinese=matched.asked.is_chinese)
         return not_worked_out(matched.asked.text, reason, markdown, self.rows.citations()[0])
 

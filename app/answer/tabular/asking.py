@@ -15,8 +15,10 @@ import rjieba
 from app.answer.pins import pins_in
 from app.answer.tabular.atoms import SYNONYM, Atom, Kind, atoms_of, period_atom, plain
 from app.answer.tabular.grammar import (
+    ASKS_ALL,
     ASKS_FIGURE,
     ASKS_WHICH,
+    BY_NAME,
     EACH,
     NEGATION,
     OPERATIONS,
@@ -33,7 +35,7 @@ MAX_YEARS = 30  # in a range
 
 _WEIGHTS = {Kind.WORD: 1, Kind.HAN: 0.5, Kind.NUMBER: 1, Kind.CODE: 1.5, Kind.PERIOD: 1}
 _FILLER_WEIGHT = 0.4  # "number" may still choose between two columns
-_THROUGH = re.compile(r"\s*(?:[-–~到至]|to|through|until)\s*(?:fiscal |year |fy ?)*")
+_THROUGH = re.compile(r"^[\s\d,]*(?:[-–~到至]|(?:to|through|until)\b)")
 _NUMBER_WORDS = "two three four five six seven eight nine ten".split()  # noqa: SIM905
 
 
@@ -50,7 +52,7 @@ class Asked:
     text: str  # plain
     atoms: Sequence[Atom]
     cues: Sequence[Cue]
-    within_ranges: int  # the years that "2017 to 2019" implies, which come after the other atoms
+    within_ranges: int  # the periods that "2017 to 2019" implies, which come after the other atoms
 
     @cached_property
     def lower(self) -> str:
@@ -63,6 +65,12 @@ class Asked:
     @cached_property
     def asks_which(self) -> bool:
         return bool(re.search(ASKS_WHICH, self.lower))
+
+    @cached_property
+    def asks_for_rows(self) -> bool:
+        """Whether it counts rows or wants them all, so that a few of them would mislead."""
+        counts = any(cue.operation is BY_NAME["Count"] for cue in self.cues)
+        return counts or bool(self.cues and re.search(ASKS_ALL, self.lower))
 
     @cached_property
     def asks_figure(self) -> bool:
@@ -158,6 +166,13 @@ class Asked:
         atoms = self.among(mask)
         return self.text[min(a.start for a in atoms) : max(a.end for a in atoms)]
 
+    def is_one_range(self, mask: int) -> bool:
+        """Tell whether some atoms are periods with "to" between them."""
+        first, *_, last = [*self.among(mask)] * 2
+        return bool(first.period and last.period) and is_range(
+            self.lower, first.start, first.end, last.start
+        )
+
     def stated_counts(self, count: int) -> int:
         """Return the atoms that give this count, as "five" does in "the five zones"."""
         word = _NUMBER_WORDS[count - 2] if 2 <= count <= len(_NUMBER_WORDS) + 1 else str(count)
@@ -172,7 +187,7 @@ class Asked:
 def read_question(question: str, dictionary: Dictionary) -> Asked:
     text = plain(question)
     atoms = atoms_of(text, dictionary)
-    implied = list(_years_between(text.lower(), atoms))
+    implied = list(_within_ranges(text.lower(), atoms))
     within_ranges = ((1 << len(implied)) - 1) << len(atoms)
     asked = Asked(text, [*atoms, *implied], (), within_ranges)
     cues, rest = [], asked.lower
@@ -185,16 +200,38 @@ def read_question(question: str, dictionary: Dictionary) -> Asked:
     return replace(asked, cues=cues)
 
 
-def _years_between(text: str, atoms: Sequence[Atom]) -> Iterator[Atom]:
-    years = [(atom, atom.period[1]) for atom in atoms if atom.period and atom.period[0] == "year"]
-    for (first, one), (second, other) in pairwise(years):
-        gap = text[first.end : second.start]
-        is_between = "between" in text[: first.start] and re.search(r"\band\b", gap)
-        if (is_between or first.start == second.start or _THROUGH.match(gap)) and abs(
-            one - other
-        ) < MAX_YEARS:
-            between = range(min(one, other) + 1, max(one, other))
-            yield from (period_atom(("year", year), first.end, first.end) for year in between)
+def is_range(text: str, start: int, end: int, following: int) -> bool:
+    """Tell whether one part of a question and the next are the ends of a range."""
+    gap = text[end:following]
+    is_between = re.search(r"between\b|在 ?$", text[:start]) and re.search(r"\band\b|[和与]", gap)
+    return bool(is_between or _THROUGH.search(gap))
+
+
+def _within_ranges(text: str, atoms: Sequence[Atom]) -> Iterator[Atom]:
+    """Yield the periods between two. Across years, or of days, one that no label can have."""
+    periods = [(atom, *atom.period) for atom in atoms if atom.period and not atom.is_filler]
+    is_open = False
+    for kind in ("year", "half", "quarter", "month", "day"):
+        own = [(atom, number) for atom, its, number in periods if its == kind]
+        for (first, one), (second, other) in pairwise(own):
+            if one != other and (
+                first.start == second.start or is_range(text, first.start, first.end, second.start)
+            ):
+                between = range(min(one, other) + 1, max(one, other))[:MAX_YEARS]
+                inner = [("range", 0)] if is_open or kind == "day" else [(kind, n) for n in between]
+                yield from (period_atom(period, first.end, first.end) for period in inner)
+        is_open = is_open or len({number for _, number in own}) > 1
+
+
+def runs(mask: int) -> list[int]:
+    """Split a mask into its runs of neighbouring atoms."""
+    found: list[int] = []
+    for number in bits(mask):
+        if found and found[-1] >> (number - 1) & 1:
+            found[-1] |= 1 << number
+        else:
+            found.append(1 << number)
+    return found
 
 
 def bits(mask: int) -> Iterator[int]:

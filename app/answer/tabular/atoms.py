@@ -31,9 +31,7 @@ _MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?"
 )
 _DATES = re.compile(
-    rf"""\b(?P<first_half>jan\w*\s*(?:[-–—]|to)\s*june?)\b
-       | \b(?P<second_half>jul\w*\s*(?:[-–—]|to)\s*dec(?:ember)?)\b
-       | (?<![\w-])(?P<year>(?:19|20)\d\d)(?P<dash>[-/.])(?P<month>0?[1-9]|1[0-2])(?!\d)
+    rf"""(?<![\w-])(?P<year>(?:19|20)\d\d)(?P<dash>[-/.])(?P<month>0?[1-9]|1[0-2])(?!\d)
            (?:(?P=dash)(?P<day>[0-3]?\d)(?!\d))?
        | (?<![\w-])(?P<opening>(?:19|20)\d\d)[-/](?P<closing>\d\d)(?![\d-])
        | \b(?:(?P<day_before>[0-3]?\d)(?:st|nd|rd|th)?[ -])?
@@ -42,6 +40,9 @@ _DATES = re.compile(
        | (?<=月)(?P<day_in_chinese>[0-3]?\d)[日号]
        | (?<![a-z])(?:fy[ ']?|f)(?P<fiscal>\d\d)\b""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+_HALVES = re.compile(
+    r"\b(?:(?P<first>jan\w* ?(?:[-–—]|to) ?june?)|jul\w* ?(?:[-–—]|to) ?dec\w*)\b", re.I
 )
 _PIECE = re.compile(
     rf"""(?P<han>[{HAN}]+) | (?P<number>\d+(?:,\d{{3}})*(?:\.\d+)?) | (?P<sign>%)
@@ -111,13 +112,14 @@ def number_key(number: Decimal) -> str:
 def _periods(text: str) -> Iterator[Atom]:
     for found in _DATES.finditer(text):
         yield from (period_atom(period, *found.span()) for period in _parts(found))
+    for half in _HALVES.finditer(text):  # which a question may as well mean as six months
+        period = ("half", 1 if half["first"] else 2)
+        yield replace(period_atom(period, *half.span()), is_filler=True)
     for mention in mentions(_DATES.sub(_blank, text)):
         yield period_atom((mention.kind, mention.number), mention.start, mention.end)
 
 
 def _parts(found: re.Match[str]) -> Iterator[Period]:
-    if found["first_half"] or found["second_half"]:
-        yield "half", 1 if found["first_half"] else 2
     if found["opening"]:  # 2018/19
         yield from (("year", int(y)) for y in (found["opening"], found[0][:2] + found["closing"]))
     if found["year"] or found["fiscal"]:

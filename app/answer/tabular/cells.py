@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from app.answer.tabular.asking import Asked, bits, union
 from app.answer.tabular.finding import Found, cells_of
-from app.answer.tabular.grammar import BASE, LOOKUP, OR, YEAR_END, Gives, Operation, Takes
+from app.answer.tabular.grammar import BASE, BY_LESS, LOOKUP, OR, YEAR_END, Gives, Operation, Takes
 from app.answer.tabular.matching import UNSAID, Matched
 from app.answer.tabular.plans import HALF, Plan, Unsaid
 
@@ -116,6 +116,11 @@ class Cells:
                 return by_time
             return (second, first) if self._is_base(second, pair) else (first, second)
         if operation.takes is Takes.PART_AND_WHOLE and self._is_whole_first(first, second):
+            return second, first
+        cues = (
+            self.asked.lower[c.start : c.end] for c in self.asked.cues if c.operation is operation
+        )
+        if operation.gives is Gives.AMOUNT and any(re.search(BY_LESS, cue) for cue in cues):
             return second, first
         if is_dated and operation.gives is Gives.AMOUNT and not self._is_base(second, pair):
             return by_time[::-1]

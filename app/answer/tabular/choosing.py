@@ -8,11 +8,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.answer.tabular.asking import Asked, bits, union
-from app.answer.tabular.atoms import Kind, plain
+from app.answer.tabular.asking import Asked, runs
 from app.answer.tabular.cells import Cells
-from app.answer.tabular.grammar import ASKS_NO_VALUE, BY_NAME, LOOKUP, Takes
-from app.answer.tabular.labels import GROUP
+from app.answer.tabular.excusing import unexplained
+from app.answer.tabular.grammar import ASKS_NO_VALUE
 from app.answer.tabular.matching import Matched
 from app.answer.tabular.plans import Plan, Selection
 from app.answer.tabular.rows import row_plans
@@ -20,8 +19,6 @@ from app.answer.tabular.working import Outcome, work_out
 
 MARGIN = 0.25  # by which a plan must beat one that gives another result
 CONTEXT = 0.8  # what a word counts for if only the row group, the caption or the section has it
-MAX_UNKNOWN = 2  # words of the question, all of them verbs, that are not in or around the table
-NEAR_RANK = 2  # of a search hit, for its table to be trusted with words left over
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,15 +38,25 @@ def choose(asked: Asked, tables: Sequence[Matched]) -> Choice | None:
     plans = [*Cells(asked, tables).plans(), *(p for table in tables for p in row_plans(table))]
     scores = {id(plan): _score(plan) for plan in plans}
     if not (plans := sorted(plans, key=lambda plan: -scores[id(plan)])):
-        return None
+        return _without_a_plan(asked, tables)
     best = plans[0]
     near = [p for p in plans if scores[id(p)] > scores[id(best)] - MARGIN or _is_same(p, best)]
-    if not (near := [plan for plan in near if not _unexplained(plan)]):
-        return Choice(best, None, [*dict.fromkeys(map(asked.said, _runs(_unexplained(best))))])
+    if not (near := [plan for plan in near if not unexplained(plan)]):
+        return Choice(best, None, [*dict.fromkeys(map(asked.said, runs(unexplained(best))))])
     choice = _among(near)
     # Where "the North" fits many cells, a sum or a count is of all their rows.
     of_rows = [plan for plan in near if isinstance(plan.inputs, Selection) and plan.is_of_figures]
     return _among(of_rows) if choice.is_tied and of_rows else choice
+
+
+def _without_a_plan(asked: Asked, tables: Sequence[Matched]) -> Choice | None:
+    """Return a doubt about the table of the best hit, if the question asks for an operation."""
+    hit = min((t for t in tables if t.rank is not None), key=lambda t: t.rank or 0, default=None)
+    if hit is None or not asked.cues:
+        return None
+    return Choice(
+        Plan(asked.cues[0].operation, Selection(hit, (), ()), 0, 0, 0), None, is_tied=True
+    )
 
 
 def _among(plans: Sequence[Plan]) -> Choice:
@@ -89,86 +96,3 @@ def _is_same(plan: Plan, other: Plan) -> bool:
     """Tell whether two plans account for the same words, in the same way."""
     differing = (plan.said ^ other.said) | (plan.said | plan.implied) ^ (other.said | other.implied)
     return not differing & plan.matched.asked.needed
-
-
-def _unexplained(plan: Plan) -> int:
-    """Return the atoms that a plan leaves over, unless they may all be the asker's own wording.
-
-    A count or a sum of rows excuses none, since any of them may be a condition that was missed.
-    """
-    matched, asked = plan.matched, plan.matched.asked
-    left = asked.needed & ~(plan.said | plan.implied | plan.excused)
-    left &= ~_shortened(plan, left)
-    if isinstance(plan.inputs, Selection):
-        return left
-    if plan.operation is not LOOKUP or len(plan.inputs) == 1 or asked.asks_for_each:
-        left &= ~asked.cue_mask(BY_NAME["Sum"])  # "total revenue" may be the row Revenue
-    if plan.operation.takes is not Takes.MANY:
-        left &= ~matched.named_in_prose
-    if plan.unsaid.row >= 1 and _qualifies(
-        plan, words := plan.implied & ~plan.said, plan.row_words
-    ):
-        left |= words & asked.needed  # the caption has a word, but the question says it of the row
-    is_row_named = plan.row_words & asked.needed & ~asked.operative
-    is_total_of_it = asked.cue_mask(BY_NAME["Sum"]) & plan.said and not left & asked.names
-    if not left or left & asked.pinned or not (is_row_named or is_total_of_it):
-        return left
-    unknown = left & ~(matched.nearby | matched.anywhere)
-    is_doubtful = (
-        matched.rank is None
-        or matched.rank > NEAR_RANK
-        or asked.weight(unknown) > MAX_UNKNOWN
-        or asked.weight(left) > asked.weight(plan.said)
-        or unknown & (asked.names | asked.measures | ~asked.verbs)
-        or (left & asked.measures and matched.has_measure)
-        or _replaces(plan)
-        or _names_another(plan, left)
-        or _qualifies(plan, left & ~asked.verbs, plan.row_words)
-    )
-    return left if is_doubtful else 0
-
-
-def _shortened(plan: Plan, left: int) -> int:
-    """Return the Chinese words that are short for one in the labels: 机型, for 机器型号."""
-    asked, table = plan.matched.asked, plan.matched.table
-    cells = () if isinstance(plan.inputs, Selection) else plan.inputs
-    labels = (table.caption.text, table.place.text, *(x for cell in cells for x in cell.labels))
-    runs = _runs(left & asked.where(lambda atom: atom.kind is Kind.HAN) & ~asked.names)
-    text = plain(" ".join(labels))
-    return union(r for r in runs if re.search(r"\w{0,2}".join(map(re.escape, asked.said(r))), text))
-
-
-def _replaces(plan: Plan) -> bool:
-    """Tell whether a word left over may stand where a label has another: margin, for income."""
-    return plan.unsaid.row >= 1 or plan.unsaid.column >= 1
-
-
-def _names_another(plan: Plan, left: int) -> bool:
-    """Tell whether a word left over is in the whole name of some other row or column."""
-    matched = plan.matched
-    worded = (ms for n, ms in matched.values.items() if n not in (GROUP, *matched.table.numeric))
-    return any(m.is_whole and m.mask & left for ms in (matched.headers, *worded) for m in ms)
-
-
-def _qualifies(plan: Plan, left: int, named: int) -> bool:
-    """Tell whether a word left over makes a label another thing: *deferred* revenue."""
-    asked = plan.matched.asked
-    words = named & asked.needed & ~asked.operative
-    for number in bits(left):
-        for other in (n for n in (number - 1, number + 1) if n >= 0 and words >> n & 1):
-            first, second = asked.atoms[min(number, other)], asked.atoms[max(number, other)]
-            is_word = {first.kind, second.kind} <= {Kind.WORD, Kind.HAN}
-            if is_word and re.fullmatch(r"[ -]?", asked.text[first.end : second.start]):
-                return True
-    return False
-
-
-def _runs(mask: int) -> list[int]:
-    """Split a mask into its runs of neighbouring atoms."""
-    runs: list[int] = []
-    for number in bits(mask):
-        if runs and runs[-1] >> (number - 1) & 1:
-            runs[-1] |= 1 << number
-        else:
-            runs.append(1 << number)
-    return runs

@@ -96,7 +96,7 @@ def _found(matched: Matched, row: int, column: int, matches: Mapping[int, Match]
     periods = {period for label in labels for period in label.periods()}
     kinds = {kind for kind, _ in periods}
     keys = union(matched.headers[n].mask for n in own)  # "order" in "order 1042"
-    is_any_figure = asked.asks_figure and not asked.cue_mask(BY_NAME["Count"])
+    is_any_figure = asked.asks_figure and not asked.asks_for_rows
     is_sole = table.numeric == [column] and (is_any_figure or len(table.headers) == 2)
     is_asked_for = header.mask & asked.needed or not is_sole
     return Found(

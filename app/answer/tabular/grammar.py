@@ -41,14 +41,8 @@ class Operation:
 
 
 def _growth(values: Sequence[Decimal]) -> Decimal:
-    """A cost in brackets that goes from (100) to (120) has grown, as has -100 that became 20."""
-    old, new = values
-    return (new - old) / (old if old < 0 and new <= 0 else abs(old)) * 100
-
-
-def _by_size(pick: Callable[..., Decimal]) -> Callable[[Sequence[Decimal]], Decimal]:
-    """Of costs that are all in brackets, the greatest is the one furthest below zero."""
-    return lambda values: pick(values, key=abs if all(v <= 0 for v in values) else None)
+    """From -100 to -50 is a rise of 50%."""
+    return (values[1] - values[0]) / abs(values[0]) * 100
 
 
 _MOVE = (
@@ -151,27 +145,27 @@ OPERATIONS = (
         "Greatest",
         "最大值",
         (
-            r"\b(?:(?:high|larg|bigg|great|long)est|(?<!at )most|max(?:imum)?)\b",
+            r"\b(?:(?:high|larg|bigg|great|long|old|heavi)est|(?<!at )most|max(?:imum)?)\b",
             r"\b(?:high|larg|bigg|great)er\b(?! than)",
             "[最更较](?:[高大多长]|(?=贵))",
         ),
         Takes.MANY,
         Gives.ONE_INPUT,
         "max({all})",
-        _by_size(max),
+        max,
     ),
     Operation(
         "Least",
         "最小值",
         (
-            r"\b(?:(?:low|small|cheap|few|short)est|(?<!at )least|minimum)\b",
+            r"\b(?:(?:low|small|cheap|few|short|young|light)est|(?<!at )least|minimum)\b",
             r"\b(?:low|small|cheap)er\b(?! than)",
             "[最更较](?:[低小少短]|便宜)|(?<=哪个)便宜",
         ),
         Takes.MANY,
         Gives.ONE_INPUT,
         "min({all})",
-        _by_size(min),
+        min,
     ),
     Operation(
         "Count",
@@ -206,6 +200,8 @@ ASKS_NO_VALUE = (
 
 ASKS_FIGURE = r"\bhow (?:many|much|long)\b|多少|多久|几[个条行项笔名位人天]|什么价"
 
+ASKS_ALL = r"\b(?:list|all)\b|哪些|哪几|列出|列一下"
+ASKS_WHEN = r"\bwhen\b|\b(?:which|what) (?:year|quarter|month|week|day)|哪一?个?[年季月周天]"
 ASKS_WHICH = r"\b(?:which|who|when|what (?:year|month|quarter))\b|哪|谁"
 """The answer is then a row's or a column's name, and not its figure."""
 
@@ -220,32 +216,41 @@ class Comparison:
     after: str = "(?!)"  # or after it
 
 
+AT_LEAST = Comparison(
+    "≥", operator.ge, "at least|no less than|since|>=|不[低少小]于|至少", "or more|及?以上"
+)
+AT_MOST = Comparison(
+    "≤", operator.le, "at most|no more than|up to|<=|不[高多大]于|不超过", "or less|及?以[下内]"
+)
 COMPARISONS = (
-    Comparison(
-        "≥", operator.ge, "at least|no less than|since|>=|不[低少小]于|至少", "or more|及?以上"
-    ),
-    Comparison(
-        "≤", operator.le, "at most|no more than|up to|<=|不[高多大]于|不超过", "or less|及?以[下内]"
-    ),
+    AT_LEAST,
+    AT_MOST,
     Comparison(
         ">",
         operator.gt,
-        r"(?:more|greater|higher|larger|later) than|over|above|after|exceed\w*|>|[高多大晚]于|超过",
+        r"(?:more|greater|higher|larger|later|older) than|over|above|after|exceed\w*|>"
+        "|[高多大晚]于|超过",
         "[之以]后",
     ),
     Comparison(
         "<",
         operator.lt,
-        "(?:less|fewer|lower|smaller|earlier) than|under|below|before|<|[低少小早]于|不[到足]",
+        "(?:less|fewer|lower|smaller|earlier|younger) than|under|below|before|<"
+        "|[低少小早]于|不[到足]",
         "[之以]前",
     ),
 )
 
 CONTAINS = r"\b(?:contain|mention|includ)(?:s|es?|ing)?\b|包含|含有?|带有?|提到了?|提及|出现"
 NEGATION = (
-    r"\b(?:not|no|except|excluding|other than|outside|\w+n't)\b|不[是在含带属]于?|没有?|除了?|非"
+    r"\b(?:not|no|except|excluding|other than|outside|\w+n't)\b|不[是在含带属]于?|没有?|除了?"
+    "|[非未]"
 )
 OR = r"\b(?:and|or|vs|versus)\b|[,/&、和与及或跟]"
+EITHER = r"\bor\b(?! (?:more|less))|或"
+BY_LESS = (
+    r"less|fewer|lower|cheaper|smaller|便宜|^[少低小]"  # a difference that is asked the other way
+)
 BASE = r"\b(?:from|than|compared (?:to|with)|versus|vs\.?|over)|从|比|较"
 """What follows is that which something is compared with."""
 SPENT_ON = r"\b(?:spen[dt]|pay|paid)(?= (?:on|for)\b)"  # the row that follows is a cost

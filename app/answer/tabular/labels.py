@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 
 from app.answer.tabular.atoms import (
     INITIALS,
+    SYNONYM,
     Atom,
     Kind,
     Period,
@@ -17,6 +18,7 @@ from app.answer.tabular.atoms import (
     period_atom,
     plain,
 )
+from app.answer.tabular.vocabulary import NO, YES
 from app.document.blocks import Value
 from app.document.tables.columns import ColumnType
 from app.document.tables.grid import Grid, exact
@@ -77,13 +79,14 @@ class Labelled:
 
     @cached_property
     def body(self) -> list[int]:
-        """The rows that are records: no totals, and no headings of groups."""
+        """The rows that are records: no totals, no headings of groups, and no mere dashes."""
         grid = self.grid
         below = [*grid.groups[1:], ""]
         return [
             row
             for row in range(grid.height)
             if row not in grid.totals
+            and any(values[row] is not None for values in grid.values)
             and not (
                 below[row]
                 and below[row].endswith(grid.texts[0][row].rstrip(":："))
@@ -101,8 +104,25 @@ class Labelled:
     def name_of(self, row: int) -> str:
         return "" if self.name_column is None else self.grid.texts[self.name_column][row]
 
-    def label(self, text: str) -> Label:
-        return label_of(text, self.dictionary)
+    @cached_property
+    def yes_or_no(self) -> list[int]:
+        own = ((n, self.values[n].rows) for n in range(len(self.headers)))
+        return [
+            n for n, texts in own if 0 < len(texts) < 6 and {*map(str.lower, texts)} <= YES | NO
+        ]
+
+    @cached_property
+    def is_of_people(self) -> bool:
+        """Whether each row is a person: it has a name, and a word for people or for their work."""
+        labels = (self.caption, self.place, *self.headers)
+        meanings = {key[1:] for label in labels for key in _own_keys(label) if key[0] == SYNONYM}
+        first = _own_keys(self.headers[self.name_column or 0])
+        is_named = first & {SYNONYM + "name", SYNONYM + "people"}
+        is_staff = is_named and meanings & {"people", "salary", "department", "age"}
+        return bool(is_staff) or "姓名" in self.grid.table.head
+
+    def label(self, text: str, limit: int | None = MAX_LABEL) -> Label:
+        return label_of(text, self.dictionary, limit)
 
 
 def index_table(stored: StoredTable, grid: Grid, dictionary: Dictionary) -> Labelled:
@@ -164,7 +184,9 @@ def _values(texts: Sequence[str], values: Sequence[object], dictionary: Dictiona
 def _cell_label(text: str, value: object, dictionary: Dictionary) -> Label:
     if isinstance(value, date):
         parts = zip(("year", "month", "day"), value.timetuple(), strict=False)
-        return Label(text, [period_atom(period, 0, 0) for period in parts])
+        within = [("quarter", (value.month + 2) // 3), ("half", (value.month + 5) // 6)]
+        implied = (replace(period_atom(period, 0, 0), is_filler=True) for period in within)
+        return Label(text, [*(period_atom(period, 0, 0) for period in parts), *implied])
     is_bare = not any(map(str.isalpha, text)) and not is_year(text)
     if isinstance(value, int | float) and is_number(value) and is_bare:
         number = abs(exact(value))

@@ -9,7 +9,7 @@ from itertools import pairwise
 from app.answer.tabular.asking import Asked, union
 from app.answer.tabular.atoms import AS_WRITTEN, SYNONYM, Atom, Kind, Period
 from app.answer.tabular.grammar import Takes
-from app.answer.tabular.labels import Label, Labelled, Values, whole_key
+from app.answer.tabular.labels import GROUP, Label, Labelled, Values, whole_key
 from app.answer.tabular.vocabulary import MEASURES
 
 # Against the 1 that a word of the question counts for.
@@ -77,6 +77,19 @@ class Matched:
         """Return the atoms that name a column. "Amount" names one only if that is all its name."""
         header = self.headers[column]
         return header.mask if header.is_whole else header.mask & self.asked.needed
+
+    def nearest(self, columns: Sequence[int], at: int) -> int:
+        """Return the named column whose name is nearest to a place in the question."""
+
+        def distance(column: int) -> tuple[int, float]:
+            atoms = self.asked.among(self.names(column))
+            return min(max(at - a.end, a.start - at) for a in atoms), -self.headers[column].merit
+
+        return min(columns, key=distance)
+
+    def title(self, column: int) -> str:
+        label = "" if column == GROUP else self.table.headers[column].text
+        return label or ("行名" if self.asked.is_chinese else "row")
 
     @cached_property
     def anywhere(self) -> int:

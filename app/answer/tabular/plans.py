@@ -1,6 +1,6 @@
 """A way to answer from a table, and the choice among such ways. Pure."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
@@ -52,14 +52,35 @@ class Spot:
 
 
 @dataclass(frozen=True, slots=True)
+class Condition:
+    column: int
+    rows: Set[int]  # that meet it
+    mask: int  # the atoms that state it
+    wording: str
+    start: int  # in the question, of its value
+    last: int = 0  # and of its last value, if it has several
+    merit: float = 0
+    is_partial: bool = False  # it is met by a part of a cell
+    names_one_row: bool = False
+
+    @property
+    def end(self) -> int:
+        return max(self.start, self.last)
+
+
+@dataclass(frozen=True, slots=True)
 class Selection:
     """The rows of a table that meet some conditions, and the column that is wanted of them."""
 
     matched: Matched
     rows: Sequence[int]
-    column: int | None  # to add up, to list, or whose different values to count
-    conditions: Sequence[str]  # in words
-    tested: frozenset[int]  # the columns that those are on
+    conditions: Sequence[Condition]
+    column: int | None = None  # to add up, to list, or whose different values to count
+    named_by: int | None = None  # the column that says which row is the greatest
+
+    @property
+    def tested(self) -> set[int]:
+        return {condition.column for condition in self.conditions}
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ respectively year fiscal financial annual period quarter month ended ending duri
 within through until recorded reported stated shown listed given give show tell find calculate
 compute work out send get got make made come came use used per each one all both overall there
 exactly absolute approximately roughly actual actually represented according based
-over expressed nominal form part thousand million billion dollar
+over different distinct expressed nominal form part thousand million billion dollar
 请 帮 帮我 给 给我 告诉 发 发我 查 查询 看 算 算下 计算 按 根据 要 要求 需要 应该 的话
 分别 各 每 每个 一 哪种 哪条 哪家 那个 表 表里 表中 表格 里 中 里面 当中 列 数 数值 数据
 值 额 金额 公司 年度 期间 到 至 跟 同 比 相比 大概 大约 现在 目前 实际 具体 情况 是不是
@@ -18,9 +18,10 @@ over expressed nominal form part thousand million billion dollar
 FILLERS = (STOP_WORDS - MEANINGFUL_STOP_WORDS) | frozenset(_FILLERS.split())
 """A question need not find these in a table, and a label need not be called by them."""
 
-ROW_WORDS = "row record entry entries item line 记录 条 个 行 项 笔 条目"
-KINDS = "types?|kinds?|category|categories|groups?"
-PEOPLE = "people person staff 人 名 位"
+ROW_WORDS = r"\b(?:rows?|records?|entry|entries|items?|lines?)\b|记录|条目|[条个行项笔]"
+KINDS = r"(?:types?|kinds?|category|categories|groups?)\b"
+YES = frozenset({"yes", "y", "true", "是", "有", "✓", "√"})
+NO = frozenset({"no", "n", "false", "否", "无", "✗", "×"})
 
 SYNONYMS = {
     "price": r"prices?|pricing|cost(?=\W*$)|cheap\w*|expensive"
@@ -28,7 +29,7 @@ SYNONYMS = {
     "revenue": "revenues?|sales|turnover|sold|sells?|收入|营收|销售额|营业额",
     "cost": "costs?|expenses?|expenditures?|spen[dt](?:ing)?|成本|费用|支出",
     "profit": "profits?|earnings|利润",
-    "salary": "salary|salaries|wages?|earns?|工资|薪[资酬水]|[月年]薪",
+    "salary": "salary|salaries|wages?|earns?|工资|薪[资酬水]?",
     "amount": "amounts?|values?|金额",
     "quantity": "quantity|qty|数量",
     "stock": "stock|inventory|库存",
@@ -40,6 +41,8 @@ SYNONYMS = {
     "monthly": "monthly|[包每按]月",
     "start": "beginning|start|opening|[期年]初",
     "end": "closing|end|[期年]末",
+    "people": "people|persons?|staff|employees?|members?|员工|人员|职工",
+    "age": "age|old(?:e(?:r|st))?|young(?:er|est)|年龄|岁",
     "men": "men|male|男",
     "women": "women|female|女",
     "title": "titles?|标题",

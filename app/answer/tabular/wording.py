@@ -6,7 +6,7 @@ from app.answer.markers import disarm
 from app.answer.tabular.grammar import LOOKUP, Gives
 from app.answer.tabular.labels import Labelled
 from app.answer.tabular.plans import Selection, Spot
-from app.answer.tabular.working import MAX_CITED, Outcome, unit, with_unit
+from app.answer.tabular.working import MAX_CITED, Outcome, operands, unit, with_unit
 from app.document.spans import one_line, shortened
 
 MAX_LISTED = 30
@@ -30,7 +30,10 @@ def expression(outcome: Outcome) -> str:
     if selection and not 0 < len(outcome.cells) <= MAX_CITED:
         rows = _rows_in_words(selection, chinese=selection.matched.asked.is_chinese)
         return formula.format(all=rows, sum=f"sum({rows})", n=len(outcome.cells))
-    texts = [_as_figure(cell) for cell in outcome.cells]
+    numbers = operands(outcome)
+    texts = [f"(−{-number:,f})" if number < 0 else f"{number:,f}" for number in numbers]
+    if numbers and numbers[0] < 0:
+        formula = formula.replace("/ {0}", "/ |{0}|")
     return formula.format(*texts, all=", ".join(texts), sum=" + ".join(texts), n=len(texts))
 
 
@@ -90,12 +93,8 @@ def _result(outcome: Outcome) -> str:
 
 def _name(cell: Spot, outcome: Outcome) -> str:
     """Return what tells a cell from the others that it was chosen among."""
-    if outcome.selection:
-        matched, table = cell.matched, cell.matched.table
-        others = {*table.numeric, *outcome.selection.tested}
-        named = [n for n in range(len(table.headers)) if matched.names(n) and n not in others]
-        column = min(named, key=lambda n: matched.names(n) & -matched.names(n), default=None)
-        return table.name_of(cell.row) if column is None else table.grid.texts[column][cell.row]
+    if outcome.selection and outcome.selection.named_by is not None:
+        return cell.matched.table.grid.texts[outcome.selection.named_by][cell.row]
     own = [x for x in cell.labels if not all(x in other.labels for other in outcome.cells)]
     return " · ".join(own) or _title(cell.matched.table)
 
@@ -103,11 +102,10 @@ def _name(cell: Spot, outcome: Outcome) -> str:
 def _rows_in_words(selection: Selection, *, chinese: bool) -> str:
     column = selection.column
     subject = "" if column is None else selection.matched.table.headers[column].text
+    conditions = [condition.wording for condition in selection.conditions]
     if chinese:
-        return "，".join(filter(None, (subject, "且".join(selection.conditions) or "所有行")))
-    where = (
-        f"rows where {' and '.join(selection.conditions)}" if selection.conditions else "all rows"
-    )
+        return "，".join(filter(None, (subject, " 且 ".join(conditions) or "所有行")))
+    where = f"rows where {' and '.join(conditions)}" if conditions else "all rows"
     return f"{subject} of {where}" if subject else where
 
 
@@ -118,11 +116,6 @@ def _shared(cell: Spot, *, chinese: bool) -> str:
     if not is_merged or cell.number is None:
         return ""
     return "（多行共用）" if chinese else " (shared with other rows)"
-
-
-def _as_figure(cell: Spot) -> str:
-    number = cell.number or 0
-    return f"(−{-number:,f})" if number < 0 else f"{number:,f}"
 
 
 def _title(table: Labelled, *, or_file: bool = False) -> str:

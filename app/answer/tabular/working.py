@@ -5,9 +5,10 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 
+from app.answer.tabular.atoms import SYNONYM
 from app.answer.tabular.grammar import BY_NAME, Gives, Operation, Takes
 from app.answer.tabular.plans import Plan, Selection, Spot
-from app.document.tables.units import CURRENCY, MONEY
+from app.document.tables.units import CURRENCY, MONEY, power_of, unit_in
 from app.document.tables.values import unit_of
 
 MAX_CITED = 12  # cells; more are given as rows
@@ -19,7 +20,9 @@ _SCALED = re.compile(
     re.I,
 )
 _PER_UNIT = re.compile(
-    r"\bper\b|\bEPS\b|每股|(?<![\d ])%|^\W*%| % of|percent|\brat(?:e|io)\b|margin|率", re.IGNORECASE
+    r"\bper\b|\bEPS\b|每股|(?<![\d ])%|^\W*%| % of|percent|\brat(?:e|io)\b|margin|率"
+    r"|number of|headcount|employees|人数|数量",
+    re.IGNORECASE,
 )
 
 
@@ -78,40 +81,54 @@ def _of_rows(operation: Operation, selection: Selection) -> Outcome | None:
     if operation.gives is Gives.INPUTS:
         cells = {grid.texts[column][row]: Spot(matched, row, column) for row in rows}
         return Outcome(operation, [cell for text, cell in cells.items() if text], selection)
-    holders = (
-        rows
-        if operation.gives is not Gives.ONE_INPUT
-        else sorted({grid.merged_from.get((r, column), r) for r in rows})
-    )
-    cells_ = [
-        Spot(matched, row, column) for row in holders if grid.number_at(row, column) is not None
-    ]
-    skipped = sum(isinstance(grid.values[column][row], str) for row in rows)
-    if not cells_:
+    is_choice = operation.gives is Gives.ONE_INPUT
+    holders = sorted({grid.merged_from.get((r, column), r) for r in rows}) if is_choice else rows
+    spots = [Spot(matched, r, column) for r in holders if grid.number_at(r, column) is not None]
+    in_unit = next(filter(None, map(unit, spots[:20])), "")
+    if not (outcome := _computed(operation, spots, selection, in_unit) if spots else None):
         return None
-    outcome = _computed(
-        operation, cells_, selection, next(filter(None, map(unit, cells_[:20])), "")
-    )
-    return outcome and replace(outcome, skipped=skipped)
+    if is_choice and matched.asked.asks_which and not _wins_either_way(outcome, selection):
+        return None
+    return replace(outcome, skipped=sum(isinstance(grid.values[column][r], str) for r in rows))
+
+
+def _wins_either_way(outcome: Outcome, selection: Selection) -> bool:
+    """Tell whether "which region is highest?" is the same for one row as for its rows together."""
+    assert selection.named_by is not None
+    names, sums = selection.matched.table.grid.texts[selection.named_by], dict[str, Decimal]()
+    for cell, number in zip(outcome.cells, operands(outcome), strict=True):
+        sums[names[cell.row]] = sums.get(names[cell.row], Decimal()) + number
+    return sums[names[outcome.chosen[0].row]] == outcome.operation.compute([*sums.values()])
+
+
+def operands(outcome: Outcome) -> list[Decimal]:
+    """Return its cells' numbers. Costs that are all in brackets grow, and rank, by their size."""
+    cells, operation = outcome.cells, outcome.operation
+    numbers = [cell.number or Decimal() for cell in cells]
+    is_compared = operation.takes is Takes.EARLIER_AND_LATER or operation.gives is Gives.ONE_INPUT
+    is_cost = cells and SYNONYM + "cost" in cells[0].matched.asked.by_key
+    return [*map(abs, numbers)] if is_compared and is_cost and max(numbers) <= 0 else numbers
 
 
 def _computed(
     operation: Operation, cells: Sequence[Spot], selection: Selection | None, in_unit: str
 ) -> Outcome | None:
-    numbers = [cell.number or Decimal() for cell in cells]
+    outcome = Outcome(operation, cells, selection)
+    numbers = operands(outcome)
     try:
         number = operation.compute(numbers)
+        if operation.gives is Gives.ONE_INPUT:
+            chosen = [cell for cell, own in zip(cells, numbers, strict=True) if own == number]
+            shown = with_unit(chosen[0].text, unit(chosen[0]))
+            return replace(outcome, number=number, shown=shown, chosen=chosen)
+        is_amount = operation.gives is Gives.AMOUNT
+        number = _rounded(number, max(map(_decimals, cells)) if is_amount else 0)
     except ArithmeticError:
         return None
-    if operation.gives is Gives.ONE_INPUT:
-        chosen = [cell for cell, own in zip(cells, numbers, strict=True) if own == number]
-        shown = with_unit(chosen[0].text, unit(chosen[0]))
-        return Outcome(operation, cells, selection, number, shown, chosen)
-    number = _rounded(number, max(map(_decimals, cells)) if operation.gives is Gives.AMOUNT else 0)
     in_unit = {Gives.PERCENT: "%", Gives.NUMBER: ""}.get(operation.gives, in_unit)
-    if in_unit == "%" and operation.gives is Gives.AMOUNT and operation.takes is not Takes.MANY:
+    if in_unit == "%" and is_amount and operation.takes is not Takes.MANY:
         in_unit = "个百分点" if cells[0].matched.asked.is_chinese else "percentage points"
-    return Outcome(operation, cells, selection, number, with_unit(f"{number:,f}", in_unit))
+    return replace(outcome, number=number, shown=with_unit(f"{number:,f}", in_unit))
 
 
 def _decimals(cell: Spot) -> int:
@@ -137,8 +154,12 @@ def unit(cell: Spot) -> str:
     shared = grid.table.columns[cell.column].unit or grid.table.unit or ""
     name = f"{grid.groups[cell.row]} {cell.matched.table.name_of(cell.row)}"
     is_sign = bool(re.fullmatch(CURRENCY, own))
+    if power_of(cell.text) and power_of(shared):  # its number is in the column's unit
+        return shared
     if (own and not is_sign) or re.search(r"[a-z万亿]", cell.text, re.IGNORECASE):
         return own
+    if of_its_row := unit_in(cell.matched.table.name_of(cell.row)):
+        return of_its_row
     if _PER_UNIT.search(name) and not re.fullmatch(rf"{CURRENCY}|%", shared):
         return own
     return "%" if shared.lower() == "percent" else shared or own
@@ -146,7 +167,7 @@ def unit(cell: Spot) -> str:
 
 def with_unit(figure: str, in_unit: str) -> str:
     """Write 9,283 in "millions of CHF" as "9,283 million CHF", and 5 in "$" as "$5"."""
-    if not (in_unit and any(map(str.isdigit, figure))) or in_unit in figure:
+    if not (in_unit and any(map(str.isdigit, figure))) or in_unit in figure or power_of(figure):
         return figure
     money = in_unit
     if scaled := _SCALED.match(in_unit):

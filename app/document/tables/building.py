@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from app.document.blocks import Block, Cell, Row, Table, paragraph
 from app.document.spans import Text, characters, on_one_line
+from app.document.tables.conventions import column_readers
 from app.document.tables.headers import count_header_rows, is_figure
 from app.document.tables.values import read_value
 from app.document.writer import as_shown
@@ -25,6 +26,7 @@ def table(
     columns = sorted({cell.column for row in rows for cell in row.cells})
     numbers = [n for n, row in enumerate(rows) if rule or any(cell.text for cell in row.cells)]
     renumbered = {column: new for new, column in enumerate(columns)}
+    readers = column_readers(rows)
 
     def fitted(cell: Cell, number: int) -> Cell:
         across = down = 1
@@ -34,7 +36,7 @@ def table(
             down = _count_from(numbers, number, cell.row_span)
         value = cell.value
         if value is None or (isinstance(value, float) and not math.isfinite(value)):
-            value = read_value(as_shown(cell.text).strip())
+            value = readers.get(cell.column, read_value)(as_shown(cell.text).strip())
         return Cell(cell.text, renumbered[cell.column], down, across, value, cell.box)
 
     kept = tuple(

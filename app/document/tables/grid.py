@@ -1,5 +1,6 @@
 """A table's body as records: for each column, one text and one value a row."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -8,11 +9,14 @@ from app.document.blocks import Value
 from app.document.sentences import Range
 from app.document.tables.groups import is_label
 from app.document.tables.laid import LaidCell, LaidRow, LaidTable
-from app.document.tables.values import is_number
+from app.document.tables.units import power_of
+from app.document.tables.values import is_number, unit_of
 from app.errors import OverLimit
 
 MAX_SLOTS = 20_000_000  # rows times columns; a sparse sheet has far more of them than it has cells
 EXACT_DIGITS = 15  # a workbook holds no more: its 0.30000000000000004 is 0.3
+
+_LONG = re.compile(r"\W*(\d[\d,]{12,}\.\d{1,4})\)?")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -36,8 +40,21 @@ class Grid:
         return len(self.groups)
 
     def number_at(self, row: int, column: int) -> Decimal | None:
-        value = self.values[column][row]
-        return exact(value) if isinstance(value, int | float) and is_number(value) else None
+        """Return a cell's number in its column's unit: in a column of 万元, 12万 is 12."""
+        value, text = self.values[column][row], self.texts[column][row]
+        if not (isinstance(value, int | float) and is_number(value)):
+            return None
+        if len(text) > EXACT_DIGITS and (long := _LONG.fullmatch(text)):  # more than a float holds
+            return Decimal(long[1].replace(",", "")).copy_sign(Decimal(value))
+        if not text[-1:].isdigit() and (power := power_of(self.table.columns[column].unit)):
+            return exact(value).scaleb(-power * bool(power_of(text))).normalize() + 0
+        return exact(value)
+
+    def units_in(self, column: int, rows: Iterable[int]) -> set[str]:
+        """Return the units that some cells of a column are written with."""
+        texts = {self.texts[column][row] for row in rows if is_number(self.values[column][row])}
+        endings = {re.sub(r"[\d,.]+", "1", text) for text in texts}
+        return {unit for text in endings if (unit := unit_of(text))}
 
 
 def grid_of(table: LaidTable, rows: Iterable[LaidRow]) -> Grid:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from app.document.blocks import Cell, Row, Table
 from app.document.spans import characters
@@ -30,6 +31,24 @@ def count_header_rows(rows: Sequence[Row], known: int) -> int:
             break
         count += 1
     return count
+
+
+def without_false_header(table: Table) -> Table:
+    """Take the first row for data if it has figures and is like the next, cell for cell.
+
+    Rising whole numbers over three or more columns are a header all the same: sizes, or months.
+    """
+    if table.header_rows != 1 or len(table.rows) < 2:
+        return table
+    first, second = ([(c.column, _kind(c)) for c in row.cells] for row in table.rows[:2])
+    numbers = [cell.value for cell in table.rows[0].cells if is_figure(cell)]
+    whole = [number for number in numbers if isinstance(number, int)]
+    is_scale = len(whole) == len(numbers) >= 3 and whole == sorted(set(whole))
+    return replace(table, header_rows=0) if numbers and first == second and not is_scale else table
+
+
+def _kind(cell: Cell) -> type:
+    return float if is_figure(cell) else type(cell.value)
 
 
 def header_cells(table: Table) -> dict[int, list[Cell]]:

@@ -82,3 +82,11 @@ def unit_in(text: str) -> str | None:
 
 def _unit_of(stated: re.Match[str]) -> str:
     return stated[stated.lastgroup or 0].strip()
+
+
+def power_of(unit: str | None) -> int:
+    """Return the power of ten that a unit is in: 6 for "$m", 4 for 万元, and 0 for kg."""
+    if found := re.search(rf"(?:{SCALE})(?![米克瓦])", unit or "", re.IGNORECASE):
+        return SCALES[found[0].lower()]
+    found = re.search(rf"(?:{CURRENCY})\s*([mk])\b|(?<![\d,.])000", unit or "", re.IGNORECASE)
+    return 0 if not found else 6 if (found[1] or "").lower() == "m" else 3

@@ -32,6 +32,8 @@ _NUMBER = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _OVER_FIGURE = re.compile(r"/\s*\d+(?P<measure>\w*)")
+# As ledgers print it. "18-" may be a range.
+_TRAILING_MINUS = re.compile(r"^([\d,]*\d\.\d+|\d{1,3}(?:,\d{3})+)-$")
 _POWER = re.compile(r"^\W*\d\^\d|\d\^\d\d")  # 2^8 and 16^12, unlike the note on 450^1
 _BARE_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
 _DATE = re.compile(
@@ -60,7 +62,7 @@ def read_value(text: str) -> Value:
     if not any(map(str.isdigit, plain)):
         nothing = not plain or _NOTHING.fullmatch(plain)
         return None if nothing else {"true": True, "false": False}.get(plain.lower(), current)
-    number = _number(plain)
+    number = _number(_TRAILING_MINUS.sub(r"-\1", plain))
     return (_date(plain) or current) if number is None else number
 
 
@@ -91,7 +93,7 @@ def _number(text: str) -> int | float | None:
     in_brackets = "(" in found["before"]
     if in_brackets != bool(found["closed"] or found["closed_late"]):
         return None  # "1)" numbers an item
-    over = _OVER_FIGURE.fullmatch(found["unit"])
+    over = _OVER_FIGURE.match(found["unit"])
     if over and not (found["currency"] and over["measure"]):  # as a price has: $5/100g
         return None  # "3/4" may be a date, and "1/2kg" is not 1
     if _POWER.search(text) and not found["power"]:

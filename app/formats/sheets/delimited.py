@@ -9,12 +9,9 @@ from pathlib import PurePosixPath
 
 from app.document.blocks import Cell
 from app.document.reading import Reading
-from app.document.spans import characters
-from app.document.tables.values import read_value
 from app.formats.decoding import decode
 from app.formats.sheets.column_groups import spread_even_groups, spread_first_groups
 from app.formats.sheets.layout import lay_out_sheets
-from app.formats.sheets.rows import Rows
 from app.formats.sheets.sheet import RowLimit, Sheet
 from app.formats.source import Source
 
@@ -24,8 +21,6 @@ _RARE = "\x01\x1f^~: "  # believed only if every row agrees, since they are comm
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+")
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports keep Excel from dropping leading zeros
-_CONTINENTAL = re.compile(r"-?(?:[1-9]\d{0,2}(?:[.\s]\d{3})+|[1-9]\d{0,14}|0)(?:,\d+)?")
-_DECIMAL_COMMA = re.compile(r"-?[\d.\s]+,(?:\d\d?|\d{4,})")  # it cannot group thousands
 _SAMPLE_LINES = 200
 
 
@@ -41,8 +36,6 @@ def read(source: Source) -> Reading:
         sheet.add_row(
             number, (_cell(text, column) for column, text in enumerate(record, 1) if text)
         )
-    if separator != ",":
-        _read_decimal_commas(sheet.rows)
     spread_even_groups(sheet.rows)
     spread_first_groups(sheet.rows)
     return lay_out_sheets([sheet], headed=False)
@@ -63,22 +56,6 @@ def _unfenced(lines: list[str]) -> list[str]:
 def _cell(text: str, column: int) -> Cell:
     kept = text.startswith("=") and _KEPT_AS_TEXT.fullmatch(text)
     return Cell(kept[1], column, value=kept[1]) if kept else Cell(text, column)
-
-
-def _read_decimal_commas(rows: Rows) -> None:
-    """State the values of each column that has a number such as 1200,5, where 1,234 is 1.234."""
-    columns = {
-        cell.column
-        for cells in rows.values()
-        for cell in cells.values()
-        if "," in cell.text and _DECIMAL_COMMA.fullmatch(characters(cell.text).strip())
-    }
-    for cells in rows.values():
-        for column in columns & cells.keys():
-            text = characters(cells[column].text).strip()
-            if cells[column].value is None and _CONTINENTAL.fullmatch(text):
-                number = read_value(re.sub(r"[.\s]", "", text).replace(",", "."))
-                cells[column] = cells[column]._replace(value=number)
 
 
 def find_separator(lines: Sequence[str]) -> str:

@@ -8,6 +8,7 @@ from app.document.blocks import Block, Kind, Table, heading, paragraph
 from app.document.reading import Coverage, Image, OutlineSource, Reading, Skipped
 from app.document.spans import Place, Span, joined, spans_of, stripped
 from app.document.tables.building import table
+from app.document.tables.headers import without_false_header
 from app.errors import Notice, OverLimit
 from app.formats.sheets.column_groups import spread_even_groups
 from app.formats.sheets.regions import find_regions, side_by_side
@@ -104,7 +105,7 @@ def _table(sheet: Sheet, rows: Rows, numbers: Sequence[int]) -> Table:
             f"Sheet {sheet.name} has a table of {cells:,} cells, over the limit of "
             f"{MAX_TABLE_CELLS:,}. Lower max_rows, or split the sheet."
         )
-    made = table(table_rows(rows, numbers, sheet.place))
+    made = without_false_header(table(table_rows(rows, numbers, sheet.place)))
     return replace(made, unwritten=sum(sheet.is_cut(row.place.row or 0) for row in made.body))
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Annotated
 from uuid import UUID
 
-from pydantic import Field, JsonValue
+from pydantic import AfterValidator, Field, JsonValue
 
 from app.answer.toolbox import Calculation, RowsUsed, Selected
 from app.document.spans import shortened
@@ -31,7 +31,7 @@ from app.store.tables import StoredTable
 from app.tables.calls import GROUP, IS_TOTAL, Drawn
 from app.tables.engine import Queried
 from mulu.types import Reply
-from mulu.types.tables import MAX_QUERY_TABLES, Sql, TableName
+from mulu.types.tables import MAX_QUERY_TABLES, Sql, TableName, distinct_names
 
 SAMPLE_ROWS = 3
 SAMPLE_CELL = 40  # characters
@@ -43,7 +43,11 @@ CITED_LENGTH = 600  # characters, of the rows that stand for all that a query dr
 
 _Tables = Annotated[
     Annotated[list[Name], Field(min_length=1, max_length=MAX_QUERY_TABLES)]
-    | Annotated[dict[TableName, Name], Field(min_length=1, max_length=MAX_QUERY_TABLES)],
+    | Annotated[
+        dict[TableName, Name],
+        Field(min_length=1, max_length=MAX_QUERY_TABLES),
+        AfterValidator(distinct_names),
+    ],
     Field(description="Table ids"),
 ]
 

@@ -75,6 +75,7 @@ export const codes = {
   vectors_pending: "部分文档的向量仍在生成，稍后再问可能会找到答案。",
   not_worked_out: "无法确定问题指的是哪些单元格或哪种运算。请写明行、列和期间。",
   cells_untyped: "部分单元格是文字而非数字，未计入结果。",
+  row_not_in_text: "该行超出 max_rows，不在正文中，因此引用的是表头。",
   table_cut: "只显示了表格的一部分。",
   quoted_by_words: "重排序模型不可用，引文是按字面匹配选出的。",
   answer_unsupported: "模型的回答在来源中找不到依据，已略去。",
