@@ -70,7 +70,7 @@ def _needs_the_table(choice: Choice, verdict: Verdict) -> bool:
     asked, is_near = matched.asked, matched.rank is not None and matched.rank <= NEAR_RANK
     is_about_it = plan.is_of_figures and plan.said & matched.anywhere
     if best and best.is_row:
-        is_of_many = asked.asks_for_rows and not plan.row_words
+        is_of_many = asked.asks_for_rows and (plan.is_of_figures or not plan.row_words)
         return bool(asked.computes or is_of_many or (is_about_it and matched.rank is not None))
     if best and best.logit is not None and best.logit >= STATES_IT:
         return False

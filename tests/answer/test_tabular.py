@@ -73,6 +73,15 @@ STATEMENT = """(in millions, except per share data)
 | Total liabilities | 300 | 400 |
 | Earnings per share | $1.10 | $1.32 |
 """
+MONTHS = """| Month | Sales ($m) | Low (°C) | Parcel | Audited |
+|-|-|-|-|-|
+| Jan 2024 | 1.5 | -21 | 980 g | yes |
+| Feb 2024 | 2.5 | -12 | 2 kg | no |
+| Mar 2024 | 3.5 | -4 | 3 kg | yes |
+"""
+YEARS = "| Year | Visitors | Staff |\n|-|-|-|\n" + "".join(
+    f"| {2018 + n} | {100 * (n + 1)} | 7 |\n" for n in range(6)
+)
 HALVES = "".join(
     f"January–June {year}\n\n| | Sales | Profit |\n|-|-|-|\n| Tea | {tea} | 7 |\n"
     "| Rice | 5 | 1 |\n\n"
@@ -94,9 +103,9 @@ def tables_of(markdown, dictionary=Dictionary()):  # noqa: B008
     ]
 
 
-def answer(markdown, question, dictionary=Dictionary()):  # noqa: B008
+def answer(markdown, question, dictionary=Dictionary(), prose=""):  # noqa: B008
     """The short answer, or the items of a list; None if it is in doubt."""
-    asked, prose = read_question(question, dictionary), label_of("", dictionary)
+    asked, prose = read_question(question, dictionary), label_of(prose, dictionary)
     choice = choose(asked, [Matched(asked, t, 0, prose) for t in tables_of(markdown, dictionary)])
     if not (outcome := choice and choice.outcome):
         return None
@@ -165,6 +174,20 @@ def test_a_cell_is_found_by_its_row_column_and_period(table, question, expected)
         (QUARTERS, "What share of total Q1 sales came from the East?", "48.78%"),
         (STATEMENT, "What is the ratio of total liabilities to total assets in 2023?", "0.4"),
         (REPORT, "2023年营业收入是2021年的多少倍？", "1.56"),
+        (QUARTERS, "What were North's total sales from Q1 to Q3?", "405"),
+        (MONTHS, "What were total sales from January to March 2024?", "7.5 $m"),
+        (STAFF, "How many employees were hired between March 2019 and June 2021?", "3"),
+        (STAFF, "How many employees are in Sales or in Berlin?", "3"),
+        (STAFF, "How many employees have a salary under 50,000 or over 90,000?", "2"),
+        (ORDERS, "2024年第一季度的订单有几个？", "4"),
+        (MONTHS, "How many rows have sales above $2 million?", "2"),
+        (MONTHS, "How many rows have a low below -10?", "2"),
+        (MONTHS, "How many rows are audited?", "2"),
+        (MONTHS, "How many rows are not audited?", "1"),
+        (MONTHS, "What is the highest low?", "-4 °C"),
+        (YEARS, "What was the percentage change in visitors in 2023?", "20%"),
+        (YEARS, "How many visitors were there in total?", "2,100"),
+        (STAFF, "How much less does Bob Smith earn than Alice Wong?", "30,500"),
         (STAFF, "Which employees have a salary above 80,000?", ["Carol Diaz", "Frank Li"]),
         (ORDERS, "金额在3000元以上的订单有哪些？", ["A004", "A005"]),
     ],
@@ -187,6 +210,12 @@ def test_each_operation_works_in_both_languages(table, question, expected):
         (STAFF, "Who has the second highest salary?"),
         (STAFF, "Which department has the most employees?"),
         (STAFF, "Which department has the highest total salary?"),
+        (STAFF, "Which city has the highest salary?"),  # one row says Paris, and all say London
+        (STAFF, "What is the total salary of Sales and IT respectively?"),
+        (STAFF, "What is the salary of Bob Smith Junior?"),
+        (MONTHS, "How many rows have a parcel under 2 kg?"),
+        (YEARS, "What was the change in visitors?"),
+        (ORDERS, "哪个月的金额最高？"),
         (ORDERS, "A009的金额是多少？"),
         (ORDERS, "远山的退货金额是多少？"),
         (REPORT, "2020年的营业收入是多少？"),
@@ -206,6 +235,12 @@ def test_each_operation_works_in_both_languages(table, question, expected):
 )
 def test_a_question_that_the_table_does_not_settle_gets_no_figure(table, question):
     assert answer(table, question) is None
+
+
+def test_a_word_of_the_prose_is_excused_unless_the_prose_gives_it_a_figure():
+    question = "What were the sales of tea during fairs in H1 2022?"
+    assert answer(HALVES, question, prose="We sell only at fairs.") == "100"
+    assert answer(HALVES, question, prose="Fairs brought in $40.") is None
 
 
 def test_a_users_dictionary_names_rows_too():

@@ -51,6 +51,7 @@ def test_a_count_and_a_sum_are_of_the_whole_sheet_and_not_of_its_text(mulu):
     assert mulu.ask("What is the total amount for the West?")["short_answer"] == "60,320.00"
     last = mulu.ask("What is the amount of SO-600?")
     assert last["short_answer"] == "600.10" and "| Order |" in last["citations"][0]["quote"]
+    assert codes(last) == ["row_not_in_text"]
 
 
 def test_a_row_that_no_hit_holds_becomes_a_source(mulu):

@@ -39,3 +39,15 @@ def test_a_row_with_another_name_must_add_up_beyond_chance():
 
 def test_a_rating_is_no_total():
     assert totals("Name|Rating|Score", "Ann|Good|9", "Bob|Average|5") == []
+
+
+def test_a_year_names_its_row_and_a_word_in_the_middle_is_no_statistic():
+    assert totals("Year|Units", "2021|100", "2022|200", "2023|300", "2024|410") == []
+    assert totals("Rating|Votes", "Good|9", "Fair|4", "Average|5", "Poor|2") == []
+    assert totals("Tool|Price", "Level|90", "Tape|9", "Total station|4000", "Rod|30") == []
+
+
+def test_closing_statistics_and_an_amount_due_are_totals():
+    assert totals("姓名|分数", "甲|80", "乙|90", "平均分|85", "最高分|90") == ["平均分", "最高分"]
+    invoice = ("Item|Amount", "A|30", "B|20", "Subtotal|50", "VAT|10", "Amount due|60")
+    assert totals(*invoice) == ["Subtotal", "Amount due"]

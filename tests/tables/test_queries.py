@@ -77,7 +77,8 @@ def test_totals_are_marked_and_a_sum_that_takes_them_in_says_so(api):
     assert (cells["total_rows"], cells["total_row_count"]) == ([3, 5], 2)
     right = api.ok(send(api, "SELECT sum(Sales) FROM t WHERE NOT _is_total"))
     assert (right["rows"], right["notices"]) == ([[1000.1]], [])
-    assert codes(api.ok(send(api, "SELECT sum(Sales) FROM t"))) == ["totals_included"]
+    for source in ("t", "(FROM t)"):
+        assert codes(api.ok(send(api, f"SELECT sum(Sales) FROM {source}"))) == ["totals_included"]
     for apart in ("Region = 'Total'", "Region = 'South'"):
         assert not codes(api.ok(send(api, f"SELECT sum(Sales) FROM t WHERE {apart}")))
 
@@ -109,6 +110,20 @@ def test_text_among_numbers_is_null_and_the_result_says_so(api):
     table = table_of(api, "tbd.csv", "Part,Price\n" + "A,2\n" * 9 + "B,TBD\n")
     result = api.ok(send(api, "SELECT sum(Price) FROM t", t=table))
     assert (result["rows"], codes(result)) == ([[18]], ["cells_untyped"])
+
+
+def test_a_column_is_in_its_own_unit_or_says_that_it_has_several(api):
+    table = table_of(api, "units.csv", "名称,金额（万元）,重量\n甲,500,980 g\n乙,1.2亿,2 kg\n")
+    result = api.ok(send(api, "SELECT sum(金额_万元), max(重量) FROM t", t=table))
+    assert (result["rows"][0][0], codes(result)) == (12500, ["units_mixed"])
+
+
+def test_a_sheet_with_no_header_keeps_its_first_row(api):
+    table = table_of(api, "bare.csv", "apple,3,1.5\npear,4,2.5\nfig,9,99999999999999.99\n")
+    sql = "SELECT sum(column_2), max(column_3) FROM t"
+    assert rows(api, sql, t=table) == [[16, "99999999999999.99"]]
+    sizes = table_of(api, "sizes.csv", "Size,10,20,30\nBolt,4,5,6\nNut,1,2,3\n")
+    assert sizes["row_count"] == 2
 
 
 def test_tables_of_different_formats_are_joined_and_merges_count_once(api):

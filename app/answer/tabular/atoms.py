@@ -37,6 +37,7 @@ _DATES = re.compile(
        | \b(?:(?P<day_before>[0-3]?\d)(?:st|nd|rd|th)?[ -])?
            (?P<name>(?!(?-i:may)\b)(?:{_MONTH}))\b\.?
            (?:[ ]?(?P<day_after>[0-3]?\d)(?:st|nd|rd|th)?\b)?
+       | (?<![\d-])(?P<first_month>1[0-2]|[1-9])(?=[-~至到](?:1[0-2]|[1-9])月)
        | (?<=月)(?P<day_in_chinese>[0-3]?\d)[日号]
        | (?<![a-z])(?:fy[ ']?|f)(?P<fiscal>\d\d)\b""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
@@ -124,8 +125,8 @@ def _parts(found: re.Match[str]) -> Iterator[Period]:
         yield from (("year", int(y)) for y in (found["opening"], found[0][:2] + found["closing"]))
     if found["year"] or found["fiscal"]:
         yield "year", int(found["year"] or f"20{found['fiscal']}")
-    if found["month"] or found["name"]:
-        yield "month", int(found["month"] or _MONTHS.index(found["name"][:3].lower()) + 1)
+    if (month := found["month"] or found["first_month"]) or found["name"]:
+        yield "month", int(month or _MONTHS.index(found["name"][:3].lower()) + 1)
     if day := found["day"] or found["day_after"] or found["day_before"] or found["day_in_chinese"]:
         yield "day", int(day)
 

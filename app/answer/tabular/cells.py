@@ -239,5 +239,9 @@ def _is_twin(found: Found, seed: Found) -> bool:
 
 def _settled(found: Found) -> Found:
     """Return a cell whose period the operation has chosen, so that the question need not."""
-    column = max(found.unsaid.column - 1, 0)
-    return replace(found, is_column_guessed=False, unsaid=found.unsaid._replace(column=column))
+    table = found.spot.matched.table
+    if table.label(table.name_of(found.spot.row)).periods():
+        unsaid = found.unsaid._replace(row=max(found.unsaid.row - 1, 0))
+        return replace(found, is_row_guessed=False, unsaid=unsaid)
+    unsaid = found.unsaid._replace(column=max(found.unsaid.column - 1, 0))
+    return replace(found, is_column_guessed=False, unsaid=unsaid)

@@ -32,7 +32,8 @@ def compared(matched: Matched) -> Iterator[Condition | None]:
     """Yield each comparison; None for one that no one column can be held against."""
     asked, text = matched.asked, matched.asked.lower
     labels = (m for matches in (matched.headers, *matched.values.values()) for m in matches)
-    named = union(found.mask for found in labels if found.is_whole)  # "profit before tax"
+    whole = (found for found in labels if found.is_whole and found.is_as_written)
+    named = union(found.mask for found in whole)  # "profit before tax" compares nothing
     bounds = sorted([*_dates(asked), *_numbers(asked)], key=lambda bound: bound.start)
     for low, high in pairwise(bounds):
         is_alike = bool(low.figure) == bool(high.figure) and (low.figure or _dated(matched))

@@ -137,7 +137,14 @@ def _best_values(matched: Matched, spoken_for: int) -> list[Condition]:
     conditions = [
         _one_of(matched, c, alike) for c, alike in best if alike[0].mask == best[0][1][0].mask
     ]
-    return conditions[:1] if all(c.rows == conditions[0].rows for c in conditions) else conditions
+    if len(conditions) > 1:  # a label that is written once, over blanks, is also its rows' group
+        body = set(matched.table.body)
+        same = [c for c in conditions if c.rows & body == conditions[0].rows & body]
+        groups = [
+            c for c in conditions if c.column == GROUP and conditions[0].rows & body <= c.rows
+        ]
+        return same[:1] if len(same) == len(conditions) else groups or conditions
+    return conditions
 
 
 def _may_be_meant(matched: Matched, column: int, alike: Sequence[Match], is_named: bool) -> bool:
@@ -161,7 +168,9 @@ def _one_of(matched: Matched, column: int, alike: Sequence[Match]) -> Condition:
         wording = f"{'属于' if asked.is_chinese else 'is in'} {periods}"
     elif not first.is_whole or len(texts) > MAX_NAMED:
         wording = f"{'含' if asked.is_chinese else 'has'} “{asked.said(words)}”"
-    is_distinct = len(values.rows) >= len(matched.table.body)
+    is_distinct = (
+        len(values.rows) >= len(matched.table.body) and column not in matched.table.numeric
+    )
     return Condition(
         column,
         {row for text in texts for row in values.rows[text]},

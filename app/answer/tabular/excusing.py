@@ -105,10 +105,14 @@ def _qualifies(plan: Plan, words: int) -> bool:
 
 
 def _has_its_own_figure(plan: Plan, words: int) -> bool:
-    """Tell whether the prose has some words only beside figures: "during fairs, it is $260"."""
+    """Tell whether the prose has one of some words only beside figures: "at fairs, $260"."""
     matched = plan.matched
     text = matched.prose.text
-    said = (text[start:end] for start, end in sentences(text)) if words else ()
-    holding = [s for s in said if match(matched.asked, matched.table.label(s, None)).mask & words]
-    amounts = ([figure for figure in figures(s) if figure.measure] for s in holding)
-    return bool(holding) and all(amounts)
+    said = [text[start:end] for start, end in sentences(text)] if words else []
+    masks = [match(matched.asked, matched.table.label(each, None)).mask for each in said]
+    has_amount = [any(figure.measure for figure in figures(each)) for each in said]
+    beside = (
+        [has for mask, has in zip(masks, has_amount, strict=True) if mask >> n & 1]
+        for n in bits(words)
+    )
+    return any(own and all(own) for own in beside)

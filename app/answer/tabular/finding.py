@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from app.answer.quantities import figures
 from app.answer.tabular.asking import Asked, union
-from app.answer.tabular.atoms import Period
+from app.answer.tabular.atoms import Atom, Period
 from app.answer.tabular.grammar import BY_NAME
 from app.answer.tabular.labels import GROUP
 from app.answer.tabular.matching import Match, Matched, match
@@ -59,7 +59,10 @@ def cells_of(matched: Matched) -> Iterator[Found]:
         for row, own in by_row.items()
     }
     rows = heapq.nlargest(MAX_ROWS, fits, key=fits.__getitem__)
-    unnamed = [*sorted(table.grid.totals)[-MAX_TOTALS:], *table.body[:2]]
+    years = {number for atom in asked.atoms if (number := _year_of(atom))}
+    before = (matched.table.rows_with(f"year {year - 1}") for year in years)
+    unnamed = [*sorted(table.grid.totals)[-MAX_TOTALS:], *table.body[:3]]
+    unnamed += (row for own in before for row in own[:MAX_ROWS])
     named = filter(matched.names, range(len(table.headers)))
     columns = [*dict.fromkeys([*named, *table.numeric])][:MAX_COLUMNS]
     for row in dict.fromkeys([*rows, *unnamed]):
@@ -67,6 +70,10 @@ def cells_of(matched: Matched) -> Iterator[Found]:
             text = Spot(matched, row, column).text
             if text and (column in table.numeric or not asked.asks_figure or figures(text)):
                 yield _found(matched, row, column, by_row.get(row, {}))
+
+
+def _year_of(atom: Atom) -> int | None:
+    return atom.period[1] if atom.period and atom.period[0] == "year" else None
 
 
 def _row_matches(matched: Matched) -> dict[int, dict[int, Match]]:
@@ -98,6 +105,7 @@ def _found(matched: Matched, row: int, column: int, matches: Mapping[int, Match]
     keys = union(matched.headers[n].mask for n in own)  # "order" in "order 1042"
     is_any_figure = asked.asks_figure and not asked.asks_for_rows
     is_sole = table.numeric == [column] and (is_any_figure or len(table.headers) == 2)
+    is_default = header.is_whole and header.label.atoms  # "Total", or "Amount"
     is_asked_for = header.mask & asked.needed or not is_sole
     return Found(
         Spot(matched, row, column, tuple(label.text for label in labels if label.text)),
@@ -113,7 +121,7 @@ def _found(matched: Matched, row: int, column: int, matches: Mapping[int, Match]
             or (is_total and is_whole)
             or len(table.body) == 1
         ),
-        not (header.mask or is_sole or (header.is_whole and header.label.atoms)),
+        not (header.mask or is_sole or (is_default and not any(map(matched.names, table.numeric)))),
     )
 
 

@@ -101,6 +101,11 @@ class Labelled:
         worded = (n for n, column in enumerate(columns) if column.type is ColumnType.TEXT)
         return next((n for n in worded if n not in self.numeric), None if 0 in self.numeric else 0)
 
+    def rows_with(self, key: str) -> list[int]:
+        """Return the rows whose first cell has an atom."""
+        first = self.values[0]
+        return [row for label in first.by_key.get(key, ()) for row in first.rows[label.text]]
+
     def name_of(self, row: int) -> str:
         return "" if self.name_column is None else self.grid.texts[self.name_column][row]
 
