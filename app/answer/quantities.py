@@ -57,6 +57,8 @@ _HEDGE = re.compile(
 _BOUND = re.compile(r"(?:\b(?:over|more than|under|less than)|超过?|逾) ?$", re.IGNORECASE)
 _LASTS = re.compile(r"\b(?:is|are|was|for|within|after|takes|lasts) an?$")
 _RANGE = re.compile(r" ?(?:-|~|to|至|到) ?")
+# It is no part of the year before it, as in "2019 US$'000", and no figure itself.
+_COLUMN_UNIT = re.compile(rf"(?:{CURRENCY_SIGN})['’](?:000|million)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +110,7 @@ def figures(text: str) -> list[Figure]:
 
 def figures_stated_or_implied(text: str) -> Iterator[Figure]:
     """Yield those too that are implied: "every week" is one week."""
-    plain = text.translate(_PLAIN)
+    plain = _COLUMN_UNIT.sub(lambda unit: " " * len(unit[0]), text.translate(_PLAIN))
     matches = list(_FIGURE.finditer(plain))
     for found, following in zip(matches, (*matches[1:], None), strict=False):
         try:

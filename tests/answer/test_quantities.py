@@ -16,6 +16,7 @@ from app.answer.quantities import figures
         ("两千万元和三千米", [("两千万元", 2e7), ("三千米", 3000)]),
         ("ecs.g7.large, E-1042 and v2.3.1 every week", []),
         ("三五十个", []),
+        ("2019 US$’000", [("2019", 2019)]),
         ("9" * 400, []),
     ],
 )

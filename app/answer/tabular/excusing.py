@@ -1,7 +1,7 @@
 """Decide whether the words that a plan leaves over may be the asker's own way of putting it. Pure.
 
-Each rule here was kept because it cut the answers that are given where the row or the column that
-a question asks for has been taken out of its table.
+A word is excused if it is a verb, or is in the prose around the table. The exceptions each stop
+some wrong answers, most of them where the row or the column that is asked for is not in the table.
 """
 
 import re
@@ -15,7 +15,6 @@ from app.answer.tabular.matching import match
 from app.answer.tabular.plans import Plan, Selection
 from app.document.sentences import sentences
 
-MAX_UNKNOWN = 2  # words of the question, all of them verbs, that are not in or around the table
 NEAR_RANK = 2  # of a search hit, for its table to be trusted with words left over
 
 _SUM = BY_NAME["Sum"]
@@ -51,8 +50,6 @@ def _is_doubtful(plan: Plan, left: int) -> bool:
         or not (is_row_named or is_total_of_it)
         or matched.rank is None
         or matched.rank > NEAR_RANK
-        or asked.weight(unknown) > MAX_UNKNOWN
-        or asked.weight(left) > asked.weight(plan.said)
         or unknown & (asked.names | asked.measures | ~asked.verbs)
         or (left & asked.measures and matched.has_measure)
         or max(plan.unsaid.row, plan.unsaid.column) >= 1  # operating *margin*, for its income
