@@ -82,6 +82,12 @@ MONTHS = """| Month | Sales ($m) | Low (°C) | Parcel | Audited |
 YEARS = "| Year | Visitors | Staff |\n|-|-|-|\n" + "".join(
     f"| {2018 + n} | {100 * (n + 1)} | 7 |\n" for n in range(6)
 )
+SHARES = """| | Second | Second |
+|-|-|-|
+| | Quarter | Quarter, % of revenue |
+| Research and development | 44 | 22% |
+| Employee stock options | 8 | 4% |
+"""
 HALVES = "".join(
     f"January–June {year}\n\n| | Sales | Profit |\n|-|-|-|\n| Tea | {tea} | 7 |\n"
     "| Rice | 5 | 1 |\n\n"
@@ -131,6 +137,8 @@ def answer(markdown, question, dictionary=Dictionary(), prose=""):  # noqa: B008
         (STATEMENT, "What was the average invested capital in FY22?", "920 million"),
         (STATEMENT, "What were other liabilities at the end of 2023?", "22 million"),
         (STATEMENT, "What was EPS in 2023?", "$1.32"),
+        (SHARES, "What was R&D in the second quarter?", "44"),
+        (SHARES, "What was R&D as a percentage of revenue in the second quarter?", "22%"),
         (HALVES, "What were the sales of tea in H1 2022?", "100"),
     ],
 )
@@ -230,6 +238,7 @@ def test_each_operation_works_in_both_languages(table, question, expected):
         (STATEMENT, "What was the revenue in 2023?"),
         (STATEMENT, "What was the operating margin in 2023?"),
         (STATEMENT, "What was Other in 2023?"),
+        (SHARES, "How many people were on the staff in the second quarter?"),
         (HALVES, "What were the sales of tea?"),
     ],
 )

@@ -125,7 +125,7 @@ class Asked:
     def pinned(self) -> int:
         """Those that no paraphrase explains: periods, numbers, codes, negations and operations."""
         exact = self.where(lambda atom: atom.kind in (Kind.PERIOD, Kind.NUMBER, Kind.CODE))
-        return (exact | self.matching(NEGATION) | self.operative) & self.needed
+        return (exact | self.matching(rf"{NEGATION}|(?<=\bper )\w+") | self.operative) & self.needed
 
     @cached_property
     def operative(self) -> int:

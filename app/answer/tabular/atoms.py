@@ -142,7 +142,10 @@ def _pieces(text: str) -> Iterator[Atom]:
             yield Atom(Kind.WORD, frozenset("%"), *found.span(), is_filler=True)
         elif any(map(str.isdigit, word := found["word"])) and not re.search(r"-\d+-[a-z]", word):
             code = "".join(filter(str.isalnum, word.lower()))
-            yield Atom(Kind.CODE, frozenset({code}), *found.span("word"))
+            noted = [INITIALS + code[:-1]] * bool(re.fullmatch(r"[A-Z]{4,}\d", word))  # EBITDA1
+            yield Atom(Kind.CODE, frozenset({code, *noted}), *found.span("word"))
+        elif re.fullmatch("[A-Z]&[A-Z]", word):
+            yield Atom(Kind.WORD, frozenset({INITIALS + word[::2].lower()}), *found.span("word"))
         else:
             yield from _words(word, found.start(), is_first=not text[: found.start()].strip())
 

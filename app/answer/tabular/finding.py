@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from app.answer.quantities import figures
 from app.answer.tabular.asking import Asked, union
-from app.answer.tabular.atoms import Atom, Period
+from app.answer.tabular.atoms import SYNONYM, Atom, Period
 from app.answer.tabular.grammar import BY_NAME
 from app.answer.tabular.labels import GROUP
 from app.answer.tabular.matching import Match, Matched, match
@@ -113,7 +113,11 @@ def _found(matched: Matched, row: int, column: int, matches: Mapping[int, Match]
         header.mask | total * is_total,
         matched.context(periods) | group.mask | keys,
         sum(m.merit for m in own.values()) + group.merit / 3 + header.merit * bool(is_asked_for),
-        Unsaid(sum(m.unsaid for m in own.values()), header.unsaid, group.unsaid),
+        Unsaid(
+            sum(m.unsaid for m in own.values()),
+            header.unsaid + _is_unasked_share(matched, column),
+            group.unsaid,
+        ),
         frozenset(periods | {p for p in matched.periods if p[0] not in kinds}),
         frozenset(own),
         not (
@@ -125,6 +129,16 @@ def _found(matched: Matched, row: int, column: int, matches: Mapping[int, Match]
     )
 
 
+def _is_unasked_share(matched: Matched, column: int) -> bool:
+    """Tell a column of percentages beside the amounts, if the question asks for no percentage."""
+    units = [each.unit for each in matched.table.grid.table.columns]
+    has_amounts = any(units[n] != "%" for n in matched.table.numeric)
+    is_asked = SYNONYM + "percent" in matched.asked.by_key or "%" not in matched.headers[
+        column
+    ].label.text.replace("(%)", "")
+    return units[column] == "%" and has_amounts and not is_asked
+
+
 def _names_it(asked: Asked, found: Match, group: Match) -> bool:
     """Tell whether most of a label is asked for: "revenue" is not the cost of revenue.
 
@@ -133,7 +147,7 @@ def _names_it(asked: Asked, found: Match, group: Match) -> bool:
     words = found.mask & asked.needed
     if found.is_whole or words & (asked.names | asked.pinned) & ~asked.operative:
         return bool(found.mask)
-    return asked.weight(found.mask | group.mask) > found.unsaid and bool(words)
+    return found.said + group.said > found.unsaid and bool(words)
 
 
 def _naming(

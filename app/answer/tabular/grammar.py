@@ -47,7 +47,7 @@ def _growth(values: Sequence[Decimal]) -> Decimal:
 
 _MOVE = (
     r"(?:chang|increas|decreas|declin)(?:e[ds]?|ing)|gr[oe]w(?:n|th)?|r[io]sen?|f[ae]ll(?:en)?"
-    r"|drop(?:ped)?|movement"
+    r"|drop(?:ped)?|movement|(?:go|went|gone) (?:up|down)"
 )
 _MOVES = rf"(?:{_MOVE})(?: ?[/(]+ ?(?:{_MOVE})\)?)?"  # "increase / (decrease)"
 _MOVED = "增长|增加|下降|减少|上涨|下跌|上升|降低|提高|变化|变动|涨|降"
@@ -62,7 +62,7 @@ OPERATIONS = (
         (
             rf"{_PERCENT} (?:of )?(?:{_MOVES}|difference)",
             rf"{_MOVES} (?:rate|(?:in|as a|\() ?{_PERCENT}(?![a-z]| of))",
-            rf"(?:what|how many|how much) {_PERCENT}(?=.*\b(?:{_MOVE})\b)",
+            rf"(?:what|how many|how much) {_PERCENT}(?![a-z]| point)(?=.*\b(?:{_MOVE})\b)",
             r"\bgrowth\b(?! in)",
             rf"(?:{_MOVED})(?:率|幅度?|了?百分之[几多]少?|的?百分比|的?比例)",
             "[增涨跌降]幅|增速",
@@ -76,7 +76,7 @@ OPERATIONS = (
         "Change",
         "变化",
         (
-            rf"\b{_MOVES}(?![a-z])",
+            rf"\b(?:net )?{_MOVES}(?![a-z]| due)",
             r"year[- ]o(?:n|ver)[- ]year|\byoy\b",
             rf"同比|(?:{_MOVED})[了额量]?",
         ),
@@ -102,7 +102,7 @@ OPERATIONS = (
         "Share",
         "占比",
         (
-            rf"{_PERCENT}(?= of\b| is| w| d|\)|\W*$)|\bproportion\b|\bfraction\b",
+            rf"{_PERCENT}(?= of\b| is| w| d|\)|\W*$)|\b(?:(?:pro)?portion|fraction)\b",
             r"(?<=what )share|\bshare of\b|accounts? for|ma[dk]es? up|constitut\w+",
             "占比?|比[例重]|百分之[几多]少?",
         ),

@@ -29,6 +29,7 @@ from app.store.tables import StoredTable
 
 GROUP = -1  # stands for a column that holds each row's group
 MAX_LABEL = 200  # characters; a longer cell is prose, which only "contains" looks into
+MAX_SPELT = 8  # words; among more, some have any initials by chance
 MAX_WORDED = 5000  # a column with more different texts is matched only by whole ones
 
 
@@ -132,7 +133,10 @@ class Labelled:
 
 def index_table(stored: StoredTable, grid: Grid, dictionary: Dictionary) -> Labelled:
     table = grid.table
-    headers = [label_of(column.label, dictionary) for column in table.columns]
+    headers = [  # "Second / Quarter" is a period
+        replace(label_of(column.label.replace(" / ", " "), dictionary), text=column.label)
+        for column in table.columns
+    ]
     values = {n: _values(grid.texts[n], grid.values[n], dictionary) for n in range(len(headers))}
     values[GROUP] = _values(grid.groups, [g.replace(" / ", " ; ") for g in grid.groups], dictionary)
     corner = table.columns[0].label if table.columns[0].type is ColumnType.TEXT else ""
@@ -150,13 +154,16 @@ def index_table(stored: StoredTable, grid: Grid, dictionary: Dictionary) -> Labe
 
 
 def label_of(text: str, dictionary: Dictionary, limit: int | None = MAX_LABEL) -> Label:
-    """Cut a label into atoms. Each has the label's initials as a key: EPS, or PPE."""
+    """Cut a label into atoms. A run of words has its initials as a key: EPS, or R&D."""
     said = plain(text[:limit])
     atoms = atoms_of(said, dictionary)
-    words = [atom for atom in atoms if atom.kind is Kind.WORD and not atom.is_aside]
-    if 3 <= len(words) <= 6:
-        key = INITIALS + "".join(said[atom.start] for atom in words).lower()
-        atoms = [replace(a, keys=a.keys | {key}) if a in words else a for a in atoms]
+    words = [n for n, atom in enumerate(atoms) if atom.kind is Kind.WORD and not atom.is_aside]
+    sizes = (3, 4) if len(words) > 2 else (2,) * bool(re.search(r"&|\band\b", said))
+    for size in sizes if len(words) <= MAX_SPELT else ():
+        for run in (words[at : at + size] for at in range(len(words) - size + 1)):
+            key = INITIALS + "".join(said[atoms[n].start] for n in run).lower()
+            for n in run:
+                atoms[n] = replace(atoms[n], keys=atoms[n].keys | {key})
     return Label(text, atoms, said)
 
 

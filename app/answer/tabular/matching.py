@@ -31,6 +31,7 @@ class Match:
     unsaid: float  # the label's words that the question lacks, but for asides and fillers
     merit: float  # what the manner of the match adds or takes away
     is_as_written: bool = True
+    said: float = 0  # the label's words that the question has
 
     @property
     def is_whole(self) -> bool:
@@ -167,7 +168,8 @@ def match(asked: Asked, label: Label, understood: frozenset[str] = frozenset()) 
     is_as_written = all(_is_as_written(asked, atom) for atom in had)
     merit = IN_ORDER * in_order - min(UNSAID * unsaid, MOST_UNSAID) - UNSAID / 3 * has_aside
     merit -= REWORDED * (not is_as_written)
-    return Match(label, union(found), unsaid + ASIDE * has_aside, merit, is_as_written)
+    said = sum(_size(atom) for atom in had if not atom.is_aside)
+    return Match(label, union(found), unsaid + ASIDE * has_aside, merit, is_as_written, said)
 
 
 def _in_question(label: Label, had: Sequence[Atom]) -> Sequence[Atom]:

@@ -127,6 +127,7 @@ def _can_take(operation: Operation, selection: Selection, column: int) -> bool:
         or any(_PART_OF_ANOTHER.match(table.name_of(row)) for row in rows)
         or (_RUNNING.search(table.headers[column].text) and len(table.numeric) > 1)
         or grid.table.columns[column].unit == "%"
+        or (GROUP in selection.tested and any(rows[0] < row < rows[-1] for row in grid.totals))
     )
 
 

@@ -9,6 +9,7 @@ respectively year fiscal financial annual period quarter month ended ending duri
 within through until recorded reported stated shown listed given give show tell find calculate
 compute work out send get got make made come came use used per each one all both overall there
 exactly absolute approximately roughly actual actually represented according based
+compare compared represent relate term yearly point due
 over grand different distinct expressed nominal form part thousand million billion dollar
 请 帮 帮我 给 给我 告诉 发 发我 查 查询 看 算 算下 计算 按 根据 要 要求 需要 应该 的话
 分别 各 每 每个 一 哪种 哪条 哪家 那个 表 表里 表中 表格 里 中 里面 当中 列 数 数值 数据

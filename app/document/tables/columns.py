@@ -142,7 +142,8 @@ def _unit(table: Table, header: Sequence[Cell], cells: Sequence[Cell]) -> str | 
 
     A currency sign in the cells is less than the caption says, if that is "in millions".
     """
-    for text in (as_shown(cell.text)[-_MAX_LABEL:] for cell in reversed(header)):
+    texts = (as_shown(cell.text)[-_MAX_LABEL:] for cell in reversed(header))
+    for text in (text for text in texts if text.lower() != "second"):  # over "Quarter"
         if len(header) > 1 and text == as_unit(text):
             return scaled_money(text, table.unit)
         if stated := unit_in(text) or (as_unit(text) if len(header) > 1 else None):
