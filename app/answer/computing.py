@@ -9,7 +9,7 @@ from pydantic import JsonValue
 from app.answer.markers import MARKER, blank_code
 from app.answer.quantities import figures
 from app.answer.reply import Computation, ComputationInput
-from app.answer.toolbox import Calculation, Selected
+from app.answer.toolbox import Calculation, RowsUsed, Selected
 from app.document.folding import squash
 from app.search.results import Hit
 
@@ -22,40 +22,33 @@ def computation_of(
     """Return the last calculation whose result the answer gives."""
     if not (candidates := [c for c in calculations if _is_given(answer, c)]):
         return None
-    last = candidates[-1]
-    if last.selected:
-        return _of_query(last, last.selected, sources)
+    last, marked = candidates[-1], [int(number) for number in MARKER.findall(blank_code(answer))]
+
+    def as_input(used: RowsUsed, text: str, value: float) -> ComputationInput:
+        holders = used.sources_among(sources)
+        number = min(holders, key=lambda number: number not in marked, default=None)
+        return ComputationInput(text, value, number, used.table_id, tuple(used.rows))
+
+    if selected := last.selected:
+        rows: JsonValue = [[*row] for row in selected.rows]
+        is_one_value = len(selected.rows) == len(selected.columns) == 1
+        drawn = tuple(as_input(used, used.label, used.count) for used in selected.used)
+        return Computation(last.expression, selected.rows[0][0] if is_one_value else rows, drawn)
     earlier = calculations[: calculations.index(last)]
-    chosen = _spelt_out(last, earlier)
-    marked = [int(number) for number in MARKER.findall(blank_code(answer))]
-    inputs = [
-        _queried(operand, earlier, sources) or _traced(operand, question, sources, marked)
-        for operand in chosen.operands
-    ]
+    chosen, inputs = _spelt_out(last, earlier), list[ComputationInput | None]()
+    for operand in chosen.operands:
+        if (query := _query_behind(float(operand), earlier)) and query.selected:
+            text = f"{operand} = {query.expression}"
+            inputs.append(as_input(query.selected.used[0], text, float(operand)))
+        else:
+            inputs.append(_traced(operand, question, sources, marked))
     return Computation(chosen.expression, as_json(chosen.result), tuple(filter(None, inputs)))
 
 
-def _of_query(query: Calculation, selected: Selected, sources: Sequence[Hit]) -> Computation:
-    inputs = (
-        ComputationInput(u.label, u.count, u.source_among(sources), u.table_id, tuple(u.rows))
-        for u in selected.used
-    )
-    rows: JsonValue = [[*row] for row in selected.rows]
-    is_one_value = len(selected.rows) == len(selected.columns) == 1
-    return Computation(query.expression, selected.rows[0][0] if is_one_value else rows, (*inputs,))
-
-
-def _queried(
-    operand: str, earlier: Sequence[Calculation], sources: Sequence[Hit]
-) -> ComputationInput | None:
-    """Return an operand that a query gave, with the rows behind it."""
-    value = float(operand)
-    for query in reversed(earlier):
-        if query.selected and value not in FACTORS and value in _numbers(query.selected):
-            used, text = query.selected.used[0], f"{operand} = {query.expression}"
-            source = used.source_among(sources)
-            return ComputationInput(text, value, source, used.table_id, tuple(used.rows))
-    return None
+def _query_behind(value: float, earlier: Sequence[Calculation]) -> Calculation | None:
+    """Return the last query that gave a figure, unless that is a common factor."""
+    giving = (c for c in reversed(earlier) if c.selected and value in _numbers(c.selected))
+    return None if value in FACTORS else next(giving, None)
 
 
 def _numbers(selected: Selected) -> list[float]:

@@ -148,7 +148,15 @@ class Inquiry:
         text = self.findings.add(
             f"{name} {as_json(arguments)}", result.hits, report, metadata, room
         )
+        text += self._to_cite(result.calculation)
         return Step(name, arguments, one_line(result.summary)[:SUMMARY_LENGTH]), text
+
+    def _to_cite(self, calculation: Calculation | None) -> str:
+        """Return a line that names the sources with the rows that a query drew on."""
+        used = calculation.selected.used if calculation and calculation.selected else ()
+        numbers = {n for each in used for n in each.sources_among(self.findings.context.sources)}
+        markers = "".join(f"[{number}]" for number in sorted(numbers))
+        return f"\nCite this result as {markers}." if markers else ""
 
     async def _result(self, name: str, arguments: Arguments, room: int) -> ToolResult:
         if (call := (name, as_json(arguments))) in self._made:

@@ -30,11 +30,11 @@ with its unit, between <short> and </short>.
 {DATA_RULE}"""
 _TOOL_RULES = """If the sources suffice, answer at once. If not, use the tools before giving up.
 Try a search in the document's own terms, and read the section where a list is cut.
-Do no arithmetic yourself. To count, add up, rank or list a table's rows, call list_tables and then
-query_tables, which also has the rows that a search cannot find in a long sheet. For the rest call
-calculate, and cite the source of each figure that goes into it.
-The passages that a tool returns are numbered and cited like the other sources; for a count or a
-query, cite the rows that come with it. Write nothing before a call."""
+Do no arithmetic yourself. To count, add up, rank or list the rows of a table that may be cut, call
+list_tables and then query_tables, which also has the rows that a search cannot find in a long
+sheet. For the rest call calculate, and cite the source of each figure that goes into it.
+The passages that a tool returns are numbered and cited like the other sources; for a count, cite
+some of what was counted. Write nothing before a call."""
 # Without this just before the question, SmolLM2 replies with a copy of a source, tags and all.
 _CUE = "Do not copy the sources whole. Write the answer in plain sentences."
 _NO_SOURCES = "The first search found no source."

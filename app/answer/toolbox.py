@@ -29,16 +29,20 @@ class RowsUsed:
     count: int
     rows: Sequence[int]  # the first of them
     revision_id: UUID
-    span: Range  # of the text that stands for them: the first few, or else the table's header
+    spans: Sequence[Range]  # of the text that stands for them: some rows, or else the header
 
-    def source_among(self, sources: Sequence[Hit]) -> int | None:
-        """Return the number of the first source that holds any of that text."""
-        for number, hit in enumerate(sources, start=1):
-            chunk, (start, end) = hit.chunk, self.span
-            is_overlapped = chunk.char_start < end and start < chunk.char_end
-            if is_overlapped and chunk.revision_id == self.revision_id:
-                return number
-        return None
+    def sources_among(self, sources: Sequence[Hit]) -> dict[int, Range]:
+        """Return the sources that hold that text, by number, each with its part of it."""
+        found: dict[int, Range] = {}
+        for start, end in self.spans:
+            for number, hit in enumerate(sources, start=1):
+                chunk = hit.chunk
+                low, high = max(start, chunk.char_start), min(end, chunk.char_end)
+                if low < high and chunk.revision_id == self.revision_id:
+                    first, last = found.get(number, (low, high))
+                    found[number] = min(low, first), max(high, last)
+                    break
+        return found
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """What the server and the process that runs SQL say to each other."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -23,6 +23,7 @@ class Loaded:
     marks: Sequence[str]  # those of the added columns that say anything about it
     untyped: Mapping[str, int]  # by column: cells that are not of its type, and so are NULL
     mixed_units: Mapping[str, Sequence[str]]  # by column, where its cells are in several
+    merged: Set[str]  # the columns with an amount that stands only in the first of its rows
 
 
 @dataclass(frozen=True, slots=True)

@@ -124,6 +124,9 @@ def _caveats(tables: Mapping[str, Loaded], outcome: Outcome) -> Iterator[Notice]
                 f"The query reads {drawn.totals_mixed_in} of {name}'s total rows with the rows "
                 f"that they add up. Leave them out with WHERE NOT {IS_TOTAL}.",
             )
+        for column in sorted(c for c in table.merged if c.lower() in outcome.named):
+            message = f"In {name}.{column}, a figure merged over several rows is only in the first."
+            yield Notice("cells_merged", message)
         for column, units in table.mixed_units.items():
             if column.lower() in outcome.named:
                 message = f"{name}.{column} has figures in several units: {', '.join(units[:5])}."

@@ -42,7 +42,9 @@ def load(table: LaidTable, packed_rows: Sequence[str], path: str) -> Loaded:
     numeric = (n for n, column in enumerate(table.columns) if column.type is ColumnType.NUMBER)
     units = {table.columns[n].name: sorted(grid.units_in(n, range(grid.height))) for n in numeric}
     marks = [GROUP] * any(grid.groups) + [IS_TOTAL] * bool(grid.totals)
-    return Loaded(path, marks, untyped, {name: own for name, own in units.items() if own[1:]})
+    mixed = {name: written for name, written in units.items() if written[1:]}
+    merged = {table.columns[n].name for row, n in grid.merged_from if grid.values[n][row] is None}
+    return Loaded(path, marks, untyped, mixed, merged)
 
 
 def _typed(grid: Grid, column: int) -> Typed:

@@ -39,6 +39,7 @@ def test_a_count_comes_with_its_sql_and_cites_the_rows_that_it_counted(api):
     reply = api.ask("How many orders are from the West?")
     assert "Order_ (text), Region (text), Amount_USD (number, USD)" in results(api)[0]
     computation, (citation,) = reply["computation"], reply["citations"]
+    assert f"Cite this result as [{citation['index']}]" in results(api)[1]
     (rows,) = computation["inputs"]
     assert (computation["expression"], computation["result"]) == (WEST, 100)
     assert (rows["value"], rows["rows"][:3], rows["citation"]) == (

@@ -139,6 +139,14 @@ def test_tables_of_different_formats_are_joined_and_merges_count_once(api):
     ]
 
 
+def test_a_query_on_a_merged_figure_says_so(api):
+    html = "<table><tr><th>Team<th>Seats<tr><td>A<td rowspan=2>5<tr><td>B<tr><td>C<td>7</table>"
+    result = api.ok(
+        send(api, "SELECT Team FROM t WHERE Seats = 5", t=table_of(api, "s.html", html))
+    )
+    assert (result["rows"], codes(result)) == ([["A"]], ["cells_merged"])
+
+
 def test_a_table_goes_on_across_pages(api):
     def page(numbers):
         return [pdf.table([["Part", "Stock"], *([f"Part {n}", str(n)] for n in numbers)], y=60)]

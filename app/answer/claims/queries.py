@@ -28,9 +28,7 @@ def queries_by_source(
     found: dict[int, list[tuple[Calculation, Range]]] = {}
     for calculation in calculations:
         for used in calculation.selected.used if calculation.selected else ():
-            if number := used.source_among(hits):
-                low, high = sources[number - 1].whole
-                span = max(used.span[0], low), min(used.span[1], high)
+            for number, span in used.sources_among(hits).items():
                 found.setdefault(number, []).append((calculation, span))
     return found
 

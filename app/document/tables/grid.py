@@ -97,7 +97,8 @@ def exact(number: float) -> Decimal:
 
 
 def _spread(grid: Grid, cell: LaidCell, top: int) -> None:
-    repeats = is_label(cell, grid.table.columns[cell.column].label)
+    column = grid.table.columns[cell.column]
+    repeats = not is_number(cell.value) or is_label(cell, column.label)
     for row in range(top + 1, min(top + cell.row_span, grid.table.row_count)):
         grid.merged_from[row, cell.column] = top
         if repeats:

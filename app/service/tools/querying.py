@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field, JsonValue
 from app.answer.toolbox import Calculation, RowsUsed, Selected
 from app.document.spans import shortened
 from app.document.tables.columns import Column
-from app.document.tables.laid import LaidRow
+from app.document.tables.grid import Grid, grid_of
 from app.errors import InvalidInput
 from app.service.tools.calls import (
     Cursor,
@@ -39,7 +39,8 @@ MAX_COLUMNS = 60  # that are described; DESCRIBE gives the rest
 MAX_LISTED = 30  # tables
 MAX_ROWS = 200
 MAX_CELL = 500  # characters of a result's text
-CITED_LENGTH = 600  # characters, of the rows that stand for all that a query drew on
+CITED_ROWS = 12  # up to so many are each made a source; of more, the first few stand for all
+FIRST_FEW = 3
 
 _Tables = Annotated[
     Annotated[list[Name], Field(min_length=1, max_length=MAX_QUERY_TABLES)]
@@ -48,7 +49,7 @@ _Tables = Annotated[
         Field(min_length=1, max_length=MAX_QUERY_TABLES),
         AfterValidator(distinct_names),
     ],
-    Field(description="Table ids"),
+    Field(description="Table ids; a file name will do for its only table"),
 ]
 
 
@@ -106,9 +107,11 @@ async def query_tables(call: ToolCall, sql: Sql, tables: _Tables) -> Result:
     drawn = [(named[name], rows) for name, rows in queried.outcome.drawn.items()]
     async with call.runtime.database.reading() as connection:
         used = [await _rows_used(connection, table, rows) for table, rows in drawn]
-    excerpts = [Excerpt(t.document_id, *u.span) for (t, _), u in zip(drawn, used, strict=True)]
+    documents = (table.document_id for table, _ in drawn)
+    excerpts = [Excerpt(d, *span) for d, u in zip(documents, used, strict=True) for span in u.spans]
     units = _units([table for table, _ in drawn], queried.outcome.named)
-    selected = Selected(reply.columns, reply.rows, used, units[0] if len(units) == 1 else "")
+    unit = min(units.values()) if len({*units.values()}) == 1 else ""
+    selected = Selected(reply.columns, reply.rows, used, unit)
     calculation = Calculation(sql, "", selected=selected) if used else None
     return Result(reply, summary, excerpts, "\n".join(_report(reply, used, units)), calculation)
 
@@ -116,20 +119,21 @@ async def query_tables(call: ToolCall, sql: Sql, tables: _Tables) -> Result:
 async def _entry(connection: Connection, table: StoredTable) -> TableEntry:
     described = table.description
     rows = await stored.get_first_rows(connection, table, SAMPLE_ROWS)
-    columns = described.columns[:MAX_COLUMNS]
+    sample = grid_of(replace(described, row_count=len(rows)), rows)
+    columns = [*map(_column_text, described.columns[:MAX_COLUMNS])]
+    added = {f"{GROUP} (text)": any(sample.groups), f"{IS_TOTAL} (boolean)": described.total_count}
     page = f"page {table.page_start}" if table.page_start else ""
     notes = {
-        f"{counted(described.total_count, 'row')} of totals: leave them out of a sum or a count "
+        f"Of its rows, {described.total_count} are totals: leave them out of a sum or a count "
         f"with WHERE NOT {IS_TOTAL}.": described.total_count,
-        f"{GROUP} names each row's group.": any(row.group for row in rows),
         "DESCRIBE t1 lists its other columns.": len(described.columns) > MAX_COLUMNS,
     }
     return TableEntry(
         id=table.id,
         about=" · ".join(filter(None, (table.node_path, described.title, page))),
         row_count=described.row_count,
-        columns=", ".join(map(_column_text, columns)),
-        first_rows=[_row_text(row, len(columns)) for row in rows],
+        columns=", ".join([*columns, *(name for name, applies in added.items() if applies)]),
+        first_rows=[_row_text(sample, row) for row in range(sample.height)],
         note=" ".join(note for note, applies in notes.items() if applies) or None,
     )
 
@@ -138,9 +142,10 @@ def _column_text(column: Column) -> str:
     return f"{column.name} ({', '.join(filter(None, (column.type, column.unit)))})"
 
 
-def _row_text(row: LaidRow, width: int) -> str:
-    texts = {cell.column: shortened(cell.text, SAMPLE_CELL) for cell in row.cells}
-    return " | ".join(texts.get(column, "") for column in range(width))
+def _row_text(grid: Grid, row: int) -> str:
+    """Write a row's values as SQL has them: -81 for (81), and nothing for a dash."""
+    values = (column[row] for column in grid.values[:MAX_COLUMNS])
+    return " | ".join("" if v is None else shortened(str(v), SAMPLE_CELL) for v in values)
 
 
 def _entry_text(entry: TableEntry) -> str:
@@ -197,28 +202,28 @@ def _fitted(queried: Queried, room: int) -> Rows:
 
 
 async def _rows_used(connection: Connection, table: StoredTable, drawn: Drawn) -> RowsUsed:
-    spans = await stored.get_row_spans(connection, table, drawn.rows)
-    start, end = table.char_start, table.char_start + len(table.description.head)
-    if spans:
-        start = spans[0][0]
-        end = max(spans[0][1], *(end for _, end in spans if end - start <= CITED_LENGTH), 0)
-    label = f"{counted(drawn.count, 'row')} of {table.description.caption or table.filename}"
-    return RowsUsed(table.id, label, drawn.count, drawn.rows, table.revision_id, (start, end))
+    numbers = drawn.rows[: CITED_ROWS if drawn.count <= CITED_ROWS else FIRST_FEW]
+    header = table.char_start, table.char_start + len(table.description.head)
+    spans = await stored.get_row_spans(connection, table, numbers) or [header]
+    caption = shortened(table.description.caption.rpartition(" · ")[2], SAMPLE_CELL * 2)
+    label = (
+        f"{counted(drawn.count, 'row')} of {' · '.join(filter(None, (table.filename, caption)))}"
+    )
+    return RowsUsed(table.id, label, drawn.count, drawn.rows, table.revision_id, spans)
 
 
-def _units(tables: Sequence[StoredTable], named: frozenset[str]) -> list[str]:
+def _units(tables: Sequence[StoredTable], named: frozenset[str]) -> dict[str, str]:
     columns = (column for table in tables for column in table.description.columns)
-    return [*dict.fromkeys(c.unit for c in columns if c.unit and c.name.lower() in named)]
+    return {c.name: c.unit for c in columns if c.unit and c.name.lower() in named}
 
 
-def _report(result: Rows, used: Sequence[RowsUsed], units: Sequence[str]) -> Iterator[str]:
+def _report(result: Rows, used: Sequence[RowsUsed], units: Mapping[str, str]) -> Iterator[str]:
     yield " | ".join(result.columns)
     yield from (" | ".join(map(_written, row)) for row in result.rows)
     if result.truncated or not result.rows:
         yield "There are more rows than these." if result.rows else "There are no such rows."
-    if units:
-        yield f"The columns named are in: {'; '.join(units)}."
-    yield from (f"It draws on {each.label}. Cite the source that shows some." for each in used)
+    yield from (f"{name} is in {unit}." for name, unit in units.items())
+    yield from (f"It draws on {each.label}." for each in used)
     yield from result.notices
 
 
