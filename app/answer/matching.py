@@ -35,9 +35,11 @@ class Matcher:
         return replace(self, vectors={})
 
     def coverage(self, text: str, evidence: str) -> float:
-        """Return the share of the text's words that the evidence holds."""
-        concepts = set(self.tokenizer.concepts(text))
-        shared = concepts.intersection(self.tokenizer.terms(evidence))
+        """Return the share of the text's words that the evidence holds. Storage holds "store"."""
+        concepts, terms = set(self.tokenizer.concepts(text)), set(self.tokenizer.terms(evidence))
+        roots = {c: c.removesuffix("e") for c in concepts - terms if c.isalpha() and len(c) > 4}
+        derived = {c for c, root in roots.items() if any(term.startswith(root) for term in terms)}
+        shared = concepts & terms | derived
         return len(shared) / len(concepts) if concepts else 1
 
     def by_words(self, text: str, sources: Iterable[Source], *, ignoring: str = "") -> list[Match]:

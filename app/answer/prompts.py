@@ -22,7 +22,7 @@ A document's metadata holds for all of its sources. Metadata and summaries have 
 you draw on them, cite a source that follows them.
 Check that a source is about the very thing asked. One about another year, place, model, version,
 party or clause is no answer, however alike it reads: do not offer it instead, and do not guess.
-A long table is shown only in part, so the rows that you see give no count, total or greatest.
+Long tables are cut: never count or add the rows in view.
 If the sources do not hold the answer, reply with just <no_answer/>
 If they hold a part of it, give that part first, and then say what is missing.
 If one value is asked for (a number, range, date or name), end with a line that repeats it alone,
@@ -30,11 +30,9 @@ with its unit, between <short> and </short>.
 {DATA_RULE}"""
 _TOOL_RULES = """If the sources suffice, answer at once. If not, use the tools before giving up.
 Try a search in the document's own terms, and read the section where a list is cut.
-Do no arithmetic yourself. To count, add up, rank or list the rows of a table that may be cut, call
-list_tables and then query_tables, which also has the rows that a search cannot find in a long
-sheet. For the rest call calculate, and cite the source of each figure that goes into it.
-The passages that a tool returns are numbered and cited like the other sources; for a count, cite
-some of what was counted. Write nothing before a call."""
+Do no arithmetic: use query_tables on a long table's rows, even unfound ones, or else calculate.
+Cite each figure's source. What a tool returns is cited like any source; for a count, cite some of
+what was counted. Write nothing before a call."""
 # Without this just before the question, SmolLM2 replies with a copy of a source, tags and all.
 _CUE = "Do not copy the sources whole. Write the answer in plain sentences."
 _NO_SOURCES = "The first search found no source."

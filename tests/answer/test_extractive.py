@@ -136,11 +136,11 @@ def test_a_figure_in_a_quote_is_shown_by_its_words(mulu):
 
 
 def test_a_row_that_matches_nearly_as_well_is_quoted_too(mulu):
-    rows = ["Staff | 12", "Gross sales | 900", "Rent | 40", "Gross earnings of Acme Foods | 70"]
-    table = "| Item | Total |\n| --- | --- |\n" + "".join(f"| {row} |\n" for row in rows)
+    rows = ["Staff | few", "Gross sales | up", "Rent | flat", "Gross earnings of Acme Foods | down"]
+    table = "| Item | Trend |\n| --- | --- |\n" + "".join(f"| {row} |\n" for row in rows)
     mulu.upload("report.md", table)
     answer = checked(mulu, mulu.ask("What were the gross sales of Acme Foods?"))
-    assert "| 900 |" in answer and "Staff" not in answer
+    assert "| up |" in answer and "| down |" in answer and "Staff" not in answer
 
 
 def test_a_summary_takes_no_item_out_of_its_list(mulu):

@@ -91,3 +91,10 @@ def test_a_table_outside_the_chosen_section_is_not_used(mulu):
     rome = mulu.nodes(mulu.upload("prices.md", halves)["id"])[-1]["id"]
     assert mulu.ask("What is the price of tea?", node_ids=[rome])["short_answer"] == "47"
     assert not mulu.ask("What is the price of tea?")["citations"]
+
+
+def test_two_figures_that_fit_about_alike_are_shown_and_neither_is_given(mulu):
+    rows = "| Staff | 12 |\n| Gross sales | 900 |\n| Gross earnings of Acme Foods | 70 |\n"
+    mulu.upload("report.md", f"| Item | Total |\n| --- | --- |\n{rows}")
+    reply = mulu.ask("What were the gross sales of Acme Foods?")
+    assert not reply["citations"] and "| 900 |" in reply["answer"] and "| 70 |" in reply["answer"]

@@ -120,10 +120,8 @@ def test_a_row_is_answered_from_the_table_of_the_period_asked_for(mulu, year, fi
     mulu.upload("report-2023.md", f"# Sales\n\n{sales(2023, 9400)}{sales(2022, 9200)}")
     reply = mulu.ask(f"What were the sales of Zone GDX in {year}?")
     assert [c["quote"] for c in reply["citations"]] == [f"| Zone GDX | {figure} |"]
-    assert reply["answer"].startswith(
-        f"January–June {year}\n\n| Zone | Sales |\n| --- | --- |\n| Zone GDX | {figure} |\n\n"
-        "The table is cut: 1 of its 40 rows shown. ["
-    )
+    assert reply["short_answer"] == str(figure)
+    assert reply["answer"].endswith(f"Zone GDX · Sales · January–June {year}")
 
 
 def test_a_row_under_a_merged_amount_is_quoted_with_that_amount(mulu, report):

@@ -74,6 +74,7 @@ def test_reads_go_on_writes_are_told_why_not_and_all_recovers(disk, database, re
     with serving(**database) as mulu:
         handbook, spare = (mulu.upload(f"{n}.md", t)["id"] for n, t in enumerate([HANDBOOK, "x y"]))
     with serving(worker=False, **database) as mulu:
+        mulu.call(mulu.runtime.models.reranker())  # a question waits only a few seconds for it
         waiting = mulu.upload("fans.md", manual("fan"), wait="none")["id"]
         disk.fill()
         with working(mulu):

@@ -59,6 +59,9 @@ class TableReading:
             message = f"Cells that hold words, and no figure, were left out: {outcome.skipped}."
             draft.notices.append(Notice("cells_untyped", message))
         draft.notices[:] = (n for n in draft.notices if n.code not in _OF_THE_TEXT)
+        if wording.is_cut(outcome):
+            note = cut_note(wording.MAX_LISTED, len(outcome.cells))
+            draft.notices.append(Notice("table_cut", note))
         grid = self.choice.plan.matched.table.grid
         if any(cell.holder >= len(grid.spans) for cell in outcome.chosen or outcome.cells[:1]):
             draft.notices.append(_NOT_IN_TEXT)

@@ -76,7 +76,7 @@ class Selection:
     rows: Sequence[int]
     conditions: Sequence[Condition]
     column: int | None = None  # to add up, to list, or whose different values to count
-    named_by: int | None = None  # the column that says which row is the greatest
+    named_by: int | None = None  # the column that says which row a cell of the answer is of
 
     @property
     def tested(self) -> set[int]:

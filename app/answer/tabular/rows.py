@@ -167,7 +167,21 @@ def _listed(plan: Plan, selection: Selection, cue: Cue) -> Iterator[Plan]:
         people = asked.matching("人") * table.is_of_people
         plan, column = replace(plan, excused=people or _noun_of(asked, cue)), table.name_column
     is_asked = conditions or re.search(ASKS_ALL, asked.lower)
-    if column is not None and is_asked and column not in table.numeric:
+    if (
+        table.name_column is not None
+        and column != table.name_column
+        and re.search(EACH, asked.lower)
+    ):
+        implied = plan.implied | matched.names(table.name_column)  # "the stock of each depot"
+        plan, selection = (
+            replace(plan, implied=implied),
+            replace(selection, named_by=table.name_column),
+        )
+    if (
+        column is not None
+        and is_asked
+        and (column not in table.numeric or selection.named_by is not None)
+    ):
         yield _with_column(plan, selection, column, UNSAID)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from app.answer.declining import cut_note
 from app.answer.markers import disarm
 from app.answer.tabular.grammar import LOOKUP, Gives
 from app.answer.tabular.labels import Labelled
@@ -44,7 +45,8 @@ def answer_text(outcome: Outcome, marker: Marker, *, chinese: bool) -> str:
         (cell,) = cells
         value = f"**{_said(outcome.shown, MAX_ITEM * 3)}**{_shared(cell, chinese=chinese)}"
         labels = _joined([*cell.labels, _title(cell.matched.table)])
-        return f"{value} [{marker(cell.matched.table, cell.holder)}]\n\n{labels}"
+        numbers = dict.fromkeys(marker(cell.matched.table, row) for row in (cell.holder, cell.row))
+        return f"{value} {''.join(f'[{number}]' for number in numbers)}\n\n{labels}"
     name = operation.chinese if chinese else operation.name
     if selection:
         return "\n\n".join(_of_rows(outcome, selection, f"{name}{colon}", marker, chinese=chinese))
@@ -78,11 +80,19 @@ def _of_rows(
         )
         return [f"{opening}**{_result(outcome)}**{noun} [{marker(table, first)}]", working]
     listed = outcome.cells[:MAX_LISTED]
-    items = [f"- {_said(cell.text, MAX_ITEM)} [{marker(table, cell.row)}]" for cell in listed]
-    if more := len(outcome.cells) - len(listed):
-        items.append(f"- ……另有 {more:,} 项" if chinese else f"- … and {more:,} more")
+    items = [f"- {_item(cell, selection)} [{marker(table, cell.row)}]" for cell in listed]
+    cut = [cut_note(len(listed), len(outcome.cells), in_chinese=chinese)] * is_cut(outcome)
     none = f"{'没有符合条件的行。' if chinese else 'No row matches.'} [{marker(table, first)}]"
-    return ["\n".join(items) or none, working]
+    return ["\n".join(items) or none, *cut, working]
+
+
+def is_cut(outcome: Outcome) -> bool:
+    return outcome.operation.gives is Gives.INPUTS and len(outcome.cells) > MAX_LISTED
+
+
+def _item(cell: Spot, selection: Selection) -> str:
+    names = [] if selection.named_by is None else [cell.matched.table.name_of(cell.row)]
+    return ": ".join(_said(text, MAX_ITEM) for text in (*names, cell.text))
 
 
 def _result(outcome: Outcome) -> str:

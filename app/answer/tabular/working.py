@@ -79,8 +79,9 @@ def _of_rows(operation: Operation, selection: Selection) -> Outcome | None:
         return Outcome(operation, (), selection, Decimal(count), f"{count:,}")
     assert column is not None
     if operation.gives is Gives.INPUTS:
-        cells = {grid.texts[column][row]: Spot(matched, row, column) for row in rows}
-        return Outcome(operation, [cell for text, cell in cells.items() if text], selection)
+        texts, is_named = grid.texts[column], selection.named_by is not None
+        different = {row if is_named else texts[row]: row for row in rows if texts[row]}
+        return Outcome(operation, [Spot(matched, r, column) for r in different.values()], selection)
     is_choice = operation.gives is Gives.ONE_INPUT
     holders = sorted({grid.merged_from.get((r, column), r) for r in rows}) if is_choice else rows
     spots = [Spot(matched, r, column) for r in holders if grid.number_at(r, column) is not None]
