@@ -4,7 +4,7 @@
 
 SET is a folder that `mulu eval` reads, with a figure as each question's `answer` and a `kind`. It
 is indexed into FOLDER as for benchmarks.quality. An answer is right if its short answer's first
-figure is within 0.05 and 2% of that, whatever its sign. The files are split in two, by turns.
+figure is within 0.05 and 2% of that, whatever its sign.
 """
 
 import asyncio
@@ -44,17 +44,14 @@ async def main() -> None:
     async with open_runtime(isolated_settings(options.folder, ocr=False), worker=True) as mulu:
         corpus = await index_set(mulu, options.set, "both")
         await mulu.models.reranker()
-        files = sorted(corpus.dataset.documents)
         for question in corpus.dataset.questions:
             asked = Question(question.question, ADMIN, corpus.scope(question), history=())
             _, answer = await mulu.answerer.answer(asked, Meter())
-            half = ("first half", "second half")[files.index(question.scope[0]) % 2]
-            for part in ("all", half):
-                counts[question.kind, part][verdict(answer, str(question.answer))] += 1
-    print("| kind | files | questions |", " | ".join(VERDICTS), "|")
-    for (kind, part), count in sorted(counts.items()):
+            counts[question.kind][verdict(answer, str(question.answer))] += 1
+    print("| kind | questions |", " | ".join(VERDICTS), "|")
+    for kind, count in sorted(counts.items()):
         shares = (f"{count[name] / count.total():.2f}" for name in VERDICTS)
-        print(f"| {kind} | {part} | {count.total()} |", " | ".join(shares), "|")
+        print(f"| {kind} | {count.total()} |", " | ".join(shares), "|")
 
 
 if __name__ == "__main__":

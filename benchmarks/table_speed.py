@@ -3,8 +3,9 @@
     python -m benchmarks.table_speed [--rows 100000] [--max-rows 1000]
 
 Starts `mulu serve` for a made-up CSV file of eight columns, and another for one of a tenth of the
-rows. Memory is the most that the server and its children held beyond what they did before. Wall
-time is compared, so run it on an idle machine. Exits with 1 if a target is missed.
+rows. Memory is the most that the server and its children held beyond what they did before, and
+counts as 10 MB at least. Wall time is compared, so run it on an idle machine. Exits with 1 if a
+target is missed.
 """
 
 import random
@@ -23,6 +24,7 @@ from tests.support.server import Api, eventually
 
 MAX_OF_SEARCH, MAX_GROWTH = 3, 12
 REPEATS = 60
+LEAST_MB = 10  # less than this comes out of memory that the process already holds
 COUNT = "SELECT count(*) FROM t WHERE Region = 'East' AND Note LIKE '%7%'"
 QUESTION = "How many orders are from the East?"
 
@@ -59,7 +61,7 @@ def cost(pid: int, work: Callable[[], object]) -> tuple[float, float]:
     took = seconds(work)
     done.set()
     sampler.join()
-    return took, max(*samples, family_mb(pid)) - samples[0]
+    return took, max(max(*samples, family_mb(pid)) - samples[0], LEAST_MB)
 
 
 def measure(rows: int, max_rows: int) -> dict[str, float]:

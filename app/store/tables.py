@@ -177,16 +177,19 @@ async def get_packed_rows(connection: Connection, table: StoredTable) -> list[st
 
     Raise NotFound if its revision has been replaced meanwhile.
     """
-    tail = await get_tail(connection, table.revision_id, table.char_start)
-    written = await connection.fetch(
-        f"""SELECT json_agg(json_build_array({_ROW}) ORDER BY number)::text FROM doc_table_rows
-            WHERE revision_id = $1 AND char_end > $2 AND char_end <= $3
-            GROUP BY number / {BATCH} ORDER BY number / {BATCH}""",
-        *(table.revision_id, table.char_start, table.char_end),
-    )
+    # A batch at a time, since one sort of all the rows would spill to disk.
+    query = f"""SELECT json_agg(json_build_array({_ROW}) ORDER BY number)::text,
+                       max(char_end), max(number)
+                FROM (SELECT {_ROW} FROM doc_table_rows
+                      WHERE revision_id = $1 AND char_end <= $2 AND (char_end, number) > ($3, $4)
+                      ORDER BY char_end, number LIMIT {BATCH}) batch HAVING count(*) > 0"""
+    written, after = [], [table.char_start + 1, -1]
+    while batch := await connection.fetchrow(query, table.revision_id, table.char_end, *after):
+        packed, *after = batch
+        written.append(packed)
     if not written:
         raise _no_table(table.id)
-    return [*(packed for (packed,) in written), *tail]
+    return [*written, *await get_tail(connection, table.revision_id, table.char_start)]
 
 
 async def get_row_spans(

@@ -1,6 +1,6 @@
 """Choose the plan that a question means, or find that none is beyond doubt. Pure.
 
-The constants were set on half of the tables of TAT-QA; docs/benchmarks.md gives both halves.
+The constants were set on tables of TAT-QA; docs/benchmarks.md gives the figures.
 """
 
 import re

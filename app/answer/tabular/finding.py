@@ -107,25 +107,24 @@ def _found(matched: Matched, row: int, column: int, matches: Mapping[int, Match]
     is_sole = table.numeric == [column] and (is_any_figure or len(table.headers) == 2)
     is_default = header.is_whole and header.label.atoms  # "Total", or "Amount"
     is_asked_for = header.mask & asked.needed or not is_sole
+    is_named = any(_names_it(asked, found, group) for found in own.values())
+    is_implied = is_sole or (is_default and not any(map(matched.names, table.numeric)))
+    row_merit = sum(found.merit for found in own.values()) + group.merit / 3
     return Found(
         Spot(matched, row, column, tuple(label.text for label in labels if label.text)),
-        words,
-        header.mask | total * is_total,
-        matched.context(periods) | group.mask | keys,
-        sum(m.merit for m in own.values()) + group.merit / 3 + header.merit * bool(is_asked_for),
-        Unsaid(
-            sum(m.unsaid for m in own.values()),
+        row_words=words,
+        other_words=header.mask | total * is_total,
+        context=matched.context(periods) | group.mask | keys,
+        merit=row_merit + header.merit * bool(is_asked_for),
+        unsaid=Unsaid(
+            sum(found.unsaid for found in own.values()),
             header.unsaid + _is_unasked_share(matched, column),
             group.unsaid,
         ),
-        frozenset(periods | {p for p in matched.periods if p[0] not in kinds}),
-        frozenset(own),
-        not (
-            any(_names_it(asked, found, group) for found in own.values())
-            or (is_total and is_whole)
-            or len(table.body) == 1
-        ),
-        not (header.mask or is_sole or (is_default and not any(map(matched.names, table.numeric)))),
+        periods=frozenset(periods | {p for p in matched.periods if p[0] not in kinds}),
+        naming=frozenset(own),
+        is_row_guessed=not (is_named or (is_total and is_whole) or len(table.body) == 1),
+        is_column_guessed=not (header.mask or is_implied),
     )
 
 
@@ -133,10 +132,9 @@ def _is_unasked_share(matched: Matched, column: int) -> bool:
     """Tell a column of percentages beside the amounts, if the question asks for no percentage."""
     units = [each.unit for each in matched.table.grid.table.columns]
     has_amounts = any(units[n] != "%" for n in matched.table.numeric)
-    is_asked = SYNONYM + "percent" in matched.asked.by_key or "%" not in matched.headers[
-        column
-    ].label.text.replace("(%)", "")
-    return units[column] == "%" and has_amounts and not is_asked
+    is_headed_so = "%" in matched.headers[column].label.text.replace("(%)", "")
+    is_asked = SYNONYM + "percent" in matched.asked.by_key
+    return units[column] == "%" and is_headed_so and has_amounts and not is_asked
 
 
 def _names_it(asked: Asked, found: Match, group: Match) -> bool:
