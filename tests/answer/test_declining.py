@@ -196,6 +196,15 @@ def test_a_table_that_is_cut_says_so(mulu):
     assert f"{shown} of its 200 rows" in reply["answer"] and "table_cut" in codes(reply)
 
 
+def test_a_title_with_only_the_header_of_its_table_is_no_answer(mulu):
+    header = "".join(f"| Reading {n} as taken on the eastern bank " for n in range(9))
+    table = f"{header}|\n{'| --- ' * 9}|\n" + f"{'| 12 ' * 9}|\n" * 3
+    titles = "Flood warning levels\n\nEastern district\n\nSpring season"
+    mulu.upload("river.md", f"# Survey\n\n{titles}\n\n{table}")
+    reply = mulu.ask("Tell me the flood warning levels")
+    assert (reply["grade"], reply["citations"]) == ("nearest", [])
+
+
 def test_a_small_section_that_was_chosen_is_not_called_irrelevant(manuals):
     chunk = next(c for c in manuals.chunks(manuals.en) if "Cleaning" in c["node_path"])
     questions = ("What does it say?", "What should I avoid?", "Who wrote Pride and Prejudice?")

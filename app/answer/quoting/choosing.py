@@ -8,6 +8,7 @@ from app.answer.matching import Match, Matcher
 from app.answer.periods import with_full_years
 from app.answer.quoting import excerpts
 from app.answer.quoting.demands import Demands
+from app.answer.quoting.markdown import cut_tables
 from app.answer.quoting.reading import Reading, with_header
 from app.document.references import cited_references, title_references
 from app.document.sentences import Range
@@ -34,6 +35,11 @@ class Quote:
     @property
     def strength(self) -> float:
         return self.reading.hit.fused_score + SENTENCE_WEIGHT * (self.logit or 0)
+
+    @property
+    def stops_at_a_header(self) -> bool:
+        """Whether it leads up to a table and has none of its rows, and so only names a subject."""
+        return any(not shown for shown, _ in cut_tables(self.reading.source, self.spans[-1]))
 
     def is_below(self, logit: float) -> bool:
         """Tell whether the cross-encoder has put both it and its hit below a logit."""

@@ -184,7 +184,7 @@ def _weighed(ranked: Sequence[Quote], wanted: Wanted | None, least_logit: float)
     if not strong:
         return Verdict(ranked[:1], _NO_FIGURE)
     best, *others = strong
-    if not best.is_row and best.is_below(least_logit):
+    if best.stops_at_a_header or (not best.is_row and best.is_below(least_logit)):
         return Verdict([best], _NO_MATCH)
     chosen = [best]
     for quote in others:
