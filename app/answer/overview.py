@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from app.answer.intent import Intent
@@ -11,7 +12,7 @@ from app.document.numbering import parse_label
 from app.document.references import cited_references, title_references
 from app.document.sentences import sentences
 from app.document.terms import words
-from app.search.results import Hit
+from app.search.results import Hit, asked_for
 from app.store.chunks import StoredChunk, chunks_at, cut_chunk
 from app.store.database import Connection
 from app.store.trees import Node, outermost
@@ -156,14 +157,8 @@ async def _sample(
     hits = []
     for chunk in chunks:
         part = next((p for p in parts if p.chunk_start <= chunk.chunk_index < p.chunk_end), section)
-        hit = Hit(
-            chunk,
-            score=1,
-            fused_score=1,
-            vector_score=None,
-            keyword_score=None,
-            node_score=1,
-            node_boost=0,
+        hit = replace(
+            asked_for(chunk),
             section_summary=_written_summary(part),
             document_summary=_written_summary(section) if section.parent_id is None else None,
         )
