@@ -58,7 +58,7 @@ class Selected:
 @dataclass(frozen=True, slots=True)
 class Calculation:
     expression: str
-    result: str  # empty for a query that gives anything but one number
+    result: str  # empty for a query, whose result is in `selected`
     operands: Sequence[str] = ()  # the numbers in the expression, as plain decimals
     selected: Selected | None = None  # if the expression is SQL
 

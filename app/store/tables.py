@@ -34,6 +34,11 @@ class StoredTable:
     document_id: UUID
     filename: str
 
+    @property
+    def head_span(self) -> tuple[int, int]:
+        """Where its header is in the text. That is cited for rows which are not in the text."""
+        return self.char_start, self.char_start + len(self.description.head)
+
 
 _SELECT = """
     SELECT t.*, n.id AS node_id, n.node_path, tree.document_id, d.filename FROM doc_tables t

@@ -30,9 +30,9 @@ class Recent(Generic[T]):
         self._entries: dict[Key, _Entry[T]] = {}  # the last used is last
 
     async def get(self, table: StoredTable, make: Callable[[], Coroutine[None, None, T]]) -> T:
-        key, described = (table.revision_id, table.id), table.description
+        key = table.revision_id, table.id
         if (entry := self._take(key)) is None:
-            cells = max(described.row_count * len(described.columns), self._room // MAX_TABLES)
+            cells = max(table.description.size, self._room // MAX_TABLES)
             entry = _Entry(asyncio.create_task(make()), cells)
             entry.making.add_done_callback(lambda task: self._drop_if_failed(key, task))
         entry.expiry = asyncio.get_running_loop().call_later(KEPT_SECONDS, self._take, key)

@@ -91,7 +91,7 @@ class TableReading:
         selection = outcome.selection
         if selection and not _is_cell_by_cell(outcome):
             table, count = selection.matched.table, len(selection.rows)
-            number = self.rows.number_of(table, _first(outcome, selection))
+            number = self.rows.number_of(table, outcome.first_row)
             self.rows.widen(table, selection.rows[:MAX_TRACED])
             rows = tuple(row + table.grid.table.header_rows for row in selection.rows[:MAX_TRACED])
             text = f"{count:,} 行" if selection.matched.asked.is_chinese else f"{count:,} rows"
@@ -127,7 +127,7 @@ def _rows_to_cite(choice: Choice) -> Iterator[Row]:
         yield table, _shown_rows(choice)[0]
         return
     if outcome.selection:
-        yield table, _first(outcome, outcome.selection)
+        yield table, outcome.first_row
     if outcome.operation.gives is Gives.INPUTS or _is_cell_by_cell(outcome):
         for cell in outcome.cells[: wording.MAX_LISTED]:
             yield from ((cell.matched.table, row) for row in (cell.holder, cell.row))
@@ -136,10 +136,6 @@ def _rows_to_cite(choice: Choice) -> Iterator[Row]:
 def _is_cell_by_cell(outcome: Outcome) -> bool:
     is_few = 0 < len(outcome.cells) <= MAX_CITED and outcome.operation.gives is not Gives.INPUTS
     return outcome.selection is None or is_few
-
-
-def _first(outcome: Outcome, selection: Selection) -> int | None:
-    return outcome.chosen[0].holder if outcome.chosen else next(iter(selection.rows), None)
 
 
 def _result(outcome: Outcome) -> JsonValue:

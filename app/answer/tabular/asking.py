@@ -13,7 +13,7 @@ from operator import or_
 import rjieba
 
 from app.answer.pins import pins_in
-from app.answer.tabular.atoms import SYNONYM, Atom, Kind, atoms_of, period_atom, plain
+from app.answer.tabular.atoms import PERIOD_KINDS, SYNONYM, Atom, Kind, atoms_of, period_atom, plain
 from app.answer.tabular.grammar import (
     ASKS_ALL,
     ASKS_FIGURE,
@@ -92,6 +92,14 @@ class Asked:
                 )
             start += len(word)
         return mask
+
+    @cached_property
+    def dates(self) -> int:
+        return self.where(lambda atom: atom.period is not None)
+
+    @cached_property
+    def years(self) -> set[int]:
+        return {a.period[1] for a in self.atoms if a.period and a.period[0] == "year"}
 
     @cached_property
     def measures(self) -> int:
@@ -211,7 +219,7 @@ def _within_ranges(text: str, atoms: Sequence[Atom]) -> Iterator[Atom]:
     """Yield the periods between two. Across years, or of days, one that no label can have."""
     periods = [(atom, *atom.period) for atom in atoms if atom.period and not atom.is_filler]
     is_open = False
-    for kind in ("year", "half", "quarter", "month", "day"):
+    for kind in PERIOD_KINDS:
         own = [(atom, number) for atom, its, number in periods if its == kind]
         for (first, one), (second, other) in pairwise(own):
             if one != other and (

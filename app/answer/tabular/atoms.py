@@ -18,14 +18,15 @@ from app.answer.periods import mentions
 from app.answer.tabular.vocabulary import FILLERS, MEANINGFUL_STOP_WORDS, SYNONYMS
 from app.document.folding import HAN, fold
 from app.document.stopwords import STOP_WORDS
+from app.document.tables.values import MONTHS
 from app.document.terms import Dictionary, camel_parts, stem
 
 Period = tuple[str, int]  # ("year", 2023)
+PERIOD_KINDS = ("year", "half", "quarter", "month", "day")
 
 # These open a key that is more, or less, than a word's stem.
 AS_WRITTEN, SYNONYM, INITIALS = "'", "=", "^"
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _MONTH = (
     r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?"
@@ -73,7 +74,6 @@ class Atom:
     is_filler: bool = False
     is_aside: bool = False  # in brackets
     period: Period | None = None
-    number: Decimal | None = None
 
 
 def plain(text: str) -> str:
@@ -126,7 +126,7 @@ def _parts(found: re.Match[str]) -> Iterator[Period]:
     if found["year"] or found["fiscal"]:
         yield "year", int(found["year"] or f"20{found['fiscal']}")
     if (month := found["month"] or found["first_month"]) or found["name"]:
-        yield "month", int(month or _MONTHS.index(found["name"][:3].lower()) + 1)
+        yield "month", int(month or MONTHS.index(found["name"][:3].lower()) + 1)
     if day := found["day"] or found["day_after"] or found["day_before"] or found["day_in_chinese"]:
         yield "day", int(day)
 
@@ -137,7 +137,7 @@ def _pieces(text: str) -> Iterator[Atom]:
             yield from _characters(found["han"], found.start())
         elif found["number"]:
             number = Decimal(found["number"].replace(",", ""))
-            yield Atom(Kind.NUMBER, frozenset({number_key(number)}), *found.span(), number=number)
+            yield Atom(Kind.NUMBER, frozenset({number_key(number)}), *found.span())
         elif found["sign"]:
             yield Atom(Kind.WORD, frozenset("%"), *found.span(), is_filler=True)
         elif any(map(str.isdigit, word := found["word"])) and not re.search(r"-\d+-[a-z]", word):

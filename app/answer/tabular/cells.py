@@ -40,10 +40,6 @@ class Cells:
     def _found(self) -> list[Found]:
         return [found for table in self.tables for found in cells_of(table)]
 
-    @cached_property
-    def _dates(self) -> int:
-        return self.asked.where(lambda atom: atom.period is not None)
-
     def _fit(self, found: Found) -> float:
         return (self.asked.weight(found.said) + self.asked.weight(found.covered)) / 2 + found.merit
 
@@ -57,7 +53,7 @@ class Cells:
 
     def _is_like(self, found: Found, seed: Found) -> bool:
         """Tell whether two cells are named in one way, and are of one time or else of one thing."""
-        words = (found.covered ^ seed.covered) & self.asked.needed & ~self._dates
+        words = (found.covered ^ seed.covered) & self.asked.needed & ~self.asked.dates
         is_of_one_time = found.time == seed.time or not (found.periods and seed.periods)
         is_total = found.spot.row in found.spot.matched.table.grid.totals
         return (found.naming == seed.naming or is_total) and (is_of_one_time or not words)
@@ -130,7 +126,7 @@ class Cells:
         self, operation: Operation, seed: Found, lines: Sequence[Line]
     ) -> Iterator[Line]:
         """Yield the operands where one goes without saying: the year before, or the total."""
-        years = {p for atom in self.asked.atoms if (p := atom.period) and p[0] == "year"}
+        years = self.asked.years
         is_of_time = operation.takes is Takes.EARLIER_AND_LATER or operation.gives is Gives.AMOUNT
         if is_of_time and len(years) < 2 and seed.time[0]:
             like = [f for line in lines for f in line if self._is_same_but_for_time(f, seed)]
@@ -147,7 +143,7 @@ class Cells:
                 yield seed, replace(totals[0], is_row_guessed=False, merit=merit)
 
     def _is_same_but_for_time(self, found: Found, seed: Found) -> bool:
-        words = (found.said ^ seed.said) & ~self._dates
+        words = (found.said ^ seed.said) & ~self.asked.dates
         is_as_full = all(abs(a - b) <= 1 for a, b in zip(found.unsaid, seed.unsaid, strict=True))
         is_one_year = sum(kind == "year" for kind, _ in found.periods) == 1
         return found.time != seed.time and is_one_year and is_as_full and not words

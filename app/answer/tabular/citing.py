@@ -72,4 +72,4 @@ class RowSources:
 def _span(table: Labelled, row: int | None) -> Range:
     if row is not None and row < len(table.grid.spans):
         return table.grid.spans[row]
-    return table.stored.char_start, table.stored.char_start + len(table.grid.table.head)
+    return table.stored.head_span

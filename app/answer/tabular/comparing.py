@@ -70,9 +70,9 @@ def _dates(asked: Asked) -> Iterator[Bound]:
 
 
 def _numbers(asked: Asked) -> Iterator[Bound]:
-    text, dates = asked.lower, asked.where(lambda atom: atom.period is not None)
+    text = asked.lower
     for figure in figures(re.sub(r"(?<=\d)k\b", " ", text)):
-        if not asked.between(figure.start, figure.end) & dates:
+        if not asked.between(figure.start, figure.end) & asked.dates:
             in_thousands = bool(re.match(r"k\b", text[figure.end :]))
             is_negative = bool(re.search(r"(?<!\d)[-负]$", text[: figure.start]))
             value = Decimal(f"{figure.value:.15g}").scaleb(3 * in_thousands)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from app.answer.quantities import figures
 from app.answer.tabular.asking import Asked, union
-from app.answer.tabular.atoms import SYNONYM, Atom, Period
+from app.answer.tabular.atoms import PERIOD_KINDS, SYNONYM, Period
 from app.answer.tabular.grammar import BY_NAME
 from app.answer.tabular.labels import GROUP
 from app.answer.tabular.matching import Match, Matched, match
@@ -15,8 +15,6 @@ from app.answer.tabular.plans import Spot, Unsaid
 MAX_ROWS = 16  # of one table, that fit the question best
 MAX_COLUMNS = 40
 MAX_TOTALS = 4
-
-_KINDS = ("year", "half", "quarter", "month", "day")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +42,7 @@ class Found:
     def time(self) -> tuple[int, ...]:
         """Its periods, from the year down, in a form that sorts."""
         known = dict(sorted(self.periods))
-        return tuple(known.get(kind, 0) for kind in _KINDS)
+        return tuple(known.get(kind, 0) for kind in PERIOD_KINDS)
 
 
 def cells_of(matched: Matched) -> Iterator[Found]:
@@ -59,8 +57,7 @@ def cells_of(matched: Matched) -> Iterator[Found]:
         for row, own in by_row.items()
     }
     rows = heapq.nlargest(MAX_ROWS, fits, key=fits.__getitem__)
-    years = {number for atom in asked.atoms if (number := _year_of(atom))}
-    before = (matched.table.rows_with(f"year {year - 1}") for year in years)
+    before = (table.rows_with(f"year {year - 1}") for year in asked.years)
     unnamed = [*sorted(table.grid.totals)[-MAX_TOTALS:], *table.body[:3]]
     unnamed += (row for own in before for row in own[:MAX_ROWS])
     named = filter(matched.names, range(len(table.headers)))
@@ -70,10 +67,6 @@ def cells_of(matched: Matched) -> Iterator[Found]:
             text = Spot(matched, row, column).text
             if text and (column in table.numeric or not asked.asks_figure or figures(text)):
                 yield _found(matched, row, column, by_row.get(row, {}))
-
-
-def _year_of(atom: Atom) -> int | None:
-    return atom.period[1] if atom.period and atom.period[0] == "year" else None
 
 
 def _row_matches(matched: Matched) -> dict[int, dict[int, Match]]:

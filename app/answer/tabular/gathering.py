@@ -44,9 +44,8 @@ class Tables:
         stored = await self.database.run(lambda c: tables_in(c, scope, limit=MAX_TABLES))
         revisions, tables = {hit.chunk.revision_id for hit in hits}, []
         for table in stored:
-            cells = table.description.row_count * len(table.description.columns)
             room = SMALL if rank_of(table, hits) is None else MAX_CELLS
-            if 0 < cells <= room and table.revision_id in revisions:
+            if 0 < table.description.size <= room and table.revision_id in revisions:
                 with suppress(NotFound):  # replaced meanwhile
                     tables.append(await self._recent.get(table, partial(self._load, table)))
         return tables

@@ -1,7 +1,7 @@
 """Index a table by the words of its labels, so that a question can find its rows and columns."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -19,7 +19,6 @@ from app.answer.tabular.atoms import (
     plain,
 )
 from app.answer.tabular.vocabulary import NO, YES
-from app.document.blocks import Value
 from app.document.tables.columns import ColumnType
 from app.document.tables.grid import Grid, exact
 from app.document.tables.totals import names_a_total
@@ -201,20 +200,15 @@ def _cell_label(text: str, value: object, dictionary: Dictionary) -> Label:
         return Label(text, [*(period_atom(period, 0, 0) for period in parts), *implied])
     is_bare = not any(map(str.isalpha, text)) and not is_year(text)
     if isinstance(value, int | float) and is_number(value) and is_bare:
-        number = abs(exact(value))
-        return Label(
-            text, [Atom(Kind.NUMBER, frozenset({number_key(number)}), 0, 0, number=number)]
-        )
+        return Label(text, [Atom(Kind.NUMBER, frozenset({number_key(abs(exact(value)))}), 0, 0)])
     if len(text) > MAX_LABEL:
         return Label(text, ())
     return replace(label_of(value if isinstance(value, str) else text, dictionary), text=text)
 
 
 def _holds_figures(grid: Grid, column: int) -> bool:
-    def filled() -> Iterator[tuple[str, Value]]:
-        cells = zip(grid.texts[column][:200], grid.values[column], strict=False)
-        return ((text, value) for text, value in cells if value is not None)
-
-    figures = sum(is_number(value) and not is_year(text) for text, value in filled())
+    cells = zip(grid.texts[column][:200], grid.values[column], strict=False)
+    filled = [(text, value) for text, value in cells if value is not None]
+    figures = sum(is_number(value) and not is_year(text) for text, value in filled)
     is_first_of_many = column == 0 and len(grid.texts) > 1
-    return 2 * figures >= max(sum(1 for _ in filled()), 1) and not is_first_of_many
+    return 2 * figures >= max(len(filled), 1) and not is_first_of_many

@@ -9,6 +9,7 @@ from app.answer.tabular.labels import Labelled
 from app.answer.tabular.plans import Selection, Spot
 from app.answer.tabular.working import MAX_CITED, Outcome, operands, unit, with_unit
 from app.document.spans import one_line, shortened
+from app.document.tree import PATH_SEPARATOR
 
 MAX_LISTED = 30
 MAX_LABEL = 90  # characters
@@ -64,8 +65,7 @@ def answer_text(outcome: Outcome, marker: Marker, *, chinese: bool) -> str:
 def _of_rows(
     outcome: Outcome, selection: Selection, opening: str, marker: Marker, *, chinese: bool
 ) -> list[str]:
-    table, count = selection.matched.table, len(selection.rows)
-    first = outcome.chosen[0].holder if outcome.chosen else next(iter(selection.rows), None)
+    table, count, first = selection.matched.table, len(selection.rows), outcome.first_row
     rows = _said(_rows_in_words(selection, chinese=chinese), MAX_ITEM * 2)
     working = f"{_said(_title(table, or_file=True))}: {rows}, {count:,} of {len(table.body):,} rows"
     if chinese:
@@ -130,8 +130,8 @@ def _shared(cell: Spot, *, chinese: bool) -> str:
 
 def _title(table: Labelled, *, or_file: bool = False) -> str:
     """Return the line of the caption that is nearest to the table, or else its section."""
-    caption = table.grid.table.caption.rpartition(" · ")[2]
-    section = table.stored.node_path.rpartition(" > ")[2]
+    caption = table.grid.table.nearest_caption
+    section = table.stored.node_path.rpartition(PATH_SEPARATOR)[2]
     return caption or (table.stored.filename if or_file and table.stored.sheet else section)
 
 

@@ -37,6 +37,12 @@ class Outcome:
     skipped: int = 0  # cells of a selection that hold words
 
     @property
+    def first_row(self) -> int | None:
+        """The row that is cited for a selection: the one chosen, or else its first."""
+        rows = self.selection.rows if self.selection else ()
+        return self.chosen[0].holder if self.chosen else next(iter(rows), None)
+
+    @property
     def key(self) -> Hashable:
         """The same for two outcomes that give one answer."""
         if self.number is not None:

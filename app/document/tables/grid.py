@@ -32,7 +32,6 @@ class Grid:
     groups: list[str] = field(default_factory=list)
     totals: set[int] = field(default_factory=set)
     spans: list[Range] = field(default_factory=list)  # of the rows that are in the text
-    sheet_rows: list[int | None] = field(default_factory=list)
     merged_from: dict[tuple[int, int], int] = field(default_factory=dict)  # by row and column
 
     @property
@@ -60,7 +59,7 @@ class Grid:
 def grid_of(table: LaidTable, rows: Iterable[LaidRow]) -> Grid:
     """Fill a grid from all of a table's rows."""
     width, height = len(table.columns), table.row_count
-    if width * height > MAX_SLOTS:
+    if table.size > MAX_SLOTS:
         raise OverLimit(
             f"A table of {height:,} rows and {width:,} columns is too large to work on: the "
             f"limit is {MAX_SLOTS:,} cells, empty ones included.",
@@ -81,7 +80,6 @@ def grid_of(table: LaidTable, rows: Iterable[LaidRow]) -> Grid:
         if at and grid.texts[0][at - 1] and not grid.texts[0][at]:
             _join_group(grid, at - 1, row.group)
         grid.groups.append(known.setdefault(row.group, row.group))
-        grid.sheet_rows.append(row.place.row)
         grid.spans.extend([(row.start, row.end)] * (row.start < row.end))
         grid.totals.update([at] * row.is_total)
     return grid

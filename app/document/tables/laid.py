@@ -64,6 +64,16 @@ class LaidTable:
         return "\n".join([first, *others[1:]]).strip() if self.header_rows else ""
 
     @property
+    def size(self) -> int:
+        """The cells of its body, empty ones included."""
+        return self.row_count * len(self.columns)
+
+    @property
+    def nearest_caption(self) -> str:
+        """The last line of its caption."""
+        return self.caption.rpartition(" · ")[2]
+
+    @property
     def title(self) -> str:
         """Its caption, with the unit unless that or the header says it."""
         if not self.unit or self.unit in self.caption or self.unit in self.head:

@@ -42,25 +42,21 @@ def total_rows(table: Table) -> set[int]:
     closing = len(body)  # from here on, each row is a total or a statistic
     while closing > 2 and _closes(names[closing - 1]):
         closing -= 1
-    named = sum(len(own) == 1 and names_a_total(own[0]) for own in names)
-    is_statement = named > 1 and len(body) <= MAX_ADDED
+    named = [len(own) == 1 and names_a_total(own[0]) for own in names]
+    is_long = len(body) > MAX_ADDED
+    are_names_believed = is_long or sum(named) > 1  # a long list, or a statement
     has_names = 2 * sum(map(_has_first_cell, body)) > len(body)
     found: set[int] = set()
     added: list[Row] = []
     for at, (row, own) in enumerate(zip(body, names, strict=True)):
         is_bare = len(own) <= 3 and any(len(n) <= 40 and _BARE.fullmatch(n) for n in own)
-        is_named = len(own) == 1 and names_a_total(own[0])
-        is_said = is_bare or at >= closing or (is_named and (is_statement or _is_long(body)))
-        may_add_up = has_names and (not _is_long(body) or at == len(body) - 1)
+        is_said = is_bare or at >= closing or (named[at] and are_names_believed)
+        may_add_up = has_names and (not is_long or at == len(body) - 1)
         if (is_said and _figures(row)) or (may_add_up and _is_sum(row, own, added)):
             found.add(table.header_rows + at)
         else:
             added.append(row)
     return found
-
-
-def _is_long(body: Sequence[Row]) -> bool:
-    return len(body) > MAX_ADDED
 
 
 def _closes(names: Sequence[str]) -> bool:

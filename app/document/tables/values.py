@@ -39,9 +39,9 @@ _BARE_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
 _DATE = re.compile(
     r"(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)\s*日?(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?"
 )
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _WORDED_DATE = re.compile(
-    rf"(?:(\d\d?)[ -])?({'|'.join(_MONTHS)})[a-z]{{0,6}}\.?[ -](?(1)|(\d\d?),? )(\d{{4}})", re.I
+    rf"(?:(\d\d?)[ -])?({'|'.join(MONTHS)})[a-z]{{0,6}}\.?[ -](?(1)|(\d\d?),? )(\d{{4}})", re.I
 )
 YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)"
 _YEAR = re.compile(rf"{YEAR}\s*年?(?:\s*(?:\(\w\)|\*+|\^\w))?")
@@ -122,6 +122,6 @@ def _date(text: str) -> date | None:
             moment = datetime(year, month, day, hour, minute, second)
             return moment if found[4] else moment.date()
         if found := _WORDED_DATE.fullmatch(text):
-            month = _MONTHS.index(found[2].lower()) + 1
+            month = MONTHS.index(found[2].lower()) + 1
             return date(int(found[4]), month, int(found[1] or found[3]))
     return None

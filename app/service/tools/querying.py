@@ -203,9 +203,8 @@ def _fitted(queried: Queried, room: int) -> Rows:
 
 async def _rows_used(connection: Connection, table: StoredTable, drawn: Drawn) -> RowsUsed:
     numbers = drawn.rows[: CITED_ROWS if drawn.count <= CITED_ROWS else FIRST_FEW]
-    header = table.char_start, table.char_start + len(table.description.head)
-    spans = await stored.get_row_spans(connection, table, numbers) or [header]
-    caption = shortened(table.description.caption.rpartition(" · ")[2], SAMPLE_CELL * 2)
+    spans = await stored.get_row_spans(connection, table, numbers) or [table.head_span]
+    caption = shortened(table.description.nearest_caption, SAMPLE_CELL * 2)
     label = (
         f"{counted(drawn.count, 'row')} of {' · '.join(filter(None, (table.filename, caption)))}"
     )
