@@ -6,21 +6,47 @@ None of them alters the canonical text.
 
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 
-from app.document.anchoring import Anchor, anchors, locate
+from app.document.anchoring import Anchor, adrift, anchors, locate
 from app.document.blocks import Block, Figure, Kind
 from app.document.canonical import Canonical, LaidBlock
+from app.document.diff.labels import renumbered
 from app.document.gist import plain
 from app.document.sentences import trimmed
 from app.document.spans import one_line
 from app.document.writer import Origin
 
 
+class Action(StrEnum):
+    RENAME = "rename"
+    PROMOTE = "promote"
+    DEMOTE = "demote"
+    MAKE_HEADING = "make_heading"
+    MAKE_BODY = "make_body"
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What one edit did to one block."""
+
+    edit: int  # the edit's id
+    action: Action | None = None  # None if it was made by a release that kept no steps
+    level: int | None = None  # that it set
+    shift: int = 0  # of the level; relative, so that it holds when an earlier edit is undone
+    title: str | None = None
+    is_subject: bool = True  # false for a subsection that only went along
+
+
 @dataclass(frozen=True, slots=True)
 class Correction:
+    """All that was done to a block. Its level and its title are the sum of its steps."""
+
     anchor: Anchor
     level: int | None = None  # 0 makes the block body text; None keeps the reader's level
     title: str | None = None
+    steps: tuple[Step, ...] = ()  # oldest first; none if it was made by a release that kept none
+    read_level: int = 0  # the reader's, from which the steps start
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +66,7 @@ class Amendments:
     corrections: tuple[Correction, ...] = ()
     proposed: tuple[ProposedHeading, ...] | None = None  # None until a model has been asked
     figures: Mapping[str, str] = field(default_factory=dict)  # descriptions by image id
+    last_edit: int = 0  # the highest id that an edit of the outline has had
 
 
 def describe_figures(blocks: Sequence[Block], figures: Mapping[str, str]) -> list[Block]:
@@ -57,10 +84,12 @@ def amend(canonical: Canonical, amendments: Amendments) -> tuple[Canonical, list
         canonical = _insert_headings(canonical, placed)
     if not (corrections := amendments.corrections):
         return canonical, []
-    places = locate([correction.anchor for correction in corrections], anchors(canonical))
+    present = anchors(canonical)
+    places = locate([correction.anchor for correction in corrections], present)
     blocks = list(canonical.blocks)
     for number, index in places.items():
-        blocks[index] = _correct(canonical.text, blocks[index], corrections[number])
+        correction = carried(corrections[number], present[index])
+        blocks[index] = _correct(canonical.text, blocks[index], correction)
     # A proposed heading has no text, so nothing is left of it as body text.
     kept = (block for block in blocks if block.kind is Kind.HEADING or block.end > block.start)
     unmatched = [correction for n, correction in enumerate(corrections) if n not in places]
@@ -76,16 +105,25 @@ def fitted(amendments: Amendments, canonical: Canonical, images: Container[str])
     corrections = amendments.corrections
     present = anchors(_insert_headings(canonical, placed)) if corrections else []
     places = locate([correction.anchor for correction in corrections], present)
-    return Amendments(
+    return replace(
+        amendments,
         corrections=tuple(
-            replace(
-                c, anchor=present[places[n]] if n in places else replace(c.anchor, followed_by="")
-            )
+            carried(c, present[places[n]]) if n in places else replace(c, anchor=adrift(c.anchor))
             for n, c in enumerate(corrections)
         ),
         proposed=amendments.proposed and tuple(heading for _, heading in placed),
         figures={image: said for image, said in amendments.figures.items() if image in images},
     )
+
+
+def carried(correction: Correction, anchor: Anchor) -> Correction:
+    """Move a correction to where its block is now. A title with the old number gets the new."""
+
+    def titled(title: str | None) -> str | None:
+        return title and renumbered(title, correction.anchor.number, anchor.number)
+
+    steps = tuple(replace(step, title=titled(step.title)) for step in correction.steps)
+    return replace(correction, anchor=anchor, title=titled(correction.title), steps=steps)
 
 
 def _correct(text: str, block: LaidBlock, correction: Correction) -> LaidBlock:

@@ -1,25 +1,11 @@
 """Match a new tree to the one before it, so that sections keep their ids across versions."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 from uuid import UUID
 
-from app.document.hashing import text_hash
-from app.document.numbering import parse_label
-from app.document.tree import PATH_SEPARATOR
-
-_NO_TEXT = text_hash("")
-
-
-class Comparable(Protocol):
-    @property
-    def title(self) -> str: ...
-    @property
-    def path(self) -> str: ...
-    @property
-    def body_hash(self) -> str: ...
+from app.document.diff.matching import Comparable, match_outlines
+from app.document.diff.pairing import same_pairs
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,44 +40,14 @@ class Changes:
     reused: int = 0
 
 
-def _unnumbered(title: str) -> str:
-    label = parse_label(title)
-    return label.rest if label and label.rest else title
-
-
-# Strongest evidence first. None means that the rule has nothing to say about the section.
-_RULES: tuple[Callable[[Comparable], Hashable], ...] = (
-    lambda s: (s.path, s.body_hash),
-    lambda s: (_unnumbered(s.title), s.body_hash) if s.body_hash != _NO_TEXT else None,  # moved
-    lambda s: s.path,  # edited
-    lambda s: s.body_hash if s.body_hash != _NO_TEXT else None,  # renamed
-    lambda s: tuple(map(_unnumbered, s.path.split(PATH_SEPARATOR))),  # renumbered and edited
-)
-
-
 def match_sections(old: Sequence[Comparable], new: Sequence[Comparable]) -> dict[int, int]:
-    """Map new ordinals to old ones."""
-    if not old:
-        return {}
-    pairs = {0: 0}
-    for rule in _RULES:
-        taken = set(pairs.values())
-        free: defaultdict[Hashable, deque[int]] = defaultdict(deque)
-        for ordinal, section in enumerate(old):
-            if ordinal not in taken and (key := rule(section)) is not None:
-                free[key].append(ordinal)
-        for ordinal, section in enumerate(new):
-            if ordinal not in pairs and (candidates := free.get(rule(section))):
-                pairs[ordinal] = candidates.popleft()
-    return pairs
+    """Map new ordinals to old ones, by the sections' titles, places and hashes."""
+    return match_outlines(old, new)
 
 
 def match_by_start(old: Sequence[int], new: Sequence[int]) -> dict[int, int]:
     """Pair the sections of two trees over one text, by their headings' offsets."""
-    free: defaultdict[int, deque[int]] = defaultdict(deque)
-    for ordinal, start in enumerate(old):
-        free[start].append(ordinal)
-    return {ordinal: free[start].popleft() for ordinal, start in enumerate(new) if free[start]}
+    return same_pairs(dict(enumerate(old)), dict(enumerate(new)))
 
 
 def compare(

@@ -1,24 +1,17 @@
-"""Turn an edit of the outline into corrections of its blocks."""
+"""Turn an edit of the outline into corrections of its blocks; list such edits, and undo one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 
-from app.document.amendments import Amendments, Correction, amend
+from app.document.amendments import Action, Amendments, Correction, Step, amend, carried
 from app.document.anchoring import anchors, locate
 from app.document.blocks import Kind
 from app.document.canonical import Canonical, LaidBlock
 from app.document.spans import one_line
 from app.document.tree import MAX_DEPTH, MAX_TITLE, Section, build_tree
-from app.errors import InvalidInput
+from app.errors import InvalidInput, NotFound
 
-
-class Action(StrEnum):
-    RENAME = "rename"
-    PROMOTE = "promote"
-    DEMOTE = "demote"
-    MAKE_HEADING = "make_heading"
-    MAKE_BODY = "make_body"
+__all__ = ["Action", "MadeEdit", "OutlineEdit", "apply_edit", "list_edits", "undo_all", "undo_edit"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +20,15 @@ class OutlineEdit:
     offset: int  # the start of a heading, or any place in the paragraph that is to become one
     title: str | None = None
     level: int | None = None  # for a new heading; by default, one below the section it is in
+
+
+@dataclass(frozen=True, slots=True)
+class MadeEdit:
+    id: int
+    action: Action | None  # None for all that an earlier release did to one block
+    wording: str  # of the block that was edited
+    title: str | None  # that it gave
+    applies: bool  # false while its block is gone, or is not the heading that it needs
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,18 +42,85 @@ class _Change:
 
 def apply_edit(canonical: Canonical, amendments: Amendments, edit: OutlineEdit) -> Amendments:
     """Return the corrections after an edit. A block has one, which holds all done to it."""
+    amendments = _with_steps(amendments)
     uncorrected, _ = amend(canonical, replace(amendments, corrections=()))
     present = anchors(uncorrected)
     indexes = {(block.start, block.end): n for n, block in enumerate(uncorrected.blocks)}
     places = locate([correction.anchor for correction in amendments.corrections], present)
-    by_block = {index: amendments.corrections[number] for number, index in places.items()}
+    by_block = {i: carried(amendments.corrections[n], present[i]) for n, i in places.items()}
     current, unmatched = amend(canonical, amendments)
-    for change in _changes(current, edit):
+    edit_id = amendments.last_edit + 1
+    for number, change in enumerate(_changes(current, edit)):
         index = indexes[change.block.start, change.block.end]
         old = by_block.get(index, Correction(present[index]))
-        level = old.level if change.level is None else change.level
-        by_block[index] = Correction(present[index], level, change.title or old.title)
-    return replace(amendments, corrections=(*unmatched, *by_block.values()))
+        if old.level is None:
+            old = replace(old, read_level=uncorrected.blocks[index].level)
+        step = Step(edit_id, edit.action, change.level, title=change.title, is_subject=not number)
+        if change.level and change.block.level:
+            step = replace(step, level=None, shift=change.level - change.block.level)
+        by_block[index] = _summed(old, (*old.steps, step))
+    return replace(amendments, corrections=(*unmatched, *by_block.values()), last_edit=edit_id)
+
+
+def list_edits(canonical: Canonical, amendments: Amendments) -> list[MadeEdit]:
+    """Return the edits that have not been undone, oldest first. ``canonical`` is unamended."""
+    if not (corrections := _with_steps(amendments).corrections):
+        return []
+    uncorrected, _ = amend(canonical, replace(amendments, corrections=()))
+    present = anchors(uncorrected)
+    places = locate([correction.anchor for correction in corrections], present)
+    made = []
+    for number, correction in enumerate(corrections):
+        is_found, level = number in places, correction.level
+        if is_found:
+            correction = carried(correction, present[places[number]])
+            level = uncorrected.blocks[places[number]].level if level is None else level
+        for step in correction.steps:
+            if step.is_subject:
+                applies = is_found and bool(level or step.level == 0)
+                wording = correction.anchor.wording
+                made.append(MadeEdit(step.edit, step.action, wording, step.title, applies))
+    return sorted(made, key=lambda edit: edit.id)
+
+
+def undo_edit(amendments: Amendments, id: int) -> Amendments:
+    """Return the corrections without one edit, and with all the others."""
+    amendments = _with_steps(amendments)
+    corrections = amendments.corrections
+    if not any(step.edit == id for correction in corrections for step in correction.steps):
+        message = f"The outline has no correction {id}. It may have been undone already."
+        raise NotFound(message, code="correction_not_found")
+    left = (_summed(c, tuple(step for step in c.steps if step.edit != id)) for c in corrections)
+    return replace(amendments, corrections=tuple(c for c in left if c.steps))
+
+
+def undo_all(amendments: Amendments) -> Amendments:
+    """Drop every correction. Their ids are not given out again."""
+    return replace(_with_steps(amendments), corrections=())
+
+
+def _with_steps(amendments: Amendments) -> Amendments:
+    """Make an edit of each correction of an earlier release, numbered in their stored order."""
+    corrections, last = [], amendments.last_edit
+    for correction in amendments.corrections:
+        if not correction.steps:
+            last += 1
+            step = Step(last, level=correction.level, title=correction.title)
+            correction = replace(correction, steps=(step,))
+        corrections.append(correction)
+    return replace(amendments, corrections=tuple(corrections), last_edit=last)
+
+
+def _summed(correction: Correction, steps: tuple[Step, ...]) -> Correction:
+    """Return the correction that these steps add up to. Body text has no level to shift."""
+    level, title = None, None
+    for step in steps:
+        if step.level is not None:
+            level = step.level
+        elif step.shift and (before := correction.read_level if level is None else level):
+            level = max(before + step.shift, 1)
+        title = step.title or title
+    return replace(correction, level=level, title=title, steps=steps)
 
 
 def _changes(current: Canonical, edit: OutlineEdit) -> list[_Change]:

@@ -1,0 +1,1 @@
+"""What differs between two readings: their sections, words and cells."""
