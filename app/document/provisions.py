@@ -24,10 +24,10 @@ _LINE = re.compile(
     re.MULTILINE,
 )
 # What follows the number of a provision, and not that in "Section 2 describes" or 第五条规定的.
-_OPENS = re.compile(r"\s*$|\s*[.:：、—–|【-]|\s+[^\sa-z,(]")
+OPENS = re.compile(r"\s*$|\s*[.:：、—–|【-]|\s+[^\sa-z,(]")
 _WORD = re.compile(r"[^\W\d_]{2}")
 # A row of a table of contents has a title, and then its page.
-_LISTED = re.compile(r".{0,100}[^\s.。][\s|]{0,9}\|\s*\d+\s*\|\s*")
+LISTED_ROW = re.compile(r".{0,100}[^\s.。][\s|]{0,9}\|\s*\d+\s*\|\s*")
 _PLAIN_STYLES = ("1.", "一、", "I.")
 
 
@@ -93,10 +93,10 @@ def _numbered_lines(text: str, block: LaidBlock) -> Iterator[_NumberedLine]:
         return
     for match in _LINE.finditer(text, block.start, block.end):
         line = match[1].replace("**", " ")
-        is_listed = ends_in_page_number(line) or bool(_LISTED.fullmatch(line))
+        is_listed = ends_in_page_number(line) or bool(LISTED_ROW.fullmatch(line))
         found = partial(_NumberedLine, match.start(1), block.kind, is_listed=is_listed)
         if citation := opening_citation(line):
-            if _OPENS.match(line, citation.end):
+            if OPENS.match(line, citation.end):
                 yield found(citation.references, is_named=True)
         elif (label := parse_label(line[:60])) and _WORD.search(label.rest):
             is_plain = label.style in _PLAIN_STYLES and block.kind is not Kind.TABLE

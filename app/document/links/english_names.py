@@ -1,0 +1,97 @@
+"""Find the names of texts in English, by their capitals and by the word that they end in."""
+
+import re
+from collections.abc import Iterator
+
+from app.document.links.keys import OWN, SAME, Cited
+from app.document.links.names import ENGLISH_KINDS
+
+_REACH = 100  # characters
+_WORD = r"(?:U\.S\.|[A-Z][A-Za-z\d&’'-]{0,30})"
+_WORDS = rf"{_WORD}(?: (?:(?:and|of|on|for|to|the) ){{0,2}}{_WORD}){{0,9}}"
+_YEAR = r"(?:,? (?:of )?(?:1[89]|20)\d\d\b)?"
+_NUMBERED = (
+    r"(?:Regulation|Directive) (?:\(E[UC]\) )?(?:No\.? )?\d{1,4}/\d{1,4}(?:/E[A-Z]{1,2})?"
+    r"|Regulation [A-Z]{1,2}(?:-[A-Z])?\b|Form \d{1,2}-[A-Z]\b"
+    r"|(?:RFC|ISO(?:/IEC)?|IEC|IEEE|ASC|IFRS|IAS) ?\d{1,5}(?:-\d{1,2})?"
+    r"|\d{1,2} (?:U\.S\.C\.|USC|C\.F\.R\.|CFR)"
+)
+_SHORT = r"(?!(?:AND|OR|OF|THE|TO|IN|SEE|NOT|ARE|IS|FOR|[IVX]+)\b)[A-Z]{3,6}\b"  # GDPR
+_AFTER = re.compile(
+    rf"""(?:[ ]\([A-Z][^()\n]{{2,60}}\))?(?:
+        [ ](?P<own>here(?:of|to|in)|(?:of|to|in)[ ]this[ ](?:{_WORD}|[a-z]+))\b
+      | [ ](?P<same>there(?:of|to)|of[ ](?:that|said|such|the[ ]same)[ ](?i:{ENGLISH_KINDS}))\b
+      | ,?[ ](?P<word>of|OF|under|to|in)[ ](?P<the>(?:the|THE|our|its)[ ])?
+        (?P<name>(?-x:{_NUMBERED}|(?:\d{{4}} )?{_WORDS}{_YEAR}))
+      | [ ](?P<short>{_SHORT})(?![ ][A-Z]{{2}}|[-/\d_])
+    )""",
+    re.VERBOSE,
+)
+_UP_TO_KIND = re.compile(rf".*?\b(?i:{ENGLISH_KINDS})\b(?! [A-Z])(?: of [A-Z]\w+)?{_YEAR}")
+_KIND = re.compile(rf"\b(?:{ENGLISH_KINDS})\b{_YEAR}")
+_CAPITALS_BEFORE = re.compile(rf"(?<![\w’'-])(?:{_WORD} (?:(?:and|of|on) )?){{1,8}}$")
+_BEFORE = re.compile(rf"(?:(?P<sure>{_NUMBERED}|\b{_SHORT})|{_KIND.pattern}),? $")
+# A sentence's first word has a capital too.
+_LEAD_IN = re.compile(
+    r"(?:.* )?(?:The|This|That|These|Our|Its|Your|An?|Any|Each|See|Under|In|Per|If|For|As|By|What"
+    r"|Does|Is|Explain|Compare|Summari[sz]e|Quote|Show|Read|Also|And|But|Both|While|When|With) "
+)
+_CUE = re.compile(
+    r"(?:\b(?:[Ss]ee|[Uu]nder|in|to|of|with|by|per|[Cc]onsult|[Rr]ead) (?:the|our|your) )$"
+)
+_STATUTE = re.compile(r"Act\b|Convention|Directive|Ordinance|Treaty")
+_SURE = re.compile(_NUMBERED)
+_BY_NUMBER = re.compile(r"(?:Regulation|Directive) (?:\(E[UC]\) |No\.? |\d|[A-Z]{1,2}\b)")
+# The notes are part of the statements that they are "to", and those are part of the report.
+_OWN_PART = re.compile(r"(?i)(?:the )?(?:notes\b|.*financial statements)")
+
+
+def name_after(text: str, start: int) -> tuple[int, str] | None:
+    """Return the end and the name of the text that is named just after a citation."""
+    if not (match := _AFTER.match(text, start)):
+        return None
+    if match["own"] or match["same"]:
+        return match.end(), OWN if match["own"] else SAME
+    if match["short"]:
+        return match.end(), match["short"]
+    name = match["name"]
+    if _OWN_PART.match(name):
+        return None
+    if not _SURE.match(name):
+        whole = _UP_TO_KIND.match(name)
+        is_owned = match["word"].lower() == "of" and (match["the"] or re.match(_SHORT, name))
+        if not whole and not is_owned:
+            return None
+        name = whole[0] if whole else name
+    return match.start("name") + len(name), name
+
+
+def name_before(text: str, end: int) -> tuple[int, str] | None:
+    """Return the start and the name of the text that is named just before a citation."""
+    if not (match := _BEFORE.search(text, max(end - _REACH // 3, 0), end)):
+        return None
+    if match["sure"]:
+        return match.start(), match["sure"]
+    start = _name_start(text, match.start())
+    return start, text[start:end].rstrip(", ")
+
+
+def titles(text: str) -> Iterator[Cited]:
+    """Yield the texts that are named whole: any Act, and a manual or the like after "see the"."""
+    for kind in _KIND.finditer(text):
+        if _BY_NUMBER.match(text, kind.start()):
+            if numbered := _SURE.match(text, kind.start()):
+                yield Cited(*numbered.span(), (), numbered[0])
+        elif (start := _name_start(text, kind.start())) < kind.start():
+            is_cut = re.compile(r" (?:of )?[A-Z][a-z]").match(text, kind.end())
+            is_cued = _CUE.search(text, max(start - _REACH // 4, 0), start)
+            if not is_cut and (is_cued or _STATUTE.match(kind[0])):
+                yield Cited(start, kind.end(), (), text[start : kind.end()])
+
+
+def _name_start(text: str, end: int) -> int:
+    """Return where the words with capitals that stand before an offset start."""
+    if not (words := _CAPITALS_BEFORE.search(text, max(end - _REACH, 0), end)):
+        return end
+    lead_in = _LEAD_IN.match(words[0])
+    return words.start() + (lead_in.end() if lead_in else 0)

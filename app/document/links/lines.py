@@ -1,0 +1,135 @@
+"""A document as lines, each with the number that opens it, if one does."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from app.document.blocks import Kind
+from app.document.canonical import Canonical, LaidBlock
+from app.document.folding import squash
+from app.document.headings import ends_in_page_number, is_contents_title
+from app.document.links import chinese, english
+from app.document.links.keys import PARTS, Step, step
+from app.document.numbering import parse_label
+from app.document.provisions import LISTED_ROW, OPENS
+
+_LINE = re.compile(r"^[ \t\u3000>*#-]*(?:!\[)?(?=\S)([^\n]*)", re.MULTILINE)
+# Only rows that may open a provision are lines, since a sheet has very many.
+_ROW = re.compile(
+    r"\n\| \**((?:[第附]|(?:Article|Section|Clause|Item|Part|Chapter|Note|ARTICLE|SECTION|PART) "
+    r"|\d{1,2}(?:\.\d{1,2})+\.?\** (?:\| )?[^\W\d])[^\n]*)"
+)
+_OPENING = 80  # characters, in which a line's number and the start of its title lie
+_NUMBER_AS_WRITTEN = re.compile(r"[(（]?[\dA-Za-z.．零〇一二两三四五六七八九十百千]+[)）]?")
+_PLAIN = ("1.", "一、", "I.", "A.")
+# What follows a number that a sentence starts with: 图3.1是……, 第五条规定的……
+_GOES_ON = re.compile(
+    r"\s*(?:所|中|[是为的和与及、，至]|给出|列出|[显展表]示|描述|说明了|规定|约定|第)"
+)
+_PAGE = re.compile(r"[\s.·…|]*\d*[\s|]*$")
+_MAX_ENTRY = 120  # characters of a line in a table of contents
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    start: int
+    end: int
+    block: LaidBlock
+    text: str  # its first characters; a heading's title
+    step: Step | None = None  # a bare number has the family "number", or "section" if it is dotted
+    style: str = ""  # numbers of one style are siblings
+    label: str = ""  # the number as written
+
+    @property
+    def is_heading(self) -> bool:
+        return self.block.kind is Kind.HEADING
+
+    @property
+    def is_named(self) -> bool:
+        """Tell whether a word says what its number numbers."""
+        return self.step is not None and self.style.isalpha()
+
+    @property
+    def title(self) -> str:
+        return self.text[len(self.label) :].strip(" \t\u3000*.:：、—–-|")
+
+
+def read_lines(canonical: Canonical) -> list[Line]:
+    return [line for block in canonical.blocks for line in _lines_of(canonical.text, block)]
+
+
+def _lines_of(text: str, block: LaidBlock) -> Iterator[Line]:
+    if block.kind is Kind.HEADING:
+        yield _line(block.start, block.end, block, block.title)
+    elif block.kind is not Kind.CODE:
+        pattern = _ROW if block.kind is Kind.TABLE else _LINE
+        for match in pattern.finditer(text, block.start, block.end):
+            yield _line(*match.span(1), block, match[1][:_OPENING].replace("**", "  "))
+
+
+def _line(start: int, end: int, block: LaidBlock, text: str) -> Line:
+    if named := chinese.opening(text) or english.opening(text):
+        one, stop = named
+        if one.family not in (*PARTS, "page") and _is_own_number(text, stop, one, block):
+            style = one.family + "x" * one.number.count(".")
+            return Line(start, end, block, text, one, style, text[:stop].strip())
+    elif (label := parse_label(text)) and (written := _NUMBER_AS_WRITTEN.match(text)):
+        number = written[0].rstrip(".．")
+        if label.style.startswith("1.1"):
+            number = re.sub(r"(?<=\d)[^\d.．].*", "", number)
+            return Line(start, end, block, text, step("section", number), label.style, number)
+        if label.style in _PLAIN:
+            number = re.split("[.．]", number)[0]
+            value = number.lower() if label.style == "A." else str(label.number[0])
+            return Line(start, end, block, text, Step("number", value), label.style, number)
+    return Line(start, end, block, text)
+
+
+def _is_own_number(text: str, stop: int, one: Step, block: LaidBlock) -> bool:
+    """Tell the number of a line from a citation that the line happens to start with."""
+    if block.kind is Kind.HEADING:
+        return True
+    if one.family == "clause" and text.startswith("第") and block.kind is Kind.PARAGRAPH:
+        is_unspaced = not text[stop : stop + 1].isspace()
+        if is_unspaced and str(block.clause) == one.number and not _GOES_ON.match(text, stop):
+            return True
+    if text[0].isascii():
+        return bool(OPENS.match(text, stop)) or text[stop:].startswith((" (", "]"))
+    is_sentence = block.end - block.start > _OPENING or text.rstrip().endswith(("。", "："))
+    if one.family == "clause" or (is_sentence and one.family not in ("table", "figure")):
+        return bool(re.match(r"\s|$|[.:：【—-]", text[stop:]))
+    if block.kind is Kind.PARAGRAPH and is_sentence and _GOES_ON.search(text, stop, stop + 4):
+        return False
+    return not (_GOES_ON.match(text, stop) and re.search("[，。：]", text))
+
+
+def contents_entries(text: str, lines: list[Line]) -> set[int]:
+    """Return the starts of the lines that only list what comes elsewhere.
+
+    Such a line ends in a page number, stands under "Contents", or is repeated by a later heading.
+    """
+    headings = {_wording(line): line.start for line in lines if line.is_heading and line.step}
+    entries: set[int] = set()
+    listed: set[str] | None = None  # the entries so far, while under "Contents"
+    for line in lines:
+        is_short = line.end - line.start <= _MAX_ENTRY
+        if is_short and is_contents_title(line.text):
+            listed = set()
+            continue
+        if listed is not None:
+            is_prose = not is_short or line.text.endswith("。")
+            if line.is_heading or is_prose or (line.step and _wording(line) in listed):
+                listed = None
+            else:
+                listed.add(_wording(line))
+                entries.add(line.start)
+        if line.step and not line.is_heading:
+            whole = text[line.start : line.end]
+            is_paged = ends_in_page_number(whole) or LISTED_ROW.fullmatch(whole)
+            if is_paged or (is_short and headings.get(_wording(line), 0) > line.start):
+                entries.add(line.start)
+    return entries
+
+
+def _wording(line: Line) -> str:
+    return f"{line.step} {squash(_PAGE.sub('', line.title[:_OPENING]))}"
