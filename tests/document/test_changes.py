@@ -63,3 +63,20 @@ def test_twins_are_told_apart_by_their_text():
 def test_over_one_text_sections_match_by_offset_and_the_root_stays_the_root():
     assert match_by_start([0, 0, 40], [0, 20, 40]) == {0: 0, 2: 2}
     assert match_by_start([0, 40], [0, 0, 40]) == {0: 0, 2: 1}
+
+
+def test_a_retitled_chapter_with_no_text_is_known_by_its_subsections():
+    found = changes(["# Care", "## Wash: a", "# Z: z"], ["# New: n", "# Upkeep", "## Wash: a"])
+    assert (found.added, found.removed) == (("New",), ("Z",))
+    assert found.moved[0] == Move("Care", "Upkeep")
+
+
+def test_a_section_both_retitled_and_edited_is_known_by_its_place():
+    found = changes(["# A: a", "# Care: b", "# Z: z"], ["# A: a", "# Upkeep: c", "# Z: z"])
+    assert found == Changes(changed=("Upkeep",), moved=(Move("Care", "Upkeep"),))
+
+
+def test_a_clause_with_only_a_number_follows_its_text_or_its_neighbours():
+    old = tree("# Article 1: a", "# Article 2: b", "# Article 3: c")
+    new = tree("# Article 1: new", "# Article 2: a", "# Article 3: edited", "# Article 4: c")
+    assert match_sections(old, new) == {0: 0, 2: 1, 3: 2, 4: 3}

@@ -1,13 +1,21 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic import TypeAdapter
 
-from app.document.amendments import Amendments, ProposedHeading, amend
+from app.document.amendments import Amendments, ProposedHeading, amend, fitted
 from app.document.blocks import code, heading, paragraph
-from app.document.outline_edits import Action, OutlineEdit, apply_edit
+from app.document.outline_edits import (
+    Action,
+    OutlineEdit,
+    apply_edit,
+    list_edits,
+    undo_all,
+    undo_edit,
+)
 from app.document.serialiser import lay_out
 from app.document.tree import MAX_DEPTH, build_tree
-from app.errors import InvalidInput
+from app.errors import InvalidInput, NotFound
 
 NONE = Amendments()
 
@@ -133,3 +141,120 @@ def test_a_moved_section_changes_by_one_level_and_none_before_it_moves(levels, m
         after = sections(canonical, amendments)
         assert after[number].level == before[number].level + (1 if action == "demote" else -1)
         assert [s.level for s in after[:number]] == [s.level for s in before[:number]]
+
+
+@pytest.mark.parametrize(
+    ("lines", "at", "title", "later", "expected"),
+    [
+        (
+            "# 3 Use|## 3.2 Care|a",
+            "## 3.2",
+            "3.2 Mine",
+            "# 4 Use|## 4.3 Care|b",
+            "# 4 Use|## 4.3 Mine",
+        ),
+        (
+            "# 第三章 罚则|甲",
+            "# 第",
+            "第三章 处罚",
+            "# 第三章 职责|乙|# 第四章 罚则|丙",
+            "# 第三章 职责|# 第四章 处罚",
+        ),
+        ("# 第三章 罚则|甲", "# 第", "Chapter 3 Fines", "# 第四章 罚则|甲", "# Chapter 4 Fines"),
+        ("# 2 Care|a", "# 2", "5 Rules", "# 3 Care|a", "# 5 Rules"),
+        (
+            "# Article 1|Rent|# Article 2|Pets",
+            "# Article 1",
+            "Mine",
+            "# Article 1|Keys|# Article 2|Rent|# Article 3|Pets",
+            "# Article 1|# Mine|# Article 3",
+        ),
+        (
+            "# Article 1|Rent|# Article 2|Pets",
+            "# Article 1",
+            "Mine",
+            "# Article 1|Pets",
+            "# Article 1",
+        ),
+        (
+            "# 1 A|## 1.1 Notes|a|# 2 B|## 2.1 Notes|b",
+            "## 1.1",
+            "Mine",
+            "# 1 B|## 1.1 Notes|b",
+            "# 1 B|## 1.1 Notes",
+        ),
+    ],
+)
+def test_a_correction_follows_its_heading_and_not_its_number(lines, at, title, later, expected):
+    amendments, later = edited(document(lines), "rename", at, title=title), document(later)
+    stored = fitted(amendments, later, ())
+    assert shown(later, amendments) == shown(later, stored) == expected
+    [edit] = list_edits(later, stored)
+    assert edit.applies == (not amend(later, stored)[1]) == (edit.title in expected)
+    assert shown(document(lines), stored) == shown(document(lines), amendments)
+
+
+def test_a_paragraph_that_was_made_a_heading_follows_its_number():
+    amendments = edited(document("3. Care|a"), "make_heading", "Care", title="3. Upkeep")
+    assert shown(document("4. Care|a"), amendments) == "# 4. Upkeep"
+
+
+@pytest.mark.parametrize(
+    ("undone", "expected"),
+    [
+        ([], "# A|## Z|### C|## D"),
+        ([1], "# A|# Z|## C|# D"),
+        ([2], "# A|## Z|### C|### D"),
+        ([3], "# A|## Z|### C|## D"),
+        ([4], "# A|## Y|### C|## D"),
+        ([3, 1, 4, 2], "# A|# B|## C|## D"),
+    ],
+)
+def test_an_edit_is_undone_by_itself(undone, expected):
+    canonical = document("# A|# B|## C|## D")
+    amendments = edited(canonical, "promote", "## D", edited(canonical, "demote", "# B"))
+    for title in "YZ":
+        amendments = edited(canonical, "rename", "# B", amendments, title=title)
+    for number in undone:
+        amendments = undo_edit(amendments, number)
+    assert shown(canonical, amendments) == expected
+    assert [e.id for e in list_edits(canonical, amendments)] == sorted({1, 2, 3, 4} - {*undone})
+
+
+def test_edits_of_a_heading_wait_once_its_making_is_undone():
+    canonical = document("# A|Care|text")
+    amendments = edited(canonical, "promote", "Care", edited(canonical, "make_heading", "Care"))
+    amendments = undo_edit(amendments, 1)
+    assert shown(canonical, amendments) == "# A"
+    assert [(e.action, e.applies) for e in list_edits(canonical, amendments)] == [
+        ("promote", False)
+    ]
+
+
+def test_the_id_of_an_undone_edit_is_not_given_again():
+    canonical = document("# A|# B")
+    amendments = edited(
+        canonical, "demote", "# B", undo_edit(edited(canonical, "demote", "# B"), 1)
+    )
+    assert [edit.id for edit in list_edits(canonical, amendments)] == [2]
+    with pytest.raises(NotFound) as raised:
+        undo_edit(amendments, 1)
+    assert raised.value.code == "correction_not_found"
+
+
+def test_corrections_of_an_earlier_release_apply_and_can_be_built_on_and_undone():
+    stored = [
+        {"anchor": {"wording": "2 B", "followed_by": "3 C"}, "level": 2, "title": "Z"},
+        {"anchor": {"wording": "Gone"}, "level": 0, "title": None},
+    ]
+    amendments = TypeAdapter(Amendments).validate_python({"corrections": stored})
+    assert shown(document("# 1 A|# 3 B|# 4 C"), amendments) == "# 1 A|## Z|# 4 C"
+    canonical = document("# 1 A|# 2 B|# 3 C")
+    assert undo_all(amendments).last_edit == 2
+    amendments = edited(canonical, "rename", "# 2 B", amendments, title="Y")
+    assert [(e.id, e.action, e.wording, e.applies) for e in list_edits(canonical, amendments)] == [
+        (1, None, "2 B", True),
+        (2, None, "Gone", False),
+        (3, "rename", "2 B", True),
+    ]
+    assert shown(canonical, undo_edit(amendments, 1)) == "# 1 A|# Y|# 3 C"

@@ -1,15 +1,19 @@
-"""Align two runs of words, sentence by sentence and then word by word."""
+"""Align two runs of words: clause by clause, then sentence by sentence, then word by word."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from app.document.diff.pairing import aligned, in_order, similar_pairs
+from app.document.diff.pairing import ALIKE, aligned, in_order, similar_pairs
 from app.document.diff.prose import Prose
-from app.document.diff.words import Role, spelling
+from app.document.diff.words import Role, Word, spelling
 
 _MAX_WORDS = 20_000  # in one alignment, whose memory grows with the square of this
+_ALIKE_ALONE = 40  # of 100, for a sentence that is the only one that could have become the other
+
+_Link = tuple[int, int]  # an old index and a new one
 
 
 class Hunk(NamedTuple):
@@ -23,87 +27,66 @@ class Hunk(NamedTuple):
 class Alignment:
     old: Prose
     new: Prose
-    is_typeset: bool
     hunks: Sequence[Hunk]
-    numbers: Sequence[tuple[int, int]]  # labels and citations in one place, which are not the same
+    numbers: Sequence[_Link]  # labels and citations in one place, which are not the same
 
 
-def align(old: Prose, new: Prose, *, is_typeset: bool) -> Alignment:
-    """Find where two texts differ, other than in the numbers of clauses."""
-    shapes = [word.shape for word in old.words], [word.shape for word in new.words]
+def align(old: Prose, new: Prose) -> Alignment:
+    """Find where two texts differ, other than in their layout and the numbers of clauses."""
     whole = Hunk(range(len(old.words)), range(len(new.words)))
-    links = _link_sentences(old, new, *shapes)
-    # A sentence that a page's end has cut in two is paired by one half, and leaves the other over.
-    for gap in list(_gaps(links, whole)):
-        before, after = (
-            "".join(shapes[0][i] for i in gap.old),
-            "".join(shapes[1][i] for i in gap.new),
-        )
-        if similar_pairs({0: before}, {0: after}):
-            links += _link_words(gap, *shapes)
-    links.sort()
+    links, hunks = [], []
+    clause_links, rests = _link_same(whole, old, new, old.item_starts, new.item_starts)
+    links += clause_links
+    for rest in rests:
+        sentence_links, gaps = _link_same(rest, old, new, old.sentence_starts, new.sentence_starts)
+        links += sentence_links
+        for gap in gaps:
+            word_links = _link_alike(gap, old, new)
+            links += word_links
+            hunks += [hunk for hunk in _gaps(word_links, gap) if not _is_layout(hunk, old, new)]
     numbers = [(o, n) for o, n in links if old.words[o].key != new.words[n].key]
-    hunks = [_slid(gap, old, new) for gap in _gaps(links, whole)]
-    real = [hunk for hunk in hunks if not is_layout(hunk, old, new, is_typeset=is_typeset)]
-    return Alignment(old, new, is_typeset, real, numbers)
+    return Alignment(old, new, hunks, numbers)
 
 
-def is_layout(hunk: Hunk, old: Prose, new: Prose, *, is_typeset: bool) -> bool:
-    """Tell whether two runs say the same. A link's address counts only against another."""
-    sides = (old, hunk.old), (new, hunk.new)
-    addresses = [
-        [p.words[i].key for i in run if p.words[i].role is Role.ADDRESS] for p, run in sides
-    ]
-    if all(addresses) and addresses[0] != addresses[1]:
-        return False
-    # Whether a hyphen or a space counts depends on the word to either side of it.
-    before, after = (
-        spelling(
-            [w for w in p.words[max(run.start - 1, 0) : run.start] if w.role is Role.TEXT]
-            + list(p.words[run.start : run.stop])
-            + [w for w in p.words[run.stop : run.stop + 1] if w.role is Role.TEXT],
-            p.text,
-            is_typeset=is_typeset,
-        )
-        for p, run in sides
-    )
-    return before == after
+def cut(run: range, starts: Sequence[int]) -> list[range]:
+    """Cut a run at each of the sorted ``starts`` within it."""
+    within = starts[bisect_right(starts, run.start) : bisect_left(starts, run.stop)]
+    return [range(*ends) for ends in pairwise([run.start, *within, run.stop])] if run else []
 
 
-def _link_sentences(
-    old: Prose, new: Prose, old_shapes: Sequence[str], new_shapes: Sequence[str]
-) -> list[tuple[int, int]]:
-    """Link the words of sentences that are the same, and between those, of those that are alike."""
-    before, after = (
-        [range(*ends) for ends in pairwise([*p.sentence_starts, len(p.words)])] for p in (old, new)
-    )
-    old_keys = [tuple(old_shapes[run.start : run.stop]) for run in before]
-    new_keys = [tuple(new_shapes[run.start : run.stop]) for run in after]
-    same = list(aligned(old_keys, new_keys))
+def _link_same(
+    hunk: Hunk, old: Prose, new: Prose, old_starts: Sequence[int], new_starts: Sequence[int]
+) -> tuple[list[_Link], list[Hunk]]:
+    """Link the words of the parts that are the same, and return what really differs between."""
+    before, after = cut(hunk.old, old_starts), cut(hunk.new, new_starts)
+    same = aligned([old.shapes(run) for run in before], [new.shapes(run) for run in after])
     links = [link for o, n in same for link in zip(before[o], after[n], strict=True)]
-    for gap in _gaps(same, Hunk(range(len(before)), range(len(after)))):
-        texts = (
-            {o: "".join(old_keys[o]) for o in gap.old},
-            {n: "".join(new_keys[n]) for n in gap.new},
-        )
-        alike = in_order(similar_pairs(*texts))
-        if len(gap.old) == len(gap.new) == 1 and not alike:
-            alike = similar_pairs(*texts, cutoff=_ALIKE_ALONE)
-        for n, o in alike.items():
-            links += _link_words(Hunk(before[o], after[n]), old_shapes, new_shapes)
+    return links, [gap for gap in _gaps(links, hunk) if not _is_layout(gap, old, new)]
+
+
+def _link_alike(hunk: Hunk, old: Prose, new: Prose) -> list[_Link]:
+    """Link the words that similar sentences share."""
+    before, after = cut(hunk.old, old.sentence_starts), cut(hunk.new, new.sentence_starts)
+    alike = similar_pairs(
+        {o: "".join(old.shapes(run)) for o, run in enumerate(before)},
+        {n: "".join(new.shapes(run)) for n, run in enumerate(after)},
+        cutoff=_ALIKE_ALONE if len(before) == len(after) == 1 else ALIKE,
+    )
+    sentences = (Hunk(before[o], after[n]) for n, o in in_order(alike).items())
+    links = [link for pair in sentences for link in _link_words(pair, old, new)]
+    # A sentence that was cut in two is paired by one half, and leaves the other over.
+    for gap in list(_gaps(links, hunk)):
+        if similar_pairs({0: "".join(old.shapes(gap.old))}, {0: "".join(new.shapes(gap.new))}):
+            links += _link_words(gap, old, new)
     return sorted(links)
 
 
-_ALIKE_ALONE = 40  # of 100, for a sentence that is the only one that could have become the other
-
-
-def _link_words(hunk: Hunk, old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+def _link_words(hunk: Hunk, old: Prose, new: Prose) -> list[_Link]:
     before, after = hunk.old[:_MAX_WORDS], hunk.new[:_MAX_WORDS]
-    found = aligned(old[before.start : before.stop], new[after.start : after.stop])
-    return [(before[o], after[n]) for o, n in found]
+    return [(before[o], after[n]) for o, n in aligned(old.shapes(before), new.shapes(after))]
 
 
-def _gaps(links: Iterable[tuple[int, int]], whole: Hunk) -> Iterator[Hunk]:
+def _gaps(links: Iterable[_Link], whole: Hunk) -> Iterator[Hunk]:
     """Yield what lies between the links."""
     old, new = whole.old.start, whole.new.start
     for o, n in (*links, (whole.old.stop, whole.new.stop)):
@@ -112,5 +95,17 @@ def _gaps(links: Iterable[tuple[int, int]], whole: Hunk) -> Iterator[Hunk]:
         old, new = o + 1, n + 1
 
 
-def _slid(hunk: Hunk, old: Prose, new: Prose) -> Hunk:
-    return hunk
+def _is_layout(hunk: Hunk, old: Prose, new: Prose) -> bool:
+    """Tell whether two runs say the same. A link's address counts only against another."""
+    before, after = _with_neighbours(old, hunk.old), _with_neighbours(new, hunk.new)
+    addresses = [[w.key for w in words if w.role is Role.ADDRESS] for words in (before, after)]
+    if all(addresses) and addresses[0] != addresses[1]:
+        return False
+    was = spelling(before, old.text, is_typeset=old.is_typeset)
+    return was == spelling(after, new.text, is_typeset=new.is_typeset)
+
+
+def _with_neighbours(prose: Prose, run: range) -> list[Word]:
+    """Return a run with the word to either side, on which it depends whether a hyphen counts."""
+    around = range(max(run.start - 1, 0), min(run.stop + 1, len(prose.words)))
+    return [prose.words[i] for i in around if i in run or prose.words[i].role is Role.TEXT]

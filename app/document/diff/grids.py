@@ -65,7 +65,8 @@ def cell_key(text: str, is_typeset: bool) -> str:
     """Return what a cell is compared by."""
     if _PLAIN.fullmatch(text):
         return text
-    return spelling(read_words(text, 0, len(text)), text, is_typeset=is_typeset)
+    key = spelling(read_words(text, 0, len(text)), text, is_typeset=is_typeset)
+    return key.replace(" ", "") if is_typeset else key  # a narrow column wraps even a figure
 
 
 def _grid(text: str, block: LaidBlock, table: LaidTable, as_written: bool) -> Grid:
@@ -105,4 +106,5 @@ def _from_markdown(text: str, row: LaidRow) -> LaidRow:
 def _continues(grid: Grid, before: Grid) -> bool:
     if grid.header is None:
         return grid.width == before.width
-    return before.header is not None and grid.header.texts == before.header.texts
+    names = [[cell_key(text, True) for text in g.header.texts] for g in (grid, before) if g.header]
+    return names[:1] == names[1:]

@@ -1,85 +1,106 @@
 """Read a section's blocks as one run of words, and find its clauses and sentences."""
 
 import re
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from bisect import bisect_left, bisect_right
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, field
 
 from app.document.blocks import Kind
 from app.document.canonical import LaidBlock
+from app.document.diff.clauses import find_labels
+from app.document.diff.contents import page_numbers
 from app.document.diff.labels import written_label
-from app.document.diff.words import Role, Word, key_of, plain_words, read_words, without_markup
-from app.document.headings import is_contents_title
-from app.document.numbering import CLAUSE, Label, parse_label
+from app.document.diff.words import Word, plain_words, read_words
 from app.document.sentences import Range, sentences
 
-_OPENING = 60  # characters that hold a label and the start of what follows it
 _LINE = re.compile(r"\S.*")
 _FENCED = re.compile(r"\s*(`{3,}|~{3,}).*\n((?s:.*?))\1\s*")
-_LETTERED = re.compile(r"[(（]?(?:[a-z]|[ivx]{2,4})[)）]|[a-z]\.(?= )")
-_PAGE_NUMBER = re.compile(r"(?<=\s)(?:\d{1,4}|[ivxIVX]{1,5})[ ]*$")
+_BOLD = "**"
 _STOPS = frozenset(".!?;。")
-_ITEM_STYLES = ("一、", "(一)", "(1)", "1)", "1.", "I.", "A.", "①")
 
 
 @dataclass(frozen=True, slots=True)
 class Prose:
-    """Running text. Its sentences and clauses are given by the index of their first word."""
+    """Running text. Its sentences, items and clauses are given by the index of their first word."""
 
     text: str  # the whole canonical text
+    is_typeset: bool  # whether it, or what it is compared with, is from a PDF
     words: Sequence[Word]
-    paragraphs: Sequence[Range]
+    quotable: Sequence[Range]  # its sentences, as an answer quotes them
     sentence_starts: Sequence[int]
-    clauses: dict[int, str]  # with their labels
+    item_starts: Sequence[int] = ()  # of all that has a label
+    clause_starts: Sequence[int] = ()
+    clauses: dict[int, str] = field(default_factory=dict)  # their labels, by their starts
+    edit_starts: Sequence[int] = ()  # of clauses and of what follows a table, which no edit crosses
 
-    def span(self, words: range) -> Range | None:
-        return (self.words[words[0]].start, self.words[words[-1]].end) if words else None
+    def written(self, index: int) -> str:
+        return self.text[self.words[index].start : self.words[index].end]
+
+    def shapes(self, run: range) -> tuple[str, ...]:
+        return tuple([word.shape for word in self.words[run.start : run.stop]])
+
+    def span(self, run: range) -> Range | None:
+        """Return the range of some words, with the other half of any bold marks among them."""
+        if not run:
+            return None
+        start, end = self.words[run[0]].start, self.words[run[-1]].end
+        if self.text.count(_BOLD, start, end) % 2:
+            if self.text.endswith(_BOLD, 0, start):
+                return start - len(_BOLD), end
+            if self.text.startswith(_BOLD, end):
+                return start, end + len(_BOLD)
+        return start, end
 
     def context(self, start: int, end: int) -> Range:
         """Return the range of the sentences that hold a stretch of the text."""
-        for offset in (start, end - 1):
-            number = bisect_right(self.paragraphs, offset, key=lambda paragraph: paragraph[0])
-            for low, high in sentences(self.text, *self.paragraphs[number - 1]):
-                if low <= offset < high:
-                    start, end = min(start, low), max(end, high)
-                    break
-        return start, end
+        first = bisect_right(self.quotable, start, key=lambda sentence: sentence[1])
+        around = self.quotable[first : bisect_left(self.quotable, end, key=lambda s: s[0])]
+        return (min(start, around[0][0]), max(end, around[-1][1])) if around else (start, end)
+
+    def is_between_sentences(self, index: int) -> bool:
+        at = bisect_left(self.sentence_starts, index)
+        return index == len(self.words) or index in self.sentence_starts[at : at + 1]
 
     def clause_at(self, index: int) -> str | None:
-        return next((label for at, label in reversed(self.clauses.items()) if at <= index), None)
+        count = bisect_right(self.clause_starts, index)
+        return self.clauses[self.clause_starts[count - 1]] if count else None
 
 
-def read_prose(text: str, blocks: Sequence[LaidBlock], title: str) -> Prose:
-    """Read the blocks of the section with this title, which are not tables."""
-    parts = [(span, block) for block in blocks for span in _paragraphs(text, block)]
-    labels = _labels(text, [span for span, block in parts if block.kind is not Kind.CODE], title)
-    is_contents = is_contents_title(title)
+def read_prose(
+    text: str, blocks: Sequence[LaidBlock], title: str, titles: Container[str], *, is_typeset: bool
+) -> Prose:
+    """Read a section's blocks, other than its tables. ``titles`` has the keys of all headings."""
+    parts = [
+        (span, block) for block in blocks if not block.table for span in _paragraphs(text, block)
+    ]
+    running = [span for span, block in parts if block.kind is not Kind.CODE]
+    labels, pages = find_labels(text, running, title), {*page_numbers(text, running, title, titles)}
     words: list[Word] = []
-    starts: set[int] = set()
-    clauses = {}
+    starts, items, clauses = {0}, [], {}
     for (start, end), block in parts:
-        starts.add(len(words))
-        if start in labels:
-            label, is_clause = labels[start]
-            if is_clause:
-                clauses[len(words)] = text[label.start : label.end]
-            words.append(label)
-        if is_contents and (page := _PAGE_NUMBER.search(text, start, end)):
-            end = page.start()
-        if block.kind is Kind.CODE:
-            words += plain_words(text, start, end)
-        else:
-            found = read_words(text, start, end)
-            words += _after(found, labels[start][0]) if start in labels else found
-    starts.update(n + 1 for n, word in enumerate(words) if word.key in _STOPS)
-    return Prose(text, words, [span for span, _ in parts], sorted(starts - {len(words)}), clauses)
+        found = (plain_words if block.kind is Kind.CODE else read_words)(text, start, end)
+        if label := labels.get(start):
+            items.append(len(words))
+            if label.is_clause:
+                clauses[len(words)] = text[label.word.start : label.word.end]
+            found = [label.word, *(word for word in found if word.start >= label.word.end)]
+        # In a PDF, a paragraph's end may be no more than a line's or a page's.
+        if label or not is_typeset:
+            starts.add(len(words))
+        words += [word for word in found if word.start not in pages]
+    after_labels = {index + 1 for index in items}
+    starts.update(n + 1 for n, w in enumerate(words) if w.key in _STOPS and n not in after_labels)
+    quotable = [sentence for span, _ in parts for sentence in sentences(text, *span)]
+    after_tables = {bisect_left(words, b.end, key=lambda w: w.start) for b in blocks if b.table}
+    cuts = sorted(after_tables.union(clauses))
+    return Prose(
+        text, is_typeset, words, quotable, sorted(starts), items, [*clauses], clauses, cuts
+    )
 
 
-def read_cell(text: str, start: int, end: int) -> Prose:
+def read_cell(text: str, span: Range, *, is_typeset: bool) -> Prose:
     """Read a table's cell, in which a leading number is a value and not a label."""
-    words = read_words(text, start, end)
-    return Prose(text, words, [(start, end)], [0] if words else [], {})
+    return Prose(text, is_typeset, read_words(text, *span), [span], [0])
 
 
 def _paragraphs(text: str, block: LaidBlock) -> Iterator[Range]:
@@ -101,59 +122,3 @@ def _paragraphs(text: str, block: LaidBlock) -> Iterator[Range]:
         start = line.end()
     if opened is not None:
         yield opened, start
-
-
-def _after(words: Sequence[Word], label: Word) -> Sequence[Word]:
-    return [word for word in words if word.start >= label.end]
-
-
-def _labels(text: str, paragraphs: Sequence[Range], title: str) -> dict[int, tuple[Word, bool]]:
-    """Find the numbers of paragraphs, by their starts, and say which are those of clauses.
-
-    "30 days" and "1.5 米" open like numbered paragraphs, so a bare figure has to be in a series.
-    """
-    found: dict[int, tuple[Word, bool]] = {}
-    series: defaultdict[tuple[int, ...], list[tuple[int, Word, Label]]] = defaultdict(list)
-    for start, end in paragraphs:
-        clean = without_markup(text[start : min(end, start + _OPENING)])
-        line = clean.lstrip()
-        lettered = _LETTERED.match(line)
-        if not (written := lettered[0] if lettered else written_label(line)):
-            continue
-        at = start + len(clean) - len(line)
-        word = Word(at, at + len(written), key_of(written), Role.LABEL)
-        label = parse_label(line)
-        is_bare = written[0].isdecimal() and line[len(written) : len(written) + 1] not in (
-            *".．、",
-        )
-        if not label or (label.style in _ITEM_STYLES and not (is_bare and label.style == "1.")):
-            found[start] = word, False
-        elif label.rest[:1].islower():
-            continue  # "Article 5 applies", and "2 days"
-        elif label.style[0] == "1":
-            series[label.number[:-1]].append((start, word, label))
-        elif label.spaced or not label.rest or label.style == CLAUSE:
-            found[start] = word, True
-    _drop_mentions(text, found)
-    heading = parse_label(title)
-    for prefix, members in series.items():
-        numbers = [label.number[-1] for _, _, label in members]
-        is_under_heading = heading is not None and heading.number == prefix
-        if is_under_heading or (len(numbers) > 1 and numbers == [*range(1, len(numbers) + 1)]):
-            found.update({start: (word, bool(prefix)) for start, word, _ in members})
-    return found
-
-
-def _drop_mentions(text: str, found: dict[int, tuple[Word, bool]]) -> None:
-    """Drop a 第N条 that runs on into its sentence, unless a neighbour has the next number."""
-    clauses = {
-        start: label
-        for start, (word, is_clause) in found.items()
-        if is_clause and (label := parse_label(text[word.start : word.end + 2]))
-    }
-    starts, labels = list(clauses), list(clauses.values())
-    for n, label in enumerate(labels):
-        is_next = n > 0 and label.follows(labels[n - 1])
-        is_followed = n + 1 < len(labels) and labels[n + 1].follows(label)
-        if label.rest and not (label.spaced or is_next or is_followed or label.rest[0] in "*【("):
-            del found[starts[n]]

@@ -107,8 +107,9 @@ def _diff_cell(
         return []
     is_long = max(len(before), len(after)) > _SHORT_CELL
     if old_span and new_span and (is_long or renumbering):
-        cells = read_cell(old.text, *old_span), read_cell(new.text, *new_span)
-        edits = edits_of(align(*cells, is_typeset=is_typeset), renumbering)
+        old_prose = read_cell(old.text, old_span, is_typeset=is_typeset)
+        new_prose = read_cell(new.text, new_span, is_typeset=is_typeset)
+        edits = edits_of(align(old_prose, new_prose), renumbering)
         if is_long or not edits:
             return [replace(edit, old_context=was.span, new_context=row.span) for edit in edits]
     before = old.text[slice(*old_span)] if old_span else before

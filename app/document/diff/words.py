@@ -15,8 +15,8 @@ NUMERALS = "零〇一二两三四五六七八九十百千万亿壹贰叁肆伍�
 
 _LETTER = rf"[^\W\d_{HAN}〇\u3040-\u30ff]"
 _WORD = re.compile(
-    rf"""(?:(?<![0-9A-Za-z%)])[-−+±])?[$¥￥€£]?\d+(?:[.．,:/]\d+)*[%％‰]?
-      | (?:[百千万]分之)?[{NUMERALS}]+(?:点[{NUMERALS}]+)?
+    rf"""(?:(?<![0-9A-Za-z%)])[-−+±])?[$¥￥€£]?\d+(?:[.．,:/\u00a0\u2009\u202f]\d+)*[%％‰]?
+      | (?:[百千万]分之)?[{NUMERALS}](?:[ ]?[{NUMERALS}])*(?:点[{NUMERALS}]+)?
       | {_LETTER}+(?:['’]{_LETTER}+)?
       | [^\s\u200b-\u200f\u2060\ufe0f]""",
     re.VERBOSE,
@@ -35,11 +35,17 @@ _MARKUP = [
         r"(</?(?:b|i|u|em|strong|br ?/?)>)",
         r"^[ ]*((?:>[ ]?)+)(?![ ]*[\d=])",
         r"^[ ]*(#{1,6}[ ]|[•·●○■□◆▪◦\ue000-\uf8ff]|[-*+][ ](?!\d)|[-*_]{3,}$)",
-        # The leader and the page number of an entry of the contents.
-        r"((?:(?:[.·…][ ]?){4,}|…{2,})\s*(?:\d+|[ivxIVX]+)(?=\s|$))",
+        r"((?:[.·…][ ]?){4,}|(?<=[ ])…(?=[ ]\w+$))",  # a leader, as long as the line lets it be
     )
 ]
 _ADDRESS = re.compile(r"(?<=\])\([^()\s]*\)")
+# Cited numbers that `citations` leaves out: "Articles 8 and 9", "see 14.2", 详见14.2.
+_CITED_FIGURES = re.compile(
+    r"(?:\b(?:articles|clauses|sections|chapters|paragraphs?) |(?:\bsee |[参详]见 ?)(?=\d+\.\d))"
+    r"\d[\d.]*(?:(?:,|,? and|,? or| to) \d[\d.]*)*",
+    re.IGNORECASE,
+)
+_FIGURE = re.compile(r"\d+(?:\.\d+)*")
 _STRUCK = re.compile(r"(~~|<del>|<s>)(?=\S).+?(~~|</del>|</s>)", re.DOTALL)
 _LOOKALIKES = str.maketrans("‐‑‒–−﹘‘’ʼ“”", "------'''\"\"")
 _KEPT_APART = re.compile("([⁰¹²³⁴-₎①-⑳])")  # folding would make 10² a hundred and two
@@ -74,12 +80,13 @@ def read_words(text: str, start: int, end: int) -> list[Word]:
     struck = list(_STRUCK.finditer(source))
     source = _blanked(source, [match.span(group) for match in struck for group in (1, 2)])
     wholes = [(found.start, found.end, Role.CITATION) for found in citations(source)]
-    if "](" in text[start:end]:
-        links = (m.span() for m in _ADDRESS.finditer(text[start:end]) if source[m.start()] == "(")
-        wholes = sorted([*wholes, *((*span, Role.ADDRESS) for span in links)], key=lambda w: w[0])
+    for cited in _CITED_FIGURES.finditer(source):
+        wholes += [(*m.span(), Role.CITATION) for m in _FIGURE.finditer(source, *cited.span())]
+    links = _ADDRESS.finditer(text[start:end])
+    wholes += [(*link.span(), Role.ADDRESS) for link in links if source[link.start()] == "("]
     words: list[Word] = []
     done = 0
-    for low, high, role in wholes:
+    for low, high, role in sorted(wholes, key=lambda whole: whole[0]):
         if low >= done:
             words += plain_words(source, done, low, start)
             words.append(Word(start + low, start + high, key_of(source[low:high]), role))
