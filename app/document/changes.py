@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from app.document.diff.matching import Comparable, match_outlines
+from app.document.diff.matching import Comparable, match_outlines, wording_of
 from app.document.diff.pairing import same_pairs
 
 
@@ -40,9 +40,18 @@ class Changes:
     reused: int = 0
 
 
-def match_sections(old: Sequence[Comparable], new: Sequence[Comparable]) -> dict[int, int]:
-    """Map new ordinals to old ones, by the sections' titles, places and hashes."""
-    return match_outlines(old, new)
+def match_sections(
+    old: Sequence[Comparable],
+    new: Sequence[Comparable],
+    texts: tuple[Sequence[str], Sequence[str]] | None = None,
+) -> dict[int, int]:
+    """Map new ordinals to old ones.
+
+    ``texts`` has the own text of each old and each new section. Hashes alone cannot tell a section
+    that was retitled and edited from another that took its place, and take the two to be one.
+    """
+    wordings = texts and ([*map(wording_of, texts[0])], [*map(wording_of, texts[1])])
+    return match_outlines(old, new, wordings)
 
 
 def match_by_start(old: Sequence[int], new: Sequence[int]) -> dict[int, int]:

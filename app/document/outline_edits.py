@@ -53,7 +53,7 @@ def apply_edit(canonical: Canonical, amendments: Amendments, edit: OutlineEdit) 
     for number, change in enumerate(_changes(current, edit)):
         index = indexes[change.block.start, change.block.end]
         old = by_block.get(index, Correction(present[index]))
-        if old.level is None:
+        if old.level is None or not old.read_level:
             old = replace(old, read_level=uncorrected.blocks[index].level)
         step = Step(edit_id, edit.action, change.level, title=change.title, is_subject=not number)
         if change.level and change.block.level:

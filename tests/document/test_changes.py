@@ -80,3 +80,13 @@ def test_a_clause_with_only_a_number_follows_its_text_or_its_neighbours():
     old = tree("# Article 1: a", "# Article 2: b", "# Article 3: c")
     new = tree("# Article 1: new", "# Article 2: a", "# Article 3: edited", "# Article 4: c")
     assert match_sections(old, new) == {0: 0, 2: 1, 3: 2, 4: 3}
+
+
+def test_their_texts_tell_an_edited_section_from_another_in_its_place():
+    old, new = tree("# Care: Wash it weekly."), tree("# Upkeep: Wash it daily.")
+    assert match_sections(old, new, (["", "Wash it weekly."], ["", "Wash it daily."])) == {
+        0: 0,
+        1: 1,
+    }
+    new = tree("# Returns: Post to us.")
+    assert match_sections(old, new, (["", "Wash it weekly."], ["", "Post to us."])) == {0: 0}

@@ -133,6 +133,12 @@ def test_layout_and_markup_are_no_difference(old, new):
         ("Pay within¶30 days of¶the bill.", "Pay¶within 45 days¶of the bill.", [("30", "45")]),
         ("Pay within 12 days.", "Pay within 21 days.", [("12", "21")]),
         ("甲方应当向¶乙方付款。", "乙方应当向甲方¶付款。", [("甲方", "乙方"), ("乙方", "甲方")]),
+        ("The age limit is¶30. It is firm.", "The age limit is¶45. It is firm.", [("30", "45")]),
+        (
+            "It is set out in¶Section 5.",
+            "It is set out in¶Section 6.",
+            [("Section 5", "Section 6")],
+        ),
         ("You may¶not go.", "You may¶go.", [("not", "")]),
         (
             "Mix it.¶Bake the tin.",
@@ -268,3 +274,9 @@ def test_a_changed_figure_is_the_only_edit_at_any_width(figures, width, data):
     changed = [*figures[:at], 1000 + figures[at], *figures[at + 1 :]]
     found = edits(wrapped(figures, 40), wrapped(changed, width))
     assert found == [(str(figures[at]), str(changed[at]))]
+
+
+def test_paragraphs_may_be_numbered_on_from_one_section_to_the_next():
+    old = "# A¶1. Rent is due.¶# B¶2. Pets are welcome."
+    new = "# A¶1. Rent is due.¶2. Keys stay ours.¶# B¶3. Pets are welcome."
+    assert edits(old, new) == [("", "2. Keys stay ours.")]

@@ -258,3 +258,11 @@ def test_corrections_of_an_earlier_release_apply_and_can_be_built_on_and_undone(
         (3, "rename", "2 B", True),
     ]
     assert shown(canonical, undo_edit(amendments, 1)) == "# 1 A|# Y|# 3 C"
+
+
+def test_a_move_holds_when_an_earlier_release_s_correction_under_it_is_undone():
+    stored = {"corrections": [{"anchor": {"wording": "C"}, "level": 2}]}
+    canonical, released = document("# A|## B|# C"), TypeAdapter(Amendments).validate_python(stored)
+    amendments = edited(canonical, "demote", "# C", released)
+    assert shown(canonical, amendments) == "# A|## B|### C"
+    assert shown(canonical, undo_edit(amendments, 1)) == "# A|## B|## C"

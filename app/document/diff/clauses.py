@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from app.document.diff.labels import written_label
@@ -12,6 +13,7 @@ from app.document.sentences import Range
 
 _OPENING = 60  # characters that hold a label and the start of what follows it
 _LETTERED = re.compile(r"[(（]?(?:[a-z]|[ivx]{2,4})[)）]|[a-z](?=\. )")
+_UNFINISHED = re.compile(r"[\w,，、》]")  # as the last character of a paragraph
 _ITEM_STYLES = ("一、", "(一)", "(1)", "1)", "I.", "A.", "①")
 
 
@@ -28,6 +30,7 @@ def find_labels(text: str, paragraphs: Sequence[Range], title: str) -> dict[int,
     found: dict[int, Numbered] = {}
     figures: list[_Found] = []
     named: list[_Found] = []
+    items: list[_Found] = []
     for start, end in paragraphs:
         opening = without_markup(text[start : min(end, start + _OPENING)])
         line = opening.lstrip()
@@ -38,27 +41,45 @@ def find_labels(text: str, paragraphs: Sequence[Range], title: str) -> dict[int,
         word = Word(at, at + len(written), key_of(written), Role.LABEL)
         label = parse_label(line)
         is_stopped = line.startswith((".", "．", "、"), len(written))
-        if not label or label.style in _ITEM_STYLES or (label.style == "1." and is_stopped):
+        if not label:
             found[start] = Numbered(word, False)
+        elif label.style in _ITEM_STYLES or (label.style == "1." and is_stopped):
+            items.append((start, word, label))
         elif not label.rest[:1].islower():  # as in "Article 5 applies" and "2 days"
             (figures if label.style[0] == "1" else named).append((start, word, label))
-    found |= {start: Numbered(word, True) for start, word, _ in _without_mentions(named)}
+    # A line of a PDF may open with the "30." or the "Section 5." that ends a sentence.
+    run_on = {
+        start
+        for (above, end), (start, _) in pairwise(paragraphs)
+        if _UNFINISHED.match(text, max(end - 1, above), end)
+    }
+    found |= {start: Numbered(word, False) for start, word, _ in _without_figures(items, run_on)}
+    found |= {start: Numbered(word, True) for start, word, _ in _without_mentions(named, run_on)}
     for start, word, label in _in_series(figures, parse_label(title)):
         found[start] = Numbered(word, len(label.number) > 1)
     return found
 
 
-def _without_mentions(named: Sequence[_Found]) -> list[_Found]:
-    """Drop a label that runs on into its sentence, unless it is a 第N条 in its turn."""
+def _without_figures(items: Sequence[_Found], run_on: Container[int]) -> list[_Found]:
+    """Drop an item's number that goes on from the line above, unless it is in a series."""
+    numbers = {(label.style, label.number[0]) for _, _, label in items}
+    near = {(style, number + step) for style, number in numbers for step in (-1, 1)}
+    return [i for i in items if i[0] not in run_on or (i[2].style, i[2].number[0]) in near]
+
+
+def _without_mentions(named: Sequence[_Found], run_on: Container[int]) -> list[_Found]:
+    """Drop a 第N条 or an "Article N" that is part of a sentence, unless it comes in its turn."""
     labels = [label for _, _, label in named]
 
-    def is_label(n: int, label: Label) -> bool:
+    def is_label(n: int, start: int, label: Label) -> bool:
         is_next = n > 0 and label.follows(labels[n - 1])
         is_followed = n + 1 < len(labels) and labels[n + 1].follows(label)
         is_set_off = label.spaced or label.rest[:1] in ("", "【", "(")
-        return is_set_off or (label.style == CLAUSE and (is_next or is_followed))
+        if is_next or is_followed:
+            return is_set_off or label.style == CLAUSE
+        return is_set_off and start not in run_on
 
-    return [found for n, found in enumerate(named) if is_label(n, labels[n])]
+    return [found for n, found in enumerate(named) if is_label(n, found[0], labels[n])]
 
 
 def _in_series(figures: Sequence[_Found], heading: Label | None) -> list[_Found]:

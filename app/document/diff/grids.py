@@ -52,7 +52,7 @@ def read_grids(text: str, blocks: Sequence[LaidBlock], *, as_written: bool) -> l
     for block in blocks:
         if block.table:
             grid = _grid(text, block, block.table, as_written)
-            if previous and previous.table and _continues(grid, grids[-1]):
+            if previous and previous.table and _continues(grid, grids[-1], block):
                 first = grids.pop()
                 grid = Grid(text, (first.span[0], block.end), first.header, first.rows + grid.rows)
             grids.append(grid)
@@ -103,8 +103,9 @@ def _from_markdown(text: str, row: LaidRow) -> LaidRow:
     return row._replace(cells=cells)
 
 
-def _continues(grid: Grid, before: Grid) -> bool:
+def _continues(grid: Grid, before: Grid, block: LaidBlock) -> bool:
+    """Tell whether a table repeats the header of the one above, or is on a page and has none."""
     if grid.header is None:
-        return grid.width == before.width
+        return grid.width == before.width and any(origin.place.box for origin in block.origins)
     names = [[cell_key(text, True) for text in g.header.texts] for g in (grid, before) if g.header]
     return names[:1] == names[1:]

@@ -1,16 +1,19 @@
 """Tell which section of a new outline is which of the old, by content before number."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from app.document.canonical import PICTURE_ADDRESS
 from app.document.diff.labels import unnumbered
 from app.document.diff.pairing import Pairs, same_pairs, similar_pairs
 from app.document.folding import squash
 from app.document.hashing import text_hash
 from app.document.tree import PATH_SEPARATOR
 
+_NOT_WORDING = re.compile(rf"{PICTURE_ADDRESS}|第[零〇一二三四五六七八九十百千\d]+条|[\W_]")
 _NO_TEXT = text_hash("")
 _ALIKE_IN_PLACE = 50  # of 100; less than elsewhere, since the place speaks for the pair too
 
@@ -56,8 +59,8 @@ def match_outlines(
 ) -> Pairs:
     """Map new ordinals to old ones, on the strongest evidence first.
 
-    ``texts`` has the own text of each old and each new section. Without it, a section whose title
-    and text have both changed is known only by its subsections or its place.
+    ``texts`` has the ``wording_of`` each old and each new section's own text. Without it, a section
+    whose title and text have both changed is known only by its subsections or its place.
     """
     if not old:
         return {}
@@ -76,6 +79,11 @@ def match_outlines(
         _pair_relatives(outlines)
     _pair_by(outlines, lambda s: s.path)
     return outlines.pairs
+
+
+def wording_of(markdown: str) -> str:
+    """Return the letters by which a text is known, without its pictures and clauses' numbers."""
+    return _NOT_WORDING.sub("", markdown)
 
 
 def _entries(sections: Sequence[Comparable], texts: Sequence[str] | None) -> list[_Entry]:

@@ -4,11 +4,11 @@ At another width, a row runs over a page's end, or aligned lines are read as a t
 pieces of text then come in another order.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from app.document.canonical import LaidBlock
 from app.document.diff.model import Edit
@@ -25,7 +25,9 @@ class Pieces:
     spans: Sequence[Range]
     letters: Sequence[str]  # of each
     joined: str
-    cuts: frozenset[int]  # where they meet, in `joined`
+    wholes: frozenset[str]
+    forwards: Sequence[str]  # sorted, to look up how they start
+    backwards: Sequence[str]  # each reversed, and then sorted, to look up how they end
 
 
 def read_pieces(text: str, blocks: Sequence[LaidBlock]) -> Pieces:
@@ -36,7 +38,8 @@ def read_pieces(text: str, blocks: Sequence[LaidBlock]) -> Pieces:
         starts.update(cell.start for row in rows for cell in row.cells)
         spans += pairwise(sorted(starts))
     letters = [_letters(text[start:end]) for start, end in spans]
-    return Pieces(spans, letters, "".join(letters), frozenset(accumulate([0, *map(len, letters)])))
+    backwards = sorted(piece[::-1] for piece in letters)
+    return Pieces(spans, letters, "".join(letters), frozenset(letters), sorted(letters), backwards)
 
 
 def without_reflow(edits: Sequence[Edit], old: Pieces, new: Pieces) -> list[Edit]:
@@ -88,27 +91,18 @@ def _is_pieced_from(span: Range | None, own: Pieces, other: Pieces) -> bool:
 
 
 def _is_found(piece: str, other: Pieces) -> bool:
+    """Tell whether a piece is in the other text, or is the end, wholes and start of its pieces."""
     if piece in other.joined:
         return True
-    reached, waiting = {0}, [0]
-    while waiting:
-        done = waiting.pop()
-        for start in _occurrences(piece[done], other.joined):
-            if done and start not in other.cuts:
-                continue
-            for end in range(done + 1, len(piece) + 1):
-                at = start + end - done
-                if other.joined[at - 1 : at] != piece[end - 1]:
-                    break
-                if end == len(piece):
-                    return True
-                if at in other.cuts and end not in reached:
-                    reached.add(end)
-                    waiting.append(end)
+    reached = [n for n in range(1, len(piece)) if _opens_any(piece[:n][::-1], other.backwards)]
+    for done in range(1, len(piece)):
+        if done in reached:
+            if _opens_any(piece[done:], other.forwards):
+                return True
+            reached += [n for n in range(done + 1, len(piece)) if piece[done:n] in other.wholes]
     return False
 
 
-def _occurrences(letter: str, text: str) -> Iterator[int]:
-    at = -1
-    while (at := text.find(letter, at + 1)) >= 0:
-        yield at
+def _opens_any(opening: str, ordered: Sequence[str]) -> bool:
+    at = bisect_left(ordered, opening)
+    return at < len(ordered) and ordered[at].startswith(opening)

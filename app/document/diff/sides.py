@@ -1,16 +1,15 @@
 """One of the two documents of a diff, with the blocks that each section is compared by."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from app.document.canonical import PICTURE_ADDRESS, Canonical, LaidBlock
+from app.document.canonical import Canonical, LaidBlock
 from app.document.diff.contents import title_key
+from app.document.diff.matching import wording_of
 from app.document.diff.pairing import Pairs
 from app.document.diff.prose import Prose, read_prose
 from app.document.tree import Section
 
-_NOT_WORDING = re.compile(rf"{PICTURE_ADDRESS}|第[零〇一二三四五六七八九十百千\d]+条|[\W_]")
 _OPENING = 20  # letters of a section's text, which with its title show where it is
 
 
@@ -47,7 +46,7 @@ def is_typeset(canonical: Canonical) -> bool:
 
 
 def read_side(canonical: Canonical, sections: Sequence[Section], *, is_typeset: bool) -> Side:
-    wordings = [_wording(canonical.text[s.body_start : s.body_end]) for s in sections]
+    wordings = [wording_of(canonical.text[s.body_start : s.body_end]) for s in sections]
     titles = frozenset(title_key(section.title) for section in sections[1:])
     bodies = {section.ordinal: section.body_blocks for section in sections}
     return Side(canonical, sections, wordings, titles, is_typeset, bodies)
@@ -61,7 +60,7 @@ def without_guessed_headings(side: Side, other: Side, pairs: Pairs) -> Side:
     """
     bodies, last = dict(side.bodies), None
     for section in side.sections:
-        opening = _wording(section.title) + side.wordings[section.ordinal][:_OPENING]
+        opening = wording_of(section.title) + side.wordings[section.ordinal][:_OPENING]
         if section.ordinal in pairs:
             last = section.ordinal
         elif last is not None and opening and opening in other.wordings[pairs[last]]:
@@ -69,7 +68,3 @@ def without_guessed_headings(side: Side, other: Side, pairs: Pairs) -> Side:
         else:
             last = None
     return replace(side, bodies=bodies)
-
-
-def _wording(markdown: str) -> str:
-    return _NOT_WORDING.sub("", markdown)

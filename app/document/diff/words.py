@@ -38,6 +38,7 @@ _MARKUP = [
         r"((?:[.·…][ ]?){4,}|(?<=[ ])…(?=[ ]\w+$))",  # a leader, as long as the line lets it be
     )
 ]
+_MAY_HAVE_MARKUP = re.compile(r"[^\w\s,，。、；：（）]|_")
 _ADDRESS = re.compile(r"(?<=\])\([^()\s]*\)")
 # Cited numbers that `citations` leaves out: "Articles 8 and 9", "see 14.2", 详见14.2.
 _CITED_FIGURES = re.compile(
@@ -105,6 +106,8 @@ def plain_words(text: str, start: int, end: int, offset: int = 0) -> list[Word]:
 
 def without_markup(markdown: str) -> str:
     """Put spaces in place of the marks of emphasis, escapes and the like, so offsets stay."""
+    if not _MAY_HAVE_MARKUP.search(markdown):
+        return markdown
     for pattern in _MARKUP:
         groups = range(1, pattern.groups + 1)
         if spans := [match.span(n) for match in pattern.finditer(markdown) for n in groups]:
