@@ -110,4 +110,7 @@ def chinese_number(text: str) -> int:
     """Return the value of 十二, 一百零五 or the digit-by-digit 一〇五, or raise ValueError."""
     import cn2an  # slow to import, and English text never needs it
 
-    return int(cn2an.cn2an(text, "normal"))
+    try:
+        return int(cn2an.cn2an(text, "normal"))
+    except KeyError as error:  # as it does for 十十三
+        raise ValueError(text) from error

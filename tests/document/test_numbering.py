@@ -77,3 +77,7 @@ def test_only_the_next_number_of_a_style_follows():
     assert parse_label("1.3 C").follows(parse_label("1.2 B"))
     assert not parse_label("2.3 C").follows(parse_label("1.2 B"))
     assert not parse_label("第二节 乙").follows(parse_label("第一章 甲"))
+
+
+def test_jumbled_numerals_are_no_label():
+    assert parse_label("第十十三条 总则") is None
