@@ -186,6 +186,24 @@ def holds_something(block: Block) -> bool:
     return has_text(block)
 
 
+def anchored(block: Block, names: Sequence[str]) -> Block | None:
+    """Return the block with names for where its words start, or None if it has no such place."""
+
+    def named(text: Text) -> tuple[Span, ...]:
+        return tuple(replace(span, anchors=(*names, *span.anchors)) for span in spans_of(text))
+
+    match block:
+        case Heading() | Paragraph() | Code():
+            return replace(block, spans=named(block.spans))
+        case Figure() if block.lines:
+            return replace(block, lines=(named(block.lines[0]), *block.lines[1:]))
+        case Table() if block.rows:
+            first, *others = block.rows
+            cells = [c._replace(text=named(c.text)) if c.text else c for c in first.cells]
+            return replace(block, rows=(replace(first, cells=cells), *others))
+    return None
+
+
 def placed_at(block: Block, place: Place) -> Block:
     """Return the block with all of it at one place, such as the page that it is inserted on."""
 

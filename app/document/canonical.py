@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from app.document.blocks import Kind
 from app.document.spans import Place
 from app.document.tables.laid import LaidTable
-from app.document.writer import LaidMark, Origin
+from app.document.writer import LaidAnchor, LaidLink, LaidMark, Origin
 
 PICTURE_ADDRESS = r"\]\(images/\w+\)"
 """A pattern for what follows a stored picture's words in the text."""
@@ -40,6 +40,8 @@ class LaidBlock:
     marks: tuple[LaidMark, ...] = ()
     items: tuple[LaidItem, ...] = ()  # none if the list was read by a release that kept none
     table: LaidTable | None = None
+    links: tuple[LaidLink, ...] = ()
+    anchors: tuple[LaidAnchor, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

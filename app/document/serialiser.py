@@ -54,6 +54,8 @@ def lay_out(blocks: Iterable[Block]) -> Canonical:
                 marks=tuple(sorted(writer.marks, key=lambda mark: mark.start)),
                 items=items,
                 table=table,
+                links=tuple(writer.links),
+                anchors=tuple(writer.anchors.values()),
             )
         )
         start += len(text) + 2
@@ -117,7 +119,7 @@ def _write_code(writer: Writer, block: Code) -> None:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
     writer.move_to(block.spans[0].place)
     writer.raw(f"{fence}{block.language}\n")
-    writer.inline([Span(span.text, span.place) for span in block.spans])  # code takes no marks
+    writer.inline([Span(s.text, s.place, anchors=s.anchors) for s in block.spans])  # no marks
     writer.raw(fence if body.endswith("\n") else f"\n{fence}")
 
 
@@ -141,10 +143,13 @@ def _without_blank_lines(spans: Sequence[Span]) -> Sequence[Span]:
 def _escaped(spans: Sequence[Span]) -> Sequence[Span]:
     """Escape the lines that would open a Markdown heading or fence."""
     escaped, at_line_start = [], True
-    for span in spans:
+    for number, span in enumerate(spans, start=1):
         # The stand-in character keeps the pattern from matching in the middle of a line.
         lead = "" if at_line_start else "x"
-        text = _OPENS_MARKUP.sub(r"\1\\\2", lead + span.text)[len(lead) :]
+        # A link parts a span in two, which must not make "#" of "#4" look like a whole line.
+        tail = spans[number].text[:1] if number < len(spans) and spans[number].link else ""
+        text = _OPENS_MARKUP.sub(r"\1\\\2", lead + span.text + tail)[len(lead) :]
+        text = text.removesuffix(tail)
         escaped.append(span if text == span.text else replace(span, text=text))
         at_line_start = text.endswith("\n") if text else at_line_start
     return escaped

@@ -45,6 +45,8 @@ class Span:
     place: Place = NOWHERE
     marks: frozenset[Mark] = frozenset()
     is_markup: bool = False  # in an author's own Markdown: a delimiter, such as ~~ or <sup>
+    link: str = ""  # the anchor in the same file that these words lead to
+    anchors: tuple[str, ...] = ()  # the names by which the file's links lead to where it starts
 
 
 Text: TypeAlias = str | Sequence[Span]

@@ -1,11 +1,11 @@
-"""Write running text as Markdown, noting the offset of each place and of each mark."""
+"""Write running text as Markdown, noting the offset of each place, mark and link."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from app.document.spans import NOWHERE, Mark, Place, Span, Text, characters, sliced
+from app.document.spans import NOWHERE, Mark, Place, Span, Text, characters, one_line, sliced
 
 _SIGNED_DIGITS = re.compile(r"[-−+]?[0-9]+|[0-9]*[-−+]")
 _SMALL_DIGITS = {
@@ -34,6 +34,23 @@ class LaidMark:
     text_end: int
 
 
+@dataclass(frozen=True, slots=True)
+class LaidLink:
+    """Words that the file itself makes a link to one of its anchors."""
+
+    anchor: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class LaidAnchor:
+    """A place that the file names: a bookmark, an id, or a printed page number."""
+
+    name: str
+    offset: int
+
+
 class Writer:
     """Gathers the Markdown of one block, which starts at ``offset`` of the canonical text."""
 
@@ -41,6 +58,8 @@ class Writer:
         self.offset = offset
         self.origins: list[Origin] = []
         self.marks: list[LaidMark] = []
+        self.links: list[LaidLink] = []
+        self.anchors: dict[str, LaidAnchor] = {}
         self._pieces: list[str] = []
 
     @property
@@ -76,7 +95,19 @@ class Writer:
         for span in spans:
             if span.text.strip():
                 self.move_to(span.place)
+                if span.link or span.anchors:
+                    self._note_links(span)
             self.raw(span.text)
+
+    def _note_links(self, span: Span) -> None:
+        start = self.offset + len(span.text) - len(span.text.lstrip())
+        for name in map(one_line, span.anchors):
+            self.anchors.setdefault(name, LaidAnchor(name, start))
+        if anchor := one_line(span.link):
+            last = self.links[-1] if self.links else None
+            if last and last.anchor == anchor and start - last.end <= 1:
+                start = self.links.pop().start
+            self.links.append(LaidLink(anchor, start, self.offset + len(span.text.rstrip())))
 
     def _scripts(self, spans: Sequence[Span], verbatim: bool) -> None:
         """Write spans, of which some may be raised or lowered."""

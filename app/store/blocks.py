@@ -13,7 +13,7 @@ from app.document.canonical import Canonical, LaidBlock, LaidItem
 from app.document.places import pack_place, unpack_place
 from app.document.spans import Mark
 from app.document.tables.laid import LaidRow, LaidTable
-from app.document.writer import LaidMark, Origin
+from app.document.writer import LaidAnchor, LaidLink, LaidMark, Origin
 from app.store.database import Connection
 from app.store.rows import END, copy_rows, decode
 from app.store.tables import get_rows, get_tail, insert_tables
@@ -31,14 +31,17 @@ async def insert_blocks(
         (
             *(revision_id, b.start, b.end, b.kind, b.level, b.title, b.clause, b.image),
             [[origin.offset, *pack_place(origin.place)] for origin in b.origins],
-            {"marks": list(map(astuple, b.marks)), "items": list(map(astuple, b.items))}
-            if b.marks or b.items
-            else None,
+            _structure(b),
         )
         for b in blocks
     )
     await copy_rows(connection, "doc_blocks", records)
     await insert_tables(connection, revision_id, blocks)
+
+
+def _structure(block: LaidBlock) -> dict[str, list[tuple[object, ...]]] | None:
+    parts = {name: getattr(block, name) for name in ("marks", "items", "links", "anchors")}
+    return {name: list(map(astuple, part)) for name, part in parts.items() if part} or None
 
 
 async def get_blocks(
@@ -124,7 +127,7 @@ def _released_table(markdown: str, start: int) -> LaidTable:
 
 
 def _block(row: asyncpg.Record) -> LaidBlock:
-    structure = row["structure"] or {"marks": (), "items": ()}
+    structure = row["structure"] or {}
     return LaidBlock(
         Kind(row["kind"]),
         row["char_start"],
@@ -134,7 +137,11 @@ def _block(row: asyncpg.Record) -> LaidBlock:
         row["clause"],
         row["image"],
         origins=tuple(Origin(offset, unpack_place(place)) for offset, *place in row["origins"]),
-        marks=tuple(LaidMark(Mark(mark), *offsets) for mark, *offsets in structure["marks"]),
-        items=tuple(LaidItem(*item) for item in structure["items"]),
+        marks=tuple(
+            LaidMark(Mark(mark), *offsets) for mark, *offsets in structure.get("marks", ())
+        ),
+        items=tuple(LaidItem(*item) for item in structure.get("items", ())),
         table=decode(LaidTable, row["description"]) if row["description"] else None,
+        links=tuple(LaidLink(*link) for link in structure.get("links", ())),
+        anchors=tuple(LaidAnchor(*anchor) for anchor in structure.get("anchors", ())),
     )

@@ -9,6 +9,7 @@ from app.document.spans import Mark, Text, characters, joined, one_line
 from app.document.writer import as_shown
 from app.formats.html import tables
 from app.formats.html.inline import Piece, flat_text, listing_text, paragraphs, special_text
+from app.formats.html.links import anchors_of, own_link
 from app.formats.html.markers import BULLET, list_markers
 from app.formats.html.marks import marks_inside
 from app.formats.html.tree import BLOCKS, HEADINGS, LISTS, Element, contents, whole_number
@@ -28,6 +29,8 @@ class Flow:
         self._blocks: list[Block] = []
         self._text: list[Piece] = []
         self._marks: frozenset[Mark] = frozenset()  # of the element that is being read
+        self._link = ""  # of the element that is being read
+        self._anchors: list[str] = []  # those that wait for text to name the place of
         self._images: list[Element] = []  # met in the running text; they follow it as figures
         self._items: list[Item] = []
         self._level = 0  # of the list item that is being read
@@ -49,8 +52,10 @@ class Flow:
 
     def _element(self, element: Element) -> None:
         around, self._marks = self._marks, marks_inside(element, self._marks)
+        outer_link, self._link = self._link, own_link(element) or self._link
         if element.tag in BLOCKS or element.get("role") == "heading":
             self._end_text()
+            self._anchors += anchors_of(element)
             titled = element.get("role") == "heading"
             (self._heading if titled else self._writers.get(element.tag, self._inside))(element)
             self._end_text()
@@ -61,11 +66,15 @@ class Flow:
         elif (text := special_text(element)) is not None:
             self._write(text)
         else:
+            self._anchors += anchors_of(element)
             self._inside(element)
-        self._marks = around
+        self._marks, self._link = around, outer_link
 
     def _write(self, text: str) -> None:
-        self._text.append((text, self._marks))
+        if self._anchors and text.strip():
+            self._text.append(Piece("", self._marks, self._link, tuple(self._anchors)))
+            self._anchors = []
+        self._text.append(Piece(text, self._marks, self._link))
 
     def _inside(self, element: Element) -> None:
         for part in contents(element):
@@ -76,6 +85,7 @@ class Flow:
 
     def _image(self, element: Element) -> None:
         """Keep a picture for after the text. A formula or an emoji is part of its sentence."""
+        self._anchors += anchors_of(element)
         if re.search("math|emoji|latex", element.get("class", "")) and element.get("alt"):
             self._write(element.get("alt", ""))
         else:
@@ -88,7 +98,8 @@ class Flow:
                 self._items.append(self._item(text))
                 self._marker = ""
             else:
-                self._add(blocks.paragraph(text))
+                self._end_list()
+                self._blocks += filter(blocks.holds_something, [blocks.paragraph(text)])
         images, self._images = self._images, []
         self._add_figures(images)
 
@@ -102,6 +113,8 @@ class Flow:
     def _add(self, block: Block) -> None:
         self._end_list()
         if blocks.holds_something(block):
+            if self._anchors and (named := blocks.anchored(block, self._anchors)):
+                block, self._anchors = named, []
             self._blocks.append(block)
 
     def _end_list(self) -> None:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
 from app.document.spans import (
     Mark,
@@ -14,14 +16,21 @@ from app.document.spans import (
     split_lines,
     stripped,
 )
+from app.formats.html.links import anchors_of, own_link
 from app.formats.html.marks import marks_around, marks_inside
 from app.formats.html.tree import BLOCKS, Element, all_text, contents
 
 _SPACES = re.compile(" {2,}")
 _PUNCTUATION = tuple(".,;:!?。，；：！？、")
 
-Piece = tuple[str, frozenset[Mark]]
-"""Some running text, and its marks."""
+
+class Piece(NamedTuple):
+    """Some running text. One with anchors has no text, and names the place of the next."""
+
+    text: str
+    marks: frozenset[Mark]
+    link: str = ""
+    anchors: tuple[str, ...] = ()
 
 
 def special_text(element: Element) -> str | None:
@@ -48,12 +57,18 @@ def paragraphs(pieces: Iterable[Piece]) -> list[Text]:
 
 
 def _spans(pieces: Iterable[Piece]) -> list[Span]:
-    """Join the neighbours that have the same marks."""
+    """Join the neighbours that have the same marks and link."""
     spans: list[Span] = []
-    for marks, run in groupby(pieces, lambda piece: piece[1]):
-        text = _SPACES.sub(" ", "".join(text for text, _ in run))
+    waiting: tuple[str, ...] = ()
+    for (marks, link), group in groupby(pieces, lambda piece: (piece.marks, piece.link)):
+        run = list(group)
+        waiting += tuple(name for piece in run for name in piece.anchors)
+        text = _SPACES.sub(" ", "".join(piece.text for piece in run))
         if text := text.lstrip(" ") if spans and spans[-1].text.endswith(" ") else text:
-            spans.append(Span(text, marks=marks))
+            anchors, waiting = (waiting, ()) if text.strip() else ((), waiting)
+            spans.append(Span(text, marks=marks, link=link, anchors=anchors))
+    if waiting and spans:
+        spans[-1] = replace(spans[-1], anchors=spans[-1].anchors + waiting)
     return spans
 
 
@@ -72,22 +87,26 @@ def flat_text(element: Element, around: frozenset[Mark] | None = None) -> Text:
 
 
 def _one_line(pieces: Sequence[Piece]) -> Text:
-    if any(marks for _, marks in pieces):
+    if any(piece.marks or piece.link or piece.anchors for piece in pieces):
         return on_one_line(_spans(pieces))
-    return " ".join("".join(text for text, _ in pieces).split())
+    return " ".join("".join(piece.text for piece in pieces).split())
 
 
-def _flatten(element: Element, around: frozenset[Mark], parts: list[list[Piece]]) -> None:
-    marks = marks_inside(element, around)
+def _flatten(
+    element: Element, around: frozenset[Mark], parts: list[list[Piece]], link: str = ""
+) -> None:
+    marks, link = marks_inside(element, around), own_link(element) or link
+    if anchors := anchors_of(element):
+        parts[-1].append(Piece("", marks, link, anchors))
     for part in contents(element):
         if isinstance(part, str):
-            parts[-1].append((part, marks))
+            parts[-1].append(Piece(part, marks, link))
         elif (text := special_text(part)) is not None:
-            parts[-1].append((text, marks))
+            parts[-1].append(Piece(text, marks, link))
         else:
-            gap = [(" ", marks)] if part.tag in BLOCKS or part.tag == "br" else []
+            gap = [Piece(" ", marks)] if part.tag in BLOCKS or part.tag == "br" else []
             parts[-1] += gap
-            _flatten(part, marks, parts)
+            _flatten(part, marks, parts, link)
             parts[-1] += gap
             if part.tag in ("li", "tr"):
                 parts.append([])

@@ -7,6 +7,7 @@ from app.errors import UnreadableFile
 from app.formats.decoding import decode
 from app.formats.html.content import main_content
 from app.formats.html.flow import Flow
+from app.formats.html.links import keep_joined, named_places
 from app.formats.html.tree import all_text, parse
 from app.formats.image_sources import Pictures
 from app.formats.source import Source
@@ -22,7 +23,9 @@ def read_markup(markup: str, name: str, pictures: Pictures) -> Reading:
     titles = (e for e in root.iter("title") if next(e.iterancestors("svg"), None) is None)
     title = one_line(next(map(all_text, titles), ""))
     scripted = root.find(".//script") is not None
+    named = named_places(root)
     content, skipped = main_content(root)
+    keep_joined(content, named)
     blocks, outline = with_outline(Flow(pictures).write(content))
     if scripted and not blocks:
         raise UnreadableFile(

@@ -40,6 +40,16 @@ class Run(NamedTuple):
         return feet.get(self.angle, self.rect.bottom) - DESCENT * self.style.size
 
 
+class Jump(NamedTuple):
+    """Words that link to a place in the same file."""
+
+    words: str  # without their spaces
+    rect: Rect
+    page: int
+    x: float | None  # in that page's own space
+    y: float | None
+
+
 @dataclass(frozen=True, slots=True)
 class Graphics:
     rules: tuple[Rect, ...] = ()  # straight lines along the axes, and the sides of boxes
@@ -59,6 +69,7 @@ class Page:
     cropped: int = 0  # characters outside the visible page
     comments: int = 0
     recognised: bool = False  # the text comes from OCR, ours or the scanner's
+    jumps: tuple[Jump, ...] = ()
 
     def place(self, rect: Rect) -> Place:
         return Place(self.number, self.frame.shown(rect))

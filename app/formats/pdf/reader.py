@@ -19,6 +19,7 @@ from app.formats.pdf.extract.pages import extract_page
 from app.formats.pdf.geometry import Frame
 from app.formats.pdf.layout.furniture import Furniture, strip_furniture, strip_logos
 from app.formats.pdf.layout.pages import lay_out_pages
+from app.formats.pdf.linking import printed_numbers, with_links
 from app.formats.pdf.mending import Mender
 from app.formats.pdf.opening import open_pdf
 from app.formats.pdf.outline.bookmarks import read_bookmarks
@@ -56,8 +57,10 @@ def read(source: Source) -> Reading:
             ),
         ]
         title = read_string(raw.FPDF_GetMetaText, document, b"Title")
+        printed = printed_numbers(document, furniture + scanned_furniture)
+    blocks = assemble(units, {n: image.id for n, image in images.items()}, mender)
     return Reading(
-        tuple(assemble(units, {n: image.id for n, image in images.items()}, mender)),
+        tuple(with_links(blocks, pages, printed)),
         Coverage(outline, coverage.counts(pages, units), tuple(skipped)),
         warnings=tuple(map(_warning, lost)),
         images=tuple(dict.fromkeys(images.values())),

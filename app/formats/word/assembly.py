@@ -95,7 +95,7 @@ def _captioned(chart: Chart, caption: Sequence[Span]) -> list[Block]:
 def _trimmed(one: Paragraph) -> list[Span]:
     """Drop the typed indent, which Markdown would take for a code block."""
     first, *rest = one.spans
-    return [Span(first.text.lstrip(), first.place, first.marks), *rest]
+    return [replace(first, text=first.text.lstrip()), *rest]
 
 
 def _is_list_item(one: Paragraph) -> bool:

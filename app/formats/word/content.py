@@ -10,7 +10,7 @@ from app.document.spans import Mark, Place, Span, characters, sliced, stripped
 from app.formats.ooxml.markup import Element
 from app.formats.word.styles import Font
 
-_PAGE_AND_MARKS = attrgetter("page", "marks")
+_SHARED_BY_A_SPAN = attrgetter("page", "marks", "bookmark")
 _URL_ESCAPES = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "\n": "", "<": "%3C", ">": "%3E"})
 _LABEL_ESCAPES = str.maketrans({"[": "\\[", "]": "\\]"})
 
@@ -21,6 +21,8 @@ class Piece(NamedTuple):
     link: str | None = None
     marks: frozenset[Mark] = frozenset()
     cites_note: bool = False
+    bookmark: str = ""  # that it leads to
+    anchors: tuple[str, ...] = ()  # the bookmarks that start at it
 
 
 @dataclass(slots=True)
@@ -50,8 +52,14 @@ class Content:
 
 
 def _spans(pieces: Iterable[Piece]) -> list[Span]:
-    runs = groupby(pieces, key=_PAGE_AND_MARKS)
-    return [Span("".join([p.text for p in run]), Place(page), marks) for (page, marks), run in runs]
+    spans = []
+    for (page, marks, bookmark), group in groupby(pieces, key=_SHARED_BY_A_SPAN):
+        run = list(group)
+        # A bookmark is wanted for the paragraph that it is in, so it need not part a span.
+        anchors = tuple(name for piece in run for name in piece.anchors)
+        text = "".join([piece.text for piece in run])
+        spans.append(Span(text, Place(page), marks, link=bookmark, anchors=anchors))
+    return spans
 
 
 def _linked(spans: Sequence[Span], link: str | None) -> Sequence[Span]:

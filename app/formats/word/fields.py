@@ -7,6 +7,9 @@ from app.formats.ooxml.markup import Element, W, attribute, integer
 from app.formats.word.styles import is_on
 
 _HYPERLINK = re.compile(r'\s*HYPERLINK\s+"?([^\s"\\][^"]*)"?(?:\s+\\l\s*"([^"]*)")?')
+_TO_BOOKMARK = re.compile(
+    r'\s*(?:(?:PAGE|NOTE)?REF\s+|HYPERLINK\s+(?:""\s+)?\\l\s*)"?([^\s"\\]+)', re.IGNORECASE
+)
 _SWITCH = re.compile(r'\\\*\s*(?:"[^"]*"|\w+)|\\[A-Za-z]+(?: ?\d+)?')
 _PHONETIC_GUIDE = re.compile(r"\\o.*\\up.*\),(.*)\)")
 
@@ -23,6 +26,12 @@ class Field:
     def link(self) -> str | None:
         match = _HYPERLINK.match(self.code)
         return "#".join(part.strip() for part in match.groups() if part) if match else None
+
+    @property
+    def bookmark(self) -> str:
+        """The bookmark in the same file that it leads to, if it is a cross-reference."""
+        match = _TO_BOOKMARK.match(self.code)
+        return match[1] if match else ""
 
     @property
     def shown_code(self) -> str:

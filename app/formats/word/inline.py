@@ -17,6 +17,8 @@ _CHARACTERS = {
     **{W + "noBreakHyphen": "-", W + "lastRenderedPageBreak": ""},
 }
 _RUN = W + "r"
+_BOOKMARK = W + "bookmarkStart"
+_NO_PLACES = ("_GoBack", "_top")  # Word's own: the last edit, and the top of the file
 _EMOJI = "{http://schemas.microsoft.com/office/word/2015/wordml/symex}"
 _EQUATIONS = {M + "oMath", M + "oMathPara"}
 _FIELD_PARTS = {W + "fldChar", W + "instrText"}
@@ -41,10 +43,23 @@ class InlineReader:
         self._package, self._part, self._styles, self._ledger = package, part, styles, ledger
         self._turns = turns
         self._fields: list[Field] = []
+        self._bookmarks: list[str] = []  # those that wait for text to start at
+        self._leads_to = ""  # the bookmark of the hyperlink that is being read
 
     def reach(self, element: Element) -> None:
         """Move to the page that begins at ``element``, if one does."""
         self.page = self._turns.get(element, self.page)
+
+    def note_bookmarks_before(self, block: Element) -> None:
+        """Take in the bookmarks that start between a paragraph or table and the one before it."""
+        before = block.getprevious()
+        while before is not None and before.tag in (_BOOKMARK, W + "bookmarkEnd"):
+            self._note_bookmark(before)
+            before = before.getprevious()
+
+    def _note_bookmark(self, element: Element) -> None:
+        if (name := element.get(W + "name")) and name not in _NO_PLACES:
+            self._bookmarks.append(name)
 
     def read(self, parent: Element, font: Font, into: Content, link: str | None = None) -> None:
         for child in children(parent):
@@ -57,7 +72,12 @@ class InlineReader:
                 self._ledger.counts["equations"] += 1
                 into.add(Piece(equation(child), self.page, marks=self._equation_marks(child, font)))
             elif tag == W + "hyperlink":
-                self.read(child, font, into, self._address(child) or link)
+                address = self._address(child)
+                self._leads_to = "" if address else child.get(W + "anchor", "")
+                self.read(child, font, into, address or link)
+                self._leads_to = ""
+            elif tag == _BOOKMARK:
+                self._note_bookmark(child)
             elif tag == W + "fldSimple":
                 outer = self._fields
                 self._fields = [*outer, Field(child.get(W + "instr", ""))]
@@ -106,13 +126,19 @@ class InlineReader:
                 self._special(child, font, into, link)
 
     def _text(self, text: str, font: Font, into: Content, link: str | None) -> None:
+        bookmark, anchors = self._leads_to, tuple[str, ...]()
         if length := len(text.strip()):
+            anchors, self._bookmarks = tuple(self._bookmarks), []
             into.fonts[font] = into.fonts.get(font, 0) + length
         if self._fields:
             into.fields.update(open_field.kind for open_field in self._fields if length)
             link = link or self._fields[-1].link
+            bookmark = bookmark or self._fields[-1].bookmark
+        bookmark = "" if bookmark in _NO_PLACES else bookmark
         # A line end in the XML itself is shown as a space.
-        into.add(Piece(text.replace("\n", " "), self.page, link, font.marks))
+        into.add(
+            Piece(text.replace("\n", " "), self.page, link, font.marks, False, bookmark, anchors)
+        )
 
     def _special(self, element: Element, font: Font, into: Content, link: str | None) -> None:
         tag = element.tag

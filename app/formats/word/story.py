@@ -61,6 +61,7 @@ class Story:
         content, format = Content(), Format()
         for element in members(parent, *BLOCKS):
             self._inline.reach(element)
+            self._inline.note_bookmarks_before(element)
             if element.tag == W + "p":
                 format = self._context.styles.paragraph(element)
                 self._inline.read(element, format.font, content)

@@ -109,7 +109,7 @@ def cell_text(items: Sequence[Item]) -> Text:
         if isinstance(item, Paragraph):
             if item.marker and item.marker.text == BULLET:
                 texts.append("•")
-            is_marked = any(span.marks for span in item.spans)
+            is_marked = any(span.marks or span.link or span.anchors for span in item.spans)
             texts.append(stripped(item.spans) if is_marked else characters(item.spans).strip())
         elif isinstance(item, Table):
             rows = ([cell.text for cell in row.cells if cell.text] for row in item.rows)

@@ -10,6 +10,7 @@ from app.formats.pdf.extract import native
 from app.formats.pdf.extract.annotations import read_annotations, struck_areas
 from app.formats.pdf.extract.glyphs import fetch_glyphs, gather_runs
 from app.formats.pdf.extract.graphics import find_graphics
+from app.formats.pdf.extract.jumps import read_jumps
 from app.formats.pdf.geometry import Frame, Rect
 from app.formats.pdf.page import Page, Run
 
@@ -29,6 +30,7 @@ def extract_page(document: pdfium.PdfDocument, number: int) -> Page:
         graphics = replace(graphics, rules=tuple(r for r in graphics.rules if r not in strikes))
         drawn = _without_overprints(inked)
         typed, comments = read_annotations(page, frame)
+        jumps = tuple(read_jumps(page, glyphs, frame))
     whole = Rect(0, 0, frame.width, frame.height)
     runs = [run for run in drawn if whole.near(run.rect, 0)]
     cropped = sum(len(run.text) for run in drawn) - sum(len(run.text) for run in runs)
@@ -36,7 +38,15 @@ def extract_page(document: pdfium.PdfDocument, number: int) -> Page:
     if recognised:
         runs = list(_close_word_gaps(runs))
     return Page(
-        number, frame, (*runs, *typed), graphics, glyphs.unmapped, cropped, comments, recognised
+        number,
+        frame,
+        (*runs, *typed),
+        graphics,
+        glyphs.unmapped,
+        cropped,
+        comments,
+        recognised,
+        jumps,
     )
 
 

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from ctypes import c_float, c_int
 from dataclasses import dataclass, replace
 
 import pypdfium2 as pdfium
@@ -13,6 +12,7 @@ import pypdfium2.raw as raw
 from app.document.reading import OutlineSource
 from app.document.spans import Span
 from app.formats.pdf.elements import Element, Title
+from app.formats.pdf.extract.jumps import point_of
 from app.formats.pdf.extract.native import read_string
 from app.formats.pdf.geometry import Rect, transform
 from app.formats.pdf.mending import Mender
@@ -43,20 +43,10 @@ def read_bookmarks(document: pdfium.PdfDocument) -> list[Bookmark]:
         destination = item.get_dest()
         index = destination.get_index() if destination else None
         page = index + 1 if index is not None and index < len(document) else None
-        point = _point(destination) if page else (None, None)
+        point = point_of(destination) if page else (None, None)
         title = read_string(raw.FPDFBookmark_GetTitle, item)
         found.append(Bookmark(title, item.level + 1, page, *point))
     return found
-
-
-def _point(destination: pdfium.PdfDest) -> tuple[float | None, float | None]:
-    has_x, has_y, has_zoom, x, y, zoom = c_int(), c_int(), c_int(), c_float(), c_float(), c_float()
-    if raw.FPDFDest_GetLocationInPage(destination, has_x, has_y, has_zoom, x, y, zoom):
-        return x.value if has_x.value else None, y.value if has_y.value else None
-    mode, numbers = destination.get_view()
-    if mode in (raw.PDFDEST_VIEW_FITH, raw.PDFDEST_VIEW_FITBH) and numbers:
-        return None, numbers[0] or None
-    return (numbers[0], numbers[3]) if len(numbers) == 4 else (None, None)
 
 
 def place_bookmarks(

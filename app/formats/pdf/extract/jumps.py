@@ -1,0 +1,44 @@
+"""Read a page's links to places in the same file."""
+
+from collections.abc import Iterator
+from ctypes import byref, c_float, c_int
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from app.formats.pdf.extract.glyphs import Glyphs, plain_characters
+from app.formats.pdf.geometry import Frame, transform
+from app.formats.pdf.page import Jump
+
+_MAX_LINKS = 1000  # on a page; each is looked for among all of its characters
+
+
+def read_jumps(page: pdfium.PdfPage, glyphs: Glyphs, frame: Frame) -> Iterator[Jump]:
+    position, link, box = c_int(), raw.FPDF_LINK(), raw.FS_RECTF()
+    xs = ys = None
+    while position.value < _MAX_LINKS and raw.FPDFLink_Enumerate(page, position, byref(link)):
+        action = raw.FPDFLink_GetAction(link)
+        if action and raw.FPDFAction_GetType(action) != raw.PDFACTION_GOTO:
+            continue
+        found = raw.FPDFLink_GetDest(page.pdf, link)
+        destination = pdfium.PdfDest(found, page.pdf) if found else None
+        index = destination.get_index() if destination else None
+        if index is None or index >= len(page.pdf) or not raw.FPDFLink_GetAnnotRect(link, box):
+            continue
+        if xs is None or ys is None:
+            xs, ys = glyphs.boxes[:, ::2].mean(axis=1), glyphs.boxes[:, 1::2].mean(axis=1)
+        (left, right), (low, high) = sorted((box.left, box.right)), sorted((box.bottom, box.top))
+        codes = glyphs.codes[(left < xs) & (xs < right) & (low < ys) & (ys < high)]
+        if words := plain_characters("".join(map(chr, filter(None, codes.tolist())))):
+            rect = transform(frame.matrix, left, low, right, high)
+            yield Jump(words, rect, index + 1, *point_of(destination))
+
+
+def point_of(destination: pdfium.PdfDest) -> tuple[float | None, float | None]:
+    has_x, has_y, has_zoom, x, y, zoom = c_int(), c_int(), c_int(), c_float(), c_float(), c_float()
+    if raw.FPDFDest_GetLocationInPage(destination, has_x, has_y, has_zoom, x, y, zoom):
+        return x.value if has_x.value else None, y.value if has_y.value else None
+    mode, numbers = destination.get_view()
+    if mode in (raw.PDFDEST_VIEW_FITH, raw.PDFDEST_VIEW_FITBH) and numbers:
+        return None, numbers[0] or None
+    return (numbers[0], numbers[3]) if len(numbers) == 4 else (None, None)
