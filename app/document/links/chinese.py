@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from app.document.links.chinese_names import name_before
 from app.document.links.keys import APPENDICES, HERE, PARTS, Cited, Step, between, step
+from app.document.links.scanning import Scanner, Skip
 
 _HAN = "[零〇一二两三四五六七八九十百千]{1,8}"
 _DOTTED = r"(?:\d{1,3}|[A-Z])(?:[.．]\d{1,3}){1,7}"
@@ -16,16 +17,18 @@ _LABEL = (
 )
 _THROUGH = "至到~～—–－-"
 _JOINER = rf" ?(?:以及|或者|[、和及或与{_THROUGH}]) ?"
-_TOKEN = re.compile(
-    rf"""(?=[第前上本该附表图圖注脚见見照据按\d])(?:
+_TOKEN = Scanner(
+    "第前上本该附表图圖注脚见見照据按0-9",
+    rf"""(?:
         第[ ]?(?P<numbers>{_NUMBER}(?:(?-x:{_JOINER})第?[ ]?{_NUMBER}){{0,20}})[ ]?
-        (?P<unit>分编|部分|小节|章节|[编編篇章节節页頁]|[条條](?!件|目|例)
+        (?P<unit>分编|部分|小节|章节|[编編篇章节節页頁]|[条條](?![件目例])
             |款(?!项)|项(?!目)|項|目(?![录标的前]))
         (?:之(?P<insert>{_HAN})(?![般些定]))?
       | (?<![目当此之提以先从日年月眼面空事生售税向加以])(?:前|上一)(?P<count>[一二两三四五]?)
         (?P<before>[条條](?![件目例款文])|款(?!项)|项(?![目工])|[章节](?![节点]))
       | (?P<here>[本该])(?P<this>[编章节条款])(?=的?第)
-      | (?P<noun>附[录錄件表图]|脚注|附注|(?<![代发列报仪外量手电水钟链地试意企视蓝位绘标备关])[表图圖注])
+      | (?P<noun>附[录錄件表图]|脚注|附注
+            |(?<![代发列报仪外量手电水钟链地试意企视蓝位绘标备关图])[表图圖注])
         [ ]?(?P<labels>{_LABEL}(?:[ ]?[、和及至~～][ ]?(?=[\dA-Z]){_LABEL}){{0,20}})
         (?![份个张次种位名人年月日%般些致定起样])
       | (?<![\d.．A-Za-z])(?P<dotted>{_DOTTED})[ ]?(?:小节|章节|[节章条款])(?![件目点])
@@ -72,11 +75,11 @@ def opening(line: str) -> tuple[Step, int] | None:
     return (members[0][0], token.end()) if token and len(members) == 1 else None
 
 
-def citations(text: str, known: Container[str] = ()) -> Iterator[Cited]:
+def citations(text: str, known: Container[str], skip: Skip | None) -> Iterator[Cited]:
     """Yield a text's citations in order. ``known`` holds names that are sure to be of texts."""
     last: list[Cited] = []  # what the words before gave, which the next may yet narrow
     opened: Cited | None = None  # the first end of a range, if ``last`` is the second
-    for token in _TOKEN.finditer(text):
+    for token in _TOKEN.finditer(text, skip):
         if not (members := _members(token)):
             continue
         start = token.start("bare") if token["bare"] else token.start()

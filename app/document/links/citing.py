@@ -1,6 +1,7 @@
 """Turn a document's citations into links: to itself, to another text, or to nowhere."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -20,15 +21,14 @@ from app.document.links.resolving import Resolver
 
 # Words that show a number to be a citation, where the document has no numbers of its sort.
 _CUE_BEFORE = re.compile(
-    r"(?:[见見照据按如合反]|上述|参考|参阅|\b(?i:see|also|under|per|in|to|on|at|of|by|with|from)\s)"
+    r"(?:[见見照据按如合反和及、]|上述|参考|参阅|\b(?i:see|also|under|per|in|to|on|at|of|by|with|from)\s)"
     r"[\s(（]*$"
 )
 _CUE_AFTER = re.compile(r"\s*(?:的?[规约]定|所[述示列]|above|below)")
-_SEE = re.compile(
-    r"(?:[见見]|参考|参阅|\b(?i:see|refer to|go to|turn to|described on)\b)[^.。\n]*$"
-)
+_TO_PAGE = re.compile(r"(?:[见見]|参[考阅照]|\b(?i:see|also|to|on|from|and)\s|\()$")
+_DIVISION_BEFORE = re.compile("(?:[章节]|部分) ?$")
 _CUE_REACH = 16
-_SEE_REACH = 80
+_MAX_REMEMBERED = 20
 _STATUTE = re.compile(r"(?:法典?|条例|act|code|regulations?|directive|law)$")
 _SORT = re.compile(rf"(?:the )?(?:{CHINESE_KINDS}|{ENGLISH_KINDS})", re.IGNORECASE)
 
@@ -42,22 +42,24 @@ def cited_links(
 ) -> Iterator[Link]:
     """Yield the links of citations, which come in reading order."""
     whole = Target(LinkKind.DOCUMENT, (), names[0] if names else "", 0, len(text))
-    last: str | None = None  # the text that was last named
+    named: deque[str] = deque(maxlen=_MAX_REMEMBERED)  # the texts that were last named
     owners: dict[str, str] = {}  # the text in which each number was last cited
+    short_names = {name_key(short): full for short, full in short_names.items()}
     excerpt = _excerpt(resolver) if names else None
     for cited in citations:
         keys = path_keys(cited.path)
         link = Link(kind_of(cited.path), cited.start, cited.end, keys)
         name, inside = cited.name, None
+        if not cited.path and _DIVISION_BEFORE.search(text, max(cited.start - 2, 0), cited.start):
+            continue  # the title in 第五章《采购需求》
         if name and name not in (OWN, SAME):
             name, inside = _meaning(name, cited.start, resolver, names, short_names)
         if name == SAME:
-            name = last
+            name = _named_before(text[cited.start : cited.end], named)
         if name and name != OWN:
-            last = name
+            named.append(name)
             owners.update(dict.fromkeys(keys[-1:], name))
-            if keys or not cited.path:
-                yield replace(link, document=name)
+            yield replace(link, document=name)
         elif not cited.path:
             if target := inside or (whole if name_key(cited.name or "") in names else None):
                 yield replace(link, kind=target.kind, keys=target.keys[:1], target=target)
@@ -90,10 +92,17 @@ def _meaning(
     return key, None
 
 
+def _named_before(words: str, named: Sequence[str]) -> str | None:
+    """Return the text that "the Act" or 该法 means: the last one named, of that sort."""
+    sort = _STATUTE.search(name_key(words))
+    alike = (name for name in reversed(named) if not sort or name.endswith(sort[0]))
+    return next(alike, sort[0] if sort else None)
+
+
 def _target(text: str, cited: Cited, resolver: Resolver, inside: Target | None) -> Target | None:
     first, at = cited.path[0], cited.start
-    if first.family == "page" and not _SEE.search(text, max(at - _SEE_REACH, 0), at):
-        return resolver.follow(cited.path, at) if _has_cue(text, cited) else None
+    if first.family == "page" and not _sends_to_page(text, cited):
+        return None
     if cited.name and not inside and not first.is_relative:
         at = _outside_appendix(text, cited, resolver)
     is_cued = bool(cited.name) or _has_cue(text, cited)
@@ -115,15 +124,27 @@ def _has_cue(text: str, cited: Cited) -> bool:
     return bool(before or _CUE_AFTER.match(text, cited.end))
 
 
+def _sends_to_page(text: str, cited: Cited) -> bool:
+    """Tell "see page 16" from a page that a bibliography gives, or a footer."""
+    return bool(_TO_PAGE.search(text, max(cited.start - _CUE_REACH, 0), cited.start))
+
+
 def _is_surely_citation(text: str, cited: Cited, resolver: Resolver) -> bool:
     """Tell a stale number from words that only look like one: 第一条记录, "the first part"."""
     first = cited.path[0]
-    if cited.is_doubtful or first.family == "page":
-        return first.family == "page" and "page" in resolver.families and _has_cue(text, cited)
+    if cited.is_doubtful:
+        return False
+    if first.family == "page":
+        return _sends_to_page(text, cited) and resolver.has_pages
     if first.family in PARTS or first.is_relative:
         home = resolver.outline.home(cited.start)
         return bool(home and home.family == "clause" and first.family != "point")
-    if cited.name or first.family in resolver.families or "." in first.number:
+    if (
+        cited.name
+        or first.family in resolver.families
+        or "." in first.number
+        or first.family in APPENDICES
+    ):
         return True
     return _has_cue(text, cited)
 
@@ -143,7 +164,7 @@ def _excerpt(resolver: Resolver) -> range | None:
 
 def _is_outside(cited: Cited, clauses: range) -> bool:
     first = cited.path[0]
-    return (
+    return first.family == "part" or (
         first.family == "clause" and first.number.isdecimal() and int(first.number) not in clauses
     )
 

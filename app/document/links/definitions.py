@@ -23,20 +23,26 @@ _IN_BRACKETS = (
     r"\((?:[^()“\"\n]{0,60}?\b(?:the|this|an?|as|called|hereinafter|collectively|together),? )?"
     rf"(?=[“\"]\**[A-Z]){_QUOTED}(?=\)|,? (?:or|and) )",
 )
-# Each pattern has a word without which it is not worth running over a long text.
+# Each pattern with a word that all its matches have.
 _IN_SENTENCES = (
     ("所称", rf"所称的?[“\"]?{_BARE}[”\"]?(?:[，,]|是指|包括|系指|指|是)"),
     ("指", rf"{_QUOTED}[，,：:]? ?(?:是指|系指|指)"),
     ("是指", rf"(?:^|(?<=[。；\s）)]))(?!.{{0,8}}所称){_BARE}[，：]?是指"),
-    ("", rf"{_QUOTED}(?: \([^()\n]{{1,40}}\))?[:,]? {_MEANS}"),
+    *(
+        (word, rf"{_QUOTED}(?: \([^()\n]{{1,40}}\))?[:,]? {_MEANS}")
+        for word in (" mean", " refer", " is defined")
+    ),
     (
         " mean",
-        r"^(?:[-*] |[\d.]+ |\(\w+\) )?\**(?P<term>[A-Z][\w-]+(?: [A-Z][\w-]+){0,4})\**:? (?:shall mean|means)\b(?! that)",
+        r"^(?:[-*] |[\d.]+ |\(\w+\) )?\**(?P<term>[A-Z][\w-]+(?: [A-Z][\w-]+){0,4})"
+        r"\**:? (?:shall mean|means)\b(?! that)",
     ),
 )
 _BRACKETED = [re.compile(pattern) for pattern in _IN_BRACKETS]
 _SENTENCED = [(word, re.compile(pattern, re.MULTILINE)) for word, pattern in _IN_SENTENCES]
-_NO_TERM = re.compile(r"(?:This|That|It|Which|What)$|[这那此其它也就即均都]|.*[的里]$")
+_NO_TERM = re.compile(
+    r"(?i:this|that|it|which|what|we|us|our|your?)$|[这那此其它也就即均都]|.*[的里]$"
+)
 _SCOPE = re.compile(r"(?:本(?P<unit>[条章节款])|前.?款)(?:中|规定中?)?$")
 _SCOPES = {"章": "chapter", "节": "section"}
 _AMENDED = re.compile(r"(?:,? as amended,?)? ?$")
@@ -55,16 +61,24 @@ class Definition:
 def definitions(text: str, outline: Outline) -> list[Definition]:
     """Return a text's definitions, in order."""
     found: dict[int, Definition] = {}
-    patterns = [*_BRACKETED, *(pattern for word, pattern in _SENTENCED if word in text)]
-    for pattern in patterns:
-        for match in pattern.finditer(text):
-            term = match["term"].strip()
-            if len(term) > 1 and not _NO_TERM.match(term) and match.start("term") not in found:
-                target = Target(LinkKind.TERM, (term_key(term),), term, *_sentence(text, match))
-                document = _text_before(text, match.start()) if pattern in _BRACKETED else None
-                scope = _scope(text, match.start(), outline)
-                found[match.start("term")] = Definition(target, scope, document)
+    for pattern, match in _matches(text):
+        term = match["term"].strip()
+        if len(term) > 1 and not _NO_TERM.match(term) and match.start("term") not in found:
+            target = Target(LinkKind.TERM, (term_key(term),), term, *_sentence(text, match))
+            document = _text_before(text, match.start()) if pattern in _BRACKETED else None
+            scope = _scope(text, match.start(), outline)
+            found[match.start("term")] = Definition(target, scope, document)
     return [found[start] for start in sorted(found)]
+
+
+def _matches(text: str) -> Iterator[tuple[re.Pattern[str], re.Match[str]]]:
+    """Yield what the patterns match. One for sentences is tried only on lines with its word."""
+    yield from ((pattern, match) for pattern in _BRACKETED for match in pattern.finditer(text))
+    for word, pattern in _SENTENCED:
+        end = 0
+        while (at := text.find(word, end)) >= 0:
+            start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at) % (len(text) + 1)
+            yield from ((pattern, match) for match in pattern.finditer(text, start, end))
 
 
 def _sentence(text: str, match: re.Match[str]) -> tuple[int, int]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from app.document.links.english_names import name_after, name_before
 from app.document.links.keys import APPENDICES, HERE, PARTS, Cited, Step, between, step
+from app.document.links.scanning import Scanner, Skip
 
 _WORDS = {
     "clause": "article art. clause cl. subclause sub-clause",
@@ -37,11 +38,14 @@ _MEMBER = (
 )
 _SPACE = r"[ \xa0\n]"
 _NEIGHBOUR = "preceding|previous|foregoing|next|following"
-_TOKEN = re.compile(
-    rf"(?<![A-Za-z\d_/-])(?=[acefinprstACEFINPRST§])(?:(?P<unit>{_UNIT})(?:{_SPACE}|(?<=[.§])){_MEMBER}"
+_TOKEN = Scanner(
+    "acefinprstACEFINPRST§",
+    # Most words are ruled out at once, by what follows them.
+    r"(?<![A-Za-z\d_/-])(?=§|[A-Za-z-]++(?:\.|\s[\dA-Z(])|[Tt]he [ifnp]|[Ss]ee also)"
+    rf"(?:(?P<unit>{_UNIT})(?:{_SPACE}|(?<=[.§])){_MEMBER}"
     rf"|[Tt]he (?:immediately )?(?P<side>{_NEIGHBOUR}) (?P<near>(?i:(?:sub)?section|clause|article"
     r"|chapter|paragraph))\b(?! [\d(])"
-    r"|[Ss]ee (?:also )?(?P<bare>\d{1,2}(?:\.\d{1,2}){1,5})(?![\d%]|\.\d))"
+    r"|[Ss]ee (?:also )?(?P<bare>\d{1,2}(?:\.\d{1,2}){1,5})(?![\d%]|\.\d))",
 )
 _NEXT = re.compile(
     rf"(?:(?P<through> (?:through|to) | ?[-–—] ?)|(?P<word>,? (?:and/or|and|or|&) )|, ){_MEMBER}"
@@ -74,10 +78,10 @@ def opening(line: str) -> tuple[Step, int] | None:
     return None if is_plural else (step(family, line[token.start("number") : end]), end)
 
 
-def citations(text: str) -> Iterator[Cited]:
+def citations(text: str, skip: Skip | None) -> Iterator[Cited]:
     """Yield a text's citations in order."""
     listed: _Group = []
-    for group in _nested(text, _groups(text)):
+    for group in _nested(text, _groups(text, skip)):
         gap = (listed[-1].end, group[0].start) if listed else (0, 0)
         if listed and _THROUGH.fullmatch(text, *gap):
             listed += _between(listed[-1], group[0])
@@ -94,8 +98,8 @@ def _family(unit: str) -> tuple[str, bool]:
     return (_FAMILIES[word], word == "pp") if word in _FAMILIES else (_FAMILIES[word[:-1]], True)
 
 
-def _groups(text: str) -> Iterator[_Group]:
-    for token in _TOKEN.finditer(text):
+def _groups(text: str, skip: Skip | None) -> Iterator[_Group]:
+    for token in _TOKEN.finditer(text, skip):
         if token["bare"]:
             yield [Cited(*token.span("bare"), (step("section", token["bare"]),))]
         elif token["near"]:
@@ -194,7 +198,8 @@ def _named(text: str, listed: _Group) -> _Group:
         here = (Step("clause", HERE),) if listed[0].path[0].family in PARTS else ()
         listed[-1] = replace(listed[-1], end=this.end())
         return [replace(one, path=(*here, *one.path)) for one in listed]
-    if after := name_after(text, listed[-1].end):
+    is_provision = listed[-1].path[0].family not in ("table", "figure", "page", "note", "item")
+    if after := name_after(text, listed[-1].end, takes_initials=is_provision):
         listed[-1], name = replace(listed[-1], end=after[0]), after[1]
     elif before := name_before(text, listed[0].start):
         listed[0], name = replace(listed[0], start=before[0]), before[1]

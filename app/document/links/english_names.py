@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from app.document.links.keys import OWN, SAME, Cited
 from app.document.links.names import ENGLISH_KINDS
+from app.document.links.scanning import Scanner
 
 _REACH = 100  # characters
 _WORD = r"(?:U\.S\.|[A-Z][A-Za-z\d&’'-]{0,30})"
@@ -12,7 +13,8 @@ _WORDS = rf"{_WORD}(?: (?:(?:and|of|on|for|to|the) ){{0,2}}{_WORD}){{0,9}}"
 _YEAR = r"(?:,? (?:of )?(?:1[89]|20)\d\d\b)?"
 _NUMBERED = (
     r"(?:Regulation|Directive) (?:\(E[UC]\) )?(?:No\.? )?\d{1,4}/\d{1,4}(?:/E[A-Z]{1,2})?"
-    r"|Regulation [A-Z]{1,2}(?:-[A-Z])?\b|Form \d{1,2}-[A-Z]\b"
+    r"|Regulation [A-Z]{1,2}(?:-[A-Z])?\b|Form (?:\d{1,2}-[A-Z]|[A-Z]{1,3}(?:-\d)?)\b"
+    r"|(?:NIST )?SP ?\d{3}[-‑]\d{1,3}[A-Z]?"
     r"|(?:RFC|ISO(?:/IEC)?|IEC|IEEE|ASC|IFRS|IAS) ?\d{1,5}(?:-\d{1,2})?"
     r"|\d{1,2} (?:U\.S\.C\.|USC|C\.F\.R\.|CFR)"
 )
@@ -27,33 +29,38 @@ _AFTER = re.compile(
     )""",
     re.VERBOSE,
 )
-_UP_TO_KIND = re.compile(rf".*?\b(?i:{ENGLISH_KINDS})\b(?! [A-Z])(?: of [A-Z]\w+)?{_YEAR}")
-_KIND = re.compile(rf"\b(?:{ENGLISH_KINDS})\b{_YEAR}")
+_UP_TO_KIND = re.compile(
+    rf".*?\b(?i:{ENGLISH_KINDS}|Report|Statement|Prospectus)\b(?! [A-Z])(?: of [A-Z]\w+)?{_YEAR}"
+)
+_LAST_WORD = rf"\b(?:{ENGLISH_KINDS})\b{_YEAR}"
+_KIND = Scanner("".join({kind[0] for kind in ENGLISH_KINDS.split("|")}), _LAST_WORD)
 _CAPITALS_BEFORE = re.compile(rf"(?<![\w’'-])(?:{_WORD} (?:(?:and|of|on) )?){{1,8}}$")
-_BEFORE = re.compile(rf"(?:(?P<sure>{_NUMBERED}|\b{_SHORT})|{_KIND.pattern}),? $")
+_BEFORE = re.compile(rf"(?:(?P<sure>{_NUMBERED}|\b{_SHORT})|{_LAST_WORD}),? $")
 # A sentence's first word has a capital too.
 _LEAD_IN = re.compile(
     r"(?:.* )?(?:The|This|That|These|Our|Its|Your|An?|Any|Each|See|Under|In|Per|If|For|As|By|What"
-    r"|Does|Is|Explain|Compare|Summari[sz]e|Quote|Show|Read|Also|And|But|Both|While|When|With) "
+    r"|Does|Is|Explain|Compare|Summari[sz]e|Quote|Show|Read|Also|And|But|Both|While|When|With"
+    r"|Act and) "
 )
 _CUE = re.compile(
     r"(?:\b(?:[Ss]ee|[Uu]nder|in|to|of|with|by|per|[Cc]onsult|[Rr]ead) (?:the|our|your) )$"
 )
 _STATUTE = re.compile(r"Act\b|Convention|Directive|Ordinance|Treaty")
+_GOES_ON = re.compile(r" (?:of )?[A-Z][a-z]")
 _SURE = re.compile(_NUMBERED)
 _BY_NUMBER = re.compile(r"(?:Regulation|Directive) (?:\(E[UC]\) |No\.? |\d|[A-Z]{1,2}\b)")
 # The notes are part of the statements that they are "to", and those are part of the report.
 _OWN_PART = re.compile(r"(?i)(?:the )?(?:notes\b|.*financial statements)")
 
 
-def name_after(text: str, start: int) -> tuple[int, str] | None:
+def name_after(text: str, start: int, *, takes_initials: bool) -> tuple[int, str] | None:
     """Return the end and the name of the text that is named just after a citation."""
     if not (match := _AFTER.match(text, start)):
         return None
     if match["own"] or match["same"]:
         return match.end(), OWN if match["own"] else SAME
     if match["short"]:
-        return match.end(), match["short"]
+        return (match.end(), match["short"]) if takes_initials else None
     name = match["name"]
     if _OWN_PART.match(name):
         return None
@@ -83,7 +90,7 @@ def titles(text: str) -> Iterator[Cited]:
             if numbered := _SURE.match(text, kind.start()):
                 yield Cited(*numbered.span(), (), numbered[0])
         elif (start := _name_start(text, kind.start())) < kind.start():
-            is_cut = re.compile(r" (?:of )?[A-Z][a-z]").match(text, kind.end())
+            is_cut = _GOES_ON.match(text, kind.end())
             is_cued = _CUE.search(text, max(start - _REACH // 4, 0), start)
             if not is_cut and (is_cued or _STATUTE.match(kind[0])):
                 yield Cited(start, kind.end(), (), text[start : kind.end()])

@@ -11,6 +11,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from app.document.folding import squash
@@ -67,6 +68,7 @@ class Cited:
     is_doubtful: bool = False  # the words may mean something else, so it counts only if it resolves
 
 
+@lru_cache(maxsize=4096)
 def step(family: str, written: str) -> Step:
     """Return the step for a number as written, or raise ValueError.
 

@@ -1,12 +1,12 @@
 """A document as lines, each with the number that opens it, if one does."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from string import digits
+from typing import NamedTuple
 
 from app.document.blocks import Kind
 from app.document.canonical import Canonical, LaidBlock
-from app.document.folding import squash
 from app.document.headings import ends_in_page_number, is_contents_title
 from app.document.links import chinese, english
 from app.document.links.keys import PARTS, Step, step
@@ -20,18 +20,19 @@ _ROW = re.compile(
     r"|\d{1,2}(?:\.\d{1,2})+\.?\** (?:\| )?[^\W\d])[^\n]*)"
 )
 _OPENING = 80  # characters, in which a line's number and the start of its title lie
-_NUMBER_AS_WRITTEN = re.compile(r"[(（]?[\dA-Za-z.．零〇一二两三四五六七八九十百千]+[)）]?")
+_LABEL = 24  # characters, in which the number alone lies
+_NUMBER_AS_WRITTEN = re.compile(
+    r"\d[\d.．]*|[A-Z]{1,6}[.．][\d.．]*|[一二三四五六七八九十]+(?= ?[、.．])"
+)
 _PLAIN = ("1.", "一、", "I.", "A.")
 # What follows a number that a sentence starts with: 图3.1是……, 第五条规定的……
 _GOES_ON = re.compile(
     r"\s*(?:所|中|[是为的和与及、，至]|给出|列出|[显展表]示|描述|说明了|规定|约定|第)"
 )
-_PAGE = re.compile(r"[\s.·…|]*\d*[\s|]*$")
 _MAX_ENTRY = 120  # characters of a line in a table of contents
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     start: int
     end: int
     block: LaidBlock
@@ -48,6 +49,12 @@ class Line:
     def is_named(self) -> bool:
         """Tell whether a word says what its number numbers."""
         return self.step is not None and self.style.isalpha()
+
+    @property
+    def is_remark(self) -> bool:
+        """Tell 注1：…… and "Note 1: …", which are a line long, from a Note 7 of the accounts."""
+        is_note = self.step is not None and self.step.family == "note" and not self.is_heading
+        return is_note and (self.label[0] == "注" or self.text[len(self.label) :].startswith(":"))
 
     @property
     def title(self) -> str:
@@ -73,10 +80,9 @@ def _line(start: int, end: int, block: LaidBlock, text: str) -> Line:
         if one.family not in (*PARTS, "page") and _is_own_number(text, stop, one, block):
             style = one.family + "x" * one.number.count(".")
             return Line(start, end, block, text, one, style, text[:stop].strip())
-    elif (label := parse_label(text)) and (written := _NUMBER_AS_WRITTEN.match(text)):
+    elif (written := _NUMBER_AS_WRITTEN.match(text)) and (label := parse_label(text[:_LABEL])):
         number = written[0].rstrip(".．")
         if label.style.startswith("1.1"):
-            number = re.sub(r"(?<=\d)[^\d.．].*", "", number)
             return Line(start, end, block, text, step("section", number), label.style, number)
         if label.style in _PLAIN:
             number = re.split("[.．]", number)[0]
@@ -108,12 +114,15 @@ def contents_entries(text: str, lines: list[Line]) -> set[int]:
 
     Such a line ends in a page number, stands under "Contents", or is repeated by a later heading.
     """
-    headings = {_wording(line): line.start for line in lines if line.is_heading and line.step}
+    headings: dict[Step, dict[str, int]] = {}
+    for line in lines:
+        if line.is_heading and line.step:
+            headings.setdefault(line.step, {})[_wording(line)] = line.start
     entries: set[int] = set()
     listed: set[str] | None = None  # the entries so far, while under "Contents"
     for line in lines:
         is_short = line.end - line.start <= _MAX_ENTRY
-        if is_short and is_contents_title(line.text):
+        if is_short and not line.step and is_contents_title(line.text):
             listed = set()
             continue
         if listed is not None:
@@ -123,13 +132,22 @@ def contents_entries(text: str, lines: list[Line]) -> set[int]:
             else:
                 listed.add(_wording(line))
                 entries.add(line.start)
-        if line.step and not line.is_heading:
-            whole = text[line.start : line.end]
-            is_paged = ends_in_page_number(whole) or LISTED_ROW.fullmatch(whole)
-            if is_paged or (is_short and headings.get(_wording(line), 0) > line.start):
-                entries.add(line.start)
+        if not line.is_heading and _is_entry(text[line.start : line.end], line, headings):
+            entries.add(line.start)
     return entries
 
 
+def _is_entry(whole: str, line: Line, headings: Mapping[Step, Mapping[str, int]]) -> bool:
+    if (line.step or line.block.kind is Kind.LIST) and ends_in_page_number(whole):
+        return True
+    if not line.step or line.block.kind is Kind.TABLE:
+        return bool(line.step and LISTED_ROW.fullmatch(whole))
+    alike = headings.get(line.step) if len(whole) <= _MAX_ENTRY else None
+    heading = alike.get(_wording(line)) if alike else None
+    # An annex may have a clause of the same number and title as an earlier one, but no chapter.
+    return heading is not None and (heading > line.start or line.step.family in ("part", "chapter"))
+
+
 def _wording(line: Line) -> str:
-    return f"{line.step} {squash(_PAGE.sub('', line.title[:_OPENING]))}"
+    title = "".join(filter(str.isalnum, line.title[:_OPENING])).rstrip(digits)  # less its page
+    return f"{line.step and line.step.key} {title.lower()}"

@@ -8,6 +8,7 @@ from app.document.links.keys import OWN, SAME, Cited, kind_of, path_keys, step, 
 from app.document.links.model import Mention
 from app.document.links.names import name_key
 from app.document.links.ranges import Ranges
+from app.document.links.scanning import Skip
 
 _BARE = re.compile(
     r"(?P<number>(?:\d{1,4}|[A-Z])(?:[.．]\d{1,3})*|[IVX]+|[零〇一二三四五六七八九十百千]+)[.、]?"
@@ -44,13 +45,17 @@ def keys_of(label: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*cited, *worded]))
 
 
-def citations(text: str, known: Container[str] = ()) -> list[Cited]:
+def citations(text: str, known: Container[str] = (), skip: Skip | None = None) -> list[Cited]:
     """Return the citations of both languages, and the names that are no part of one, in order."""
     numbered = [
-        *english.citations(text),
-        *(() if text.isascii() else chinese.citations(text, known)),
+        *english.citations(text, skip),
+        *(() if text.isascii() else chinese.citations(text, known, skip)),
     ]
     taken = Ranges((cited.start, cited.end) for cited in numbered)
-    titles = (*chinese_names.titles(text), *english_names.titles(text))
+    marked = list(chinese_names.titles(text))
+    is_marked = Ranges((title.start, title.end) for title in marked).touch
+    others = (*chinese_names.unmarked_titles(text, known), *english_names.titles(text))
+    titles = (*marked, *(title for title in others if not is_marked(title.start, title.end)))
     whole = [title for title in titles if not taken.touch(title.start, title.end)]
+    whole = [title for title in whole if not (skip and skip(title.start, title.start + 1))]
     return sorted([*numbered, *whole], key=lambda cited: cited.start)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from app.document.blocks import Kind
 from app.document.canonical import Canonical
-from app.document.folding import fold
+from app.document.folding import HAN, fold
 from app.document.numbering import parse_label
 from app.document.titles import MAX_CAPTION, MAX_CAPTION_LINES
 
@@ -30,6 +30,7 @@ _NOISE = re.compile(
       | (?:(?<=\bact)|(?<=\bcode)),?\s(?:of\s)?\d{4}\b""",
     re.VERBOSE,
 )
+_STRAY_SPACE = re.compile(rf"(?<=[{HAN}])\s+(?=[{HAN}])")
 _ISSUER = re.compile("^[^关]{2,20}(?=关于)")
 _ENDS_AS_NAME = re.compile(
     rf"(?:{CHINESE_KINDS}|\b(?i:{ENGLISH_KINDS})(?:,? (?:of )?\d{{4}})?)"
@@ -40,7 +41,7 @@ _NO_NAME = re.compile(r"目\s*录|(?:table of )?contents|introduction|前\s*言|
 
 def name_key(name: str) -> str:
     """Return what all spellings of a name share: 劳动合同法 for 《中华人民共和国劳动合同法》."""
-    folded = _SUFFIX.sub("", fold(name).strip())
+    folded = _SUFFIX.sub("", _STRAY_SPACE.sub("", fold(name).strip()))
     key = "".join(filter(str.isalnum, _NOISE.sub("", folded.strip("《》"))))
     return key or "".join(filter(str.isalnum, folded))
 
@@ -52,7 +53,7 @@ def own_names(canonical: Canonical, names: Sequence[str]) -> tuple[str, ...]:
     """
     keys = [name_key(name) for name in (*names, *_titles(canonical))]
     keys += [_ISSUER.sub("", key) for key in keys]
-    return tuple(key for key in dict.fromkeys(keys) if key)
+    return tuple(key for key in dict.fromkeys(keys) if key and not key.isdecimal())
 
 
 def _titles(canonical: Canonical) -> Iterator[str]:

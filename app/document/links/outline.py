@@ -14,7 +14,8 @@ from app.document.tree import Section
 
 _NOTES = re.compile(r"(?i)\bnotes to\b|报表附注|报表项目注释")
 # What a bare "5." may be called, unless the document calls something else so.
-_CALLED = ("clause", "section", "chapter", "part")
+_CALLED = ("section", "clause", "chapter", "part")
+GLOSS = re.compile(r"(?: ?[(（][^()（）]{1,30}[)）])?(?:格式)?$")  # 声明函（服务）格式
 _WORD = re.compile(r"[^\W\d_]{2}")
 _NOT_DIVISIONS = ("table", "figure", "footnote")
 
@@ -95,7 +96,7 @@ def _nest(lines: Sequence[Line], section_ends: dict[int, int]) -> list[Division]
 
 def _opens_division(line: Line, numbers: set[str]) -> bool:
     """Tell whether a line's number opens something. A bare 2.5 does only beside 2.4, 2.6 or 2."""
-    if not line.step or line.step.family in _NOT_DIVISIONS:
+    if not line.step or line.step.family in _NOT_DIVISIONS or line.is_remark:
         return False
     if line.is_named or line.step.family == "number":
         return True
@@ -171,7 +172,8 @@ def _is_narrower(division: Division, line: Line) -> bool:
 def _target(division: Division, free: Sequence[str]) -> Target:
     line = division.line
     steps = _steps(division, free)
-    outer = [d.line.step for d in division.lineage() if d is not division and d.line.is_named]
+    above = division.parent.lineage() if division.parent and line.is_named else ()
+    outer = [d.line.step for d in above if d.line.is_named]
     keys = [one.key for one in steps]
     if steps and (steps[0].family != "clause" or any(o and o.family in APPENDICES for o in outer)):
         keys += [
@@ -179,7 +181,10 @@ def _target(division: Division, free: Sequence[str]) -> Target:
         ]
     is_titled = line.is_heading or (division.family in APPENDICES and line.title)
     if is_titled:
-        keys += [title_key(title) for title in (line.title, line.text) if title]
+        plain = GLOSS.sub("", line.title)
+        keys += [
+            title_key(title) for title in dict.fromkeys((line.title, line.text, plain)) if title
+        ]
     kind = kind_of(steps[:1]) if line.is_named or (steps and steps[0].family == "note") else None
     if not line.is_heading and (
         kind is None or (division.family == "section" and line.text[0] != "第")

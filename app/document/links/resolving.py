@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from app.document.links.keys import (
     APPENDICES,
@@ -14,6 +15,7 @@ from app.document.links.keys import (
 )
 from app.document.links.model import LinkKind, Target
 from app.document.links.outline import Division, Outline
+from app.document.links.pages import Pages
 from app.document.links.parts import clause_parts
 
 _NEAREST = 4  # on each side; of the targets that share a key, only these and the first are weighed
@@ -23,8 +25,8 @@ _EVERYWHERE = 1 << 62
 class Resolver:
     """A document's targets by key, and the way from a path of numbers to one of them."""
 
-    def __init__(self, outline: Outline, others: Iterable[Target]) -> None:
-        self.outline = outline
+    def __init__(self, outline: Outline, others: Iterable[Target], pages: Pages) -> None:
+        self.outline, self._pages = outline, pages
         self._divisions = {id(d.target): d for d in outline.divisions}
         self._parts = {d: clause_parts(d) for d in outline.divisions if not d.is_loose}
         self.targets = [
@@ -35,6 +37,29 @@ class Resolver:
         self._firm = _by_key(target for target in self.targets if not target.depth)
         self._loose = _by_key(d.target for d in outline.divisions if d.is_loose)
         self.families = {key.partition(":")[0] for key in self._firm}
+
+    @cached_property
+    def _by_page(self) -> dict[str, list[Target]]:
+        return _by_key(self._pages.targets())
+
+    @property
+    def has_pages(self) -> bool:
+        return bool(self._by_page)
+
+    def with_key(self, key: str) -> Sequence[Target]:
+        return self._firm.get(key, ())
+
+    def page(self, one: Step, at: int) -> Target | None:
+        """Return the page that bears a number: the nearest, if the numbering starts again."""
+        same = self._by_page.get(one.key, ())
+        return min(same, key=lambda target: abs(target.start - at), default=None)
+
+    def part_at(self, start: int, end: int) -> Target | None:
+        """Return the paragraph or item of a clause that starts in a range."""
+        home = self.outline.home(start)
+        return (
+            next((p for p in self._parts[home] if start <= p.start < end), None) if home else None
+        )
 
     def find(
         self, keys: Iterable[str], at: int, inside: Target | None = None, *, loosely: bool = False
@@ -56,8 +81,12 @@ class Resolver:
         divisions, parts = split_path(path)
         found = inside
         for one in divisions:
+            if one.number == HERE and one.family == "part" and "part" not in self.families:
+                continue  # the file is that part
             if one.is_relative:
                 found = self._neighbour(one, at)
+            elif one.family == "page":
+                found = self.page(one, at)
             else:
                 outer = found
                 found = self.find(division_keys(one), at, outer, loosely=loosely or bool(outer))
@@ -93,6 +122,8 @@ class Resolver:
         own = next((d for d in around if d.family == one.family), None)
         if not own and around:
             own = around[-1] if one.family == "chapter" else around[0]
+            if one.family == "clause" and own.target.kind is not LinkKind.CLAUSE:
+                return None  # 上一条, of commands or messages
         if not own or one.number == HERE:
             return own.target if own else None
         divisions, left = self.outline.divisions, abs(int(one.number))

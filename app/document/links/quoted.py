@@ -1,0 +1,69 @@
+"""References to a section by its title: see "Liquidity and Capital Resources", 见“欠费说明”."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from app.document.blocks import Kind
+from app.document.links.keys import title_key
+from app.document.links.lines import Line
+from app.document.links.model import Link, LinkKind, Target
+from app.document.links.outline import GLOSS
+from app.document.links.resolving import Resolver
+
+_QUOTED = re.compile(r"[“\"「【]([^\s“”\"「」【】|][^“”\"「」【】\n|]{1,150})[”\"」】]")
+_CUE_BEFORE = re.compile(
+    r"(?:[见見]|参[考阅照]|按照|根据|章节|\b(?i:see|refer|under|sections?|chapter|caption|heading"
+    r"|(?:en)?titled|(?:described|discussed|included|forth|explained|found|detail) in"
+    r"|(?:item|note) \d+\w?)\b)[^.。；;\n]*$"
+)
+_CUE_AFTER = re.compile(r" ?(?:一[节章]|章节|小节|部分|(?:section|chapter|above|below|on page)\b)")
+_SURELY_SECTION = re.compile(r" ?(?:一[节章]|章节|小节)")
+# With no quotation marks, a title is all that stands between "see" and the end of the phrase.
+_WORDS = (
+    r"(?:also )?(?:the )?([A-Z][^.,;:()“\"\n|]{3,80}?)"
+    r"(?=[.,;:)\n]| (?:section|chapter|above|below|on page|for)\b| \|)"
+)
+_UNQUOTED = (
+    re.compile(rf"ee (?<=\b[Ss]ee ){_WORDS}"),  # a pattern that starts with a word is the fastest
+    re.compile(f"efer to {_WORDS}"),
+    re.compile(
+        r"见(?<=[详参]见)([^\s，。；：、（）()“《|]{3,30}?)(?=[，。；）)\n]|一[节章]|章节| \|)"
+    ),
+)
+_PATH = re.compile(r" ?[—–>] ?| - ")
+_CUE_REACH = 70
+_MAX_FORM_TITLE = 30
+_MIN_TITLE = len("title:") + 2
+
+
+def named_lines(lines: Sequence[Line], titles: Iterable[str]) -> Iterator[Target]:
+    """Yield the lines that are only a title which the text cites, as that of a form in a tender."""
+    wanted = set(map(title_key, titles))
+    for line in lines if wanted else ():
+        is_bare = line.block.kind is Kind.PARAGRAPH and not line.step and "《" not in line.text
+        if is_bare and line.end - line.start <= _MAX_FORM_TITLE:
+            key = title_key(GLOSS.sub("", line.text))
+            if key in wanted and line.text[-1] not in "；。：、":
+                yield Target(LinkKind.SECTION, (key,), line.text, line.start, line.end)
+
+
+def quoted_links(text: str, resolver: Resolver) -> Iterator[Link]:
+    """Yield the links of titles that a section has. Other quoted words are only that."""
+    for match in _QUOTED.finditer(text):
+        start, end = match.span()
+        if _CUE_AFTER.match(text, end) or _CUE_BEFORE.search(
+            text, max(start - _CUE_REACH, 0), start
+        ):
+            link = _link(match[1], start, end, resolver)
+            if link.target or _SURELY_SECTION.match(text, end):
+                yield link
+    for match in (match for pattern in _UNQUOTED for match in pattern.finditer(text)):
+        if (link := _link(match[1], *match.span(1), resolver)).target:
+            yield link
+
+
+def _link(title: str, start: int, end: int, resolver: Resolver) -> Link:
+    """Try the whole title, and then the last part of a path: "Risk Factors—Competition"."""
+    keys = dict.fromkeys(map(title_key, (title, _PATH.split(title)[-1])))
+    target = resolver.find([key for key in keys if len(key) >= _MIN_TITLE], start)
+    return Link(target.kind if target else LinkKind.SECTION, start, end, (*keys,), target=target)
