@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from app.document.links.chinese_names import name_before
-from app.document.links.keys import APPENDICES, HERE, PARTS, Cited, Step, between, step
+from app.document.links.keys import APPENDICES, HERE, OWN, PARTS, Cited, Step, between, step
 from app.document.links.scanning import Scanner, Skip
 
 _HAN = "[零〇一二两三四五六七八九十百千]{1,8}"
@@ -158,11 +158,12 @@ def _head(
         return Cited(start, start, _wider(before, rank), before.name) if is_alike else alone
     # 民法典第五条规定的……，以及第八条 is still about that code.
     is_alike = any(one.family == first.family for one in before.path)
-    if before.name and is_alike and not _SENTENCE_END.search(text, before.end, start):
-        is_own_part = first.family in PARTS and before.name.startswith("<")
-        return (
-            alone if is_own_part else Cited(start, start, _wider(before, _rank(first)), before.name)
-        )
+    # A paragraph is rather one of the clause that it stands in, but an item goes on with the last.
+    goes_on = first.family == "point" or (
+        before.name and (first.family != "paragraph" or before.name != OWN)
+    )
+    if is_alike and goes_on and not _SENTENCE_END.search(text, before.end, start):
+        return Cited(start, start, _wider(before, _rank(first)), before.name)
     return alone
 
 

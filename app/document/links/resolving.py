@@ -99,6 +99,8 @@ class Resolver:
             return found
         division = self._divisions.get(id(found)) if found else self.outline.home(at)
         part = self._part(division, parts, at) if division else None
+        if not (part or divisions) and division and _is_itself_paragraph(division, parts):
+            return self._neighbour(Step("clause", parts[0].number), at)
         return part or (found if divisions and divisions[-1].number != HERE else None)
 
     def _remoteness(self, target: Target, at: int, firsts: Sequence[Target]) -> tuple[int, ...]:
@@ -180,6 +182,11 @@ def _candidates(targets: Sequence[Target], at: int, inside: Target | None) -> li
 def _is_numbered_through(one: Step, outer: Target) -> bool:
     is_appendix = bool(outer.keys) and outer.keys[0].startswith(APPENDICES)
     return not is_appendix and (one.family in ("table", "figure", "note") or "." in one.number)
+
+
+def _is_itself_paragraph(division: Division, path: Sequence[Step]) -> bool:
+    """Tell whether 前款 or "the next paragraph" means a neighbour, as 5.2 does 5.1."""
+    return path[0].is_relative and not division.line.is_named and not division.line.is_heading
 
 
 def _are_peers(own: Division, other: Division) -> bool:
