@@ -45,7 +45,7 @@ _NO_TERM = re.compile(
 )
 _SCOPE = re.compile(r"(?:本(?P<unit>[条章节款])|前.?款)(?:中|规定中?)?$")
 _SCOPES = {"章": "chapter", "节": "section"}
-_AMENDED = re.compile(r"(?:,? as amended,?)? ?$")
+_AMENDED = re.compile(r"(?:,? dated [^()\n]{4,120}|,? as amended,?)? ?$")
 _REACH = 1000  # characters on each side, in which a definition's sentence lies
 _NAME_REACH = 200
 _MAX_MEANINGS = 20  # of one term; a text that has more is a list of forms

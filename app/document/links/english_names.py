@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from app.document.links.keys import OWN, SAME, Cited
-from app.document.links.names import ENGLISH_KINDS
+from app.document.links.keys import OWN, SAME, Cited, step
+from app.document.links.names import ENGLISH_KINDS, FILINGS
 from app.document.links.scanning import Scanner
 
 _REACH = 100  # characters
@@ -30,7 +30,7 @@ _AFTER = re.compile(
     re.VERBOSE,
 )
 _UP_TO_KIND = re.compile(
-    rf".*?\b(?i:{ENGLISH_KINDS}|Report|Statement|Prospectus)\b(?! [A-Z])(?: of [A-Z]\w+)?{_YEAR}"
+    rf".*?\b(?i:{ENGLISH_KINDS}|{FILINGS})\b(?! [A-Z])(?: of [A-Z]\w+)?{_YEAR}"
 )
 _LAST_WORD = rf"\b(?:{ENGLISH_KINDS})\b{_YEAR}"
 _KIND = Scanner("".join({kind[0] for kind in ENGLISH_KINDS.split("|")}), _LAST_WORD)
@@ -47,6 +47,10 @@ _CUE = re.compile(
 )
 _STATUTE = re.compile(r"Act\b|Convention|Directive|Ordinance|Treaty")
 _GOES_ON = re.compile(r" (?:of )?[A-Z][a-z]")
+_OWNER = re.compile(r"[A-Z]{2,}[’']s ")  # NIST's Guidance
+_IN_CODE = Scanner(
+    "0-9", r"(?<![\d.])(\d{1,2} (?:U\.S\.C\.|C\.F\.R\.|CFR)) (\d+[a-z]?(?:[-.]\d+[a-z]?)*)"
+)
 _SURE = re.compile(_NUMBERED)
 _BY_NUMBER = re.compile(r"(?:Regulation|Directive) (?:\(E[UC]\) |No\.? |\d|[A-Z]{1,2}\b)")
 # The notes are part of the statements that they are "to", and those are part of the report.
@@ -84,7 +88,14 @@ def name_before(text: str, end: int) -> tuple[int, str] | None:
 
 
 def titles(text: str) -> Iterator[Cited]:
-    """Yield the texts that are named whole: any Act, and a manual or the like after "see the"."""
+    """Yield the texts that are named whole: any Act, and a manual or the like after "see the".
+
+    "15 U.S.C. 78c" is among them, as a section that no word introduces.
+    """
+    for code in (
+        _IN_CODE.finditer(text) if "U.S.C." in text or "CFR" in text or "C.F.R." in text else ()
+    ):
+        yield Cited(*code.span(), (step("section", code[2]),), code[1])
     for kind in _KIND.finditer(text):
         if _BY_NUMBER.match(text, kind.start()):
             if numbered := _SURE.match(text, kind.start()):
@@ -92,7 +103,8 @@ def titles(text: str) -> Iterator[Cited]:
         elif (start := _name_start(text, kind.start())) < kind.start():
             is_cut = _GOES_ON.match(text, kind.end())
             is_cued = _CUE.search(text, max(start - _REACH // 4, 0), start)
-            if not is_cut and (is_cued or _STATUTE.match(kind[0])):
+            is_owned = _OWNER.match(text, start, kind.end())
+            if not is_cut and (is_cued or is_owned or _STATUTE.match(kind[0])):
                 yield Cited(start, kind.end(), (), text[start : kind.end()])
 
 

@@ -9,6 +9,7 @@ from app.document.canonical import Canonical
 from app.document.links.captions import captioned
 from app.document.links.chinese_names import titles
 from app.document.links.citing import cited_links
+from app.document.links.cues import fills_cell
 from app.document.links.definitions import definitions, uses
 from app.document.links.lines import Line, contents_entries, read_lines
 from app.document.links.marked import marked_links, merged
@@ -21,6 +22,7 @@ from app.document.links.pages import Pages
 from app.document.links.quoted import named_lines, quoted_links
 from app.document.links.ranges import Ranges
 from app.document.links.resolving import Resolver
+from app.document.links.texts import Texts
 from app.document.sentences import Range
 from app.document.tree import Section
 
@@ -57,17 +59,20 @@ def find_links(canonical: Canonical, sections: Sequence[Section], names: Sequenc
     is_data = Ranges(_large_tables(canonical)).touch
 
     def is_no_citation(start: int, end: int) -> bool:
-        fills_cell = text.startswith(" |", end) and text.endswith("| ", 0, start)
-        return (fills_cell and is_data(start, end)) or is_silent(start, start + 1)
+        return (fills_cell(text, start, end) and is_data(start, end)) or is_silent(start, start + 1)
 
     cited = citations(text, known, is_no_citation)
-    links = list(cited_links(text, cited, resolver, own, short_names))
+    texts = Texts(text, resolver, own, short_names, titled)
+    links = list(cited_links(text, cited, resolver, texts))
     is_taken = Ranges([*silent, *map(_range, links)]).touch
-    links += (x for x in (*note_marks, *quoted_links(text, resolver)) if not is_taken(*_range(x)))
+    links += (
+        x for x in (*note_marks, *quoted_links(text, resolver, texts)) if not is_taken(*_range(x))
+    )
     marked = marked_links(canonical, resolver, pages)
     heard = [(link, is_exact) for link, is_exact in marked if not is_silent(*_range(link))]
     links = list(_without_echoes(merged(sorted(links, key=_range), heard)))
-    links += uses(text, defined, outline, Ranges([*silent, *map(_range, links)]))
+    terms = [one for one in defined if one.document not in own]
+    links += uses(text, terms, outline, Ranges([*silent, *map(_range, links)]))
 
     targets = {id(t): t for t in (*resolver.targets, *(link.target for link in links)) if t}
     return Links(

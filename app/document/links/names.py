@@ -17,7 +17,10 @@ CHINESE_KINDS = (
 ENGLISH_KINDS = (
     "Act|Code|Regulations?|Directive|Convention|Treaty|Ordinance|Law|Rules|Constitution|Agreement"
     "|Contract|Lease|Indenture|Policy|Handbook|Manual|Guide|Guidelines|Specification|Standard|Bylaws"
+    "|Guidance"
 )
+FILINGS = "Report|Statement|Prospectus"
+"""Words that end a name where a part of it is cited, but are too common to mark one alone."""
 
 _SUFFIX = re.compile(
     r"\.(?:pdf|docx?|docm|rtf|odt|wps|md|markdown|txt|html?|mhtml?|xlsx?|csv|pptx?)$"

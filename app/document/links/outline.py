@@ -16,6 +16,7 @@ _NOTES = re.compile(r"(?i)\bnotes to\b|报表附注|报表项目注释")
 # What a bare "5." may be called, unless the document calls something else so.
 _CALLED = ("section", "clause", "chapter", "part")
 GLOSS = re.compile(r"(?: ?[(（][^()（）]{1,30}[)）])?(?:格式)?$")  # 声明函（服务）格式
+_CODE = re.compile(r"^[A-Z]{1,3}\d+(?:\.\d+)*:? ")  # V11 Cryptography
 _WORD = re.compile(r"[^\W\d_]{2}")
 _NOT_DIVISIONS = ("table", "figure", "footnote")
 
@@ -181,7 +182,7 @@ def _target(division: Division, free: Sequence[str]) -> Target:
         ]
     is_titled = line.is_heading or (division.family in APPENDICES and line.title)
     if is_titled:
-        plain = GLOSS.sub("", line.title)
+        plain = GLOSS.sub("", _CODE.sub("", line.title))
         keys += [
             title_key(title) for title in dict.fromkeys((line.title, line.text, plain)) if title
         ]

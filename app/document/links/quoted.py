@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from app.document.blocks import Kind
-from app.document.links.keys import title_key
+from app.document.links.keys import OWN, SAME, title_key
 from app.document.links.lines import Line
 from app.document.links.model import Link, LinkKind, Target
+from app.document.links.names import ENGLISH_KINDS, FILINGS
 from app.document.links.outline import GLOSS
 from app.document.links.resolving import Resolver
+from app.document.links.texts import Texts
 
 _QUOTED = re.compile(r"[“\"「【]([^\s“”\"「」【】|][^“”\"「」【】\n|]{1,150})[”\"」】]")
 _CUE_BEFORE = re.compile(
@@ -30,6 +32,13 @@ _UNQUOTED = (
         r"见(?<=[详参]见)([^\s，。；：、（）()“《|]{3,30}?)(?=[，。；）)\n]|一[节章]|章节| \|)"
     ),
 )
+_SECTION_BEFORE = re.compile(r"(?i)(?:sections?|chapter|captions?|headings?|titled|see|见),? ?$")
+_TEXT_AFTER = re.compile(
+    r"(?: section| chapter)?(?: contained| included| set forth)? (?:in|of) (?:the|our) (?:[a-z]+ )?"
+    rf"((?:[A-Z][\w’'-]* ){{1,6}}(?:{ENGLISH_KINDS}|{FILINGS}))\b"
+)
+_TEXT_BEFORE = re.compile("《([^《》]+)》(?:中的|[的中])? ?$")
+_FORM = re.compile("[函书表单]$|证明$|声明$")
 _PATH = re.compile(r" ?[—–>] ?| - ")
 _CUE_REACH = 70
 _MAX_FORM_TITLE = 30
@@ -38,7 +47,7 @@ _MIN_TITLE = len("title:") + 2
 
 def named_lines(lines: Sequence[Line], titles: Iterable[str]) -> Iterator[Target]:
     """Yield the lines that are only a title which the text cites, as that of a form in a tender."""
-    wanted = set(map(title_key, titles))
+    wanted = {title_key(title) for title in titles if _FORM.search(title)}
     for line in lines if wanted else ():
         is_bare = line.block.kind is Kind.PARAGRAPH and not line.step and "《" not in line.text
         if is_bare and line.end - line.start <= _MAX_FORM_TITLE:
@@ -47,15 +56,23 @@ def named_lines(lines: Sequence[Line], titles: Iterable[str]) -> Iterator[Target
                 yield Target(LinkKind.SECTION, (key,), line.text, line.start, line.end)
 
 
-def quoted_links(text: str, resolver: Resolver) -> Iterator[Link]:
+def quoted_links(text: str, resolver: Resolver, texts: Texts) -> Iterator[Link]:
     """Yield the links of titles that a section has. Other quoted words are only that."""
     for match in _QUOTED.finditer(text):
         start, end = match.span()
-        if _CUE_AFTER.match(text, end) or _CUE_BEFORE.search(
-            text, max(start - _CUE_REACH, 0), start
-        ):
+        before = text[max(start - _CUE_REACH, 0) : start]
+        if _CUE_AFTER.match(text, end) or _CUE_BEFORE.search(before):
             link = _link(match[1], start, end, resolver)
-            if link.target or _SURELY_SECTION.match(text, end):
+            named = _TEXT_AFTER.match(text, end) or _TEXT_BEFORE.search(before)
+            other, _ = texts.meaning(named[1], start) if named else (OWN, None)
+            if other not in (OWN, SAME):
+                if (
+                    link.target
+                    or _SECTION_BEFORE.search(before)
+                    or _SURELY_SECTION.match(text, end)
+                ):
+                    yield Link(LinkKind.SECTION, start, end, link.keys, other)
+            elif link.target or _SURELY_SECTION.match(text, end):
                 yield link
     for match in (match for pattern in _UNQUOTED for match in pattern.finditer(text)):
         if (link := _link(match[1], *match.span(1), resolver)).target:

@@ -37,6 +37,8 @@ class Resolver:
         self._firm = _by_key(target for target in self.targets if not target.depth)
         self._loose = _by_key(d.target for d in outline.divisions if d.is_loose)
         self.families = {key.partition(":")[0] for key in self._firm}
+        named = {d.family for d in outline.divisions if d.line.is_named}
+        self.named_families = named | (self.families & {"table", "figure"})
 
     @cached_property
     def _by_page(self) -> dict[str, list[Target]]:

@@ -106,3 +106,16 @@ def test_articles_hold_their_sections_and_numbered_paragraphs():
         "Section 2. Seals are round.",
         "1. Votes are secret.",
     ]
+
+
+def test_an_amendment_cites_the_agreement_that_it_amends():
+    amendment = found(
+        'This amends the Supply Agreement dated 1 May 2020 (the "Agreement").',
+        *("1. Section 2 of the Agreement is deleted.", "2. Section 1 takes effect today."),
+    )
+    assert amendment.places("section", "clause") == ["supplyagreement section:2", "1"]
+
+
+def test_a_heading_about_another_agreement_does_not_hold_that_agreement_s_clauses():
+    contract = found(*CONTRACT, "## Escrow Agreement", "See Section 4 of the Escrow Agreement.")
+    assert contract.places() == ["escrowagreement section:4"]

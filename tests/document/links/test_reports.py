@@ -97,3 +97,29 @@ def test_any_jumble_of_citing_words_gives_links_inside_the_text():
             assert link.target is None or link.target in targets
         assert all(mention.start < mention.end for mention in mentions(text))
         assert keys_of(text[:8])
+
+
+def test_a_quoted_title_in_another_text_is_not_this_one_s_section():
+    report = found('See "Directors" in our Proxy Statement.', "## Directors", "Nine.")
+    assert report.places() == ["proxystatement title:directors"]
+
+
+def test_a_section_sign_goes_with_the_text_that_its_sentence_names():
+    report = found(
+        "This is in the Identity Guidelines, above all § 1.2, and 15 U.S.C. 78c. See § 1.2.",
+        *("## 1.1 Scope", "## 1.2 Keys"),
+    )
+    assert report.places("section") == [
+        "identityguidelines section:1.2",
+        "15usc section:78c",
+        "1.2",
+    ]
+
+
+def test_a_name_or_a_cell_that_looks_like_a_citation_is_not_a_stale_one():
+    report = found("# Part I", "We pay Medicare Part D.", "| a | b |\n| - | - |\n| Part C | 5 |")
+    assert report.leads() == []
+
+
+def test_a_title_is_known_without_the_code_before_it():
+    assert found("Read the “Keys” chapter.", "# V11 Keys", "Long.").places() == ["V11 Keys"]

@@ -110,3 +110,20 @@ def test_a_title_in_book_marks_may_be_a_part_of_this_document():
         *("# 第二章 采购需求", "按《投标人须知》第1.1条和《政府采购法》执行。"),
     )
     assert tender.places() == ["第二章", "1.1", "政府采购法"]
+
+
+def test_the_tail_of_a_long_name_stands_for_it_but_a_short_one_is_another_law():
+    law = found(
+        "第一条 根据《劳动争议调解仲裁法》《劳动合同法》制定。",
+        "第二条 适用调解仲裁法第十条，参照合同法第九条。",
+    )
+    assert law.places("clause") == ["劳动争议调解仲裁法 clause:10", "合同法 clause:9"]
+
+
+def test_an_item_s_number_goes_on_with_the_clause_earlier_in_its_sentence():
+    law = found(*LAW, "第三条 有本法第二条第一项规定的情形或者第二项规定的过错的，免责。")
+    assert law.reached() == ["（一）试用期不合格的；", "（二）严重失职的。"]
+
+
+def test_the_paragraph_before_a_numbered_one_is_its_neighbour():
+    assert found("5.1 报价以大写为准。", "5.2 不一致的，按照前款修正。").places() == ["5.1"]
