@@ -85,7 +85,13 @@ def citations(text: str, known: Container[str], skip: Skip | None) -> Iterator[C
         start = token.start("bare") if token["bare"] else token.start()
         before, first = last[-1] if last else None, members[0][0]
         gap = (before.end, start) if before else (0, 0)
-        if before and _narrows(before.path[-1], first, token) and _INSIDE.fullmatch(text, *gap):
+        is_open = before and len(before.path) <= len(_WIDEST_FIRST)
+        if (
+            before
+            and is_open
+            and _narrows(before.path[-1], first, token)
+            and _INSIDE.fullmatch(text, *gap)
+        ):
             head = last.pop()
         else:
             yield from _ranged(opened, last)

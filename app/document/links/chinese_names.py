@@ -11,7 +11,7 @@ from app.document.links.scanning import Scanner
 MAX_NAME = 30  # characters, of a name that has no marks around it
 _REACH = 160  # of one that has, with a short name after it
 
-_MARKED = r"《(?P<title>(?:[^《》\n|]|《[^《》\n|]{1,60}》){2,100})》"
+_MARKED = r"《(?P<title>(?:[^《》|#]|《[^《》\n|]{1,60}》){2,100})》"
 _TITLE = re.compile(_MARKED)
 _MARKED_BEFORE = re.compile(
     rf"{_MARKED}(?: ?[(（][^()（）\n]{{1,40}}[)）]){{0,2}}(?:中的|[的中])? ?$"
@@ -45,10 +45,10 @@ _STATUTE_END = Scanner(
 _CITING_VERB = re.compile("(?:[依按参]照|[依根]据|适用|违反)$")
 _BY_NUMBER = (
     r"(?<![A-Za-z\d/])"
-    r"(?:(?:GB|GJB|GM|GA|YD|JGJ|JR|DL|SJ|DB\d\d)(?:/[TZ])?|ISO(?:/IEC)?|IEC|IEEE|RFC)"
+    r"(?:(?:GB|GJB|GM|GA|YD|JGJ|JR|DL|SJ|DB\d\d)(?:/[TZ])?|ISO(?:/IEC)?|IEC|IEEE|RFC|FIPS)"
     r" ?\d{3,5}[A-Z]?(?:\.\d{1,3})?(?:[-—–:]\d{1,4})?(?![\dA-Za-z])"
 )
-_STANDARD = Scanner("GYJDIRS", _BY_NUMBER)
+_STANDARD = Scanner("GYJDIRSF", _BY_NUMBER)
 _STANDARD_BEFORE = re.compile(rf"({_BY_NUMBER}) ?(?:中的|[的中])? ?$")
 
 

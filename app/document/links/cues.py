@@ -29,7 +29,8 @@ def sends_to_page(text: str, cited: Cited) -> bool:
 def is_stale(text: str, cited: Cited, resolver: Resolver) -> bool:
     """Tell whether words that lead nowhere were surely meant to lead somewhere."""
     first = cited.path[0]
-    if cited.is_doubtful:
+    is_foreign_sign = text[cited.start] == "§" and not resolver.outline.has_section_signs
+    if cited.is_doubtful or is_foreign_sign:
         return False
     if first.family == "page":
         return sends_to_page(text, cited) and resolver.has_pages

@@ -31,7 +31,7 @@ _NUMBER = (
     r"(?:(?:[A-Z][-.]?)?\d{1,4}(?:\.\d{1,3}){0,7}[A-Za-z]?|[IVX]{1,6}(?:[-.][A-H])?|[A-Z]"
     rf"|{_SPELT}|{_SPELT.upper()})(?![A-Za-z\d%’']|[.,]\d{{3}}|\.\d|\.[A-Z]\.)"
 )
-_BRACKET = r"\((?:\d{1,2}|[a-zA-Z]|[ivx]{2,5})\)"
+_BRACKET = r"\((?:\d{1,2}[A-Z]?|[a-zA-Z]|[ivx]{2,5})\)"
 _MEMBER = (
     rf"(?:(?P<number>{_NUMBER})(?P<dash>[-–‑]\d{{1,3}}(?![\d]|\.\d))?|(?={_BRACKET}))"
     rf"(?P<brackets>(?: ?{_BRACKET}(?:{_BRACKET}){{0,4}})?)"
@@ -48,10 +48,10 @@ _TOKEN = Scanner(
     r"|[Ss]ee (?:also )?(?P<bare>\d{1,2}(?:\.\d{1,2}){1,5})(?![\d%]|\.\d))",
 )
 _NEXT = re.compile(
-    rf"(?:(?P<through> (?:through|to) | ?[-–—] ?)|(?P<word>,? (?:and/or|and|or|&) )|, ){_MEMBER}"
+    rf"(?:(?P<through> (?:through|to) | ?[-–—] ?)|(?P<word>,? (?i:and/or|and|or|&) )|, ){_MEMBER}"
 )
 _AMOUNT = re.compile(r" (?:[a-z]+ )?(?:days?|weeks?|months?|years?|percent|per cent|[mb]illion)\b")
-_LIST_GOES_ON = re.compile(r"[.,;:)]|$| (?:of|and|or|above|below|here\w+|shall)\b", re.MULTILINE)
+_LIST_GOES_ON = re.compile(r"[.,;:)]|$| (?i:of|and|or|above|below|here\w+|shall)\b", re.MULTILINE)
 _GLOSS = r"(?: \([A-Z][^()\n]{2,60}\))?"  # clause 9 (Termination)
 _OF = re.compile(rf"{_GLOSS},? (?:of|in|to) (?:this )?")
 _COMMA = re.compile(", ?| ?[-–—] ?| ")
@@ -64,6 +64,8 @@ _CONTAINERS = (*APPENDICES, "part", "chapter")
 _HYPHENATED = ("table", "figure", "page", "rule", *APPENDICES)  # Table 3-1 is one table
 # "Note 3 things", "part 2 of the process" and "schedule 5 jobs" cite nothing.
 _EVERYDAY = ("part", "item", "note", "schedule", "point", "rule", "exhibit", "attachment")
+
+_MAX_PATH = 10  # numbers in one citation
 
 _Group = list[Cited]  # the members of one list: "Sections 3.1, 3.2 and 4"
 
@@ -175,6 +177,8 @@ def _nested(text: str, groups: Iterator[_Group]) -> Iterator[_Group]:
 
 def _holds(outer: Cited, inner: Cited) -> bool:
     wide, narrow = outer.path[-1], inner.path[0]
+    if len(outer.path) + len(inner.path) > _MAX_PATH:
+        return False
     if narrow.is_relative or narrow.family == "page" or wide.family in ("table", "figure", "page"):
         return False
     if narrow.family in PARTS:

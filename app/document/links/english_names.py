@@ -15,8 +15,8 @@ _NUMBERED = (
     r"(?:Regulation|Directive) (?:\(E[UC]\) )?(?:No\.? )?\d{1,4}/\d{1,4}(?:/E[A-Z]{1,2})?"
     r"|Regulation [A-Z]{1,2}(?:-[A-Z])?\b|Form (?:\d{1,2}-[A-Z]|[A-Z]{1,3}(?:-\d)?)\b"
     r"|(?:NIST )?SP ?\d{3}[-‑]\d{1,3}[A-Z]?"
-    r"|(?:RFC|ISO(?:/IEC)?|IEC|IEEE|ASC|IFRS|IAS) ?\d{1,5}(?:-\d{1,2})?"
-    r"|\d{1,2} (?:U\.S\.C\.|USC|C\.F\.R\.|CFR)"
+    r"|(?:RFC|ISO(?:/IEC)?|IEC|IEEE|FIPS|ASC|IFRS|IAS) ?\d{1,5}(?:-\d{1,2})?"
+    r"|\d{1,2} (?:USC|CFR|(?:[A-Z][a-z]{0,4}\. ?){1,3}[A-Z]\.)"
 )
 _SHORT = r"(?!(?:AND|OR|OF|THE|TO|IN|SEE|NOT|ARE|IS|FOR|[IVX]+)\b)[A-Z]{3,6}\b"  # GDPR
 _AFTER = re.compile(

@@ -64,10 +64,9 @@ def find_links(canonical: Canonical, sections: Sequence[Section], names: Sequenc
     cited = citations(text, known, is_no_citation)
     texts = Texts(text, resolver, own, short_names, titled)
     links = list(cited_links(text, cited, resolver, texts))
+    quoted = list(quoted_links(text, resolver, texts, links))
     is_taken = Ranges([*silent, *map(_range, links)]).touch
-    links += (
-        x for x in (*note_marks, *quoted_links(text, resolver, texts)) if not is_taken(*_range(x))
-    )
+    links += (x for x in (*note_marks, *quoted) if not is_taken(*_range(x)))
     marked = marked_links(canonical, resolver, pages)
     heard = [(link, is_exact) for link, is_exact in marked if not is_silent(*_range(link))]
     links = list(_without_echoes(merged(sorted(links, key=_range), heard)))

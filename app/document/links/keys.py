@@ -22,6 +22,7 @@ HERE = "+0"  # the number in 本条 and "this section"; 前条 has "-1", and "th
 OWN = "<own>"  # the text that 本法 and "of this Agreement" name
 SAME = "<same>"  # the text that 该法 and "thereof" name: the last one before them
 MAX_RANGE = 200  # members; of a longer range only the ends are cited
+MAX_CITATIONS = 100_000  # of one sort in a text, since a few ranges can spell out very many
 
 APPENDICES = ("appendix", "annex", "exhibit", "schedule")
 PARTS = ("paragraph", "point")  # of a clause: 款 and 项, or (2) and (a)

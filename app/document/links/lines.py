@@ -29,6 +29,7 @@ _PLAIN = ("1.", "一、", "I.", "A.")
 _GOES_ON = re.compile(
     r"\s*(?:所|中|[是为的和与及、，至]|给出|列出|[显展表]示|描述|说明了|规定|约定|第)"
 )
+_PAGE_NUMBER = len(" … 1000")  # as the PDF reader writes it after an entry
 _MAX_ENTRY = 120  # characters of a line in a table of contents
 
 
@@ -138,7 +139,8 @@ def contents_entries(text: str, lines: list[Line]) -> set[int]:
 
 
 def _is_entry(whole: str, line: Line, headings: Mapping[Step, Mapping[str, int]]) -> bool:
-    if (line.step or line.block.kind is Kind.LIST) and ends_in_page_number(whole):
+    is_item = line.block.kind is Kind.LIST
+    if (line.step or is_item) and (ends_in_page_number(whole) or " … " in whole[-_PAGE_NUMBER:]):
         return True
     if not line.step or line.block.kind is Kind.TABLE:
         return bool(line.step and LISTED_ROW.fullmatch(whole))

@@ -2,9 +2,20 @@
 
 import re
 from collections.abc import Container
+from itertools import islice
 
 from app.document.links import chinese, chinese_names, english, english_names
-from app.document.links.keys import OWN, SAME, Cited, kind_of, path_keys, step, term_key, title_key
+from app.document.links.keys import (
+    MAX_CITATIONS,
+    OWN,
+    SAME,
+    Cited,
+    kind_of,
+    path_keys,
+    step,
+    term_key,
+    title_key,
+)
 from app.document.links.model import Mention
 from app.document.links.names import name_key
 from app.document.links.ranges import Ranges
@@ -48,8 +59,8 @@ def keys_of(label: str) -> tuple[str, ...]:
 def citations(text: str, known: Container[str] = (), skip: Skip | None = None) -> list[Cited]:
     """Return the citations of both languages, and the names that are no part of one, in order."""
     numbered = [
-        *english.citations(text, skip),
-        *(() if text.isascii() else chinese.citations(text, known, skip)),
+        *islice(english.citations(text, skip), MAX_CITATIONS),
+        *(() if text.isascii() else islice(chinese.citations(text, known, skip), MAX_CITATIONS)),
     ]
     taken = Ranges((cited.start, cited.end) for cited in numbered)
     marked = list(chinese_names.titles(text))

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from app.document.blocks import Kind
 from app.document.canonical import Canonical, LaidBlock
-from app.document.links.keys import Step, between
+from app.document.links.keys import MAX_CITATIONS, Step, between
 from app.document.links.lines import Line
 from app.document.links.model import Link, LinkKind, Target
 from app.document.links.pages import Pages
@@ -18,7 +18,7 @@ _NAMED = re.compile(r"\[\^([\w-]{1,40})\]")
 _ENTRY = re.compile(r"\[(\d{1,3})\](?![(:])")
 _ENTRIES = re.compile(r"\[(\d{1,3}(?: ?[,，–-] ?\d{1,3}){0,20})\](?:[–-]\[(\d{1,3})\])?(?!\()")
 _ENTRY_NUMBER = re.compile(r"([–-]?) ?(\d+)")
-_SIGN = r"[(（](?:\d{1,2}|[a-z])[)）]|\*{1,3}|[†‡]|[①-⑳]"
+_SIGN = r"[(（](?:\d{1,2}|[a-z])[)）]|\*{1,5}+|[†‡]|[①-⑳]"
 _UNDER_TABLE = re.compile(rf"(?:(?:Notes?|注)[:：] ?)?({_SIGN})(?!\*) ?[^\s*][^*]*$")
 # In a table, a sign ends its cell, and is not all of it as a loss of (1) is.
 _IN_TABLE = re.compile(rf"(?:{_SIGN})(?=(?:,? ?(?:{_SIGN})){{0,4}}:?(?: [|/]|\n))")
@@ -82,12 +82,15 @@ def _bibliography(text: str, lines: Sequence[Line]) -> Found:
         if match := _ENTRY.match(line.text):
             entries[match[1]].append(_note(f"reference:{match[1]}", match[0], line))
     targets = [target for same in entries.values() for target in same]
-    starts, links = {target.start for target in targets}, []
+    starts = {target.start for target in targets}
+    links: list[Link] = []
     for match in _ENTRIES.finditer(text) if "1" in entries else ():
         numbers: list[Step] = []
         for dash, number in _ENTRY_NUMBER.findall(f"{match[1]}-{match[2] or ''}"):
             last = Step("", number)
             numbers += [*(between(numbers[-1], last) if dash else ()), last]
+        if len(links) > MAX_CITATIONS:
+            break
         if match.start() not in starts and all(one.number in entries for one in numbers):
             links += [_mark(*match.span(), _next(entries[n.number], match.end())) for n in numbers]
     return targets, links

@@ -50,6 +50,7 @@ class Division:
 class Outline:
     divisions: Sequence[Division]  # in reading order
     starts: Sequence[int]
+    has_section_signs: bool  # it numbers with §, which otherwise cites a statute
 
     def around(self, offset: int) -> list[Division]:
         """Return the divisions that hold an offset, from the innermost outwards."""
@@ -67,7 +68,8 @@ def read_outline(lines: Sequence[Line], sections: Sequence[Section]) -> Outline:
     named = {d.family for d in divisions if d.line.is_named and "." not in d.line.label}
     for division in divisions:
         division.target = _target(division, [family for family in _CALLED if family not in named])
-    return Outline(divisions, [division.start for division in divisions])
+    has_signs = any(division.line.label.startswith("§") for division in divisions)
+    return Outline(divisions, [division.start for division in divisions], has_signs)
 
 
 def _nest(lines: Sequence[Line], section_ends: dict[int, int]) -> list[Division]:

@@ -1,11 +1,13 @@
 """The paragraphs (款) and items (项) of a clause, or its (1), (a) and (i)."""
 
 import re
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from app.document.blocks import Kind
-from app.document.links.keys import step
+from app.document.links.keys import Step, part_suffixes, step
 from app.document.links.lines import Line
 from app.document.links.model import LinkKind, Target
 from app.document.links.outline import Division
@@ -26,6 +28,42 @@ class _Part:
     label: str
     start: int
     end: int
+
+
+class PartIndex:
+    """The parts of one clause, by their numbers and by their depth."""
+
+    def __init__(self, parts: Sequence[Target]) -> None:
+        self._by_suffix: dict[str, list[Target]] = defaultdict(list)
+        self._by_depth: dict[int, list[Target]] = defaultdict(list)
+        for part in parts:
+            self._by_depth[part.depth].append(part)
+            for suffix in set(map(_suffix, part.keys)):
+                self._by_suffix[suffix].append(part)
+
+    def find(self, path: Sequence[Step], at: int) -> Target | None:
+        """Return the most exact part of a path. Of like items, the last before ``at``."""
+        suffixes = self._beside(path, at) if path[0].is_relative else part_suffixes(path)
+        same = next(filter(None, map(self._by_suffix.get, suffixes)), None)
+        return same[max(_count_to(same, at) - 1, 0)] if same else None
+
+    def _beside(self, path: Sequence[Step], at: int) -> list[str]:
+        """Return the ends of the keys that 前款, 前款第二项 or 前项 stand for at an offset."""
+        depth = 1 if path[0].family == "paragraph" else max(self._by_depth, default=0)
+        peers = self._by_depth.get(depth, ())
+        index = _count_to(peers, at) - 1 + int(path[0].number)
+        if not 0 <= index < len(peers) or not peers[index].keys:
+            return []
+        own = _suffix(peers[index].keys[0])
+        return [own + "".join(f"/{one.number}" for one in path[1:]), own]
+
+
+def _suffix(key: str) -> str:
+    return "/" + key.partition("/")[2]
+
+
+def _count_to(parts: Sequence[Target], offset: int) -> int:
+    return bisect_right(parts, offset, key=lambda part: part.start)
 
 
 def clause_parts(division: Division) -> list[Target]:

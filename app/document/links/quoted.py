@@ -1,6 +1,7 @@
 """References to a section by its title: see "Liquidity and Capital Resources", 见“欠费说明”."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 
 from app.document.blocks import Kind
@@ -29,7 +30,8 @@ _UNQUOTED = (
     re.compile(rf"ee (?<=\b[Ss]ee ){_WORDS}"),  # a pattern that starts with a word is the fastest
     re.compile(f"efer to {_WORDS}"),
     re.compile(
-        r"见(?<=[详参]见)([^\s，。；：、（）()“《|]{3,30}?)(?=[，。；）)\n]|一[节章]|章节| \|)"
+        r"见(?<![意常看听遇预罕少]见)([^\s，。；：、（）()“《|]{3,30}?)"
+        r"(?=[，。；）)\n]|一[节章]|章节| \|)"
     ),
 )
 _SECTION_BEFORE = re.compile(r"(?i)(?:sections?|chapter|captions?|headings?|titled|see|见),? ?$")
@@ -41,6 +43,7 @@ _TEXT_BEFORE = re.compile("《([^《》]+)》(?:中的|[的中])? ?$")
 _FORM = re.compile("[函书表单]$|证明$|声明$")
 _PATH = re.compile(r" ?[—–>] ?| - ")
 _CUE_REACH = 70
+_MAX_APART = 150  # characters between a title and the number that says where it is
 _MAX_FORM_TITLE = 30
 _MIN_TITLE = len("title:") + 2
 
@@ -56,13 +59,19 @@ def named_lines(lines: Sequence[Line], titles: Iterable[str]) -> Iterator[Target
                 yield Target(LinkKind.SECTION, (key,), line.text, line.start, line.end)
 
 
-def quoted_links(text: str, resolver: Resolver, texts: Texts) -> Iterator[Link]:
-    """Yield the links of titles that a section has. Other quoted words are only that."""
+def quoted_links(
+    text: str, resolver: Resolver, texts: Texts, numbered: Sequence[Link]
+) -> Iterator[Link]:
+    """Yield the links of titles that a section has. Other quoted words are only that.
+
+    ``numbered`` are the links so far, in order. A title is looked for first in where those near it
+    lead, as in: Note 6, under the caption "Legal Proceedings".
+    """
     for match in _QUOTED.finditer(text):
         start, end = match.span()
         before = text[max(start - _CUE_REACH, 0) : start]
         if _CUE_AFTER.match(text, end) or _CUE_BEFORE.search(before):
-            link = _link(match[1], start, end, resolver)
+            link = _link(match[1], start, end, resolver, numbered)
             named = _TEXT_AFTER.match(text, end) or _TEXT_BEFORE.search(before)
             other, _ = texts.meaning(named[1], start) if named else (OWN, None)
             if other not in (OWN, SAME):
@@ -75,12 +84,17 @@ def quoted_links(text: str, resolver: Resolver, texts: Texts) -> Iterator[Link]:
             elif link.target or _SURELY_SECTION.match(text, end):
                 yield link
     for match in (match for pattern in _UNQUOTED for match in pattern.finditer(text)):
-        if (link := _link(match[1], *match.span(1), resolver)).target:
+        if (link := _link(match[1], *match.span(1), resolver, numbered)).target:
             yield link
 
 
-def _link(title: str, start: int, end: int, resolver: Resolver) -> Link:
+def _link(title: str, start: int, end: int, resolver: Resolver, numbered: Sequence[Link]) -> Link:
     """Try the whole title, and then the last part of a path: "Risk Factors—Competition"."""
     keys = dict.fromkeys(map(title_key, (title, _PATH.split(title)[-1])))
-    target = resolver.find([key for key in keys if len(key) >= _MIN_TITLE], start)
+    telling = [key for key in keys if len(key) >= _MIN_TITLE]
+    count = bisect_left(numbered, start, key=lambda link: link.start)
+    beside = numbered[max(count - 1, 0) : count + 1]
+    near = (x.target for x in beside if x.target and abs(x.start - start) <= _MAX_APART)
+    found = (resolver.find(telling, start, inside) for inside in (*near, None))
+    target = next(filter(None, found), None)
     return Link(target.kind if target else LinkKind.SECTION, start, end, (*keys,), target=target)

@@ -10,15 +10,15 @@ from app.document.links.keys import (
     HERE,
     Step,
     division_keys,
-    part_suffixes,
     split_path,
 )
 from app.document.links.model import LinkKind, Target
 from app.document.links.outline import Division, Outline
 from app.document.links.pages import Pages
-from app.document.links.parts import clause_parts
+from app.document.links.parts import PartIndex, clause_parts
 
 _NEAREST = 4  # on each side; of the targets that share a key, only these and the first are weighed
+_MAX_APART = 1000  # divisions between one and its neighbour, which are those inside either
 _EVERYWHERE = 1 << 62
 
 
@@ -29,6 +29,7 @@ class Resolver:
         self.outline, self._pages = outline, pages
         self._divisions = {id(d.target): d for d in outline.divisions}
         self._parts = {d: clause_parts(d) for d in outline.divisions if not d.is_loose}
+        self._indexes: dict[Division, PartIndex] = {}
         self.targets = [
             *(d.target for d in self._parts),
             *(part for parts in self._parts.values() for part in parts),
@@ -59,9 +60,9 @@ class Resolver:
     def part_at(self, start: int, end: int) -> Target | None:
         """Return the paragraph or item of a clause that starts in a range."""
         home = self.outline.home(start)
-        return (
-            next((p for p in self._parts[home] if start <= p.start < end), None) if home else None
-        )
+        parts = self._parts[home] if home else []
+        index = bisect_left(parts, start, key=_start)
+        return parts[index] if index < len(parts) and parts[index].start < end else None
 
     def find(
         self, keys: Iterable[str], at: int, inside: Target | None = None, *, loosely: bool = False
@@ -81,6 +82,12 @@ class Resolver:
     ) -> Target | None:
         """Return what a path leads to. A part that a clause lacks leads to the clause."""
         divisions, parts = split_path(path)
+        if (
+            divisions
+            and divisions[-1].family == "item"
+            and len(self.with_key(divisions[-1].key)) == 1
+        ):
+            divisions = divisions[-1:]  # a report numbers its items through its parts
         found = inside
         for one in divisions:
             if one.number == HERE and one.family == "part" and "part" not in self.families:
@@ -92,6 +99,8 @@ class Resolver:
             else:
                 outer = found
                 found = self.find(division_keys(one), at, outer, loosely=loosely or bool(outer))
+                if found and one.family == "clause" and not outer and _is_chapter_like(found):
+                    found = self._listed_nearby(one, at) or found
                 # Clauses and tables are numbered through, whatever they are said to be in.
                 if not found and outer and len(self._firm.get(one.key, ())) == 1:
                     found = self._firm[one.key][0] if _is_numbered_through(one, outer) else None
@@ -104,6 +113,12 @@ class Resolver:
         if not (part or divisions) and division and _is_itself_paragraph(division, parts):
             return self._neighbour(Step("clause", parts[0].number), at)
         return part or (found if divisions and divisions[-1].number != HERE else None)
+
+    def _listed_nearby(self, one: Step, at: int) -> Target | None:
+        """Return the item of that number in a list of the section that an offset is in."""
+        home = self.outline.home(at)
+        items = _candidates(self._loose.get(one.key, ()), at, home.target) if home else ()
+        return min(items, key=lambda item: abs(item.start - at), default=None)
 
     def _remoteness(self, target: Target, at: int, firsts: Sequence[Target]) -> tuple[int, ...]:
         """Rank a target by the division that it shares with an offset, and then by nearness."""
@@ -135,30 +150,16 @@ class Resolver:
         side = (
             range(index - 1, -1, -1) if one.number[0] == "-" else range(index + 1, len(divisions))
         )
-        for other in (divisions[n] for n in side):
+        for other in (divisions[n] for n in side[:_MAX_APART]):
             is_apart = other.end <= own.start or other.start >= own.end
             if is_apart and _are_peers(own, other) and not (left := left - 1):
                 return other.target
         return None
 
     def _part(self, division: Division, path: Sequence[Step], at: int) -> Target | None:
-        parts = self._parts.get(division, ())
-        if path[0].is_relative:
-            depth = 1 if path[0].family == "paragraph" else max((p.depth for p in parts), default=0)
-            peers = [part for part in parts if part.depth == depth]
-            index = bisect_right(peers, at, key=_start) - 1 + int(path[0].number)
-            if not 0 <= index < len(peers):
-                return None
-            suffix = "/" + peers[index].keys[0].partition("/")[2] if peers[index].keys else ""
-            suffixes = [suffix + "".join(f"/{one.number}" for one in path[1:]), suffix]
-        else:
-            suffixes = part_suffixes(path)
-        for suffix in suffixes:
-            found = [p for p in parts if any(k.partition("/")[2] == suffix[1:] for k in p.keys)]
-            if found:  # an item's number may recur in each paragraph: take the last before
-                is_inside = division.start <= at < division.end
-                return found[max(bisect_right(found, at, key=_start) - 1, 0) if is_inside else 0]
-        return None
+        if division not in self._indexes:
+            self._indexes[division] = PartIndex(self._parts.get(division, ()))
+        return self._indexes[division].find(path, at if division.start <= at < division.end else 0)
 
 
 def _start(target: Target) -> int:
@@ -184,6 +185,11 @@ def _candidates(targets: Sequence[Target], at: int, inside: Target | None) -> li
 def _is_numbered_through(one: Step, outer: Target) -> bool:
     is_appendix = bool(outer.keys) and outer.keys[0].startswith(APPENDICES)
     return not is_appendix and (one.family in ("table", "figure", "note") or "." in one.number)
+
+
+def _is_chapter_like(target: Target) -> bool:
+    """Tell a heading numbered 五、, which 第5条 means only if no list nearby has a fifth item."""
+    return target.kind is LinkKind.SECTION and not target.label.isascii()
 
 
 def _is_itself_paragraph(division: Division, path: Sequence[Step]) -> bool:

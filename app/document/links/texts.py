@@ -41,7 +41,7 @@ class Texts:
         self._full = {tail: key for tail, key in tails.items() if tail not in keys}
         self._full |= {name_key(short): full for short, full in short_names.items()}
         self._named: deque[tuple[str, int]] = deque(maxlen=_MAX_REMEMBERED)
-        self._has_signs = any(d.line.label.startswith("§") for d in resolver.outline.divisions)
+        self._has_signs = resolver.outline.has_section_signs
 
     @property
     def statute(self) -> str:

@@ -55,6 +55,11 @@ def test_numbers_have_the_same_keys_however_they_are_written(text, expected):
             "Section 13 or 15(d) of the Securities Exchange Act of 1934",
             ["securitiesexchangeact section:13", "securitiesexchangeact section:15/d"],
         ),
+        (
+            "SECTION 13 OR 15(d) OF THE SECURITIES ACT",
+            ["securitiesact section:13", "securitiesact section:15/d"],
+        ),
+        ("29 Del. C. § 5810(a)", ["29delc section:5810/a"]),
         ("Article 6 GDPR", ["gdpr clause:6"]),
         ("What does GDPR Article 6 say?", ["gdpr clause:6"]),
         ("Under Companies Act 2006 section 172", ["companiesact section:172"]),

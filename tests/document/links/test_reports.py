@@ -123,3 +123,17 @@ def test_a_name_or_a_cell_that_looks_like_a_citation_is_not_a_stale_one():
 
 def test_a_title_is_known_without_the_code_before_it():
     assert found("Read the “Keys” chapter.", "# V11 Keys", "Long.").places() == ["V11 Keys"]
+
+
+def test_an_entry_with_a_page_number_is_no_reference_though_it_is_a_link():
+    assert (
+        found("- [Balance Sheets](#balance-sheets) … 40", "# Balance Sheets", "Fine.").leads() == []
+    )
+
+
+def test_a_quoted_title_is_looked_for_in_the_note_that_is_cited_beside_it():
+    report = found(
+        *("# Item 3. Lawsuits", 'See Note 6, under the caption "Lawsuits".'),
+        *("# Note 6 Claims", "## Lawsuits", "Two are open."),
+    )
+    assert report.reached()[1] == "## Lawsuits\n\nTwo are open."

@@ -127,3 +127,14 @@ def test_an_item_s_number_goes_on_with_the_clause_earlier_in_its_sentence():
 
 def test_the_paragraph_before_a_numbered_one_is_its_neighbour():
     assert found("5.1 报价以大写为准。", "5.2 不一致的，按照前款修正。").places() == ["5.1"]
+
+
+def test_a_rule_in_a_list_is_nearer_than_a_chapter_of_that_number():
+    guide = found(
+        "# 一、格式", "1. 括号不加空格，详见第2条。\n2. 缩进四格。", "# 二、命名", "要短。"
+    )
+    assert guide.reached() == ["2. 缩进四格。"]
+
+
+def test_a_title_needs_no_quotation_marks_after_see():
+    assert found("可以下发（见配网流程）。", "# 5．配网流程", "先广播。").places() == ["5"]
