@@ -170,6 +170,7 @@ class Settings(BaseSettings):
     max_upload_mb: Count = 100
     max_body_kb: Count = 1024
     max_queue_depth: Count = 10_000
+    max_versions: Annotated[int, Field(ge=0)] = 0  # of one document; 0 keeps all
     requests_per_minute: Annotated[int, Field(ge=0)] = 0
     max_pages: Count = 5000
     max_unpacked_mb: Count = 1024

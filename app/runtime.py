@@ -15,6 +15,7 @@ from app.document.terms import Dictionary, Tokenizer
 from app.errors import DatabaseAway, SetupError, UnreadableFile
 from app.formats.decoding import decode
 from app.formats.source import Source
+from app.indexing.history import History
 from app.indexing.library import Library
 from app.indexing.model_change import ModelChange
 from app.indexing.pipeline import Pipeline
@@ -46,6 +47,7 @@ class Runtime:
     tokenizer: Tokenizer
     queue: JobQueue
     library: Library
+    history: History
     searcher: Searcher
     answerer: Answerer
     queries: QueryEngine
@@ -73,14 +75,21 @@ async def open_runtime(settings: Settings, *, worker: bool) -> AsyncIterator[Run
         for part in (ledger, chat, models, queue, sandbox, queries):
             stack.push_async_callback(part.close)
         searcher = Searcher(database, models, Navigator(database, models, chat), tokenizer)
+        history = History(settings, database, sandbox, tokenizer, models)
         answerer = Answerer(
-            settings, database, searcher, chat, Matcher(tokenizer, models, database)
+            settings,
+            database,
+            searcher,
+            chat,
+            Matcher(tokenizer, models, database),
+            history,
+            sandbox,
         )
         stack.push_async_callback(answerer.close)
         library = Library(settings, database, queue, tokenizer)
         runtime = Runtime(
             *(settings, database, chat, models, sandbox, tokenizer),
-            *(queue, library, searcher, answerer, queries),
+            *(queue, library, history, searcher, answerer, queries),
         )
         if worker:
             await stack.enter_async_context(_working(build_worker(runtime)))
@@ -90,7 +99,9 @@ async def open_runtime(settings: Settings, *, worker: bool) -> AsyncIterator[Run
 def build_pipeline(runtime: Runtime) -> Pipeline:
     settings, models = runtime.settings, runtime.models
     change = ModelChange(runtime.database, models)
-    return Pipeline(settings, runtime.sandbox, runtime.tokenizer, models, change, runtime.chat)
+    return Pipeline(
+        settings, runtime.sandbox, runtime.tokenizer, models, change, runtime.chat, runtime.history
+    )
 
 
 def build_worker(runtime: Runtime) -> Worker:

@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
+from datetime import date
 from itertools import count
 from typing import IO, Self, TypeVar
 from uuid import UUID
@@ -22,6 +23,8 @@ from mulu.types import Listing
 Model = TypeVar("Model", bound=BaseModel)
 
 Id = UUID | str
+Day = date | str
+"""A date, or one as YYYY-MM-DD."""
 Fields = Mapping[str, object]
 """Of a query, a form or a JSON body. One that is None is not sent."""
 

@@ -148,7 +148,14 @@ class Mulu:
     retry = _blocking(Operations.retry)
     reindex = _blocking(Operations.reindex)
     correct_outline = _blocking(Operations.correct_outline)
+    undo_outline_edit = _blocking(Operations.undo_outline_edit)
     reset_outline = _blocking(Operations.reset_outline)
+
+    versions = _iterating(Operations.versions)
+    diff = _blocking(Operations.diff)
+    restore_version = _blocking(Operations.restore_version)
+    date_version = _blocking(Operations.date_version)
+    forget_version = _blocking(Operations.forget_version)
 
     add_all = _blocking(Operations.add_all)
     sync = _blocking(Operations.sync)
@@ -165,6 +172,7 @@ class Mulu:
     places = _blocking(Operations.places)
     coverage = _blocking(Operations.coverage)
     corrections = _blocking(Operations.corrections)
+    outline_edits = _blocking(Operations.outline_edits)
     file = _blocking(Operations.file)
     image = _blocking(Operations.image)
     page = _blocking(Operations.page)
@@ -174,6 +182,8 @@ class Mulu:
     table_file = _blocking(Operations.table_file)
     query_tables = _blocking(Operations.query_tables)
 
+    links = _iterating(Operations.links)
+    find = _blocking(Operations.find)
     search = _blocking(Operations.search)
     ask = _blocking(Operations.ask)
     ask_stream = _iterating(Operations.ask_stream)

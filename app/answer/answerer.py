@@ -17,12 +17,16 @@ from app.answer.evidence import Evidence, Gatherer
 from app.answer.matching import Matcher
 from app.answer.ranking import Ranker
 from app.answer.reply import Answer, Event, Question, Sources
+from app.answer.routing import Router
 from app.answer.tabular.gathering import Tables
+from app.answer.versions.differences import Differences
 from app.answer.writing import Writer
 from app.config import Settings
 from app.errors import DatabaseAway, ModelFailed, Notice
+from app.indexing.history import History
 from app.inference.chat import Chat
 from app.inference.metering import Meter
+from app.sandbox.pool import Sandbox
 from app.search.searcher import Searcher
 from app.store.database import Database
 
@@ -39,12 +43,15 @@ class Answerer:
         searcher: Searcher,
         chat: Chat,
         matcher: Matcher,
+        history: History,
+        sandbox: Sandbox,
     ) -> None:
         self._database = database
         self._checker = Checker(database, matcher, chat if settings.llm_verify else None)
         self._budgets = Budgets(settings)
         ranker = Ranker(settings, searcher, matcher.models)
-        self._gatherer = Gatherer(settings, database, searcher, ranker, chat, matcher)
+        gatherer = Gatherer(settings, database, searcher, ranker, chat, matcher)
+        self._router = Router(gatherer, history, Differences(history, sandbox, matcher))
         self._tables = Tables(database, matcher.tokenizer.dictionary)
         self._writer = Writer(database, chat, matcher, self._tables, self._budgets)
 
@@ -64,7 +71,7 @@ class Answerer:
         draft = self._writer.begin(question, meter, streamed=streamed)
         history = await conversation.earlier_messages(self._database, question)
         budget = self._budgets.of(meter.model_id)
-        evidence = await self._gatherer.gather(question, history, budget, meter)
+        evidence = await self._router.gather(question, history, budget, meter)
         context = evidence.context
         draft.notices += evidence.found.notices
         conversation_id = await conversation.join_or_start(self._database, question, draft.notices)
@@ -79,6 +86,8 @@ class Answerer:
                         yield piece
             for correction in await self._checker.check(draft, evidence, context):
                 yield correction
+            if evidence.remark:
+                yield draft.add(f"\n\n{evidence.remark}")
         except (GeneratorExit, asyncio.CancelledError):
             # The client has gone, but what it was shown stays in the conversation.
             draft.notices.append(_STOPPED)

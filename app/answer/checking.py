@@ -19,6 +19,7 @@ from app.answer.reply import Answer, Reset, Text
 from app.answer.sources import Source, load_sources
 from app.errors import ModelFailed, Notice
 from app.inference.chat import Chat
+from app.store.chunks import StoredChunk
 from app.store.database import Database
 from mulu.types import AnswerMode
 
@@ -64,6 +65,8 @@ class Checker:
             citations = [await with_pages(connection, citation) for citation in draft.citations]
             nearest = draft.refusal.nearest if draft.refusal else None
             nearest = await with_pages(connection, nearest) if nearest else None
+        earlier = (each.chunk for each in citations if not each.chunk.in_force)
+        draft.notices += dict.fromkeys(map(_not_in_force, earlier))
         return Answer(
             draft.text,
             draft.mode,
@@ -97,6 +100,11 @@ class Checker:
             message = f"The answer was checked by rules alone. {error}"
             draft.notices.append(Notice("verify_failed", message))
             return findings
+
+
+def _not_in_force(chunk: StoredChunk) -> Notice:
+    message = f"Version {chunk.version} of {chunk.filename} is cited, which is not in force today."
+    return Notice("other_version", message)
 
 
 def _is_written_from_sources(draft: Draft) -> bool:

@@ -50,18 +50,18 @@ def render_context(
     sources: Sequence[Hit], metadata: Mapping[UUID, str], only: Container[int] | None = None
 ) -> str:
     """Write the sources, or ``only`` some, in reading order, each numbered by its place."""
-    documents = list(dict.fromkeys(hit.chunk.document_id for hit in sources))
+    texts = list(dict.fromkeys(hit.chunk.revision_id for hit in sources))
     numbered = sorted(
         ((n, hit) for n, hit in enumerate(sources, start=1) if only is None or n in only),
-        key=lambda item: (documents.index(item[1].chunk.document_id), item[1].chunk.char_start),
+        key=lambda item: (texts.index(item[1].chunk.revision_id), item[1].chunk.char_start),
     )
-    shown_to = dict.fromkeys(documents, 0)
+    shown_to = dict.fromkeys(texts, 0)
     noted: set[tuple[UUID, str]] = set()
     parts = []
     for number, hit in numbered:
         chunk = hit.chunk
-        fresh = chunk.content[max(0, shown_to[chunk.document_id] - chunk.char_start) :]
-        shown_to[chunk.document_id] = max(shown_to[chunk.document_id], chunk.char_end)
+        fresh = chunk.content[max(0, shown_to[chunk.revision_id] - chunk.char_start) :]
+        shown_to[chunk.revision_id] = max(shown_to[chunk.revision_id], chunk.char_end)
         notes = [note for note in notes_on(hit, metadata) if note not in noted]
         noted.update(notes)
         parts += [*(text for _, text in notes), _labelled(number, chunk, fresh)]
@@ -74,6 +74,7 @@ def notes_on(hit: Hit, metadata: Mapping[UUID, str]) -> list[tuple[UUID, str]]:
     notes = (
         (metadata.get(chunk.document_id), {"metadata_of": chunk.filename}),
         (hit.document_summary, {"summary_of": chunk.filename}),
+        (hit.cited_as, {"words_that_refer_to": f"{chunk.node_path}, the next source"}),
         (
             hit.section_summary if hit.section_summary != hit.document_summary else None,
             {"summary_of": chunk.node_path},
@@ -107,6 +108,8 @@ def render_metadata(metadata: Metadata) -> str:
 
 def _labelled(number: int, chunk: StoredChunk, text: str) -> str:
     labels: dict[str, object] = {"file": chunk.filename, "section": chunk.node_path}
+    if chunk.told_version:
+        labels["version"] = f"{chunk.version}{'' if chunk.in_force else ', not in force today'}"
     if chunk.page_start:
         labels["page"] = chunk.page_start
     text = f"{chunk.header}\n{text}" if chunk.header else text

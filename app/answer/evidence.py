@@ -7,9 +7,11 @@ from app.answer import following
 from app.answer.context import Context
 from app.answer.filling import Fit, fit_context
 from app.answer.intent import Intent, ask_intent, asks_for_summary
+from app.answer.listing import Listing
 from app.answer.matching import Matcher
 from app.answer.overview import find_sections, sample_sections
 from app.answer.ranking import Ranker, hits_for, lacks_clause, side_scope
+from app.answer.references.widening import with_referred
 from app.answer.reply import Question
 from app.answer.sides import Side, find_sides
 from app.config import Settings
@@ -48,6 +50,8 @@ class Evidence:
     latest: str | None = None  # a follow-up's own words
     scope: Scope | None = None
     may_rerank: bool = False
+    listing: Listing | None = None  # the answer itself, where structure gives it
+    remark: str = ""  # that is to end an answer
 
     @property
     def is_narrow(self) -> bool:
@@ -95,7 +99,10 @@ class Gatherer:
             fit = Fit.JOINED if joins else Fit.AS_FOUND
         meter.limit, meter.seconds_reserved = limit, 0
         found = replace(found, notices=(*notices, *found.notices))
-        context = await fit_context(self.database, found.hits, budget, fit, len(sides))
+        hits: Sequence[Hit] = found.hits
+        if fit is Fit.JOINED:
+            hits = await with_referred(self.matcher, scope, intent.question, hits, budget)
+        context = await fit_context(self.database, hits, budget, fit, len(sides))
         best = found.hits[: question.top_k or FEW_HITS * (len(sides) + 1)]
         may_rerank = self.ranker.may_rerank(question, found)
         return Evidence(

@@ -1,5 +1,7 @@
 """Answer without a chat model, with the sources' own words; or say that they hold no answer."""
 
+from collections.abc import Container
+from contextlib import suppress
 from dataclasses import replace
 
 from app.answer.citing import cite
@@ -13,6 +15,7 @@ from app.answer.quoting import markdown
 from app.answer.quoting.choosing import Chooser, Quote
 from app.answer.quoting.judging import Judge, Verdict
 from app.answer.quoting.reading import Reading
+from app.answer.references.quoting import Chaser
 from app.answer.reply import Text
 from app.answer.sources import Source, load_sources
 from app.answer.summarising import summarise
@@ -23,6 +26,7 @@ from app.answer.tabular.gathering import Tables
 from app.document.language import is_chinese
 from app.document.sentences import Range
 from app.errors import ModelFailed, Notice
+from app.search.results import Hit
 from app.store.embedding_models import list_models, unembedded_documents
 
 STATES_IT = 4  # the logit of a sentence that may stand in for arithmetic
@@ -41,6 +45,9 @@ async def answer_or_refuse(
 
     A context comes first if the answer cites rows that no source had.
     """
+    if listing := evidence.listing:
+        draft.citations = listing.citations
+        return [draft.refuse(listing.refusal) if listing.refusal else draft.add(listing.text)]
     if evidence.fit is Fit.SAMPLED and len(evidence.context.sources) > 1:
         sources = await load_sources(matcher.database, evidence.context.sources)
         text, draft.citations = summarise(matcher, sources)
@@ -51,13 +58,26 @@ async def answer_or_refuse(
     added = [reading.context] if reading and is_added else []
     if reading and reading.choice.outcome:
         return [*added, reading.write(draft)]
-    verdict = await _verdict(matcher, evidence)
-    if reading and _needs_the_table(reading.choice, verdict):
+    plain = await _verdict(matcher, evidence)
+    verdict = await _with_references(matcher, evidence, plain)
+    if reading and verdict is plain and _needs_the_table(reading.choice, verdict):
         return [*added, draft.refuse(reading.refusal())]
     draft.notices += verdict.notices
     if verdict.doubt or not verdict.quotes:
         return [draft.refuse(await _refusal(matcher, evidence, verdict, verdict.doubt))]
-    return [_quote(verdict, evidence, draft)]
+    shown = list(evidence.context.sources)
+    quoted = _quote(verdict, evidence.question, shown, draft)
+    is_added = len(shown) > len(evidence.context.sources)
+    return [*[replace(evidence.context, sources=tuple(shown))] * is_added, quoted]
+
+
+async def _with_references(matcher: Matcher, evidence: Evidence, plain: Verdict) -> Verdict:
+    if evidence.scope is None or not evidence.found.hits:
+        return plain
+    reranker = None
+    with suppress(ModelFailed):  # the plain verdict has said so
+        reranker = await matcher.models.reranker_if_ready() if evidence.may_rerank else None
+    return await Chaser(Chooser(matcher, reranker), evidence, evidence.scope).verdict(plain)
 
 
 def _needs_the_table(choice: Choice, verdict: Verdict) -> bool:
@@ -77,19 +97,33 @@ def _needs_the_table(choice: Choice, verdict: Verdict) -> bool:
     return bool(is_near and is_about_it and (asked.computes if best else choice.is_tied))
 
 
-def _quote(verdict: Verdict, evidence: Evidence, draft: Draft) -> Text:
+def _quote(verdict: Verdict, question: str, shown: list[Hit], draft: Draft) -> Text:
+    """Write the quotes. A source with no number gets that of one in ``shown``, or joins them."""
     spans: dict[int, list[Range]] = {}
     said = []
     for quote in verdict.quotes:
         source = quote.reading.source
+        source = (
+            source if source.number else replace(source, number=_number(source.hit, shown, spans))
+        )
         spans.setdefault(source.number, []).extend(quote.spans)
         for span in quote.spans:
-            said.append(_marked(source, span, evidence.question))
+            said.append(_marked(source, span, question))
             draft.notices += (Notice("table_cut", cut) for cut in _cuts(source, span))
-    shown = evidence.context.sources
     draft.citations = [cite(Source(n, shown[n - 1], ()), own) for n, own in spans.items()]
     draft.short_answer = verdict.short_answer
     return draft.add("\n\n".join(said))
+
+
+def _number(hit: Hit, shown: list[Hit], cited: Container[int]) -> int:
+    """Return the number of a source that holds a passage and is not cited yet, or add one."""
+    own = hit.chunk
+    for number, chunk in enumerate((each.chunk for each in shown), start=1):
+        is_within = chunk.char_start <= own.char_start and own.char_end <= chunk.char_end
+        if is_within and chunk.revision_id == own.revision_id and number not in cited:
+            return number
+    shown.append(hit)
+    return len(shown)
 
 
 async def nearest_passage(matcher: Matcher, evidence: Evidence, reason: Notice) -> Refusal:

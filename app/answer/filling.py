@@ -83,7 +83,7 @@ async def fit_context(
     if not hits:
         return Context(budget)
     async with database.reading() as connection:
-        stored = await get_metadata(connection, {hit.chunk.document_id for hit in hits})
+        stored = await get_metadata(connection, {hit.chunk.doc_key for hit in hits})
         metadata = {document: render_metadata(fields) for document, fields in stored.items()}
         match fit:
             case Fit.JOINED:

@@ -5,13 +5,15 @@ from datetime import datetime
 from uuid import UUID
 
 from app.answer.citing import with_pages
-from app.answer.reply import Answer, Citation
+from app.answer.reply import Answer, Citation, QuotedAt
 from app.errors import NotFound
 from app.store import conversations, revisions
 from app.store.database import Connection
-from app.store.documents import get_document
+from app.store.documents import Document, get_document
 from app.store.rows import decode
 from app.store.scope import Scope
+from app.store.shelf import get_packed, get_shelved_revision
+from app.store.versions import list_versions
 from mulu.types import Selection, SourceState
 
 
@@ -34,7 +36,7 @@ async def read_exchanges(
         assert isinstance(turn.details, dict)
         answer = decode(Answer, {**turn.details, "text": turn.answer})
         passages = [answer.nearest] if answer.nearest else answer.citations
-        checked = [await _recheck(connection, passage, access) for passage in passages]
+        checked = [await _recheck(connection, p, turn.created_at, access) for p in passages]
         now = tuple(passage for passage, _ in checked)
         answer = (
             replace(answer, nearest=now[0]) if answer.nearest else replace(answer, citations=now)
@@ -53,24 +55,64 @@ def selection_of(turn: conversations.Turn) -> Selection:
 
 
 async def _recheck(
-    connection: Connection, citation: Citation, access: Scope
+    connection: Connection, citation: Citation, asked_at: datetime, access: Scope
 ) -> tuple[Citation, SourceState]:
-    """Return the citation and its state. A passage that only moved is unchanged: offsets follow."""
-    chunk = citation.chunk
+    """Return the citation, and the state of its passage in the version that is in force.
+
+    One that has only moved there is unchanged, and the citation follows it. Any other stays with
+    the version that it quoted, as does one that was asked of another version.
+    """
     try:
-        live = (await get_document(connection, chunk.document_id, access)).require_live()
+        document = await get_document(connection, citation.chunk.document_id, access)
     except NotFound:
         return citation, "deleted"
-    if live == chunk.revision_id:
-        return citation, "unchanged"
-    start = await revisions.find_text(connection, live, chunk.content, chunk.char_start)
-    if start is None:
-        return citation, "changed"
+    kept = await list_versions(connection, document.id)
+    if citation.chunk.version is None:
+        sent = (each.version for each in kept if each.created_at <= asked_at)
+        is_live = citation.chunk.revision_id == document.live_revision
+        number = document.version if is_live else next(sent, None)
+        citation = replace(citation, chunk=replace(citation.chunk, version=number))
+    own, current = citation.chunk.version, document.version_in_force or document.version
+    as_quoted = await _in_version(connection, document, own, citation) if own else None
+    now = (
+        as_quoted if own == current else await _in_version(connection, document, current, citation)
+    )
+    if now is None:
+        return as_quoted or citation, "changed"
+    if as_quoted and (now.quote_start == as_quoted.quote_start or not citation.chunk.in_force):
+        return as_quoted, "unchanged"
+    if as_quoted and own:
+        now = replace(now, first_quoted=QuotedAt(own, as_quoted.quote_start, as_quoted.quote_end))
+    return now, "unchanged"
+
+
+async def _in_version(
+    connection: Connection, document: Document, number: int, citation: Citation
+) -> Citation | None:
+    """Return the citation as a version has its passage; None if it has not, or is not kept."""
+    chunk = citation.chunk
+    try:
+        is_newest = number == document.version
+        shelved = None if is_newest else await get_shelved_revision(connection, document.id, number)
+    except NotFound:
+        return None
+    revision_id = shelved.id if shelved else document.require_live()
+    if revision_id == chunk.revision_id:
+        return citation
+    if shelved:
+        text = (await get_packed(connection, document.id, number)).text()
+        is_there = text.startswith(chunk.content, chunk.char_start)
+        start: int | None = chunk.char_start if is_there else text.find(chunk.content)
+    else:
+        start = await revisions.find_text(connection, revision_id, chunk.content, chunk.char_start)
+    if start is None or start < 0:
+        return None
     shift = start - chunk.char_start
+    chunk = replace(chunk, char_start=start, char_end=chunk.char_end + shift)
     moved = replace(
         citation,
-        chunk=replace(chunk, revision_id=live, char_start=start, char_end=chunk.char_end + shift),
+        chunk=replace(chunk, revision_id=revision_id, version=number),
         quote_start=citation.quote_start + shift,
         quote_end=citation.quote_end + shift,
     )
-    return await with_pages(connection, moved), "unchanged"
+    return moved if shelved else await with_pages(connection, moved)

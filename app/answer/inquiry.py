@@ -141,7 +141,7 @@ class Inquiry:
             return Step(name, arguments, one_line(f"Error: {error}")[:SUMMARY_LENGTH]), text
         self._fruitless = 0
         self.calculations += [result.calculation] if result.calculation else []
-        documents = {hit.chunk.document_id for hit in result.hits}
+        documents = {hit.chunk.doc_key for hit in result.hits}
         stored = await self.database.run(lambda c: get_metadata(c, documents)) if documents else {}
         metadata = {document: render_metadata(fields) for document, fields in stored.items()}
         report = result.report or ("" if result.hits else result.summary)

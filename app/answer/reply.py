@@ -1,6 +1,6 @@
 """A question, and the events that answer it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -17,6 +17,8 @@ from app.store.keys import Identity
 from app.store.scope import Scope
 from mulu.types import AnswerMode, Grade, Selection
 
+_NOTHING = ("nothing_relevant", "none_found", "no_change", "version_not_kept")
+
 
 @dataclass(frozen=True, slots=True)
 class Question:
@@ -26,10 +28,17 @@ class Question:
     options: SearchOptions = field(default_factory=SearchOptions)  # but for these two:
     top_k: int | None = None  # None fills the budget
     rerank: bool | None = None  # None reranks where a budget is filled
-    tools: Toolbox | None = None
+    tools_in: Callable[[Scope], Toolbox] | None = None
     conversation_id: UUID | None = None
     history: Sequence[Message] | None = None  # from a client that keeps its own; nothing is stored
     selection: Selection = field(default_factory=Selection)  # the scope as it was given
+
+
+@dataclass(frozen=True, slots=True)
+class QuotedAt:
+    version: int
+    quote_start: int
+    quote_end: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +50,7 @@ class Citation:
     quote_end: int
     quote_page_start: int | None = None
     quote_page_end: int | None = None
+    first_quoted: QuotedAt | None = None  # of a stored one that has followed its passage
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +128,7 @@ class Answer:
     def grade(self) -> Grade:
         if self.nearest:
             return Grade.NEAREST
-        is_refusal = any(notice.code == "nothing_relevant" for notice in self.notices)
+        is_refusal = any(notice.code in _NOTHING for notice in self.notices)
         return Grade.NOTHING if is_refusal else Grade.ANSWER
 
 

@@ -73,8 +73,8 @@ class Writer:
     ) -> Pieces:
         """Have the chat model answer; failing that, quote the sources; failing that, decline."""
         draft.mode, context = AnswerMode.EXTRACTIVE, evidence.context
-        tools = self._tools_for(question, context, draft.meter)
-        if self.chat.model_ids and (context.sources or tools):
+        tools = self._tools_for(replace(question, scope=evidence.scope), context, draft.meter)
+        if self.chat.model_ids and (context.sources or tools) and _is_for_a_model(evidence):
             draft.mode = AnswerMode.RAG
             try:
                 pieces = self._by_model(question, history, evidence, tools, draft)
@@ -106,9 +106,10 @@ class Writer:
     def _tools_for(self, question: Question, context: Context, meter: Meter) -> Toolbox | None:
         """Return the question's tools, if the model takes them and has calls and room for them."""
         has_calls = meter.limit is None or meter.limit - meter.started > 1
-        if not (question.tools and has_calls and context.budget > SMALLEST_BUDGET):
+        has_room = context.budget > SMALLEST_BUDGET
+        if not (question.tools_in and question.scope and has_calls and has_room):
             return None
-        return question.tools if self.chat.takes_tools(meter.model_id) else None
+        return question.tools_in(question.scope) if self.chat.takes_tools(meter.model_id) else None
 
     async def _by_model(
         self,
@@ -219,6 +220,11 @@ class Writer:
         if shrinks:
             message = "The conversation was too long for the model, so its start was left out."
             draft.notices.append(Notice("context_reduced", message))
+
+
+def _is_for_a_model(evidence: Evidence) -> bool:
+    """A list that the model could not be shown whole is given as it is, and so is a refusal."""
+    return evidence.listing is None or bool(evidence.context.reports)
 
 
 async def _text_of(

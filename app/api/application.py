@@ -21,9 +21,11 @@ from app.api.routes import (
     indexing,
     keys,
     page,
+    references,
     reports,
     search,
     tables,
+    versions,
 )
 from app.runtime import Runtime
 from mulu.types import Problem
@@ -56,6 +58,8 @@ def create_app(runtime: Runtime) -> FastAPI:
         indexing,
         documents,
         contents,
+        versions,
+        references,
         tables,
         search,
         conversations,

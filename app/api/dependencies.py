@@ -3,7 +3,7 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import Depends, Query, Request
+from fastapi import Depends, Path, Query, Request
 
 from app.runtime import Runtime
 from app.service.access import Caller, require_writable
@@ -49,6 +49,10 @@ REFUSE_UNWRITABLE_FIRST = Depends(_writable)
 REFUSE_NON_ADMIN_FIRST = Depends(_admin)
 
 Offset = Annotated[int, Query(ge=0, lt=MAX_INTEGER)]
+VersionQuery = Annotated[
+    int | None, Query(ge=1, le=MAX_INTEGER, description="By default, the one in force today")
+]
+VersionPath = Annotated[int, Path(ge=1, le=MAX_INTEGER)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 
 

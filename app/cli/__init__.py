@@ -15,10 +15,12 @@ from app.cli import (
     keys,
     machine,
     questions,
+    references,
     reindexing,
     service,
     sync,
     tables,
+    versions,
 )
 from app.cli.terminal import complain, escape_what_cannot_be_printed
 from app.errors import MuluError
@@ -45,6 +47,8 @@ for module in (
     service,
     documents,
     questions,
+    references,
+    versions,
     tables,
     sync,
     reindexing,

@@ -25,7 +25,13 @@ from mulu.types import (
 
 ARGUMENTS_LENGTH = 100  # characters, of those shown for a step
 
-_SAID_BY_THE_REPLY = ("nothing_relevant", "no_answer")
+_SAID_BY_THE_REPLY = (
+    "nothing_relevant",
+    "no_answer",
+    "none_found",
+    "no_change",
+    "version_not_kept",
+)
 
 
 class _Draft:

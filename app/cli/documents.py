@@ -16,9 +16,12 @@ from app.cli.options import (
     Collection,
     Collections,
     Concurrency,
+    EffectiveFrom,
     MaxRows,
     MetadataJson,
+    Reference,
     Url,
+    Version,
     Wait,
     parse_metadata,
     until,
@@ -33,9 +36,6 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-Reference = Annotated[
-    str, typer.Argument(metavar="DOCUMENT", help="An id, its start, or a file name.")
-]
 References = Annotated[list[str], typer.Argument(metavar="DOCUMENT...", help="Ids or file names.")]
 Encoding = Annotated[str | None, typer.Option(help="Of a text file, if it is detected wrongly.")]
 
@@ -47,6 +47,7 @@ def add(
     ],
     collection: Collection = None,
     metadata: MetadataJson = None,
+    effective_from: EffectiveFrom = None,
     max_rows: MaxRows = None,
     encoding: Encoding = None,
     chunk_size: Annotated[int | None, typer.Option(help="In characters; 400 by default.")] = None,
@@ -64,6 +65,7 @@ def add(
             paths,
             collection=collection,
             metadata=parsed,
+            effective_from=effective_from,
             max_rows=max_rows,
             encoding=encoding,
             chunk_size=chunk_size,
@@ -81,6 +83,8 @@ def add(
 def update(
     document: Reference,
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    effective_from: EffectiveFrom = None,
+    keep_earlier: Annotated[bool, typer.Option(help="Or else forget the earlier versions.")] = True,
     encoding: Encoding = None,
     wait: Wait = True,
     as_json: AsJson = False,
@@ -94,7 +98,13 @@ def update(
         (old,) = find_documents(library, [document])
         try:
             new = library.update(
-                old.id, file, encoding=encoding, wait=until(wait), progress=display
+                old.id,
+                file,
+                effective_from=effective_from,
+                keep_earlier=keep_earlier,
+                encoding=encoding,
+                wait=until(wait),
+                progress=display,
             )
         except (mulu.MuluError, OSError) as error:
             if isinstance(error, mulu.MuluError) and concerns_every_file(error):
@@ -139,6 +149,7 @@ def tree(
     depth: Annotated[int, typer.Option(min=1, help="Levels to show.")] = 99,
     summaries: Annotated[bool, typer.Option("--summaries", help="Show summaries.")] = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print a Markdown outline.")] = False,
+    version: Version = None,
     as_json: AsJson = False,
     url: Url = None,
     api_key: ApiKey = None,
@@ -147,11 +158,14 @@ def tree(
     with connect(url, api_key) as library:
         document_id = find_id(library, document)
         if markdown:
-            typer.echo(library.outline(document_id), nl=False)
+            typer.echo(library.outline(document_id, version=version), nl=False)
         elif as_json:
-            print_json(library.tree(document_id))
+            print_json(library.tree(document_id, version=version))
         else:
-            out.print(_draw(library.tree(document_id).root, depth, summaries), soft_wrap=False)
+            out.print(
+                _draw(library.tree(document_id, version=version).root, depth, summaries),
+                soft_wrap=False,
+            )
 
 
 @commands.command()
@@ -229,3 +243,5 @@ def _print_changes(document: "Document", old: "Document") -> None:
                 out.print(f"{group:<8} {path}")
         out.print(f"{changes.embedded} of {document.total_chunks} chunks are new.")
     out.print(f"{document.filename} is at version {document.version}.")
+    if document.version_in_force not in (None, document.version):
+        out.print(f"Version {document.version_in_force} is the one in force today.")

@@ -21,6 +21,13 @@ Collections = Annotated[
 Documents = Annotated[
     list[str] | None, typer.Option("--document", "-d", help="Only this document; may be repeated.")
 ]
+Reference = Annotated[
+    str, typer.Argument(metavar="DOCUMENT", help="An id, its start, or a file name.")
+]
+Filter = Annotated[str | None, typer.Option("--filter", help="By metadata: '{\"year\": 2025}'.")]
+AsOf = Annotated[str | None, typer.Option(help="Read the versions in force on a day: 2025-06-30.")]
+Version = Annotated[int | None, typer.Option(help="Read this version of the one document.")]
+EffectiveFrom = Annotated[str | None, typer.Option(help="The day it takes effect: 2025-06-30.")]
 MetadataJson = Annotated[str | None, typer.Option(help="A JSON object: '{\"year\": 2025}'.")]
 Concurrency = Annotated[int, typer.Option(min=1, max=64, help="Files sent at once.")]
 MaxRows = Annotated[int | None, typer.Option(min=0, help="Rows to read of a sheet; 0 for all.")]
@@ -46,3 +53,11 @@ def parse_metadata(text: str | None) -> dict[str, object] | None:
     if not isinstance(metadata, dict):
         raise InvalidInput("--metadata must be a JSON object, such as '{\"year\": 2025}'.")
     return metadata
+
+
+def parse_filter(text: str | None) -> dict[str, object] | None:
+    try:
+        conditions: dict[str, object] | None = json.loads(text or "null")  # the server checks it
+    except ValueError as error:
+        raise InvalidInput(f"--filter is not valid JSON: {error}") from error
+    return conditions

@@ -1,14 +1,22 @@
 """Commands that search and ask."""
 
-import json
 from typing import Annotated
 
 import typer
 
 from app.cli.connection import connect, find_ids
-from app.cli.options import ApiKey, AsJson, Collections, Documents, Url
+from app.cli.options import (
+    ApiKey,
+    AsJson,
+    AsOf,
+    Collections,
+    Documents,
+    Filter,
+    Url,
+    Version,
+    parse_filter,
+)
 from app.cli.terminal import out, place, print_json, print_notices, print_path
-from mulu import InvalidInput
 
 commands = typer.Typer()
 
@@ -28,7 +36,6 @@ RerankSources = Annotated[
     typer.Option(help="Reorder with the cross-encoder; by default, with a chat model and no -k."),
 ]
 Expand = Annotated[str, typer.Option(help="none, neighbours or section.")]
-Filter = Annotated[str | None, typer.Option("--filter", help="By metadata: '{\"year\": 2025}'.")]
 Model = Annotated[str | None, typer.Option(help="The chat model's id.")]
 
 
@@ -45,19 +52,23 @@ def search(
     rerank: Rerank = False,
     expand: Expand = "none",
     filter_: Filter = None,
+    as_of: AsOf = None,
+    version: Version = None,
     model: Model = None,
     as_json: AsJson = False,
     url: Url = None,
     api_key: ApiKey = None,
 ) -> None:
     """Find the passages that best match a query."""
-    conditions = _parse_filter(filter_)
+    conditions = parse_filter(filter_)
     with connect(url, api_key) as library:
         hits = library.search(
             query,
             document_ids=find_ids(library, documents),
             collection=collection or None,
             filter=conditions,
+            as_of=as_of,
+            version=version,
             top_k=top_k,
             min_score=min_score,
             strategy=strategy,
@@ -93,6 +104,8 @@ def ask(
     rerank: RerankSources = None,
     expand: Expand = "none",
     filter_: Filter = None,
+    as_of: AsOf = None,
+    version: Version = None,
     model: Model = None,
     conversation: Annotated[str | None, typer.Option(help="Continue this conversation.")] = None,
     everything: Annotated[
@@ -108,13 +121,15 @@ def ask(
 
     if everything and (documents or collection or filter_):
         raise typer.BadParameter("--all does not go with --document, --collection or --filter.")
-    conditions = {} if everything else _parse_filter(filter_)
+    conditions = {} if everything else parse_filter(filter_)
     with connect(url, api_key) as library:
         reply = (library.ask if as_json else library.ask_stream)(
             question,
             document_ids=find_ids(library, documents),
             collection=collection or None,
             filter=conditions,
+            as_of=as_of,
+            version=version,
             top_k=top_k,
             min_score=min_score,
             strategy=strategy,
@@ -129,11 +144,3 @@ def ask(
             print_json(reply)
         else:
             print_answer(reply)
-
-
-def _parse_filter(text: str | None) -> dict[str, object] | None:
-    try:
-        conditions: dict[str, object] | None = json.loads(text or "null")  # the server checks it
-    except ValueError as error:
-        raise InvalidInput(f"--filter is not valid JSON: {error}") from error
-    return conditions

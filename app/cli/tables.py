@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
+from uuid import UUID
 
 import typer
 
 from app.cli.connection import connect, find_id
-from app.cli.options import ApiKey, AsJson, Url
+from app.cli.options import ApiKey, AsJson, Url, Version
 from app.cli.terminal import (
     counted,
     out,
@@ -23,8 +25,7 @@ from app.cli.terminal import (
 from mulu import InvalidInput, NotFound
 
 if TYPE_CHECKING:
-    from mulu import Mulu
-    from mulu.types import Table
+    from mulu.types import QueryResult, Table
 
 commands = typer.Typer()
 
@@ -43,6 +44,7 @@ def tables(
         Path | None, typer.Option("--output", "-o", help="Save the table as .csv or .xlsx.")
     ] = None,
     limit: Annotated[int, typer.Option(help="The most rows that a query prints.")] = 1000,
+    version: Version = None,
     as_json: AsJson = False,
     url: Url = None,
     api_key: ApiKey = None,
@@ -50,19 +52,25 @@ def tables(
     """List documents' tables with their columns, save one, or query them with SQL."""
     if sql is not None and output:
         raise typer.BadParameter("--sql does not go with --output.")
+    if version is not None and len(documents) > 1:
+        raise typer.BadParameter("--version goes with one document.")
     with connect(url, api_key) as library:
         ids = dict.fromkeys(find_id(library, document) for document in documents)
-        found = [(id, table) for id in ids for table in library.tables(id)]
+        found = [(id, table) for id in ids for table in library.tables(id, version=version)]
         owners = {table.id: id for id, table in found}
         named = _chosen({f"t{n}": table for n, (_, table) in enumerate(found, start=1)}, only)
         if sql is not None:
-            _query(library, named, sql, limit, as_json=as_json)
+            of = next(iter(ids)) if version else None
+            run = partial(library.query_tables, sql, limit=limit, document_id=of, version=version)
+            _print_result(run(_used(named, sql)), limit, as_json=as_json)
         elif output:
             if len(named) != 1 or output.suffix.lower() not in (".csv", ".xlsx"):
                 raise InvalidInput("Choose one table with --table, and a .csv or .xlsx file.")
             (table,) = named.values()
             is_csv = output.suffix.lower() == ".csv"
-            data = library.table_file(owners[table.id], table.id, "csv" if is_csv else "xlsx")
+            data = library.table_file(
+                owners[table.id], table.id, "csv" if is_csv else "xlsx", version=version
+            )
             _save(data, output)
         elif as_json:
             print_json([{"name": name, **dict(table)} for name, table in named.items()])
@@ -92,9 +100,7 @@ def _describe(named: dict[str, "Table"]) -> None:
         out.print("No tables.")
 
 
-def _query(
-    library: "Mulu", named: dict[str, "Table"], sql: str, limit: int, *, as_json: bool
-) -> None:
+def _used(named: dict[str, "Table"], sql: str) -> dict[str, UUID]:
     ids = {name: table.id for name, table in named.items()}
     words = set(re.findall(r"\w+", sql.lower()))
     used = {name: id for name, id in ids.items() if name in words}
@@ -103,7 +109,10 @@ def _query(
     if not used:
         fix = f"Call them t1 to t{len(ids)}, or choose one with --table." if ids else ""
         raise InvalidInput(f"The query names none of the {len(ids)} tables. {fix}".strip())
-    result = library.query_tables(sql, used, limit=limit)
+    return used
+
+
+def _print_result(result: "QueryResult", limit: int, *, as_json: bool) -> None:
     if as_json:
         print_json(result)
         return

@@ -74,7 +74,8 @@ def counted(count: int, noun: str) -> str:
 def place(chunk: "Chunk", first_page: int | None, last_page: int | None) -> str:
     rows = f"rows {chunk.row_start}–{chunk.row_end}" if chunk.row_start else ""
     section = chunk.node_path if chunk.level else ""
-    return " · ".join(filter(None, (chunk.filename, section, rows or pages(first_page, last_page))))
+    name = chunk.filename + f" (version {chunk.version})" * chunk.has_other_versions
+    return " · ".join(filter(None, (name, section, rows or pages(first_page, last_page))))
 
 
 def pages(first: int | None, last: int | None) -> str:

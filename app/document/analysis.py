@@ -1,4 +1,4 @@
-"""From canonical text to everything that makes it searchable: tree, chunks and postings."""
+"""From canonical text to everything that makes it searchable: tree, chunks, postings and links."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -10,6 +10,8 @@ from app.document.abbreviations import abbreviation_terms
 from app.document.canonical import Canonical
 from app.document.chunker import Chunk, ChunkSettings, chunk_document
 from app.document.digest import Digest, digest_sections
+from app.document.links.finding import find_links
+from app.document.links.model import Links
 from app.document.postings import NodeTerms, PostingRow, pack_chunks, pack_nodes
 from app.document.provisions import provision_terms
 from app.document.references import title_references
@@ -37,6 +39,7 @@ class Analysis:
     chunk_postings: list[PostingRow]
     node_postings: list[PostingRow]
     lengths: Lengths
+    links: Links
 
 
 def analyse(
@@ -77,8 +80,9 @@ def analyse(
         summaries=sum(node.summary.total() for node in nodes),
         bodies=sum(node.body.total() for node in nodes),
     )
+    links = find_links(canonical, sections, [*filter(None, (filename, own_title, *aliases))])
     return Analysis(
-        canonical, sections, digests, chunks, pack_chunks(counts), pack_nodes(nodes), lengths
+        canonical, sections, digests, chunks, pack_chunks(counts), pack_nodes(nodes), lengths, links
     )
 
 

@@ -3,15 +3,18 @@
 import asyncio
 import contextlib
 import zipfile
+from collections import defaultdict
 from collections.abc import Container
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import IO
 from uuid import UUID, uuid4
 
 from app.document.amendments import Amendments
 from app.errors import MuluError, NotFound
 from app.indexing import archive_format
-from app.indexing.archive_format import ArchivedSection, Entry, Listed
+from app.indexing.archive_format import ArchivedSection, Entry, Listed, Sent
+from app.indexing.archive_history import export_history, holds_history, import_history
 from app.indexing.library import Library, revision_of
 from app.indexing.naming import Naming
 from app.indexing.pending import queue_revision
@@ -48,6 +51,7 @@ async def export_archive(database: Database, scope: Scope, target: IO[bytes]) ->
             try:
                 async with database.reading() as connection:
                     entry, original, update = await _read_entry(connection, document_id)
+                    entry = await export_history(connection, archive, entry)
             except NotFound:
                 continue  # deleted meanwhile
             await asyncio.to_thread(archive_format.write_document, archive, entry, original)
@@ -84,8 +88,17 @@ async def _read_entry(
         sections=tree or tuple(ArchivedSection(**asdict(s)) for s in revision.inherited),
         given_name=revision.given_name,
         aliases=revision.aliases,
+        history=_unpublished(revision),
     )
     return entry, await revisions.get_file(connection, document.id, revision.sha256), update
+
+
+def _unpublished(revision: Revision) -> tuple[Sent, ...]:
+    """Return the record that a first version is to get, if it has not been published yet."""
+    sent = revision.sent
+    if sent.at is None:
+        return ()
+    return (Sent(revision.version, sent.at, sent.by, sent.effective_from, None, None),)
 
 
 def _archived(node: Node) -> ArchivedSection:
@@ -121,7 +134,7 @@ async def import_archive(
                     archive_format.read_document, archive, listed.id, limit
                 )
                 entry = replace(entry, collection=collection or check_collection(entry.collection))
-                document_id, is_new = await _store(library, entry, upload, spoken_for)
+                document_id, is_new = await _store(library, archive, entry, upload, spoken_for)
                 spoken_for.add(document_id)
             except MuluError as error:
                 if error.status >= 500:
@@ -133,7 +146,11 @@ async def import_archive(
 
 
 async def _store(
-    library: Library, entry: Entry, upload: Upload, spoken_for: Container[UUID]
+    library: Library,
+    archive: zipfile.ZipFile,
+    entry: Entry,
+    upload: Upload,
+    spoken_for: Container[UUID],
 ) -> tuple[UUID, bool]:
     """Add the entry unless it is here. Returns its document's id, and whether that is new."""
     naming = Naming.check(entry.given_name, entry.aliases)
@@ -141,10 +158,9 @@ async def _store(
         connection = outbox.connection
         if found := await _already_here(connection, entry, upload, spoken_for):
             return found, False
-        node_ids = [section.id for section in entry.sections]
+        node_ids, archived_id = [section.id for section in entry.sections], entry.id
         if await documents.ids_are_taken(connection, entry.id, node_ids):
-            fresh = tuple(replace(s, id=uuid4(), parent_id=None) for s in entry.sections)
-            entry = replace(entry, id=uuid4(), sections=fresh)
+            entry = _with_new_ids(entry)
         revision = revision_of(upload, entry.id, entry.version, entry.settings, entry.amendments)
         revision = replace(revision, given_name=naming.name, aliases=naming.aliases or ())
         await documents.insert_document(
@@ -154,7 +170,24 @@ async def _store(
             connection, entry.id, metadata=entry.metadata, source_path=entry.source_path
         )
         await queue_revision(outbox, replace(revision, inherited=entry.sections), upload.data)
+        limit = library.max_upload_bytes
+        read = partial(archive_format.read_earlier_file, archive, archived_id, limit=limit)
+        await import_history(connection, entry, revision, read)
     return entry.id, True
+
+
+def _with_new_ids(entry: Entry) -> Entry:
+    """Give a copy ids of its own. A section keeps one id through all its versions."""
+    fresh: defaultdict[UUID, UUID] = defaultdict(uuid4)
+    return replace(
+        entry,
+        id=uuid4(),
+        sections=tuple(replace(s, id=fresh[s.id], parent_id=None) for s in entry.sections),
+        earlier=tuple(
+            replace(each, sections=tuple(replace(s, id=fresh[s.id]) for s in each.sections))
+            for each in entry.earlier
+        ),
+    )
 
 
 async def _already_here(
@@ -184,6 +217,7 @@ async def _already_here(
                 and named
                 and aliased
                 and entry.settings == revision.settings
+                and await holds_history(connection, document_id, entry)
             ):
                 await documents.describe_document(
                     connection, document_id, source_path=entry.source_path

@@ -3,6 +3,7 @@
     manifest.json                   format, version, and each document's id and file name
     documents/<id>/document.json    names, metadata, settings, corrections, the tree and summaries
     documents/<id>/original         the file as it was uploaded
+    documents/<id>/versions/<n>     the file of each earlier version
 
 Chunks and vectors are left out: the importing library builds its own, with its own model.
 """
@@ -13,14 +14,16 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
+from itertools import pairwise
 from typing import IO, Annotated, Any, NoReturn, TypeVar
 from uuid import UUID
 
-from pydantic import Field, JsonValue, TypeAdapter, ValidationError
+from pydantic import AwareDatetime, Field, JsonValue, TypeAdapter, ValidationError
 
 import app
 from app.document.amendments import Amendments
-from app.document.changes import KnownSection
+from app.document.changes import Changes, KnownSection
 from app.document.metadata import storable
 from app.errors import InvalidInput, OverLimit
 from app.indexing.earlier_encoding import earlier_encoding
@@ -54,6 +57,31 @@ class ArchivedSection(KnownSection):
     page_end: int | None = None
 
 
+VersionNumber = Annotated[int, Field(gt=0, lt=1 << 30)]
+
+
+@dataclass(frozen=True, slots=True)
+class Sent:
+    """A version's record. Of one that was forgotten, only the dates are left."""
+
+    version: VersionNumber
+    created_at: AwareDatetime
+    created_by: str | None
+    effective_from: date | None
+    changes: Changes | None
+    compared_with: VersionNumber | None
+
+
+@dataclass(frozen=True, slots=True)
+class EarlierFile:
+    version: VersionNumber
+    filename: str
+    sha256: str
+    settings: IndexSettings
+    amendments: Amendments
+    sections: tuple[KnownSection, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Entry:
     """A document.json."""
@@ -63,13 +91,15 @@ class Entry:
     collection: str
     source_path: str | None
     metadata: dict[str, JsonValue]
-    version: Annotated[int, Field(gt=0, lt=1 << 30)]
+    version: VersionNumber
     sha256: str
     settings: IndexSettings
     amendments: Amendments
     sections: tuple[ArchivedSection, ...]  # in reading order
     given_name: str | None = None  # `filename` is the file's own
     aliases: tuple[str, ...] = ()
+    history: tuple[Sent, ...] = ()  # of every version, this one too
+    earlier: tuple[EarlierFile, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,12 +127,24 @@ _HEADER, _MANIFEST, _ENTRY = TypeAdapter(_Header), TypeAdapter(_Manifest), TypeA
 
 
 def version_needed(entry: Entry) -> int:
-    """Return the lowest version that holds the entry. Version 2 adds an encoding and names."""
-    return 2 if entry.settings.encoding or entry.given_name or entry.aliases else FIRST_VERSION
+    """Return the lowest version that holds the entry.
+
+    Version 2 adds an encoding, names, earlier versions and the days on which they take effect.
+    """
+    is_dated = len(entry.history) > 1 or any(sent.effective_from for sent in entry.history)
+    is_named = entry.given_name or entry.aliases
+    return 2 if entry.settings.encoding or is_named or is_dated else FIRST_VERSION
+
+
+def write_earlier_file(
+    archive: zipfile.ZipFile, document_id: UUID, number: int, data: bytes
+) -> None:
+    archive.writestr(f"documents/{document_id}/versions/{number}", data)
 
 
 def write_document(archive: zipfile.ZipFile, entry: Entry, original: bytes) -> None:
-    unset: dict[str, Any] = {n: True for n in ("given_name", "aliases") if not getattr(entry, n)}
+    optional = ("given_name", "aliases", "history", "earlier")
+    unset: dict[str, Any] = {name: True for name in optional if not getattr(entry, name)}
     if not entry.settings.encoding:
         unset["settings"] = {"encoding"}
     described = _ENTRY.dump_json(entry, indent=1, exclude=unset)
@@ -145,8 +187,13 @@ def read_manifest(archive: zipfile.ZipFile, limit: int) -> Sequence[Listed]:
 def read_document(archive: zipfile.ZipFile, document_id: UUID, limit: int) -> tuple[Entry, Upload]:
     described, original = (f"documents/{document_id}/{n}" for n in ("document.json", "original"))
     entry = _parse(_ENTRY, described, _member(archive, described, limit))
-    if len({section.id for section in entry.sections}) < len(entry.sections):
-        raise _bad(f"The archive's {described} gives two sections one id")
+    for sections in (entry.sections, *(each.sections for each in entry.earlier)):
+        if len({section.id for section in sections}) < len(sections):
+            raise _bad(f"The archive's {described} gives two sections one id")
+    recorded, earlier = [s.version for s in entry.history], [e.version for e in entry.earlier]
+    is_ordered = all(a < b for n in (recorded, [*earlier, entry.version]) for a, b in pairwise(n))
+    if not (is_ordered and {*earlier} <= {*recorded} and max(recorded, default=0) <= entry.version):
+        raise _bad(f"The archive's {described} has its versions out of order")
     try:
         storable(entry.metadata, room=limit)
     except ValueError as error:
@@ -159,6 +206,18 @@ def read_document(archive: zipfile.ZipFile, document_id: UUID, limit: int) -> tu
     if upload.sha256 != entry.sha256:
         raise _bad(f"The archive's {original} is not the file that was exported")
     return entry, upload
+
+
+def read_earlier_file(
+    archive: zipfile.ZipFile, document_id: UUID, earlier: EarlierFile, limit: int
+) -> Upload:
+    name = f"documents/{document_id}/versions/{earlier.version}"
+    upload = Upload.check(
+        earlier.filename, _member(archive, name, limit), earlier.settings.encoding
+    )
+    if upload.sha256 != earlier.sha256:
+        raise _bad(f"The archive's {name} is not the file that was exported")
+    return upload
 
 
 def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:

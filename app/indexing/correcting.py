@@ -1,10 +1,10 @@
 """Correct an outline. The file is not read again, and unaffected chunks keep their vectors."""
 
 import asyncio
-from dataclasses import replace
+from dataclasses import dataclass
 from uuid import UUID
 
-from app.document.outline_edits import Action, OutlineEdit, apply_edit
+from app.document.outline_edits import Action, OutlineEdit, apply_edit, undo_all, undo_edit
 from app.errors import NotAvailable
 from app.indexing.library import Library
 from app.indexing.pending import queue_revision
@@ -13,6 +13,14 @@ from app.store import blocks, revisions, trees
 from app.store.documents import Document
 from app.store.revisions import Cause, Revision
 from app.store.scope import Scope
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """What a user was looking at when they made an edit, as far as they say."""
+
+    tree_id: UUID | None = None
+    version: int | None = None
 
 
 async def correct_outline(
@@ -24,10 +32,12 @@ async def correct_outline(
     *,
     title: str | None = None,
     level: int | None = None,
+    view: View,
 ) -> UUID:
     """Queue a correction and return its revision. ``target`` is a node's id, or a text offset."""
     async with library.revising(document_id, access) as (outbox, document):
         base = await _base(outbox, document)
+        await _require_newest(outbox, document, view)
         if isinstance(target, UUID):
             node = await trees.get_node(outbox.connection, document.doc_key, target)
             target = node.char_start if node.parent_id else -1
@@ -38,15 +48,31 @@ async def correct_outline(
         return await queue_revision(outbox, corrected)
 
 
-async def reset_outline(library: Library, document_id: UUID, access: Scope) -> UUID | None:
-    """Queue a revision with no corrections, and return it. None if there was none to drop."""
+async def undo_corrections(
+    library: Library, document_id: UUID, access: Scope, edit_id: int | None = None
+) -> UUID | None:
+    """Queue a revision without one edit, or without all, and return it. None if there was none."""
     async with library.revising(document_id, access) as (outbox, document):
         base = await _base(outbox, document)
-        if not base.amendments.corrections:
+        if edit_id is None and not base.amendments.corrections:
             return None
-        amendments = replace(base.amendments, corrections=())
-        corrected = base.successor(Cause.CORRECTION, amendments, reread=False)
-        return await queue_revision(outbox, corrected)
+        left = undo_all(base.amendments) if edit_id is None else undo_edit(base.amendments, edit_id)
+        return await queue_revision(outbox, base.successor(Cause.CORRECTION, left, reread=False))
+
+
+async def _require_newest(outbox: Outbox, document: Document, view: View) -> None:
+    """Raise unless the edit was made on the live revision, in whose text its offset counts.
+
+    A view that names no version is of the one in force, since that is what a read gives.
+    """
+    tree = await trees.get_tree(outbox.connection, document.require_live())
+    seen = view.version or (None if view.tree_id else document.version_in_force)
+    if view.tree_id not in (None, tree.tree_id) or seen not in (None, document.version):
+        raise NotAvailable(
+            f"{document.filename} has changed since this view of it. Load its newest version, "
+            f"{document.version}, and send the correction again with that tree's tree_id.",
+            code="out_of_date",
+        )
 
 
 async def _base(outbox: Outbox, document: Document) -> Revision:

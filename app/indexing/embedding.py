@@ -5,20 +5,24 @@ Vectors are no part of a revision. They are derived from it, for each embedding 
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from uuid import UUID
 
 import numpy as np
 
 from app.document.hashing import text_hash
-from app.errors import ModelFailed
+from app.errors import ModelFailed, NotFound
 from app.indexing.findings import NOTHING, OUT_OF_TIME, Findings
 from app.indexing.lease import Lease
 from app.inference.embedder import Embedder, Passage, Vectors, normalise
 from app.inference.models import EMBEDDER_PATIENCE, Models
-from app.store import chunks, embedding_models, trees, vectors
-from app.store.documents import Document, Progress, set_progress
+from app.store import chunks, embedding_models, revisions, shelf, trees, vectors
+from app.store.chunks import StoredChunk
+from app.store.database import Connection, Database
+from app.store.documents import Document, Progress, lock_document, set_progress
+from app.store.editions import document_ids_by_key
 from app.store.embedding_models import EmbeddingModel
 from app.store.publishing import Publication
 from app.store.revisions import Cause
@@ -118,13 +122,10 @@ async def _embed_chunks(
     async with lease.database.connection() as connection:
         waiting = await chunks.unembedded_chunks(connection, key, model.id)
     while waiting:
-        async with lease.database.connection() as connection:
-            batch = list((await chunks.chunks_at(connection, waiting[:batch_size])).values())
-        passages = [Passage.of_chunk(c.node_path, c.header, c.content) for c in batch]
-        windows = await _embed(embedder, passages, model)
+        windows = await _embed_stored(lease.database, waiting[:batch_size], embedder, model)
         del waiting[:batch_size]
         async with lease.transaction() as outbox:
-            by_chunk = {c.chunk_id: matrix for c, matrix in zip(batch, windows, strict=True)}
+            by_chunk = {c.chunk_id: matrix for c, matrix in windows.items()}
             await vectors.insert_chunk_vectors(outbox.connection, key, model.id, by_chunk)
             progress = Progress("embedding", total - len(waiting), total)
             await set_progress(outbox.connection, document.id, progress)
@@ -136,8 +137,66 @@ async def _embed_chunks(
 async def _embed_nodes(
     lease: Lease, document: Document, model: EmbeddingModel, embedder: Embedder
 ) -> None:
+    fresh = await _stale_node_vectors(lease.database, document, model, embedder)
+    async with lease.transaction() as outbox:
+        await vectors.save_node_vectors(outbox.connection, document.doc_key, model.id, fresh)
+        await embedding_models.mark_embedded(outbox.connection, document.require_live(), model.id)
+
+
+async def embed_open_version(
+    database: Database, edition: Document, models: Models, remote_batch: int, deadline: float
+) -> None:
+    """Give an open version its vectors in the model that searches use, as far as time allows.
+
+    It has most of them from the newest version, and most others from the shelf.
+    """
+    key, revision_id = edition.doc_key, edition.require_live()
+
+    @asynccontextmanager
+    async def while_open() -> AsyncIterator[Connection]:
+        async with database.transaction() as connection:
+            await lock_document(connection, edition.id)
+            if not await document_ids_by_key(connection, [key]):
+                raise NotFound("The version was closed meanwhile.", code="version_not_found")
+            yield connection
+
+    async with while_open() as connection:
+        model, *_ = await embedding_models.list_models(connection)
+        await shelf.copy_known_vectors(connection, edition.id, key, model.id)
+        waiting = await chunks.unembedded_chunks(connection, key, model.id)
+        revision = await revisions.get_revision(connection, revision_id)
+    embedder = await models.embedder(model.spec, patience=EMBEDDER_PATIENCE)
+    size = _batch_size(model, remote_batch)
+    for start in range(0, len(waiting), size):
+        if time.monotonic() > deadline:
+            return
+        windows = await _embed_stored(database, waiting[start : start + size], embedder, model)
+        async with while_open() as connection:
+            lacking = set(await chunks.unembedded_chunks(connection, key, model.id))
+            new = {c.chunk_id: matrix for c, matrix in windows.items() if c.address in lacking}
+            await vectors.insert_chunk_vectors(connection, key, model.id, new)
+            await shelf.shelve_vectors(connection, revision, key, [*new])
+    fresh = await _stale_node_vectors(database, edition, model, embedder)
+    async with while_open() as connection:
+        await vectors.save_node_vectors(connection, key, model.id, fresh)
+        await embedding_models.mark_embedded(connection, revision_id, model.id)
+
+
+async def _embed_stored(
+    database: Database, addresses: Sequence[int], embedder: Embedder, model: EmbeddingModel
+) -> dict[StoredChunk, Vectors]:
+    async with database.connection() as connection:
+        batch = list((await chunks.chunks_at(connection, addresses)).values())
+    passages = [Passage.of_chunk(c.node_path, c.header, c.content) for c in batch]
+    return dict(zip(batch, await _embed(embedder, passages, model), strict=True))
+
+
+async def _stale_node_vectors(
+    database: Database, document: Document, model: EmbeddingModel, embedder: Embedder
+) -> dict[UUID, tuple[str, Vectors]]:
+    """Return the basis and the vector of each node that has none for what it holds now."""
     key = document.doc_key
-    async with lease.database.reading() as connection:
+    async with database.reading() as connection:
         nodes = await trees.list_nodes(connection, key)
         sums = await vectors.sum_vectors_by_node(connection, key, model.id)
         stored = await vectors.node_bases(connection, key, model.id)
@@ -149,10 +208,7 @@ async def _embed_nodes(
     for node, windows in zip(summarised, await _embed(embedder, passages, model), strict=True):
         summary = SUMMARY_WEIGHT * normalise(windows.mean(axis=0))
         centroids[node.ordinal] = normalise(centroids[node.ordinal] + summary)
-    async with lease.transaction() as outbox:
-        fresh = {node.id: (bases[node.id], centroids[node.ordinal]) for node in stale}
-        await vectors.save_node_vectors(outbox.connection, key, model.id, fresh)
-        await embedding_models.mark_embedded(outbox.connection, document.require_live(), model.id)
+    return {node.id: (bases[node.id], centroids[node.ordinal]) for node in stale}
 
 
 def _basis(node: Node, nodes: Sequence[Node], document: Document) -> str:

@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
+from datetime import date
 from enum import StrEnum
 from uuid import UUID, uuid4
 
@@ -18,15 +19,17 @@ from app.indexing.pending import cancel_reading, queue_revision, resume
 from app.indexing.queues import JobQueue, Outbox, dispatching
 from app.indexing.upload import SettingsChange, Upload
 from app.indexing.versions import current_versions
-from app.store import documents, jobs, revisions
+from app.store import documents, jobs, revisions, versions
 from app.store.database import Connection, Database
 from app.store.documents import Document, Status
 from app.store.jobs import Lane
-from app.store.revisions import Cause, IndexerVersions, IndexSettings, Metadata, Revision
+from app.store.revisions import Cause, IndexerVersions, IndexSettings, Metadata, Revision, Sending
 from app.store.scope import EVERYTHING, Scope
+from app.store.versions import Version
 
 _UNCHANGED = SettingsChange()
 _SAME_NAMES = Naming()
+_BY_NO_ONE = Sending()
 
 
 class Wait(StrEnum):
@@ -63,7 +66,11 @@ class Library:
         return current_versions(self._tokenizer)
 
     async def add(
-        self, upload: Upload, placement: Placement, settings: SettingsChange = _UNCHANGED
+        self,
+        upload: Upload,
+        placement: Placement,
+        settings: SettingsChange = _UNCHANGED,
+        sent: Sending = _BY_NO_ONE,
     ) -> tuple[UUID, bool]:
         """Store a file and queue it. Returns its document's id, and whether that is new.
 
@@ -76,7 +83,7 @@ class Library:
                 upload = await _as_first_sent(outbox.connection, found, upload)
                 # An upload never overwrites, so it leaves a newer version on its way alone.
                 if found.latest_sha256 == upload.sha256 or found.status is Status.FAILED:
-                    await self._revise(outbox, found, upload, settings, metadata)
+                    await self._revise(outbox, found, upload, settings, metadata, sent)
                     metadata = None if found.searchable else metadata  # it went with the file
             else:
                 await self._require_queue_room(outbox)
@@ -86,7 +93,7 @@ class Library:
                 await documents.insert_document(
                     outbox.connection, document_id, placement.collection, upload.filename, first.id
                 )
-                await queue_revision(outbox, first, upload.data)
+                await queue_revision(outbox, replace(first, sent=sent), upload.data)
             await documents.describe_document(
                 outbox.connection, document_id, metadata=metadata, source_path=placement.source_path
             )
@@ -98,11 +105,12 @@ class Library:
         upload: Upload,
         settings: SettingsChange,
         metadata: Metadata | None,
+        sent: Sending,
         access: Scope,
     ) -> bool:
         """Put a new version ahead of any that is on its way. False if it is the live one."""
         async with self.revising(document_id, access, len(upload.data)) as (outbox, document):
-            queued = await self._revise(outbox, document, upload, settings, metadata)
+            queued = await self._revise(outbox, document, upload, settings, metadata, sent)
             return queued or not document.is_published
 
     async def describe(
@@ -151,6 +159,29 @@ class Library:
                     code="nothing_to_retry",
                 )
             return await resume(outbox, document)
+
+    async def forget(self, document_id: UUID, access: Scope, number: int) -> None:
+        """Forget an earlier version for good, unless it is the one in force."""
+        async with self._changing(document_id, access) as (outbox, document):
+            kept = await versions.list_versions(outbox.connection, document_id)
+            version = versions.version_numbered(kept, number, document.filename)
+            if version is kept[0]:
+                reason = "is the newest. Send or restore another first, or delete the document"
+            elif version.in_force:
+                reason = "is in force today. Give another an earlier effective_from first"
+            else:
+                return await versions.forget(outbox.connection, document_id, [number])
+            message = f"Version {number} of {document.filename} {reason}."
+            raise NotAvailable(message, code="version_in_use")
+
+    async def redate(
+        self, document_id: UUID, access: Scope, number: int, day: date | None
+    ) -> Version:
+        """Change the day on which a version takes effect, and return the version."""
+        async with self._changing(document_id, access) as (outbox, document):
+            await versions.set_effective_from(outbox.connection, document_id, number, day)
+            kept = await versions.list_versions(outbox.connection, document_id)
+            return versions.version_numbered(kept, number, document.filename)
 
     async def cancel(self, document_id: UUID, access: Scope) -> None:
         async with self._changing(document_id, access) as (outbox, document):
@@ -215,6 +246,7 @@ class Library:
         upload: Upload,
         change: SettingsChange,
         metadata: Metadata | None,
+        sent: Sending,
     ) -> bool:
         """Queue a revision, unless the latest one is that very file with those settings.
 
@@ -245,6 +277,10 @@ class Library:
             await revisions.set_metadata(
                 connection, target, earlier if metadata is None else metadata
             )
+        if target == document.live_revision:
+            await _amend_newest(connection, document, sent)
+        else:
+            await revisions.set_sending(connection, target, _again(sent, latest, upload))
         return differs
 
     async def _require_queue_room(self, outbox: Outbox) -> None:
@@ -254,6 +290,22 @@ class Library:
                 f"{limit} files are already waiting to be read. Try again later, or add workers.",
                 code="queue_full",
             )
+
+
+async def _amend_newest(connection: Connection, document: Document, sent: Sending) -> None:
+    """Apply what was said of a file that is the newest version already."""
+    if sent.effective_from:
+        await versions.set_effective_from(
+            connection, document.id, document.version, sent.effective_from
+        )
+    if not sent.keeps_earlier:
+        await versions.forget_beyond(connection, document.id, 1)
+
+
+def _again(sent: Sending, latest: Revision, upload: Upload) -> Sending:
+    """Keep the date of a file that is sent again before it has been published."""
+    earlier = latest.sent.effective_from if latest.sha256 == upload.sha256 else None
+    return replace(sent, effective_from=sent.effective_from or earlier)
 
 
 async def _lock_same_file(

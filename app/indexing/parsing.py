@@ -7,8 +7,11 @@ from app.document.amendments import Amendments, amend, describe_figures
 from app.document.analysis import Analysis, analyse
 from app.document.canonical import Canonical
 from app.document.chunker import ChunkSettings
+from app.document.diff.model import SectionDiff
+from app.document.diff.sections import diff_documents
 from app.document.digest import Digest
 from app.document.reading import Image, Reading
+from app.document.sentences import Range
 from app.document.serialiser import lay_out
 from app.document.terms import Dictionary, Tokenizer
 from app.document.tree import build_tree
@@ -61,6 +64,16 @@ def index_text(
         written = {now: written[was], **written} if was in written else written
     tokenizer = Tokenizer(dictionary)
     return analyse(amended, name, settings, tokenizer, written, title, aliases), notices
+
+
+def diff_texts(
+    old: tuple[Canonical, Amendments, str], new: tuple[Canonical, Amendments, str]
+) -> tuple[list[SectionDiff], list[Range], list[Range]]:
+    """Compare two texts, each with its amendments and name. Also return their sections' ranges."""
+    was, now = (amend(canonical, amendments)[0] for canonical, amendments, _ in (old, new))
+    before, after = build_tree(was, old[2]), build_tree(now, new[2])
+    ranges = ([(s.start, s.body_end) for s in sections] for sections in (before, after))
+    return diff_documents(was, before, now, after), next(ranges), next(ranges)
 
 
 def read_picture(image: Image) -> str | None:

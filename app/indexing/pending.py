@@ -1,9 +1,11 @@
 """Queue a document's pending revisions, and fall back when one fails.
 
 The worker reads the newest pending revision, which builds on those before it. They are kept until
-it is published, so that if it fails the next newest is read, as if it had never been sent.
+it is published, so that if it fails the next newest is read, as if it had never been sent. Once
+it is published, the files that it overtook become earlier versions.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from uuid import UUID, uuid4
 
@@ -12,24 +14,38 @@ from app.indexing.queues import Outbox
 from app.store import documents, jobs, revisions
 from app.store.documents import Document, Progress, Status
 from app.store.jobs import Lane, Ticket
-from app.store.revisions import Cause, Revision
+from app.store.revisions import Revision
 
 LARGE_FILE = 2 << 20
-MAX_PENDING = 8  # besides the first; a client may send versions faster than they are read
 
 
 async def queue_revision(outbox: Outbox, revision: Revision, data: bytes | None = None) -> UUID:
     """Store a revision as the latest, and have it read. The live one serves meanwhile."""
     connection = outbox.connection
-    await revisions.add_revision(connection, revision, data)
-    crowded = (await revisions.list_pending(connection, revision.document_id))[MAX_PENDING:-1]
-    # The newest correction holds all those before it, and must outlive the files that fail.
-    newest_correction = next((r for r in crowded if r.cause is Cause.CORRECTION), None)
-    await revisions.delete_revisions(connection, [r.id for r in crowded if r != newest_correction])
+    if data is not None:
+        await revisions.add_file(connection, revision, data)
+    await revisions.add_revision(connection, revision)
     await revisions.set_latest(connection, revision.document_id, revision.id)
     await documents.set_status(connection, revision.document_id, Status.QUEUED, Progress("queued"))
     await _schedule_reading(outbox, revision)
     return revision.id
+
+
+def numbered(document: Document, pending: Sequence[Revision]) -> list[Revision]:
+    """Return the last revision of each pending version, oldest first, with its version's number.
+
+    ``pending`` is newest first. Only the last may be of the live version.
+    """
+    number, sha256 = (document.version, document.sha256) if document.searchable else (0, "")
+    last: dict[int, Revision] = {}
+    for revision in reversed(pending):
+        if revision.sha256 != sha256:
+            # Only an import brings its own number. Any other is a guess made when it was queued.
+            number, sha256 = max(number + 1, revision.version), revision.sha256
+        last[number] = replace(revision, version=number)
+    if len(last) > 1 and document.searchable:
+        last.pop(document.version, None)
+    return list(last.values())
 
 
 async def resume(outbox: Outbox, document: Document) -> UUID:

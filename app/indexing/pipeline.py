@@ -1,7 +1,8 @@
 """Index a document, from top to bottom:
 
     read -> publish (searchable) -> vectors -> pictures' text -> figure descriptions
-         -> a model's outline -> summaries -> the summaries' vectors -> ready
+         -> a model's outline -> summaries -> the summaries' vectors
+         -> earlier versions that were never read -> ready
 
 A published revision never changes, so what a stage adds to it is published as the next revision.
 
@@ -19,25 +20,27 @@ from app.config import Settings
 from app.document.digest import Digest
 from app.document.terms import Tokenizer
 from app.errors import ModelFailed
-from app.formats.source import ReadOptions
 from app.indexing.describing import describe_figures
 from app.indexing.embedding import embed_ahead, embed_document
-from app.indexing.findings import NOTHING, Additions, Findings
+from app.indexing.findings import NOTHING, OUT_OF_TIME, Additions, Findings
+from app.indexing.history import History
 from app.indexing.lease import Lease
 from app.indexing.model_calls import ModelCalls
 from app.indexing.model_change import ModelChange
+from app.indexing.pending import numbered
 from app.indexing.pictures import read_pictures
 from app.indexing.proposing import propose_outline
 from app.indexing.queues import Outbox
-from app.indexing.reading import read_revision
+from app.indexing.reading import read_options, read_revision
+from app.indexing.shelving import pack_live
 from app.indexing.summarising import summarise
 from app.inference.chat import Chat
 from app.inference.models import Models
 from app.sandbox.pool import Sandbox
-from app.store import documents, jobs, model_outputs, revisions
+from app.store import documents, editions, jobs, model_outputs, revisions
 from app.store.documents import Document, Progress, Status
 from app.store.jobs import Lane, Ticket
-from app.store.publishing import Publication, publish
+from app.store.publishing import Publication, Succession, publish
 from app.store.revisions import Cause, Revision
 from app.telemetry import STAGE_SECONDS
 
@@ -74,6 +77,7 @@ class Pipeline:
     models: Models
     model_change: ModelChange
     chat: Chat
+    history: History
 
     async def take_turn(self, lease: Lease, timer: ReadingTimer) -> None:
         """Do the document's next piece of work, then schedule its next turn or end its job."""
@@ -90,11 +94,25 @@ class Pipeline:
         assert document.pending_revision is not None
         async with lease.transaction() as outbox:
             await documents.set_activity(outbox.connection, document.id, Status.INDEXING, "reading")
-            revision = await revisions.get_revision(outbox.connection, document.pending_revision)
+            pending = await revisions.list_pending(outbox.connection, document.id)
+        *overtaken, revision = numbered(document, pending)
         publication = await self._build(lease, document, revision, summaries={})
+        is_new = document.searchable and revision.version > document.version
+        replaced = await pack_live(lease.database, document) if is_new else None
+        keeps_earlier = all(each.sent.keeps_earlier for each in pending)
+        most_kept = (
+            (self.settings.max_versions if is_new or overtaken else None) if keeps_earlier else 1
+        )
+        publication = replace(publication, succession=Succession(replaced, overtaken, most_kept))
         with STAGE_SECONDS.labels("publish").time():
             async with lease.transaction() as outbox:
                 await publish(outbox.connection, publication)
+                is_renamed = (revision.name, revision.aliases) != (
+                    document.filename,
+                    document.aliases,
+                )
+                if is_renamed and not is_new:  # open versions are indexed with the names too
+                    await editions.close_versions(outbox.connection, document.id)
                 await _begin_enrichment(outbox, publication)
 
     async def enrich(self, lease: Lease, document: Document, timer: ReadingTimer) -> None:
@@ -106,6 +124,7 @@ class Pipeline:
         # A finished document is back only for a new model's vectors, and costs no chat calls.
         if document.awaits_enrichment or document.status is Status.PARTIAL:
             stages += [self._pictures, self._figures, self._outline, self._summaries, self._vectors]
+            stages.append(self._earlier_versions)
         failures: dict[Stage, ModelFailed] = {}
         for stage in stages:
             found = NOTHING if stage in failures else await stage(lease, document)
@@ -155,6 +174,10 @@ class Pipeline:
             return NOTHING
         return await summarise(lease, document, self._calls(lease, document))
 
+    async def _earlier_versions(self, lease: Lease, document: Document) -> Findings:
+        deadline = time.monotonic() + TURN_SECONDS
+        return NOTHING if await self.history.read_overtaken(document.id, deadline) else OUT_OF_TIME
+
     def _calls(self, lease: Lease, document: Document, model_id: str | None = None) -> ModelCalls:
         concurrency = self.settings.llm_concurrency
         return ModelCalls(self.chat, lease.database, document, concurrency, model_id)
@@ -174,7 +197,7 @@ class Pipeline:
         publication = await self._build(lease, document, revision, additions.summaries)
         with STAGE_SECONDS.labels("publish").time():
             async with lease.transaction() as outbox:
-                await revisions.add_revision(outbox.connection, revision, None)
+                await revisions.add_revision(outbox.connection, revision)
                 if document.is_published:  # an update that failed stays the latest, to be retried
                     await revisions.set_latest(outbox.connection, document.id, revision.id)
                 await publish(outbox.connection, publication)
@@ -187,12 +210,7 @@ class Pipeline:
 
         One that replaces another brings its vectors, so that search by meaning never has a gap.
         """
-        settings = self.settings
-        limits = ReadOptions(
-            max_pages=settings.max_pages,
-            max_unpacked_bytes=settings.max_unpacked_mb << 20,
-            ocr=settings.ocr,
-        )
+        settings, limits = self.settings, read_options(self.settings)
         with STAGE_SECONDS.labels("read").time():
             publication = await read_revision(
                 lease, document, revision, summaries, self.sandbox, self.tokenizer, limits

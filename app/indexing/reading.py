@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from uuid import UUID, uuid4
 
+from app.config import Settings
 from app.document.amendments import fitted
 from app.document.analysis import Analysis
 from app.document.canonical import Canonical
@@ -32,11 +33,46 @@ from app.store.trees import Node, Tree
 class _Live:
     """The revision that searches see now, which the new one is to replace."""
 
+    text: str
     tree: Tree
     nodes: Sequence[Node]
     chunk_ids: set[UUID]
     image_ids: Sequence[str]
     has_model_outputs: bool
+
+
+def read_options(settings: Settings) -> ReadOptions:
+    return ReadOptions(
+        max_pages=settings.max_pages,
+        max_unpacked_bytes=settings.max_unpacked_mb << 20,
+        ocr=settings.ocr,
+    )
+
+
+def indexer_of(
+    revision: Revision,
+    before: Sequence[Node | KnownSection],
+    summaries: Mapping[str, Digest],
+    tokenizer: Tokenizer,
+) -> Indexer:
+    """Return what indexes a text for the revision, with the summaries of the tree before it."""
+    return partial(
+        index_text,
+        name=revision.name,
+        former_name=before[0].title if before else revision.name,
+        aliases=searched_aliases(revision),
+        amendments=revision.amendments,
+        settings=revision.settings.chunks,
+        dictionary=tokenizer.dictionary,
+        written={**written_summaries(before), **summaries},
+    )
+
+
+def inherited_ids(
+    before: Sequence[Node | KnownSection], pairs: Mapping[int, int], analysis: Analysis
+) -> list[UUID]:
+    """Return each section's id: that of the one it is paired with, or a new one."""
+    return [before[pairs[n]].id if n in pairs else uuid4() for n in range(len(analysis.sections))]
 
 
 async def read_revision(
@@ -56,16 +92,7 @@ async def read_revision(
     async with lease.transaction() as outbox:
         live = await _load_live(outbox.connection, document)
     before: Sequence[Node | KnownSection] = live.nodes if live else revision.inherited
-    index = partial(
-        index_text,
-        name=revision.name,
-        former_name=before[0].title if before else revision.name,
-        aliases=searched_aliases(revision),
-        amendments=revision.amendments,
-        settings=revision.settings.chunks,
-        dictionary=tokenizer.dictionary,
-        written={**written_summaries(before), **summaries},
-    )
+    index = indexer_of(revision, before, summaries, tokenizer)
     versions = current_versions(tokenizer)
     reader_before = document.versions.reader if document.versions else versions.reader
     if live and not revision.reread:
@@ -76,9 +103,11 @@ async def read_revision(
     else:
         # Matching sections takes all of their text, so only a first tree can leave OCR for later.
         options = replace(limits, defer_pictures=not before)
-        source = await _load_file(lease, revision, options, reader_before == versions.reader)
-        facts, (analysis, notices) = await _index_file(source, revision, index, sandbox)
-        pairs = await asyncio.to_thread(match_sections, before, analysis.sections)
+        async with lease.transaction() as outbox:
+            reuse_ocr = reader_before == versions.reader
+            source = await load_file(outbox.connection, revision, options, reuse_ocr=reuse_ocr)
+        facts, (analysis, notices) = await read_file(source, revision, index, sandbox)
+        pairs = await asyncio.to_thread(_paired, before, live, analysis)
 
     text = analysis.canonical.text
     chunk_ids = await asyncio.to_thread(chunks.identify_chunks, document.id, analysis)
@@ -101,9 +130,7 @@ async def read_revision(
         analysis=analysis,
         # Summaries alter neither text nor outline, so a client need not load those again.
         tree_id=live.tree.tree_id if live and summaries else revision.id,
-        node_ids=[
-            before[pairs[n]].id if n in pairs else uuid4() for n in range(len(analysis.sections))
-        ],
+        node_ids=inherited_ids(before, pairs, analysis),
         chunk_ids=chunk_ids,
         changes=changes,
         versions=versions,
@@ -124,6 +151,7 @@ async def _load_live(connection: Connection, document: Document) -> _Live | None
     if document.live_revision is None:
         return None
     return _Live(
+        text=await revisions.get_text(connection, document.live_revision),
         tree=await trees.get_tree(connection, document.live_revision),
         nodes=await trees.list_nodes(connection, document.doc_key),
         chunk_ids=await chunks.chunk_ids(connection, document.doc_key),
@@ -132,20 +160,19 @@ async def _load_live(connection: Connection, document: Document) -> _Live | None
     )
 
 
-async def _load_file(
-    lease: Lease, revision: Revision, options: ReadOptions, reuse_ocr: bool
+async def load_file(
+    connection: Connection, revision: Revision, options: ReadOptions, *, reuse_ocr: bool
 ) -> Source:
     document_id, settings = revision.document_id, revision.settings
-    async with lease.transaction() as outbox:
-        data = await revisions.get_file(outbox.connection, document_id, revision.sha256)
-        texts = await images.picture_texts(outbox.connection, document_id) if reuse_ocr else {}
+    data = await revisions.get_file(connection, document_id, revision.sha256)
+    texts = await images.picture_texts(connection, document_id) if reuse_ocr else {}
     options = replace(
         options, max_rows=settings.max_rows, encoding=settings.encoding, picture_texts=texts
     )
     return Source(revision.filename, data, options)
 
 
-async def _index_file(
+async def read_file(
     source: Source, revision: Revision, index: Indexer, sandbox: Sandbox
 ) -> tuple[FileFacts, Indexed]:
     call = partial(index_file, source, revision.amendments, index)
@@ -177,6 +204,17 @@ async def _index_blocks(
         warnings=tuple(warning for warning in document.warnings if warning.code != UNMATCHED),
     )
     return facts, await sandbox.run(partial(index, canonical, title))
+
+
+def _paired(
+    before: Sequence[Node | KnownSection], live: _Live | None, analysis: Analysis
+) -> dict[int, int]:
+    """Match sections by their words too, where the tree before has its text at hand."""
+    if live is None:
+        return match_sections(before, analysis.sections)
+    old = [live.text[node.body_start : node.body_end] for node in live.nodes]
+    new = [analysis.canonical.text[s.body_start : s.body_end] for s in analysis.sections]
+    return match_sections(before, analysis.sections, (old, new))
 
 
 def _image_ids(facts: FileFacts, live: _Live | None) -> set[str]:

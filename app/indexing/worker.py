@@ -28,6 +28,7 @@ QUICK_READ_SECONDS = 10
 # Behind a backlog, a lost message cannot be told from one that waits its turn.
 RESEND_BEHIND_BACKLOG = 900
 TRIM_SECONDS = 600
+TIDY_SECONDS = 60
 REPORT_SECONDS = 60
 
 
@@ -60,6 +61,7 @@ class Worker:
             self._spawn(self._repeat(self.resend, pause, stop)),
             self._spawn(self._repeat(self._pipeline.model_change.advance, 2 * pause, stop)),
             self._spawn(self._repeat(trim, TRIM_SECONDS, stop)),
+            self._spawn(self._repeat(self._pipeline.history.tidy, TIDY_SECONDS, stop)),
         ]
         try:
             await stop.wait()

@@ -11,7 +11,7 @@ from app.search.recall import PreparedQuery
 from app.search.results import Hit, Visit
 from app.store.chunks import StoredChunk, chunks_at
 from app.store.database import Snapshot, together
-from app.store.documents import ids_by_key
+from app.store.editions import document_ids_by_key
 from app.store.nearest import chunk_cosines
 from app.store.scope import ResolvedScope
 from app.store.trees import nodes_at
@@ -33,7 +33,7 @@ async def fetch_hits(
         snapshot.run(lambda c: chunks_at(c, addresses)),
         _cosines(snapshot, prepared, ranking, addresses),
         snapshot.run(lambda c: nodes_at(c, [section.address for section in routed])),
-        snapshot.run(lambda c: ids_by_key(c, keys)),
+        snapshot.run(lambda c: document_ids_by_key(c, keys)),
     )
     if summaries:
         summarised = {at for chunk in chunks.values() for at in _section_and_root(chunk)}

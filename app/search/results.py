@@ -26,6 +26,7 @@ class Hit:
     section_summary: str | None = None
     document_summary: str | None = None
     copies: tuple[UUID, ...] = ()  # other documents that hold the same passage
+    cited_as: str | None = None  # the words by which another source led to it
     highlighter: Highlighter | None = field(default=None, compare=False)
 
     @property

@@ -118,6 +118,10 @@ class Searcher:
             if resolved.unsearchable and scope.document_ids:
                 message = f"{resolved.unsearchable} of the documents cannot be searched yet."
                 notices.append(Notice("not_indexed", message))
+            if resolved.out_of_force and (
+                scope.as_of or scope.document_ids or not resolved.doc_keys
+            ):
+                notices.append(_out_of_force(resolved.out_of_force, scope))
             if asked := prepared.vector:
                 held = snapshot.run(lambda c: self._resident.matrices(c, resolved, asked.model))
                 prepared = replace(prepared, resident=await held)
@@ -140,3 +144,9 @@ class Searcher:
         except ModelFailed as error:
             notices.append(Notice("rerank_unavailable", f"The results are not reranked. {error}"))
             return hits
+
+
+def _out_of_force(count: int, scope: Scope) -> Notice:
+    day = f"on {scope.as_of}" if scope.as_of else "today"
+    message = f"{count} of the documents were left out: no version that is kept is in force {day}."
+    return Notice("not_in_force", message)

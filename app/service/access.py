@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from uuid import UUID
 
 from app.config import reveal
-from app.errors import Forbidden, NotFound, Unauthorized
+from app.errors import Forbidden, NotFound, Unauthorized, UnreadableFile
 from app.runtime import Runtime
 from app.store.database import Connection
 from app.store.documents import Document, get_document
+from app.store.editions import get_edition, is_newest
 from app.store.keys import ADMIN, Identity, find_key, looks_issued
 from app.store.scope import EVERYTHING, Scope
+from app.store.versions import list_versions, version_numbered
 
 Named = str | Sequence[str] | None
 """One collection or several, by name. None leaves the choice open."""
@@ -44,11 +46,14 @@ class Caller:
     def narrowed(self, scope: Scope) -> Scope:
         """Return a scope, whose ids have been checked, with the caller's confines added."""
         own = self.confines
+        dated = own if scope.as_of is None and scope.version is None else scope
         return replace(
             scope,
             document_ids=own.document_ids if scope.document_ids is None else scope.document_ids,
             node_ids=own.node_ids if scope.node_ids is None else scope.node_ids,
             conditions=(*own.conditions, *scope.conditions),
+            as_of=dated.as_of,
+            version=dated.version,
         )
 
     def within(self, collection: Named) -> tuple[str, ...] | None:
@@ -96,11 +101,33 @@ async def authenticate(runtime: Runtime, secret: bytes) -> Caller:
 
 @asynccontextmanager
 async def open_document(
-    runtime: Runtime, caller: Caller, document_id: UUID
+    runtime: Runtime, caller: Caller, document_id: UUID, version: int | None = None
 ) -> AsyncIterator[tuple[Connection, Document]]:
-    """Yield a document that the caller may see, and a connection that sees just that revision."""
+    """Yield a document that the caller may see, and a connection that sees just that revision.
+
+    The document is as a version has it: this one, or else the one that the caller's searches read.
+    """
+    scope = (
+        caller.access if version is None else replace(caller.access, as_of=None, version=version)
+    )
     async with runtime.database.reading() as connection:
-        yield connection, await get_document(connection, document_id, caller.access)
+        document = await get_document(connection, document_id, scope)
+        if is_newest(document, scope):
+            yield connection, document
+            return
+        if scope.version is not None:
+            await require_version(connection, document, scope.version)
+    await runtime.history.open(replace(scope, document_ids=(document_id,)), to_search=False)
+    async with runtime.database.reading() as connection:
+        yield connection, await get_edition(connection, document_id, scope)
+
+
+async def require_version(connection: Connection, document: Document, number: int) -> None:
+    """Raise unless the version is kept, and can be read."""
+    document.require_live()
+    kept = await list_versions(connection, document.id)
+    if (error := version_numbered(kept, number, document.filename).error) is not None:
+        raise UnreadableFile(f"Version {number} of {document.filename} cannot be read. {error}")
 
 
 async def require_writable(runtime: Runtime, caller: Caller, document_id: UUID) -> None:

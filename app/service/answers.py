@@ -3,6 +3,7 @@
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 from uuid import UUID
 
@@ -15,7 +16,7 @@ from app.search.options import SearchOptions
 from app.service import replies
 from app.service.access import Caller, Named
 from app.service.metering import open_meter
-from app.service.scopes import checked_scope, require_collection, scope_in_conversation
+from app.service.scopes import at_time, checked_scope, require_collection, scope_in_conversation
 from app.service.tools.answering import with_tools
 from mulu.types import (
     Answer,
@@ -42,6 +43,8 @@ class UnstoredQuestion:
     collection: Named = None  # one that is absent is an error
     document_ids: Sequence[UUID] | None = None  # empty is plain chat
     node_ids: Sequence[UUID] | None = None
+    as_of: date | None = None
+    version: int | None = None
 
 
 async def ask(runtime: Runtime, caller: Caller, request: AskRequest | UnstoredQuestion) -> Answer:
@@ -97,6 +100,7 @@ async def _unstored(runtime: Runtime, caller: Caller, request: UnstoredQuestion)
     )
     if request.collection is not None:
         await require_collection(runtime, caller, request.collection)
+    scope = await at_time(runtime, scope, request.as_of, request.version)
     return Question(
         request.text,
         caller.identity,

@@ -30,13 +30,14 @@ async def list_blocks(
     end: int,
     *,
     cells: bool = False,
+    version: int | None = None,
 ) -> Listing[Block]:
     """List the blocks in a range of the text. The cursor is an offset in it.
 
     With ``cells``, each table is cut to its rows in the range, and brings their cells.
     """
     start = paging.cursor or start
-    async with open_document(runtime, caller, document_id) as (connection, document):
+    async with open_document(runtime, caller, document_id, version) as (connection, document):
         live = document.require_live()
         page = await _page_of_blocks(connection, live, start, end, paging.limit)
         excerpts = await get_excerpts(connection, live, page.items, start, end) if cells else {}

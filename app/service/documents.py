@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from app.runtime import Runtime
-from app.service.access import Caller, Named, open_document, require_writable
+from app.service.access import Caller, Named, require_writable
 from app.service.paging import Paging, listing
 from app.service.scopes import require_collection
 from app.store import collections, documents
@@ -35,8 +35,9 @@ async def list_documents(
 
 
 async def get_document(runtime: Runtime, caller: Caller, document_id: UUID) -> Document:
-    async with open_document(runtime, caller, document_id) as (_, document):
-        return Document.model_validate(document)
+    async with runtime.database.connection() as connection:
+        document = await documents.get_document(connection, document_id, caller.access)
+    return Document.model_validate(document)
 
 
 async def delete_document(runtime: Runtime, caller: Caller, document_id: UUID) -> None:

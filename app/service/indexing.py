@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
 from enum import Enum, auto
 from typing import Generic, TypeVar
 from uuid import UUID
@@ -21,7 +22,7 @@ from app.errors import (
     UnsupportedFormat,
 )
 from app.indexing import library
-from app.indexing.correcting import correct_outline, reset_outline
+from app.indexing.correcting import View, correct_outline, undo_corrections
 from app.indexing.library import Placement
 from app.indexing.naming import Naming
 from app.indexing.upload import SettingsChange, Upload
@@ -29,7 +30,10 @@ from app.runtime import Runtime
 from app.service.access import Caller, require_writable
 from app.service.documents import get_document
 from app.service.metadata import checked_metadata
+from app.service.versions import revision_of
+from app.store import documents
 from app.store.documents import Document, Status, name_is_shared
+from app.store.revisions import Metadata, Sending, get_file
 from mulu import types
 from mulu.types import (
     DocumentPatch,
@@ -79,7 +83,9 @@ async def upload_document(
     upload = await asyncio.to_thread(Upload.check, sent.name, sent.data, sent.form.encoding)
     collection = _destination(caller, sent.form.collection)
     placement = Placement(collection, metadata, sent.form.source_path)
-    document_id, is_new = await runtime.library.add(upload, placement, _settings(sent.form))
+    document_id, is_new = await runtime.library.add(
+        upload, placement, _settings(sent.form), _sending(caller, sent.form)
+    )
     document, reached = await _wait(runtime, document_id, wait)
     if document.searchable and document.sha256 == upload.sha256 != document.latest_sha256:
         reached = reached or document.status is Status.FAILED  # a later version did, not this one
@@ -99,8 +105,43 @@ async def update_document(
     sent = await receive()
     metadata = checked_metadata(sent.form.metadata)
     upload = await asyncio.to_thread(Upload.check, sent.name, sent.data, sent.form.encoding)
+    settings, sending = _settings(sent.form), _sending(caller, sent.form)
+    return await _update(runtime, caller, document_id, upload, settings, metadata, sending, wait)
+
+
+async def restore_version(
+    runtime: Runtime,
+    caller: Caller,
+    document_id: UUID,
+    number: int,
+    wait: Wait,
+    effective_from: date | None = None,
+) -> Receipt:
+    """Send a version's file again, with the settings that it had, as a new version."""
+    await require_writable(runtime, caller, document_id)
+    async with runtime.database.reading() as connection:
+        document = await documents.get_document(connection, document_id, caller.access)
+        revision = await revision_of(connection, document, number)
+        data = await get_file(connection, document_id, revision.sha256)
+    own = revision.settings
+    upload = await asyncio.to_thread(Upload.check, revision.filename, data, own.encoding)
+    settings = SettingsChange(own.chunks, own.max_rows, own.encoding)
+    sending = _sending(caller, VersionForm(effective_from=effective_from))
+    return await _update(runtime, caller, document_id, upload, settings, None, sending, wait)
+
+
+async def _update(
+    runtime: Runtime,
+    caller: Caller,
+    document_id: UUID,
+    upload: Upload,
+    settings: SettingsChange,
+    metadata: Metadata | None,
+    sent: Sending,
+    wait: Wait,
+) -> Receipt:
     differs = await runtime.library.update(
-        document_id, upload, _settings(sent.form), metadata, caller.access
+        document_id, upload, settings, metadata, sent, caller.access
     )
     document, reached = await _wait(runtime, document_id, wait)
     if document.latest_sha256 != upload.sha256:
@@ -164,15 +205,17 @@ async def edit_outline(
         target,
         title=edit.title,
         level=edit.level,
+        view=View(edit.tree_id, edit.version),
     )
     return await _wait_for_revision(runtime, document_id, queued, wait)
 
 
 async def undo_outline_edits(
-    runtime: Runtime, caller: Caller, document_id: UUID, wait: Wait
+    runtime: Runtime, caller: Caller, document_id: UUID, wait: Wait, edit_id: int | None = None
 ) -> Receipt:
+    """Undo one edit of the outline, or all."""
     await require_writable(runtime, caller, document_id)
-    queued = await reset_outline(runtime.library, document_id, caller.access)
+    queued = await undo_corrections(runtime.library, document_id, caller.access, edit_id)
     return await _wait_for_revision(runtime, document_id, queued, wait)
 
 
@@ -191,7 +234,9 @@ async def add_examples(
     placement, added = Placement(_destination(caller, collection)), []
     for path in sorted(bundled("examples").glob("manual.*.md")):
         upload = Upload.check(path.name, path.read_bytes())
-        document_id, _ = await runtime.library.add(upload, placement)
+        document_id, _ = await runtime.library.add(
+            upload, placement, sent=_sending(caller, VersionForm())
+        )
         added.append(await get_document(runtime, caller, document_id))
     return Listing(items=added)
 
@@ -202,6 +247,11 @@ def _destination(caller: Caller, collection: str | None) -> str:
     chosen = collection or (own[0] if len(own) == 1 else "default")
     caller.within(chosen)
     return chosen
+
+
+def _sending(caller: Caller, form: VersionForm) -> Sending:
+    keeps_earlier = form.keep_earlier is not False
+    return Sending(caller.name, datetime.now(UTC), form.effective_from, keeps_earlier)
 
 
 def _settings(form: VersionForm) -> SettingsChange:

@@ -13,7 +13,8 @@ def section_url(site_url: str, document_id: UUID, node_id: UUID) -> str:
 
 def section_title(chunk: Chunk) -> str:
     """Return the file's name and the section's path. The root's path is that name already."""
-    return chunk.filename + (PATH_SEPARATOR + chunk.node_path if chunk.level else "")
+    name = chunk.filename + f" (v{chunk.version})" * chunk.has_other_versions
+    return name + (PATH_SEPARATOR + chunk.node_path if chunk.level else "")
 
 
 def passage(chunk: Chunk) -> str:

@@ -1,16 +1,19 @@
 """Turn what a caller asks to look in into a scope that holds only what they may see."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
 from uuid import UUID
 
 from app.answer.history import selection_of
-from app.errors import NotFound
+from app.errors import InvalidInput, NotFound
 from app.runtime import Runtime
-from app.service.access import Caller, Named, names_in, no_collection
+from app.service.access import Caller, Named, names_in, no_collection, require_version
 from app.service.conditions import conditions_of
 from app.store.collections import collection_exists
 from app.store.conversations import get_conversation, list_turns
-from app.store.scope import Scope, require_visible, resolve
+from app.store.documents import get_document, list_ids
+from app.store.scope import Scope, require_visible
 from mulu.types import AskRequest, Filter, ScopeFields, Selection
 
 
@@ -22,47 +25,87 @@ async def checked_scope(
     node_ids: Sequence[UUID] | None = None,
     filter: Filter | None = None,
 ) -> Scope:
-    """Return the scope. Raise NotFound if it names anything that the caller may not see."""
+    """Return the scope. Raise NotFound if it names anything that the caller may not see.
+
+    To read any text in it, pass it through ``at_time``.
+    """
     scope = _scope(caller, collection, document_ids, node_ids, filter)
     if scope.document_ids or scope.node_ids:
         await runtime.database.run(lambda c: require_visible(c, scope, caller.access))
     return caller.narrowed(scope)
 
 
-async def scope_of(runtime: Runtime, caller: Caller, request: ScopeFields) -> Scope:
-    """Return the checked scope of a search or a question."""
-    named = request.named_collections
-    return await checked_scope(
-        runtime, caller, named, request.document_ids, request.node_ids, request.filter
-    )
+async def at_time(
+    runtime: Runtime,
+    scope: Scope,
+    as_of: date | None = None,
+    version: int | None = None,
+    *,
+    to_search: bool = True,
+) -> Scope:
+    """Return a checked scope on a day or at a version, if one is given, with its versions open."""
+    if as_of is not None or version is not None:
+        scope = replace(scope, as_of=as_of, version=version)
+    if version is not None:
+        async with runtime.database.reading() as connection:
+            if len(ids := await list_ids(connection, _with_any_section(scope), limit=2)) != 1:
+                raise InvalidInput(
+                    "A version needs a scope of one document, since each numbers its own. Name "
+                    "one in document_ids, or give as_of."
+                )
+            await require_version(connection, await get_document(connection, ids[0]), version)
+        scope = replace(scope, document_ids=(ids[0],))
+    await runtime.history.open(_with_any_section(scope), to_search=to_search)
+    return scope
+
+
+def _with_any_section(scope: Scope) -> Scope:
+    """Leave out the sections if the documents are named, since a closed version's are not known."""
+    return replace(scope, node_ids=None) if scope.document_ids else scope
+
+
+async def scope_of(
+    runtime: Runtime, caller: Caller, request: ScopeFields, *, to_search: bool = True
+) -> Scope:
+    """Return the checked scope of a search or a question, ready to be read."""
+    named, documents = request.named_collections, request.document_ids
+    if documents and request.node_ids:  # the sections may be only in a version that is closed
+        scope = await checked_scope(runtime, caller, named, documents)
+        await at_time(runtime, scope, request.as_of, request.version, to_search=False)
+    scope = await checked_scope(runtime, caller, named, documents, request.node_ids, request.filter)
+    return await at_time(runtime, scope, request.as_of, request.version, to_search=to_search)
 
 
 async def scope_in_conversation(
     runtime: Runtime, caller: Caller, request: AskRequest
 ) -> tuple[Selection, Scope]:
-    """Return a question's scope, as given and as checked. With none, it keeps the last one's."""
-    given = Selection(
+    """Return a question's scope, as given and as checked. With none, it keeps the last one's.
+
+    A day or a version alone keeps the last one's documents.
+    """
+    where = Selection(
         document_ids=request.document_ids,
         node_ids=request.node_ids,
         collections=request.named_collections,
         filter=request.filter,
     )
-    if request.conversation_id is None or given != Selection():
-        return given, await scope_of(runtime, caller, request)
+    when = {"as_of": request.as_of, "version": request.version}
+    if request.conversation_id is None or where != Selection():
+        return where.model_copy(update=when), await scope_of(runtime, caller, request)
     async with runtime.database.connection() as connection:
         await get_conversation(connection, request.conversation_id, caller.identity)
         turns = await list_turns(connection, request.conversation_id, last=1)
-        kept = selection_of(turns[0]) if turns else given
+        kept = selection_of(turns[0]) if turns else where
+        kept = kept.model_copy(update=when) if any(when.values()) else kept
         scope = _scope(caller, kept.collections, kept.document_ids, kept.node_ids, kept.filter)
-        if scope.document_ids or scope.node_ids:  # those that are left will do
-            left = await resolve(connection, scope)
-            if not (left.doc_keys or left.unsearchable):
-                raise NotFound(
-                    "What this conversation asked about is no longer there. Give another scope, "
-                    "or start a new conversation.",
-                    code="document_not_found",
-                )
-    return kept, scope
+        # Those that are left will do.
+        if (scope.document_ids or scope.node_ids) and not await list_ids(connection, scope, 1):
+            raise NotFound(
+                "What this conversation asked about is no longer there. Give another scope, "
+                "or start a new conversation.",
+                code="document_not_found",
+            )
+    return kept, await at_time(runtime, scope, kept.as_of, kept.version)
 
 
 def _scope(

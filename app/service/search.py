@@ -10,7 +10,7 @@ from app.service import replies
 from app.service.access import Caller, no_collection
 from app.service.conditions import Condition
 from app.service.metering import open_meter
-from app.service.scopes import absent_collections, require_collection, scope_of
+from app.service.scopes import absent_collections, at_time, require_collection, scope_of
 from app.store.documents import list_documents
 from app.store.scope import Scope
 from mulu.types import Hit, Metadata, SearchRequest, SearchResult
@@ -60,6 +60,7 @@ async def retrieve(runtime: Runtime, caller: Caller, request: Retrieval) -> list
     if not (request.query and request.top_k):
         return []
     scope = Scope(caller.within(request.collection), conditions=tuple(request.conditions))
+    scope = await at_time(runtime, scope)
     options = SearchOptions(top_k=request.top_k, min_score=request.min_score)
     meter = open_meter(runtime.chat, caller)
     hits = (await runtime.searcher.search(request.query, scope, options, meter)).hits

@@ -7,9 +7,11 @@ from uuid import UUID
 
 from app.document.tables.laid import LaidRow
 from app.document.tables.packing import unpack_rows
+from app.errors import InvalidInput
 from app.runtime import Runtime
 from app.service.access import Caller, open_document
 from app.service.paging import Paging, listing
+from app.service.scopes import at_time, checked_scope
 from app.store import tables
 from app.store.rows import END
 from app.store.tables import StoredTable
@@ -18,9 +20,9 @@ from mulu.types import Cell, Column, Listing, Notice, QueryResult, Table, TableC
 
 
 async def list_tables(
-    runtime: Runtime, caller: Caller, document_id: UUID, paging: Paging
+    runtime: Runtime, caller: Caller, document_id: UUID, paging: Paging, version: int | None = None
 ) -> Listing[Table]:
-    async with open_document(runtime, caller, document_id) as (connection, document):
+    async with open_document(runtime, caller, document_id, version) as (connection, document):
         page = await tables.list_tables(
             connection, document.require_live(), limit=paging.limit, cursor=paging.cursor
         )
@@ -34,12 +36,13 @@ async def get_table(
     table_id: UUID,
     start: int = 0,
     end: int = END,
+    version: int | None = None,
 ) -> TableCells:
     """Return a table with its header, and those of its other rows that overlap a range of text.
 
     The rows that `max_rows` kept out of the text come only with a range that has no end.
     """
-    async with open_document(runtime, caller, document_id) as (connection, document):
+    async with open_document(runtime, caller, document_id, version) as (connection, document):
         live = document.require_live()
         table = await tables.get_table(connection, live, table_id)
         rows = await tables.get_header_and_rows(connection, live, table, start, end)
@@ -57,7 +60,12 @@ async def get_table(
 async def query_tables(runtime: Runtime, caller: Caller, request: TableQuery) -> QueryResult:
     """Run one SELECT over tables that the caller may read."""
     ids = list(request.tables.values())
-    found = await runtime.database.run(lambda c: tables.get_tables(c, caller.access, ids))
+    if request.version is not None and request.document_id is None:
+        raise InvalidInput("Invalid request: version needs document_id.")
+    within = [request.document_id] if request.document_id else None
+    scope = await checked_scope(runtime, caller, None, within)
+    scope = await at_time(runtime, scope, None, request.version, to_search=False)
+    found = await runtime.database.run(lambda c: tables.get_tables(c, scope, ids))
     named = dict(zip(request.tables, found, strict=True))
     return _result(await runtime.queries.query(named, request.sql, request.limit))
 

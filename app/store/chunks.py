@@ -13,6 +13,7 @@ from app.document.hashing import text_hash
 from app.document.postings import address
 from app.store.database import Connection
 from app.store.rows import Page, address_columns, copy_rows, decode, page_of
+from app.store.scope import EVERYTHING, in_force_sql
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +41,23 @@ class StoredChunk:
     clauses: tuple[int, ...] = ()
     overlap: int = 0
     node_ordinal: int = 0
+    version: int | None = None  # None in a conversation that the first release stored
+    in_force: bool = True  # its version, on the day that it was read
 
     @property
     def address(self) -> int:
         return address(self.doc_key, self.chunk_index)
 
+    @property
+    def told_version(self) -> int | None:
+        """Its version, if that is worth telling: its document has others."""
+        return None if self.in_force and self.version == 1 else self.version
 
-_SELECT = """
-    SELECT c.*, d.filename, d.total_chunks, d.live_revision AS revision_id
-    FROM document_chunks c JOIN documents d USING (doc_key)
+
+_SELECT = f"""
+    SELECT c.*, d.filename, d.total_chunks, d.revision_id, d.version,
+           {in_force_sql(EVERYTHING, [])} AS in_force
+    FROM document_chunks c JOIN editions d USING (doc_key)
 """
 
 
@@ -158,22 +167,22 @@ async def list_chunks(
 async def chunks_at(connection: Connection, addresses: Sequence[int]) -> dict[int, StoredChunk]:
     rows = await connection.fetch(
         f"{_SELECT} JOIN unnest($1::int[], $2::int[]) a (doc_key, chunk_index) "
-        "USING (doc_key, chunk_index)",
+        "USING (doc_key, chunk_index) WHERE d.doc_key = ANY($1)",
         *address_columns(addresses),
     )
     return {chunk.address: chunk for chunk in map(_chunk, rows)}
 
 
 async def chunks_between(
-    connection: Connection, document_id: UUID, start: int, end: int
+    connection: Connection, doc_key: int, start: int, end: int
 ) -> list[StoredChunk]:
     """Return the chunks that hold a part of a range of the text, not counting what they repeat."""
     rows = await connection.fetch(
-        f"""{_SELECT} WHERE d.id = $1 AND (c.metadata ->> 'char_end')::int > $2
+        f"""{_SELECT} WHERE doc_key = $1 AND (c.metadata ->> 'char_end')::int > $2
                 AND (c.metadata ->> 'char_start')::int
                     + coalesce((c.metadata ->> 'overlap')::int, 0) < $3
             ORDER BY chunk_index""",
-        *(document_id, start, end),
+        *(doc_key, start, end),
     )
     return [_chunk(row) for row in rows]
 

@@ -1,6 +1,5 @@
 """Documents and their status."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -14,7 +13,7 @@ from app.store.collections import ensure_collection
 from app.store.database import Connection
 from app.store.revisions import PENDING, IndexerVersions, IndexSettings, Metadata
 from app.store.rows import Page, decode, decode_all, page_by_time, time_of
-from app.store.scope import EVERYTHING, Scope, scope_sql
+from app.store.scope import EVERYTHING, Scope, in_force_sql, scope_sql
 
 
 class Status(StrEnum):
@@ -36,7 +35,8 @@ class Progress:
 class Document:
     """A document with its status.
 
-    File details describe the live revision or, until there is one, the first upload.
+    File details describe the live revision, which is of the newest version; until there is one, the
+    first upload. `editions.get_edition` gives those of another version in their place.
     """
 
     id: UUID
@@ -58,6 +58,7 @@ class Document:
     error_code: str | None
     error_status: int | None
     version: int
+    version_in_force: int | None  # today
     format: str
     media_type: str
     size: int
@@ -113,7 +114,12 @@ class DocumentFilter:
 _SELECT = f"""
     SELECT d.*, c.name AS collection, t.description AS summary, t.total_pages,
            jsonb_build_object('stage', d.stage, 'done', d.done, 'total', d.total) AS progress,
-           r.version, r.format, r.media_type, r.size, r.sha256, r.settings, r.versions, r.changes,
+           r.version, r.format, r.media_type, r.size, r.sha256, r.settings, r.versions,
+           coalesce((SELECT changes FROM versions WHERE (document_id, version) = (d.id, r.version)),
+                    r.changes) AS changes,
+           (SELECT version FROM versions v
+            WHERE document_id = d.id AND v.sha256 IS NOT NULL
+              AND {in_force_sql(EVERYTHING, [], "v")}) AS version_in_force,
            coalesce(r.warnings, '[]') AS warnings, r.filename AS original_filename,
            (SELECT sha256 FROM revisions WHERE id = d.latest_revision) AS latest_sha256,
            (SELECT p.id {PENDING} LIMIT 1) AS pending_revision
@@ -183,7 +189,7 @@ async def find_uploads(
         """SELECT d.id FROM documents d
            JOIN collections c ON c.id = d.collection_id
            JOIN revisions r ON r.document_id = d.id
-           WHERE c.name = $1 AND r.sha256 = $3
+           WHERE c.name = $1 AND r.sha256 = $3 AND r.position IS NOT NULL
              AND (r.filename = $2 AND (d.filename = $2 OR r.given_name IS NOT NULL)
                   OR r.given_name IN ($2, $5) AND $6 <> ''
                      AND lower(right(r.filename, length($6))) = lower($6))
@@ -204,6 +210,11 @@ async def name_is_shared(connection: Connection, document_id: UUID, name: str) -
     query = """SELECT true FROM documents d JOIN documents other USING (collection_id)
                WHERE d.id = $1 AND other.id <> $1 AND other.filename = $2 LIMIT 1"""
     return bool(await connection.fetchval(query, document_id, name))
+
+
+async def get_file_metadata(connection: Connection, document_id: UUID) -> Metadata:
+    query = "SELECT file_metadata FROM documents WHERE id = $1"
+    return dict(await connection.fetchval(query, document_id))
 
 
 async def insert_document(
@@ -320,14 +331,10 @@ async def count_by_status(connection: Connection) -> dict[Status, int]:
     return dict.fromkeys(Status, 0) | {Status(status): count for status, count in rows}
 
 
-async def ids_by_key(connection: Connection, doc_keys: Iterable[int]) -> dict[int, UUID]:
-    query = "SELECT doc_key, id FROM documents WHERE doc_key = ANY($1)"
-    return {row["doc_key"]: row["id"] for row in await connection.fetch(query, list(doc_keys))}
-
-
-async def list_ids(connection: Connection, scope: Scope) -> list[UUID]:
-    arguments: list[object] = []
-    query = f"SELECT id FROM documents d WHERE {scope_sql(scope, arguments)} ORDER BY doc_key"
+async def list_ids(connection: Connection, scope: Scope, limit: int | None = None) -> list[UUID]:
+    arguments: list[object] = [limit]
+    query = f"""SELECT id FROM documents d WHERE {scope_sql(scope, arguments)}
+                ORDER BY doc_key LIMIT $1"""
     return [row["id"] for row in await connection.fetch(query, *arguments)]
 
 

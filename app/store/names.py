@@ -6,7 +6,7 @@ from uuid import UUID
 
 from app.store.database import Connection
 from app.store.revisions import Metadata
-from app.store.scope import Scope, scope_sql
+from app.store.scope import Scope, edition_sql
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +30,9 @@ async def list_names(
         f"""SELECT d.id, d.filename, coalesce(nullif(d.title, d.filename), n.title, ''), d.aliases,
                    split_part(root.content_preview, chr(10), 1)
             FROM (SELECT d.id, d.doc_key, d.filename, t.title, d.aliases, d.total_nodes
-                  FROM documents d JOIN doc_trees t ON t.document_id = d.id,
+                  FROM editions d JOIN doc_trees t USING (revision_id),
                        lower(concat_ws(' ', d.filename, t.title, d.aliases)) AS names
-                  WHERE d.total_chunks > 0 AND {scope_sql(scope, arguments)}
+                  WHERE d.total_chunks > 0 AND {edition_sql(scope, arguments)}
                   ORDER BY (SELECT count(*) FROM unnest($1::text[]) word
                             WHERE strpos(names, word) > 0) DESC, d.doc_key
                   LIMIT $2) d
@@ -45,7 +45,7 @@ async def list_names(
     return [Names(*row) for row in rows]
 
 
-async def get_metadata(connection: Connection, ids: Collection[UUID]) -> dict[UUID, Metadata]:
-    """Return each document's metadata, with its user's fields before its file's."""
-    query = "SELECT id, user_metadata, metadata FROM documents WHERE id = ANY($1)"
-    return {id: own | merged for id, own, merged in await connection.fetch(query, list(ids))}
+async def get_metadata(connection: Connection, doc_keys: Collection[int]) -> dict[UUID, Metadata]:
+    """Return each edition's metadata by its document, with its user's fields before its file's."""
+    query = "SELECT id, user_metadata, metadata FROM editions WHERE doc_key = ANY($1)"
+    return {id: own | merged for id, own, merged in await connection.fetch(query, list(doc_keys))}

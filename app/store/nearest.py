@@ -10,7 +10,7 @@ from app.document.language import WIDE_BYTES
 from app.store.database import Connection
 from app.store.embedding_models import EmbeddingModel
 from app.store.rows import address_columns
-from app.store.scope import ResolvedScope
+from app.store.scope import FIRST_OPEN_KEY, ResolvedScope
 from app.store.vector_index import EXACT_ROWS, Table, indexed_rows
 from app.store.vectors import Vectors
 
@@ -41,14 +41,14 @@ class Target:
 CHUNKS = Target(
     "chunk_embeddings",
     "chunk_id",
-    "document_chunks o ON o.chunk_id = e.chunk_id",
+    "document_chunks o ON (o.chunk_id, o.doc_key) = (e.chunk_id, e.doc_key)",
     "(o.doc_key::bigint << 32 | o.chunk_index)",
     f"octet_length(o.content) >= {WIDE_BYTES}::float * length(o.content)",
 )
 NODES = Target(
     "node_embeddings",
     "node_id",
-    "doc_nodes o ON o.id = e.node_id",
+    "doc_nodes o ON (o.id, o.doc_key) = (e.node_id, e.doc_key)",
     "(o.doc_key::bigint << 32 | o.ordinal)",
     "false",
 )
@@ -103,12 +103,12 @@ async def _exact(
     # the best windows by chunk takes a fifth of the time of grouping them all.
     return await connection.fetch(
         f"""SELECT {target.address}, cosine, {target.is_wide} FROM (
-                SELECT {target.key}, -min(distance) AS cosine FROM (
-                    SELECT e.{target.key}, embedding <#> $1::halfvec AS distance
+                SELECT {target.key}, doc_key, -min(distance) AS cosine FROM (
+                    SELECT e.{target.key}, e.doc_key, embedding <#> $1::halfvec AS distance
                     FROM {_vectors_within(target, scope, arguments)}
-                    WHERE model_id = $2 AND ($3::int[] IS NULL OR e.doc_key = ANY($3))
+                    WHERE model_id = $2 AND {_has_key("e.doc_key", "$3")}
                     ORDER BY distance LIMIT 2 * $4) windows
-                GROUP BY 1 ORDER BY cosine DESC LIMIT $4) e
+                GROUP BY 1, 2 ORDER BY cosine DESC LIMIT $4) e
             JOIN {target.owner}""",
         *arguments,
     )
@@ -126,14 +126,23 @@ async def _approximate(
     # The model's id is written out: a parameter would not match the partial index.
     return await connection.fetch(
         f"""SELECT {target.address}, -min(e.distance), bool_or({target.is_wide}) FROM (
-                SELECT {target.key}, {distance} AS distance FROM {target.vectors}
-                WHERE model_id = {model.id} AND ($2::int[] IS NULL OR doc_key + 0 = ANY($2))
+                SELECT {target.key}, doc_key, {distance} AS distance FROM {target.vectors}
+                WHERE model_id = {model.id} AND {_has_key("doc_key", "$2", indexed=False)}
                 ORDER BY {distance} LIMIT $3) e
             JOIN {target.owner} GROUP BY 1""",
         query,
         None if scope.unrestricted else scope.doc_keys,
         limit,
     )
+
+
+def _has_key(column: str, keys: str, *, indexed: bool = True) -> str:
+    """Return a test that a key is among these or, if they are null, is any document's own.
+
+    Adding 0 keeps the planner off the index of keys.
+    """
+    listed = f"{column}{'' if indexed else ' + 0'} = ANY({keys})"
+    return f"({keys}::int[] IS NULL AND {column} + 0 < {FIRST_OPEN_KEY} OR {listed})"
 
 
 async def cosine_spread(

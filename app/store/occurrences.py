@@ -5,7 +5,7 @@ from uuid import UUID
 
 from app.store.database import Connection
 from app.store.rows import decode_all
-from app.store.scope import Scope, scope_sql
+from app.store.scope import Scope, edition_sql
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,15 +13,16 @@ class Holder:
     id: UUID
     doc_key: int
     filename: str
-    live_revision: UUID
+    revision_id: UUID
+    version: int
 
 
 async def text_size(connection: Connection, scope: Scope) -> int:
     """Return the bytes of text in a scope's documents. It reads none of them."""
     arguments: list[object] = []
     query = f"""SELECT coalesce(sum(octet_length(r.text)), 0)
-                FROM documents d JOIN revisions r ON r.id = d.live_revision
-                WHERE {scope_sql(scope, arguments)}"""
+                FROM editions d JOIN revisions r ON r.id = d.revision_id
+                WHERE {edition_sql(scope, arguments)}"""
     return int(await connection.fetchval(query, *arguments))
 
 
@@ -30,10 +31,10 @@ async def list_holders(connection: Connection, scope: Scope, pattern: str) -> li
     arguments: list[object] = [pattern]
     rows = await connection.fetch(
         f"""WITH chosen AS MATERIALIZED (
-                SELECT d.id, d.doc_key, d.filename, d.live_revision, r.text
-                FROM documents d JOIN revisions r ON r.id = d.live_revision
-                WHERE {scope_sql(scope, arguments)})
-            SELECT id, doc_key, filename, live_revision FROM chosen
+                SELECT d.id, d.doc_key, d.filename, d.revision_id, d.version, r.text
+                FROM editions d JOIN revisions r ON r.id = d.revision_id
+                WHERE {edition_sql(scope, arguments)})
+            SELECT id, doc_key, filename, revision_id, version FROM chosen
             WHERE text ~ $1 ORDER BY doc_key""",
         *arguments,
     )

@@ -1,7 +1,7 @@
 """Keep a small library's vectors in memory, where they are scanned several times faster.
 
 A revision's vectors never change once it has them all. So each search asks only which revisions
-are live in its snapshot, and reads the vectors of those that are new.
+are in force in its snapshot, and reads the vectors of those that are new.
 """
 
 import asyncio
@@ -16,7 +16,7 @@ from app.document.postings import ORDINAL_BITS
 from app.store.database import Connection
 from app.store.embedding_models import EmbeddingModel
 from app.store.nearest import CHUNKS, NODES, Nearest, Target
-from app.store.scope import ResolvedScope
+from app.store.scope import EVERYTHING, ResolvedScope, in_force_sql
 from app.store.vector_index import EXACT_ROWS, indexed_rows
 from app.store.vectors import Vectors
 
@@ -77,13 +77,15 @@ class ResidentVectors:
         if not scope.unrestricted and await indexed_rows(connection, CHUNKS.vectors, model.id):
             return {}  # the library is large, which this tells sooner than a list of it
         rows = await connection.fetch(
-            """SELECT doc_key, revision_id, total_chunks FROM documents
-               LEFT JOIN embedded_revisions ON revision_id = live_revision AND model_id = $1
-               WHERE total_chunks > 0""",
+            f"""SELECT doc_key, e.revision_id, total_chunks FROM editions d
+                LEFT JOIN embedded_revisions e ON e.revision_id = d.revision_id AND model_id = $1
+                WHERE total_chunks > 0 AND {in_force_sql(EVERYTHING, [])}""",
             model.id,
         )
         live = {key: revision for key, revision, _ in rows}
         if not all(live.values()) or sum(chunks for *_, chunks in rows) > most:
+            return {}
+        if not live.keys() >= {*scope.doc_keys}:  # it reads versions that are not in force today
             return {}
         async with self._loading:
             held = {t: matrix for t, matrix in self._held.items() if matrix.model_id == model.id}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 from enum import StrEnum
 from uuid import UUID, uuid4
 
@@ -18,7 +19,7 @@ from app.store.rows import END as END
 from app.store.rows import decode, decode_all
 
 PENDING = """FROM revisions p WHERE p.document_id = d.id AND p.failure IS NULL
-             AND p.id IS DISTINCT FROM d.live_revision ORDER BY p.position DESC"""
+             AND p.text IS NULL ORDER BY p.position DESC"""
 """The revisions of ``documents d`` that wait to be published, newest first."""
 
 Metadata = Mapping[str, JsonValue]
@@ -38,6 +39,16 @@ class IndexerVersions:
     reader: int
     chunker: int
     tokenizer: str
+
+
+@dataclass(frozen=True, slots=True)
+class Sending:
+    """Who sent a file and when, and what they said of it as a version."""
+
+    by: str | None = None
+    at: datetime | None = None
+    effective_from: date | None = None
+    keeps_earlier: bool = True
 
 
 class Cause(StrEnum):
@@ -67,6 +78,7 @@ class Revision:
     metadata: Metadata | None = None  # replaces the user's, if and when the revision is published
     given_name: str | None = None  # by a user, in place of the file's own
     aliases: tuple[str, ...] = ()
+    sent: Sending = field(default_factory=Sending)  # until it is published, as its version's record
 
     @property
     def name(self) -> str:
@@ -86,19 +98,18 @@ class Revision:
 _COLUMNS = Revision.__slots__
 
 
-async def add_revision(connection: Connection, revision: Revision, data: bytes | None) -> None:
-    """Store a revision after the document's others, with its file if that is given."""
-    if data is not None:
-        await connection.execute(
-            "INSERT INTO original_files VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
-            revision.document_id,
-            revision.sha256,
-            data,
-        )
+async def add_file(connection: Connection, revision: Revision, data: bytes) -> None:
+    query = "INSERT INTO original_files VALUES ($1, $2, $3) ON CONFLICT DO NOTHING"
+    await connection.execute(query, revision.document_id, revision.sha256, data)
+
+
+async def add_revision(connection: Connection, revision: Revision, *, in_line: bool = True) -> None:
+    """Store a revision after the document's others; or, for an open version, apart from them."""
     places = ", ".join(f"${n + 1}" for n in range(len(_COLUMNS)))
+    last = "(SELECT coalesce(max(position), 0) + 1 FROM revisions WHERE document_id = $2)"
     await connection.execute(
-        f"""INSERT INTO revisions ({", ".join(_COLUMNS)}, position) VALUES ({places}, (
-                SELECT coalesce(max(position), 0) + 1 FROM revisions WHERE document_id = $2))""",
+        f"""INSERT INTO revisions ({", ".join(_COLUMNS)}, position)
+            VALUES ({places}, {last if in_line else "NULL"})""",
         *(getattr(revision, column) for column in _COLUMNS),
     )
 
@@ -117,14 +128,14 @@ async def set_metadata(
     await connection.execute(query, revision_id, metadata)
 
 
+async def set_sending(connection: Connection, revision_id: UUID, sent: Sending) -> None:
+    await connection.execute("UPDATE revisions SET sent = $2 WHERE id = $1", revision_id, sent)
+
+
 async def mark_failed(connection: Connection, revision_ids: Sequence[UUID], why: MuluError) -> None:
     failure = {"message": clean(str(why)), "code": why.code, "status": why.status}
     query = "UPDATE revisions SET failure = $2 WHERE id = ANY($1)"
     await connection.execute(query, revision_ids, failure)
-
-
-async def delete_revisions(connection: Connection, revision_ids: Sequence[UUID]) -> None:
-    await connection.execute("DELETE FROM revisions WHERE id = ANY($1)", revision_ids)
 
 
 async def list_pending(connection: Connection, document_id: UUID) -> list[Revision]:
@@ -135,7 +146,7 @@ async def list_pending(connection: Connection, document_id: UUID) -> list[Revisi
 
 
 async def prune_revisions(connection: Connection, document_id: UUID) -> None:
-    """Drop the revisions before the live one, failed ones but the latest, and their files."""
+    """Drop revisions before the live one, failed ones but the latest, and files of no version."""
     await connection.execute(
         """DELETE FROM revisions r USING documents d
            WHERE d.id = $1 AND r.document_id = $1 AND r.id <> d.latest_revision
@@ -145,7 +156,9 @@ async def prune_revisions(connection: Connection, document_id: UUID) -> None:
     )
     await connection.execute(
         """DELETE FROM original_files WHERE document_id = $1
-           AND sha256 NOT IN (SELECT sha256 FROM revisions WHERE document_id = $1)""",
+           AND sha256 NOT IN (SELECT sha256 FROM revisions WHERE document_id = $1 UNION ALL
+                              SELECT sha256 FROM versions WHERE document_id = $1
+                                  AND sha256 IS NOT NULL)""",
         document_id,
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
 from uuid import UUID
 
@@ -9,6 +10,8 @@ from app.document.analysis import Lengths
 from app.document.postings import address
 from app.errors import NotFound
 from app.store.database import Connection
+
+FIRST_OPEN_KEY = 1 << 30  # the keys of open versions start here, past those of documents
 
 Scalar = str | int | float | bool | None
 
@@ -57,12 +60,17 @@ Condition = KeyTest | AllOf | AnyOf | Not
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """Which documents and sections to look in. None is no restriction; () matches nothing."""
+    """Which documents and sections to look in. None is no restriction; () matches nothing.
+
+    Of each document it reads one version: by number, or else the one in force on a day or today.
+    """
 
     collections: tuple[str, ...] | None = None
     document_ids: tuple[UUID, ...] | None = None
     node_ids: tuple[UUID, ...] | None = None
     conditions: tuple[Condition, ...] = ()  # all must hold
+    as_of: date | None = None
+    version: int | None = None
 
 
 EVERYTHING = Scope()
@@ -81,12 +89,13 @@ class ResolvedScope:
     """The searchable documents of a scope, with the totals that BM25 needs."""
 
     doc_keys: Sequence[int]
-    unrestricted: bool  # the keys are the whole library's, so queries need not test them
+    unrestricted: bool  # the keys are all that there are below FIRST_OPEN_KEY
     subtrees: Sequence[Subtree] | None
     chunks: int
     nodes: int
     lengths: Lengths
     unsearchable: int  # documents in scope that are not indexed
+    out_of_force: int = 0  # documents in scope that have no kept version for its day
 
     def holds(self, doc_key: int, chunk_address: int) -> bool:
         trees = self.subtrees
@@ -98,6 +107,7 @@ def _ordered(symbol: str) -> str:
     return f"jsonb_typeof(held) = jsonb_typeof(wanted) AND held {symbol} wanted"
 
 
+_NODES = "doc_nodes n JOIN doc_trees t USING (tree_id)"
 _TESTS = {
     Operator.ONE_OF: "held @> wanted",  # equal, or a member where the document holds a list
     Operator.GT: _ordered(">"),
@@ -113,7 +123,10 @@ _TESTS = {
 
 
 def scope_sql(scope: Scope, arguments: list[object]) -> str:
-    """Return a condition on ``documents d``. Its values are appended to ``arguments``."""
+    """Return a condition on ``documents d``, whatever their versions.
+
+    Its values are appended to ``arguments``.
+    """
 
     def bind(value: object) -> str:
         arguments.append(value)
@@ -127,9 +140,28 @@ def scope_sql(scope: Scope, arguments: list[object]) -> str:
         tests.append(f"d.id = ANY({bind(scope.document_ids)})")
     if scope.node_ids is not None:
         nodes = bind(scope.node_ids)
-        tests.append(f"d.doc_key IN (SELECT doc_key FROM doc_nodes WHERE id = ANY({nodes}))")
+        tests.append(f"d.id IN (SELECT document_id FROM {_NODES} WHERE id = ANY({nodes}))")
     tests += [_condition_sql(condition, bind) for condition in scope.conditions]
     return " AND ".join(tests)
+
+
+def edition_sql(scope: Scope, arguments: list[object]) -> str:
+    """Return a condition on ``editions d``, which holds for one of each document at most."""
+    return f"{scope_sql(scope, arguments)} AND {in_force_sql(scope, arguments)}"
+
+
+def in_force_sql(
+    scope: Scope, arguments: list[object], row: str = "d", number: str = "version"
+) -> str:
+    """Return a condition that a row stands for the version that the scope reads."""
+    if scope.version is not None:
+        arguments.append(scope.version)
+        return f"({row}.{number} IS NOT DISTINCT FROM ${len(arguments)})"
+    day = "current_date"
+    if scope.as_of is not None:
+        arguments.append(min(scope.as_of, date.max - date.resolution))  # that is stored as infinity
+        day = f"${len(arguments)}::date"
+    return f"({row}.in_force_from <= {day} AND {day} < {row}.in_force_until)"
 
 
 def _condition_sql(condition: Condition, bind: Callable[[object], str]) -> str:
@@ -155,7 +187,8 @@ async def require_visible(connection: Connection, scope: Scope, access: Scope) -
         (
             "section",
             scope.node_ids,
-            "SELECT n.id FROM doc_nodes n JOIN documents d USING (doc_key) WHERE n.id = ANY($1)",
+            f"""SELECT n.id FROM {_NODES} JOIN documents d ON d.id = document_id
+                WHERE n.id = ANY($1)""",
         ),
     ):
         if wanted:
@@ -175,27 +208,39 @@ async def require_visible(connection: Connection, scope: Scope, access: Scope) -
 
 
 async def resolve(connection: Connection, scope: Scope) -> ResolvedScope:
-    """Look up the scope's searchable documents and chosen sections."""
+    """Look up the scope's editions and chosen sections."""
     arguments: list[object] = []
+    totals = (
+        "total_chunks",
+        "total_nodes",
+        "chunk_terms",
+        "title_terms",
+        "summary_terms",
+        "body_terms",
+    )
     row = await connection.fetchrow(
-        f"""SELECT coalesce(array_agg(doc_key) FILTER (WHERE total_chunks > 0), '{{}}') AS keys,
-                   count(*) FILTER (WHERE live_revision IS NULL) AS unsearchable,
-                   sum(total_chunks), sum(total_nodes),
-                   sum(chunk_terms), sum(title_terms), sum(summary_terms), sum(body_terms)
-            FROM documents d WHERE {scope_sql(scope, arguments)}""",
+        f"""SELECT coalesce(array_agg(doc_key) FILTER (WHERE is_read AND total_chunks > 0), '{{}}')
+                       AS keys,
+                   count(*) FILTER (WHERE revision_id IS NULL) AS unsearchable,
+                   sum(is_newest::int - is_read::int) AS out_of_force,
+                   bool_and(is_newest = is_read) AS all_newest,
+                   {", ".join(f"sum({total}) FILTER (WHERE is_read)" for total in totals)}
+            FROM (SELECT *, {in_force_sql(scope, arguments)} AS is_read FROM editions d
+                  WHERE {scope_sql(scope, arguments)}) d""",
         *arguments,
     )
     assert row is not None
-    chunks, nodes, *lengths = (total or 0 for total in list(row)[2:])
+    chunks, nodes, *lengths = (total or 0 for total in list(row)[-len(totals) :])
     keys = sorted(row["keys"])
     return ResolvedScope(
         doc_keys=keys,
-        unrestricted=scope == EVERYTHING,
+        unrestricted=scope == EVERYTHING and bool(row["all_newest"]),
         subtrees=None if scope.node_ids is None else await _subtrees(connection, scope, keys),
         chunks=chunks,
         nodes=nodes,
         lengths=Lengths(*lengths),
         unsearchable=row["unsearchable"],
+        out_of_force=row["out_of_force"] or 0,
     )
 
 

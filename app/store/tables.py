@@ -14,7 +14,7 @@ from app.document.tables.packing import BATCH, pack_row, unpack_row, unpack_rows
 from app.errors import NotAvailable, NotFound
 from app.store.database import Connection
 from app.store.rows import END, Page, copy_rows, decode, decode_all, page_of
-from app.store.scope import Scope, scope_sql
+from app.store.scope import Scope, edition_sql
 
 _ROW = "char_start, char_end, number, place, row_group, tied, shared, is_total, cells"
 
@@ -32,6 +32,8 @@ class StoredTable:
     node_path: str
     revision_id: UUID
     document_id: UUID
+    doc_key: int
+    version: int
     filename: str
 
     @property
@@ -41,8 +43,10 @@ class StoredTable:
 
 
 _SELECT = """
-    SELECT t.*, n.id AS node_id, n.node_path, tree.document_id, d.filename FROM doc_tables t
-    JOIN doc_trees tree USING (revision_id) JOIN documents d ON d.id = tree.document_id, LATERAL (
+    SELECT t.*, n.id AS node_id, n.node_path, tree.document_id, d.doc_key, d.version,
+           d.filename
+    FROM doc_tables t JOIN doc_trees tree USING (revision_id)
+    JOIN editions d ON (d.id, d.revision_id) = (tree.document_id, t.revision_id), LATERAL (
         SELECT id, node_path, ordinal FROM doc_nodes WHERE tree_id = tree.tree_id
           AND body_start <= t.char_start AND t.char_start < body_end LIMIT 1) n
 """
@@ -116,7 +120,7 @@ async def tables_in(
 async def _select(
     connection: Connection, scope: Scope, test: str, arguments: list[object], paging: str = ""
 ) -> list[StoredTable]:
-    tests = [test, "d.live_revision = t.revision_id", scope_sql(scope, arguments)]
+    tests = [test, edition_sql(scope, arguments)]
     if scope.node_ids is not None:
         arguments.append(scope.node_ids)
         tests.append(

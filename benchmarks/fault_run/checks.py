@@ -62,7 +62,9 @@ _STRAYS = {
     "orphaned revisions": """revisions r WHERE NOT EXISTS (
         SELECT FROM documents WHERE r.id IN (live_revision, latest_revision))""",
     "orphaned files": """original_files
-        WHERE (document_id, sha256) NOT IN (SELECT document_id, sha256 FROM revisions)""",
+        WHERE (document_id, sha256) NOT IN (SELECT document_id, sha256 FROM revisions)
+          AND (document_id, sha256) NOT IN (SELECT document_id, sha256 FROM versions)""",
+    "unread versions": "versions WHERE revision IS NOT NULL AND facts IS NULL AND error IS NULL",
 }
 
 _ONE = "(SELECT min(doc_key) FROM documents WHERE status = 'ready')"

@@ -8,7 +8,7 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import IO
 
-from mulu.api import Call, Fields, Id, parse, route
+from mulu.api import Call, Day, Fields, Id, parse, route
 from mulu.errors import InvalidInput
 from mulu.files import StrPath, stored_name
 from mulu.operations.base import OperationGroup, fields_of
@@ -31,6 +31,8 @@ class DocumentOperations(OperationGroup):
         collection: str | None = None,
         metadata: Mapping[str, object] | None = None,
         source_path: str | None = None,
+        effective_from: Day | None = None,
+        keep_earlier: bool | None = None,
         max_rows: int | None = None,
         encoding: str | None = None,
         chunk_size: int | None = None,
@@ -55,6 +57,8 @@ class DocumentOperations(OperationGroup):
         *,
         filename: str | None = None,
         metadata: Mapping[str, object] | None = None,
+        effective_from: Day | None = None,
+        keep_earlier: bool | None = None,
         max_rows: int | None = None,
         encoding: str | None = None,
         chunk_size: int | None = None,
@@ -64,7 +68,10 @@ class DocumentOperations(OperationGroup):
         wait: Until = "searchable",
         progress: OnProgress | None = None,
     ) -> Document:
-        """Send a new version of a document. Its `changes` name the sections that differ."""
+        """Send a new version of a document. Its `changes` name the sections that differ.
+
+        It answers at once, or from `effective_from`. `keep_earlier=False` forgets those before it.
+        """
         form = fields_of(locals(), *_NOT_IN_FORM)
         return await self._upload(
             str(document_id), file, filename, form, parse_wait(wait), progress
@@ -152,15 +159,25 @@ class DocumentOperations(OperationGroup):
         char_start: int | None = None,
         title: str | None = None,
         level: int | None = None,
+        tree_id: Id | None = None,
+        version: int | None = None,
         wait: Until = "searchable",
     ) -> Document:
         """Correct the outline. Corrections carry over to later versions where the text matches.
 
         `rename`, `promote`, `demote` and `make_body` act on `node_id`, and `make_heading` on the
-        paragraph at `char_start`.
+        paragraph at `char_start`. With the `tree_id` that those were read from, an edit of a
+        document that has changed since is refused.
         """
         edit = fields_of(locals(), "document_id", "wait")
         return await self._revise("POST", route("documents", document_id, "outline"), wait, edit)
+
+    async def undo_outline_edit(
+        self, document_id: Id, edit_id: int, *, wait: Until = "searchable"
+    ) -> Document:
+        """Undo one of the edits that `outline_edits` lists."""
+        path = route("documents", document_id, "outline", "edits", edit_id)
+        return await self._revise("DELETE", path, wait)
 
     async def reset_outline(self, document_id: Id, *, wait: Until = "searchable") -> Document:
         """Drop all corrections of the outline."""

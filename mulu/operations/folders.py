@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from mulu.api import Call, Id, route
+from mulu.api import Call, Day, Id, route
 from mulu.errors import Outage
 from mulu.files import StrPath, find_files, stored_name
 from mulu.operations.base import OperationGroup, fields_of
@@ -30,6 +30,7 @@ class FolderOperations(OperationGroup):
         *,
         collection: str | None = None,
         metadata: Mapping[str, object] | None = None,
+        effective_from: Day | None = None,
         max_rows: int | None = None,
         encoding: str | None = None,
         chunk_size: int | None = None,

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator, Mapping, Sequence
 
-from mulu.api import Call, Id, parse, route
+from mulu.api import Call, Day, Id, parse, route
 from mulu.errors import MuluError, refusal
 from mulu.operations.base import OperationGroup, fields_of
 from mulu.results import Answer, Hits
@@ -29,6 +29,8 @@ class QuestionOperations(OperationGroup):
         collection: str | Sequence[str] | None = None,
         collections: Sequence[str] | None = None,
         filter: Mapping[str, object] | None = None,
+        as_of: Day | None = None,
+        version: int | None = None,
         top_k: int | None = None,
         min_score: float | None = None,
         strategy: Strategy | str | None = None,
@@ -43,6 +45,7 @@ class QuestionOperations(OperationGroup):
 
         `filter` tests metadata, by key: a value, a list of allowed values, {"gte": 2024},
         {"not": "draft"} or {"exists": True}. {"or": [...]} and {"not": {...}} combine filters.
+        `as_of` searches the versions in force on a day, and `version` one of a single document.
         """
         return await self._api.fetch(Hits, Call("POST", route("search"), json=fields_of(locals())))
 
@@ -55,6 +58,8 @@ class QuestionOperations(OperationGroup):
         collection: str | Sequence[str] | None = None,
         collections: Sequence[str] | None = None,
         filter: Mapping[str, object] | None = None,
+        as_of: Day | None = None,
+        version: int | None = None,
         top_k: int | None = None,
         min_score: float | None = None,
         strategy: Strategy | str | None = None,
@@ -83,6 +88,8 @@ class QuestionOperations(OperationGroup):
         collection: str | Sequence[str] | None = None,
         collections: Sequence[str] | None = None,
         filter: Mapping[str, object] | None = None,
+        as_of: Day | None = None,
+        version: int | None = None,
         top_k: int | None = None,
         min_score: float | None = None,
         strategy: Strategy | str | None = None,

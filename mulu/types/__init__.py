@@ -11,6 +11,7 @@ from mulu.types.answers import (
     Conversation,
     Grade,
     Outcome,
+    QuotedAt,
     Selection,
     SourceState,
     Step,
@@ -50,6 +51,7 @@ from mulu.types.documents import (
     ImportReport,
     IndexerVersions,
     IndexSettings,
+    MadeEdit,
     Metadata,
     Move,
     OutlineAction,
@@ -73,6 +75,7 @@ from mulu.types.events import (
     UsageEvent,
 )
 from mulu.types.filters import Filter
+from mulu.types.references import FindRequest, Link, LinkEnd, LinkKind, Occurrence, Occurrences
 from mulu.types.scope import ScopeFields
 from mulu.types.search import (
     Expand,
@@ -95,6 +98,7 @@ from mulu.types.service import (
     UsageTotal,
 )
 from mulu.types.tables import Cell, Column, ColumnType, QueryResult, Table, TableCells, TableQuery
+from mulu.types.versions import Diff, DiffSide, DiffStatus, Edit, SectionDiff, Version, VersionPatch
 
 __all__ = [
     "EVENT_TYPES",
@@ -123,13 +127,18 @@ __all__ = [
     "Conversation",
     "Correction",
     "Coverage",
+    "Diff",
+    "DiffSide",
+    "DiffStatus",
     "Document",
     "DocumentPatch",
     "DoneEvent",
+    "Edit",
     "EmbeddingModel",
     "ErrorEvent",
     "Expand",
     "Filter",
+    "FindRequest",
     "Grade",
     "Health",
     "Hit",
@@ -142,14 +151,20 @@ __all__ = [
     "Key",
     "KeyAccess",
     "KeyRequest",
+    "Link",
+    "LinkEnd",
+    "LinkKind",
     "ListItem",
     "Listing",
+    "MadeEdit",
     "Mark",
     "MarkedRun",
     "Metadata",
     "Move",
     "Node",
     "Notice",
+    "Occurrence",
+    "Occurrences",
     "Outcome",
     "OutlineAction",
     "OutlineEdit",
@@ -158,6 +173,7 @@ __all__ = [
     "Problem",
     "Progress",
     "QueryResult",
+    "QuotedAt",
     "Reply",
     "RequestBody",
     "ResetEvent",
@@ -166,6 +182,7 @@ __all__ = [
     "SearchRequest",
     "SearchResult",
     "Section",
+    "SectionDiff",
     "Selection",
     "Skipped",
     "SourceState",
@@ -187,7 +204,9 @@ __all__ = [
     "UsageEvent",
     "UsageReport",
     "UsageTotal",
+    "Version",
     "VersionForm",
+    "VersionPatch",
     "Visit",
     "Wait",
 ]

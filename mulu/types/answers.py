@@ -1,6 +1,6 @@
 """Questions, answers and conversations."""
 
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from typing import Annotated, Literal
 from uuid import UUID
@@ -41,6 +41,12 @@ class Grade(StrEnum):
     NOTHING = "nothing"
 
 
+class QuotedAt(Reply):
+    version: int
+    quote_start: int
+    quote_end: int
+
+
 class Citation(Chunk):
     """A source that an answer cites, with the exact words that bear it out."""
 
@@ -53,6 +59,8 @@ class Citation(Chunk):
     quote_page_end: int | None
     source_state: SourceState = "unchanged"
     """In a stored conversation: whether the passage is still in its document."""
+    first_quoted: QuotedAt | None = None
+    """Where it was quoted, if a later version has it elsewhere and the citation has followed it."""
 
 
 class UnsupportedSentence(Reply):
@@ -145,6 +153,8 @@ class Selection(Reply):
     node_ids: list[UUID] | None = None
     collections: list[str] | None = None
     filter: dict[str, JsonValue] | None = None
+    as_of: date | None = None
+    version: int | None = None
 
 
 class Turn(CheckedAnswer):

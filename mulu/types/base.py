@@ -93,3 +93,4 @@ Title = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_not_
 CollectionName = Annotated[
     str, Field(min_length=1, max_length=MAX_COLLECTION), AfterValidator(_collection_name)
 ]
+VersionNumber = Annotated[int, Field(ge=1, le=MAX_INTEGER)]

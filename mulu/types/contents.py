@@ -53,6 +53,8 @@ class Chunk(Reply):
 
     chunk_id: UUID
     document_id: UUID
+    version: int | None = None
+    """The version that it is from. Null only in a stored turn, if that is no longer known."""
     filename: str
     chunk_index: int
     total_chunks: int
@@ -71,6 +73,12 @@ class Chunk(Reply):
     row_end: int | None
     clauses: list[int]
     """The N of each 第N条 in it."""
+    in_force: bool = True
+    """Whether its version was the one in force on the day that it was read."""
+
+    @property
+    def has_other_versions(self) -> bool:
+        return not self.in_force or (self.version or 1) > 1
 
 
 class BlockKind(StrEnum):

@@ -1,13 +1,22 @@
 """Documents and collections, and the requests that change them."""
 
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from typing import Annotated, Self
 from uuid import UUID
 
 from pydantic import Field, Json, JsonValue, model_validator
 
-from mulu.types.base import MAX_INTEGER, CollectionName, Notice, Reply, RequestBody, Text, Title
+from mulu.types.base import (
+    MAX_INTEGER,
+    CollectionName,
+    Notice,
+    Reply,
+    RequestBody,
+    Text,
+    Title,
+    VersionNumber,
+)
 
 Metadata = dict[str, JsonValue]
 
@@ -77,7 +86,7 @@ class IndexerVersions(Reply):
 
 
 class Document(Reply):
-    """One file's identity over time. The file details are those of the version that is searched."""
+    """One file's identity over time. The file details are those of its newest version."""
 
     id: UUID
     filename: str
@@ -92,6 +101,8 @@ class Document(Reply):
     user_metadata: Metadata = Field(default_factory=dict)
     """The part of `metadata` that a user gave. The rest is the file's own."""
     version: int
+    version_in_force: int | None = None
+    """The version that answers today: not `version` while that has yet to take effect."""
     format: str
     size: int
     sha256: str
@@ -107,6 +118,7 @@ class Document(Reply):
     error_code: str | None
     warnings: list[Notice]
     changes: Changes | None
+    """What the newest version changed."""
     settings: IndexSettings
     versions: IndexerVersions | None
     """The reader, chunker and tokenizer that indexed it."""
@@ -127,6 +139,10 @@ class VersionForm(RequestBody):
 
     metadata: Json[Metadata] | None = None
     """A JSON object."""
+    effective_from: date | None = None
+    """The day on which this version takes effect, as YYYY-MM-DD. Without it, at once."""
+    keep_earlier: bool | None = None
+    """False forgets the earlier versions, but for any that is in force or is yet to be."""
     max_rows: Annotated[int, Field(ge=0, le=MAX_INTEGER)] | None = None
     """Rows to read of each sheet: 1000 by default, 0 for all."""
     encoding: str | None = None
@@ -171,6 +187,10 @@ class OutlineEdit(RequestBody):
     title: Title | None = None
     level: Annotated[int, Field(ge=1, le=12)] | None = None
     """For `make_heading`: by default, one below the section that the paragraph is in."""
+    tree_id: UUID | None = None
+    """The tree that the edit was made on. If it is no longer the newest, the reply is a 409."""
+    version: VersionNumber | None = None
+    """Likewise, the version whose text the edit was made on."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -179,6 +199,19 @@ class OutlineEdit(RequestBody):
         if missing := [name for name in needed if getattr(self, name) is None]:
             raise ValueError(f"{self.action} needs {' and '.join(missing)}")
         return self
+
+
+class MadeEdit(Reply):
+    """An edit of the outline that can be undone."""
+
+    id: int
+    action: OutlineAction | None
+    """Null for all that an earlier release did to one block."""
+    wording: str
+    """How the block that was edited opens."""
+    title: str | None
+    applies: bool
+    """False while the newest version has no such block."""
 
 
 class ImportFailure(Reply):

@@ -1,11 +1,12 @@
-"""Where to look: documents, sections, collections and metadata."""
+"""Where to look: documents, sections, collections, metadata, and which versions."""
 
-from typing import Annotated
+from datetime import date
+from typing import Annotated, Self
 from uuid import UUID
 
 from pydantic import Field, model_validator
 
-from mulu.types.base import CollectionName, RequestBody
+from mulu.types.base import CollectionName, RequestBody, VersionNumber
 from mulu.types.filters import Filter
 
 MAX_SCOPE = 1000
@@ -29,6 +30,16 @@ class ScopeFields(RequestBody):
     filter: Filter | None = None
     """By metadata key: a value, a list of allowed values, or an object of `gte`, `lte`, `gt`, `lt`,
     `not` and `exists`. {"or": [...]}, {"and": [...]} and {"not": {...}} combine filters."""
+    as_of: date | None = None
+    """Read the versions that are in force on this day. Without it or `version`, today's."""
+    version: VersionNumber | None = None
+    """Read this version, where the scope is one document."""
+
+    @model_validator(mode="after")
+    def _one_time(self) -> Self:
+        if self.as_of is not None and self.version is not None:
+            raise ValueError("give either as_of or version, not both")
+        return self
 
     @model_validator(mode="before")
     @classmethod

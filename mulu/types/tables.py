@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import AfterValidator, Field, JsonValue
 
-from mulu.types.base import Notice, Reply, RequestBody, T, Text
+from mulu.types.base import Notice, Reply, RequestBody, T, Text, VersionNumber
 
 MAX_QUERY_TABLES = 16
 MAX_QUERY_ROWS = 10_000
@@ -102,6 +102,9 @@ class TableQuery(RequestBody):
     """One SELECT, in DuckDB's dialect."""
     limit: Annotated[int, Field(ge=1, le=MAX_QUERY_ROWS)] = 1000
     """The most rows to return."""
+    document_id: UUID | None = None
+    version: VersionNumber | None = None
+    """With `document_id`: the version that the tables are from, if not the one in force."""
 
 
 class QueryResult(Reply):

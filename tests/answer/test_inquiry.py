@@ -104,7 +104,7 @@ def test_an_easy_question_takes_one_call_and_gives_its_short_answer(api):
     offered = {tool["function"]["name"] for tool in body["tools"]}
     assert offered == {
         *("search", "find", "get_outline", "read_section", "read_pages"),
-        *("list_tables", "query_tables", "calculate"),
+        *("list_tables", "query_tables", "calculate", "links", "diff_versions"),
     }
 
 

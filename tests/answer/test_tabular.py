@@ -101,7 +101,9 @@ def tables_of(markdown, dictionary=Dictionary()):  # noqa: B008
     found = (block for block in blocks(read("a.md", markdown)) if block.table)
     return [
         index_table(
-            StoredTable(uuid4(), b.start, b.end, b.table, None, None, None, one, "", one, one, "a"),
+            StoredTable(
+                uuid4(), b.start, b.end, b.table, None, None, None, one, "", one, one, 1, 1, "a"
+            ),
             grid_of(b.table, b.table.rows),
             dictionary,
         )

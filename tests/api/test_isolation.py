@@ -27,6 +27,7 @@ ADMIN_ONLY = {
 }
 READING_POSTS = {
     "/api/v1/search",
+    "/api/v1/find",
     "/api/v1/tables/query",
     "/api/v1/chat/ask",
     "/v1/chat/completions",
@@ -49,7 +50,8 @@ def site(new_database):
             pdf.table([["Pump", "Price"], ["Small", "4"], ["Large", "9"]], y=500),
         ]
         data = pdf.pdf(page, bookmarks=[pdf.Bookmark("Plans", 1, 80)])
-        document = owner.upload(f"{SECRET}.pdf", data)["id"]
+        document = owner.upload(f"{SECRET}.md", f"The pump was in {SECRET}.")["id"]
+        owner.upload(f"{SECRET}.pdf", data, to=document)
         theirs = {
             "document_id": document,
             "node_id": owner.nodes(document)[1]["id"],
@@ -76,7 +78,9 @@ def operations(schema):
 
 
 def call(api, method, path, ids, **options):
-    url = api.url + path.format(**ids, number=1, key_id=uuid4(), model="theirs")
+    url = api.url + path.format(
+        **ids, number=1, version=1, edit_id=1, key_id=uuid4(), model="theirs"
+    )
     options.setdefault("params", {"start": 0, "end": 9})
     return api.http.request(method, url, **options)
 
@@ -97,6 +101,7 @@ def naming_theirs(theirs):
     messages = [{"role": "user", "content": "pump"}]
     return {
         ("post", "/api/v1/search"): [{"json": {"query": "pump", **s}} for s in scopes],
+        ("post", "/api/v1/find"): [{"json": {"text": "pump", **s}} for s in scopes],
         ("post", "/api/v1/chat/ask"): [
             {"json": {"question": "pump", "stream": stream, **s}}
             for s in asked
@@ -183,6 +188,8 @@ def test_nothing_that_lists_or_searches_shows_theirs(site):
         replies += [archive.read(name).decode("latin-1") for name in archive.namelist()]
         replies += [api.get("/documents"), api.get("/documents", id=site.theirs["document_id"])]
         replies += [api.search("pump", strategy=name) for name in ("hybrid", "bm25", "llm")]
+        replies += [api.search("pump", as_of="2001-01-01"), api.post("/find", text="pump")]
+        replies += [api.ask("What changed?"), api.ask("Which sections mention the pump?")]
         return str([*replies, api.ask("pump")])
 
     marks = (SECRET, "theirs", site.theirs["document_id"], site.theirs["conversation_id"])

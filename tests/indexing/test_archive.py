@@ -96,7 +96,9 @@ def test_a_copy_in_another_collection_gets_ids_of_its_own(source, target):
 def test_an_export_holds_what_was_asked_for_and_refuses_what_is_not_there(source):
     files = members(source.http.get("/export", params={"collection": "设备"}).content)
     manifest = json.loads(files["manifest.json"])
-    assert (manifest["format"], manifest["version"]) == ("mulu-archive", 1)
+    assert (manifest["format"], manifest["version"]) == ("mulu-archive", 2)  # it has a history
+    plain = members(source.http.get("/export", params={"document_id": source.sheet}).content)
+    assert json.loads(plain["manifest.json"])["version"] == 1
     assert manifest["documents"] == [{"id": source.handbook, "filename": "handbook.md"}]
     sections = json.loads(files[f"documents/{source.handbook}/document.json"])["sections"]
     assert [s["parent_id"] for s in sections] == [
@@ -199,7 +201,8 @@ def test_documents_of_the_same_name_and_bytes_all_arrive_once(start, target, col
 def test_a_document_is_skipped_only_for_a_copy_that_lacks_nothing(source, target, lacks):
     metadata = {} if lacks == "metadata" else {"year": 2025, "more": 1}
     fields = {"metadata": metadata, "chunk_size": 200 if lacks == "settings" else 300}
-    copy = target.upload("handbook.md", REVISED, collection="设备", **fields)["id"]
+    copy = target.upload("handbook.md", HANDBOOK, collection="设备", **fields)["id"]
+    target.upload("handbook.md", REVISED, to=copy)
     if lacks != "a correction":
         target.ok(correct(target, copy, "rename", "Warranty", title="Guarantee"))
     archive = source.http.get("/export", params={"document_id": source.handbook}).content

@@ -141,3 +141,40 @@ def test_the_corrected_tree_exports_as_a_markdown_outline(mulu, handbook):
     mulu.ok(correct(mulu, handbook, "promote", "Cleaning"))
     text = mulu.http.get(f"/documents/{handbook}/tree", params={"format": "markdown"}).text
     assert text.endswith("- Pumps\n  - Inspection\n  - Warranty\n- Valves\n- Cleaning\n")
+
+
+NUMBERED = "# 1 Pumps\n\nThey move it.\n\n# 2 Valves\n\nThey stop it.\n\nSpare parts\n\nOrder them."
+
+
+def test_a_correction_follows_its_heading_to_a_new_number_and_the_report_stands(mulu):
+    document_id = mulu.upload("a.md", NUMBERED)["id"]
+    mulu.ok(correct(mulu, document_id, "rename", "2 Valves", title="2 Taps"))
+    renumbered = NUMBERED.replace("# 2 Valves", "# 2 Pipes\n\nThey carry it.\n\n# 3 Valves")
+    updated = mulu.upload("a.md", renumbered, to=document_id)
+    assert [title for _, title in outline(mulu, document_id)] == ["1 Pumps", "2 Pipes", "3 Taps"]
+    corrected = mulu.ok(correct(mulu, document_id, "demote", "2 Pipes"))
+    assert corrected["changes"] == updated["changes"] and updated["changes"]["added"] == ["2 Pipes"]
+
+
+def test_corrections_are_undone_one_at_a_time(mulu):
+    document_id = mulu.upload("a.md", NUMBERED)["id"]
+    mulu.ok(correct(mulu, document_id, "demote", "2 Valves"))
+    mulu.ok(correct(mulu, document_id, "rename", "2 Valves", title="Taps"))
+    route = f"/documents/{document_id}/outline/edits"
+    demotion, renaming = mulu.get(route)["items"]
+    mulu.ok(mulu.http.delete(f"{route}/{demotion['id']}"))
+    assert outline(mulu, document_id) == [("#", "1 Pumps"), ("#", "Taps")]
+    assert mulu.get(route)["items"] == [renaming]
+    assert mulu.http.delete(f"{route}/{demotion['id']}").json()["code"] == "correction_not_found"
+
+
+def test_a_correction_from_a_view_that_is_out_of_date_is_refused(mulu):
+    document_id = mulu.upload("a.md", NUMBERED)["id"]
+    tree_id = mulu.get(f"/documents/{document_id}/tree")["tree_id"]
+    offset = NUMBERED.index("Spare")
+    mulu.upload("a.md", "Read first.\n\n" + NUMBERED, to=document_id, effective_from="2999-01-01")
+    for view in ({"tree_id": tree_id}, {"version": 1}, {}):  # a plain read gives version 1 too
+        response = correct(mulu, document_id, "make_heading", char_start=offset, **view)
+        assert (response.status_code, response.json()["code"]) == (409, "out_of_date")
+    newest = mulu.get(f"/documents/{document_id}/tree", version=2)["tree_id"]
+    mulu.ok(correct(mulu, document_id, "make_heading", char_start=offset + 13, tree_id=newest))

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from app.indexing import pipeline
-from app.indexing.pending import MAX_PENDING
 from tests.support.endpoint import Refusal
 from tests.support.revising import (
     HANDBOOK,
@@ -92,7 +91,7 @@ def test_a_pending_version_is_published_with_its_own_metadata_and_summaries(libr
     assert state(library, handbook) == ("failed", "empty_file", 2, {"edition": 2})
     assert library.text(handbook) == REVISED
     assert {node["summary_model"] for node in library.nodes(handbook)} == {"writer"}
-    assert len(library.sql("SELECT FROM original_files")) == 2  # the live one, and one to retry
+    assert len(library.sql("SELECT FROM original_files")) == 3  # two versions, and one to retry
 
 
 def test_a_first_upload_that_is_still_pending_is_not_lost(library):
@@ -158,13 +157,13 @@ def test_a_cancelled_file_that_is_sent_again_does_not_bring_its_old_metadata(lib
     assert state(library, handbook) == ("ready", None, 2, {"edition": 1})
 
 
-def test_a_burst_of_bad_versions_takes_bounded_room_and_loses_no_correction(library, handbook):
+def test_a_burst_of_bad_versions_leaves_only_the_last_and_loses_no_correction(library, handbook):
     for title in ("Cover", "Guarantee"):
         library.ok(correct(library, handbook, "rename", "Warranty", title=title, wait="none"))
-    for n in range(1, 2 * MAX_PENDING):
+    for n in range(1, 16):
         send(library, BLANK * n, to=handbook)
-    assert len(library.sql("SELECT FROM original_files")) == 1 + MAX_PENDING
     library.work()
+    assert len(library.sql("SELECT FROM original_files")) == 2
     assert ("##", "Guarantee") in outline(library, handbook)
 
 

@@ -80,7 +80,7 @@ def test_only_changed_text_is_embedded_and_summarised_again(mulu, handbook):
     assert len(mulu.endpoint.bodies("completions")) == 3
     texts = sorted(text.split("\n")[-1] for text in embedded(mulu.endpoint))
     assert texts == sorted([NEW, *(after[title]["summary"] for title in rewritten)])
-    assert rows_of(mulu, handbook) == (1, 1, 5)
+    assert rows_of(mulu, handbook) == (1, 2, 5)
     assert mulu.http.get(f"/documents/{handbook}/file").text == REVISED
 
 
@@ -189,7 +189,7 @@ def test_an_update_goes_ahead_without_the_embedder_and_gets_its_vectors_later(
         assert mulu.upload("handbook.md", REVISED, to=handbook, wait="searchable")["version"] == 2
         assert found(mulu, "decades", top_k=1) == [NEW]
     eventually(lambda: mulu.get(f"/documents/{handbook}")["status"] == "ready")
-    assert rows_of(mulu, handbook) == (1, 1, 5)
+    assert rows_of(mulu, handbook) == (1, 2, 5)
 
 
 def test_of_two_updates_at_once_the_later_wins_and_the_other_is_told(mulu, handbook, background):
@@ -201,8 +201,8 @@ def test_of_two_updates_at_once_the_later_wins_and_the_other_is_told(mulu, handb
     overtaken = first.result()
     assert (overtaken.status_code, overtaken.json()["sha256"]) == (200, second["sha256"])
     assert [warning["code"] for warning in overtaken.json()["warnings"]] == ["superseded"]
-    assert (second["version"], second["warnings"], mulu.text(handbook)) == (2, [], later)
-    assert rows_of(mulu, handbook) == (1, 1, 5)
+    assert (second["version"], second["warnings"], mulu.text(handbook)) == (3, [], later)
+    assert mulu.http.get(f"/documents/{handbook}/content?version=2").text == REVISED
 
 
 def test_an_update_overtaken_by_one_that_fails_goes_ahead(mulu, handbook, background):
@@ -239,7 +239,7 @@ def test_a_burst_of_updates_ends_on_exactly_one_of_them(mulu, handbook, backgrou
     assert {reply.result().status_code for reply in replies} <= {200, 202}
     assert mulu.settled(handbook)["status"] == "ready"
     assert mulu.text(handbook) == mulu.http.get(f"/documents/{handbook}/file").text in texts
-    assert rows_of(mulu, handbook) == (1, 1, 5)
+    assert rows_of(mulu, handbook) == (1, 5, 5)
 
 
 def test_a_delete_during_an_update_wins_and_nothing_comes_back(mulu, handbook, background):
@@ -278,7 +278,7 @@ def test_an_update_outlives_its_workers_death(start, new_database, endpoint, tmp
     assert (document["status"], document["version"]) == ("ready", 2)
     assert (found(mulu, "warranty lasts", top_k=1), rows_of(mulu, document_id)) == (
         [NEW],
-        (1, 1, 5),
+        (1, 2, 5),
     )
 
 

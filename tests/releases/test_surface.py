@@ -126,11 +126,11 @@ def test_each_kind_of_break_is_noticed(today, path, value, finding):
 @pytest.mark.parametrize(
     ("path", "value"),
     [
-        (f"{SCHEMAS}|SearchRequest|properties|as_of", {"type": "string"}),
+        (f"{SCHEMAS}|SearchRequest|properties|tone", {"type": "string"}),
         (f"{SCHEMAS}|SearchRequest|properties|top_k|maximum", GONE),
         (f"{SCHEMAS}|SearchRequest|required", []),
-        (f"{SCHEMAS}|Hit|properties|version", {"type": "integer"}),
-        ("commands|mulu diff", {"required": ["argument 1"]}),
+        (f"{SCHEMAS}|Hit|properties|colour", {"type": "integer"}),
+        ("commands|mulu print", {"required": ["argument 1"]}),
     ],
 )
 def test_an_addition_is_no_break(today, path, value):

@@ -15,7 +15,7 @@ from app.service import conversations, documents, keys, reports
 from app.service.access import THE_ADMIN, Caller
 from app.service.answers import UnstoredQuestion
 from app.service.indexing import SentFile, upload_document
-from app.service.occurrences import FindRequest
+from app.service.links import LinkQuery
 from app.service.paging import Paging
 from app.service.search import Retrieval
 from app.service.tools.agents import AGENT_TOOLS
@@ -23,6 +23,7 @@ from app.service.tools.calls import ToolCall
 from mulu.types import (
     AskRequest,
     DocumentPatch,
+    FindRequest,
     KeyRequest,
     OutlineEdit,
     SearchRequest,
@@ -46,6 +47,8 @@ READS = (
     "find_",
     "query_",
     "retrieve",
+    "follow_links",
+    "compare_versions",
     "ask",
     "stream_answer",
 )
@@ -56,6 +59,10 @@ STEPS = {
     "checked_scope",
     "scope_of",
     "scope_in_conversation",
+    "at_time",
+    "find_in",
+    "require_version",
+    "revision_of",
 }
 
 
@@ -121,7 +128,8 @@ def arguments(function, library):
         "paging": Paging(10),
         "wait": Wait.NONE,
         "target": io.BytesIO(),
-        **dict.fromkeys(("collection", "name", "query", "question", "image_id"), "hr"),
+        **dict.fromkeys(("collection", "name", "question", "image_id"), "hr"),
+        "query": LinkQuery(),
         **dict.fromkeys(("node_id", "key_id", "table_id"), uuid4()),
         **dict.fromkeys(("number", "page_start", "start", "end"), 1),
         **dict.fromkeys(("receive", "archive"), Unread()),
@@ -159,7 +167,7 @@ def test_another_collections_things_do_not_exist_for_a_key(library):
     for name in {*ON_A_THING} - {"upload_document"}:
         assert refusal(library, OPERATIONS[name], runtime, stranger) in absent, name
     theirs = {"document_id": str(library.document_id), "collection": "hr", "page_start": 1}
-    theirs |= dict.fromkeys(("query", "question", "text"), "pump")
+    theirs |= dict.fromkeys(("query", "question", "text", "clause"), "pump")
     theirs |= {"sql": "FROM t", "tables": [str(library.document_id)]}
     for tool in (tool for tool in AGENT_TOOLS if tool.name != "calculate"):
         with pytest.raises(NotFound):

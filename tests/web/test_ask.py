@@ -142,6 +142,7 @@ def test_a_citation_keeps_its_quote_and_is_marked_when_its_source_changes(api, v
     api.upload("terms.md", "# 保修\n\n𠮷😀 请保留发票。保修期为五年。", to=document)
     tab.locator(".citation").click()
     expect(tab.locator(".source")).to_contain_text("The document has changed since")
+    expect(tab.locator("mark")).to_have_text("保修期为三年。")  # in the version that it quoted
     tab.reload()
     expect(tab.locator(".citation")).to_contain_text("Source changed")
     expect(tab.locator(".citation")).to_contain_text("保修期为三年。")

@@ -83,7 +83,8 @@ def read_source(source: Source, tokenizer: Tokenizer) -> tuple[list[Line], list[
     names = (chunk.filename.replace("_", " "), chunk.node_path, source.metadata, chunk.header)
     page = f"page {chunk.page_start}" if chunk.page_start else ""
     clauses = " ".join(f"第{number}条" for number in chunk.clauses)
-    label = read("\n".join(filter(None, (*names, page, clauses))), tokenizer)
+    version = f"version {chunk.version} 第{chunk.version}版" if chunk.told_version else ""
+    label = read("\n".join(filter(None, (*names, page, clauses, version))), tokenizer)
     lines = [Line(source, None, label, frozenset(), is_label=True)]
     facts = [replace(fact, is_incidental=True) for fact in _prose_facts(lines[0])]
     summaries = "\n\n".join(filter(None, (hit.section_summary, hit.document_summary)))

@@ -102,6 +102,7 @@ def fact_behind(assertion: Assertion, grounds: Grounds) -> Fact | None:
         if fact.numbers_a_part or _is_worked_from(assertion, fact) or _is_beside(assertion, fact):
             continue
         rivals = [other for other in others if _is_comparable(assertion.stated, fact, other)]
+        rivals = [other for other in rivals if not _is_its_counterpart(assertion, fact, other)]
         if not _is_of_another_name(assertion, fact, rivals, grounds) and not any(
             fits_better(assertion, rival, fact, grounds) for rival in rivals
         ):
@@ -175,6 +176,15 @@ def _is_comparable(stated: Figure | Mention, fact: Fact, other: Fact) -> bool:
         return False
     is_any_cell = other.column is not None and not (stated.kind and other.stated.kind)
     return is_any_cell or other.stated.kind in (stated.kind, fact.stated.kind)
+
+
+def _is_its_counterpart(assertion: Assertion, fact: Fact, other: Fact) -> bool:
+    """Tell the other figure of "from 15 to 20 days", where two texts say each of one thing."""
+    is_elsewhere = fact.line.source.chunk.revision_id != other.line.source.chunk.revision_id
+    is_of_the_same = only_words(fact.near) == only_words(other.near)
+    return (
+        is_elsewhere and is_of_the_same and key_of(other.stated) in assertion.near | assertion.far
+    )
 
 
 def _is_worked_from(assertion: Assertion, fact: Fact) -> bool:

@@ -29,7 +29,8 @@ def _subjects(wording: Wording) -> list[Pin]:
 def _is_displaced(pins: Sequence[Pin], fact: Fact, given: Given) -> bool:
     """A pin that the line's column or headings have is not displaced."""
     line, tokenizer = fact.line, given.tokenizer
-    around = "\n".join([line.source.chunk.node_path, line.source.chunk.header or ""])
+    chunk = line.source.chunk
+    around = f"{chunk.node_path}\n{chunk.header or ''}\n{chunk.told_version or ''}"
     return any(
         not (pin.is_in(around, tokenizer) or read(pin.wording, tokenizer).keys <= fact.near)
         for pin in displaced(pins, line.wording.text, tokenizer)

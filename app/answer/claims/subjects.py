@@ -21,6 +21,7 @@ _POINTS_BACK = re.compile(
     r"(?:[本该此这其][个只种座家部]?|\b(?:this|these|our|its) )$", re.IGNORECASE
 )
 _SPEAKS_OF_ITSELF = re.compile(r"\b(?:we|our|the (?:company|group))\b|我|公司|集团", re.IGNORECASE)
+_SAY_WHERE = frozenset({"version", "版"})  # which a source's label has, and no line
 _TOKEN = re.compile(r"[a-z]+|\d[\d.,]*|[^\W\d]")
 
 
@@ -55,7 +56,7 @@ def _replaces(claim: Wording, clause: Clause, line: Line, grounds: Grounds) -> b
         is_resolved = any(_POINTS_BACK.search(text, 0, old[0].start + n) for n in (0, 1))
         if is_resolved or (is_name and not was_name and new[0].key in line.setting):
             continue  # "the company" is given its name
-        is_borrowed = all(word.key in grounds.holds for word in new)
+        is_borrowed = all(word.key in grounds.holds - _SAY_WHERE for word in new)
         if (is_name and was_name and copied >= MIN_COPIED_AROUND_A_NAME) or (
             is_borrowed and copied >= MIN_COPIED
         ):

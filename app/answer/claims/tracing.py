@@ -6,6 +6,7 @@ from app.answer.claims.arithmetic import worked_out
 from app.answer.claims.clauses import Wording, is_loose, key_of
 from app.answer.claims.computations import Worked
 from app.answer.claims.dates import periods_of
+from app.answer.claims.editions import is_of_another_version
 from app.answer.claims.facts import Fact
 from app.answer.claims.figures import Assertion, assertions, fact_behind, is_miscounted
 from app.answer.claims.grounds import Grounds
@@ -35,6 +36,8 @@ def trace(claim: Wording, grounds: Grounds, given: Given) -> Verdict:
                 return Verdict(Fault.FIGURE)
             if isinstance(behind, Worked):
                 facts, worked = [*facts, *behind.inputs], behind
+    if is_of_another_version(claim, found, grounds):
+        return Verdict(Fault.PERIOD)
     dated = frozenset().union(*(fact.periods for fact in facts))
     for assertion, fact in found.items():
         if isinstance(date := assertion.stated, Mention) and not periods_of([date]) <= dated:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from app.answer.pins import MODEL, NAME, PLACE, TAGGED, Pin, pins_in
 from app.answer.quoting.reading import Reading, with_header
@@ -121,7 +121,7 @@ class Demands:
 
 
 async def demands_of(
-    database: Database, tokenizer: Tokenizer, question: str, hits: Sequence[Hit]
+    database: Database, tokenizer: Tokenizer, question: str, hits: Sequence[Hit], scope: Scope
 ) -> Demands:
     cased = with_capitals(question, "\n".join(hit.chunk.content for hit in hits[:1]))
     if not (pins := pins_in(cased)):
@@ -133,9 +133,9 @@ async def demands_of(
     named = {pin: [*map(in_name, own)] for pin, own in terms.items()}
     wanted = {term for own in (*terms.values(), *named.values()) for term in own}
     async with database.reading() as connection:
-        documents = Scope(document_ids=tuple({hit.chunk.document_id for hit in hits}))
-        scope = await resolve(connection, documents)
-        postings = await fetch_postings(connection, "chunk_postings", scope, wanted)
+        documents = tuple({hit.chunk.document_id for hit in hits})
+        read = await resolve(connection, replace(scope, document_ids=documents))
+        postings = await fetch_postings(connection, "chunk_postings", read, wanted)
 
     def holding(all_of: Sequence[str]) -> set[int]:
         each = [set(postings[t].addresses.tolist()) if t in postings else set() for t in all_of]

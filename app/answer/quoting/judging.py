@@ -19,6 +19,7 @@ from app.search import rerank
 from app.search.calibration import RELEVANT
 from app.search.frames import topic_words
 from app.search.results import Hit
+from app.store.scope import EVERYTHING
 
 READ = 3  # hits whose sentences are scored; a fourth gained nothing
 ROOM = 640  # characters, within which the quotes that are as strong as the best are added
@@ -78,7 +79,8 @@ class Judge:
 
     async def _on(self, question: str, hits: Sequence[Hit]) -> Verdict:
         matcher = self.chooser.matcher
-        demands = await demands_of(matcher.database, matcher.tokenizer, question, hits)
+        scope = self.evidence.scope or EVERYTHING
+        demands = await demands_of(matcher.database, matcher.tokenizer, question, hits, scope)
         if not (relevant := self._relevant(hits, demands)):
             return await self._nearest(hits, demands, _NO_MATCH)
         lacking = {hit.chunk.address: demands.lacking(hit) for hit in relevant}

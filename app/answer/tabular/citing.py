@@ -28,9 +28,7 @@ class RowSources:
             if self._holder(table, row) is None:
                 start, _ = _span(table, row)
                 async with database.connection() as connection:
-                    found = await chunks_between(
-                        connection, table.stored.document_id, start, start + 1
-                    )
+                    found = await chunks_between(connection, table.stored.doc_key, start, start + 1)
                 self.sources += (
                     asked_for(c) for c in found if c.revision_id == table.stored.revision_id
                 )

@@ -10,7 +10,15 @@ from app.service.passages import section_title, section_url
 from mulu.types import Answer, AnswerMode, Citation, DoneEvent
 
 # The answer itself shows these, or they change nothing that a reader would do.
-_UNSAID = ("nothing_relevant", "no_answer", "no_citations", "citation_removed")
+_UNSAID = (
+    "nothing_relevant",
+    "no_answer",
+    "no_citations",
+    "citation_removed",
+    "none_found",
+    "no_change",
+    "version_not_kept",
+)
 _FOOTER = re.compile(
     r"\n\n(?:Sources:|来源：)\n(?:\n- \[\d+\] .*)+\Z"
     r"|\n\n(?:Nearest, not an answer: |仅供参考，并非答案：).*\Z"

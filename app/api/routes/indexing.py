@@ -1,12 +1,13 @@
 """Routes that have a document indexed, and may wait for it."""
 
+from datetime import date
 from functools import partial
 from typing import Any
 from uuid import UUID
 
 from fastapi import APIRouter, Request, Response
 
-from app.api.dependencies import REFUSE_UNWRITABLE_FIRST, CallerDep, RuntimeDep
+from app.api.dependencies import REFUSE_UNWRITABLE_FIRST, CallerDep, RuntimeDep, VersionPath
 from app.api.forms import form_schema, read_upload
 from app.service import indexing
 from app.service.indexing import Outcome, Receipt
@@ -56,6 +57,23 @@ async def update_document(
     """Put a new version under the same id. The old one serves until the new one is searchable."""
     receive = partial(read_upload, request, VersionForm, runtime.settings.max_upload_mb)
     receipt = await indexing.update_document(runtime, caller, document_id, receive, wait)
+    return _render(receipt, response)
+
+
+@router.post("/documents/{document_id}/versions/{version}/restore", responses=_NOT_YET)
+async def restore_version(
+    document_id: UUID,
+    version: VersionPath,
+    response: Response,
+    runtime: RuntimeDep,
+    caller: CallerDep,
+    effective_from: date | None = None,
+    wait: Wait = Wait.SEARCHABLE,
+) -> Document:
+    """Make a new version from an earlier one. It takes effect at once, or on `effective_from`."""
+    receipt = await indexing.restore_version(
+        runtime, caller, document_id, version, wait, effective_from
+    )
     return _render(receipt, response)
 
 
@@ -126,6 +144,20 @@ async def undo_outline_edits(
 ) -> Document:
     """Drop all corrections of the outline."""
     return _render(await indexing.undo_outline_edits(runtime, caller, document_id, wait), response)
+
+
+@router.delete("/documents/{document_id}/outline/edits/{edit_id}", responses=_NOT_YET)
+async def undo_outline_edit(
+    document_id: UUID,
+    edit_id: int,
+    response: Response,
+    runtime: RuntimeDep,
+    caller: CallerDep,
+    wait: Wait = Wait.SEARCHABLE,
+) -> Document:
+    """Undo one edit of the outline, and keep the others."""
+    receipt = await indexing.undo_outline_edits(runtime, caller, document_id, wait, edit_id)
+    return _render(receipt, response)
 
 
 @router.post("/documents/{document_id}/cancel")

@@ -7,7 +7,7 @@ from uuid import UUID
 from fastapi import APIRouter, Request, Response
 
 from app.api import table_files
-from app.api.dependencies import CallerDep, Offset, PagingDep, RuntimeDep
+from app.api.dependencies import CallerDep, Offset, PagingDep, RuntimeDep, VersionQuery
 from app.api.streaming import until_disconnect
 from app.service import tables
 from mulu.types import Listing, QueryResult, Table, TableCells, TableQuery
@@ -21,10 +21,14 @@ _FILES = {"csv": (table_files.as_csv, "text/csv"), "xlsx": (table_files.as_workb
 
 @router.get("/documents/{document_id}/tables")
 async def list_tables(
-    document_id: UUID, runtime: RuntimeDep, caller: CallerDep, paging: PagingDep
+    document_id: UUID,
+    runtime: RuntimeDep,
+    caller: CallerDep,
+    paging: PagingDep,
+    version: VersionQuery = None,
 ) -> Listing[Table]:
     """The tables, in reading order, without their cells."""
-    return await tables.list_tables(runtime, caller, document_id, paging)
+    return await tables.list_tables(runtime, caller, document_id, paging, version=version)
 
 
 @router.get(
@@ -40,9 +44,12 @@ async def get_table(
     format: Literal["json", "csv", "xlsx"] = "json",
     start: Offset = 0,
     end: Offset = MAX_INTEGER - 1,
+    version: VersionQuery = None,
 ) -> Response:
     """One table with its cells. `start` and `end` keep the header and the rows in that range."""
-    table = await tables.get_table(runtime, caller, document_id, table_id, start, end)
+    table = await tables.get_table(
+        runtime, caller, document_id, table_id, start, end, version=version
+    )
     if format == "json":
         body = await asyncio.to_thread(table.model_dump_json)
         return Response(body, media_type="application/json")

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from app.document.postings import split_address
 from app.store.database import Connection
-from app.store.documents import ids_by_key
+from app.store.editions import document_ids_by_key
 from app.store.scope import ResolvedScope
 from app.store.trees import Node, list_nodes
 
@@ -45,7 +45,7 @@ async def load_outline(
     nodes = await list_nodes(connection, *keys[:MAX_DOCUMENTS])
     if scope.subtrees is not None:
         nodes = [n for n in nodes if any(n.address in tree.nodes for tree in scope.subtrees)]
-    return build_outline(nodes, scores, await ids_by_key(connection, keys[:MAX_DOCUMENTS]))
+    return build_outline(nodes, scores, await document_ids_by_key(connection, keys[:MAX_DOCUMENTS]))
 
 
 def build_outline(

@@ -4,6 +4,7 @@ from app.service import answers
 from app.service.answers import UnstoredQuestion
 from app.service.tools.browsing import list_documents
 from app.service.tools.calls import (
+    AsOf,
     Collection,
     Collections,
     DocumentNames,
@@ -43,12 +44,18 @@ async def ask(
     collections: Collections = None,
     document_ids: DocumentNames = None,
     node_ids: SectionNames = None,
+    as_of: AsOf = None,
 ) -> Result:
-    """Answer a question from the documents. Each [n] has an exact quote."""
+    """Answer from the documents, with exact quotes."""
     named = chosen(collection, collections)
-    scope = await scope_named(call, named, document_ids, node_ids)
+    scope = await scope_named(call, named, document_ids, node_ids, as_of=as_of)
     request = UnstoredQuestion(
-        question, collection=named, document_ids=scope.document_ids, node_ids=scope.node_ids
+        question,
+        collection=named,
+        document_ids=scope.document_ids,
+        node_ids=scope.node_ids,
+        as_of=scope.as_of,
+        version=scope.version,
     )
     answer = await answers.ask(call.runtime, call.caller, request)
     worked = answer.computation

@@ -1,28 +1,24 @@
 """Lend the tools to the chat model that answers a question, confined to that question's scope."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from app.answer.context import render_context
-from app.answer.filling import JOINED_LENGTH
+from app.answer.excerpts import Excerpt, excerpt_hits
 from app.answer.reply import Question
 from app.answer.toolbox import Arguments, Toolbox, ToolResult
-from app.document.blocks import Kind
-from app.document.canonical import page_range, places_between
 from app.errors import InvalidInput
 from app.inference.prompt import ToolSpec
 from app.runtime import Runtime
 from app.search.options import SearchOptions, Strategy
-from app.search.results import Hit, asked_for
+from app.search.results import Hit
 from app.service.access import Caller
-from app.service.tools.calls import Excerpt, ToolCall
+from app.service.tools.calls import ToolCall
 from app.service.tools.definition import Tool, tool_named
 from app.service.tools.registry import LIBRARY_TOOLS
-from app.store.blocks import get_blocks
-from app.store.chunks import StoredChunk, chunks_between, join_chunks
 from app.store.database import Connection
-from app.store.revisions import get_text
-from app.store.scope import Scope, resolve
+from app.store.scope import Scope
 
 TEXT_SHARE = 0.75  # of a result's room; labels and the tool's report take the rest
 FITTING_TRIES = 3
@@ -35,11 +31,13 @@ _SPECS = {
 
 def with_tools(runtime: Runtime, caller: Caller, question: Question) -> Question:
     """Return the question with its tools, if there is a model to use them and a scope to read."""
-    if (scope := question.scope) is None or not (
-        runtime.settings.llm_tools and runtime.chat.model_ids
-    ):
+    if question.scope is None or not (runtime.settings.llm_tools and runtime.chat.model_ids):
         return question
-    confined, options = caller.confined_to(scope), _search_options(question)
+    return replace(question, tools_in=partial(_toolbox, runtime, caller, _search_options(question)))
+
+
+def _toolbox(runtime: Runtime, caller: Caller, options: SearchOptions, scope: Scope) -> Toolbox:
+    confined = caller.confined_to(scope)
 
     async def run(name: str, arguments: Arguments, room: int) -> ToolResult:
         tool = tool_named(name, LIBRARY_TOOLS)
@@ -52,7 +50,7 @@ def with_tools(runtime: Runtime, caller: Caller, question: Question) -> Question
         call = ToolCall(runtime, confined, "", room, is_for_agent=False, options=options)
         return await _within_room(tool, call, arguments)
 
-    return replace(question, tools=Toolbox([*_SPECS.values()], run))
+    return Toolbox([*_SPECS.values()], run)
 
 
 async def _within_room(tool: Tool, call: ToolCall, arguments: Arguments) -> ToolResult:
@@ -92,44 +90,5 @@ async def _as_hits(
     """Make sources of excerpts. Whatever a tool names, nothing outside the scope becomes one."""
     hits = [each for each in cited if isinstance(each, Hit)]
     excerpts = [each for each in cited if isinstance(each, Excerpt)]
-    if not excerpts:
-        return hits
-    resolved = await resolve(connection, scope)
-    for each in excerpts:
-        chunks = [
-            chunk
-            for chunk in await chunks_between(connection, each.document_id, each.start, each.end)
-            if resolved.holds(chunk.doc_key, chunk.address)
-        ]
-        hits += [await _hit(connection, run, each) for run in _runs(chunks)]
+    hits += (hit for own in await excerpt_hits(connection, scope, excerpts) for hit in own)
     return list({hit.chunk: hit for hit in hits}.values())  # rows of one chunk give it each
-
-
-def _runs(chunks: Sequence[StoredChunk]) -> Iterator[list[StoredChunk]]:
-    """Yield consecutive chunks of one section, up to the length of a good citation."""
-    run: list[StoredChunk] = []
-    for chunk in chunks:
-        if run and (
-            chunk.node_id != run[0].node_id or chunk.char_end - run[0].char_start > JOINED_LENGTH
-        ):
-            yield run
-            run = []
-        run.append(chunk)
-    if run:
-        yield run
-
-
-async def _hit(connection: Connection, run: Sequence[StoredChunk], excerpt: Excerpt) -> Hit:
-    """Return as much of a run as lies in the excerpt. Rows keep all that leads to their header."""
-    first = run[0]
-    start, end = max(first.char_start, excerpt.start), min(run[-1].char_end, excerpt.end)
-    blocks = await get_blocks(connection, first.revision_id, start, end)
-    if blocks and blocks[0].kind is Kind.TABLE:
-        start = first.char_start
-    if blocks and blocks[-1].kind is Kind.TABLE:
-        end = min(run[-1].char_end, blocks[-1].end)
-    chunk = join_chunks(
-        first, run, start, await get_text(connection, first.revision_id, start, end)
-    )
-    page_start, page_end = page_range(places_between(blocks, start, end))
-    return asked_for(replace(chunk, page_start=page_start, page_end=page_end))

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from pydantic import Field
 
+from app.answer.excerpts import Excerpt
 from app.errors import InvalidInput
 from app.service import documents
 from app.service.paging import Paging
@@ -18,7 +19,6 @@ from app.service.tools.calls import (
     Collections,
     Cursor,
     DocumentName,
-    Excerpt,
     Name,
     Result,
     SectionName,
@@ -39,6 +39,7 @@ PageNumber = Annotated[int, Field(ge=1, le=10**6)]
 class DocumentEntry(Reply):
     id: UUID
     filename: str
+    version: int
     aliases: list[str]
     collection: str
     status: Status
@@ -56,11 +57,11 @@ async def list_documents(
     call: ToolCall,
     collection: Collection = None,
     collections: Collections = None,
-    name: Annotated[Name | None, Field(description="Part of a file name")] = None,
+    name: Name | None = None,
     limit: Annotated[int, Field(ge=1, le=100)] = 20,
     cursor: Annotated[Cursor, Field(le=MAX_TIME_CURSOR)] = 0,
 ) -> Result:
-    """List the documents, newest first, with summaries and metadata."""
+    """List documents, or those with `name` in theirs."""
     named = chosen(collection, collections)
     await require_collection(call.runtime, call.caller, named)
     paging = Paging(limit, cursor or None)
@@ -90,6 +91,7 @@ class OutlineEntry(Reply):
 class Outline(Reply):
     document_id: UUID
     filename: str
+    version: int
     metadata: Metadata
     sections: list[OutlineEntry]
     next_cursor: int | None
@@ -103,7 +105,7 @@ async def get_outline(
     summaries: Annotated[bool, AGENTS_ONLY] = True,
     cursor: Cursor = 0,
 ) -> Result:
-    """List a document's sections, or those within one, with their pages."""
+    """List a document's sections, or those within one."""
     async with open_named(call, document_id) as (_, document, nodes):
         if node_id:
             nodes = within_sections(nodes, [section_named(nodes, node_id).id])
@@ -130,6 +132,7 @@ async def get_outline(
     reply = Outline(
         document_id=document.id,
         filename=document.filename,
+        version=document.version,
         metadata=document.metadata,
         sections=entries,
         next_cursor=stop if stop < len(listed) else None,
@@ -145,6 +148,7 @@ def _outline_line(entry: OutlineEntry) -> str:
 
 class SectionText(Reply):
     filename: str
+    version: int
     node_path: str
     page_start: int | None
     page_end: int | None
@@ -156,7 +160,7 @@ class SectionText(Reply):
 async def read_section(
     call: ToolCall, document_id: DocumentName, node_id: SectionName = None, cursor: Cursor = 0
 ) -> Result:
-    """Read a section with its subsections; with no node_id, the whole document."""
+    """Read a section or, with no node_id, a whole document."""
     async with open_named(call, document_id) as (connection, document, nodes):
         node = section_named(nodes, node_id) if node_id else _the_whole(nodes)
         start = node.char_start + cursor
@@ -164,6 +168,7 @@ async def read_section(
         text = call.cut(await revisions.get_text(connection, document.require_live(), start, end))
     reply = SectionText(
         filename=document.filename,
+        version=document.version,
         node_path=node.node_path,
         page_start=node.page_start,
         page_end=node.page_end,
@@ -172,7 +177,9 @@ async def read_section(
         next_cursor=cursor + len(text) if start + len(text) < node.char_end else None,
     )
     summary = f"Read {counted(len(text), 'character')} of {node.node_path}"
-    return Result(reply, summary, [Excerpt(document.id, start, start + len(text))])
+    return Result(
+        reply, summary, [Excerpt(document.id, document.version, start, start + len(text))]
+    )
 
 
 def _the_whole(nodes: Sequence[Node]) -> Node:
@@ -190,6 +197,7 @@ class PageText(Reply):
 
 class Pages(Reply):
     filename: str
+    version: int
     pages: list[PageText]
     """A page with no text is left out."""
     next_cursor: int | None
@@ -202,7 +210,7 @@ async def read_pages(
     page_end: PageNumber | None = None,
     cursor: Cursor = 0,
 ) -> Result:
-    """Read pages of a PDF, or slides, by their physical numbers from 1."""
+    """Read pages or slides, by physical numbers from 1."""
     last = page_end or page_start
     async with open_named(call, document_id) as (connection, document, nodes):
         live = document.require_live()
@@ -220,10 +228,17 @@ async def read_pages(
     )
     stop = read[len(pages) - 1].end if pages else 0
     more = bool(pages) and stop < runs[-1].end
-    reply = Pages(filename=document.filename, pages=pages, next_cursor=stop if more else None)
+    reply = Pages(
+        filename=document.filename,
+        version=document.version,
+        pages=pages,
+        next_cursor=stop if more else None,
+    )
     summary = f"Read {counted(len({page.page for page in pages}), 'page')} of {document.filename}"
     return Result(
-        reply, summary, [Excerpt(document.id, r.start, r.end) for r in read[: len(pages)]]
+        reply,
+        summary,
+        [Excerpt(document.id, document.version, r.start, r.end) for r in read[: len(pages)]],
     )
 
 

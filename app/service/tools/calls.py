@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Annotated, TypeVar
-from uuid import UUID
 
 from pydantic import BaseModel, Field
 
+from app.answer.excerpts import Excerpt
 from app.answer.toolbox import Calculation
 from app.runtime import Runtime
 from app.search.options import SearchOptions
@@ -27,14 +28,18 @@ AGENTS_ONLY = object()
 BY_NAME = object()
 """Annotates a parameter that takes names as well as ids. An agent is told that once, for all."""
 
+UNLISTED = object()
+"""Annotates a parameter that is taken, but that another can stand for, so that none is told."""
+
 Cursor = Annotated[int, Field(ge=0, le=10**9)]
 Name = Annotated[Text, Field(max_length=1000)]
 _Collection = Annotated[Text, Field(max_length=255)]
 _Collections = Annotated[list[_Collection], Field(max_length=MAX_COLLECTIONS)]
 _Names = Annotated[list[Name], Field(max_length=MAX_SCOPE)]
 Collection = Annotated[_Collection | _Collections | None, AGENTS_ONLY]
-Collections = Annotated[_Collections | None, AGENTS_ONLY]
-DocumentName = Annotated[Name, Field(description="File name, title or id")]
+Collections = Annotated[_Collections | None, AGENTS_ONLY, UNLISTED]
+AsOf = Annotated[date | None, Field(description="YYYY-MM-DD"), BY_NAME]
+DocumentName = Annotated[Name, Field(description="File name, title or id"), BY_NAME]
 SectionName = Annotated[Name | None, Field(description="Section title, path or id"), BY_NAME]
 DocumentNames = Annotated[_Names | None, Field(description="File names or ids"), BY_NAME]
 SectionNames = Annotated[_Names | None, Field(description="Section titles or ids"), BY_NAME]
@@ -69,15 +74,6 @@ class ToolCall:
         if len(text) <= self.room:
             return text
         return text[: text.rfind("\n", self.room // 2, self.room) + 1 or self.room]
-
-
-@dataclass(frozen=True, slots=True)
-class Excerpt:
-    """A range of a document's text."""
-
-    document_id: UUID
-    start: int
-    end: int
 
 
 @dataclass(frozen=True, slots=True)

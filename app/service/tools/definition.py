@@ -10,7 +10,7 @@ from pydantic import ConfigDict, JsonValue, ValidationError, create_model
 
 from app.errors import InvalidInput
 from app.service.faults import invalid
-from app.service.tools.calls import AGENTS_ONLY, BY_NAME, Result, ToolCall
+from app.service.tools.calls import AGENTS_ONLY, BY_NAME, UNLISTED, Result, ToolCall
 
 _NULL = {"type": "null"}
 
@@ -38,7 +38,7 @@ class Tool:
             brief = _brief(self._schema["properties"][name], nullable=for_agent)
             if for_agent and BY_NAME in field.metadata:
                 del brief["description"]
-            if for_agent or AGENTS_ONLY not in field.metadata:
+            if UNLISTED not in field.metadata and (for_agent or AGENTS_ONLY not in field.metadata):
                 properties[name] = brief
         required = {"required": self._schema["required"]} if "required" in self._schema else {}
         return {"type": "object", "properties": properties, **required}

@@ -10,18 +10,20 @@ from uuid import UUID
 from pydantic import Field
 
 from app.answer.context import METADATA_LENGTH
+from app.answer.excerpts import Excerpt
 from app.answer.toolbox import Calculation
 from app.service import replies
 from app.service.metering import open_meter
-from app.service.occurrences import FindRequest, Occurrence, Occurrences, find_text
+from app.service.occurrences import find_in
+from app.service.paging import Paging
 from app.service.passages import passage, section_url
 from app.service.tools.calls import (
     AGENTS_ONLY,
+    AsOf,
     Collection,
     Collections,
     Cursor,
     DocumentNames,
-    Excerpt,
     Result,
     SectionNames,
     ToolCall,
@@ -30,19 +32,21 @@ from app.service.tools.calls import (
 )
 from app.service.tools.naming import scope_named
 from app.store.names import get_metadata
-from mulu.types import Chunk, Filter, Hit, Metadata, Reply
+from mulu.types import Chunk, Filter, Hit, Metadata, Occurrence, Reply
 from mulu.types.base import QueryText, Title
 from mulu.types.search import MAX_HITS
 
+MAX_OCCURRENCES = 100  # whose sections one reply names
+
 MetadataFilter = Annotated[
     Filter | None,
-    Field(description="By metadata key: a value, a list, or an object of gte, lte, not, exists"),
     AGENTS_ONLY,
 ]
 
 
 class Located(Reply):
     document_id: UUID
+    version: int
     filename: str
     node_id: UUID
     node_path: str
@@ -64,6 +68,12 @@ class Passages(Reply):
     next_cursor: int | None
 
 
+class Found(Reply):
+    total: int
+    items: list[Occurrence]
+    next_cursor: int | None
+
+
 async def search(
     call: ToolCall,
     query: QueryText,
@@ -74,11 +84,14 @@ async def search(
     filter: MetadataFilter = None,
     top_k: Annotated[int, Field(ge=1, le=MAX_HITS)] = 5,
     rerank: Annotated[bool, AGENTS_ONLY] = False,
+    as_of: AsOf = None,
     cursor: Cursor = 0,
 ) -> Result:
-    """Find the passages that best match a question or keywords."""
+    """Find the passages that best match a query."""
     runtime = call.runtime
-    scope = await scope_named(call, chosen(collection, collections), document_ids, node_ids, filter)
+    scope = await scope_named(
+        call, chosen(collection, collections), document_ids, node_ids, filter, as_of
+    )
     options = replace(
         call.options,
         top_k=min(cursor + top_k + 1, MAX_HITS),  # one more tells whether there is a next page
@@ -87,8 +100,8 @@ async def search(
     meter = open_meter(runtime.chat, call.caller)
     found = await runtime.searcher.search(query, scope, options, meter)
     hits = found.hits[cursor : cursor + top_k]
-    documents = {hit.chunk.document_id for hit in hits}
-    metadata = await runtime.database.run(lambda connection: get_metadata(connection, documents))
+    keys = {hit.chunk.doc_key for hit in hits}
+    metadata = await runtime.database.run(lambda connection: get_metadata(connection, keys))
     results = call.fitting(
         _passage(call, replies.hit(hit), {**metadata.get(hit.chunk.document_id, {})})
         for hit in hits
@@ -111,27 +124,18 @@ async def find(
     cursor: Cursor = 0,
 ) -> Result:
     """Count and list every occurrence of an exact text, in any case."""
-    named = chosen(collection, collections)
-    scope = await scope_named(call, named, document_ids, node_ids)
-    request = FindRequest(
-        text=text,
-        collections=named,
-        document_ids=scope.document_ids if any(document_ids or ()) else None,
-        node_ids=scope.node_ids if any(node_ids or ()) else None,
-        cursor=cursor,
-    )
-    found = await find_text(call.runtime, call.caller, request)
+    scope = await scope_named(call, chosen(collection, collections), document_ids, node_ids)
+    found = await find_in(call.runtime, scope, text, Paging(MAX_OCCURRENCES, cursor))
     items = call.fitting(found.items)
     stop = cursor + len(items)
-    reply = Occurrences(
-        total=found.total, items=items, next_cursor=stop if stop < found.total else None
-    )
+    reply = Found(total=found.total, items=items, next_cursor=stop if stop < found.total else None)
     summary = f"Found {counted(found.total, 'occurrence')}"
     places = Counter(map(_place, found.items))
     which = "They" if len(found.items) == found.total else f"The next {len(found.items)}"
     report = "\n".join([f"{summary}. {which} are in:", *(f"{at}: {n}" for at, n in places.items())])
     excerpts = [
-        Excerpt(o.document_id, o.snippet_start, o.snippet_start + len(o.snippet)) for o in items
+        Excerpt(o.document_id, o.version, o.snippet_start, o.snippet_start + len(o.snippet))
+        for o in items
     ]
     count = Calculation(f"count({json.dumps(text, ensure_ascii=False)})", str(found.total))
     return Result(reply, summary, excerpts, report if places else "", count)

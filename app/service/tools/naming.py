@@ -1,7 +1,10 @@
 """Find the document or section that a model names: by its id, or by what it is called."""
 
+import re
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
+from datetime import date
 from pathlib import PurePosixPath
 from typing import TypeVar
 from uuid import UUID
@@ -9,11 +12,11 @@ from uuid import UUID
 from app.document.folding import fold
 from app.document.spans import one_line
 from app.errors import InvalidInput, NotFound
-from app.service.access import Named
-from app.service.scopes import checked_scope, require_collection
+from app.service.access import Named, open_document
+from app.service.scopes import at_time, checked_scope, require_collection
 from app.service.tools.calls import ToolCall
 from app.store.database import Connection
-from app.store.documents import Document, get_document, list_documents
+from app.store.documents import Document, list_documents
 from app.store.names import Names, list_names
 from app.store.scope import Scope, resolve
 from app.store.trees import Node, list_nodes, within_sections
@@ -25,19 +28,34 @@ MAX_CHOICES = 10  # that an error lists
 MAX_COMPARED = 500  # documents, first those whose names hold the one given
 MAX_OUTLINES = 50  # documents in which a section is looked for by its title
 
+_AT_VERSION = re.compile(r"(.+)@v?([1-9][0-9]{0,8})", re.DOTALL)
+
 
 @asynccontextmanager
 async def open_named(
     call: ToolCall, name: str
 ) -> AsyncIterator[tuple[Connection, Document, list[Node]]]:
     """Yield a connection, the document, and those of its sections that the caller may read."""
-    access = call.caller.access
-    async with call.runtime.database.reading() as connection:
-        document_id = await _document_id(connection, access, name)
-        document = await get_document(connection, document_id, access)
+    document_id, version = await version_named(call, name)
+    async with open_document(call.runtime, call.caller, document_id, version) as (
+        connection,
+        document,
+    ):
         document.require_live()
         nodes = await list_nodes(connection, document.doc_key)
-        yield connection, document, within_sections(nodes, access.node_ids)
+        yield connection, document, within_sections(nodes, call.caller.access.node_ids)
+
+
+async def version_named(call: ToolCall, name: str) -> tuple[UUID, int | None]:
+    """Return the document that a name means, and the number that follows it as in NAME@2."""
+    name, version = split_version(name)
+    scope = await at_time(call.runtime, call.caller.access, to_search=False)
+    return await call.runtime.database.run(lambda c: _document_id(c, scope, name)), version
+
+
+def split_version(name: str) -> tuple[str, int | None]:
+    found = _AT_VERSION.fullmatch(name.strip())
+    return (found[1], int(found[2])) if found else (name, None)
 
 
 async def scope_named(
@@ -46,23 +64,30 @@ async def scope_named(
     documents: Sequence[str] | None,
     sections: Sequence[str] | None,
     filter: Filter | None = None,
+    as_of: date | None = None,
 ) -> Scope:
     """Return the scope that a call asks for, within the caller's. An empty name is no choice."""
     runtime, caller = call.runtime, call.caller
     await require_collection(runtime, caller, collections)
     scope = await checked_scope(runtime, caller, collections, filter=filter)
+    named = [split_version(name) for name in dict.fromkeys(documents or ()) if name]
+    if not all(as_id(name) for name, _ in named):
+        scope = await at_time(runtime, scope, to_search=False)
     async with runtime.database.connection() as connection:
-        ids = [
-            await _document_id(connection, scope, n) for n in dict.fromkeys(documents or ()) if n
-        ]
+        ids = [await _document_id(connection, scope, name) for name, _ in named]
+    version = next((number for _, number in named if number), None)
+    if version and (as_of or len(named) > 1):
+        raise InvalidInput("With NAME@N, give one document and no as_of.")
     scope = await checked_scope(runtime, caller, collections, ids or None, filter=filter)
+    scope = await at_time(runtime, scope, as_of, version)
     if not (names := [name for name in dict.fromkeys(sections or ()) if name]):
         return scope
     nodes = []
     if not all(map(as_id, names)):
         nodes = await runtime.database.run(lambda connection: _nodes_in(connection, scope))
     node_ids = [as_id(name) or section_named(nodes, name).id for name in names]
-    return await checked_scope(runtime, caller, collections, ids or None, node_ids, filter)
+    chosen = await checked_scope(runtime, caller, collections, ids or None, node_ids, filter)
+    return replace(chosen, as_of=scope.as_of, version=scope.version)
 
 
 def section_named(nodes: Sequence[Node], name: str) -> Node:

@@ -4,28 +4,30 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated
-from uuid import UUID
 
 from pydantic import AfterValidator, Field, JsonValue
 
+from app.answer.excerpts import Excerpt
 from app.answer.toolbox import Calculation, RowsUsed, Selected
 from app.document.spans import shortened
 from app.document.tables.columns import Column
 from app.document.tables.grid import Grid, grid_of
 from app.errors import InvalidInput
+from app.service.scopes import at_time
 from app.service.tools.calls import (
+    BY_NAME,
     Cursor,
     DocumentName,
-    Excerpt,
     Name,
     Result,
     SectionName,
     ToolCall,
     counted,
 )
-from app.service.tools.naming import as_id, open_named, section_named
+from app.service.tools.naming import as_id, open_named, section_named, split_version
 from app.store import tables as stored
 from app.store.database import Connection
+from app.store.documents import Document
 from app.store.scope import Scope
 from app.store.tables import StoredTable
 from app.tables.calls import GROUP, IS_TOTAL, Drawn
@@ -50,11 +52,12 @@ _Tables = Annotated[
         AfterValidator(distinct_names),
     ],
     Field(description="Table ids; a file name will do for its only table"),
+    BY_NAME,
 ]
 
 
 class TableEntry(Reply):
-    id: UUID
+    id: str
     about: str
     """Its section, its caption and its page."""
     row_count: int
@@ -79,13 +82,14 @@ async def list_tables(
     call: ToolCall, document_id: DocumentName, node_id: SectionName = None, cursor: Cursor = 0
 ) -> Result:
     """List a document's tables: id, columns and first rows."""
+    _, version = split_version(document_id)
     async with open_named(call, document_id) as (connection, document, nodes):
         await stored.require_cells(connection, document.require_live())
-        scope = Scope(document_ids=(document.id,), node_ids=call.caller.access.node_ids)
+        scope = _tables_of(call, document)
         if node_id:
             scope = replace(scope, node_ids=(section_named(nodes, node_id).id,))
         found = await stored.tables_in(connection, scope, limit=MAX_LISTED + 1, offset=cursor)
-        described = [await _entry(connection, table) for table in found[:MAX_LISTED]]
+        described = [await _entry(connection, table, version) for table in found[:MAX_LISTED]]
     sized = replace(call, is_for_agent=True)  # a model is shown about as much as an agent
     entries = sized.fitting(described)
     more = cursor + len(entries) if len(entries) < len(found) else None
@@ -107,8 +111,11 @@ async def query_tables(call: ToolCall, sql: Sql, tables: _Tables) -> Result:
     drawn = [(named[name], rows) for name, rows in queried.outcome.drawn.items()]
     async with call.runtime.database.reading() as connection:
         used = [await _rows_used(connection, table, rows) for table, rows in drawn]
-    documents = (table.document_id for table, _ in drawn)
-    excerpts = [Excerpt(d, *span) for d, u in zip(documents, used, strict=True) for span in u.spans]
+    excerpts = [
+        Excerpt(table.document_id, table.version, *span)
+        for (table, _), rows in zip(drawn, used, strict=True)
+        for span in rows.spans
+    ]
     units = _units([table for table, _ in drawn], queried.outcome.named)
     unit = min(units.values()) if len({*units.values()}) == 1 else ""
     selected = Selected(reply.columns, reply.rows, used, unit)
@@ -116,7 +123,7 @@ async def query_tables(call: ToolCall, sql: Sql, tables: _Tables) -> Result:
     return Result(reply, summary, excerpts, "\n".join(_report(reply, used, units)), calculation)
 
 
-async def _entry(connection: Connection, table: StoredTable) -> TableEntry:
+async def _entry(connection: Connection, table: StoredTable, version: int | None) -> TableEntry:
     described = table.description
     rows = await stored.get_first_rows(connection, table, SAMPLE_ROWS)
     sample = grid_of(replace(described, row_count=len(rows)), rows)
@@ -129,7 +136,7 @@ async def _entry(connection: Connection, table: StoredTable) -> TableEntry:
         "DESCRIBE t1 lists its other columns.": len(described.columns) > MAX_COLUMNS,
     }
     return TableEntry(
-        id=table.id,
+        id=f"{table.id}@{version}" if version else str(table.id),
         about=" · ".join(filter(None, (table.node_path, described.title, page))),
         row_count=described.row_count,
         columns=", ".join([*columns, *(name for name, applies in added.items() if applies)]),
@@ -160,26 +167,35 @@ async def _named_tables(
     if not isinstance(tables, Mapping):
         lone = {"t": tables[0]} if len(tables) == 1 else {}
         tables = {f"t{n}": name for n, name in enumerate(tables, start=1)} | lone
-    ids = {name: await _table_id(call, name) for name in dict.fromkeys(tables.values())}
-    wanted = [ids[name] for name in tables.values()]
-    found = await call.runtime.database.run(
-        lambda connection: stored.get_tables(connection, call.caller.access, wanted)
-    )
-    return dict(zip(tables, found, strict=True))
+    found = {name: await _table_named(call, name) for name in dict.fromkeys(tables.values())}
+    return {called: found[name] for called, name in tables.items()}
 
 
-async def _table_id(call: ToolCall, name: str) -> UUID:
-    """Take a table's id, or the name of a document that has just one table."""
-    if table_id := as_id(name):
-        return table_id
+def _tables_of(call: ToolCall, document: Document) -> Scope:
+    sections = call.caller.access.node_ids
+    return Scope(document_ids=(document.id,), node_ids=sections, version=document.version)
+
+
+async def _table_named(call: ToolCall, name: str) -> StoredTable:
+    """Take a table's id, or the name of a document that has just one table.
+
+    The id of an earlier version's table is followed by its number, and was listed from it.
+    """
+    bare, version = split_version(name)
+    if table_id := as_id(bare):
+        scope = await at_time(call.runtime, call.caller.access, to_search=False)
+        scope = replace(scope, as_of=None, version=version) if version else scope
+        return (await call.runtime.database.run(lambda c: stored.get_tables(c, scope, [table_id])))[
+            0
+        ]
     async with open_named(call, name) as (connection, document, _):
         await stored.require_cells(connection, document.require_live())
-        scope = Scope(document_ids=(document.id,), node_ids=call.caller.access.node_ids)
+        scope = _tables_of(call, document)
         found = await stored.tables_in(connection, scope, limit=2)
     if len(found) != 1:
         how_many = "several tables" if found else "no table"
         raise InvalidInput(f"{document.filename} has {how_many}. Give an id from list_tables.")
-    return found[0].id
+    return found[0]
 
 
 def _fitted(queried: Queried, room: int) -> Rows:

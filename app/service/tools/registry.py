@@ -2,9 +2,11 @@
 
 from app.service.tools.browsing import get_outline, read_pages, read_section
 from app.service.tools.calculating import calculate
+from app.service.tools.comparing import diff_versions
 from app.service.tools.definition import Tool
 from app.service.tools.finding import find, search
 from app.service.tools.querying import list_tables, query_tables
+from app.service.tools.referring import links
 
 LIBRARY_TOOLS = (
     Tool(get_outline),
@@ -12,6 +14,8 @@ LIBRARY_TOOLS = (
     Tool(read_pages),
     Tool(search),
     Tool(find),
+    Tool(links),
+    Tool(diff_versions),
     Tool(list_tables),
     Tool(query_tables),
     Tool(calculate),

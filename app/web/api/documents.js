@@ -41,6 +41,17 @@ export function getDocument(id, signal) {
   return json(`/documents/${id}`, { signal });
 }
 
+/** The document as one of its versions has it, or null if that is not kept.
+ * @param {Api.Document} doc @param {number | null} number @param {AbortSignal} signal
+ * @returns {Promise<Api.Document | null>} */
+export async function atVersion(doc, number, signal) {
+  if (number === doc.version) return doc;
+  /** @type {Api.Listing<Api.Version>} */
+  const { items } = await json(`/documents/${doc.id}/versions`, { query: { limit: 1000 }, signal });
+  const found = items.find((each) => each.version === number);
+  return found ? { ...doc, version: found.version, format: found.format } : null;
+}
+
 /** Those that still exist, by id. @param {string[]} ids @param {AbortSignal} signal */
 export async function getDocuments(ids, signal) {
   /** @type {Api.Listing<Api.Document>} */
@@ -50,9 +61,12 @@ export async function getDocuments(ids, signal) {
 
 /** @param {Api.Document} doc @param {AbortSignal} [signal] */
 export async function getOutline(doc, signal) {
-  const key = `${doc.id} ${doc.updated_at}`;
+  const key = `${doc.id} ${doc.version} ${doc.updated_at}`;
   const outline =
-    outlines.get(key) ?? new Outline(await json(`/documents/${doc.id}/tree`, { signal }));
+    outlines.get(key) ??
+    new Outline(
+      await json(`/documents/${doc.id}/tree`, { query: { version: doc.version }, signal }),
+    );
   outlines.set(key, outline);
   for (const old of [...outlines.keys()].slice(0, -KEPT_OUTLINES)) outlines.delete(old);
   return outline;

@@ -29,4 +29,5 @@ declare namespace Api {
   type Transcript = Schemas["Transcript"];
   type Tree = Schemas["Tree"];
   type Turn = Schemas["Turn"];
+  type Version = Schemas["Version"];
 }

@@ -66,7 +66,12 @@ export function fileButtons(current, info, onChanged) {
       await uploadVersion(current(), file, info.max_upload_mb);
       await onChanged();
     });
-  const save = () => download(`/documents/${current().id}/file`, current().filename);
+  const save = () =>
+    download(
+      `/documents/${current().id}/file`,
+      current().filename,
+      current().searchable ? { version: current().version } : {},
+    );
   const look = (/** @type {string} */ title) => ({ class: "shrinks", title });
   return [
     button(t.document.download, save, {

@@ -11,6 +11,8 @@ const MAX_TITLE = 200;
 export class OutlineEditor {
   /** @type {Api.Node | null} */
   #section = null;
+  /** Of the outline in view, which an edit is meant for. @type {string | undefined} */
+  treeId;
   #path;
   #onEdited;
   #buttons;
@@ -80,7 +82,10 @@ export class OutlineEditor {
 
   /** @param {object} body @param {number} [offset] where to look afterwards */
   async #edit(body, offset) {
-    await this.#onEdited(await json(this.#path, { body }), offset);
+    await this.#onEdited(
+      await json(this.#path, { body: { ...body, tree_id: this.treeId } }),
+      offset,
+    );
     await this.#countCorrections();
   }
 

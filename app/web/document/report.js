@@ -13,7 +13,9 @@ export function showReport(doc, sections) {
   showDialog(t.report.title, place);
   loadInto(place, async () => {
     /** @type {Api.Coverage} */
-    const coverage = await json(`/documents/${doc.id}/coverage`);
+    const coverage = await json(`/documents/${doc.id}/coverage`, {
+      query: { version: doc.version },
+    });
     const counts = { sections, chunks: doc.total_chunks, ...coverage.counts };
     const sources = coverage.outline.map((source) => lookUp(t.report.sources, source) ?? source);
     return [

@@ -124,6 +124,7 @@ class DocumentView {
   async #read(doc, outline) {
     const before = this.#open;
     if (before?.outline === outline) return;
+    if (this.#editor) this.#editor.treeId = outline.treeId;
     const contents = before?.contents ?? this.#layOut(doc, outline);
     contents.update(doc, outline);
     if (before?.outline.treeId === outline.treeId) {

@@ -12,7 +12,11 @@ const MAX_PAGES = 4;
 /** @param {Api.Document} doc @param {number} page @param {Api.Place[]} places @param {AbortSignal} signal */
 async function pageImage(doc, page, places, signal) {
   const label = t.page(`${page}`);
-  const image = await fetchPicture(`/documents/${doc.id}/pages/${page}`, label, signal);
+  const image = await fetchPicture(
+    `/documents/${doc.id}/pages/${page}?version=${doc.version}`,
+    label,
+    signal,
+  );
   const boxes = places.map(({ page: on, box }) => {
     if (on !== page || !box) return null;
     const [left, top, right, bottom] = box;
@@ -32,7 +36,10 @@ async function pageImage(doc, page, places, signal) {
  * @param {Api.Document} doc @param {{ start: number, end: number }} range @param {AbortSignal} signal */
 export async function pagesOf(doc, { start, end }, signal) {
   /** @type {Api.Listing<Api.Place>} */
-  const { items } = await json(`/documents/${doc.id}/places`, { query: { start, end }, signal });
+  const { items } = await json(`/documents/${doc.id}/places`, {
+    query: { start, end, version: doc.version },
+    signal,
+  });
   const pages = [...new Set(items.flatMap((place) => place.page ?? []))].slice(0, MAX_PAGES);
   return Promise.all(pages.map((page) => pageImage(doc, page, items, signal)));
 }

@@ -15,7 +15,13 @@ import { getBlocks } from "./ranges.js";
 /** @param {Api.Chunk} chunk @param {string} pages */
 function label(chunk, pages) {
   const rows = formatSpan(chunk.row_start, chunk.row_end);
-  return [chunk.node_path, pages && t.page(pages), rows && t.rows(rows)]
+  const hasOthers = !chunk.in_force || (chunk.version ?? 1) > 1;
+  return [
+    hasOthers && t.source.version(chunk.version ?? 1),
+    chunk.node_path,
+    pages && t.page(pages),
+    rows && t.rows(rows),
+  ]
     .filter(Boolean)
     .join(" · ");
 }
@@ -44,10 +50,14 @@ export function quoted(citation) {
   };
 }
 
-/** Its blocks, or null if the document has changed and the offsets now point at other words.
+/** Its blocks, or null if its version has been read again and the offsets now point at other words.
  * @param {Passage} passage @param {AbortSignal} signal */
 export async function blocksOfPassage({ chunk, start, end, text }, signal) {
-  const blocks = await getBlocks(chunk.document_id, { start, end }, signal);
+  const blocks = await getBlocks(
+    { id: chunk.document_id, version: chunk.version },
+    { start, end },
+    signal,
+  );
   const found = blocks.map((block) =>
     [...block.text].slice(Math.max(0, start - block.char_start), end - block.char_start).join(""),
   );

@@ -4,36 +4,33 @@ import { Pager } from "../api/pager.js";
 
 /** @import { Highlight } from "../markdown/pen.js" */
 /** @typedef {{ start: number, end: number }} Range In code points. */
+/** @typedef {{ id: string, version?: number | null }} Edition One version of a document. */
 
 // A sheet is one block, of any number of rows. It is drawn in parts of about this many characters.
 const TABLE_PART = 8000;
 const HEADER_IN_VIEW = 12; // rows; one further down has lost its header off the screen
 
 /** The blocks that overlap a range, each table with only its rows in it.
- * @param {string} documentId @param {Range} range @param {AbortSignal} signal */
-export async function getBlocks(documentId, { start, end }, signal) {
-  const query = { start, end, cells: true, limit: 1000 };
+ * @param {Edition} edition @param {Range} range @param {AbortSignal} signal */
+export async function getBlocks(edition, { start, end }, signal) {
+  const query = { start, end, cells: true, limit: 1000, version: edition.version };
   /** @type {Pager<Api.Block>} */
-  const blocks = new Pager(`/documents/${documentId}/blocks`, query, signal);
+  const blocks = new Pager(`/documents/${edition.id}/blocks`, query, signal);
   while (!blocks.isComplete) await blocks.more();
   return blocks.items;
 }
 
 /**
  * What is drawn for a range: the blocks, and the parts of long tables, that start in it.
- * @param {string} documentId @param {Range} range @param {AbortSignal} signal
+ * @param {Edition} edition @param {Range} range @param {AbortSignal} signal
  * @returns {Promise<{ blocks: Api.Block[], pageBefore: number | null | undefined }>}
  */
-export async function blocksStartingIn(documentId, range, signal) {
+export async function blocksStartingIn(edition, range, signal) {
   // A little earlier, to reach over the blank line to the block before.
-  const found = await getBlocks(
-    documentId,
-    { ...range, start: Math.max(0, range.start - 3) },
-    signal,
-  );
+  const found = await getBlocks(edition, { ...range, start: Math.max(0, range.start - 3) }, signal);
   const parts = await Promise.all(
     found.map((block) => {
-      if (block.table) return tablePart(documentId, block, block.table, range, signal);
+      if (block.table) return tablePart(edition, block, block.table, range, signal);
       return block.char_start >= range.start ? block : null;
     }),
   );
@@ -42,9 +39,9 @@ export async function blocksStartingIn(documentId, range, signal) {
 }
 
 /** Parts are counted from the table's own start, so that a short table is never cut.
- * @param {string} documentId @param {Api.Block} block @param {Api.BlockTable} table
+ * @param {Edition} edition @param {Api.Block} block @param {Api.BlockTable} table
  * @param {Range} range @param {AbortSignal} signal @returns {Promise<Api.Block | null>} */
-async function tablePart(documentId, block, table, range, signal) {
+async function tablePart(edition, block, table, range, signal) {
   const nextCut = (/** @type {number} */ offset) => {
     const parts = Math.max(0, Math.ceil((offset - table.char_start) / TABLE_PART));
     return Math.min(table.char_start + parts * TABLE_PART, table.char_end);
@@ -52,7 +49,7 @@ async function tablePart(documentId, block, table, range, signal) {
   const [start, end] = [nextCut(range.start), nextCut(range.end)];
   if (start >= end) return null;
   if (block.char_start > start || block.char_end < end)
-    block = (await getBlocks(documentId, { start, end }, signal)).find((b) => b.table) ?? block;
+    block = (await getBlocks(edition, { start, end }, signal)).find((b) => b.table) ?? block;
   return rowsStartingIn(block, { start, end });
 }
 
@@ -92,9 +89,13 @@ export class ChunkRanges {
   /** @type {Pager<Api.Chunk>} */
   #chunks;
 
-  /** @param {string} documentId @param {AbortSignal} signal */
-  constructor(documentId, signal) {
-    this.#chunks = new Pager(`/documents/${documentId}/chunks`, { limit: 1000 }, signal);
+  /** @param {Edition} edition @param {AbortSignal} signal */
+  constructor(edition, signal) {
+    this.#chunks = new Pager(
+      `/documents/${edition.id}/chunks`,
+      { limit: 1000, version: edition.version },
+      signal,
+    );
   }
 
   /** A highlight for each chunk that overlaps a range.

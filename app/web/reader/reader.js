@@ -55,7 +55,7 @@ export class Reader {
     this.#doc = doc;
     this.#outline = outline;
     this.#options = options;
-    this.#chunks = new ChunkRanges(doc.id, options.signal);
+    this.#chunks = new ChunkRanges(doc, options.signal);
     const length = outline.root.char_end;
     this.#size = Math.max(MIN_STRETCH, Math.ceil(length / MAX_STRETCHES));
     for (let start = 0; start === 0 || start < length; start += this.#size) {
@@ -197,7 +197,7 @@ export class Reader {
     const signal = stretch.renew();
     try {
       const range = { start: stretch.start, end: stretch.end };
-      const { blocks: whole, pageBefore } = await blocksStartingIn(this.#doc.id, range, signal);
+      const { blocks: whole, pageBefore } = await blocksStartingIn(this.#doc, range, signal);
       const blocks = whole.flatMap((block) => partedAtQuote(block, this.#quote.at(0)));
       const end = blocks.at(-1)?.char_end ?? stretch.end;
       const chunks = this.#showsChunks ? await this.#chunks.highlights(stretch.start, end) : [];

@@ -1,7 +1,7 @@
 /** The panel that shows a passage in its source: on the PDF page, in the text, or in a sheet's rows. */
 
 import { ApiError } from "../api/client.js";
-import { getDocument, getOutline } from "../api/documents.js";
+import { atVersion, getDocument, getOutline } from "../api/documents.js";
 import { markdown } from "../markdown/blocks.js";
 import { documentLink } from "../routes.js";
 import { iconButton, switcher } from "../ui/controls.js";
@@ -39,7 +39,9 @@ export class SourcePanel {
     const signal = this.#renew();
     const { chunk, start, end, state } = passage;
     const place =
-      state === "unchanged" ? { node: chunk.node_id, start, end } : { node: chunk.node_id };
+      state === "unchanged" && chunk.in_force
+        ? { node: chunk.node_id, start, end }
+        : { node: chunk.node_id };
     const link = h(
       "a",
       {
@@ -74,13 +76,16 @@ export class SourcePanel {
 
 /** @param {Passage} passage @param {AbortSignal} signal */
 async function evidence(passage, signal) {
-  if (passage.state !== "unchanged") return asItWas(passage, passage.state);
-  const doc = await getDocument(passage.chunk.document_id, signal).catch((error) => {
+  if (passage.state === "deleted") return asItWas(passage, "deleted");
+  const newest = await getDocument(passage.chunk.document_id, signal).catch((error) => {
     if (error instanceof ApiError && error.status === 404) return null;
     throw error;
   });
-  if (!doc) return asItWas(passage, "deleted");
-  if (!(await blocksOfPassage(passage, signal))) return asItWas(passage, "changed");
+  if (!newest) return asItWas(passage, "deleted");
+  const doc = await atVersion(newest, passage.chunk.version, signal);
+  if (!doc || !(await blocksOfPassage(passage, signal))) return asItWas(passage, "changed");
+  const isInForce = doc.version === newest.version_in_force;
+  const caveat = passage.chunk.in_force ? t.source.replaced : t.source.notInForce;
 
   const view = h("div", { class: "source-view" });
   const show = async (/** @type {"page" | "text"} */ form) => {
@@ -99,6 +104,7 @@ async function evidence(passage, signal) {
   const isPdf = doc.format === "pdf";
   show(isPdf ? "page" : "text");
   return [
+    !isInForce && note("warning", caveat(doc.version)),
     isPdf &&
       switcher(
         [

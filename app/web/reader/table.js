@@ -46,7 +46,8 @@ function title({ caption, unit, head }) {
 function downloadButton(doc, { id, caption }, format) {
   const label = [...caption].slice(0, MAX_NAME).join("") || t.table.name;
   const name = `${doc.filename.replace(/\.\w+$/, "")} - ${label}.${format}`;
-  const save = () => download(`/documents/${doc.id}/tables/${id}`, name, { format });
+  const save = () =>
+    download(`/documents/${doc.id}/tables/${id}`, name, { format, version: doc.version });
   const kind = t.table.formats[format];
   return button(kind, save, { icon: "download", class: "small quiet", title: t.table.save(kind) });
 }

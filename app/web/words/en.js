@@ -281,6 +281,10 @@ export const en = {
     open: "Open in the document",
     page: "Page",
     text: "Text",
+    version: (/** @type {number} */ n) => `Version ${n}`,
+    replaced: (/** @type {number} */ n) =>
+      `The document has changed since. This is version ${n}, which was quoted.`,
+    notInForce: (/** @type {number} */ n) => `This is version ${n}, which is not in force today.`,
     state: { changed: "Source changed", deleted: "Source deleted" },
     stale: {
       changed: "The document has changed since. This is what it said then:",

@@ -254,6 +254,9 @@ export const zh = {
     open: "在文档中打开",
     page: "原页",
     text: "正文",
+    version: (n) => `第 ${n} 版`,
+    replaced: (n) => `这份文档后来有过修改。这是当时引用的第 ${n} 版。`,
+    notInForce: (n) => `这是第 ${n} 版，不是现行版本。`,
     state: { changed: "原文已修改", deleted: "原文已删除" },
     stale: {
       changed: "这份文档后来有过修改。当时的原文是：",

@@ -13,10 +13,20 @@ from app.service.tools.calls import MAX_REPLY
 from tests.formats.samples import pdf
 from tests.support.processes import ROOT
 from tests.support.team import ADMIN_KEY, member, team_server
+from tests.support.versions import STATUTE, policy_history
 
 TOOLS = [
     *("list_documents", "get_outline", "read_section", "read_pages"),
-    *("search", "find", "list_tables", "query_tables", "calculate", "ask"),
+    *(
+        "search",
+        "find",
+        "links",
+        "diff_versions",
+        "list_tables",
+        "query_tables",
+        "calculate",
+        "ask",
+    ),
 ]
 RELEASED = [
     json.loads(path.read_text(encoding="utf-8"))["tools"]
@@ -142,6 +152,40 @@ async def test_an_agent_counts_a_sheets_rows_in_two_short_calls(team):
     assert len(json.dumps([listed, counted], indent=2)) < 1000
 
 
+async def test_an_agent_reads_other_versions_and_what_changed(team):
+    document_id = policy_history(team)
+    async with agent(team) as client:
+        changed = await call(client, "diff_versions", document_id="policy.md")
+        old = await call(client, "read_section", document_id="policy.md@1", node_id="Ferries")
+        then = await call(client, "search", query="annual leave", as_of="2022-06-01")
+        asked = await call(client, "ask", question="annual leave", document_ids=["policy@1"])
+        (table,) = (await call(client, "list_tables", document_id="policy@1"))["tables"]
+        rows = await call(
+            client, "query_tables", sql="SELECT sum(Limit_) FROM t", tables=[table["id"]]
+        )
+        missing = await complaint(client, "get_outline", document_id="policy.md@5")
+    team.http.delete(f"/documents/{document_id}")
+    assert [(v["version"], v["in_force"]) for v in changed["versions"]] == [(2, True), (1, False)]
+    assert [(d["old"], d["new"]) for d in changed["differences"]][1] == ("80", "85")
+    assert "quayside" in old["text"] and rows["rows"] == [[170]] and "It has: 1, 2." in missing
+    assert then["results"][0]["version"] == asked["citations"][0]["version"] == 1
+
+
+async def test_an_agent_follows_a_clauses_references_both_ways(team):
+    document_id = team.upload("law.txt", STATUTE)["id"]
+    async with agent(team) as client:
+        cited, citing = [
+            await call(client, "links", document_id="law", clause=n) for n in ("第二条", 3)
+        ]
+    team.http.delete(f"/documents/{document_id}")
+    assert [(e["relation"], e["text"][:3]) for e in cited["references"]] == [
+        ("this", "第二条"),
+        ("cited by", "第三条"),
+        ("cited by", "第四条"),
+    ]
+    assert citing["references"][-1]["text"] == "第六条 赔偿金为日工资的三倍。"
+
+
 async def test_the_listing_is_short(team):
     async with agent(team) as client:
         tools = (await client.list_tools()).tools
@@ -212,6 +256,7 @@ async def test_no_tool_reaches_another_collection(team):
     theirs = {"document_id": team.pumps, "node_id": node_id, "collection": "pumps"}
     theirs |= {"document_ids": [team.pumps], "node_ids": [node_id]}
     plain = theirs | {"query": QUESTION, "question": QUESTION, "page_start": 1}
+    plain |= {"clause": "1"}
     plain |= {"text": "pump", "expression": "1", "sql": "FROM t", "tables": [team.pumps]}
     theirs |= {"tables": [team.pumps]}
     named = {"document_id": "pumps.pdf", "document_ids": ["pumps"], "node_ids": ["7.2 Warranty"]}

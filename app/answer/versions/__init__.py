@@ -1,0 +1,1 @@
+"""Answer from the version that a question means, or from what differs between two."""

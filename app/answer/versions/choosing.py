@@ -1,0 +1,148 @@
+"""Turn a question about another version into one whose scope is that version."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from uuid import UUID
+
+from app.answer.declining import Refusal
+from app.answer.following import Leaning, Search, leaning_of
+from app.answer.periods import period_terms
+from app.answer.sources import text_of
+from app.answer.versions.asking import When, Which, whens_in, without
+from app.answer.versions.meant import days_of, version_meant
+from app.document.folding import squash
+from app.document.language import is_chinese
+from app.errors import Notice
+from app.indexing.history import History
+from app.search.frames import topic_words
+from app.search.results import Hit
+from app.store import versions
+from app.store.database import Database
+from app.store.scope import Scope
+from app.store.versions import Version
+
+PLAUSIBLE = 0.25  # the score from which a hit tells what document a question is about
+MOST_DOCUMENTS = 50  # with a history, that are looked at; the last to have changed come first
+
+
+@dataclass(frozen=True, slots=True)
+class Dated:
+    """A question and those before it, without the words that chose their scope's version."""
+
+    text: str
+    earlier: Sequence[str]
+    scope: Scope
+    notices: Sequence[Notice] = ()
+    remark: str = ""  # that ends the answer, for a client that shows no notices
+    refusal: Refusal | None = None
+
+
+async def date_question(
+    database: Database, history: History, search: Search, asked: Dated
+) -> Dated:
+    """Choose the version that a question means, or a follow-up inherits.
+
+    A scope that has a day or a version keeps it. If words that may mean another version are not
+    taken so, a notice says that.
+    """
+    scope, today = asked.scope, date.today()
+    if (found := _last_named(asked, today)) is None:
+        return asked
+    said, when = found
+    bare = replace(
+        asked,
+        text=_without_like(asked.text, when, today),
+        earlier=[_without_like(question, when, today) for question in asked.earlier],
+    )
+    if scope.as_of or scope.version:
+        return bare if _is_the_scopes(when, scope) else asked
+    revised = await database.run(lambda c: versions.list_revised(c, scope, MOST_DOCUMENTS))
+    if not (revised or when.is_explicit):
+        return asked
+    topic = bare.text if topic_words(bare.text) else " ".join([*bare.earlier[-1:], bare.text])
+    hits = [hit for hit in await search(topic) if hit.score >= PLAUSIBLE]
+    likely = [*dict.fromkeys(hit.chunk.document_id for hit in hits)]
+    likely = (likely if when.is_explicit else likely[:1]) or revised[: len(revised) == 1]
+    async with database.connection() as connection:
+        known = {id: await versions.list_versions(connection, id) for id in likely}
+    meant = ((id, version_meant(when, kept)) for id, kept in known.items() if kept)
+    document_id, version = next(((id, v) for id, v in meant if v), (None, None))
+    wording = said[when.start : when.end].strip()
+    if version and version.in_force:
+        is_pinned = when.which is Which.PERIOD and _is_their_subject(when, wording, hits)
+        return asked if is_pinned else bare
+    if _is_their_subject(when, wording, hits):
+        return replace(asked, notices=[_not_taken(wording)] if version else [])
+    if document_id and version and version.is_readable:
+        return await _at_version(history, bare, document_id, version)
+    has_history = any(id in revised for id in likely[:1])
+    if version or (when.is_explicit and (has_history or when.which is Which.PREVIOUS)):
+        return replace(asked, refusal=_not_kept(asked.text, wording))
+    return replace(asked, notices=[_not_taken(wording)] if has_history else [])
+
+
+def _last_named(asked: Dated, today: date) -> tuple[str, When] | None:
+    """Return the words that name one version, in the question or in those that it leans on."""
+    for question in reversed([*asked.earlier, asked.text]):
+        whens = whens_in(question, today)
+        others = [when for when in whens if when.which is not Which.CURRENT]
+        explicit = [when for when in others if when.is_explicit]
+        if whens:
+            chosen = explicit or others or whens[:1]
+            return (question, chosen[0]) if len(chosen) == 1 else None
+        if leaning_of(question) is Leaning.NOT_AT_ALL:
+            break
+    return None
+
+
+def _without_like(question: str, when: When, today: date) -> str:
+    """Take out the words that name a version. A period stays, unless it is one that does."""
+    is_named = when.which is Which.PERIOD
+    whens = whens_in(question, today)
+    return without(
+        question, [w for w in whens if is_named or w.is_explicit or w.which is not Which.PERIOD]
+    )
+
+
+def _is_the_scopes(when: When, scope: Scope) -> bool:
+    """Tell whether a question's words only repeat the version that its request has named."""
+    if when.which is Which.PERIOD:
+        return when.is_explicit or bool(scope.as_of and when.days[0] <= scope.as_of <= when.days[1])
+    return when.which is not Which.NUMBER or when.number == scope.version
+
+
+def _is_their_subject(when: When, wording: str, hits: Sequence[Hit]) -> bool:
+    """Tell whether the passages themselves speak of it: 2023's sales, or a product's version 2."""
+    if when.which is Which.PERIOD:
+        year = f"year {when.days[0].year}"
+        return not when.is_explicit and any(year in period_terms(text_of(hit)) for hit in hits)
+    core = squash(wording.split("the ")[-1].removeprefix("in ").rstrip("的里面中"))
+    is_telling = when.is_explicit or (len(core) > 2 and " " in wording)
+    return is_telling and any(core in squash(text_of(hit)) for hit in hits[:1])
+
+
+async def _at_version(history: History, asked: Dated, document_id: UUID, version: Version) -> Dated:
+    scope = replace(asked.scope, document_ids=(document_id,), version=version.version)
+    await history.open(scope)
+    number, days = version.version, days_of(version)
+    message = f"The question was answered from version {number} of {version.filename}"
+    notice = Notice("version_chosen", f"{message}, in force {days}." if days else f"{message}.")
+    remark = f"This is from version {number}, which is not the one in force today."
+    if is_chinese(asked.text):
+        remark = f"以上内容出自第 {number} 版，不是现行版本。"
+    return replace(asked, scope=scope, notices=[notice], remark=remark)
+
+
+def _not_taken(wording: str) -> Notice:
+    return Notice(
+        "current_version",
+        f"The version in force today answers, although the question says “{wording}”. "
+        "To ask about another, give as_of or version.",
+    )
+
+
+def _not_kept(question: str, wording: str) -> Refusal:
+    message = f"No version that is kept fits “{wording}”, and the current one may differ from it."
+    text = f"没有保存与“{wording}”相符的版本，现行版本的内容可能与它不同。"
+    return Refusal(text if is_chinese(question) else message, Notice("version_not_kept", message))

@@ -1,0 +1,1 @@
+"""Follow the references of indexed documents, forwards and backwards, within a scope."""

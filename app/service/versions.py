@@ -1,0 +1,133 @@
+"""List, date, compare and forget a document's versions."""
+
+from datetime import date
+from uuid import UUID
+
+from app.errors import NotFound
+from app.indexing.comparing import Comparison, Side, compare
+from app.runtime import Runtime
+from app.service.access import Caller, require_version, require_writable
+from app.service.paging import Paging, listing
+from app.store import revisions, shelf, versions
+from app.store.database import Connection
+from app.store.documents import Document, get_document
+from app.store.revisions import Revision
+from mulu.types import Diff, DiffSide, Edit, Listing, SectionDiff, Version, VersionPatch
+
+MAX_EDITS = 10_000  # of one section; two unrelated sheets differ in every cell
+
+_AS_THEY_ARE = Edit.model_fields.keys() - {"old_context", "new_context"}
+
+
+async def list_versions(
+    runtime: Runtime, caller: Caller, document_id: UUID, paging: Paging
+) -> Listing[Version]:
+    """List the versions that are kept, newest first."""
+    async with runtime.database.reading() as connection:
+        await get_document(connection, document_id, caller.access)
+        found = await versions.list_versions(connection, document_id)
+    return listing(paging.cut([each for each in found if not each.is_forgotten]), _version)
+
+
+async def date_version(
+    runtime: Runtime, caller: Caller, document_id: UUID, number: int, patch: VersionPatch
+) -> Version:
+    await require_writable(runtime, caller, document_id)
+    day = patch.effective_from
+    return _version(await runtime.library.redate(document_id, caller.access, number, day))
+
+
+async def forget_version(runtime: Runtime, caller: Caller, document_id: UUID, number: int) -> None:
+    await require_writable(runtime, caller, document_id)
+    await runtime.library.forget(document_id, caller.access, number)
+
+
+async def get_diff(
+    runtime: Runtime,
+    caller: Caller,
+    document_id: UUID,
+    old: int | None = None,
+    new: int | None = None,
+    against: UUID | None = None,
+) -> Diff:
+    return diff_of(await compare_versions(runtime, caller, document_id, old, new, against))
+
+
+async def compare_versions(
+    runtime: Runtime,
+    caller: Caller,
+    document_id: UUID,
+    old: int | None = None,
+    new: int | None = None,
+    against: UUID | None = None,
+) -> Comparison:
+    """Compare two versions: by default the newest, and the one before it.
+
+    ``against`` is another document, which takes the old side. Each is then the version in force.
+    """
+    async with runtime.database.reading() as connection:
+        document = other = await get_document(connection, document_id, caller.access)
+        document.require_live()
+        if against is not None and against != document_id:
+            other = await get_document(connection, against, caller.access)
+        if against is not None:
+            old = old or other.version_in_force or other.version
+            new = new or document.version_in_force
+        await require_version(connection, document, new := new or document.version)
+        old = old or await _version_before(connection, document, new)
+        await require_version(connection, other, old)
+    return await compare(runtime.history, runtime.sandbox, (other.id, old), (document.id, new))
+
+
+def diff_of(compared: Comparison) -> Diff:
+    old, new = compared.old, compared.new
+    sections = [
+        SectionDiff(
+            status=section.status,
+            before=section.before,
+            after=section.after,
+            edits=[
+                Edit(
+                    **{name: getattr(edit, name) for name in _AS_THEY_ARE},
+                    old_context=old.text_at(edit.old_context),
+                    new_context=new.text_at(edit.new_context),
+                )
+                for edit in section.edits[:MAX_EDITS]
+            ],
+            total_edits=len(section.edits),
+        )
+        for section in compared.sections
+    ]
+    return Diff(old=_side(old), new=_side(new), sections=sections)
+
+
+async def revision_of(connection: Connection, document: Document, number: int | None) -> Revision:
+    """Return a version's last revision; with no number, that of the document's own details."""
+    if number is None or (number == document.version and document.searchable):
+        return await revisions.get_revision(
+            connection, document.live_revision or document.latest_revision
+        )
+    kept = await versions.list_versions(connection, document.id)
+    versions.version_numbered(kept, number, document.filename)
+    return await shelf.get_shelved_revision(connection, document.id, number)
+
+
+async def _version_before(connection: Connection, document: Document, number: int) -> int:
+    kept = await versions.list_versions(connection, document.id)
+    if (earlier := versions.version_before(kept, number)) is None:
+        raise NotFound(
+            f"{document.filename} has no version before {number} to compare it with. Name another "
+            "version, or another document.",
+            code="version_not_found",
+        )
+    return earlier.version
+
+
+def _side(side: Side) -> DiffSide:
+    return DiffSide(document_id=side.document_id, filename=side.filename, version=side.version)
+
+
+def _version(version: versions.Version) -> Version:
+    ends = {name: getattr(version, name) for name in ("in_force_from", "in_force_until")}
+    unbounded = {name: None for name, day in ends.items() if day in (date.min, date.max)}
+    return Version.model_validate(version).model_copy(update=unbounded)

@@ -1,0 +1,55 @@
+from tests.support.team import member, refusal, team_server
+from tests.support.versions import POLICY, SECOND, THIRD, policy_history, text_at
+
+
+def summary(diff):
+    return [
+        (s["status"], s["after"] or s["before"], [(e["old"], e["new"]) for e in s["edits"]])
+        for s in diff["sections"]
+    ]
+
+
+def test_a_diff_gives_words_and_cells_with_their_places(mulu):
+    document_id = policy_history(mulu, POLICY, SECOND, THIRD)
+    diff = mulu.get(f"/documents/{document_id}/diff", **{"from": 1, "to": 2})
+    assert summary(diff) == [
+        ("changed", "Leave > Annual leave", [("10", "15")]),
+        ("changed", "Travel > Hotels", [("80", "85")]),
+        (
+            "removed",
+            "Travel > Ferries",
+            [("Ferry tickets are booked through the quayside desk.", "")],
+        ),
+    ]
+    (words,), (cell,), _ = (section["edits"] for section in diff["sections"])
+    assert words["old_context"] == "Staff get 10 days of annual leave a year."
+    assert text_at(mulu, document_id, 1)[slice(*words["old_range"])] == "10"
+    assert (cell["row"], cell["column"]) == ("York", "Limit")
+    assert summary(mulu.get(f"/documents/{document_id}/diff"))[0][2] == [("15", "20")]
+
+
+def test_a_retitled_chapter_is_renamed_and_keeps_its_id(mulu):
+    document_id = mulu.upload("policy.md", POLICY)["id"]
+    ids = [node["id"] for node in mulu.nodes(document_id)]
+    changes = mulu.upload("policy.md", POLICY.replace("# Travel", "# Trips"), to=document_id)[
+        "changes"
+    ]
+    assert summary(mulu.get(f"/documents/{document_id}/diff")) == [("renamed", "Trips", [])]
+    assert (changes["added"], changes["removed"]) == ([], [])
+    assert [node["id"] for node in mulu.nodes(document_id)] == ids
+
+
+def test_two_documents_are_compared_if_the_caller_may_read_both(new_database):
+    with team_server(new_database()) as server:
+        old = server.upload("old.md", SECOND, collection="theirs")["id"]
+        new = server.upload("new.md", THIRD, collection="ours")["id"]
+        path = f"/documents/{new}/diff"
+        diff = server.get(path, against=old)
+        assert summary(diff) == [("changed", "Leave > Annual leave", [("15", "20")])]
+        assert (diff["old"]["filename"], diff["new"]["filename"]) == ("old.md", "new.md")
+        stranger = member(server, "ours")
+        assert refusal(stranger.http.get(path, params={"against": old})) == (
+            404,
+            "document_not_found",
+        )
+        assert "no version before 1" in server.http.get(path).json()["detail"]
