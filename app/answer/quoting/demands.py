@@ -20,6 +20,7 @@ from app.store.scope import Scope, resolve
 # of those that open the document or are this near.
 THROUGHOUT = 0.03
 NEAR = 2
+OFTEN = 20  # chunks; in a short document, the name of its subject still tells much
 SURE = 4  # a logit at which the reranker is trusted above the tagger of Chinese names
 
 _CLAUSE = re.compile(r"(?:《[^《》]*》|[^,;?!.，；？！。]|[.,](?=\w))+")
@@ -58,6 +59,20 @@ class Demands:
         """Tell whether a hit has the codes asked for, which is enough to make it relevant."""
         codes = [pin for pin in self.pins if pin.is_code and len(pin.key) > 3]
         return bool(codes) and all(pin.is_in(hit.chunk.content, self.tokenizer) for pin in codes)
+
+    def without_commonplaces(self, hit: Hit) -> str | None:
+        """Return the question without the year and the name that a hit's document has throughout.
+
+        "Acme" and "2015" are in every other sentence of Acme's report for that year.
+        """
+        chunk, question = hit.chunk, self.question
+        for pin in reversed(self.pins):
+            places = map(split_address, self.chunks_with.get(pin, ()))
+            count = sum(doc_key == chunk.doc_key for doc_key, _ in places)
+            is_often = count > max(THROUGHOUT * chunk.total_chunks, OFTEN)
+            if is_often and (pin.is_period or chunk.doc_key in self.naming.get(pin, ())):
+                question = f"{question[: pin.start]} {question[pin.end :]}"
+        return None if question == self.question else question
 
     def gaps(self, reading: Reading) -> dict[int, list[Pin]]:
         """Return, by each statement's offset, the pins that it is plainly not about.

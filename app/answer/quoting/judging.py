@@ -11,8 +11,9 @@ from app.answer.evidence import Evidence
 from app.answer.pins import Pin
 from app.answer.quoting.choosing import Chooser, Quote, cited_quotes
 from app.answer.quoting.demands import Demands, demands_of
+from app.answer.quoting.excerpts import introduces
 from app.answer.quoting.reading import Reading, holders
-from app.answer.quoting.values import Wanted, asks_for_a_fact, wanted_by
+from app.answer.quoting.values import Wanted, asks_for_a_fact, asks_for_advice, wanted_by
 from app.answer.sources import load_sources, text_of
 from app.errors import Notice
 from app.search import rerank
@@ -102,6 +103,8 @@ class Judge:
             return await self._nearest(hits, demands, _NO_MATCH)
         wanted = wanted_by(question)
         verdict = _weighed(quotes, wanted, self._least_logit(wanted, demands))
+        if not verdict.doubt and await self._only_shares_names(verdict.quotes[0], demands):
+            return Verdict(verdict.quotes[:1], _NO_MATCH)
         missing = lacking[verdict.quotes[0].reading.hit.chunk.address]
         if verdict.doubt or not missing:
             return verdict
@@ -110,6 +113,20 @@ class Judge:
         more = await self.chooser.quotes(question, await self._read(others[:1]), demands)
         notices = [] if more else [_not_in_source(missing)]
         return Verdict([verdict.quotes[0], *more], notices=notices)
+
+    async def _only_shares_names(self, quote: Quote, demands: Demands) -> bool:
+        """Tell a quote that scores for names which its whole document has, and for little else."""
+        hit, reranker = quote.reading.hit, self.chooser.reranker
+        asked = None if quote.is_row or hit.exact else demands.without_commonplaces(hit)
+        if (
+            not (reranker and asked and topic_words(asked))
+            or self.evidence.latest
+            or asks_for_advice(asked)
+        ):
+            return False
+        texts = (quote.text, hit.chunk.content)
+        logits = await reranker.score(asked, [f"{hit.chunk.node_path}: {text}" for text in texts])
+        return max(logits) < DOUBTED
 
     def _least_logit(self, wanted: Wanted | None, demands: Demands) -> float:
         if asks_for_a_fact(demands.question) and not self.evidence.is_narrow:
@@ -188,12 +205,21 @@ def _weighed(ranked: Sequence[Quote], wanted: Wanted | None, least_logit: float)
     best, *others = strong
     if best.stops_at_a_header or (not best.is_row and best.is_below(least_logit)):
         return Verdict([best], _NO_MATCH)
-    chosen = [best]
+    chosen = [best := _without_its_list(best, wanted) if wanted else best]
     for quote in others:
         has_room = sum(len(other.text) for other in (*chosen, quote)) <= ROOM
         if has_room and not any(quote.repeats(other) for other in chosen):
             chosen.append(quote)
     return Verdict(chosen, short_answer=_short_answer(chosen, wanted) if wanted else None)
+
+
+def _without_its_list(quote: Quote, wanted: Wanted) -> Quote:
+    """Cut a long quote to its first sentence, if that gives the figure and leads to a list."""
+    start = quote.spans[0][0]
+    first = next((s for s in quote.reading.source.statements if s.start == start), None)
+    if first and len(quote.text) > ROOM and introduces(first) and wanted.figures_in(first.text):
+        return replace(quote, spans=(first.span,))
+    return quote
 
 
 def _short_answer(quotes: Sequence[Quote], wanted: Wanted) -> str | None:

@@ -48,7 +48,11 @@ class Wanted:
 
 def asks_for_a_fact(question: str) -> bool:
     """Tell "Who founded it?" from a request for advice, which is often worded unlike its rule."""
-    return is_question(question) and not _ADVICE.search(fold(question))
+    return is_question(question) and not asks_for_advice(question)
+
+
+def asks_for_advice(question: str) -> bool:
+    return _ADVICE.search(fold(question)) is not None
 
 
 def wanted_by(question: str) -> Wanted | None:

@@ -13,7 +13,7 @@ from app.answer.matching import Match
 from app.answer.pins import pins_in
 from app.answer.quoting.choosing import Chooser, Quote
 from app.answer.quoting.demands import Demands, demands_of
-from app.answer.quoting.judging import ROOM, Verdict
+from app.answer.quoting.judging import READ, ROOM, Verdict
 from app.answer.quoting.reading import Reading
 from app.answer.references.asking import asks_for_a_note, numbered_in, points_elsewhere
 from app.answer.references.locating import locate
@@ -25,6 +25,7 @@ from app.document.statements import Statement
 from app.search import rerank
 from app.search.frames import topic_words
 from app.search.links.following import Followed, Follower
+from app.search.links.places import Place
 from app.search.results import Hit
 from app.store.chunks import StoredChunk
 from app.store.scope import Scope
@@ -44,8 +45,8 @@ class _Lead:
     links: Sequence[Followed]
 
     @property
-    def only_refers(self) -> bool:
-        """Whether it is a signpost, as a footnote that says where a definition is."""
+    def is_signpost(self) -> bool:
+        """Whether it only points the way, as a footnote does that says where a definition is."""
         return _SIGNPOST.match(self.quote.text) is not None
 
 
@@ -67,27 +68,20 @@ class Chaser:
         is_meant = lead.quote not in plain.quotes or points_elsewhere(question)
         quotes, leads = [lead.quote], [lead]
         for step in range(STEPS):
-            links = {e.target: (each, e) for each in leads for e in each.links}
-            leads = []
-            for each, link in [*links.values()] if len(links) <= MOST_TARGETS else ():
-                room = (ROOM - sum(len(quote.text) for quote in quotes)) // (
-                    len(links) - len(leads)
-                )
-                quote = await self._target_quote(each.quote, link, room)
-                is_needed = is_meant and (not step or each.only_refers)
-                if (
-                    quote
-                    and (is_needed or _bears_on_it(quote, room))
-                    and not _is_among(quote, quotes)
-                ):
-                    quotes.append(quote)
-                    leads.append(await self._lead_of(quote))
+            found = [
+                quote
+                for each in leads
+                for quote in await self._follow(each, quotes, is_meant and not step)
+            ]
+            leads = [await self._lead_of(quote) for quote in found]
         if len(quotes) == 1 or (is_meant and not await self._meets_demands(quotes)):
             return plain
+        if quotes[0].is_row and len(quotes) > 2:  # the mark of a footnote that itself refers on
+            del quotes[0]
         return Verdict(quotes, notices=plain.notices if not is_meant else ())
 
     async def _cited_lead(self) -> _Lead | None:
-        """Return the words that refer onwards, of the clause that a question cites and asks about."""
+        """Return the words that refer onwards, of the clause that a question asks about."""
         question = self.evidence.question
         cited = numbered_in(question)
         if len(cited) != 1 or not topic_words(topic := _without(question, cited)):
@@ -98,14 +92,13 @@ class Chaser:
         if not places:
             return None
         place = places[0]
-        whole = Excerpt(place.edition.document_id, place.edition.version, place.start, place.end)
-        (hits,) = await self._hits([whole])
+        (hits,) = await self._hits([_excerpt(place)])
         links = [each for hit in hits[:1] for each in await self._links(hit.chunk)]
         links = [each for each in links if each.target and not place.holds(each.target)]
         return await self._best_lead(topic, hits[:1], links) if links else None
 
     async def _described_lead(self) -> _Lead | None:
-        """Return the reference that a question describes: a footnote on something, or "see page 9"."""
+        """Return the reference that a question describes: a footnote, or "see page 9"."""
         question, hits = self.evidence.question, self.evidence.best
         if not points_elsewhere(question):
             return None
@@ -140,7 +133,9 @@ class Chaser:
             return None
         own = _links_of(best.source, best.statement.span, links)
         span = _lead_span(best.source, best.statement, own[0])
-        return _Lead(Quote(readings[best.source], (span,)), own)
+        return _Lead(
+            Quote(readings[best.source], (span,), is_row=best.statement.row is not None), own
+        )
 
     async def _quoted_lead(self, plain: Verdict) -> _Lead | None:
         question = self.evidence.question
@@ -159,34 +154,55 @@ class Chaser:
             quote, _links_of(quote.reading.source, (quote.spans[0][0], quote.spans[-1][1]), links)
         )
 
-    async def _target_quote(self, lead: Quote, link: Followed, room: int) -> Quote | None:
-        """Quote a target whole if there is room, and otherwise its best words."""
-        target, question = link.target, self.evidence.question
-        assert target is not None
-        about = f"{question} {lead.text}"
-        async with self.chooser.matcher.database.reading() as connection:
-            chunks = await target_chunks(connection, self.chooser.matcher, link, about, CHUNKS_READ)
-        is_whole = target.end - target.start <= room
-        spans = (
-            [(target.start, target.end)]
-            if is_whole
-            else [(max(c.char_start, target.start), min(c.char_end, target.end)) for c in chunks]
+    async def _follow(self, lead: _Lead, quotes: list[Quote], is_meant: bool) -> list[Quote]:
+        """Add a lead's targets to the quotes: all if meant, or else those that bear on it.
+
+        A signpost says nothing itself, so it is followed to the target that fits it best.
+        """
+        links, question = (
+            [*{each.target: each for each in lead.links}.values()],
+            self.evidence.question,
         )
-        excerpts = [
-            Excerpt(target.edition.document_id, target.edition.version, *span) for span in spans
-        ]
-        hits = [hit for own in await self._hits(excerpts) for hit in own]
-        if not hits:
-            return None
-        if self.chooser.reranker:
-            hits = await rerank.rerank(self.chooser.reranker, about if hits[1:] else question, hits)
-        (reading,) = await self._read(hits[:1])
-        if not reading.statements:
+        if not 0 < len(links) <= MOST_TARGETS:
+            return []
+        room = (ROOM - sum(len(quote.text) for quote in quotes)) // len(links)
+        about = lead.quote.text if lead.is_signpost else f"{question} {lead.quote.text}"
+        found = [quote for link in links if (quote := await self._quote_of(link, about, room))]
+        if lead.is_signpost:
+            found = sorted(found, key=lambda quote: -(quote.logit or 0))[:1]
+        elif not is_meant:
+            found = [quote for quote in found if _bears_on_it(quote, room)]
+        before = len(quotes)
+        for quote in found:
+            quotes += [] if _is_among(quote, quotes) else [quote]
+        return quotes[before:]
+
+    async def _quote_of(self, link: Followed, about: str, room: int) -> Quote | None:
+        """Quote a target whole if there is room, and otherwise its words that best fit others."""
+        assert link.target is not None
+        matcher, reranker, whole = (
+            self.chooser.matcher,
+            self.chooser.reranker,
+            _excerpt(link.target),
+        )
+        is_whole, parts = whole.end - whole.start <= room, [whole]
+        if not is_whole:
+            async with matcher.database.reading() as connection:
+                chunks = await target_chunks(connection, matcher, link, about, CHUNKS_READ)
+            ends = ((max(c.char_start, whole.start), min(c.char_end, whole.end)) for c in chunks)
+            parts = [replace(whole, start=start, end=end) for start, end in ends]
+        hits = [hit for own in await self._hits(parts) for hit in own]
+        if reranker and hits:
+            hits = await rerank.rerank(
+                reranker, self.evidence.question if is_whole else about, hits
+            )
+        readings = [each for each in await self._read(hits[:READ]) if each.statements]
+        if not readings:
             return None
         if is_whole:
-            return Quote(reading, (reading.source.whole,), reading.hit.rerank_score)
-        unpinned = Demands(question, (), self.chooser.matcher.tokenizer)
-        return (await self.chooser.quotes(about, [reading], unpinned))[0]
+            return Quote(readings[0], (readings[0].source.whole,), readings[0].hit.rerank_score)
+        quotes = await self.chooser.quotes(about, readings, Demands(about, (), matcher.tokenizer))
+        return max(quotes, key=lambda quote: quote.logit or 0)
 
     async def _links(self, chunk: StoredChunk) -> list[Followed]:
         async with self.chooser.matcher.database.reading() as connection:
@@ -208,6 +224,10 @@ class Chaser:
         demands = await demands_of(matcher.database, matcher.tokenizer, question, hits, self.scope)
         lacking = set.intersection(*(set(demands.lacking(hit)) for hit in hits))
         return not demands.unmet([*lacking])
+
+
+def _excerpt(place: Place) -> Excerpt:
+    return Excerpt(place.edition.document_id, place.edition.version, place.start, place.end)
 
 
 def _without(question: str, cited: Sequence[Mention]) -> str:

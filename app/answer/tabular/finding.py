@@ -102,6 +102,8 @@ def _found(matched: Matched, row: int, column: int, matches: Mapping[int, Match]
     is_asked_for = header.mask & asked.needed or not is_sole
     is_named = any(_names_it(asked, found, group) for found in own.values())
     is_implied = is_sole or (is_default and not any(map(matched.names, table.numeric)))
+    # The staff are not the only row of a table, if that is "Employee stock options".
+    is_lone = len(table.body) == 1 and all(found.unsaid < 2 for found in own.values())
     row_merit = sum(found.merit for found in own.values()) + group.merit / 3
     return Found(
         Spot(matched, row, column, tuple(label.text for label in labels if label.text)),
@@ -116,7 +118,7 @@ def _found(matched: Matched, row: int, column: int, matches: Mapping[int, Match]
         ),
         periods=frozenset(periods | {p for p in matched.periods if p[0] not in kinds}),
         naming=frozenset(own),
-        is_row_guessed=not (is_named or (is_total and is_whole) or len(table.body) == 1),
+        is_row_guessed=not (is_named or (is_total and is_whole) or is_lone),
         is_column_guessed=not (header.mask or is_implied),
     )
 
