@@ -29,9 +29,9 @@ _EDIT = "Since the recall, a second person must countersign this step in the log
 Page = list[tuple[int, str, str]]  # each section's level, title and text
 
 
-def manual(pages: int, edited_page: int | None = None) -> list[Page]:
+def manual(pages: int, edited_page: int | None = None, seed: int = 0) -> list[Page]:
     """A chapter a page. No two paragraphs are alike, so none could share a vector."""
-    chance = random.Random(0)
+    chance = random.Random(seed)
 
     def paragraph() -> str:
         return " ".join(

@@ -178,6 +178,26 @@ def test_a_clause_past_the_end_of_the_law_named_is_not_taken_from_another(mulu):
     assert reply["citations"] == [] and "clause_not_found" in codes(reply)
 
 
+def test_a_reports_own_name_and_year_do_not_make_a_passage_an_answer(mulu):
+    report = "".join(
+        f"# Depot {n}\n\nIn 2015, Norvane's depot {n} was open all year.\n\n" for n in range(30)
+    )
+    report += "# Review\n\nWho was Norvane in 2015? In 2015 Norvane was a maker of soup.\n"
+    scope = {"document_ids": [mulu.upload("Norvane 2015.md", report)["id"]]}
+    assert "soup" in mulu.ask("What did Norvane make in 2015?", **scope)["citations"][0]["quote"]
+    assert mulu.ask("Who was Norvane's auditor in 2015?", **scope)["grade"] == "nearest"
+
+
+def test_a_figure_that_leads_to_a_long_list_is_quoted_without_it(mulu):
+    items = "".join(
+        f"- Depot {n} lies beside the river, and has a crane and a shed for timber.\n"
+        for n in range(10)
+    )
+    mulu.upload("depots.md", f"# Depots\n\nThe company runs 10 depots in the north:\n\n{items}")
+    (citation,) = mulu.ask("How many depots does the company run?")["citations"]
+    assert citation["quote"] == "The company runs 10 depots in the north:"
+
+
 def test_a_heading_alone_is_never_an_answer(mulu):
     mulu.upload(
         "a.md", "# Guide\n\n## Refund policy\n\n## Shipping\n\n**Return postage**\n\nWe pay for it."

@@ -66,6 +66,25 @@ def test_it_does_not_follow_out_of_a_chosen_section(mulu):
     assert "40 euros" not in str(mulu.ask(question, node_ids=[supply]))
 
 
+def test_a_footnote_is_followed_to_what_it_points_at(mulu):
+    report = """# Results
+
+Organic growth was strong this year.[^1]
+
+[^1]: See Section 3.1.
+
+# 3 Terms
+
+## 3.1 Measures
+
+It leaves out acquisitions and changes in exchange rates.
+"""
+    mulu.upload("report.md", report)
+    reply = mulu.ask("What does the footnote on organic growth point to?")
+    assert "It leaves out acquisitions" in quotes(reply)[-1]
+    assert quotes_hold(mulu, reply["citations"])
+
+
 def test_a_clause_that_is_only_asked_for_is_quoted_alone(laws):
     assert [quote[:3] for quote in quotes(laws.ask("港口作业法第三条说的是什么？"))] == ["第三条"]
 

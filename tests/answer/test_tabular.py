@@ -284,3 +284,9 @@ def test_any_question_gets_an_answer_or_none(words, joint):
     assert isinstance(
         answer(f"{STAFF}\n{ORDERS}\n{STATEMENT}", joint.join(words)), str | list | None
     )
+
+
+def test_a_tables_only_row_does_not_answer_for_a_word_of_its_label():
+    options = "| | 2023 | 2022 |\n|-|-|-|\n| Employee stock options | 8 | 6 |\n"
+    assert answer(options, "How many employee stock options were there in 2023?") == "8"
+    assert answer(options, "How many employees were there in 2023?") is None

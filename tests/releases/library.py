@@ -13,12 +13,14 @@ from tests.support.model import purpose_of
 from tests.support.revising import HANDBOOK, REVISED, correct, summarise
 from tests.support.server import Api
 from tests.support.team import ADMIN_KEY, member
+from tests.support.versions import POLICY, RULING, SECOND, STATUTE, THIRD, policy_history, versions
 
 FRONT_MATTER = "---\ntitle: Plant handbook\nyear: 2025\n---\n"
 WITHDRAWN = "# Passwords\n\nThe gate code is marzipan.\n"
 QUESTION = "How long does the warranty last?"
 ANSWER = "The warranty lasts three decades."
 _PARTS = ("tree", "content", "chunks", "blocks", "coverage", "outline", "file", "usage")
+_PARTS += ("tables", "links", "versions", "outline/edits")
 
 
 def write(body):
@@ -54,8 +56,13 @@ def fill(mulu):
     first = FRONT_MATTER + HANDBOOK + WITHDRAWN
     place = {"collection": "plant", "source_path": "a/handbook.md", "metadata": {"team": "设备"}}
     handbook = mulu.upload("handbook.md", first, **place)["id"]
-    mulu.upload("handbook.md", FRONT_MATTER + REVISED, to=handbook)
+    mulu.upload("handbook.md", FRONT_MATTER + REVISED, to=handbook, keep_earlier=False)
     mulu.ok(correct(mulu, handbook, "rename", "Cleaning", title="Rinsing"))
+
+    policy = policy_history(mulu, POLICY, SECOND, THIRD)
+    mulu.http.delete(f"/documents/{policy}/versions/2").raise_for_status()
+    mulu.upload("law.txt", STATUTE, collection="laws")
+    mulu.upload("ruling.txt", RULING, collection="laws")
 
     tariff = mulu.upload("tariff.md", "# Tariff\n\nA visit costs 40 euros.")["id"]
     assert mulu.send("tariff.md", " \n ", to=tariff).status_code == 422
@@ -98,7 +105,9 @@ def _document_paths(mulu, document):
     if not document["searchable"]:
         return [f"{route}/file"]
     images = re.findall(r"\]\((images/\w+)\)", mulu.text(document["id"]))
-    return [f"{route}/{part}" for part in (*_PARTS, *images)]
+    kept = [each["version"] for each in versions(mulu, document["id"])]
+    earlier = [f"{part}?version={n}" for n in kept for part in ("content", "file")]
+    return [f"{route}/{part}" for part in (*_PARTS, *images, *earlier)]
 
 
 def reply(api, path):

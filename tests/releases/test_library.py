@@ -13,6 +13,7 @@ from tests.support.jobs import work_once
 from tests.support.revising import found
 from tests.support.schema import schema
 from tests.support.server import eventually
+from tests.support.versions import text_at, versions
 
 SUMMARIES = "SELECT output FROM model_outputs WHERE output ? 'summary'"
 
@@ -79,6 +80,19 @@ def test_a_released_table_is_quoted_as_it_is_and_gets_its_cells_from_a_reindex(u
     mulu.post(f"{route}/reindex?wait=searchable")
     (table,) = mulu.get(f"{route}/tables")["items"]
     assert [column["name"] for column in table["columns"]] == ["姓名", "部门"]
+
+
+def test_a_released_document_has_its_version_and_keeps_it_through_an_update(upgrade, notes):
+    mulu = upgrade(embedding_model="none")
+    (listed,) = [d for d in mulu.get("/documents")["items"] if d["filename"] == "handbook.md"]
+    (only,) = versions(mulu, listed["id"])
+    assert (only["version"], only["in_force"]) == (listed["version"], True)
+
+    before = mulu.text(listed["id"])
+    mulu.upload("handbook.md", before.replace("three decades", "a week"), to=listed["id"])
+    assert text_at(mulu, listed["id"], only["version"]) == before
+    reply = mulu.ask(library.QUESTION, document_ids=[listed["id"]], version=only["version"])
+    assert reply["citations"][0]["quote"] == library.ANSWER
 
 
 def test_queued_work_is_finished_and_nothing_else_is_embedded_again(upgrade, notes):
