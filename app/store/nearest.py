@@ -100,15 +100,16 @@ async def _exact(
     keys = None if scope.unrestricted else scope.doc_keys  # testing them makes it a third slower
     arguments: list[object] = [query, model.id, keys, limit]
     # The column is not cast to a size here, which keeps the planner off the HNSW index. Grouping
-    # the best windows by chunk takes a fifth of the time of grouping them all.
+    # the best windows by chunk takes a fifth of the time of grouping them all. Ties go by key, and
+    # not by where the rows lie, which an update changes.
     return await connection.fetch(
         f"""SELECT {target.address}, cosine, {target.is_wide} FROM (
                 SELECT {target.key}, doc_key, -min(distance) AS cosine FROM (
                     SELECT e.{target.key}, e.doc_key, embedding <#> $1::halfvec AS distance
                     FROM {_vectors_within(target, scope, arguments)}
                     WHERE model_id = $2 AND {_has_key("e.doc_key", "$3")}
-                    ORDER BY distance LIMIT 2 * $4) windows
-                GROUP BY 1, 2 ORDER BY cosine DESC LIMIT $4) e
+                    ORDER BY distance, 2, 1 LIMIT 2 * $4) windows
+                GROUP BY 1, 2 ORDER BY cosine DESC, 2, 1 LIMIT $4) e
             JOIN {target.owner}""",
         *arguments,
     )

@@ -71,7 +71,8 @@ class Demands:
             count = sum(doc_key == chunk.doc_key for doc_key, _ in places)
             is_often = count > max(THROUGHOUT * chunk.total_chunks, OFTEN)
             if is_often and (pin.is_period or chunk.doc_key in self.naming.get(pin, ())):
-                question = f"{question[: pin.start]} {question[pin.end :]}"
+                stand_in = "" if is_chinese(question) else "that year" if pin.is_period else "it"
+                question = question[: pin.start] + stand_in + question[pin.end :]
         return None if question == self.question else question
 
     def gaps(self, reading: Reading) -> dict[int, list[Pin]]:

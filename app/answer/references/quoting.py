@@ -155,14 +155,12 @@ class Chaser:
         )
 
     async def _follow(self, lead: _Lead, quotes: list[Quote], is_meant: bool) -> list[Quote]:
-        """Add a lead's targets to the quotes: all if meant, or else those that bear on it.
+        """Quote and return a lead's targets: all if meant, or else those that bear on it.
 
         A signpost says nothing itself, so it is followed to the target that fits it best.
         """
-        links, question = (
-            [*{each.target: each for each in lead.links}.values()],
-            self.evidence.question,
-        )
+        question = self.evidence.question
+        links = [*{each.target: each for each in lead.links}.values()]
         if not 0 < len(links) <= MOST_TARGETS:
             return []
         room = (ROOM - sum(len(quote.text) for quote in quotes)) // len(links)
@@ -172,19 +170,15 @@ class Chaser:
             found = sorted(found, key=lambda quote: -(quote.logit or 0))[:1]
         elif not is_meant:
             found = [quote for quote in found if _bears_on_it(quote, room)]
-        before = len(quotes)
         for quote in found:
             quotes += [] if _is_among(quote, quotes) else [quote]
-        return quotes[before:]
+        return found
 
     async def _quote_of(self, link: Followed, about: str, room: int) -> Quote | None:
         """Quote a target whole if there is room, and otherwise its words that best fit others."""
         assert link.target is not None
-        matcher, reranker, whole = (
-            self.chooser.matcher,
-            self.chooser.reranker,
-            _excerpt(link.target),
-        )
+        matcher, reranker = self.chooser.matcher, self.chooser.reranker
+        whole = _excerpt(link.target)
         is_whole, parts = whole.end - whole.start <= room, [whole]
         if not is_whole:
             async with matcher.database.reading() as connection:
