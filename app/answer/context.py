@@ -30,6 +30,11 @@ class Context:
     shown: Sequence[int] | None = None  # if not all: those still in the prompt, most needed first
     reports: Sequence[str] = ()  # what tools have said that is no source: counts, sums, outlines
 
+    def with_notes(self, notes: Mapping[UUID, str]) -> "Context":
+        """Return it with a line more in some documents' metadata."""
+        noted = {id: f"{self.metadata.get(id, '')}\n{note}".strip() for id, note in notes.items()}
+        return replace(self, metadata={**self.metadata, **noted})
+
     def within(self, budget: int) -> "Context":
         """Return it with as many of the last reports, and of the shown sources, as fit a budget."""
         reports, shown = list(self.reports), list(self.shown or ())
@@ -74,7 +79,7 @@ def notes_on(hit: Hit, metadata: Mapping[UUID, str]) -> list[tuple[UUID, str]]:
     notes = (
         (metadata.get(chunk.document_id), {"metadata_of": chunk.filename}),
         (hit.document_summary, {"summary_of": chunk.filename}),
-        (hit.cited_as, {"words_that_refer_to": f"{chunk.node_path}, the next source"}),
+        (hit.cited_as, {"kind": "how another source cites the next one"}),
         (
             hit.section_summary if hit.section_summary != hit.document_summary else None,
             {"summary_of": chunk.node_path},

@@ -22,6 +22,7 @@ from app.inference.metering import Meter
 from app.inference.prompt import Message
 from app.search import rerank
 from app.search.expansion import expand_hits
+from app.search.links.places import Place
 from app.search.options import TREE_SEARCH_CALLS, Expand, SearchOptions
 from app.search.results import Hit, SearchResult
 from app.search.searcher import Searcher
@@ -51,6 +52,7 @@ class Evidence:
     scope: Scope | None = None
     may_rerank: bool = False
     listing: Listing | None = None  # the answer itself, where structure gives it
+    place: Place | None = None  # that is all that the question asks for: "the next clause"
     remark: str = ""  # that is to end an answer
 
     @property

@@ -15,6 +15,7 @@ from app.answer.quoting import markdown
 from app.answer.quoting.choosing import Chooser, Quote
 from app.answer.quoting.judging import Judge, Verdict
 from app.answer.quoting.reading import Reading
+from app.answer.references.passages import Passages
 from app.answer.references.quoting import Chaser
 from app.answer.reply import Text
 from app.answer.sources import Source, load_sources
@@ -77,7 +78,8 @@ async def _with_references(matcher: Matcher, evidence: Evidence, plain: Verdict)
     reranker = None
     with suppress(ModelFailed):  # the plain verdict has said so
         reranker = await matcher.models.reranker_if_ready() if evidence.may_rerank else None
-    return await Chaser(Chooser(matcher, reranker), evidence, evidence.scope).verdict(plain)
+    passages = Passages(Chooser(matcher, reranker), evidence, evidence.scope)
+    return await Chaser(passages).verdict(plain)
 
 
 def _needs_the_table(choice: Choice, verdict: Verdict) -> bool:

@@ -7,14 +7,14 @@ from itertools import pairwise
 from uuid import UUID
 
 from app.answer.budget import SMALLEST_BUDGET, with_labels
-from app.answer.context import Context, label_size, notes_on, render_metadata
+from app.answer.context import Context, label_size, notes_on
+from app.answer.describing import describe_documents
 from app.answer.units import load_units, same_section
 from app.document.gist import spread
 from app.search.results import Hit
 from app.store.blocks import get_texts
 from app.store.chunks import StoredChunk, cut_chunk, join_chunks
 from app.store.database import Connection, Database
-from app.store.names import get_metadata
 
 WHOLE_HITS = 10  # these bring their units; further down, the next hit is the better use of room
 # A longer source makes a poor citation. Only a unit may exceed these.
@@ -83,8 +83,7 @@ async def fit_context(
     if not hits:
         return Context(budget)
     async with database.reading() as connection:
-        stored = await get_metadata(connection, {hit.chunk.doc_key for hit in hits})
-        metadata = {document: render_metadata(fields) for document, fields in stored.items()}
+        metadata = await describe_documents(connection, hits)
         match fit:
             case Fit.JOINED:
                 units = await load_units(connection, [hit.chunk for hit in hits[:WHOLE_HITS]])

@@ -7,7 +7,8 @@ from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 
 from app.answer import prompts
-from app.answer.context import Context, render_metadata, render_report
+from app.answer.context import Context, render_report
+from app.answer.describing import describe_documents
 from app.answer.drafting import Draft, Grounding, OnlyCopied, generate
 from app.answer.findings import Findings
 from app.answer.reply import Reset, Step, Text
@@ -20,7 +21,6 @@ from app.inference.metering import OutOfCalls
 from app.inference.prompt import Message, ToolRequest
 from app.inference.replies import UNUSABLE
 from app.store.database import Database
-from app.store.names import get_metadata
 
 ROUNDS = 6  # calls that offer tools, where a request sets no limit
 MAX_PARALLEL = 8  # tool calls in one round
@@ -141,9 +141,7 @@ class Inquiry:
             return Step(name, arguments, one_line(f"Error: {error}")[:SUMMARY_LENGTH]), text
         self._fruitless = 0
         self.calculations += [result.calculation] if result.calculation else []
-        documents = {hit.chunk.doc_key for hit in result.hits}
-        stored = await self.database.run(lambda c: get_metadata(c, documents)) if documents else {}
-        metadata = {document: render_metadata(fields) for document, fields in stored.items()}
+        metadata = await self.database.run(lambda c: describe_documents(c, result.hits))
         report = result.report or ("" if result.hits else result.summary)
         text = self.findings.add(
             f"{name} {as_json(arguments)}", result.hits, report, metadata, room

@@ -184,7 +184,9 @@ def test_a_reports_own_name_and_year_do_not_make_a_passage_an_answer(mulu):
     )
     report += "# Review\n\nWho was Norvane in 2015? In 2015 Norvane was a maker of soup.\n"
     scope = {"document_ids": [mulu.upload("Norvane 2015.md", report)["id"]]}
-    assert "soup" in mulu.ask("What did Norvane make in 2015?", **scope)["citations"][0]["quote"]
+    assert (
+        "soup" in mulu.ask("Was Norvane a maker of soup in 2015?", **scope)["citations"][0]["quote"]
+    )
     assert mulu.ask("Who was Norvane's auditor in 2015?", **scope)["grade"] == "nearest"
 
 

@@ -66,6 +66,89 @@ def test_it_does_not_follow_out_of_a_chosen_section(mulu):
     assert "40 euros" not in str(mulu.ask(question, node_ids=[supply]))
 
 
+AGREEMENT = """# Terms
+
+1.1 "Late Rate" means 6% a year.
+
+1.2 Overdue sums bear interest at the Late Rate.
+
+1.3 The buyer may leave early on paying the fee in paragraph 2 of Schedule 1.[^1]
+
+1.4 Secrets are kept, unless they:
+
+(a) are public; or
+
+(b) are demanded by a court.
+
+1.5 Whoever relies on clause 1.4(b) warns the other, as Schedule 3 sets out.
+
+# Schedule 1 Sums
+
+1. A visit costs £40.
+
+2. The amount is £900.
+
+[^1]: Not in the first month.
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "opening", "target"),
+    [
+        ("What interest do overdue sums bear?", "1.2 Overdue", '1.1 "Late Rate" means 6% a year.'),
+        ("How much does the buyer pay to leave early?", "1.3 The", "2. The amount is £900."),
+    ],
+)
+def test_a_clause_that_defers_to_another_is_quoted_with_it(mulu, question, opening, target):
+    mulu.upload("agreement.md", AGREEMENT)
+    lead, followed, *_ = quotes(mulu.ask(question))
+    assert lead.startswith(opening) and followed == target
+
+
+def test_a_number_gives_its_own_place_and_not_one_that_cites_it(mulu):
+    mulu.upload("agreement.md", AGREEMENT)
+    assert quotes(mulu.ask("Show me 1.4(b)")) == ["(b) are demanded by a court."]
+    assert quotes(mulu.ask("What does clause 1.1 say?")) == ['1.1 "Late Rate" means 6% a year.']
+    missing = mulu.ask("What does Schedule 3 say?")
+    assert (missing["citations"], codes(missing)) == ([], ["clause_only_cited"])
+
+
+def test_the_footnotes_that_end_a_file_are_no_part_of_its_last_section(mulu):
+    mulu.upload("agreement.md", AGREEMENT.replace("6% a year.", "6% a year.[^1]"))
+    assert [q[:3] for q in quotes(mulu.ask("Which clauses cite Schedule 1?"))] == ["1.3"]
+    assert "first month" not in mulu.ask("What does Schedule 1 say?")["answer"]
+
+
+def test_a_step_starts_from_the_passage_that_was_quoted(mulu):
+    mulu.upload("contract.md", CONTRACT)
+    conversation = {"conversation_id": mulu.ask("How are goods packed?")["conversation_id"]}
+    assert quotes(mulu.ask("And the next section?", **conversation)) == [
+        "The buyer gives notice by letter."
+    ]
+    assert quotes(mulu.ask("next", **conversation)) == ["The sum is 40 euros a day."]
+
+
+def test_the_documents_that_cite_a_whole_text_are_listed(laws):
+    reply = laws.ask("哪些文件引用了港口作业法？")
+    assert [citation["document_id"] for citation in reply["citations"]] == [laws.ruling]
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("哪些条款引用了港口作业法第二条？", "第三条、第四条引用了第二条[1][2]。"),
+        ("港口作业法里哪几条引用了第二条？", "共有两条引用了第二条：第三条[1]和第四条[2]。"),
+        ("Which articles of 港口作业法 cite 第二条?", "Articles 3 and 4 cite Article 2 [1][2]."),
+    ],
+)
+def test_a_chat_models_list_of_citing_clauses_passes_the_check(chat_server, question, said):
+    api = chat_server.afresh()
+    api.upload("law.txt", STATUTE)
+    api.script["answer"] = said
+    reply = api.ask(question)
+    assert (reply["answer"], reply["unsupported"]) == (said, [])
+
+
 def test_a_footnote_is_followed_to_what_it_points_at(mulu):
     report = """# Results
 

@@ -4,7 +4,8 @@ from datetime import date
 
 import pytest
 
-from app.answer.versions.asking import Which, what_changed, whens_in, without
+from app.answer.versions.asking import what_changed
+from app.answer.versions.whens import Which, whens_in, without
 from tests.support.server import codes
 from tests.support.versions import POLICY, SECOND, THIRD, days_on, policy_history, quotes_hold
 
@@ -39,6 +40,9 @@ def test_a_request_names_its_day_or_version_and_a_follow_up_keeps_it(mulu):
         ("How many days of annual leave did staff get in 2022?", 1, 10),
         (f"{LEAVE} as of 1 March 2023?", 2, 15),
         ("How many days of annual leave did staff get before the last update?", 2, 15),
+        ("How many days of annual leave did staff get before 2023?", 1, 10),
+        ("How many days of annual leave did staff get originally?", 1, 10),
+        ("How many days of annual leave did staff get two versions ago?", 1, 10),
     ],
 )
 def test_a_question_names_its_version(mulu, question, version, count):
@@ -70,6 +74,22 @@ def test_a_version_that_is_not_kept_never_gets_the_current_value(mulu):
         assert (reply["grade"], "15" in reply["answer"]) == ("nothing", False)
 
 
+def test_a_vague_question_about_the_past_is_told_which_version_answers(mulu):
+    policy_history(mulu)
+    reply = mulu.ask("How many days of annual leave did staff get back then?")
+    assert cited(reply) == days(2, 15) and codes(reply) == ["current_version"]
+    assert "from 2023-01-01" in reply["notices"][0]["message"]
+    assert codes(mulu.ask(f"{LEAVE}?")) == []
+    assert codes(mulu.ask(f"{LEAVE} in 2019?")) == ["version_not_kept"]
+
+
+def test_now_takes_the_place_of_an_earlier_questions_year(mulu):
+    policy_history(mulu, RULES.format(5, 30), RULES.format(8, 20), name="规定.md")
+    first = mulu.ask("2022年年假有几天？")
+    reply = mulu.ask("现在呢？", conversation_id=first["conversation_id"])
+    assert [version for version, _ in cited(first) + cited(reply)] == [1, 2]
+
+
 def test_a_year_that_the_text_is_about_is_no_version(mulu):
     report = "# Sales\n\nSales were 40 tonnes in 2022, and 55 tonnes in 2023.\n"
     policy_history(mulu, report.replace("40", "38"), report)
@@ -92,6 +112,20 @@ def test_what_changed_is_answered_from_the_diff_and_cites_both_versions(mulu):
     assert "Travel > Ferries: removed “Ferry tickets" in reply["answer"]
     assert cited(mulu.ask("How did annual leave change?")) == days(1, 10) + days(2, 15)
     assert codes(mulu.ask("What changed about parking between the two versions?")) == ["no_change"]
+
+
+def test_a_topics_changes_are_found_in_the_whole_history(mulu):
+    policy_history(mulu, POLICY, SECOND, THIRD)
+    reply = mulu.ask("Has annual leave gone up?")
+    assert [version for version, _ in cited(reply)] == [1, 2, 3]
+    assert "version 2 to version 3, with effect from 2024-01-01" in reply["answer"]
+    assert "“80” [1] → “85” [2]" in mulu.ask("Did the York hotel limit change?")["answer"]
+    assert cited(mulu.ask("What was removed in version 2?")) == [
+        (1, "Ferry tickets are booked through the quayside desk.")
+    ]
+
+    unchanged = mulu.ask("Did the Leeds hotel limit change?")
+    assert "no_change" in codes(unchanged) and "→" not in unchanged["answer"]
 
 
 def test_the_versions_to_compare_are_those_named(mulu):
@@ -133,6 +167,26 @@ def test_a_chat_model_sees_only_the_version_asked_for_and_may_name_it(chat_serve
     assert (cited(reply), reply["unsupported"]) == (days(1, 10), [])
 
 
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        (f"{LEAVE} in June 2022?", "In June 2022, staff got 10 days of annual leave a year [1]."),
+        (f"{LEAVE}?", "Since 2023-01-01, staff get 15 days of annual leave a year [1]."),
+    ],
+)
+def test_a_chat_model_is_told_the_days_of_each_version_and_may_state_them(
+    chat_server, question, said
+):
+    api = chat_server.afresh()
+    policy_history(api)
+    api.script["answer"] = said
+    reply = api.ask(question)
+    assert (
+        "version 1: no longer in force; from 2022-01-01 to 2022-12-31" in api.prompts("answer")[0]
+    )
+    assert reply["answer"].startswith(said) and not reply["unsupported"]
+
+
 def test_a_chat_model_words_a_diff_from_both_sides(chat_server):
     api = chat_server.afresh()
     policy_history(api, SECOND, THIRD)
@@ -165,7 +219,7 @@ def test_a_figure_is_held_to_its_version(chat_server, said, stands):
         ("第二版的罚金是多少", Which.NUMBER, "罚金是多少"),
         ("2023年版的罚金是多少", Which.PERIOD, "罚金是多少"),
         ("以前年假有几天", Which.PREVIOUS, "年假有几天"),
-        ("What was the fee in the original version?", Which.NUMBER, "What was the fee ?"),
+        ("What was the fee in the original version?", Which.OLDEST, "What was the fee ?"),
         ("What was the fee on 2024-03-05?", Which.PERIOD, "What was the fee ?"),
     ],
 )
@@ -175,8 +229,42 @@ def test_words_that_name_a_version(question, which, rest):
 
 
 @pytest.mark.parametrize(
+    ("question", "first", "last"),
+    [
+        ("What was the fee two years ago?", "2024-05-20", "2024-05-20"),
+        ("What was the fee last March?", "2026-03-01", "2026-03-31"),
+        ("What was the fee in Q3?", "2025-07-01", "2025-09-30"),
+        ("What is the fee next month?", "2026-06-01", "2026-06-30"),
+        ("What was the fee before April 2025?", "2025-03-31", "2025-03-31"),
+        ("2025年之前的罚金是多少", "2024-12-31", "2024-12-31"),
+        ("去年年底的罚金是多少", "2025-12-01", "2025-12-31"),
+        ("明年3月罚金是多少", "2027-03-01", "2027-03-31"),
+    ],
+)
+def test_days_are_counted_from_today(question, first, last):
+    (when,) = whens_in(question, date(2026, 5, 20))
+    assert [*map(str, when.days)] == [first, last]
+
+
+@pytest.mark.parametrize(
     "question",
     [
+        "How do I change my password?",
+        "Who approves changes to production?",
+        "Which parts must be removed?",
+        "What do I send if my address has changed?",
+        "地址变更了怎么办",
+    ],
+)
+def test_a_change_that_the_asker_makes_is_no_diff(question):
+    assert what_changed(question, []) is None
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Can I carry leave over to next year?",
+        "Is the office open in May?",
         "How do I go back to the previous version?",
         "怎么回退到上一个版本？",
         "每月15日以前要交报表吗",

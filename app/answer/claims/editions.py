@@ -8,7 +8,7 @@ from app.answer.claims.facts import Fact
 from app.answer.claims.figures import Assertion, same_value
 from app.answer.claims.grounds import Grounds
 from app.answer.quantities import Figure
-from app.answer.versions.asking import When, Which, whens_in
+from app.answer.versions.whens import When, Which, whens_in
 
 _FROM = frozenset({"<from", "<从", "<由"})
 _TO = frozenset({"<to", "<到", "<至", "<为"})

@@ -37,7 +37,7 @@ UNRELATED = -6
 CERTAIN = 2  # for a figure to be given as the short answer
 
 _NO_MATCH = Notice("no_answer", "No passage matches the question well enough to answer it.")
-_NO_FIGURE = Notice("no_answer", "The question asks for a figure that the passages do not give.")
+NO_FIGURE = Notice("no_answer", "The question asks for a figure that the passages do not give.")
 
 Lacking = Mapping[int, Sequence[Pin]]  # by a hit's address
 
@@ -118,11 +118,10 @@ class Judge:
         """Tell a quote that scores for names which its whole document has, and for little else."""
         hit, reranker = quote.reading.hit, self.chooser.reranker
         asked = None if quote.is_row or hit.exact else demands.without_commonplaces(hit)
-        if (
-            not (reranker and asked and topic_words(asked))
-            or self.evidence.latest
-            or asks_for_advice(asked)
-        ):
+        if not (reranker and asked) or self.evidence.latest or asks_for_advice(asked):
+            return False
+        topic = " ".join(topic_words(asked))
+        if not topic or self.chooser.matcher.coverage(topic, quote.text) == 1:
             return False
         texts = (quote.text, hit.chunk.content)
         logits = await reranker.score(asked, [f"{hit.chunk.node_path}: {text}" for text in texts])
@@ -201,7 +200,7 @@ def _weighed(ranked: Sequence[Quote], wanted: Wanted | None, least_logit: float)
     if wanted:  # a table's figures have their units elsewhere, so any row may hold it
         strong = [quote for quote in strong if quote.is_row or wanted.figures_in(quote.text)]
     if not strong:
-        return Verdict(ranked[:1], _NO_FIGURE)
+        return Verdict(ranked[:1], NO_FIGURE)
     best, *others = strong
     if best.stops_at_a_header or (not best.is_row and best.is_below(least_logit)):
         return Verdict([best], _NO_MATCH)

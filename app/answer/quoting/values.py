@@ -46,6 +46,9 @@ class Wanted:
         ]
 
 
+ANY_FIGURE = Wanted(frozenset(), frozenset())
+
+
 def asks_for_a_fact(question: str) -> bool:
     """Tell "Who founded it?" from a request for advice, which is often worded unlike its rule."""
     return is_question(question) and not asks_for_advice(question)

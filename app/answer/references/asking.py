@@ -1,43 +1,52 @@
 """Read what a question asks of a document's references. Pure."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from app.document.links.mentions import mentions
-from app.document.links.model import Mention
+from app.document.links.mentions import keys_of, mentions
+from app.document.links.model import LinkKind, Mention
 from app.document.terms import words
+from app.search.frames import topic_words
 
 _PLACES = r"""(?:other\ )?
-    (?:clause|article|section|provision|paragraph|chapter|place|part|note|page)s?"""
-_CITE = r"""(?:cit(?:es?|ing|ed) | refer(?:s|ring|red)?\ (?:back\ )?to | points?\ to
+    (?:clause|article|section|provision|paragraph|chapter|place|part|note|page|document|file)s?"""
+_CITE = r"""(?:cit(?:es?|ing|ed) | refer(?:s|ring|red)?\ (?:back\ )?to | points?\ (?:you\ )?to
+             | sends?\ you\ to | links?\ to | (?:rel(?:y|ies)|depends?)\ on
              | (?:cross-)?referenc(?:es?|ing|ed))"""
 _MENTION = r"""(?:mention(?:s|ing|ed)? | contain(?:s|ing)?(?=\ (?:the\ (?:word|term|phrase)|["“]))
                 | us(?:es?|ing)(?=\ the\ (?:word|term|phrase)))"""
 _WHICH = rf"""\b(?:which | what | how\ many | all(?:\ the)? | every
-                 | (?:list|show|find|give)(?:\ me)?(?:\ all|\ every)?(?:\ the)?)\ {_PLACES}"""
-_WHICH_ZH = (
-    "(?:哪些|哪几|哪一?|所有|全部|多少|几)个?(?:条款|条文|条|章节|章|节|地方|段落|处)|哪里|哪儿"
-)
-_CITE_ZH = "(?:引用|援引|引述|指向)[了到过]?"
-_MENTION_ZH = "(?:提[到及]|出现|写到|说到|用到|包含|含有)[了过]?"
+                 | (?:list|show|find|give)(?:\ me)?(?:\ all|\ every)?(?:\ the)?)\ {_PLACES}
+           | \b(?:anything|what\ else|anywhere)"""
+_PLACES_ZH = "(?:条款|条文|条|章节|章|节|地方|段落|处|文件|文档)"
+_WHICH_ZH = f"(?:哪些|哪几|哪一?|所有|全部|多少|几)个?{_PLACES_ZH}|哪里|哪儿"
+_CITE_ZH = "(?:引用|援引|引述|指向)[了到过]?+"
+_MENTION_ZH = "(?:提[到及]|出现|写到|说到|用到|包含|含有)[了过]?+"
 # In each, `what` is the thing cited or mentioned. All before it may say where to look.
 _ASKS_FOR_PLACES = [
     re.compile(pattern, re.VERBOSE | re.IGNORECASE)
     for pattern in (
-        rf"""(?:{_WHICH}\b[^?]{{0,80}}?|^what)
+        rf"""(?:(?:{_WHICH})\b[^?]{{0,80}}?|^what)
              \ (?:(?P<cite>{_CITE})|{_MENTION})\ (?P<what>[^?]+)""",
         r"""\b(?:where(?:\ else)?|how\ (?:often|many\ times))\ (?:is|are|does|do)\ (?P<what>[^?]+?)
              \ (?:(?P<cite>cited|referenced|referred\ to)|mentioned|appear|occur)\b""",
-        rf"(?!哪[里儿]出现)(?:{_WHICH_ZH})[里中都还也]{{0,2}}"
+        r"""\b(?:all|any|every|each|list|find|show)(?:\ the)?
+             \ (?:(?P<cite>(?:cross-)?references?\ to|citations?\ of)
+                 |(?:mentions?|occurrences?|instances?)\ of)\ (?P<what>[^?]+)""",
+        rf"(?!(?<![中里])哪[里儿]出现)(?:{_WHICH_ZH})[里中都还也]{{0,2}}"
         rf"(?:(?P<cite>{_CITE_ZH})|{_MENTION_ZH})(?P<what>[^？?。]+)",
         rf"(?P<what>[^，,？?。]+?)都?[被在](?:{_WHICH_ZH})[里中所被]{{0,2}}(?:(?P<cite>{_CITE_ZH})|{_MENTION_ZH})",
-        rf"""(?:(?P<cite>{_CITE_ZH})|{_MENTION_ZH})(?P<what>[^，,？?。]+?)
-             的(?:条款|条文|章节|地方)(?:都?有哪些|是哪些|有几|\W*$)""",
+        rf"""(?:(?P<cite>{_CITE_ZH})|{_MENTION_ZH}|涉及到?(?=.*(?:条款|条文|章节)))
+             (?P<what>[^，,？?。]+?)
+             的(?:(?:条款|条文|章节|地方)(?:都?有哪些|是哪些|有几|[都全]部?[列找]|\W*$)
+                 |(?(cite)都?有哪些|(?!)))""",
     )
 ]
 _ASKS_WHAT_IT_CITES = re.compile(
-    rf"{_CITE_ZH}(?:{_WHICH_ZH})|\b(?:which|what)\ {_PLACES}\ does\b.*\b{_CITE}",
+    rf"{_CITE_ZH}(?:{_WHICH_ZH})|\b(?:which|what)\ {_PLACES}\ does\b.*\b{_CITE}"
+    rf"|^what\ does\ (?:\S+\ ){{1,2}}{_CITE}\W*$",
     re.VERBOSE | re.IGNORECASE,
 )
 _QUOTED = re.compile(r"[\"“‘「『]([^\"“”‘’「」『』]+)[\"”’」』]|(?<!\w)'([^']+)'(?!\w)")
@@ -47,7 +56,8 @@ _AROUND_A_PHRASE = re.compile(
     re.IGNORECASE,
 )
 _STEP = re.compile(
-    r"""的?(?:(?P<next>[下后]面?(?:一|那)[条章节])|[上前]面?(?:一|那)[条章节])
+    r"""^\W*(?:and\ )?(?:the\ )?(?:(?P<bare>next)|previous)\W*$
+      | 的?再?往?(?:(?P<next>[下后]面?(?:一|那)[条章节])|[上前]面?(?:一|那)[条章节])
       | \b(?:the\ )?(?:(?P<following>next|following)|previous|preceding)
         \ (?:clause|article|section|chapter|one)\b(?:\ (?:after|before|to)\b)?
       | \b(?:the\ )?(?:clause|article|section|chapter|one|comes)\ (?:right\ )?
@@ -58,6 +68,13 @@ _POINTS_ELSEWHERE = re.compile(
     r"\b(?:footnote|points? to|refers?|references?|sends? you|cites?|see)\b"
     r"|引用|援引|脚注|注释|参见|详见|指向",
     re.IGNORECASE,
+)
+_BARE_NUMBER = re.compile(r"(?<![\w.])\d{1,3}(?:(?:\.\d{1,3})+(?:\(\w{1,4}\))*|(?:\(\w{1,4}\))+)")
+_ONLY_ASKS = re.compile(
+    r"\b(?:show|read|quote|text|wording|please)\b|内容|原文|全文|[写说讲]的?", re.I
+)
+_MEANS = re.compile(
+    r"\b(?:counts? as|means?|meant|meaning|defin\w+)\b|定义|含义|意思|指的?是?[什哪]", re.I
 )
 
 
@@ -93,13 +110,33 @@ def asks_for_places(question: str) -> AsksForPlaces | None:
         return AsksForPlaces(Relation.CITED_BY, what, rest)
     phrase = _AROUND_A_PHRASE.sub("", _AROUND_A_PHRASE.sub("", what)).strip("《》")
     rest += what.replace(phrase, " ")
-    is_sure = len(words(phrase)) == 1
-    return AsksForPlaces(Relation.MENTIONED_IN, phrase, rest, is_sure) if phrase else None
+    relation = Relation.CITED_BY if found["cite"] else Relation.MENTIONED_IN
+    return AsksForPlaces(relation, phrase, rest, len(words(phrase)) == 1) if phrase else None
 
 
 def numbered_in(text: str) -> list[Mention]:
     """Return the citations of a clause, a table or the like, and not of a whole text."""
     return [mention for mention in mentions(text) if mention.keys]
+
+
+def uncited(question: str, cited: Sequence[Mention]) -> str:
+    for mention in reversed(cited):
+        question = f"{question[: mention.start]} {question[mention.end :]}"
+    return question
+
+
+def only_cites(question: str) -> Mention | None:
+    """Return the citation of "What does clause 4.2 say?" or "5.2(b)", which ask nothing else."""
+    bare = _BARE_NUMBER.finditer(question)
+    cited = numbered_in(question) or [
+        Mention(LinkKind.CLAUSE, *m.span(), keys_of(m[0])) for m in bare
+    ]
+    rest = _ONLY_ASKS.sub(" ", uncited(question, cited))
+    return cited[0] if len(cited) == 1 and not topic_words(rest) else None
+
+
+def asks_for_a_meaning(question: str) -> bool:
+    return _MEANS.search(question) is not None
 
 
 def steps_in(question: str) -> tuple[int, str]:

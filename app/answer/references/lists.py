@@ -12,12 +12,14 @@ from app.answer.references.asking import AsksForPlaces, Relation, asks_for_place
 from app.answer.references.locating import locate, named_in
 from app.document.language import is_chinese
 from app.document.links.model import LinkKind
+from app.document.links.names import name_key
 from app.document.sentences import Range, sentences
 from app.errors import Notice, OverLimit
 from app.search.links.following import Follower
 from app.search.links.places import Place
 from app.search.occurrences import occurrences_of
 from app.store.database import Connection, Database
+from app.store.links import Edition
 from app.store.revisions import get_text
 from app.store.scope import Scope
 
@@ -53,6 +55,7 @@ _NONE = {
 class _Group:
     what: str
     found: Sequence[tuple[Place, Range]]  # each place once, with the words that it is listed for
+    own: frozenset[Edition] = frozenset()  # the text of the place that they are linked with
 
 
 async def list_places(
@@ -62,10 +65,13 @@ async def list_places(
     if (asked := asks_for_places(question)) is None:
         return None
     chinese = is_chinese(question)
-    if asked.relation is Relation.MENTIONED_IN:
+    is_of_links = asked.relation is not Relation.MENTIONED_IN
+    groups = await _linked(database, scope, search, asked) if is_of_links else []
+    if not (
+        groups or (is_of_links and numbered_in(asked.what))
+    ):  # a clause may "refer to" any subject
+        asked = replace(asked, relation=Relation.MENTIONED_IN)
         groups = await _mentioning(database, scope, asked)
-    else:
-        groups = await _linked(database, scope, search, asked)
     if not groups:
         return None
     if not (listed := [group for group in groups if group.found]):
@@ -83,13 +89,15 @@ async def list_places(
 async def _linked(
     database: Database, scope: Scope, search: Search, asked: AsksForPlaces
 ) -> list[_Group]:
-    """Return the links of the clause, in each text that it may be in."""
+    """Return the links of a whole text, or of a clause in each text that it may be in."""
     cited = next(iter(numbered_in(asked.what)), None)
-    hits = await search(asked.what[: cited.end] if cited else asked.what)
+    hits = await search(asked.what[: cited.end]) if cited else ()
     groups = []
     async with database.reading() as connection:
         follower = Follower(connection, scope)
-        meant = await locate(follower, asked.what, cited, hits)
+        texts = () if cited else await follower.named(name_key(asked.what))
+        meant = [(await follower.places_of(edition)).whole for edition in texts[:1]]
+        meant = await locate(follower, asked.what, cited, hits) if cited else meant
         called = named_in(asked.rest, (place.edition for place in meant))
         meant = [place for place in meant if not called or place.edition in called]
         for place in meant:
@@ -105,7 +113,8 @@ async def _linked(
             within = named_in(asked.rest, {place.edition, *(each.edition for each in found)})
             kept = [item for item in found.items() if not within or item[0].edition in within]
             name = place.short_name
-            groups.append(_Group(f"{name} ({place.edition.filename})" if meant[1:] else name, kept))
+            name = f"{name} ({place.edition.filename})" if meant[1:] else name
+            groups.append(_Group(name, kept, frozenset([place.edition])))
     return groups
 
 
@@ -137,7 +146,7 @@ async def _lines(
     count, left = len(group.found), len(group.found) - most
     places = f"{count}" if chinese else f"{count} place{'s' * (count != 1)}"
     lines: list[Line] = [[_HEADINGS[relation][chinese].format(what=group.what, count=places)]]
-    are_several = len({place.edition for place, _ in group.found}) > 1
+    are_several = len({place.edition for place, _ in group.found} | group.own) > 1
     for edition, own in groupby(group.found[:most], lambda item: item[0].edition):
         lines.append([f"\n{edition.filename}\n" if are_several else ""])
         lines += [await _line(connection, *item, chinese=chinese) for item in own]
@@ -153,6 +162,6 @@ async def _line(connection: Connection, place: Place, span: Range, *, chinese: b
     first, last = own[0][0], own[-1][1]
     name = place.short_name
     said = in_view(text, (first, last), focus, REACH * (1 if is_chinese(text) else 2))
-    said = said.removeprefix(name).strip()
+    said = said.removeprefix(name).removeprefix(place.label or "").lstrip(".、 ")
     excerpt = Excerpt(edition.document_id, edition.version, start + first, start + last)
     return [f"- {name}{('：' if chinese else ': ') * bool(said)}{said}", excerpt]

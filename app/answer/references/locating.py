@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from app.answer.following import Search, last_asked
-from app.answer.references.asking import numbered_in, steps_in
-from app.document.links.mentions import keys_of
+from app.answer.references.asking import numbered_in, only_cites, steps_in
 from app.document.links.model import Mention
 from app.document.links.names import name_key
+from app.search.calibration import RELEVANT
 from app.search.frames import topic_words
 from app.search.links.following import Follower
 from app.search.links.places import Place
@@ -17,6 +18,7 @@ from app.store.links import Edition
 from app.store.scope import Scope
 
 MOST_TEXTS = 5  # of the best hits' documents, in which a cited number is looked for
+OPENING = 40  # characters of an answer, by which the passage that it quoted is known
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,24 +28,23 @@ class Stepped:
     question: str
     place: Place | None  # None if there is no such neighbour
     start: Place
+    is_all: bool  # nothing is asked but what the place says
 
 
 async def locate(
-    follower: Follower, words: str, cited: Mention | None, hits: Sequence[Hit]
+    follower: Follower, words: str, cited: Mention, hits: Sequence[Hit]
 ) -> list[Place]:
     """Return what a citation may mean: a place in each text, the likeliest first.
 
-    With no citation, ``words`` are a title. ``hits`` are those of a search for the words, which
-    knows a document by a part of its name.
+    ``hits`` are those of a search for the words, which knows a document by a part of its name.
     """
-    keys = cited.keys if cited else keys_of(words)
-    named = await follower.named(cited.document) if cited and cited.document else ()
+    named = await follower.named(cited.document) if cited.document else ()
     likely = [hit for hit in hits if hit.exact] or [hit for hit in hits if hit.max_score == 1]
     doc_keys = [e.doc_key for e in named] or [*dict.fromkeys(hit.chunk.doc_key for hit in likely)]
     found = []
     for doc_key in doc_keys[:MOST_TEXTS]:
         places = await follower.places(doc_key)
-        own = [p for p in (places.find(keys) if places else ()) if await follower.may_read(p)]
+        own = [p for p in (places.find(cited.keys) if places else ()) if await follower.may_read(p)]
         found += sorted(own, key=lambda place: not _is_hit(place, likely))[:1]
     called = named_in(words, (place.edition for place in found))
     return [place for place in found if not called or place.edition in called]
@@ -62,41 +63,62 @@ async def step_to_neighbour(
     search: Search,
     question: str,
     earlier: Sequence[str],
-    last_answer: str,
+    answers: Sequence[str],
 ) -> Stepped | None:
     """Resolve 第三十六条的下一条, or "And the next one?" after a clause was asked for or quoted."""
     steps, rest = steps_in(question)
     if not steps:
         return None
-    anchor = rest
-    if not numbered_in(rest):
+    before, anchor, is_own = 0, rest, bool(numbered_in(rest))
+    if not is_own:
         if not earlier or len(topic_words(rest)) > 1:
             return None
         before, anchor = _walked(earlier)
-        if numbered_in(anchor):
-            steps += before
-        elif quoted := [m for m in numbered_in(last_answer[:40]) if m.start < 5]:
-            anchor = f"{anchor} {last_answer[quoted[0].start : quoted[0].end]}"
-        else:
-            return None
-    cited, hits = numbered_in(anchor)[-1], await search(anchor)
+    cited, hits = (
+        only_cites(anchor) or next(reversed(numbered_in(anchor)), None),
+        await search(anchor),
+    )
     async with database.reading() as connection:
         follower = Follower(connection, scope)
-        if not (found := await locate(follower, anchor, cited, hits)):
+        if cited:
+            start = next(iter(await locate(follower, anchor, cited, hits)), None)
+        else:
+            start = await _quoted(follower, hits, answers[-1 - _stepped_turns(earlier) :][:1])
+        if start is None:
             return None
-        place = (await follower.places_of(found[0].edition)).neighbour(found[0], steps)
+        place = (await follower.places_of(start.edition)).neighbour(start, before + steps)
         place = place if place and await follower.may_read(place) else None
-    asked = rest[cited.end :] if anchor is rest else ""
-    return Stepped(f"{place.label} {asked}".strip() if place else question, place, found[0])
+    asked = rest[cited.end :] if cited and is_own else ""
+    name = place and (place.label or place.short_name)
+    question = f"{name} {asked}".strip() if place else question
+    return Stepped(question, place, start, is_all=not topic_words(asked))
+
+
+async def _quoted(follower: Follower, hits: Sequence[Hit], answers: Sequence[str]) -> Place | None:
+    """Return the place that an answer began with: by its words, or else the best hit's."""
+    opening = next(iter(answers), "").partition("\n")[0].partition(" [")[0][:OPENING]
+    quoting = (hit.chunk for hit in hits if opening and opening in hit.chunk.content)
+    chunk = next(quoting, hits[0].chunk if hits and hits[0].score >= RELEVANT else None)
+    if chunk is None or (places := await follower.places(chunk.doc_key)) is None:
+        return None
+    if opening and opening in chunk.content:
+        start = chunk.char_start + chunk.content.index(opening)
+        return places.around(start, start + 1)
+    place = places.around(chunk.char_start + chunk.overlap, chunk.char_end)
+    return None if len(chunk.clauses) > 1 else place
+
+
+def _stepped_turns(earlier: Sequence[str]) -> int:
+    """Count the last questions that only took a step."""
+    stepping = (steps_in(each)[0] and not numbered_in(each) for each in reversed(earlier[1:]))
+    return len([*takewhile(bool, stepping)])
 
 
 def _walked(earlier: Sequence[str]) -> tuple[int, str]:
     """Return how far the last questions have stepped, and the one that they began with."""
-    asked, steps = list(earlier), 0
-    while len(asked) > 1 and (taken := steps_in(asked[-1])[0]) and not numbered_in(asked[-1]):
-        steps += taken
-        asked.pop()
-    taken, anchor = steps_in(last_asked(asked))
+    first = len(earlier) - _stepped_turns(earlier)
+    steps = sum(steps_in(question)[0] for question in earlier[first:])
+    taken, anchor = steps_in(last_asked(earlier[:first]))
     return steps + taken, anchor
 
 

@@ -1,12 +1,13 @@
 """Bring in what the best hits refer to, so that a chat model is shown both ends."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from app.answer.matching import Matcher
 from app.document.folding import squash
 from app.document.links.model import LinkKind
 from app.search.links.following import Followed, Follower
+from app.search.links.places import Place
 from app.search.results import Hit, asked_for
 from app.store.chunks import StoredChunk, chunks_between
 from app.store.database import Connection
@@ -28,11 +29,16 @@ async def with_referred(
     async with matcher.database.reading() as connection:
         follower = Follower(connection, scope)
         for _ in range(STEPS):
-            found = [(lead, await links_in(follower, lead.chunk, question)) for lead in leads]
+            found = [
+                (lead, link, link.target)
+                for lead in leads
+                for link in await links_in(follower, lead.chunk)
+                if link.target and (lead is hits[0] or is_asked_about(link, question))
+            ]
             leads = []
-            for lead, link in ((lead, link) for lead, links in found for link in links):
-                about = f"{question} {words_around(lead.chunk, link)}"
-                chunks = await target_chunks(connection, matcher, link, about, WHOLE)
+            for lead, link, target in sorted(found, key=lambda each: _is_a_term(each[1])):
+                about = f"{question} {_words_around(lead.chunk, link)}"
+                chunks = await target_chunks(connection, matcher, target, about, WHOLE)
                 new = [chunk for chunk in chunks if chunk.address not in taken]
                 if (size := sum(len(chunk.content) for chunk in new)) <= room:
                     room -= size
@@ -41,33 +47,32 @@ async def with_referred(
     return [*taken.values(), *(hit for hit in hits if hit.chunk.address not in taken)]
 
 
-async def links_in(follower: Follower, chunk: StoredChunk, question: str) -> list[Followed]:
-    """Return the links of a passage that are worth following."""
+async def links_in(follower: Follower, chunk: StoredChunk) -> list[Followed]:
+    """Return the links of a passage that can be followed. A whole document is too much to."""
     found = await follower.outgoing_of(chunk)
-    return [*_worth_following(found, question)]
+    return [each for each in found if each.target and each.link.kind is not LinkKind.DOCUMENT]
 
 
-def _worth_following(found: Sequence[Followed], question: str) -> Iterator[Followed]:
-    """A whole document is too much to bring in, and a term matters only if it is asked about."""
-    for each in found:
-        is_asked = each.link.kind is not LinkKind.TERM or squash(each.link.text) in squash(question)
-        if each.target and is_asked and each.link.kind is not LinkKind.DOCUMENT:
-            yield each
+def is_asked_about(link: Followed, question: str) -> bool:
+    """Tell whether a link is a term that the question uses, or is no term."""
+    return not _is_a_term(link) or squash(link.link.text).removesuffix("s") in squash(question)
+
+
+def _is_a_term(link: Followed) -> bool:
+    return link.link.kind is LinkKind.TERM
 
 
 async def target_chunks(
-    connection: Connection, matcher: Matcher, link: Followed, about: str, most: int
+    connection: Connection, matcher: Matcher, target: Place, about: str, most: int
 ) -> list[StoredChunk]:
-    """Return the chunks of a link's target in order: all, or those with most of some words."""
-    assert link.target is not None
-    target = link.target
+    """Return the chunks of a place in order: all, or those with most of some words."""
     chunks = await chunks_between(connection, target.edition.doc_key, target.start, target.end)
     if len(chunks) > most:
         chunks = sorted(chunks, key=lambda chunk: -matcher.coverage(about, chunk.content))[:most]
     return sorted(chunks, key=lambda chunk: chunk.chunk_index)
 
 
-def words_around(chunk: StoredChunk, link: Followed, reach: int = 60) -> str:
+def _words_around(chunk: StoredChunk, link: Followed, reach: int = 60) -> str:
     start, end = link.link.char_start - chunk.char_start, link.link.char_end - chunk.char_start
     return chunk.content[max(start - reach, 0) : end + reach]
 

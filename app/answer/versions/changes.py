@@ -65,15 +65,19 @@ class Change:
         return [f"- {where}{colon}{status} {new if self.new else old}", *(now if self.new else was)]
 
 
+async def open_sides(history: History, scope: Scope, *sides: Side) -> None:
+    """Open the versions, so that they can be quoted."""
+    for side in sides:
+        await history.open(replace(_edition(scope, side), node_ids=None), to_search=False)
+
+
 async def changes_in(
-    database: Database, history: History, scope: Scope, compared: Comparison, *, to_quote: bool
+    database: Database, history: History, scope: Scope, compared: Comparison
 ) -> list[Change]:
-    """Return the changes within a scope's sections. ``to_quote`` opens both versions."""
-    allowed = []
-    for side in (compared.old, compared.new) if to_quote or scope.node_ids is not None else ():
-        edition = replace(scope, document_ids=(side.document_id,), as_of=None, version=side.version)
-        await history.open(replace(edition, node_ids=None), to_search=False)
-        allowed.append(await database.run(partial(resolve, scope=edition)))
+    """Return the changes within a scope's sections."""
+    sides = () if scope.node_ids is None else (compared.old, compared.new)
+    await open_sides(history, scope, *sides)
+    allowed = [await database.run(partial(resolve, scope=_edition(scope, side))) for side in sides]
 
     def is_in_scope(section: SectionDiff) -> bool:
         ordinals = (section.before_ordinal, section.after_ordinal)
@@ -87,6 +91,10 @@ async def changes_in(
 
     sections = filter(is_in_scope, compared.sections)
     return [change for section in sections for change in _changes(compared, section)]
+
+
+def _edition(scope: Scope, side: Side) -> Scope:
+    return replace(scope, document_ids=(side.document_id,), as_of=None, version=side.version)
 
 
 def _changes(compared: Comparison, section: SectionDiff) -> Iterator[Change]:

@@ -1,7 +1,7 @@
 """Turn a question about another version into one whose scope is that version."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from uuid import UUID
 
@@ -9,8 +9,9 @@ from app.answer.declining import Refusal
 from app.answer.following import Leaning, Search, leaning_of
 from app.answer.periods import period_terms
 from app.answer.sources import text_of
-from app.answer.versions.asking import When, Which, whens_in, without
-from app.answer.versions.meant import days_of, version_meant
+from app.answer.versions.meant import version_meant
+from app.answer.versions.timeline import days_of
+from app.answer.versions.whens import When, Which, hints_at_another_time, whens_in, without
 from app.document.folding import squash
 from app.document.language import is_chinese
 from app.errors import Notice
@@ -36,6 +37,7 @@ class Dated:
     notices: Sequence[Notice] = ()
     remark: str = ""  # that ends the answer, for a client that shows no notices
     refusal: Refusal | None = None
+    glosses: Mapping[UUID, str] = field(default_factory=dict)  # what those words mean, by document
 
 
 async def date_question(
@@ -53,7 +55,7 @@ async def date_question(
     bare = replace(
         asked,
         text=_without_like(asked.text, when, today),
-        earlier=[_without_like(question, when, today) for question in asked.earlier],
+        earlier=[_without_like(each, when, today, is_earlier=True) for each in asked.earlier],
     )
     if scope.as_of or scope.version:
         return bare if _is_the_scopes(when, scope) else asked
@@ -69,15 +71,30 @@ async def date_question(
     meant = ((id, version_meant(when, kept)) for id, kept in known.items() if kept)
     document_id, version = next(((id, v) for id, v in meant if v), (None, None))
     wording = said[when.start : when.end].strip()
+    is_subject = is_their_subject(when, said, hits)
+    if document_id and version:
+        bare = replace(bare, glosses={document_id: f"“{wording}”: version {version.version}"})
     if version and version.in_force:
-        is_pinned = when.which is Which.PERIOD and _is_their_subject(when, wording, hits)
-        return asked if is_pinned else bare
-    if _is_their_subject(when, wording, hits):
+        if when.which is not Which.PERIOD:
+            return bare
+        is_throughout = (
+            version.in_force_from <= when.days[0] <= when.days[1] < version.in_force_until
+        )
+        notices = [] if is_throughout else [_in_force(version)]
+        return asked if is_subject else replace(bare, notices=notices)
+    if is_subject:
         return replace(asked, notices=[_not_taken(wording)] if version else [])
     if document_id and version and version.is_readable:
         return await _at_version(history, bare, document_id, version)
     has_history = any(id in revised for id in likely[:1])
-    if version or (when.is_explicit and (has_history or when.which is Which.PREVIOUS)):
+    is_before_all = has_history and all(
+        when.days[1] < v.in_force_from for v in known[likely[0]] if not v.error
+    )
+    if (
+        version
+        or is_before_all
+        or (when.is_explicit and (has_history or when.which is Which.PREVIOUS))
+    ):
         return replace(asked, refusal=_not_kept(asked.text, wording))
     return replace(asked, notices=[_not_taken(wording)] if has_history else [])
 
@@ -96,9 +113,12 @@ def _last_named(asked: Dated, today: date) -> tuple[str, When] | None:
     return None
 
 
-def _without_like(question: str, when: When, today: date) -> str:
-    """Take out the words that name a version. A period stays, unless it is one that does."""
-    is_named = when.which is Which.PERIOD
+def _without_like(question: str, when: When, today: date, *, is_earlier: bool = False) -> str:
+    """Take out the words that name a version. A period stays, unless it is one that does.
+
+    "And now?" takes the place of an earlier question's period too.
+    """
+    is_named = when.which is Which.PERIOD or (is_earlier and when.which is Which.CURRENT)
     whens = whens_in(question, today)
     return without(
         question, [w for w in whens if is_named or w.is_explicit or w.which is not Which.PERIOD]
@@ -112,14 +132,39 @@ def _is_the_scopes(when: When, scope: Scope) -> bool:
     return when.which is not Which.NUMBER or when.number == scope.version
 
 
-def _is_their_subject(when: When, wording: str, hits: Sequence[Hit]) -> bool:
+def is_their_subject(when: When, question: str, hits: Sequence[Hit]) -> bool:
     """Tell whether the passages themselves speak of it: 2023's sales, or a product's version 2."""
-    if when.which is Which.PERIOD:
-        year = f"year {when.days[0].year}"
-        return not when.is_explicit and any(year in period_terms(text_of(hit)) for hit in hits)
+    wording = question[when.start : when.end].strip()
+    if when.which is Which.PERIOD and when.is_explicit:
+        return False
+    if any(when.term in period_terms(text_of(hit)) for hit in hits):
+        return True
     core = squash(wording.split("the ")[-1].removeprefix("in ").rstrip("的里面中"))
     is_telling = when.is_explicit or (len(core) > 2 and " " in wording)
+    is_telling = is_telling or when.which in (Which.PERIOD, Which.OLDEST)
     return is_telling and any(core in squash(text_of(hit)) for hit in hits[:1])
+
+
+async def notice_of_other_versions(
+    database: Database, asked: Dated, hits: Sequence[Hit]
+) -> list[Notice]:
+    """Say that today's version answers, if words that named no other may yet have meant one."""
+    scope = asked.scope
+    if scope.as_of or scope.version or asked.notices or asked.glosses:
+        return []
+    if not (hits and hints_at_another_time(asked.text)):
+        return []
+    kept = await database.run(lambda c: versions.list_versions(c, hits[0].chunk.document_id))
+    return [_in_force(v) for v in kept if v.in_force and len(kept) > 1]
+
+
+def _in_force(version: Version) -> Notice:
+    days = days_of(version)
+    return Notice(
+        "current_version",
+        f"Version {version.version} of {version.filename} answers, which is in force today"
+        f"{f' ({days})' if days else ''}. To ask about another, give as_of or version.",
+    )
 
 
 async def _at_version(history: History, asked: Dated, document_id: UUID, version: Version) -> Dated:

@@ -1,35 +1,36 @@
-"""Answer "What changed?" from the diff of two versions, or of two documents."""
+"""Answer "What changed?" from the diffs of a document's versions, or of two documents."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import PurePosixPath
 from uuid import UUID
 
-from app.answer.declining import Refusal
 from app.answer.following import Search
-from app.answer.listing import MAX_LINES, Line, Listing, make_listing
+from app.answer.listing import Listing, make_listing
 from app.answer.matching import Matcher
-from app.answer.versions.asking import WhatChanged, Which, what_changed, whens_in
-from app.answer.versions.changes import Change, changes_in
-from app.answer.versions.choosing import MOST_DOCUMENTS, PLAUSIBLE
-from app.answer.versions.meant import predecessor, version_meant
-from app.document.language import is_chinese
+from app.answer.pins import TAGGED, pins_in
+from app.answer.sources import text_of
+from app.answer.versions import wording
+from app.answer.versions.asking import WhatChanged, tells_of_a_move, what_changed
+from app.answer.versions.changes import Change, changes_in, open_sides
+from app.answer.versions.choosing import MOST_DOCUMENTS, PLAUSIBLE, is_their_subject
+from app.answer.versions.meant import steps_meant
+from app.answer.versions.whens import Which, whens_in
+from app.answer.versions.wording import Update
 from app.document.links.mentions import keys_of, mentions
 from app.errors import Notice
-from app.indexing.comparing import Comparison, VersionOf, compare
+from app.indexing.comparing import VersionOf, compare
 from app.indexing.history import History
 from app.sandbox.pool import Sandbox
 from app.search.calibration import RELEVANT
+from app.search.results import Hit
 from app.store import versions
 from app.store.documents import list_ids
 from app.store.names import Names, list_names
 from app.store.scope import Scope
-from app.store.versions import Version
 
 ON_TOPIC = 0.5  # of a topic's words, that a change must hold; those that hold the most are listed
-
-Pair = tuple[VersionOf, VersionOf]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +39,11 @@ class Differences:
     sandbox: Sandbox
     matcher: Matcher
 
-    async def listing(self, question: str, scope: Scope, search: Search) -> Listing | None:
-        """Return None if the question is not about what differs between two texts."""
+    async def listing(self, question: str, scope: Scope, search: Search) -> Listing | Notice | None:
+        """Return None if the question is not about what differs between two texts.
+
+        If it may be and nothing does, return a notice to go with an ordinary answer.
+        """
         if (asked := what_changed(question, whens_in(question, date.today()))) is None:
             return None
         database = self.matcher.database
@@ -52,24 +56,32 @@ class Differences:
             return None
         two = named if len(named) == 2 else few if asked.is_of_two or not revised else []
         if len(two) == 2 and not any(when.which is Which.NUMBER for when in asked.whens):
-            pair = await self._of_documents(two)
+            updates = await self._of_documents(two, scope)
         else:
             hits = [h for h in await search(topic) if h.score >= PLAUSIBLE] if topic else []
+            if _is_told(question, asked, hits):
+                return None
+            # The topic may be in no passage now, since it was removed.
             likely = [*named, *(hit.chunk.document_id for hit in hits)] or revised
             chosen = next((id for id in likely if id in revised), None)
-            pair = await self._of_versions(chosen, asked, scope) if chosen else None
-        if pair is None:
+            updates = await self._of_versions(chosen, asked, scope, topic) if chosen else []
+        if not updates:
             # A document may tell of its own changes, or of its subject's.
             is_told = topic or any(hit.score >= RELEVANT for hit in await search(question))
-            return None if is_told else Listing(refusal=_nothing_to_compare(question))
-        compared = await compare(self.history, self.sandbox, *pair)
-        changes = await changes_in(database, self.history, scope, compared, to_quote=True)
-        changes = self._about(topic, question, changes) if topic else changes
-        if not changes:
-            is_sure = asked.is_about_versions or not topic
-            return Listing(refusal=_no_change(question, compared, topic)) if is_sure else None
-        notices = [_of_one(compared, len(revised))] * (len(revised) > 1 and not (named or topic))
-        return await make_listing(database, scope, _lines(question, compared, changes), notices)
+            return None if is_told else Listing(refusal=wording.nothing_to_compare(question))
+        wanted = self._wanted([c for each in updates for c in each.changes], question, asked, topic)
+        if not wanted:
+            refusal = wording.no_change(question, updates, topic)
+            return (
+                Listing(refusal=refusal) if asked.is_about_versions or not topic else refusal.reason
+            )
+        kept = {id(change) for change in wanted}
+        updates = [replace(u, changes=[c for c in u.changes if id(c) in kept]) for u in updates]
+        for update in (each for each in updates if each.changes):
+            await open_sides(self.history, scope, update.old, update.new)
+        is_a_guess = len(revised) > 1 and not (named or topic)
+        notices = [wording.one_of_several(updates[0].new.filename, len(revised))] * is_a_guess
+        return await make_listing(database, scope, wording.lines_of(question, updates), notices)
 
     def _named(self, topic: str, names: Sequence[Names]) -> tuple[list[UUID], str]:
         """Return the documents that most of a topic's words name, and its other words."""
@@ -82,65 +94,68 @@ class Differences:
         named = [id for id, own in naming.items() if own and not any(own < other for other in held)]
         return named, " ".join(word for word in words if not any(word in own for own in held))
 
-    async def _of_documents(self, ids: Sequence[UUID]) -> Pair | None:
-        """Return the version in force of each. The one that was added first is the old side."""
+    async def _of_documents(self, ids: Sequence[UUID], scope: Scope) -> list[Update]:
+        """Compare the version in force of each. The one that was added first is the old side."""
         async with self.matcher.database.connection() as connection:
             kept = [await versions.list_versions(connection, id) for id in ids]
         if not all(kept):
-            return None
+            return []
         old, new = (next((v for v in own if v.in_force), own[0]).version for own in kept)
-        return (ids[0], old), (ids[1], new)
+        return [await self._update((ids[0], old), (ids[1], new), scope, None)]
 
-    async def _of_versions(self, id: UUID, asked: WhatChanged, scope: Scope) -> Pair | None:
+    async def _of_versions(
+        self, id: UUID, asked: WhatChanged, scope: Scope, topic: str
+    ) -> list[Update]:
         kept = await self.matcher.database.run(lambda c: versions.list_versions(c, id))
-        meant = [version_meant(when, kept) for when in asked.whens]
-        named = [*{each.version: each for each in meant if each}.values()]
-        if None in meant or (len(meant) > 1 and len(named) == 1 and not asked.is_about_versions):
-            return None
-        old: Version | None
-        new = _read_by(scope, kept)
-        if len(named) > 1:
-            old, new = named[1::-1] if _is_after(*named[:2]) else named[:2]
-        elif (
-            named
-            and named[0] is not new
-            and (
-                asked.is_since
-                or not predecessor(named[0], kept)
-                or asked.whens[0].which is Which.PREVIOUS
-            )
-        ):
-            old = named[0]
-        else:
-            new = named[0] if named else new
-            old = predecessor(new, kept)
-        if not (old and old.is_readable and new.is_readable):
-            return None
-        return (id, old.version), (id, new.version)
+        return [
+            await self._update((id, old.version), (id, new.version), scope, new.effective_from)
+            for old, new in steps_meant(asked, kept, scope, has_topic=bool(topic))
+        ]
 
-    def _about(self, topic: str, question: str, changes: Sequence[Change]) -> list[Change]:
-        """Return the changes to the clause that a question cites, or those that hold its topic."""
+    async def _update(
+        self, old: VersionOf, new: VersionOf, scope: Scope, effective_from: date | None
+    ) -> Update:
+        compared = await compare(self.history, self.sandbox, old, new)
+        changes = await changes_in(self.matcher.database, self.history, scope, compared)
+        return Update(compared.old, compared.new, changes, effective_from)
+
+    def _wanted(
+        self, changes: Sequence[Change], question: str, asked: WhatChanged, topic: str
+    ) -> Sequence[Change]:
+        """Return those on the topic, and of the sort that is asked for if there are any."""
+        if topic:
+            changes = self._about(changes, question, topic, asked.topic)
+        removed = [each for each in changes if asked.wants_removed and not each.now]
+        added = [each for each in changes if asked.wants_added and not each.was]
+        return [*removed, *added] or changes
+
+    def _about(
+        self, changes: Sequence[Change], question: str, topic: str, with_names: str
+    ) -> list[Change]:
+        """Return the changes to the clause that a question cites, or those that hold its topic.
+
+        A word of the document's name may be the topic's too, as in "the return window".
+        """
         if cited := {key for mention in mentions(question) for key in mention.keys}:
             return [each for each in changes if cited & _keys(each)]
-        shares = [self.matcher.coverage(topic, change.about) for change in changes]
+        coverage, tokenizer = self.matcher.coverage, self.matcher.tokenizer
+        pins = [p for p in pins_in(question) if p.kind != TAGGED and p.is_in(topic, tokenizer)]
+        changes = [c for c in changes if all(pin.is_in(c.about, tokenizer) for pin in pins)]
+        shares = [
+            max(coverage(topic, each.about), coverage(with_names, f"{each.old}\n{each.new}"))
+            for each in changes
+        ]
         least = max([*shares, ON_TOPIC])
         return [change for change, share in zip(changes, shares, strict=True) if share >= least]
 
 
-def _is_after(one: Version, other: Version) -> bool:
-    """Order two versions by their dates if both have one, and otherwise as they were sent."""
-    if one.effective_from and other.effective_from:
-        return one.effective_from > other.effective_from
-    return one.version > other.version
-
-
-def _read_by(scope: Scope, kept: Sequence[Version]) -> Version:
-    """Return the version that a request names, or else the newest that is not past."""
-    for each in kept:
-        is_then = scope.as_of and each.in_force_from <= scope.as_of < each.in_force_until
-        if is_then or each.version == scope.version:
-            return each
-    return next((each for each in kept if not each.is_past), kept[0])
+def _is_told(question: str, asked: WhatChanged, hits: Sequence[Hit]) -> bool:
+    """Tell whether the passages speak of that change themselves, as a report does of its sales."""
+    if asked.is_about_versions:
+        return False
+    periods = (when for when in asked.whens if when.which is Which.PERIOD)
+    is_moved = asked.is_of_a_move and any(tells_of_a_move(text_of(hit)) for hit in hits[:1])
+    return is_moved or any(is_their_subject(when, question, hits) for when in periods)
 
 
 def _keys(change: Change) -> set[str]:
@@ -153,50 +168,3 @@ def _keys(change: Change) -> set[str]:
 def _all_names(names: Names) -> str:
     stem = PurePosixPath(names.filename).stem.replace("_", " ").replace("-", " ")
     return "\n".join((names.filename, stem, names.title, *names.aliases))
-
-
-def _sides(compared: Comparison, *, chinese: bool) -> str:
-    old, new = compared.old, compared.new
-    if old.document_id != new.document_id:
-        return (
-            f"从 {old.filename} 到 {new.filename}"
-            if chinese
-            else f"from {old.filename} to {new.filename}"
-        )
-    if chinese:
-        return f"{new.filename} 从第 {old.version} 版到第 {new.version} 版"
-    return f"in {new.filename}, from version {old.version} to version {new.version}"
-
-
-def _lines(question: str, compared: Comparison, changes: Sequence[Change]) -> list[Line]:
-    chinese, left = is_chinese(question), len(changes) - MAX_LINES
-    sides = _sides(compared, chinese=chinese)
-    more = (
-        f"另有 {left} 处变化，可用 mulu diff 查看。"
-        if chinese
-        else f"There are {left} more; `mulu diff` lists all."
-    )
-    return [
-        [f"{sides}的变化：\n" if chinese else f"What changed {sides}:\n"],
-        *(change.line(chinese=chinese) for change in changes[:MAX_LINES]),
-        *[[f"\n{more}"]] * (left > 0),
-    ]
-
-
-def _no_change(question: str, compared: Comparison, topic: str) -> Refusal:
-    what = f"No change that mentions “{topic}” was found" if topic else "Nothing changed"
-    message = f"{what} {_sides(compared, chinese=False)}."
-    what = f"没有找到涉及“{topic}”的变化" if topic else "内容没有变化"
-    text = f"{_sides(compared, chinese=True)}，{what}。"
-    return Refusal(text if is_chinese(question) else message, Notice("no_change", message))
-
-
-def _nothing_to_compare(question: str) -> Refusal:
-    message = "There are no two versions to compare. Send a new version, or choose two documents."
-    text = "没有可以比较的两个版本。请上传新版本，或选择两份文档。"
-    return Refusal(text if is_chinese(question) else message, Notice("version_not_kept", message))
-
-
-def _of_one(compared: Comparison, revised: int) -> Notice:
-    message = f"{compared.new.filename} changed last. Name another to see its changes: {revised}"
-    return Notice("one_of_several", f"{message} documents have earlier versions.")

@@ -2,11 +2,17 @@
 
 from collections.abc import Sequence
 from datetime import date
-from itertools import chain
+from itertools import chain, pairwise, takewhile
 
 from app.answer.periods import period_terms
-from app.answer.versions.asking import When, Which
+from app.answer.versions.asking import WhatChanged
+from app.answer.versions.whens import When, Which
+from app.store.scope import Scope
 from app.store.versions import Version
+
+MOST_STEPS = 8  # of a history, in which a topic's changes are looked for
+
+Step = tuple[Version, Version]
 
 
 def version_meant(when: When, versions: Sequence[Version]) -> Version | None:
@@ -17,12 +23,64 @@ def version_meant(when: When, versions: Sequence[Version]) -> Version | None:
             return next((each for each in versions if each.version == when.number), None)
         case Which.PERIOD:
             return _of_period(when, versions)
+        case Which.OLDEST:
+            return _lineage(current, versions)[-1]
         case Which.PREVIOUS:
-            return predecessor(current, versions)
+            return next(iter(_lineage(current, versions)[when.number :]), None)
         case Which.NEWEST:
             return versions[0] if not versions[0].is_past else current
         case Which.CURRENT:
             return current
+
+
+def steps_meant(
+    asked: WhatChanged, versions: Sequence[Version], scope: Scope, *, has_topic: bool
+) -> list[Step]:
+    """Return the old and the new versions to compare: one pair, or each step of a topic's past."""
+    meant = [version_meant(when, versions) for when in asked.whens]
+    named = [*{each.version: each for each in meant if each}.values()]
+    if None in meant or (len(meant) > 1 and len(named) == 1 and not asked.is_about_versions):
+        return []
+    new = _read_by(scope, versions)
+    if len(named) > 1:
+        line = named[:2] if _is_after(*named[:2]) else named[1::-1]
+    elif named and named[0] is not new and _is_the_old_side(named[0], asked, versions):
+        is_from_today = asked.whens[0].which is not Which.NUMBER and named[0].is_past
+        new = next((v for v in versions if v.in_force), new) if is_from_today else new
+        line = [new, named[0]] if _is_after(new, named[0]) else [named[0], new]
+    else:
+        is_of_one = named or asked.is_of_the_last or scope.as_of or scope.version or not has_topic
+        line = _lineage(named[0] if named else new, versions)[: 2 if is_of_one else MOST_STEPS + 1]
+    return [(old, new) for new, old in pairwise(takewhile(lambda v: v.is_readable, line))][::-1]
+
+
+def _is_the_old_side(version: Version, asked: WhatChanged, versions: Sequence[Version]) -> bool:
+    is_past = asked.whens[0].which is Which.PREVIOUS
+    return asked.is_since or is_past or not predecessor(version, versions)
+
+
+def _is_after(one: Version, other: Version) -> bool:
+    """Order two versions by their dates if both have one, and otherwise as they were sent."""
+    if one.effective_from and other.effective_from:
+        return one.effective_from > other.effective_from
+    return one.version > other.version
+
+
+def _read_by(scope: Scope, versions: Sequence[Version]) -> Version:
+    """Return the version that a request names, or else the newest that is not past."""
+    for each in versions:
+        is_then = scope.as_of and each.in_force_from <= scope.as_of < each.in_force_until
+        if is_then or each.version == scope.version:
+            return each
+    return next((each for each in versions if not each.is_past), versions[0])
+
+
+def _lineage(version: Version, versions: Sequence[Version]) -> list[Version]:
+    """Return a version, the one before it, and so on."""
+    line = [version]
+    while (before := predecessor(line[-1], versions)) and before not in line:
+        line.append(before)
+    return line
 
 
 def predecessor(version: Version, versions: Sequence[Version]) -> Version | None:
@@ -45,10 +103,17 @@ def knows_of(when: When, versions: Sequence[Version]) -> bool:
 
 
 def _of_period(when: When, versions: Sequence[Version]) -> Version | None:
-    """Return the version whose file is named for the year, or the last in force in the period."""
+    """Return the version whose file is named for the year, or else one in force in the period.
+
+    That is today's if it can be, and otherwise the last.
+    """
     first, last = when.days
     in_force = [e for e in versions if e.in_force_from <= last and first < e.in_force_until]
-    latest = max(in_force, key=lambda each: each.in_force_from, default=None)
+    latest = max(
+        in_force,
+        key=lambda e: (e.in_force and first <= date.today(), e.in_force_from),
+        default=None,
+    )
     if latest and latest.effective_from:
         return latest
     return _named_for(when, versions) or (latest if knows_of(when, versions) else None)
@@ -58,13 +123,3 @@ def _named_for(when: When, versions: Sequence[Version]) -> Version | None:
     year = f"year {when.days[0].year}"
     named = [e for e in versions if year in period_terms((e.filename or "").replace("_", " "))]
     return named[0] if 0 < len(named) < len(versions) else None
-
-
-def days_of(version: Version) -> str:
-    """Write the days on which a version is in force, as far as they are bounded."""
-    first, until = version.in_force_from, version.in_force_until
-    ends = (f"from {first}" * (first != date.min), f"until {until}" * (until not in _NO_DAY))
-    return " ".join(filter(None, ends))
-
-
-_NO_DAY = (date.min, date.max)

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from app.document.blocks import Kind
 from app.document.links.keys import APPENDICES, Step, kind_of, title_key
@@ -18,6 +18,7 @@ _CALLED = ("section", "clause", "chapter", "part")
 GLOSS = re.compile(r"(?: ?[(（][^()（）]{1,30}[)）])?(?:格式)?$")  # 声明函（服务）格式
 _CODE = re.compile(r"^[A-Z]{1,3}\d+(?:\.\d+)*:? ")  # V11 Cryptography
 _WORD = re.compile(r"[^\W\d_]{2}")
+_FOOTNOTE = re.compile(r"\[\^[^\]\s]+\]:")
 _NOT_DIVISIONS = ("table", "figure", "footnote")
 
 
@@ -64,7 +65,11 @@ class Outline:
 
 
 def read_outline(lines: Sequence[Line], sections: Sequence[Section]) -> Outline:
-    divisions = _nest(lines, {section.start: section.end for section in sections[1:]})
+    # The footnotes that end a file belong to none of its sections.
+    feet = [*takewhile(lambda line: _FOOTNOTE.match(line.text), reversed(lines[1:]))]
+    lines = lines[: len(lines) - len(feet)]
+    ends = {s.start: min(s.end, lines[-1].block.end) if feet else s.end for s in sections[1:]}
+    divisions = _nest(lines, ends)
     named = {d.family for d in divisions if d.line.is_named and "." not in d.line.label}
     for division in divisions:
         division.target = _target(division, [family for family in _CALLED if family not in named])

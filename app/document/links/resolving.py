@@ -110,9 +110,19 @@ class Resolver:
             return found
         division = self._divisions.get(id(found)) if found else self.outline.home(at)
         part = self._part(division, parts, at) if division else None
+        if division and not part:
+            part = self._paragraph_of_appendix(division, parts[0], at)
         if not (part or divisions) and division and _is_itself_paragraph(division, parts):
             return self._neighbour(Step("clause", parts[0].number), at)
         return part or (found if divisions and divisions[-1].number != HERE else None)
+
+    def _paragraph_of_appendix(self, division: Division, one: Step, at: int) -> Target | None:
+        """Return paragraph 2 of the schedule that a division is, or is in."""
+        appendix = next((d for d in division.lineage() if d.family in APPENDICES), None)
+        if appendix is None or one.is_relative or one.family != "paragraph":
+            return None
+        keys = (Step(family, one.number).key for family in ("clause", "section"))
+        return self.find([*keys], at, appendix.target, loosely=True)
 
     def _listed_nearby(self, one: Step, at: int) -> Target | None:
         """Return the item of that number in a list of the section that an offset is in."""

@@ -21,11 +21,16 @@ class Followed:
     is_broken: bool  # the text that it cites is at hand, and lacks the place
 
     def cites(self, place: Place) -> bool:
-        """Tell whether it leads into a place from outside. A term cites only its definition."""
+        """Tell whether it leads into a place from outside.
+
+        A term cites only its definition, and a note's mark its note, wherever those stand.
+        """
         if self.target is None or not place.holds(self.target):
             return False
         if self.link.kind is LinkKind.TERM:
             return self.target.holds(place) and self.target.label == place.label
+        if self.link.keys[:1] and self.link.keys[0].startswith("footnote:"):
+            return self.target.holds(place)
         is_inside = self.source.edition == place.edition
         return not (is_inside and place.start <= self.link.char_start < place.end)
 

@@ -42,7 +42,8 @@ class Place:
         title = self.section.node_path.rpartition(PATH_SEPARATOR)[2]
         if not self.label or self.start == self.section.char_start:
             return title
-        return self.label if self.clause or "." in self.label else f"{title} · {self.label}"
+        is_enough = (self.clause and not self.label.isdecimal()) or "." in self.label
+        return self.label if is_enough else f"{title} · {self.label}"
 
     def holds(self, other: "Place") -> bool:
         is_within = self.start <= other.start and other.end <= self.end
@@ -81,9 +82,13 @@ class Places:
         return [self.of_target(target) for target in found]
 
     def neighbour(self, place: Place, steps: int) -> Place | None:
-        """Return the clause or section so many after a numbered one, or before it."""
+        """Return the clause or section so many after a place's own, or before it."""
         if (own := place.provision) is None:
-            return None
+            index = self.sections.index(place.section) + steps
+            if not 0 < index < len(self.sections):
+                return None
+            section = self.sections[index]
+            return Place(self.edition, section, None, None, section.char_start, section.char_end)
         peers = [each for each in self._provisions if _rank(each) == _rank(own)]
         index = peers.index(own) + steps
         return self.of_target(peers[index]) if 0 <= index < len(peers) else None

@@ -1,21 +1,27 @@
 """A tool that lists a document's versions, and says what differs between two texts."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
+from typing import Annotated
 
 from pydantic import Field
 
 from app.answer.excerpts import Excerpt
-from app.answer.versions.changes import Change, changes_in
+from app.answer.versions.changes import Change, changes_in, open_sides
 from app.document.spans import one_line, shortened
 from app.service import versions
 from app.service.paging import Paging
-from app.service.tools.calls import Cursor, DocumentName, Name, Result, ToolCall, counted
+from app.service.tools.calls import BY_NAME, Cursor, DocumentName, Name, Result, ToolCall, counted
 from app.service.tools.naming import version_named
 from mulu.types import DiffStatus, Reply
 
 MAX_VERSIONS = 20
 MAX_WORDS = 1000  # characters, of each side of an edit
+
+Against = Annotated[
+    Name | None, Field(description="The old side: a version's number, or another document"), BY_NAME
+]
 
 
 class VersionEntry(Reply):
@@ -48,23 +54,29 @@ class Differences(Reply):
 
 
 async def diff_versions(
-    call: ToolCall, document_id: DocumentName, against: Name | None = None, cursor: Cursor = 0
+    call: ToolCall, document_id: DocumentName, against: Against = None, cursor: Cursor = 0
 ) -> Result:
     """List versions, and the changes since the last or `against`. Any tool reads NAME@2."""
     runtime, access = call.runtime, call.caller.access
     found, new = await version_named(call, document_id)
+    if against and re.fullmatch(r"v?[1-9][0-9]{0,3}", against):
+        against = f"{found}@{against}"
     other, old = await version_named(call, against) if against else (found, None)
     page = await versions.list_versions(runtime, call.caller, found, Paging(MAX_VERSIONS))
     entries = [VersionEntry(**dict(each), sent_on=each.created_at.date()) for each in page.items]
     listed = [*map(_version_line, entries)]
-    if len(entries) == 1 and not against:
-        return Result(Differences(versions=entries), "Found one version", report=listed[0])
+    is_first = len(entries) == 1 or (new == entries[-1].version and not page.next_cursor)
+    if is_first and not against:
+        summary = f"Found {counted(len(entries), 'version')}, and none before this one"
+        return Result(Differences(versions=entries), summary, report="\n".join(listed))
+    if old and other == found:  # as in any tool, a bare name is the version in force
+        new = new or next((e.version for e in entries if e.in_force and e.version != old), None)
     compared = await versions.compare_versions(
         runtime, call.caller, found, old, new, None if other == found else other
     )
-    changes = await changes_in(
-        runtime.database, runtime.history, access, compared, to_quote=not call.is_for_agent
-    )
+    changes = await changes_in(runtime.database, runtime.history, access, compared)
+    if not call.is_for_agent:
+        await open_sides(runtime.history, access, compared.old, compared.new)
     shown = call.fitting(map(_difference, changes[cursor:]))
     stop = cursor + len(shown)
     was, now = (f"{side.filename}@{side.version}" for side in (compared.old, compared.new))
@@ -97,7 +109,11 @@ def _difference(change: Change) -> Difference:
 
 
 def _version_line(entry: VersionEntry) -> str:
-    days = {"from": entry.in_force_from, "until": entry.in_force_until}
+    days = {"from": entry.in_force_from, "and replaced on": entry.in_force_until}
     period = " ".join(f"{word} {day}" for word, day in days.items() if day)
-    facts = (f"sent {entry.sent_on}", period and f"in force {period}", "current" * entry.in_force)
+    facts = (
+        f"uploaded {entry.sent_on}",
+        period and f"in force {period}",
+        "current" * entry.in_force,
+    )
     return f"Version {entry.version}, {entry.filename}: {'; '.join(filter(None, facts))}"

@@ -2,20 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
 
 from app.answer.excerpts import Excerpt
 from app.document.links.mentions import keys_of
 from app.errors import NotFound
 from app.search.links.following import Followed, Follower
 from app.search.links.places import Place
-from app.service.tools.calls import Cursor, DocumentName, Name, Result, ToolCall, counted
+from app.service.tools.calls import BY_NAME, Cursor, DocumentName, Name, Result, ToolCall, counted
 from app.service.tools.naming import open_named
 from app.store.database import Connection
 from app.store.revisions import get_text
 from mulu.types import Reply
 
 SHOWN = 600  # characters of each place; read_section has the rest
+_CUT = "… (cut short: read_section has the rest)"
 MOST = 100  # places in one reply
+
+Clause = Annotated[Name, Field(description="Number or title: 第三十九条, 4.2, Note 7"), BY_NAME]
 
 
 class Reference(Reply):
@@ -51,7 +57,7 @@ class _End:
 
 
 async def links(
-    call: ToolCall, document_id: DocumentName, clause: Name, cursor: Cursor = 0
+    call: ToolCall, document_id: DocumentName, clause: Clause, cursor: Cursor = 0
 ) -> Result:
     """Read a clause or section, what it cites and what cites it."""
     await call.runtime.history.open(call.caller.access, to_search=False)
@@ -70,9 +76,14 @@ async def links(
     stop = cursor + len(shown)
     reply = References(references=shown, next_cursor=stop if stop < len(ends) else None)
     summary = f"Found {counted(len(ends) - 1, 'reference')} from and to {clause}"
-    lines = [f"{e.relation} “{e.words}”: {e.place or 'not in the documents'}" for e in entries]
+    lines = map(_line, entries)
     excerpts = [excerpt for end in ends[cursor:stop] if (excerpt := end.excerpt)]
     return Result(reply, summary, excerpts, "\n".join([f"{summary}.", *lines]))
+
+
+def _line(entry: Reference) -> str:
+    cut = _CUT * (entry.text or "").endswith(_CUT)
+    return f"{entry.relation} “{entry.words}”: {entry.place or 'not in the documents'}{cut}"
 
 
 def _ends(place: Place, outgoing: Sequence[Followed], incoming: Sequence[Followed]) -> list[_End]:
@@ -94,4 +105,5 @@ async def _reference(connection: Connection, end: _End) -> Reference:
     if not (end.place and (excerpt := end.excerpt)):
         return Reference(relation=end.relation, words=end.words, place=None, text=None)
     text = await get_text(connection, end.place.edition.revision_id, excerpt.start, excerpt.end)
+    text += _CUT * (excerpt.end < end.place.end)
     return Reference(relation=end.relation, words=end.words, place=end.place.name, text=text)
