@@ -13,6 +13,7 @@ from app.answer.context import Context
 from app.answer.declining import MODEL_FOUND_NONE, Refusal
 from app.answer.drafting import Draft
 from app.answer.evidence import Evidence
+from app.answer.listing import Listing
 from app.answer.matching import Matcher
 from app.answer.pictures import without_images
 from app.answer.reply import Answer, Reset, Text
@@ -43,7 +44,10 @@ class Checker:
         is_cut = any(notice.code == "answer_cut_short" for notice in draft.notices)
         sources, review = await self._review(text, draft, evidence, context, is_cut=is_cut)
         findings = await self._verified(review.findings, draft, evidence, context)
-        if reason := _reason_to_decline(findings):
+        reason, listing = _reason_to_decline(findings), evidence.listing
+        if reason is _UNSUPPORTED and listing and _is_numbered_alike(listing, context):
+            _list_instead(draft, listing)
+        elif reason:
             _decline(
                 draft, await extractive.nearest_passage(self.matcher, evidence, reason), reason
             )
@@ -131,6 +135,17 @@ def _decline(draft: Draft, refusal: Refusal, reason: Notice) -> None:
         draft.notices.append(reason)  # text was sent, and the client is owed why it goes
     draft.reset()
     draft.refuse(refusal)
+
+
+def _is_numbered_alike(listing: Listing, context: Context) -> bool:
+    return [*context.sources[: len(listing.sources)]] == [*listing.sources] and not listing.refusal
+
+
+def _list_instead(draft: Draft, listing: Listing) -> None:
+    """Give the list that the model was to word, which needs no check."""
+    draft.text, draft.withheld, draft.citations = listing.text, "", listing.citations
+    draft.mode, draft.short_answer, draft.computation = AnswerMode.EXTRACTIVE, None, None
+    draft.notices.append(_UNSUPPORTED)
 
 
 def _accept(draft: Draft, marked: Marked, findings: Sequence[Finding], review: Review) -> None:

@@ -149,6 +149,15 @@ def test_a_chat_models_list_of_citing_clauses_passes_the_check(chat_server, ques
     assert (reply["answer"], reply["unsupported"]) == (said, [])
 
 
+def test_a_list_that_a_chat_model_gets_wrong_is_given_as_it_is(chat_server):
+    api = chat_server.afresh()
+    api.upload("law.txt", STATUTE)
+    api.script["answer"] = "第五条和第八条引用了第二条[1][2]。"
+    reply = api.ask("哪些条款引用了第二条？")
+    assert [quote[:3] for quote in quotes(reply)] == ["第三条", "第四条"]
+    assert (reply["mode"], codes(reply)) == ("extractive", ["answer_unsupported"])
+
+
 def test_a_footnote_is_followed_to_what_it_points_at(mulu):
     report = """# Results
 
@@ -229,6 +238,12 @@ def test_a_chat_model_is_shown_the_whole_list_of_citing_clauses(chat_server):
         ("What refers to Section 4.2?", Relation.CITED_BY, "Section 4.2"),
         ("Where is Table 2 referenced?", Relation.CITED_BY, "Table 2"),
         ("Which articles of the Act mention Article 5?", Relation.CITED_BY, "Article 5"),
+        ("第四条被哪几条提到过", Relation.CITED_BY, "第四条"),
+        ("条例里引用第29条的有哪些", Relation.CITED_BY, "第29条"),
+        ("Does anything else rely on clause 7.1?", Relation.CITED_BY, "clause 7.1"),
+        ("What does clause 7.2 point to?", Relation.CITES, "What does clause 7.2 point to?"),
+        ("Find all mentions of diaphragm", Relation.MENTIONED_IN, "diaphragm"),
+        ("把涉及不可抗力的条款都列出来", Relation.MENTIONED_IN, "不可抗力"),
         ("哪些条款提到了“试用期”？", Relation.MENTIONED_IN, "试用期"),
         (
             "List all clauses that mention the term force majeure.",

@@ -34,9 +34,9 @@ _NEGATION = re.compile(
       | 除[外非了]|[只仅才免非]|[最至][多少长高低迟]|以[内上下]|[上下]限|缺[少乏]|拒绝""",
     re.VERBOSE | re.IGNORECASE,
 )
+_A_PART = "(?:article|section|clause|chapter|part|page|step|table|figure|note|item)"
 _PART = re.compile(
-    r"(?:第|\b(?:article|section|clause|chapter|part|page|step|table|figure|note|item)s?"
-    r"|[表图§]) ?$",
+    rf"(?:第|\b{_A_PART}s?|[表图§]) ?$|\b{_A_PART}s (?:[\d.]+(?:, | and |, and | or | to ))+$",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(rf"(?P<han>[{HAN}]+)|[^\W_{HAN}]+(?:[-_.'’][^\W_{HAN}]+)*")
@@ -170,7 +170,7 @@ def is_loose(figure: Figure) -> bool:
 
 def numbers_a_part(text: str, stated: Figure | Mention) -> bool:
     """Tell whether a figure is the number of an article, a step or a note, and no amount."""
-    before = text[max(stated.start - 12, 0) : stated.start]
+    before = text[max(stated.start - 80, 0) : stated.start]
     return isinstance(stated, Figure) and bool(_PART.search(before))
 
 

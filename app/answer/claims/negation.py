@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from app.answer.claims.clauses import FALL, RISE, Clause, Negation, Wording
+from app.answer.claims.clauses import FALL, RISE, Clause, Negation, Wording, only_words, read
 from app.answer.claims.facts import Line
 from app.answer.claims.grounds import Counterparts
 from app.answer.quantities import Figure
@@ -10,9 +10,13 @@ from app.answer.quantities import Figure
 SCOPE = 2  # words after a negation, one of which the other side must have
 MIN_RESTATED = 0.4  # of a clause's words, for a line to be the one that it restates
 
+_CITING = read("第1条 第1款 第1项 第1章 第1节 article section clause chapter").keys
+
 
 def is_flipped(claim: Wording, clause: Clause, counterparts: Counterparts) -> bool:
     """Tell whether a claim's clause says the opposite of the clause that it restates."""
+    if (words := only_words(clause.keys)) and words <= _CITING and not clause.negations:
+        return False  # it only names an article, whatever that says
     return bool(counterparts) and all(
         len(clause.keys & line.wording.holds) >= MIN_RESTATED * len(clause.keys)
         and (_denies(claim, clause, line, other) or _reverses(claim, clause, line, other))
