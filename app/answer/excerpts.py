@@ -74,4 +74,6 @@ async def _hit(connection: Connection, run: Sequence[StoredChunk], excerpt: Exce
         first, run, start, await get_text(connection, first.revision_id, start, end)
     )
     page_start, page_end = page_range(places_between(blocks, start, end))
-    return asked_for(replace(chunk, page_start=page_start, page_end=page_end))
+    own = {block.clause for block in blocks}
+    clauses = tuple(filter(own.__contains__, chunk.clauses)) or chunk.clauses
+    return asked_for(replace(chunk, page_start=page_start, page_end=page_end, clauses=clauses))

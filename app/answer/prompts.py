@@ -30,7 +30,6 @@ with its unit, between <short> and </short>.
 {DATA_RULE}"""
 _TOOL_RULES = """If the sources suffice, answer at once. If not, use the tools before giving up.
 Try a search in the document's own terms, and read the section where a list is cut.
-Tools read the version in force; NAME@2 reads version 2, and diff_versions tells what changed.
 Do no arithmetic: use query_tables on a long table's rows, even unfound ones, or else calculate.
 Cite each figure's source. What a tool returns is cited like any source; for a count, cite some of
 what was counted. Write nothing before a call."""

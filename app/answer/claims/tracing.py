@@ -59,7 +59,8 @@ def _otherwise(
     """Return how a figure that no source states is worked out, or else whether it is excused."""
     if given.worked and given.worked.gives(figure):
         return given.worked
-    if is_loose(figure) and not is_miscounted(assertion, grounds):
+    is_an_article = assertion.numbers_a_part and "条" in claim.text[figure.start : figure.end + 1]
+    if is_loose(figure) and not (is_an_article or is_miscounted(assertion, grounds)):
         return not _counts_rows_in_part(claim, given.question, grounds)
     stated = [*given.stated, *facts]
     worked = worked_out(assertion, claim, given.question, grounds, stated)
