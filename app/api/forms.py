@@ -9,7 +9,7 @@ from starlette.datastructures import UploadFile
 from app.api.gate import file_too_large
 from app.errors import InvalidInput
 from app.service.faults import invalid
-from app.service.indexing import Form, SentFile
+from app.service.uploads import Form, SentFile
 from mulu.types import VersionForm
 
 

@@ -15,9 +15,10 @@ from app.errors import MuluError, NotFound
 from app.indexing import archive_format
 from app.indexing.archive_format import ArchivedSection, Entry, Listed, Sent
 from app.indexing.archive_history import export_history, holds_history, import_history
-from app.indexing.library import Library, revision_of
+from app.indexing.library import Library
 from app.indexing.naming import Naming
 from app.indexing.pending import queue_revision
+from app.indexing.updating import revision_of
 from app.indexing.upload import Upload, check_collection
 from app.store import documents, revisions, trees
 from app.store.database import Connection, Database

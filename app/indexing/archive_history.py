@@ -7,7 +7,7 @@ from dataclasses import replace
 from uuid import UUID
 
 from app.indexing.archive_format import EarlierFile, Entry, Sent, write_earlier_file
-from app.indexing.library import revision_of
+from app.indexing.updating import revision_of
 from app.indexing.upload import Upload
 from app.store import revisions, shelf, versions
 from app.store.database import Connection

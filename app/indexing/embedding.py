@@ -21,11 +21,12 @@ from app.inference.models import EMBEDDER_PATIENCE, Models
 from app.store import chunks, embedding_models, revisions, shelf, trees, vectors
 from app.store.chunks import StoredChunk
 from app.store.database import Connection, Database
-from app.store.documents import Document, Progress, lock_document, set_progress
+from app.store.documents import Document, Progress, lock_document
 from app.store.editions import document_ids_by_key
 from app.store.embedding_models import EmbeddingModel
 from app.store.publishing import Publication
 from app.store.revisions import Cause
+from app.store.statuses import set_progress
 from app.store.trees import Node
 from app.telemetry import STAGE_SECONDS
 

@@ -10,7 +10,7 @@ from app.indexing.pending import fail_reading
 from app.indexing.queues import Outbox
 from app.indexing.readers import ReaderDied
 from app.inference.replies import UNUSABLE
-from app.store import documents, jobs
+from app.store import documents, jobs, statuses
 from app.store.documents import Progress, Status
 from app.store.jobs import Job, Lane
 
@@ -96,16 +96,14 @@ async def _record(outbox: Outbox, job: Job, error: MuluError, retries: RetryPoli
         await fail_reading(outbox, document, error, worth_retrying=mishap)
     elif isinstance(error, WorkerKilled):
         await jobs.park(connection, job)
-        await documents.set_status(
-            connection, document.id, Status.FAILED, Progress("failed"), error
-        )
+        await statuses.set_status(connection, document.id, Status.FAILED, Progress("failed"), error)
     else:
         if may_pass(error):
             await jobs.postpone(connection, job, delay, failed=True)
         else:
             await jobs.remove(connection, document.id)
-            await documents.end_enrichment(connection, document.id)
+            await statuses.end_enrichment(connection, document.id)
         if document.status is not Status.FAILED:  # a failed update keeps its status and reason
-            await documents.set_status(
+            await statuses.set_status(
                 connection, document.id, Status.PARTIAL, document.progress, error
             )

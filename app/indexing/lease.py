@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from app.errors import NotFound
 from app.indexing.queues import JobQueue, Outbox, dispatching
-from app.store import documents, jobs
+from app.store import documents, jobs, statuses
 from app.store.database import Database
 from app.store.documents import Progress
 from app.store.jobs import Job
@@ -40,7 +40,7 @@ class Lease:
 
     async def report(self, progress: Progress) -> None:
         async with self.transaction() as outbox:
-            await documents.set_progress(outbox.connection, self.job.document_id, progress)
+            await statuses.set_progress(outbox.connection, self.job.document_id, progress)
 
     async def renew(self) -> bool:
         """Extend the lease. Returns False if it is lost."""

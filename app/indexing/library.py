@@ -12,17 +12,17 @@ from uuid import UUID, uuid4
 from app.config import Settings
 from app.document.amendments import Amendments
 from app.document.terms import Tokenizer
-from app.errors import MuluError, NotAvailable, NotFound, TooMany
+from app.errors import MuluError, NotAvailable, NotFound
 from app.indexing.earlier_encoding import earlier_encoding
-from app.indexing.naming import Naming, download_name, queue_naming, with_names_of
+from app.indexing.naming import Naming, download_name, queue_naming
 from app.indexing.pending import cancel_reading, queue_revision, resume
 from app.indexing.queues import JobQueue, Outbox, dispatching
+from app.indexing.updating import queue_file, require_queue_room, revision_of
 from app.indexing.upload import SettingsChange, Upload
 from app.indexing.versions import current_versions
-from app.store import documents, jobs, revisions, versions
+from app.store import documents, jobs, revisions, statuses, versions
 from app.store.database import Connection, Database
 from app.store.documents import Document, Status
-from app.store.jobs import Lane
 from app.store.revisions import Cause, IndexerVersions, IndexSettings, Metadata, Revision, Sending
 from app.store.scope import EVERYTHING, Scope
 from app.store.versions import Version
@@ -83,10 +83,12 @@ class Library:
                 upload = await _as_first_sent(outbox.connection, found, upload)
                 # An upload never overwrites, so it leaves a newer version on its way alone.
                 if found.latest_sha256 == upload.sha256 or found.status is Status.FAILED:
-                    await self._revise(outbox, found, upload, settings, metadata, sent)
+                    await queue_file(
+                        outbox, found, upload, settings, metadata, sent, self._max_queue_depth
+                    )
                     metadata = None if found.searchable else metadata  # it went with the file
             else:
-                await self._require_queue_room(outbox)
+                await require_queue_room(outbox, self._max_queue_depth)
                 document_id = uuid4()
                 chosen = settings.over(IndexSettings())
                 first = revision_of(upload, document_id, 1, chosen, Amendments())
@@ -110,7 +112,9 @@ class Library:
     ) -> bool:
         """Put a new version ahead of any that is on its way. False if it is the live one."""
         async with self.revising(document_id, access, len(upload.data)) as (outbox, document):
-            queued = await self._revise(outbox, document, upload, settings, metadata, sent)
+            queued = await queue_file(
+                outbox, document, upload, settings, metadata, sent, self._max_queue_depth
+            )
             return queued or not document.is_published
 
     async def describe(
@@ -192,12 +196,12 @@ class Library:
                 message = f"{document.filename} is not being indexed."
                 raise NotAvailable(message, code="nothing_to_cancel")
             error = MuluError("Indexing was cancelled. Retry to finish it.", code="cancelled")
-            await documents.end_enrichment(connection, document_id)
+            await statuses.end_enrichment(connection, document_id)
             await cancel_reading(outbox, document, error)
             if not failed:
                 status = Status.PARTIAL if document.is_published else Status.FAILED
                 progress = replace(document.progress, stage="cancelled")
-                await documents.set_status(connection, document_id, status, progress, error)
+                await statuses.set_status(connection, document_id, status, progress, error)
 
     async def delete(self, document_id: UUID, access: Scope = EVERYTHING) -> None:
         async with self._changing(document_id, access) as (outbox, _):
@@ -239,74 +243,6 @@ class Library:
         async with dispatching(self._database, self._queue) as outbox:
             yield outbox, await documents.lock_document(outbox.connection, document_id, access)
 
-    async def _revise(
-        self,
-        outbox: Outbox,
-        document: Document,
-        upload: Upload,
-        change: SettingsChange,
-        metadata: Metadata | None,
-        sent: Sending,
-    ) -> bool:
-        """Queue a revision, unless the latest one is that very file with those settings.
-
-        The metadata describes the file, so it waits for the file to be published.
-        """
-        connection = outbox.connection
-        latest = await revisions.get_revision(connection, document.latest_revision)
-        base = await revisions.get_revision(connection, document.base_revision)
-        encoding = await _encoding_given_for(connection, document, upload.sha256)
-        settings = change.over(replace(base.settings, encoding=encoding))
-        wanted, target = (upload.sha256, upload.filename, settings), latest.id
-        differs = wanted != latest.source
-        if differs:
-            await self._require_queue_room(outbox)
-            version, amendments = document.version_for(upload.sha256), base.amendments
-            if version > document.version and not amendments.proposed:
-                amendments = replace(amendments, proposed=None)  # worth asking a model again
-            revision = revision_of(upload, document.id, version, settings, amendments)
-            target = await queue_revision(outbox, with_names_of(base, revision), upload.data)
-        elif document.status in (Status.FAILED, Status.PARTIAL):
-            target = await resume(outbox, document)
-        serving = (document.sha256, document.original_filename, document.settings)
-        if document.searchable and wanted == serving:
-            if metadata is not None:
-                await documents.describe_document(connection, document.id, metadata=metadata)
-        else:
-            earlier = base.metadata if document.pending_revision else None
-            await revisions.set_metadata(
-                connection, target, earlier if metadata is None else metadata
-            )
-        if target == document.live_revision:
-            await _amend_newest(connection, document, sent)
-        else:
-            await revisions.set_sending(connection, target, _again(sent, latest, upload))
-        return differs
-
-    async def _require_queue_room(self, outbox: Outbox) -> None:
-        limit = self._max_queue_depth
-        if (await jobs.backlog(outbox.connection, (Lane.READ, Lane.READ_LARGE))).jobs >= limit:
-            raise TooMany(
-                f"{limit} files are already waiting to be read. Try again later, or add workers.",
-                code="queue_full",
-            )
-
-
-async def _amend_newest(connection: Connection, document: Document, sent: Sending) -> None:
-    """Apply what was said of a file that is the newest version already."""
-    if sent.effective_from:
-        await versions.set_effective_from(
-            connection, document.id, document.version, sent.effective_from
-        )
-    if not sent.keeps_earlier:
-        await versions.forget_beyond(connection, document.id, 1)
-
-
-def _again(sent: Sending, latest: Revision, upload: Upload) -> Sending:
-    """Keep the date of a file that is sent again before it has been published."""
-    earlier = latest.sent.effective_from if latest.sha256 == upload.sha256 else None
-    return replace(sent, effective_from=sent.effective_from or earlier)
-
 
 async def _lock_same_file(
     connection: Connection, upload: Upload, placement: Placement
@@ -338,35 +274,3 @@ async def _with_earlier_encoding(
     text = await revisions.get_text(connection, document.require_live())
     encoding = await asyncio.to_thread(earlier_encoding, revision.filename, data, text)
     return replace(revision, settings=replace(revision.settings, encoding=encoding))
-
-
-async def _encoding_given_for(
-    connection: Connection, document: Document, sha256: str
-) -> str | None:
-    """Return the encoding of the pending or live revision with these bytes, if there is one.
-
-    An encoding describes one file, so unlike the other settings it does not pass to another.
-    """
-    found = await revisions.list_pending(connection, document.id)
-    if document.live_revision:
-        found.append(await revisions.get_revision(connection, document.live_revision))
-    return next((r.settings.encoding for r in found if r.sha256 == sha256), None)
-
-
-def revision_of(
-    upload: Upload, document_id: UUID, version: int, settings: IndexSettings, amendments: Amendments
-) -> Revision:
-    return Revision(
-        id=uuid4(),
-        document_id=document_id,
-        version=version,
-        cause=Cause.UPLOAD,
-        filename=upload.filename,
-        sha256=upload.sha256,
-        size=len(upload.data),
-        format=upload.format.name,
-        media_type=upload.format.media_type,
-        settings=settings,
-        amendments=amendments,
-        reread=True,
-    )

@@ -11,7 +11,7 @@ from uuid import UUID, uuid4
 
 from app.errors import MuluError
 from app.indexing.queues import Outbox
-from app.store import documents, jobs, revisions
+from app.store import jobs, revisions, statuses
 from app.store.documents import Document, Progress, Status
 from app.store.jobs import Lane, Ticket
 from app.store.revisions import Revision
@@ -26,7 +26,7 @@ async def queue_revision(outbox: Outbox, revision: Revision, data: bytes | None 
         await revisions.add_file(connection, revision, data)
     await revisions.add_revision(connection, revision)
     await revisions.set_latest(connection, revision.document_id, revision.id)
-    await documents.set_status(connection, revision.document_id, Status.QUEUED, Progress("queued"))
+    await statuses.set_status(connection, revision.document_id, Status.QUEUED, Progress("queued"))
     await _schedule_reading(outbox, revision)
     return revision.id
 
@@ -53,8 +53,8 @@ async def resume(outbox: Outbox, document: Document) -> UUID:
     connection = outbox.connection
     if document.is_published:
         progress = replace(document.progress, stage="embedding")
-        await documents.set_status(connection, document.id, Status.INDEXING, progress)
-        await documents.begin_enrichment(connection, document.id)
+        await statuses.set_status(connection, document.id, Status.INDEXING, progress)
+        await statuses.begin_enrichment(connection, document.id)
         await outbox.schedule(Ticket(document.id, Lane.ENRICH))
         return document.latest_revision
     failed = await revisions.get_revision(connection, document.latest_revision)
@@ -80,7 +80,7 @@ async def fail_reading(
         await outbox.schedule(Ticket(document.id, Lane.ENRICH))
     else:
         await jobs.remove(connection, document.id)
-    await documents.show_failure(connection, document.id)
+    await statuses.show_failure(connection, document.id)
 
 
 async def cancel_reading(outbox: Outbox, document: Document, error: MuluError) -> None:

@@ -8,7 +8,8 @@ from app.indexing.lease import Lease
 from app.indexing.parsing import read_picture
 from app.sandbox.pool import Sandbox
 from app.store import images
-from app.store.documents import Progress, set_progress
+from app.store.documents import Progress
+from app.store.statuses import set_progress
 
 
 async def read_pictures(lease: Lease, sandbox: Sandbox, deadline: float, *, ocr: bool) -> Findings:

@@ -37,7 +37,7 @@ from app.indexing.summarising import summarise
 from app.inference.chat import Chat
 from app.inference.models import Models
 from app.sandbox.pool import Sandbox
-from app.store import documents, editions, jobs, model_outputs, revisions
+from app.store import documents, editions, jobs, model_outputs, revisions, statuses
 from app.store.documents import Document, Progress, Status
 from app.store.jobs import Lane, Ticket
 from app.store.publishing import Publication, Succession, publish
@@ -93,7 +93,7 @@ class Pipeline:
         """Read the pending revision and publish it, which makes it searchable."""
         assert document.pending_revision is not None
         async with lease.transaction() as outbox:
-            await documents.set_activity(outbox.connection, document.id, Status.INDEXING, "reading")
+            await statuses.set_activity(outbox.connection, document.id, Status.INDEXING, "reading")
             pending = await revisions.list_pending(outbox.connection, document.id)
         *overtaken, revision = numbered(document, pending)
         publication = await self._build(lease, document, revision, summaries={})
@@ -223,9 +223,9 @@ class Pipeline:
 async def _begin_enrichment(outbox: Outbox, publication: Publication) -> None:
     connection, document_id = outbox.connection, publication.revision.document_id
     progress = Progress("embedding", 0, len(publication.chunk_ids))
-    await documents.set_progress(connection, document_id, progress)
-    await documents.show_failure(connection, document_id)  # if this revision was a fallback
-    await documents.begin_enrichment(connection, document_id)
+    await statuses.set_progress(connection, document_id, progress)
+    await statuses.show_failure(connection, document_id)  # if this revision was a fallback
+    await statuses.begin_enrichment(connection, document_id)
     await outbox.schedule(Ticket(document_id, Lane.ENRICH))
 
 
@@ -233,8 +233,8 @@ async def _finish(outbox: Outbox, document: Document) -> None:
     connection = outbox.connection
     done = Progress("done", document.total_chunks, document.total_chunks)
     await jobs.remove(connection, document.id)
-    await documents.end_enrichment(connection, document.id)
+    await statuses.end_enrichment(connection, document.id)
     if document.status is Status.FAILED:  # a failed update keeps its status and reason
-        await documents.set_progress(connection, document.id, done)
+        await statuses.set_progress(connection, document.id, done)
     else:
-        await documents.set_status(connection, document.id, Status.READY, done)
+        await statuses.set_status(connection, document.id, Status.READY, done)

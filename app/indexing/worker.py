@@ -15,7 +15,7 @@ from app.indexing.failures import RetryPolicy
 from app.indexing.lease import Lease, LeaseLost, heartbeat_seconds
 from app.indexing.pipeline import Pipeline, ReadingTimer
 from app.indexing.queues import JobQueue, dispatching
-from app.store import documents, jobs
+from app.store import jobs, statuses
 from app.store.database import Database
 from app.store.documents import Status
 from app.store.jobs import Lane, Ticket
@@ -129,7 +129,7 @@ class Worker:
         with contextlib.suppress(LeaseLost, DatabaseAway):
             async with lease.transaction() as outbox:
                 if lease.job.lane is Lane.READ:
-                    await documents.set_activity(
+                    await statuses.set_activity(
                         outbox.connection, document_id, Status.QUEUED, "queued"
                     )
                 await outbox.schedule(Ticket(document_id, Lane.READ_LARGE))

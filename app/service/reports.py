@@ -11,7 +11,7 @@ from app import telemetry
 from app.formats.registry import SUFFIXES
 from app.runtime import Runtime
 from app.service.access import Caller, open_document
-from app.store import documents, embedding_models, jobs, usage
+from app.store import embedding_models, jobs, statuses, usage
 from mulu.types import EmbeddingModel, Info, UsageReport
 
 
@@ -64,7 +64,7 @@ async def get_metrics(runtime: Runtime, caller: Caller) -> bytes:
     caller.require_admin()
     async with runtime.database.reading() as connection:
         backlog = await jobs.backlog(connection)
-        counts = await documents.count_by_status(connection)
+        counts = await statuses.count_by_status(connection)
     telemetry.QUEUE_DEPTH.set(backlog.jobs)
     telemetry.QUEUE_AGE.set(backlog.oldest_seconds)
     for status, count in counts.items():

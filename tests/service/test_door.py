@@ -14,12 +14,12 @@ from app.errors import MuluError, NotFound
 from app.service import conversations, documents, keys, reports
 from app.service.access import THE_ADMIN, Caller
 from app.service.answers import UnstoredQuestion
-from app.service.indexing import SentFile, upload_document
 from app.service.links import LinkQuery
 from app.service.paging import Paging
 from app.service.search import Retrieval
 from app.service.tools.agents import AGENT_TOOLS
 from app.service.tools.calls import ToolCall
+from app.service.uploads import SentFile, upload_document
 from mulu.types import (
     AskRequest,
     DocumentPatch,
@@ -63,6 +63,8 @@ STEPS = {
     "find_in",
     "require_version",
     "revision_of",
+    "wait_for_document",
+    "wait_for_revision",
 }
 
 

@@ -9,8 +9,8 @@ from fastapi import APIRouter, Request, Response
 
 from app.api.dependencies import REFUSE_UNWRITABLE_FIRST, CallerDep, RuntimeDep, VersionPath
 from app.api.forms import form_schema, read_upload
-from app.service import indexing
-from app.service.indexing import Outcome, Receipt
+from app.service import indexing, uploads
+from app.service.receipts import Outcome, Receipt
 from mulu.types import Document, DocumentPatch, Listing, OutlineEdit, UploadForm, VersionForm, Wait
 from mulu.types.base import CollectionName
 
@@ -40,7 +40,7 @@ async def upload_document(
 ) -> Document:
     """Add a file. Waits up to 30 s for `searchable`, or 300 s for `ready`."""
     receive = partial(read_upload, request, UploadForm, runtime.settings.max_upload_mb)
-    return _render(await indexing.upload_document(runtime, caller, receive, wait), response)
+    return _render(await uploads.upload_document(runtime, caller, receive, wait), response)
 
 
 @router.put(
@@ -56,7 +56,7 @@ async def update_document(
 ) -> Document:
     """Put a new version under the same id. The old one serves until the new one is searchable."""
     receive = partial(read_upload, request, VersionForm, runtime.settings.max_upload_mb)
-    receipt = await indexing.update_document(runtime, caller, document_id, receive, wait)
+    receipt = await uploads.update_document(runtime, caller, document_id, receive, wait)
     return _render(receipt, response)
 
 
@@ -71,7 +71,7 @@ async def restore_version(
     wait: Wait = Wait.SEARCHABLE,
 ) -> Document:
     """Make a new version from an earlier one. It takes effect at once, or on `effective_from`."""
-    receipt = await indexing.restore_version(
+    receipt = await uploads.restore_version(
         runtime, caller, document_id, version, wait, effective_from
     )
     return _render(receipt, response)
@@ -171,7 +171,7 @@ async def add_examples(
     runtime: RuntimeDep, caller: CallerDep, collection: CollectionName | None = None
 ) -> Listing[Document]:
     """Add the example manuals."""
-    return await indexing.add_examples(runtime, caller, collection)
+    return await uploads.add_examples(runtime, caller, collection)
 
 
 def _render(receipt: Receipt, response: Response) -> Document:
