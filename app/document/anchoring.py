@@ -39,6 +39,7 @@ class Anchor:
     label: str = ""  # its number, which the wording of a list's item lacks
     namesakes: Namesakes | None = None  # None if it was made by a release that counted none
     followed_by_hash: str = ""  # stands in for `followed_by` while the block is gone
+    under_hash: str = ""  # and this for `under`
 
     @property
     def number(self) -> str:
@@ -68,8 +69,14 @@ def anchors(canonical: Canonical) -> list[Anchor]:
 
 
 def adrift(anchor: Anchor) -> Anchor:
-    """Return the anchor of a block that is gone, without the words of the block after it."""
-    return replace(anchor, followed_by="", followed_by_hash=_sequel(anchor))
+    """Return the anchor of a block that is gone, without the words of the blocks around it."""
+    return replace(
+        anchor,
+        followed_by="",
+        followed_by_hash=_sequel(anchor),
+        under="",
+        under_hash=_heading(anchor),
+    )
 
 
 def locate(wanted: Sequence[Anchor], present: Sequence[Anchor]) -> dict[int, int]:
@@ -100,7 +107,7 @@ def _likeness(old: Anchor, new: Anchor) -> tuple[float, ...] | None:
     only breaks a tie, since another block may have taken it over.
     """
     same_wording = old.wording == new.wording
-    same_heading = _name(old.under) == _name(new.under)
+    same_heading = _heading(old) == _heading(new)
     sequel = (
         100
         if _sequel(old) == _sequel(new)
@@ -127,6 +134,10 @@ def _name(wording: str) -> str:
 
 def _sequel(anchor: Anchor) -> str:
     return anchor.followed_by_hash or text_hash(_name(anchor.followed_by))
+
+
+def _heading(anchor: Anchor) -> str:
+    return anchor.under_hash or text_hash(_name(anchor.under))
 
 
 def _wording(text: str, block: LaidBlock) -> str:

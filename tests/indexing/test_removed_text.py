@@ -105,3 +105,15 @@ def test_a_correction_keeps_nothing_of_the_removed_text_that_followed_its_headin
     api.upload("boat.md", "# Gate\n\nAsk for the code.", to=document_id, keep_earlier=False)
     assert api.nodes(document_id)[1]["title"] == "Door"
     assert tables_that_hold(api, SECRET) == []
+
+
+def test_a_correction_keeps_nothing_of_the_removed_heading_above_it(api):
+    rest = "# Deck\n\nScrub it."
+    document_id = api.upload("boat.md", f"# The {SECRET}\n\n## Gate\n\nShut it.\n\n{rest}")["id"]
+    api.ok(correct(api, document_id, "rename", "Gate", title="Door"))
+    api.upload("boat.md", rest, to=document_id, keep_earlier=False)
+    assert tables_that_hold(api, SECRET) == []
+    api.upload(
+        "boat.md", f"# The {SECRET}\n\n## Gate\n\nLock it.\n\n# Gate\n\nOpen.", to=document_id
+    )
+    assert [node["title"] for node in api.nodes(document_id)[2:]] == ["Door", "Gate"]
