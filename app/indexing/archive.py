@@ -73,8 +73,9 @@ async def _read_entry(
     pending = await revisions.list_pending(connection, document_id)
     first = pending[-1].id if pending else document.latest_revision  # for want of one that serves
     base = await revisions.get_revision(connection, document.live_revision or first)
-    update = next((r for r in pending if r.source != base.source), None)
-    revision = next((r for r in pending if r.source == base.source), base)
+    updates = [r for r in pending if r.source != base.source or r.sent.is_restore]
+    update = next(iter(updates), None)
+    revision = next((r for r in pending if r not in updates), base)
     tree = tuple(map(_archived, await trees.list_nodes(connection, document.doc_key)))
     entry = Entry(
         id=document.id,

@@ -14,7 +14,7 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import UTC, date, datetime
 from itertools import pairwise
 from typing import IO, Annotated, Any, NoReturn, TypeVar
 from uuid import UUID
@@ -58,6 +58,10 @@ class ArchivedSection(KnownSection):
 
 
 VersionNumber = Annotated[int, Field(gt=0, lt=1 << 30)]
+# Far enough from the calendar's ends to be a day in every time zone.
+Moment = Annotated[
+    AwareDatetime, Field(ge=datetime(2, 1, 1, tzinfo=UTC), lt=datetime(9999, 1, 1, tzinfo=UTC))
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +69,7 @@ class Sent:
     """A version's record. Of one that was forgotten, only the dates are left."""
 
     version: VersionNumber
-    created_at: AwareDatetime
+    created_at: Moment
     created_by: str | None
     effective_from: date | None
     changes: Changes | None

@@ -58,7 +58,7 @@ async def import_history(
         await versions.record_version(
             connection,
             replace(revision, sent=Sending(sent.created_by, sent.created_at, sent.effective_from)),
-            is_earlier=file is not None,
+            is_earlier=True,  # the newest too, until it is published: an update may overtake it
             changes=sent.changes,
             compared_with=sent.compared_with,
         )

@@ -67,12 +67,21 @@ async def _require_newest(outbox: Outbox, document: Document, view: View) -> Non
     """
     tree = await trees.get_tree(outbox.connection, document.require_live())
     seen = view.version or (None if view.tree_id else document.version_in_force)
-    if view.tree_id not in (None, tree.tree_id) or seen not in (None, document.version):
-        raise NotAvailable(
-            f"{document.filename} has changed since this view of it. Load its newest version, "
-            f"{document.version}, and send the correction again with that tree's tree_id.",
-            code="out_of_date",
+    if view.tree_id in (None, tree.tree_id) and seen in (None, document.version):
+        return
+    name, newest, in_force = document.filename, document.version, document.version_in_force
+    if in_force not in (None, newest) and seen in (None, in_force):
+        message = (
+            f"Only the version of {name} that was sent last, {newest}, can be corrected, with its "
+            f"current tree's tree_id. To correct version {in_force}, which is in force, restore it "
+            "with its own effective_from, and correct the version that this makes."
         )
+    else:
+        message = (
+            f"{name} has changed since this view of it. Load its newest version, {newest}, and "
+            "send the correction again with that tree's tree_id."
+        )
+    raise NotAvailable(message, code="out_of_date")
 
 
 async def _base(outbox: Outbox, document: Document) -> Revision:

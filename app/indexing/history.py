@@ -106,12 +106,12 @@ class History:
         """Return any version's last revision and its text, without opening it."""
         async with self._database.reading() as connection:
             document = await documents.get_document(connection, document_id)
+            live = await revisions.get_revision(connection, document.require_live())
             if number == document.version:
-                live = await revisions.get_revision(connection, document.require_live())
                 return live, await blocks.get_canonical(connection, live.id)
         packed = await self._packed(document_id, number)
         canonical, _ = await asyncio.to_thread(packed.unpack)
-        return packed.revision, canonical
+        return with_names_of(live, packed.revision), canonical
 
     def _lock(self, wanted: Earlier) -> asyncio.Lock:
         """Return the lock that keeps two requests of this process from doing the same work."""
@@ -125,18 +125,21 @@ class History:
         return wanted.is_open
 
     async def _open(self, document_id: UUID, number: int) -> None:
-        async with self._database.connection() as connection:
-            if await editions.keep_open(connection, document_id, number):
-                return
+        """Open a version, unless the document is renamed meanwhile."""
+        if await self._database.run(lambda c: editions.keep_open(c, document_id, number)):
+            return
+        async with self._database.reading() as connection:
             document = await documents.get_document(connection, document_id)
-            newest = await revisions.get_revision(connection, document.base_revision)
+            newest = await revisions.get_revision(connection, document.require_live())
         await self._database.require_room()
         publication = await self._index(await self._packed(document_id, number), newest)
         async with self._database.transaction() as connection:
-            await documents.lock_document(connection, document_id)
+            document = await documents.lock_document(connection, document_id)
             kept = await versions.list_versions(connection, document_id)
             versions.version_numbered(kept, number, document.filename)
-            if not await editions.keep_open(connection, document_id, number):
+            live = await revisions.get_revision(connection, document.require_live())
+            is_open = await editions.keep_open(connection, document_id, number)
+            if live.given_names == newest.given_names and not is_open:
                 await open_version(connection, publication)
 
     async def _index(self, packed: Packed, newest: Revision) -> Publication:
@@ -181,6 +184,7 @@ class History:
             async with self._database.transaction() as connection:
                 await documents.lock_document(connection, document_id)
                 await versions.mark_unreadable(connection, document_id, number, clean(str(error)))
+                await versions.forget_surplus(connection, document_id)
             message = f"Version {number} cannot be read: {error}"
             raise NotFound(message, code="version_not_found") from error
         async with self._database.transaction() as connection:
@@ -189,6 +193,7 @@ class History:
                 return stored  # another process was first
             await shelf.shelve(connection, packed, [picture.id for picture in pictures])
             await images.add_earlier_images(connection, document_id, pictures)
+            await versions.forget_surplus(connection, document_id)
         return packed
 
     async def _embed(self, wanted: Earlier, deadline: float) -> None:

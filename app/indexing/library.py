@@ -174,7 +174,9 @@ class Library:
             elif version.in_force:
                 reason = "is in force today. Give another an earlier effective_from first"
             else:
-                return await versions.forget(outbox.connection, document_id, [number])
+                await versions.forget(outbox.connection, document_id, [number])
+                # A limit may have been waiting for that one to be read.
+                return await versions.forget_surplus(outbox.connection, document_id)
             message = f"Version {number} of {document.filename} {reason}."
             raise NotAvailable(message, code="version_in_use")
 

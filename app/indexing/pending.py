@@ -7,6 +7,7 @@ it is published, the files that it overtook become earlier versions.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from uuid import UUID, uuid4
 
 from app.errors import MuluError
@@ -15,6 +16,7 @@ from app.store import jobs, revisions, statuses
 from app.store.documents import Document, Progress, Status
 from app.store.jobs import Lane, Ticket
 from app.store.revisions import Revision
+from app.store.versions import Version
 
 LARGE_FILE = 2 << 20
 
@@ -31,20 +33,19 @@ async def queue_revision(outbox: Outbox, revision: Revision, data: bytes | None 
     return revision.id
 
 
-def numbered(document: Document, pending: Sequence[Revision]) -> list[Revision]:
+def numbered(recorded: Sequence[Version], pending: Sequence[Revision]) -> list[Revision]:
     """Return the last revision of each pending version, oldest first, with its version's number.
 
-    ``pending`` is newest first. Only the last may be of the live version.
+    Both lists are newest first. The first returned may be of the newest version that is recorded:
+    the live one, or that of an import.
     """
-    number, sha256 = (document.version, document.sha256) if document.searchable else (0, "")
+    number, sha256 = (recorded[0].version, recorded[0].sha256) if recorded else (0, None)
     last: dict[int, Revision] = {}
     for revision in reversed(pending):
-        if revision.sha256 != sha256:
-            # Only an import brings its own number. Any other is a guess made when it was queued.
-            number, sha256 = max(number + 1, revision.version), revision.sha256
+        is_new = revision.sha256 != sha256 or revision.sent.is_restore
+        # Only an import brings its own number. Any other is a guess made when it was queued.
+        number, sha256 = max(number + is_new, revision.version), revision.sha256
         last[number] = replace(revision, version=number)
-    if len(last) > 1 and document.searchable:
-        last.pop(document.version, None)
     return list(last.values())
 
 
@@ -59,7 +60,9 @@ async def resume(outbox: Outbox, document: Document) -> UUID:
         return document.latest_revision
     failed = await revisions.get_revision(connection, document.latest_revision)
     version = document.version_for(failed.sha256)
-    return await queue_revision(outbox, replace(failed, id=uuid4(), version=version))
+    # With no date of its own, it must not take over the days on which it was not there.
+    sent = replace(failed.sent, at=failed.sent.at and datetime.now(UTC))
+    return await queue_revision(outbox, replace(failed, id=uuid4(), version=version, sent=sent))
 
 
 async def fail_reading(

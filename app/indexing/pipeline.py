@@ -37,7 +37,7 @@ from app.indexing.summarising import summarise
 from app.inference.chat import Chat
 from app.inference.models import Models
 from app.sandbox.pool import Sandbox
-from app.store import documents, editions, jobs, model_outputs, revisions, statuses
+from app.store import documents, editions, jobs, model_outputs, revisions, statuses, versions
 from app.store.documents import Document, Progress, Status
 from app.store.jobs import Lane, Ticket
 from app.store.publishing import Publication, Succession, publish
@@ -95,23 +95,22 @@ class Pipeline:
         async with lease.transaction() as outbox:
             await statuses.set_activity(outbox.connection, document.id, Status.INDEXING, "reading")
             pending = await revisions.list_pending(outbox.connection, document.id)
-        *overtaken, revision = numbered(document, pending)
+            recorded = await versions.list_versions(outbox.connection, document.id)
+            live = None
+            if document.live_revision:
+                live = await revisions.get_revision(outbox.connection, document.live_revision)
+        *overtaken, revision = numbered(recorded, pending)
         publication = await self._build(lease, document, revision, summaries={})
-        is_new = document.searchable and revision.version > document.version
-        replaced = await pack_live(lease.database, document) if is_new else None
-        keeps_earlier = all(each.sent.keeps_earlier for each in pending)
-        most_kept = (
-            (self.settings.max_versions if is_new or overtaken else None) if keeps_earlier else 1
-        )
+        replaced = None
+        if live and revision.version > live.version:
+            last = overtaken.pop(0) if overtaken and overtaken[0].version == live.version else live
+            replaced = await pack_live(lease.database, document, last)
+        most_kept = self.settings.max_versions if replaced or overtaken else None
         publication = replace(publication, succession=Succession(replaced, overtaken, most_kept))
         with STAGE_SECONDS.labels("publish").time():
             async with lease.transaction() as outbox:
                 await publish(outbox.connection, publication)
-                is_renamed = (revision.name, revision.aliases) != (
-                    document.filename,
-                    document.aliases,
-                )
-                if is_renamed and not is_new:  # open versions are indexed with the names too
+                if live and _outdates_open_versions(publication, live, document):
                     await editions.close_versions(outbox.connection, document.id)
                 await _begin_enrichment(outbox, publication)
 
@@ -218,6 +217,13 @@ class Pipeline:
         if document.searchable and self.models.wanted:
             return await embed_ahead(lease, publication, self.models, settings.embedding_batch_size)
         return publication
+
+
+def _outdates_open_versions(publication: Publication, live: Revision, document: Document) -> bool:
+    """Tell whether the names, or the code and dictionary, that they were indexed with are gone."""
+    revision = publication.revision
+    is_reindexed = revision.cause is Cause.REINDEX or publication.versions != document.versions
+    return is_reindexed or revision.given_names != live.given_names
 
 
 async def _begin_enrichment(outbox: Outbox, publication: Publication) -> None:

@@ -21,7 +21,8 @@ from app.store.shelf import Packed, ShelvedFacts
 from app.store.trees import Node
 
 
-async def pack_live(database: Database, document: Document) -> Packed:
+async def pack_live(database: Database, document: Document, last: Revision) -> Packed:
+    """Pack the live text, with the corrections and date of ``last``, which may be pending."""
     live = document.require_live()
     async with database.reading() as connection:
         revision = await revisions.get_revision(connection, live)
@@ -30,6 +31,7 @@ async def pack_live(database: Database, document: Document) -> Packed:
         metadata = await documents.get_file_metadata(connection, document.id)
         nodes = await trees.list_nodes(connection, document.doc_key)
         canonical = await blocks.get_canonical(connection, live)
+    revision = replace(revision, amendments=last.amendments, sent=last.sent)
     assert document.versions is not None
     title = None if tree.title == document.filename else tree.title  # the name stands in for none
     facts = ShelvedFacts(

@@ -35,7 +35,7 @@ async def queue_file(
     encoding = await _encoding_given_for(connection, document, upload.sha256)
     settings = change.over(replace(base.settings, encoding=encoding))
     wanted, target = (upload.sha256, upload.filename, settings), latest.id
-    differs = wanted != latest.source
+    differs = sent.is_restore or wanted != latest.source
     if differs:
         await require_queue_room(outbox, max_queue_depth)
         version, amendments = document.version_for(upload.sha256), base.amendments
@@ -55,7 +55,11 @@ async def queue_file(
     if target == document.live_revision:
         await _amend_newest(connection, document, sent)
     else:
-        await revisions.set_sending(connection, target, _again(sent, latest, upload))
+        first = next((each for each in (latest, base) if each.sha256 == upload.sha256), None)
+        if first and not sent.is_restore:
+            sent = _again(sent, first.sent, is_pending=first.id == document.pending_revision)
+            sent = replace(sent, is_restore=first.sent.is_restore and not differs)
+        await revisions.set_sending(connection, target, sent)
     return differs
 
 
@@ -74,13 +78,20 @@ async def _amend_newest(connection: Connection, document: Document, sent: Sendin
             connection, document.id, document.version, sent.effective_from
         )
     if not sent.keeps_earlier:
-        await versions.forget_beyond(connection, document.id, 1)
+        await versions.limit_versions(connection, document.id, document.version, 1)
+        await versions.forget_surplus(connection, document.id)
 
 
-def _again(sent: Sending, latest: Revision, upload: Upload) -> Sending:
-    """Keep the date of a file that is sent again before it has been published."""
-    earlier = latest.sent.effective_from if latest.sha256 == upload.sha256 else None
-    return replace(sent, effective_from=sent.effective_from or earlier)
+def _again(sent: Sending, first: Sending, *, is_pending: bool) -> Sending:
+    """Keep what was said of a file that is sent again before it has been published.
+
+    Of one that failed only the date is kept, since forgetting cannot be undone.
+    """
+    return replace(
+        sent,
+        effective_from=sent.effective_from or first.effective_from,
+        keeps_earlier=sent.keeps_earlier and (first.keeps_earlier or not is_pending),
+    )
 
 
 async def _encoding_given_for(

@@ -9,11 +9,12 @@ from uuid import UUID
 from app.config import reveal
 from app.errors import Forbidden, NotFound, Unauthorized, UnreadableFile
 from app.runtime import Runtime
+from app.service.reopening import TRIES
 from app.store.database import Connection
 from app.store.documents import Document, get_document
 from app.store.editions import get_edition, is_newest
 from app.store.keys import ADMIN, Identity, find_key, looks_issued
-from app.store.scope import EVERYTHING, Scope
+from app.store.scope import EVERYTHING, Scope, VersionClosed
 from app.store.versions import list_versions, version_numbered
 
 Named = str | Sequence[str] | None
@@ -117,9 +118,19 @@ async def open_document(
             return
         if scope.version is not None:
             await require_version(connection, document, scope.version)
-    await runtime.history.open(replace(scope, document_ids=(document_id,)), to_search=False)
-    async with runtime.database.reading() as connection:
-        yield connection, await get_edition(connection, document_id, scope)
+    for tries_left in reversed(range(TRIES)):
+        await runtime.history.open(replace(scope, document_ids=(document_id,)), to_search=False)
+        async with runtime.database.reading() as connection:
+            try:
+                edition = await get_edition(connection, document_id, scope)
+            except VersionClosed:
+                if not tries_left:
+                    raise
+                if scope.version is not None:  # it may have been forgotten
+                    await require_version(connection, document, scope.version)
+            else:
+                yield connection, edition
+                return
 
 
 async def require_version(connection: Connection, document: Document, number: int) -> None:

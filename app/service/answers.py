@@ -16,6 +16,7 @@ from app.search.options import SearchOptions
 from app.service import replies
 from app.service.access import Caller, Named
 from app.service.metering import open_meter
+from app.service.reopening import reopening
 from app.service.scopes import at_time, checked_scope, require_collection, scope_in_conversation
 from app.service.tools.answering import with_tools
 from mulu.types import (
@@ -47,11 +48,13 @@ class UnstoredQuestion:
     version: int | None = None
 
 
+@reopening
 async def ask(runtime: Runtime, caller: Caller, request: AskRequest | UnstoredQuestion) -> Answer:
     sources, answer = await runtime.answerer.answer(*await _prepare(runtime, caller, request))
     return Answer(**dict(_sources_event(sources)), **dict(replies.checked_answer(answer)))
 
 
+@reopening
 async def stream_answer(
     runtime: Runtime, caller: Caller, request: AskRequest | UnstoredQuestion
 ) -> AsyncGenerator[AnswerEvent]:

@@ -12,7 +12,9 @@ from app.search.links.following import Followed, Follower
 from app.search.links.places import Place, Places
 from app.service.access import Caller, open_document
 from app.service.paging import Paging, listing
+from app.service.reopening import reopening
 from app.store.rows import END
+from app.store.scope import VersionClosed, require_open
 from mulu.types import Link, LinkEnd, LinkKind, Listing
 
 
@@ -33,11 +35,21 @@ async def list_links(
     return listing(paging.cut(await follow_links(runtime, caller, document_id, query)), link_of)
 
 
+@reopening
 async def follow_links(
     runtime: Runtime, caller: Caller, document_id: UUID, query: LinkQuery
 ) -> list[Followed]:
     """Return the links that a query keeps. Other documents are read as they are in force."""
-    await runtime.history.open(caller.access, to_search=False)
+    try:
+        return await _follow(runtime, caller, document_id, query)
+    except VersionClosed:  # they are opened only for a link that needs them
+        await runtime.history.open(caller.access, to_search=False)
+        raise
+
+
+async def _follow(
+    runtime: Runtime, caller: Caller, document_id: UUID, query: LinkQuery
+) -> list[Followed]:
     async with open_document(runtime, caller, document_id, query.version) as (connection, document):
         document.require_live()
         follower = Follower(connection, caller.access)
@@ -53,6 +65,8 @@ async def follow_links(
             found = [each for each in found if _leads_into(each, query.start, query.end)]
         else:
             found = await follower.outgoing(places.edition, query.start, query.end)
+        if query.incoming or any(each.link.document for each in found):
+            await require_open(connection, caller.access)
     found = _pointing_at(found, query.to, places) if query.to else found
     found = [each for each in found if each.is_broken or not query.broken]
     return [each for each in found if query.kind in (None, each.link.kind.value)]

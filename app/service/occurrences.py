@@ -7,16 +7,18 @@ from app.search.links.following import Follower
 from app.search.occurrences import Matches, occurrences_of
 from app.service.access import Caller
 from app.service.paging import Paging
+from app.service.reopening import reopening
 from app.service.scopes import scope_of
 from app.store.blocks import get_blocks
 from app.store.database import Connection
-from app.store.scope import Scope
+from app.store.scope import Scope, require_open
 from app.store.trees import Node
 from mulu.types import FindRequest, Occurrence, Occurrences
 
 SNIPPET_REACH = 100  # characters on either side, within the paragraph
 
 
+@reopening
 async def find_text(runtime: Runtime, caller: Caller, request: FindRequest) -> Occurrences:
     """Count the occurrences in a scope, and list a page of them in reading order."""
     scope = await scope_of(runtime, caller, request, to_search=False)
@@ -28,6 +30,7 @@ async def find_in(runtime: Runtime, scope: Scope, text: str, paging: Paging) -> 
     start = paging.cursor or 0
     stop, total, items = start + paging.limit, 0, []
     async with runtime.database.reading() as connection:
+        await require_open(connection, scope)
         follower = Follower(connection, scope)
         async for matches in occurrences_of(connection, scope, text):
             for node, span in matches.found[max(start - total, 0) : max(stop - total, 0)]:

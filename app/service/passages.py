@@ -6,9 +6,16 @@ from app.document.tree import PATH_SEPARATOR
 from mulu.types import Chunk
 
 
-def section_url(site_url: str, document_id: UUID, node_id: UUID) -> str:
-    """Return the address of a section on Mulu's page."""
-    return f"{site_url.rstrip('/')}/#/documents/{document_id}?node={node_id}"
+def section_url(site_url: str, document_id: UUID, node_id: UUID, version: int | None = None) -> str:
+    """Return the address of a section on Mulu's page. With no version, it opens that in force."""
+    address = f"{site_url.rstrip('/')}/#/documents/{document_id}?node={node_id}"
+    return f"{address}&version={version}" if version else address
+
+
+def chunk_url(site_url: str, chunk: Chunk) -> str:
+    """Return the address of a chunk's section, in its own version if the document has others."""
+    version = chunk.version if chunk.has_other_versions else None
+    return section_url(site_url, chunk.document_id, chunk.node_id, version)
 
 
 def section_title(chunk: Chunk) -> str:

@@ -97,15 +97,24 @@ async def scope_in_conversation(
         turns = await list_turns(connection, request.conversation_id, last=1)
         kept = selection_of(turns[0]) if turns else where
         kept = kept.model_copy(update=when) if any(when.values()) else kept
-        scope = _scope(caller, kept.collections, kept.document_ids, kept.node_ids, kept.filter)
-        # Those that are left will do.
-        if (scope.document_ids or scope.node_ids) and not await list_ids(connection, scope, 1):
-            raise NotFound(
-                "What this conversation asked about is no longer there. Give another scope, "
-                "or start a new conversation.",
-                code="document_not_found",
-            )
-    return kept, await at_time(runtime, scope, kept.as_of, kept.version)
+    scope = _scope(caller, kept.collections, kept.document_ids, kept.node_ids, kept.filter)
+    scope = replace(scope, as_of=kept.as_of, version=kept.version)
+    await _require_any_left(runtime, _with_any_section(scope))
+    opened = await at_time(runtime, scope, kept.as_of, kept.version)
+    if scope.document_ids and scope.node_ids:  # they are known now that their version is open
+        await _require_any_left(runtime, scope)
+    return kept, opened
+
+
+async def _require_any_left(runtime: Runtime, scope: Scope) -> None:
+    """Raise NotFound if all that an earlier turn named is gone. Those that are left will do."""
+    is_named = scope.document_ids or scope.node_ids
+    if is_named and not await runtime.database.run(lambda c: list_ids(c, scope, 1)):
+        raise NotFound(
+            "What this conversation asked about is no longer there. Give another scope, "
+            "or start a new conversation.",
+            code="document_not_found",
+        )
 
 
 def _scope(

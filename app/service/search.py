@@ -1,7 +1,7 @@
 """Find the chunks that best match a query."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from app.errors import Notice
 from app.runtime import Runtime
@@ -10,8 +10,9 @@ from app.service import replies
 from app.service.access import Caller, no_collection
 from app.service.conditions import Condition
 from app.service.metering import open_meter
+from app.service.reopening import reopening
 from app.service.scopes import absent_collections, at_time, require_collection, scope_of
-from app.store.documents import list_documents
+from app.store.names import get_metadata
 from app.store.scope import Scope
 from mulu.types import Hit, Metadata, SearchRequest, SearchResult
 
@@ -30,9 +31,10 @@ class Retrieval:
 @dataclass(frozen=True, slots=True)
 class Retrieved:
     hit: Hit
-    metadata: Metadata  # of its document
+    metadata: Metadata  # of its document, as the version that was found has it
 
 
+@reopening
 async def search(runtime: Runtime, caller: Caller, request: SearchRequest) -> SearchResult:
     scope = await scope_of(runtime, caller, request)
     calls = TREE_SEARCH_CALLS if request.max_llm_calls is None else request.max_llm_calls
@@ -54,6 +56,7 @@ async def search(runtime: Runtime, caller: Caller, request: SearchRequest) -> Se
     )
 
 
+@reopening
 async def retrieve(runtime: Runtime, caller: Caller, request: Retrieval) -> list[Retrieved]:
     """Return the hits with their documents' metadata. A collection that is absent is an error."""
     await require_collection(runtime, caller, request.collection)
@@ -64,7 +67,8 @@ async def retrieve(runtime: Runtime, caller: Caller, request: Retrieval) -> list
     options = SearchOptions(top_k=request.top_k, min_score=request.min_score)
     meter = open_meter(runtime.chat, caller)
     hits = (await runtime.searcher.search(request.query, scope, options, meter)).hits
-    holders = replace(caller.access, document_ids=tuple(hit.chunk.document_id for hit in hits))
-    page = await runtime.database.run(lambda c: list_documents(c, holders, limit=request.top_k))
-    metadata = {document.id: dict(document.metadata) for document in page.items}
-    return [Retrieved(replies.hit(hit), metadata.get(hit.chunk.document_id, {})) for hit in hits]
+    keys = {hit.chunk.doc_key for hit in hits}
+    metadata = await runtime.database.run(lambda connection: get_metadata(connection, keys))
+    return [
+        Retrieved(replies.hit(hit), dict(metadata.get(hit.chunk.document_id, {}))) for hit in hits
+    ]

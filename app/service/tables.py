@@ -11,9 +11,11 @@ from app.errors import InvalidInput
 from app.runtime import Runtime
 from app.service.access import Caller, open_document
 from app.service.paging import Paging, listing
+from app.service.reopening import reopening
 from app.service.scopes import at_time, checked_scope
 from app.store import tables
 from app.store.rows import END
+from app.store.scope import require_open
 from app.store.tables import StoredTable
 from app.tables.engine import Queried
 from mulu.types import Cell, Column, Listing, Notice, QueryResult, Table, TableCells, TableQuery
@@ -57,6 +59,7 @@ async def get_table(
     )
 
 
+@reopening
 async def query_tables(runtime: Runtime, caller: Caller, request: TableQuery) -> QueryResult:
     """Run one SELECT over tables that the caller may read."""
     ids = list(request.tables.values())
@@ -65,7 +68,9 @@ async def query_tables(runtime: Runtime, caller: Caller, request: TableQuery) ->
     within = [request.document_id] if request.document_id else None
     scope = await checked_scope(runtime, caller, None, within)
     scope = await at_time(runtime, scope, None, request.version, to_search=False)
-    found = await runtime.database.run(lambda c: tables.get_tables(c, scope, ids))
+    async with runtime.database.reading() as connection:
+        await require_open(connection, scope)
+        found = await tables.get_tables(connection, scope, ids)
     named = dict(zip(request.tables, found, strict=True))
     return _result(await runtime.queries.query(named, request.sql, request.limit))
 

@@ -107,7 +107,7 @@ async def restore_version(
     own = revision.settings
     upload = await asyncio.to_thread(Upload.check, revision.filename, data, own.encoding)
     settings = SettingsChange(own.chunks, own.max_rows, own.encoding)
-    sending = _sending(caller, VersionForm(effective_from=effective_from))
+    sending = replace(_sending(caller, VersionForm(effective_from=effective_from)), is_restore=True)
     return await _update(runtime, caller, document_id, upload, settings, None, sending, wait)
 
 

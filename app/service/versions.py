@@ -1,10 +1,12 @@
 """List, date, compare and forget a document's versions."""
 
+from collections.abc import Sequence
 from datetime import date
 from uuid import UUID
 
 from app.errors import NotFound
 from app.indexing.comparing import Comparison, Side, compare
+from app.indexing.naming import with_names_of
 from app.runtime import Runtime
 from app.service.access import Caller, require_version, require_writable
 from app.service.paging import Paging, listing
@@ -61,7 +63,7 @@ async def compare_versions(
     new: int | None = None,
     against: UUID | None = None,
 ) -> Comparison:
-    """Compare two versions: by default the newest, and the one before it.
+    """Compare two versions: by default the last to take effect, and the one before it.
 
     ``against`` is another document, which takes the old side. Each is then the version in force.
     """
@@ -72,9 +74,11 @@ async def compare_versions(
             other = await get_document(connection, against, caller.access)
         if against is not None:
             old = old or other.version_in_force or other.version
-            new = new or document.version_in_force
-        await require_version(connection, document, new := new or document.version)
-        old = old or await _version_before(connection, document, new)
+            new = new or document.version_in_force or document.version
+        kept = await versions.list_versions(connection, document_id)
+        new = new or versions.last_to_take_effect(kept).version
+        await require_version(connection, document, new)
+        old = old or _version_before(kept, new, document.filename)
         await require_version(connection, other, old)
     return await compare(runtime.history, runtime.sandbox, (other.id, old), (document.id, new))
 
@@ -103,20 +107,21 @@ def diff_of(compared: Comparison) -> Diff:
 
 async def revision_of(connection: Connection, document: Document, number: int | None) -> Revision:
     """Return a version's last revision; with no number, that of the document's own details."""
+    own = await revisions.get_revision(
+        connection, document.live_revision or document.latest_revision
+    )
     if number is None or (number == document.version and document.searchable):
-        return await revisions.get_revision(
-            connection, document.live_revision or document.latest_revision
-        )
+        return own
     kept = await versions.list_versions(connection, document.id)
     versions.version_numbered(kept, number, document.filename)
-    return await shelf.get_shelved_revision(connection, document.id, number)
+    return with_names_of(own, await shelf.get_shelved_revision(connection, document.id, number))
 
 
-async def _version_before(connection: Connection, document: Document, number: int) -> int:
-    kept = await versions.list_versions(connection, document.id)
-    if (earlier := versions.version_before(kept, number)) is None:
+def _version_before(kept: Sequence[versions.Version], number: int, filename: str) -> int:
+    version = versions.version_numbered(kept, number, filename)
+    if (earlier := versions.kept_predecessor(version, kept)) is None:
         raise NotFound(
-            f"{document.filename} has no version before {number} to compare it with. Name another "
+            f"{filename} has no version before {number} to compare it with. Name another "
             "version, or another document.",
             code="version_not_found",
         )

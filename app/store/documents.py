@@ -13,7 +13,7 @@ from app.store.collections import ensure_collection
 from app.store.database import Connection
 from app.store.revisions import PENDING, IndexerVersions, IndexSettings, Metadata
 from app.store.rows import Page, decode, decode_all, page_by_time, time_of
-from app.store.scope import EVERYTHING, Scope, in_force_sql, scope_sql
+from app.store.scope import EVERYTHING, FIRST_OPEN_KEY, Scope, in_force_sql, scope_sql
 
 
 class Status(StrEnum):
@@ -82,6 +82,10 @@ class Document:
     def is_published(self) -> bool:
         """Whether searches see the latest revision."""
         return self.live_revision == self.latest_revision
+
+    @property
+    def has_other_versions(self) -> bool:
+        return self.version > 1 or self.doc_key >= FIRST_OPEN_KEY
 
     @property
     def awaits_ocr(self) -> bool:

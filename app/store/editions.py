@@ -1,15 +1,15 @@
 """Editions, the texts that are indexed: each document's newest version, and the open ones."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from uuid import UUID
 
-from app.errors import NotAvailable, NotFound
+from app.errors import NotFound
 from app.store.database import Connection
 from app.store.documents import Document, get_document
 from app.store.rows import decode, decode_all
-from app.store.scope import Scope, in_force_sql, scope_sql
+from app.store.scope import Scope, VersionClosed, earlier_sql, in_force_sql, require_open
 
 FRESH = timedelta(minutes=5)  # a use is recorded only once in this time
 IDLE = timedelta(hours=1)  # after which an open version is closed
@@ -36,11 +36,7 @@ async def earlier_in(connection: Connection, scope: Scope) -> list[Earlier]:
                        SELECT FROM embedding_models m WHERE state = 'active' AND NOT EXISTS (
                            SELECT FROM embedded_revisions e
                            WHERE (e.revision_id, model_id) = (o.revision_id, m.id))) AS has_vectors
-            FROM documents d JOIN versions v ON v.document_id = d.id
-            LEFT JOIN open_versions o USING (document_id, version)
-            WHERE {scope_sql(scope, arguments)} AND v.revision IS NOT NULL AND v.error IS NULL
-              AND NOT {in_force_sql(scope, arguments, "d", "live_version")}
-              AND {in_force_sql(scope, arguments, "v")}
+            FROM {earlier_sql(scope, arguments)}
             ORDER BY d.doc_key""",
         *arguments,
     )
@@ -73,12 +69,13 @@ async def get_edition(connection: Connection, document_id: UUID, scope: Scope) -
             WHERE d.id = $1 AND {in_force_sql(scope, arguments)}""",
         *arguments,
     )
+    if row is None:
+        await require_open(connection, replace(scope, document_ids=(document_id,)))
     if row is None and scope.as_of:
         message = f"No version of {document.filename} that is kept was in force on {scope.as_of}."
         raise NotFound(message, code="version_not_found")
     if row is None:
-        message = f"The versions of {document.filename} have just changed. Try again."
-        raise NotAvailable(message, code="version_changed")
+        raise VersionClosed(f"The versions of {document.filename} have just changed. Try again.")
     fields = {name: getattr(document, name) for name in Document.__slots__}
     return decode(Document, fields | dict(row.items()))
 

@@ -23,7 +23,7 @@ from app.store.revisions import IndexerVersions, Revision, add_revision, prune_r
 from app.store.rows import copy_rows
 from app.store.shelf import Packed, shelve, shelve_vectors
 from app.store.vectors import Vectors, insert_chunk_vectors
-from app.store.versions import forget_beyond, record_version, settle_periods
+from app.store.versions import forget_surplus, limit_versions, record_version, settle_periods
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +95,8 @@ async def publish(connection: Connection, publication: Publication) -> None:
         await insert_chunk_vectors(connection, key, model_id, windows)
     await keep_outputs_about(connection, revision.document_id, publication.subjects)
     if most := publication.succession.most_kept:
-        await forget_beyond(connection, revision.document_id, most)
+        await limit_versions(connection, revision.document_id, revision.version, most)
+    await forget_surplus(connection, revision.document_id)
 
 
 async def open_version(connection: Connection, publication: Publication) -> None:
@@ -116,6 +117,7 @@ async def _record_versions(connection: Connection, publication: Publication) -> 
     revision, key = publication.revision, publication.doc_key
     replaced, overtaken = publication.succession.replaced, publication.succession.overtaken
     if replaced:
+        await record_version(connection, replaced.revision, is_earlier=True)
         await shelve(connection, replaced, await list_image_ids(connection, revision.document_id))
         dropped = (await chunk_ids(connection, key)).difference(publication.chunk_ids)
         await shelve_vectors(connection, replaced.revision, key, [*dropped])

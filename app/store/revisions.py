@@ -13,7 +13,7 @@ from app.document.changes import KnownSection
 from app.document.chunker import ChunkSettings
 from app.document.reading import Coverage
 from app.document.spans import clean
-from app.errors import MuluError
+from app.errors import MuluError, NotFound
 from app.store.database import Connection
 from app.store.rows import END as END
 from app.store.rows import decode, decode_all
@@ -49,6 +49,7 @@ class Sending:
     at: datetime | None = None
     effective_from: date | None = None
     keeps_earlier: bool = True
+    is_restore: bool = False  # a new version, even if the one before it has the same bytes
 
 
 class Cause(StrEnum):
@@ -90,9 +91,17 @@ class Revision:
         """What a user sent: the file's hash, its name and the settings."""
         return self.sha256, self.filename, self.settings
 
+    @property
+    def given_names(self) -> tuple[str | None, tuple[str, ...]]:
+        """The names that all of the document's versions go by."""
+        return self.given_name, self.aliases
+
     def successor(self, cause: Cause, amendments: Amendments, *, reread: bool) -> "Revision":
         """Return a new revision of the same version."""
-        return replace(self, id=uuid4(), cause=cause, amendments=amendments, reread=reread)
+        sent = replace(self.sent, is_restore=False)
+        return replace(
+            self, id=uuid4(), cause=cause, amendments=amendments, reread=reread, sent=sent
+        )
 
 
 _COLUMNS = Revision.__slots__
@@ -172,7 +181,9 @@ async def get_revision(connection: Connection, revision_id: UUID) -> Revision:
 
 async def get_file(connection: Connection, document_id: UUID, sha256: str) -> bytes:
     query = "SELECT data FROM original_files WHERE document_id = $1 AND sha256 = $2"
-    return bytes(await connection.fetchval(query, document_id, sha256))
+    if (data := await connection.fetchval(query, document_id, sha256)) is None:
+        raise NotFound("That version's file is no longer kept.", code="version_not_found")
+    return bytes(data)
 
 
 async def get_text(

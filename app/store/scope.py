@@ -1,19 +1,26 @@
 """What a caller may see and has asked to see. Every search query passes through here."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
+from functools import cache
 from uuid import UUID
 
 from app.document.analysis import Lengths
 from app.document.postings import address
-from app.errors import NotFound
+from app.errors import NotAvailable, NotFound
 from app.store.database import Connection
 
 FIRST_OPEN_KEY = 1 << 30  # the keys of open versions start here, past those of documents
 
 Scalar = str | int | float | bool | None
+
+
+class VersionClosed(NotAvailable):
+    """A version that a scope reads was shelved or closed after the scope had been opened."""
+
+    code = "version_changed"
 
 
 class Operator(StrEnum):
@@ -123,9 +130,9 @@ _TESTS = {
 
 
 def scope_sql(scope: Scope, arguments: list[object]) -> str:
-    """Return a condition on ``documents d``, whatever their versions.
+    """Return a condition on ``documents d``, whichever of their versions are indexed.
 
-    Its values are appended to ``arguments``.
+    A filter tests the version that the scope reads. The values are appended to ``arguments``.
     """
 
     def bind(value: object) -> str:
@@ -141,13 +148,49 @@ def scope_sql(scope: Scope, arguments: list[object]) -> str:
     if scope.node_ids is not None:
         nodes = bind(scope.node_ids)
         tests.append(f"d.id IN (SELECT document_id FROM {_NODES} WHERE id = ANY({nodes}))")
-    tests += [_condition_sql(condition, bind) for condition in scope.conditions]
+    metadata = cache(lambda: _metadata_sql(scope, arguments))  # binds only if a test needs it
+    tests += [_condition_sql(condition, metadata, bind) for condition in scope.conditions]
     return " AND ".join(tests)
+
+
+def _metadata_sql(scope: Scope, arguments: list[object]) -> str:
+    """Return the metadata of the version that the scope reads, be it open or closed."""
+    shelved = f"""coalesce((SELECT (facts -> 'metadata') || d.user_metadata FROM versions shelved
+                            WHERE document_id = d.id AND {in_force_sql(scope, arguments, "shelved")}
+                           ), d.metadata)"""
+    if scope.version is not None:
+        return shelved
+    return f"CASE WHEN {in_force_sql(scope, arguments)} THEN d.metadata ELSE {shelved} END"
+
+
+def earlier_sql(scope: Scope, arguments: list[object]) -> str:
+    """Return the source of the kept versions ``v`` that a scope reads in place of the newest.
+
+    One whose file is unread passes any filter, since its metadata is not known yet.
+    """
+    unfiltered, filters = (
+        replace(scope, conditions=()),
+        replace(scope, collections=None, document_ids=None, node_ids=None),
+    )
+    return f"""documents d JOIN versions v ON v.document_id = d.id
+               LEFT JOIN open_versions o USING (document_id, version)
+               WHERE {scope_sql(unfiltered, arguments)} AND v.version < d.live_version
+                 AND v.revision IS NOT NULL AND v.error IS NULL
+                 AND NOT {in_force_sql(scope, arguments, "d", "live_version")}
+                 AND {in_force_sql(scope, arguments, "v")}
+                 AND (v.facts IS NULL OR {scope_sql(filters, arguments)})"""
 
 
 def edition_sql(scope: Scope, arguments: list[object]) -> str:
     """Return a condition on ``editions d``, which holds for one of each document at most."""
     return f"{scope_sql(scope, arguments)} AND {in_force_sql(scope, arguments)}"
+
+
+def out_of_force_sql(scope: Scope, arguments: list[object]) -> str:
+    """Return a condition on ``editions d``: the newest of a document that has none to be read."""
+    return f"""{scope_sql(scope, arguments)} AND d.is_newest AND NOT EXISTS (
+                   SELECT FROM versions v WHERE v.document_id = d.id AND v.sha256 IS NOT NULL
+                     AND {in_force_sql(scope, arguments, "v")})"""
 
 
 def in_force_sql(
@@ -164,19 +207,23 @@ def in_force_sql(
     return f"({row}.in_force_from <= {day} AND {day} < {row}.in_force_until)"
 
 
-def _condition_sql(condition: Condition, bind: Callable[[object], str]) -> str:
+def _condition_sql(
+    condition: Condition, metadata: Callable[[], str], bind: Callable[[object], str]
+) -> str:
     """Return SQL that is true or false, and never null, so that NOT gives all the rest."""
     match condition:
         case AllOf(parts):
-            return f"({' AND '.join(_condition_sql(part, bind) for part in parts) or 'true'})"
+            tests = (_condition_sql(part, metadata, bind) for part in parts)
+            return f"({' AND '.join(tests) or 'true'})"
         case AnyOf(parts):
-            return f"({' OR '.join(_condition_sql(part, bind) for part in parts) or 'false'})"
+            tests = (_condition_sql(part, metadata, bind) for part in parts)
+            return f"({' OR '.join(tests) or 'false'})"
         case Not(negated):
-            return f"NOT {_condition_sql(negated, bind)}"
+            return f"NOT {_condition_sql(negated, metadata, bind)}"
         case KeyTest(key, operator, values):
             return f"""EXISTS (
                 SELECT FROM jsonb_array_elements({bind(list(values))}::jsonb) wanted,
-                            LATERAL (SELECT d.metadata -> {bind(key)}::text AS held) h
+                            LATERAL (SELECT {metadata()} -> {bind(key)}::text AS held) h
                 WHERE {_TESTS[operator]})"""
 
 
@@ -207,8 +254,16 @@ async def require_visible(connection: Connection, scope: Scope, access: Scope) -
             raise NotFound(f"There is no section {outside}.", code="section_not_found")
 
 
+async def require_open(connection: Connection, scope: Scope) -> None:
+    """Raise VersionClosed unless this connection sees every version that the scope reads."""
+    arguments: list[object] = []
+    query = f"SELECT d.filename FROM {earlier_sql(scope, arguments)} AND o.doc_key IS NULL LIMIT 1"
+    if name := await connection.fetchval(query, *arguments):
+        raise VersionClosed(f"The versions of {name} have just changed. Try again.")
+
+
 async def resolve(connection: Connection, scope: Scope) -> ResolvedScope:
-    """Look up the scope's editions and chosen sections."""
+    """Look up the scope's editions and chosen sections, or raise VersionClosed."""
     arguments: list[object] = []
     totals = (
         "total_chunks",
@@ -230,6 +285,8 @@ async def resolve(connection: Connection, scope: Scope) -> ResolvedScope:
         *arguments,
     )
     assert row is not None
+    if row["out_of_force"]:
+        await require_open(connection, scope)
     chunks, nodes, *lengths = (total or 0 for total in list(row)[-len(totals) :])
     keys = sorted(row["keys"])
     return ResolvedScope(

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from uuid import UUID
@@ -14,7 +14,7 @@ from app.document.tables.packing import BATCH, pack_row, unpack_row, unpack_rows
 from app.errors import NotAvailable, NotFound
 from app.store.database import Connection
 from app.store.rows import END, Page, copy_rows, decode, decode_all, page_of
-from app.store.scope import Scope, edition_sql
+from app.store.scope import Scope, edition_sql, out_of_force_sql
 
 _ROW = "char_start, char_end, number, place, row_group, tied, shared, is_total, cells"
 
@@ -103,8 +103,16 @@ async def get_table(connection: Connection, revision_id: UUID, table_id: UUID) -
 async def get_tables(
     connection: Connection, scope: Scope, ids: Sequence[UUID]
 ) -> list[StoredTable]:
-    """Return tables of any documents. One outside the scope is not found, like an unknown one."""
+    """Return tables of any documents. One outside the scope is not found, like an unknown one.
+
+    A document with no version in force today has those of its newest, as when they are listed.
+    """
     found = {t.id: t for t in await _select(connection, scope, "t.id = ANY($1)", [ids])}
+    if {*ids} - found.keys() and scope.as_of is None and scope.version is None:
+        waiting = await _select(
+            connection, scope, "t.id = ANY($1)", [ids], edition=out_of_force_sql
+        )
+        found |= {table.id: table for table in waiting}
     if missing := [id for id in ids if id not in found]:
         raise _no_table(missing[0])
     return [found[id] for id in ids]
@@ -118,9 +126,14 @@ async def tables_in(
 
 
 async def _select(
-    connection: Connection, scope: Scope, test: str, arguments: list[object], paging: str = ""
+    connection: Connection,
+    scope: Scope,
+    test: str,
+    arguments: list[object],
+    paging: str = "",
+    edition: Callable[[Scope, list[object]], str] = edition_sql,
 ) -> list[StoredTable]:
-    tests = [test, edition_sql(scope, arguments)]
+    tests = [test, edition(scope, arguments)]
     if scope.node_ids is not None:
         arguments.append(scope.node_ids)
         tests.append(

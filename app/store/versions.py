@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import chain
 from uuid import UUID
 
 from app.document.changes import Changes
@@ -78,9 +79,32 @@ def version_numbered(versions: Sequence[Version], number: int, filename: str) ->
     raise NotFound(f"{state} It has: {listed or 'none yet'}.", code="version_not_found")
 
 
-def version_before(versions: Sequence[Version], number: int) -> Version | None:
-    """Return the last version that was sent before this one, and can be read."""
-    return next((each for each in versions if each.version < number and each.is_readable), None)
+def predecessor(version: Version, versions: Sequence[Version]) -> Version | None:
+    """Return the version that was in force until this one, or else the one sent before it.
+
+    It may have been forgotten. One that was replaced on the day that it was sent was never in
+    force, but it did come before. ``versions`` are newest first.
+    """
+    earlier = [each for each in versions if each.version < version.version and each.error is None]
+    if day := version.effective_from:
+        dated = (e for e in versions if e.in_force_from < e.in_force_until == version.in_force_from)
+        return next(chain(dated, (each for each in earlier if each.in_force_from <= day)), None)
+    return next((each for each in earlier if each.is_past), next(iter(earlier), None))
+
+
+def kept_predecessor(version: Version, versions: Sequence[Version]) -> Version | None:
+    """Return the nearest predecessor that has not been forgotten."""
+    before = predecessor(version, versions)
+    while before and before.is_forgotten:
+        versions = [each for each in versions if each.version != version.version]
+        version, before = before, predecessor(before, versions)
+    return before
+
+
+def last_to_take_effect(versions: Sequence[Version]) -> Version:
+    """Return the end of a history, which is not the last sent if an old edition came later."""
+    readable = (each for each in versions if each.is_readable)
+    return max(readable, key=lambda each: (each.in_force_from, each.version))
 
 
 async def record_version(
@@ -96,14 +120,14 @@ async def record_version(
     await connection.execute(
         """INSERT INTO versions AS v (document_id, version, created_at, created_by, effective_from,
                                       filename, sha256, size, revision, changes, compared_with,
-                                      format)
-           VALUES ($1, $2, least($3, now()), $4, $5, $6, $7, $8, $9, $10, $11, $12)
+                                      format, most_kept)
+           VALUES ($1, $2, least($3, now()), $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
            ON CONFLICT (document_id, version) DO UPDATE
            SET effective_from = coalesce($5, v.effective_from), filename = $6, revision = $9,
-               format = $12""",
+               format = $12, most_kept = least($13, v.most_kept)""",
         *(revision.document_id, revision.version, sent.at, sent.by, sent.effective_from),
         *(revision.filename, revision.sha256, revision.size, revision if is_earlier else None),
-        *(changes, compared_with, revision.format),
+        *(changes, compared_with, revision.format, None if sent.keeps_earlier else 1),
     )
 
 
@@ -126,8 +150,13 @@ async def set_effective_from(
 
 
 async def mark_unreadable(connection: Connection, document_id: UUID, number: int, why: str) -> None:
-    query = "UPDATE versions SET error = $3 WHERE document_id = $1 AND version = $2"
-    await connection.execute(query, document_id, number, why)
+    """Record why a version's file cannot be read, and drop what it took over from earlier ones."""
+    await connection.execute(
+        """UPDATE versions
+           SET error = $3, revision = revision || '{"amendments": {}, "inherited": []}'
+           WHERE document_id = $1 AND version = $2 AND revision IS NOT NULL""",
+        *(document_id, number, why),
+    )
     await settle_periods(connection, document_id)
 
 
@@ -156,10 +185,35 @@ async def settle_periods(connection: Connection, document_id: UUID) -> None:
     )
 
 
-async def forget_beyond(connection: Connection, document_id: UUID, kept: int) -> None:
-    """Forget all but the newest few, except for any that is in force or is yet to be."""
+async def limit_versions(connection: Connection, document_id: UUID, number: int, most: int) -> None:
+    """Have `forget_surplus` keep only so many of a version and those before it."""
+    query = """UPDATE versions SET most_kept = least($3, most_kept)
+               WHERE document_id = $1 AND version = $2"""
+    await connection.execute(query, document_id, number, most)
+
+
+async def forget_surplus(connection: Connection, document_id: UUID) -> None:
+    """Forget the versions beyond each limit, except for any that is in force or is yet to be.
+
+    It waits until every file has been read, since a bad one sets no limit, does not count as kept,
+    and puts no other out of force. Call it with the document's lock.
+    """
+    asked = "document_id = $1 AND most_kept IS NOT NULL"
+    query = f"SELECT version, most_kept FROM versions WHERE {asked} AND error IS NULL"
+    if not (limits := await connection.fetch(query, document_id)):
+        return
     known = [each for each in await list_versions(connection, document_id) if not each.is_forgotten]
-    await forget(connection, document_id, [v.version for v in known[kept:] if v.is_past])
+    readable = [each for each in known if each.is_readable]
+    if not all(each.is_read for each in readable):
+        return
+    oldest_kept = 0
+    for number, most in limits:
+        counted = [each.version for each in readable if each.version <= number]
+        if len(counted) >= most:
+            oldest_kept = max(oldest_kept, counted[most - 1])
+    await connection.execute(f"UPDATE versions SET most_kept = NULL WHERE {asked}", document_id)
+    surplus = [each.version for each in known if each.version < oldest_kept and each.is_past]
+    await forget(connection, document_id, surplus)
 
 
 async def forget(connection: Connection, document_id: UUID, numbers: Sequence[int]) -> None:
@@ -176,7 +230,7 @@ async def forget(connection: Connection, document_id: UUID, numbers: Sequence[in
         f"DELETE FROM versions WHERE {chosen} AND effective_from > current_date",
         f"""UPDATE versions SET created_by = NULL, filename = NULL, sha256 = NULL, size = NULL,
                 changes = NULL, revision = NULL, facts = NULL, parts = '{{}}', images = '{{}}',
-                format = NULL, error = CASE WHEN error IS NOT NULL THEN '' END
+                format = NULL, most_kept = NULL, error = CASE WHEN error IS NOT NULL THEN '' END
             WHERE {chosen}""",
         # The next version's report names the sections that this one alone had.
         """UPDATE versions SET changes = changes || '{"removed": [], "moved": []}'

@@ -22,6 +22,7 @@ UPGRADE = (
            effective_from date,
            in_force_from date NOT NULL DEFAULT '-infinity',
            in_force_until date NOT NULL DEFAULT 'infinity',  -- the first day on which it is not
+           most_kept integer,  -- of it and those before it, until the others have been forgotten
            filename text,  -- null once it is forgotten, as is all below
            format text,
            sha256 text,

@@ -15,10 +15,16 @@ from tests.support.revising import by_title, correct, embedded, found, scripted_
 from tests.support.server import codes, eventually
 from tests.support.team import ADMIN_KEY, member, refusal
 from tests.support.versions import (
+    LEAVE,
     POLICY,
     SECOND,
     THIRD,
+    backfilled,
+    by_author,
+    close_versions,
     days_on,
+    leave,
+    numbers,
     policy_history,
     text_at,
     versions,
@@ -26,20 +32,12 @@ from tests.support.versions import (
 
 pytestmark = pytest.mark.usefixtures("readers_in_threads")
 
-LEAVE = "annual leave days"
-
 
 @pytest.fixture
 def mulu(start, endpoint):
     server = start(api_key=ADMIN_KEY, ocr=False, **scripted_models(endpoint))
     server.endpoint = endpoint
     return server
-
-
-def leave(mulu, **options):
-    """Return the version and the days of the best hit, if there is one."""
-    hits = mulu.search(LEAVE, **options)["results"]
-    return next(((hit["version"], hit["content"].split()[2]) for hit in hits), None)
 
 
 def count(mulu, table):
@@ -315,3 +313,115 @@ def test_a_damaged_earlier_file_refuses_its_document_whole(mulu, start):
     (failure,) = other.ok(other.http.post("/import", content=damaged.getvalue()))["failed"]
     assert f"{document_id}/versions/1 is not the file" in failure["error"]
     assert other.get("/documents")["items"] == []
+
+
+def test_a_restore_makes_a_version_even_if_the_newest_has_its_bytes(start):
+    mulu = start()
+    document_id = policy_history(mulu)
+    restore = f"/documents/{document_id}/versions/1/restore?wait=ready"
+    mulu.post(f"{restore}&effective_from={days_on(30)}")
+    assert mulu.post(restore)["version_in_force"] == 4 and leave(mulu) == (4, "10")
+
+
+def test_a_restore_with_a_date_leaves_the_dates_of_other_versions(start):
+    mulu = start()
+    document_id = policy_history(mulu, POLICY, SECOND, POLICY)
+    mulu.post(f"/documents/{document_id}/versions/1/restore?wait=ready&effective_from={days_on(9)}")
+    assert (leave(mulu), leave(mulu, as_of=days_on(9))) == ((3, "10"), (4, "10"))
+
+
+@pytest.mark.parametrize("when", [{}, {"as_of": days_on(1)}, {"version": 1}])
+def test_a_filter_tests_the_file_metadata_of_the_version_that_is_read(start, when):
+    mulu = start()
+    document_id = mulu.upload("policy.md", by_author("Ann", POLICY))["id"]
+    mulu.upload("policy.md", by_author("Bob", SECOND), to=document_id, effective_from=days_on(30))
+    mulu.upload("other.md", "Nothing of the kind.")
+    for _ in ("closed", "open"):
+        assert leave(mulu, filter={"author": "Ann"}, **when) == (1, "10")
+    bobs = mulu.search(LEAVE, filter={"author": "Bob"})
+    assert bobs["results"] == [] and "not_in_force" not in codes(bobs)
+    assert leave(mulu, filter={"author": "Bob"}, as_of=days_on(30)) == (2, "15")
+
+
+def test_a_users_metadata_is_the_documents_and_holds_for_every_version(start):
+    mulu = start()
+    document_id = mulu.upload("policy.md", POLICY, metadata={"team": "hr"})["id"]
+    later = {"effective_from": days_on(30), "metadata": {"team": "legal"}}
+    mulu.upload("policy.md", SECOND, to=document_id, **later)
+    assert [leave(mulu, filter={"team": team}) for team in ("hr", "legal")] == [None, (1, "10")]
+
+
+def test_a_follow_up_opens_the_version_that_holds_its_section(start):
+    mulu = start()
+    document_id = mulu.upload("policy.md", POLICY)["id"]
+    scope = {
+        "document_ids": [document_id],
+        "node_ids": [by_title(mulu, document_id)["Ferries"]["id"]],
+    }
+    mulu.upload("policy.md", SECOND, to=document_id)
+    first = mulu.ask("Where are ferry tickets booked?", **scope, version=1)
+    close_versions(mulu)
+    again = {
+        "question": "Which desk books ferry tickets?",
+        "conversation_id": first["conversation_id"],
+    }
+    assert "quayside" in mulu.post("/chat/ask", **again)["answer"]
+
+
+def test_an_earlier_version_is_downloaded_and_compared_under_the_documents_name(start):
+    mulu = start()
+    route = f"/documents/{policy_history(mulu)}"
+    mulu.ok(mulu.http.patch(f"{route}?wait=ready", json={"filename": "rules.md"}))
+    assert "rules.md" in mulu.http.get(f"{route}/file?version=1").headers["content-disposition"]
+    assert mulu.get(f"{route}/diff")["old"]["filename"] == "rules.md"
+
+
+def test_a_table_of_a_document_that_is_not_yet_in_force_can_be_queried(start):
+    mulu = start()
+    document_id = mulu.upload("policy.md", POLICY, effective_from=days_on(3))["id"]
+    (table,) = mulu.get(f"/documents/{document_id}/tables")["items"]
+    result = mulu.post("/tables/query", tables={"t": table["id"]}, sql="SELECT count(*) FROM t")
+    assert result["rows"] == [[2]]
+
+
+def test_the_default_diff_runs_forwards_after_an_old_edition_is_added(start):
+    mulu = start()
+    route = f"/documents/{backfilled(mulu)}/diff"
+    diff = mulu.get(route)
+    assert (diff["old"]["version"], diff["new"]["version"]) == (2, 1)
+    assert refusal(mulu.http.get(f"{route}?to=2")) == (404, "version_not_found")
+
+
+def test_the_default_diff_passes_over_a_forgotten_version(start):
+    mulu = start()
+    route = f"/documents/{policy_history(mulu, POLICY, SECOND, THIRD)}"
+    mulu.http.delete(f"{route}/versions/2")
+    assert mulu.get(f"{route}/diff")["old"]["version"] == 1
+
+
+def test_the_version_in_force_is_corrected_by_restoring_it_if_it_is_not_the_newest(start):
+    mulu = start()
+    document_id = backfilled(mulu)
+    refused = correct(mulu, document_id, "rename", "Hotels", title="Inns")
+    assert refused.status_code == 409 and "version 1, which is in force, restore" in refused.text
+    mulu.post(f"/documents/{document_id}/versions/1/restore?wait=ready&effective_from=2024-01-01")
+    mulu.ok(correct(mulu, document_id, "rename", "Hotels", title="Inns"))
+    assert "Inns" in by_title(mulu, document_id) and numbers(mulu, document_id) == [3, 2, 1]
+    assert (leave(mulu), leave(mulu, as_of="2023-01-01")) == ((3, "15"), (2, "10"))
+
+
+@pytest.mark.parametrize("moment", ["0001-01-01T00:00:00+14:00", "9999-12-31T23:59:59-14:00"])
+def test_an_archive_with_an_impossible_time_is_refused(start, moment):
+    mulu = start()
+    policy_history(mulu)
+    source, altered = zipfile.ZipFile(io.BytesIO(mulu.http.get("/export").content)), io.BytesIO()
+    with zipfile.ZipFile(altered, "w") as target:
+        for name in source.namelist():
+            data = source.read(name)
+            if name.endswith("document.json"):
+                entry = json.loads(data)
+                entry["history"][0]["created_at"] = moment
+                data = json.dumps(entry)
+            target.writestr(name, data)
+    report = mulu.ok(mulu.http.post("/import?collection=copy", content=altered.getvalue()))
+    assert "history.0.created_at" in report["failed"][0]["error"]

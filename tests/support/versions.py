@@ -28,6 +28,7 @@ Ferry tickets are booked through the quayside desk.
 SECOND = POLICY.replace("10 days", "15 days").replace("| York | 80 |", "| York | 85 |")
 SECOND = SECOND[: SECOND.index("\n## Ferries")]
 THIRD = SECOND.replace("15 days", "20 days")
+LEAVE = "annual leave days"
 
 STATUTE = """中华人民共和国港口作业法
 
@@ -86,3 +87,28 @@ def quotes_hold(mulu, citations):
         == c["quote"]
         for c in citations
     )
+
+
+def leave(mulu, **options):
+    """Return the version and the days of the best hit, if there is one."""
+    hits = mulu.search(LEAVE, **options)["results"]
+    return next(((hit["version"], hit["content"].split()[2]) for hit in hits), None)
+
+
+def numbers(mulu, document_id):
+    return [each["version"] for each in versions(mulu, document_id)]
+
+
+def by_author(name, text):
+    """Return a Markdown file whose own metadata names an author."""
+    return f"---\nauthor: {name}\n---\n{text}"
+
+
+def backfilled(mulu):
+    """Upload the edition of 2024, and then that of 2020. Returns the document's id."""
+    document_id = mulu.upload("policy.md", SECOND, effective_from="2024-01-01")["id"]
+    return mulu.upload("policy.md", POLICY, to=document_id, effective_from="2020-01-01")["id"]
+
+
+def close_versions(mulu):
+    mulu.sql("DELETE FROM revisions WHERE position IS NULL")

@@ -12,7 +12,7 @@ from app.api.adapters.foreign import ForeignBody
 from app.api.dependencies import CallerDep, RuntimeDep, SiteUrl
 from app.api.problems import error_responses
 from app.service import search
-from app.service.passages import passage, section_title, section_url
+from app.service.passages import chunk_url, passage, section_title
 from app.service.search import Retrieval, Retrieved
 from mulu.types import Metadata, Reply
 from mulu.types.base import MAX_QUERY, Text
@@ -86,7 +86,7 @@ def _record(site_url: str, found: Retrieved) -> Record:
         "node_path": hit.node_path,
         "page_start": hit.page_start,
         "page_end": hit.page_end,
-        "url": section_url(site_url, hit.document_id, hit.node_id),
+        "url": chunk_url(site_url, hit),
     }
     return Record(
         content=passage(hit),

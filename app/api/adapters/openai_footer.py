@@ -6,7 +6,7 @@ from typing import Any
 
 from app.document.language import is_chinese
 from app.document.spans import one_line
-from app.service.passages import section_title, section_url
+from app.service.passages import chunk_url, section_title
 from mulu.types import Answer, AnswerMode, Citation, DoneEvent
 
 # The answer itself shows these, or they change nothing that a reader would do.
@@ -40,13 +40,13 @@ def footer(
     if near := answer.nearest:  # a plain link, since a client shows an annotation as a source
         title = _escaped(section_title(near) + _pages(near, chinese=chinese))
         text += "\n\n仅供参考，并非答案：" if chinese else "\n\nNearest, not an answer: "
-        text += f"[{title}]({section_url(site_url, near.document_id, near.node_id)})"
+        text += f"[{title}]({chunk_url(site_url, near)})"
     if citations:
         text += "\n\n来源：\n" if chinese else "\n\nSources:\n"
     annotations = []
     for citation in sorted(citations, key=lambda citation: citation.index):
         title = section_title(citation) + _pages(citation, chinese=chinese)
-        url = section_url(site_url, citation.document_id, citation.node_id)
+        url = chunk_url(site_url, citation)
         text += f"\n- [{citation.index}] "
         start = offset + len(text)
         text += f"[{_escaped(title)}]({url})"

@@ -59,7 +59,7 @@ async def get_diff(
     new: Annotated[int | None, Query(alias="to", ge=1, le=MAX_INTEGER)] = None,
     against: Annotated[UUID | None, Query(description="A document for the old side")] = None,
 ) -> Response:
-    """The sections that differ: by default, between the newest version and the one before."""
+    """The sections that differ: by default, between the last two versions to take effect."""
     found = versions.get_diff(runtime, caller, document_id, old, new, against)
     diff = await until_disconnect(request, found)
     return Response(await asyncio.to_thread(diff.model_dump_json), media_type="application/json")

@@ -10,6 +10,7 @@ from pydantic import Field
 from app.answer.excerpts import Excerpt
 from app.errors import InvalidInput
 from app.service import documents
+from app.service.access import open_document
 from app.service.paging import Paging
 from app.service.passages import section_url
 from app.service.scopes import require_collection
@@ -31,7 +32,7 @@ from app.store import revisions
 from app.store.pages import PageRun, page_runs
 from app.store.rows import MAX_TIME_CURSOR, page_by_time
 from app.store.trees import Node, outermost, within_sections
-from mulu.types import Metadata, Reply, Status
+from mulu.types import Document, Metadata, Reply, Status
 
 PageNumber = Annotated[int, Field(ge=1, le=10**6)]
 
@@ -40,6 +41,8 @@ class DocumentEntry(Reply):
     id: UUID
     filename: str
     version: int
+    """The one in force today, which the other fields describe; failing that, the newest."""
+    version_in_force: int | None
     aliases: list[str]
     collection: str
     status: Status
@@ -68,12 +71,20 @@ async def list_documents(
     found = await documents.list_documents(
         call.runtime, call.caller, paging, collection=named, name=name
     )
-    entries = [DocumentEntry.model_validate(document) for document in found.items]
+    entries = [await _entry(call, document) for document in found.items]
     shown = page_by_time(found.items, len(call.fitting(entries)))
     reply = DocumentList(
         documents=entries[: len(shown.items)], next_cursor=shown.next_cursor or found.next_cursor
     )
     return Result(reply, f"Listed {counted(len(shown.items), 'document')}")
+
+
+async def _entry(call: ToolCall, document: Document) -> DocumentEntry:
+    """Describe a document as the other tools read it."""
+    if document.version_in_force in (None, document.version):
+        return DocumentEntry.model_validate(document)
+    async with open_document(call.runtime, call.caller, document.id) as (_, in_force):
+        return DocumentEntry.model_validate(in_force)
 
 
 class OutlineEntry(Reply):
@@ -166,13 +177,14 @@ async def read_section(
         start = node.char_start + cursor
         end = min(node.char_end, start + call.room + 1)
         text = call.cut(await revisions.get_text(connection, document.require_live(), start, end))
+    version = document.version if document.has_other_versions else None
     reply = SectionText(
         filename=document.filename,
         version=document.version,
         node_path=node.node_path,
         page_start=node.page_start,
         page_end=node.page_end,
-        url=section_url(call.site_url, document.id, node.id),
+        url=section_url(call.site_url, document.id, node.id, version),
         text=text,
         next_cursor=cursor + len(text) if start + len(text) < node.char_end else None,
     )

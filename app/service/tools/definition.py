@@ -10,6 +10,7 @@ from pydantic import ConfigDict, JsonValue, ValidationError, create_model
 
 from app.errors import InvalidInput
 from app.service.faults import invalid
+from app.service.reopening import reopening
 from app.service.tools.calls import AGENTS_ONLY, BY_NAME, UNLISTED, Result, ToolCall
 
 _NULL = {"type": "null"}
@@ -19,7 +20,7 @@ class Tool:
     def __init__(self, function: Callable[Concatenate[ToolCall, ...], Awaitable[Result]]) -> None:
         self.name: str = function.__name__
         self.description = " ".join((inspect.getdoc(function) or "").split())
-        self._function = function
+        self._function = reopening(function)
         _, *parameters = inspect.signature(function).parameters.values()
         fields: dict[str, Any] = {
             p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters

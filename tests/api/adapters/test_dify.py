@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.team import member, team_server
+from tests.support.versions import POLICY, SECOND, THIRD, by_author, days_on, policy_history
 
 FILES = {
     "a": {"team": "sales east", "year": 2023, "day": "2023-05-01", "tags": ["x", "y"]},
@@ -122,3 +123,11 @@ def test_conditions_are_joined_by_and_or_or(team):
 def test_a_condition_that_cannot_be_applied_is_refused_not_dropped(team, operator, said):
     conditions = [{"name": "team", "comparison_operator": operator}]
     assert said in retrieve(team, metadata_condition={"conditions": conditions}).json()["error_msg"]
+
+
+def test_a_record_has_the_metadata_and_the_address_of_its_own_version(start):
+    mulu = start()
+    document_id = policy_history(mulu, POLICY, by_author("Ann", SECOND))
+    mulu.upload("policy.md", by_author("Bob", THIRD), to=document_id, effective_from=days_on(30))
+    metadata = mulu.ok(retrieve(mulu, knowledge_id="default"))["records"][0]["metadata"]
+    assert metadata["author"] == "Ann" and metadata["url"].endswith("&version=2")

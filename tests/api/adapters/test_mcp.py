@@ -13,7 +13,7 @@ from app.service.tools.calls import MAX_REPLY
 from tests.formats.samples import pdf
 from tests.support.processes import ROOT
 from tests.support.team import ADMIN_KEY, member, team_server
-from tests.support.versions import STATUTE, policy_history
+from tests.support.versions import STATUTE, by_author, days_on, policy_history
 
 TOOLS = [
     *("list_documents", "get_outline", "read_section", "read_pages"),
@@ -169,6 +169,18 @@ async def test_an_agent_reads_other_versions_and_what_changed(team):
     assert [(d["old"], d["new"]) for d in changed["differences"]][1] == ("80", "85")
     assert "quayside" in old["text"] and rows["rows"] == [[170]] and "It has: 1, 2." in missing
     assert then["results"][0]["version"] == asked["citations"][0]["version"] == 1
+
+
+async def test_an_agent_is_told_of_the_version_in_force_and_linked_to_it(team):
+    document_id = team.upload("leave.md", by_author("Ann", "Staff get 10 days."))["id"]
+    later = by_author("Bob", "Staff get 15 days.")
+    team.upload("leave.md", later, to=document_id, effective_from=days_on(30))
+    async with agent(team) as client:
+        (entry,) = (await call(client, "list_documents", name="leave.md"))["documents"]
+        section = await call(client, "read_section", document_id="leave.md")
+    team.http.delete(f"/documents/{document_id}")
+    assert (entry["version"], entry["metadata"]["author"]) == (1, "Ann")
+    assert "10 days" in entry["summary"] and section["url"].endswith("&version=1")
 
 
 async def test_an_agent_follows_a_clauses_references_both_ways(team):
