@@ -22,7 +22,9 @@ export function queryString(query) {
   return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
 }
 
-/** @param {string} id @param {{ node?: string, start?: number, end?: number }} [place] */
+/** With no version, the address opens the one in force.
+ * @param {string} id
+ * @param {{ node?: string, start?: number, end?: number, version?: number | null }} [place] */
 export function documentLink(id, place = {}) {
   return `#/documents/${id}${queryString(place)}`;
 }

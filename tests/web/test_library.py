@@ -9,6 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support.server import eventually
+from tests.support.versions import days_on
 
 GUIDE = """# Setup
 
@@ -232,3 +233,27 @@ def test_a_new_version_lists_its_changes_and_a_bad_one_leaves_the_old(api, visit
     tab.keyboard.press("Escape")
     expect(tab.locator(".nameplate")).to_contain_text("Update failed")
     expect(tab.locator(".reader")).to_contain_text("Connect the blue lead.")
+
+
+def test_a_document_opens_at_the_version_asked_for_or_else_the_one_in_force(api, visit):
+    document_id = api.upload("guide.md", GUIDE)["id"]
+    api.upload("guide.md", GUIDE.replace("brown", "blue"), to=document_id)
+    api.upload(
+        "guide.md", GUIDE.replace("brown", "red"), to=document_id, effective_from=days_on(30)
+    )
+    tab = visit(api, f"documents/{document_id}")
+    reader, notes = tab.locator(".reader"), tab.locator(".document-notes")
+    expect(reader).to_contain_text("Connect the blue lead.")
+    expect(notes).to_contain_text("version 2, which is in force")
+    expect(tab.button("Correct the outline")).to_be_hidden()
+
+    tab.go(f"documents/{document_id}?version=1")
+    expect(reader).to_contain_text("Connect the brown lead.")
+    expect(notes).to_contain_text("version 1, which is not in force")
+    tab.section("Wiring").click()
+    expect(tab.locator(".nameplate")).to_contain_text("Version 1")
+    assert tab.evaluate("location.hash").endswith("&version=1")
+
+    notes.get_by_role("link", name="Open the newest").click()
+    expect(reader).to_contain_text("Connect the red lead.")
+    expect(tab.button("Correct the outline")).to_be_visible()

@@ -49,7 +49,9 @@ export async function atVersion(doc, number, signal) {
   /** @type {Api.Listing<Api.Version>} */
   const { items } = await json(`/documents/${doc.id}/versions`, { query: { limit: 1000 }, signal });
   const found = items.find((each) => each.version === number);
-  return found ? { ...doc, version: found.version, format: found.format } : null;
+  if (!found) return null;
+  const { version, format, size, changes } = found;
+  return { ...doc, version, format, size, changes, total_pages: null };
 }
 
 /** Those that still exist, by id. @param {string[]} ids @param {AbortSignal} signal */

@@ -1,7 +1,6 @@
 /** A document's table of contents, with the current section's summary and actions below it. */
 
 import { selection } from "../ask/selection.js";
-import { documentLink } from "../routes.js";
 import { Stored } from "../storage.js";
 import { copy } from "../ui/clipboard.js";
 import { button, iconButton, toggle } from "../ui/controls.js";
@@ -31,6 +30,7 @@ export class Contents {
   #title = h("h3");
   #summary = h("p", { tabindex: 0 });
   #onCurrent;
+  #linkTo;
 
   /**
    * @param {Api.Document} doc
@@ -38,13 +38,15 @@ export class Contents {
    * @param {object} options
    * @param {(node: Api.Node) => unknown} options.onChoose
    * @param {(node: Api.Node) => void} options.onCurrent
+   * @param {(node: Api.Node) => string} options.linkTo
    * @param {HTMLElement} [options.editToggle]
    * @param {HTMLElement} [options.editTools]
    */
-  constructor(doc, outline, { onChoose, onCurrent, editToggle, editTools }) {
+  constructor(doc, outline, { onChoose, onCurrent, linkTo, editToggle, editTools }) {
     this.#doc = doc;
     this.#outline = outline;
     this.#onCurrent = onCurrent;
+    this.#linkTo = linkTo;
     this.current = outline.root;
     const rowHeight = () => (showsSummaries.value ? 52 : 32);
     this.#tree = new Tree({
@@ -138,8 +140,7 @@ export class Contents {
   }
 
   #card() {
-    const address = () =>
-      new URL(documentLink(this.#doc.id, { node: this.current.id }), location.href);
+    const address = () => new URL(this.#linkTo(this.current), location.href);
     const ask = () => {
       selection.only(this.#doc, this.current, this.#outline.ancestors(this.current.id).slice(1));
       location.hash = "#/ask";

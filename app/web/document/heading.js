@@ -3,6 +3,7 @@
 import { json } from "../api/client.js";
 import { isBusy } from "../api/documents.js";
 import { canRetry, documentStatus, problems } from "../library/status.js";
+import { documentLink } from "../routes.js";
 import { button, chooseFiles } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { download } from "../ui/download.js";
@@ -59,19 +60,31 @@ export function reindexNote(doc, info, onChanged) {
   return note("info", t.document.needsReindex, " ", offer);
 }
 
-/** @param {() => Api.Document} current @param {Api.Info} info @param {() => unknown} onChanged */
+/** Says which version is shown, unless it is both the newest and the one in force.
+ * @param {Api.Document} newest @param {number} shown */
+export function versionNote(newest, shown) {
+  const [isNewest, isInForce] = [shown === newest.version, shown === newest.version_in_force];
+  if (!newest.searchable || (isNewest && isInForce)) return null;
+  const href = documentLink(newest.id, { version: newest.version });
+  return note(
+    isInForce ? "info" : "warning",
+    (isInForce ? t.version.inForce : t.version.notInForce)(shown),
+    !isNewest && [" ", t.version.readOnly, " ", h("a", { href }, t.version.openNewest)],
+  );
+}
+
+/** @param {() => { newest: Api.Document, shown: Api.Document }} current
+ * @param {Api.Info} info @param {() => unknown} onChanged */
 export function fileButtons(current, info, onChanged) {
   const replace = () =>
     chooseFiles({ multiple: false, types: info.file_types }, async ([file]) => {
-      await uploadVersion(current(), file, info.max_upload_mb);
+      await uploadVersion(current().newest, file, info.max_upload_mb);
       await onChanged();
     });
-  const save = () =>
-    download(
-      `/documents/${current().id}/file`,
-      current().filename,
-      current().searchable ? { version: current().version } : {},
-    );
+  const save = () => {
+    const { id, filename, searchable, version } = current().shown;
+    return download(`/documents/${id}/file`, filename, searchable ? { version } : {});
+  };
   const look = (/** @type {string} */ title) => ({ class: "shrinks", title });
   return [
     button(t.document.download, save, {

@@ -49,6 +49,12 @@ export class OutlineEditor {
     this.toggle = toggle(t.edit.start, false, setMode, { icon: "edit", class: "quiet icon-only" });
   }
 
+  /** Only the newest version can be corrected. @param {boolean} offered */
+  set isOffered(offered) {
+    if (!offered && !this.tools.hidden) this.toggle.click();
+    this.toggle.hidden = !offered;
+  }
+
   /** The buttons are not `disabled`, which would take the focus from the one just pressed.
    * @param {Api.Node} node */
   set section(node) {

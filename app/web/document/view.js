@@ -1,7 +1,7 @@
 /** A document: its tree beside its text, the two scrolling together. */
 
 import { ApiError, isAbort } from "../api/client.js";
-import { getDocument, getOutline, isBusy, published } from "../api/documents.js";
+import { atVersion, getDocument, getOutline, isBusy, published } from "../api/documents.js";
 import { Reader } from "../reader/reader.js";
 import { documentLink, setTitle } from "../routes.js";
 import { button, toggle } from "../ui/controls.js";
@@ -9,7 +9,7 @@ import { fill, h, keepingFocus, latestOnly } from "../ui/dom.js";
 import { emptyState, failure, spinner, toast } from "../ui/feedback.js";
 import { t } from "../words/language.js";
 import { Contents } from "./contents.js";
-import { fileButtons, nameplate, problemNotes, reindexNote } from "./heading.js";
+import { fileButtons, nameplate, problemNotes, reindexNote, versionNote } from "./heading.js";
 import { OutlineEditor } from "./outline-editor.js";
 import { showReport } from "./report.js";
 
@@ -21,6 +21,11 @@ const POLL_EVERY = 1500;
 /** @param {Visit} visit @returns {View} */
 export function documentView(visit) {
   return new DocumentView(visit);
+}
+
+/** @param {Route} route */
+function versionIn(route) {
+  return Number(route.query.get("version")) || null;
 }
 
 class DocumentView {
@@ -40,7 +45,8 @@ class DocumentView {
     ),
   );
 
-  /** @type {Api.Document | null} */
+  /** The document, and the same as the version in view has it.
+   * @type {{ newest: Api.Document, shown: Api.Document } | null} */
   #doc = null;
   /** Null until the document has been read.
    * @type {{ outline: Outline, contents: Contents, reader: Reader } | null} */
@@ -69,6 +75,7 @@ class DocumentView {
   /** @param {Route} route */
   follow(route) {
     if (route.id !== this.#visit.route.id || !this.#open) return false;
+    if (versionIn(route) !== versionIn(this.#visit.route)) return false;
     this.#goTo(route.query);
     return true;
   }
@@ -77,16 +84,31 @@ class DocumentView {
     const signal = this.#nextRefresh();
     clearTimeout(this.#poll);
     try {
-      const doc = await getDocument(this.#visit.route.id, signal);
+      const newest = await getDocument(this.#visit.route.id, signal);
+      const doc = await this.#versionToShow(newest, signal);
       const outline = doc.searchable ? await getOutline(doc, signal) : null;
       signal.throwIfAborted();
-      this.#describe(doc);
+      this.#describe(newest, doc);
       if (outline) await this.#read(doc, outline);
       else fill(this.#text, emptyState(isBusy(doc) ? t.document.beingRead : t.document.unread));
       if (isBusy(doc)) this.#poll = setTimeout(() => this.#refresh(), POLL_EVERY);
     } catch (error) {
       if (!isAbort(error)) this.#fail(error);
     }
+  }
+
+  /** The version that the address names, or else the one in force, or else the newest.
+   * @param {Api.Document} newest @param {AbortSignal} signal */
+  async #versionToShow(newest, signal) {
+    const asked = versionIn(this.#visit.route);
+    const named = asked && (await atVersion(newest, asked, signal));
+    if (asked && !named && !this.#doc) toast("warning", t.version.notKept(asked));
+    const usual = newest.version_in_force ?? newest.version;
+    return named || (await atVersion(newest, usual, signal)) || newest;
+  }
+
+  get #showsNewest() {
+    return this.#doc?.shown.version === this.#doc?.newest.version;
   }
 
   /** @param {unknown} error */
@@ -103,20 +125,26 @@ class DocumentView {
     if (!this.#open) fill(this.#text);
   }
 
-  /** @param {Api.Document} doc */
-  #describe(doc) {
+  /** @param {Api.Document} doc @param {Api.Document} shown */
+  #describe(doc, shown) {
     const { info } = this.#visit;
     const refresh = () => this.#refresh();
     if (!this.#doc)
       fill(
         this.#actions,
-        fileButtons(() => this.#doc ?? doc, info, refresh),
+        fileButtons(() => this.#doc ?? { newest: doc, shown }, info, refresh),
       );
-    this.#doc = doc;
+    this.#doc = { newest: doc, shown };
+    if (this.#editor) this.#editor.isOffered = this.#showsNewest;
     setTitle(doc.filename);
-    keepingFocus(this.#name, () => fill(this.#name, nameplate(doc)));
+    keepingFocus(this.#name, () => fill(this.#name, nameplate(shown)));
     keepingFocus(this.#notes, () =>
-      fill(this.#notes, problemNotes(doc, info, refresh), reindexNote(doc, info, refresh)),
+      fill(
+        this.#notes,
+        versionNote(doc, shown.version),
+        problemNotes(doc, info, refresh),
+        reindexNote(doc, info, refresh),
+      ),
     );
   }
 
@@ -134,7 +162,7 @@ class DocumentView {
     const reader = new Reader(doc, outline, {
       signal: this.#nextReader(),
       onScroll: (offset) => contents.follow(offset),
-      tools: (block) => this.#editor?.makeHeadingButton(block),
+      tools: (block) => (this.#showsNewest ? this.#editor?.makeHeadingButton(block) : undefined),
     });
     this.#open = { outline, contents, reader };
     reader.showChunks(this.#showsChunks);
@@ -147,11 +175,15 @@ class DocumentView {
     const editor = this.#editor;
     const contents = new Contents(doc, outline, {
       onChoose: (node) => {
-        const link = documentLink(doc.id, { node: node.id });
+        const link = documentLink(doc.id, { node: node.id, version: versionIn(this.#visit.route) });
         if (link !== location.hash) history.pushState(null, "", link);
         return this.#show(node);
       },
       onCurrent: (node) => editor && (editor.section = node),
+      linkTo: (node) => {
+        const version = this.#doc && this.#doc.newest.version > 1 ? this.#doc.shown.version : null;
+        return documentLink(doc.id, { node: node.id, version });
+      },
       editToggle: editor?.toggle,
       editTools: editor?.tools,
     });
@@ -159,7 +191,8 @@ class DocumentView {
       this.#showsChunks = shown;
       this.#open?.reader.showChunks(shown);
     };
-    const report = () => showReport(this.#doc ?? doc, (this.#open?.outline.nodes.length ?? 1) - 1);
+    const report = () =>
+      showReport(this.#doc?.shown ?? doc, (this.#open?.outline.nodes.length ?? 1) - 1);
     this.element.prepend(contents.drawer.element);
     this.#actions.prepend(
       contents.drawer.opener,

@@ -39,8 +39,8 @@ export class SourcePanel {
     const signal = this.#renew();
     const { chunk, start, end, state } = passage;
     const place =
-      state === "unchanged" && chunk.in_force
-        ? { node: chunk.node_id, start, end }
+      state === "unchanged"
+        ? { node: chunk.node_id, start, end, version: chunk.version }
         : { node: chunk.node_id };
     const link = h(
       "a",

@@ -170,6 +170,14 @@ export const en = {
     number: (version) => `Version ${version}`,
     /** @type {OfCount} */
     live: (version) => `Version ${version} is now searchable.`,
+    /** @type {OfCount} */
+    inForce: (version) => `This is version ${version}, which is in force today.`,
+    /** @type {OfCount} */
+    notInForce: (version) => `This is version ${version}, which is not in force today.`,
+    /** @type {OfCount} */
+    notKept: (version) => `Version ${version} is not kept, so another is shown.`,
+    readOnly: "It is not the newest, so it can only be read.",
+    openNewest: "Open the newest",
     same: "This file is the same as the current version.",
     oldServes: "The current version is untouched, and still searchable.",
     lastChanges: "What changed last",
