@@ -40,6 +40,8 @@ async def search(runtime: Runtime, caller: Caller, request: SearchRequest) -> Se
     calls = TREE_SEARCH_CALLS if request.max_llm_calls is None else request.max_llm_calls
     meter = open_meter(runtime.chat, caller, request.model_id, calls)
     found = await runtime.searcher.search(request.query, scope, SearchOptions.of(request), meter)
+    if scope.version is not None and not found.hits:  # raises if it was forgotten meanwhile
+        await at_time(runtime, scope, version=scope.version, to_search=False)
     named, notices = request.named_collections or [], found.notices
     # Hits prove that a lone collection exists, which spares the usual search a query.
     if (len(named) > 1 or not found.hits) and (absent := await absent_collections(runtime, named)):

@@ -58,6 +58,14 @@ def test_a_version_that_is_closed_under_a_request_is_opened_again(start, monkeyp
     assert leave(mulu, version=1) == (1, "10")
 
 
+def test_a_version_that_is_forgotten_under_a_search_is_not_found(start, monkeypatch):
+    mulu = start()
+    route = f"/documents/{policy_history(mulu)}/versions/1"
+    after_opening(mulu, monkeypatch, lambda: mulu.http.delete(route))
+    response = mulu.http.post("/search", json={"query": LEAVE, "version": 1})
+    assert refusal(response) == (404, "version_not_found")
+
+
 def test_a_version_that_is_being_opened_during_a_rename_gets_the_new_name(start, monkeypatch):
     mulu = start()
     route = f"/documents/{policy_history(mulu)}?wait=ready"
