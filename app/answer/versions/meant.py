@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import date
-from itertools import chain, pairwise, takewhile
+from itertools import pairwise, takewhile
 
 from app.answer.periods import period_terms
 from app.answer.versions.asking import WhatChanged
 from app.answer.versions.whens import When, Which
 from app.store.scope import Scope
-from app.store.versions import Version
+from app.store.versions import Version, predecessor
 
 MOST_STEPS = 8  # of a history, in which a topic's changes are looked for
 
@@ -81,18 +81,6 @@ def _lineage(version: Version, versions: Sequence[Version]) -> list[Version]:
     while (before := predecessor(line[-1], versions)) and before not in line:
         line.append(before)
     return line
-
-
-def predecessor(version: Version, versions: Sequence[Version]) -> Version | None:
-    """Return the version that was in force until this one, or else the one sent before it.
-
-    One that was replaced on the day that it was sent was never in force, but it did come before.
-    """
-    earlier = [each for each in versions if each.version < version.version and each.error is None]
-    if version.effective_from:
-        dated = (e for e in versions if e.in_force_from < e.in_force_until == version.in_force_from)
-        return next(chain(dated, earlier), None)
-    return next((each for each in earlier if each.is_past), next(iter(earlier), None))
 
 
 def knows_of(when: When, versions: Sequence[Version]) -> bool:

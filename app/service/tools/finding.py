@@ -16,7 +16,7 @@ from app.service import replies
 from app.service.metering import open_meter
 from app.service.occurrences import find_in
 from app.service.paging import Paging
-from app.service.passages import passage, section_url
+from app.service.passages import chunk_url, passage
 from app.service.tools.calls import (
     AGENTS_ONLY,
     AsOf,
@@ -142,8 +142,7 @@ async def find(
 
 
 def located(call: ToolCall, chunk: Chunk) -> Located:
-    url = section_url(call.site_url, chunk.document_id, chunk.node_id)
-    return Located(**dict(chunk), url=url)
+    return Located(**dict(chunk), url=chunk_url(call.site_url, chunk))
 
 
 def _passage(call: ToolCall, hit: Hit, metadata: Metadata) -> Passage:
