@@ -39,8 +39,7 @@ class Router:
         if (scope := question.scope) is None:
             return await self.gatherer.gather(question, messages, budget, meter)
         database, search = self.gatherer.database, partial(self._search, scope, meter)
-        differences = await self.differences.listing(question.text, scope, search)
-        if isinstance(differences, Listing):
+        if differences := await self.differences.listing(question.text, scope, search):
             return await self._listed(question.text, scope, differences, budget)
         earlier = [message.content for message in messages if message.role == "user"]
         asked = Dated(question.text, earlier, scope)
@@ -50,8 +49,7 @@ class Router:
         reworded = iter(dated.earlier)
         messages = [replace(m, content=next(reworded)) if m.role == "user" else m for m in messages]
         evidence = await self._of_one_time(question, dated, messages, budget, meter)
-        notices = [differences] if differences else []
-        notices = notices or await notice_of_other_versions(database, dated, evidence.best)
+        notices = await notice_of_other_versions(database, dated, evidence.best)
         found = replace(evidence.found, notices=(*dated.notices, *notices, *evidence.found.notices))
         context = evidence.context.with_notes(dated.glosses)
         return replace(evidence, found=found, context=context, remark=dated.remark)

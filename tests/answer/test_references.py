@@ -158,6 +158,11 @@ def test_a_list_that_a_chat_model_gets_wrong_is_given_as_it_is(chat_server):
     assert (reply["mode"], codes(reply)) == ("extractive", ["answer_unsupported"])
 
 
+def test_what_follows_a_breach_is_found_through_the_clause_that_cites_it(laws):
+    answer = laws.ask("港口作业法里违反第二条会怎样？")["answer"]
+    assert answer.startswith("第三条") and "日工资的三倍" in answer
+
+
 def test_a_footnote_is_followed_to_what_it_points_at(mulu):
     report = """# Results
 

@@ -125,7 +125,24 @@ def test_a_topics_changes_are_found_in_the_whole_history(mulu):
     ]
 
     unchanged = mulu.ask("Did the Leeds hotel limit change?")
-    assert "no_change" in codes(unchanged) and "→" not in unchanged["answer"]
+    assert (codes(unchanged), unchanged["citations"]) == (["no_change"], [])
+
+
+def test_a_change_that_the_text_itself_tells_of_is_quoted(mulu):
+    office = "\n# Office\n\nOur address has changed to 5 Mill Lane.\n"
+    policy_history(mulu, POLICY + office, SECOND + office)
+    assert "5 Mill Lane" in mulu.ask("Has the address changed?")["citations"][0]["quote"]
+
+
+def test_what_changed_in_a_year_is_of_the_document_that_changed_then(mulu):
+    policy_history(mulu, POLICY, SECOND, THIRD)
+    policy_history(mulu, RULES.format(5, 30), RULES.format(8, 20), name="规定.md")
+    assert cited(mulu.ask("What changed in 2024?")) == days(2, 15) + days(3, 20)
+
+
+def test_beside_now_a_year_is_only_background(mulu):
+    policy_history(mulu)
+    assert cited(mulu.ask(f"I joined in 2022. {LEAVE} now?")) == days(2, 15)
 
 
 def test_the_versions_to_compare_are_those_named(mulu):
@@ -237,6 +254,7 @@ def test_words_that_name_a_version(question, which, rest):
         ("What is the fee next month?", "2026-06-01", "2026-06-30"),
         ("What was the fee before April 2025?", "2025-03-31", "2025-03-31"),
         ("2025年之前的罚金是多少", "2024-12-31", "2024-12-31"),
+        ("What was the fee on 31/01/2026?", "2026-01-31", "2026-01-31"),
         ("去年年底的罚金是多少", "2025-12-01", "2025-12-31"),
         ("明年3月罚金是多少", "2027-03-01", "2027-03-31"),
     ],

@@ -35,6 +35,9 @@ _ASKS_FOR_PLACES = [
         r"""\b(?:all|any|every|each|list|find|show)(?:\ the)?
              \ (?:(?P<cite>(?:cross-)?references?\ to|citations?\ of)
                  |(?:mentions?|occurrences?|instances?)\ of)\ (?P<what>[^?]+)""",
+        r"""\bwhere(?:\ else)?\ is\ (?:the\ \w+\ )?(?P<what>["“][^?]+["”])\ used\b""",
+        rf"(?P<what>[^，,？?。]+?)(?:在[^，,？?。]+[里中])?(?:一共|总共|都)?"
+        rf"出现在(?:哪些|哪几)个?{_PLACES_ZH}",
         rf"(?!(?<![中里])哪[里儿]出现)(?:{_WHICH_ZH})[里中都还也]{{0,2}}"
         rf"(?:(?P<cite>{_CITE_ZH})|{_MENTION_ZH})(?P<what>[^？?。]+)",
         rf"(?P<what>[^，,？?。]+?)都?[被在](?:{_WHICH_ZH})[里中所被]{{0,2}}(?:(?P<cite>{_CITE_ZH})|{_MENTION_ZH})",
@@ -73,6 +76,7 @@ _BARE_NUMBER = re.compile(r"(?<![\w.])\d{1,3}(?:(?:\.\d{1,3})+(?:\(\w{1,4}\))*|(
 _ONLY_ASKS = re.compile(
     r"\b(?:show|read|quote|text|wording|please)\b|内容|原文|全文|[写说讲]的?", re.I
 )
+_BREACH = re.compile(r"\b(?:breach|violat|contraven|fails? to comply)|违[反背]|不遵守", re.I)
 _MEANS = re.compile(
     r"\b(?:counts? as|means?|meant|meaning|defin\w+)\b|定义|含义|意思|指的?是?[什哪]", re.I
 )
@@ -102,15 +106,13 @@ def asks_for_places(question: str) -> AsksForPlaces | None:
         found["what"].strip(),
         question[: found.start("what")] + question[found.end("what") :],
     )
+    relation = Relation.CITED_BY if found.groupdict().get("cite") else Relation.MENTIONED_IN
     if quoted := _QUOTED.search(what):
-        is_cited = found["cite"] is not None
-        relation = Relation.CITED_BY if is_cited else Relation.MENTIONED_IN
         return AsksForPlaces(relation, quoted[1] or quoted[2], rest)
     if numbered_in(what):
         return AsksForPlaces(Relation.CITED_BY, what, rest)
     phrase = _AROUND_A_PHRASE.sub("", _AROUND_A_PHRASE.sub("", what)).strip("《》")
     rest += what.replace(phrase, " ")
-    relation = Relation.CITED_BY if found["cite"] else Relation.MENTIONED_IN
     return AsksForPlaces(relation, phrase, rest, len(words(phrase)) == 1) if phrase else None
 
 
@@ -133,6 +135,10 @@ def only_cites(question: str) -> Mention | None:
     ]
     rest = _ONLY_ASKS.sub(" ", uncited(question, cited))
     return cited[0] if len(cited) == 1 and not topic_words(rest) else None
+
+
+def tells_of_a_breach(text: str) -> bool:
+    return _BREACH.search(text) is not None
 
 
 def asks_for_a_meaning(question: str) -> bool:

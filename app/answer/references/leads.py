@@ -8,7 +8,13 @@ from app.answer.matching import Match
 from app.answer.pins import pins_in
 from app.answer.quoting.choosing import Quote
 from app.answer.quoting.judging import ROOM
-from app.answer.references.asking import asks_for_a_note, numbered_in, points_elsewhere, uncited
+from app.answer.references.asking import (
+    asks_for_a_note,
+    numbered_in,
+    points_elsewhere,
+    tells_of_a_breach,
+    uncited,
+)
 from app.answer.references.passages import Passages
 from app.answer.references.widening import is_asked_about
 from app.answer.sources import Source
@@ -17,7 +23,11 @@ from app.document.sentences import Range
 from app.document.statements import Statement
 from app.search.frames import topic_words
 from app.search.links.following import Followed
+from app.search.links.places import Place
 from app.search.results import Hit
+
+MOST_TARGETS = 4  # of one passage; one that lists more is itself the answer
+MOST_CITING = 20  # links to a clause, among which its sanction is looked for
 
 _SIGNPOST = re.compile(r"[\W\d]*(?:see\b|refer to\b|[参详]?见)", re.IGNORECASE)
 
@@ -36,8 +46,13 @@ class Lead:
 
 
 async def lead_of(passages: Passages, quote: Quote) -> Lead:
+    """Return a quote with its links: if they are many, those of its best statement."""
     source, span = quote.reading.source, (quote.spans[0][0], quote.spans[-1][1])
-    return Lead(quote, _links_of(source, span, await passages.links(source.chunk)))
+    links = _links_of(source, span, await passages.links(source.chunk))
+    if len({each.target for each in links}) > MOST_TARGETS:
+        matches = passages.chooser.matcher.by_words(passages.evidence.question, [source])
+        links = _links_of(source, max(matches, key=lambda m: m.score).statement.span, links)
+    return Lead(quote, links)
 
 
 async def described_lead(passages: Passages) -> Lead | None:
@@ -63,10 +78,29 @@ async def cited_lead(passages: Passages) -> Lead | None:
     if not (places := await passages.locate(cited[0])):
         return None
     hits = (await passages.hits(places[0]))[:1]
+    if tells_of_a_breach(topic) and not any(tells_of_a_breach(h.chunk.content) for h in hits):
+        return await _sanction(passages, places[0])
     links = [each for hit in hits for each in await passages.links(hit.chunk)]
     onwards = [each for each in links if each.target and not places[0].holds(each.target)]
     onwards = [each for each in onwards if is_asked_about(each, question)]
     return await _best_lead(passages, topic, hits, onwards)
+
+
+async def _sanction(passages: Passages, place: Place) -> Lead | None:
+    """Return the one statement elsewhere that says what follows if a clause is broken."""
+    links = (await passages.citing(place))[:MOST_CITING]
+    sources = [each.source for each in links]
+    readings = await passages.read(
+        [h for s in dict.fromkeys(sources) for h in await passages.hits(s)]
+    )
+    quotes = [
+        Quote(reading, (_lead_span(reading.source, statement, own[0]),))
+        for reading in readings
+        for statement in reading.statements
+        if (own := _links_of(reading.source, statement.span, links))
+        if tells_of_a_breach(statement.text)
+    ]
+    return await lead_of(passages, quotes[0]) if len(quotes) == 1 else None
 
 
 async def _best_lead(

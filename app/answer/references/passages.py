@@ -39,6 +39,16 @@ class Passages:
         async with self.chooser.matcher.database.reading() as connection:
             return await links_in(Follower(connection, self.scope), chunk)
 
+    async def broken(self, chunk: StoredChunk) -> list[Followed]:
+        async with self.chooser.matcher.database.reading() as connection:
+            links = await Follower(connection, self.scope).outgoing_of(chunk)
+        return [each for each in links if each.is_broken]
+
+    async def citing(self, place: Place) -> list[Followed]:
+        async with self.chooser.matcher.database.reading() as connection:
+            links = await Follower(connection, self.scope).incoming(place.edition)
+        return [each for each in links if each.cites(place)]
+
     async def hits(self, place: Place, parts: Sequence[StoredChunk] = ()) -> list[Hit]:
         """Return the text of a place, or as much of it as is in some chunks."""
         edition = place.edition

@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from app.answer.pins import TAGGED
 from app.answer.quoting.choosing import Quote
 from app.answer.quoting.demands import demands_of
 from app.answer.quoting.excerpts import UNIT_LENGTH
 from app.answer.quoting.judging import NO_FIGURE, ROOM, Verdict
 from app.answer.quoting.values import ANY_FIGURE, wanted_by
 from app.answer.references.asking import asks_for_a_meaning, only_cites, points_elsewhere
-from app.answer.references.leads import Lead, cited_lead, described_lead, lead_of
+from app.answer.references.leads import MOST_TARGETS, Lead, cited_lead, described_lead, lead_of
 from app.answer.references.passages import Passages
 from app.answer.references.widening import STEPS, is_asked_about
 from app.document.links.model import LinkKind, Mention
 from app.errors import Notice
 from app.search.frames import topic_words
-from app.search.links.following import Followed, Follower
+from app.search.links.following import Followed
 from app.search.links.places import Place
 
-MOST_TARGETS = 4  # of one passage; one that lists more is itself the answer
 BEARS_ON_IT = -2  # the logit from which a long target is quoted, if the question did not cite it
 
 
@@ -52,10 +52,8 @@ class Chaser:
             return await self._whole(places[0])
         if places or plain.doubt or not plain.quotes:
             return None
-        async with self.passages.chooser.matcher.database.reading() as connection:
-            follower = Follower(connection, self.passages.scope)
-            links = await follower.outgoing_of(plain.quotes[0].reading.hit.chunk)
-        if not any(each.is_broken and each.link.keys[:1] == cited.keys[:1] for each in links):
+        broken = await self.passages.broken(plain.quotes[0].reading.hit.chunk)
+        if not any(each.link.keys[:1] == cited.keys[:1] for each in broken):
             return None
         wording = self._question[cited.start : cited.end]
         message = f"The documents cite “{wording}”, but do not hold its text."
@@ -130,11 +128,12 @@ class Chaser:
         hits = [quote.reading.hit for quote in quotes]
         demands = await demands_of(matcher.database, matcher.tokenizer, self._question, hits, scope)
         lacking = set.intersection(*(set(demands.lacking(hit)) for hit in hits))
-        return not demands.unmet([*lacking])
+        return not demands.unmet([pin for pin in lacking if pin.kind != TAGGED])  # 法里 is no name
 
 
 def _has_a_figure(quote: Quote) -> bool:
-    return any(figure.kind for figure in ANY_FIGURE.figures_in(quote.text))
+    """Tell whether it has one besides the number that opens it."""
+    return any(figure.kind or figure.start > 12 for figure in ANY_FIGURE.figures_in(quote.text))
 
 
 def _bears_on_it(quote: Quote, room: int) -> bool:

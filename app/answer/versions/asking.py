@@ -7,20 +7,21 @@ from dataclasses import dataclass
 from app.answer.versions.whens import VERSION, When, Which, without
 from app.search.frames import topic_words
 
-_REMOVED = r"\b(?:removed|deleted|dropped)\b | 删[除掉去]? | 去掉 | 取消"
+_REMOVED = r"\b(?:removed|deleted|dropped|discontinued)\b | 删[除掉去]? | 去掉 | 取消"
 _ADDED = r"\badded\b | 新增 | 增加"
-_ALTERED = r"(?:changed|added|removed|deleted|dropped|amended|revised|updated)\b"
+_ALTERED = r"(?:changed|added|removed|deleted|dropped|discontinued|amended|revised|updated)\b"
 _CHANGE = "(?:变化|改动|变动|修[改订]|更新|调整|变更)"
 _CHANGED = re.compile(
     rf"""\bwhat(?:'s|\ is)?\ (?:new|changing)\b
-      | \b(?:what|which|has|have|was|were)\b.*(?<!\bbe\ )(?<!\bis\ )(?<!\bare\ )\b{_ALTERED}
+      | \b(?:what|which|has|have|was|were)\b.*(?<!\bbe\ )(?<!\bis\ )(?<!\bare\ )
+        (?<!that\ were\ )(?<!that\ was\ )\b{_ALTERED}
       | \b(?:did|will|going\ to)\b.*\bchange\b(?!\ (?:the|my|our|an?)\b)
       | \b(?:what|which|any|list|show|summar\w+|main|key|recent|latest)\b
         (?:\ \w+){{0,3}}\ changes\b
       | ^changes\b | \bchanges\ (?:between|since)\b | \bredline\b | \bchange\ history\b
       | (?:有什么|有哪些|有啥|有何|有没有|是否有|做了哪些|哪些|什么|历次)(?:地方)?{_CHANGE}
       | (?:[改变]|{_CHANGE}|{_REMOVED}|{_ADDED})[了过](?:些?什么|哪|啥|吗|没|几次|\W*$)
-      | 变没变 | 改没改 | 有{_CHANGE}吗 | {_CHANGE}(?:情况|历史|记录)\W*$""",
+      | 怎么[变改]的 | 变没变 | 改没改 | 有{_CHANGE}吗 | {_CHANGE}(?:情况|历史|记录)\W*$""",
     re.VERBOSE | re.IGNORECASE,
 )
 _MOVES = r"""\b(?:(?:go|gone|went)\ (?:up|down|from)|(?:in|de)creased?|rise|risen|rose|raised
@@ -32,7 +33,7 @@ _HAS_MOVED = re.compile(
 # A change that the asker makes or supposes is the document's subject.
 _SUPPOSED = re.compile(
     r"\b(?:if|once|unless)\b[^,?]*|(?:如果|假如)[^，,？?]*"
-    r"|.*(?:怎么办|\bhow (?:do|can|should) I\b).*",
+    r"|.*(?:怎么办|\b(?:how|where) (?:do|can|should) I\b).*",
     re.IGNORECASE,
 )
 _DIFFERS = re.compile(
@@ -50,7 +51,7 @@ _NO_TOPIC = re.compile(
           |any|ever|much|we're|using)s?\b
        | {_MOVES} | {_REMOVED} | {_ADDED} | {_CHANGE}
        | 有没有|是否|做了|地方|变没变|改没改|[改变][了过]
-       | 区别|不同|差[别异]|不?一样|对比|比较|相比|以来|之?间|新旧|历[次史]|情况|记录
+       | 区别|不同|差[别异]|不?一样|对比|比较|相比|以来|之?间|新旧|历[次史年]|怎么[变改]|情况|记录
        | [这那]?两[个份]?|各个?|版本?|文[档件]
        | 条款|章节|内容|主要|最近|[这本那上几]次|一下|二者|[比跟和与从到啥没]|(?<=\ )[了过]""",
     re.VERBOSE | re.IGNORECASE,
@@ -95,3 +96,8 @@ def what_changed(question: str, whens: Sequence[When]) -> WhatChanged | None:
 
 def tells_of_a_move(text: str) -> bool:
     return re.search(_MOVES, text, re.VERBOSE | re.IGNORECASE) is not None
+
+
+def tells_of_a_change(text: str) -> bool:
+    words = rf"\bchang | \b{_ALTERED} | {_CHANGE} | {_REMOVED} | {_ADDED} | {_MOVES}"
+    return re.search(words, text, re.VERBOSE | re.IGNORECASE) is not None

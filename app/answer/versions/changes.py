@@ -11,6 +11,7 @@ from app.document.diff.model import DiffStatus, Edit, SectionDiff
 from app.document.postings import address
 from app.document.sentences import Range
 from app.document.spans import one_line, shortened
+from app.document.tree import PATH_SEPARATOR
 from app.indexing.comparing import Comparison, Side
 from app.indexing.history import History
 from app.store.database import Database
@@ -37,12 +38,13 @@ class Change:
     new: str = ""
     was: Excerpt | None = None
     now: Excerpt | None = None
+    row: str = ""  # all of the row that a cell is in
 
     @property
     def about(self) -> str:
         """All its words."""
         paths = (self.section.before, self.section.after)
-        return "\n".join(filter(None, (*paths, self.place, self.old, self.new)))
+        return "\n".join(filter(None, (*paths, self.place, self.row, self.old, self.new)))
 
     @property
     def brief(self) -> str:
@@ -57,7 +59,8 @@ class Change:
                 f"- {_status(section.status, chinese).capitalize()}{colon}{paths}",
                 *(now or was),
             ]
-        where = " · ".join(filter(None, (section.after or section.before, self.place)))
+        path = (section.after or section.before or "").split(PATH_SEPARATOR)[-2:]
+        where = " · ".join(filter(None, (PATH_SEPARATOR.join(path), self.place)))
         old, new = (f"“{shortened(words, MAX_WORDS)}”" for words in (self.old, self.new))
         if self.old and self.new:
             return [f"- {where}{colon}{old}", *was, f" → {new}", *now]
@@ -112,6 +115,7 @@ def _changes(compared: Comparison, section: SectionDiff) -> Iterator[Change]:
             new=_words(new, after, [(e.new, e.new_range) for e in edits], is_cell=_is_cell(first)),
             was=_excerpt(old, before),
             now=_excerpt(new, after),
+            row=new.text_at(after) if _is_cell(first) else "",
         )
 
 

@@ -77,36 +77,33 @@ async def date_question(
     if version and version.in_force:
         if when.which is not Which.PERIOD:
             return bare
-        is_throughout = (
-            version.in_force_from <= when.days[0] <= when.days[1] < version.in_force_until
-        )
-        notices = [] if is_throughout else [_in_force(version)]
-        return asked if is_subject else replace(bare, notices=notices)
+        first, last = when.days
+        is_shared = first < version.in_force_from or version.in_force_until <= last
+        return asked if is_subject else replace(bare, notices=[_in_force(version)] * is_shared)
     if is_subject:
         return replace(asked, notices=[_not_taken(wording)] if version else [])
     if document_id and version and version.is_readable:
         return await _at_version(history, bare, document_id, version)
-    has_history = any(id in revised for id in likely[:1])
-    is_before_all = has_history and all(
-        when.days[1] < v.in_force_from for v in known[likely[0]] if not v.error
-    )
-    if (
-        version
-        or is_before_all
-        or (when.is_explicit and (has_history or when.which is Which.PREVIOUS))
-    ):
+    past = known[likely[0]] if likely and likely[0] in revised else []
+    if version or _is_missing(when, past):
         return replace(asked, refusal=_not_kept(asked.text, wording))
-    return replace(asked, notices=[_not_taken(wording)] if has_history else [])
+    return replace(asked, notices=[_not_taken(wording)] if past else [])
+
+
+def _is_missing(when: When, past: Sequence[Version]) -> bool:
+    """Tell whether words that fit no version plainly mean one, given any history that there is."""
+    if not past:
+        return when.is_explicit and when.which is Which.PREVIOUS
+    return when.is_explicit or all(when.days[1] < v.in_force_from for v in past if not v.error)
 
 
 def _last_named(asked: Dated, today: date) -> tuple[str, When] | None:
     """Return the words that name one version, in the question or in those that it leans on."""
     for question in reversed([*asked.earlier, asked.text]):
         whens = whens_in(question, today)
-        others = [when for when in whens if when.which is not Which.CURRENT]
-        explicit = [when for when in others if when.is_explicit]
-        if whens:
-            chosen = explicit or others or whens[:1]
+        current = [when for when in whens if when.which is Which.CURRENT]
+        if whens:  # beside "now", a year is only how the asker got here
+            chosen = [when for when in whens if when.is_explicit] or current[:1] or whens
             return (question, chosen[0]) if len(chosen) == 1 else None
         if leaning_of(question) is Leaning.NOT_AT_ALL:
             break
@@ -142,6 +139,8 @@ def is_their_subject(when: When, question: str, hits: Sequence[Hit]) -> bool:
     core = squash(wording.split("the ")[-1].removeprefix("in ").rstrip("的里面中"))
     is_telling = when.is_explicit or (len(core) > 2 and " " in wording)
     is_telling = is_telling or when.which in (Which.PERIOD, Which.OLDEST)
+    if not is_telling and is_chinese(wording) and question[when.end + 1 :]:
+        core, is_telling = squash(question[when.start : when.end + 2]), True  # as in 以前年度
     return is_telling and any(core in squash(text_of(hit)) for hit in hits[:1])
 
 

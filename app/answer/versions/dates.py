@@ -11,6 +11,8 @@ from app.answer.periods import Mention, mentions
 from app.document.numbering import chinese_number
 
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)(?!\d)[日号]?")
+_YEAR_LAST = re.compile(r"(?<![\d./])(\d\d?)[/.](\d\d?)[/.]((?:19|20)\d\d)(?!\d)")
+_SHORT_YEAR = re.compile(r"(?<!\d)([12]\d)年(?=\d\d?月)")
 _DAY_OF_MONTH = re.compile(r"\b([0-3]?\d)(?:st|nd|rd|th)?\b")
 _COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _AGO = re.compile(
@@ -71,6 +73,12 @@ def _days(question: str, today: date) -> Iterator[Period]:
         with suppress(ValueError):
             day = date(*map(int, found.groups()))
             yield Period(*found.span(), day, day, f"year {day.year}")
+    for found in _YEAR_LAST.finditer(question):
+        month, number = sorted(map(int, found.groups()[:2]))
+        with suppress(ValueError):
+            day = date(int(found[3]), month, number)
+            if number > 12 or number == month:  # otherwise either may be the month
+                yield Period(*found.span(), day, day, f"year {day.year}")
     for found in _AGO.finditer(question):
         unit = found["unit"] or ("year" if found["years"] else "month")
         count = _count(found["count"] or found["han"] or found["months"])
@@ -90,6 +98,7 @@ def _longer(question: str, today: date) -> Iterator[Period]:
     parts = [mention for mention in said if mention.kind in _MONTHS_IN]
     years = [mention for mention in said if mention.kind == "year"]
     years += (Mention("year", today.year + n, *span) for n, span in _near(question, _NEAR_YEARS))
+    years += (Mention("year", 2000 + int(m[1]), *m.span()) for m in _SHORT_YEAR.finditer(question))
     for year in years:
         yield _within(question, year, _part_beside(question, year, parts) or year)
     for step, span in _near(question, _NEAR_MONTHS):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from pathlib import PurePosixPath
 from uuid import UUID
 
@@ -10,16 +11,15 @@ from app.answer.following import Search
 from app.answer.listing import Listing, make_listing
 from app.answer.matching import Matcher
 from app.answer.pins import TAGGED, pins_in
-from app.answer.sources import text_of
 from app.answer.versions import wording
-from app.answer.versions.asking import WhatChanged, tells_of_a_move, what_changed
+from app.answer.versions.asking import WhatChanged, tells_of_a_change, tells_of_a_move, what_changed
 from app.answer.versions.changes import Change, changes_in, open_sides
 from app.answer.versions.choosing import MOST_DOCUMENTS, PLAUSIBLE, is_their_subject
 from app.answer.versions.meant import steps_meant
 from app.answer.versions.whens import Which, whens_in
 from app.answer.versions.wording import Update
 from app.document.links.mentions import keys_of, mentions
-from app.errors import Notice
+from app.document.sentences import sentences
 from app.indexing.comparing import VersionOf, compare
 from app.indexing.history import History
 from app.sandbox.pool import Sandbox
@@ -30,6 +30,7 @@ from app.store.documents import list_ids
 from app.store.names import Names, list_names
 from app.store.scope import Scope
 
+MOST_COMPARED = 5  # documents, in whose histories a topic is looked for
 ON_TOPIC = 0.5  # of a topic's words, that a change must hold; those that hold the most are listed
 
 
@@ -39,11 +40,8 @@ class Differences:
     sandbox: Sandbox
     matcher: Matcher
 
-    async def listing(self, question: str, scope: Scope, search: Search) -> Listing | Notice | None:
-        """Return None if the question is not about what differs between two texts.
-
-        If it may be and nothing does, return a notice to go with an ordinary answer.
-        """
+    async def listing(self, question: str, scope: Scope, search: Search) -> Listing | None:
+        """Return None if the question is not about what differs between two texts."""
         if (asked := what_changed(question, whens_in(question, date.today()))) is None:
             return None
         database = self.matcher.database
@@ -54,27 +52,27 @@ class Differences:
         named, topic = self._named(asked.topic, names)
         if topic and not (asked.is_about_versions or (asked.is_of_change and revised)):
             return None
+        hits = [hit for hit in await search(topic) if hit.score >= PLAUSIBLE] if topic else []
         two = named if len(named) == 2 else few if asked.is_of_two or not revised else []
         if len(two) == 2 and not any(when.which is Which.NUMBER for when in asked.whens):
             updates = await self._of_documents(two, scope)
+            wanted = self._wanted(updates, question, asked, topic)
         else:
-            hits = [h for h in await search(topic) if h.score >= PLAUSIBLE] if topic else []
-            if _is_told(question, asked, hits):
+            if _is_of_their_periods(question, asked, hits):
                 return None
-            # The topic may be in no passage now, since it was removed.
-            likely = [*named, *(hit.chunk.document_id for hit in hits)] or revised
-            chosen = next((id for id in likely if id in revised), None)
-            updates = await self._of_versions(chosen, asked, scope, topic) if chosen else []
+            likely = [id for id in named or (h.chunk.document_id for h in hits) if id in revised]
+            is_anywhere = not named and (asked.wants_removed or not hits)  # it is in no passage now
+            tried = [*dict.fromkeys([*likely[:1], *revised * is_anywhere])]
+            updates, wanted = await self._of_histories(tried, question, asked, scope, topic)
         if not updates:
             # A document may tell of its own changes, or of its subject's.
             is_told = topic or any(hit.score >= RELEVANT for hit in await search(question))
             return None if is_told else Listing(refusal=wording.nothing_to_compare(question))
-        wanted = self._wanted([c for each in updates for c in each.changes], question, asked, topic)
+        if asked.is_of_a_move and any(tells_of_a_move(change.new) for change in wanted):
+            return None  # as a report does of its sales
         if not wanted:
-            refusal = wording.no_change(question, updates, topic)
-            return (
-                Listing(refusal=refusal) if asked.is_about_versions or not topic else refusal.reason
-            )
+            is_told = not asked.is_about_versions and self._tell_of_a_change(hits, topic)
+            return None if is_told else Listing(refusal=wording.no_change(question, updates, topic))
         kept = {id(change) for change in wanted}
         updates = [replace(u, changes=[c for c in u.changes if id(c) in kept]) for u in updates]
         for update in (each for each in updates if each.changes):
@@ -82,6 +80,14 @@ class Differences:
         is_a_guess = len(revised) > 1 and not (named or topic)
         notices = [wording.one_of_several(updates[0].new.filename, len(revised))] * is_a_guess
         return await make_listing(database, scope, wording.lines_of(question, updates), notices)
+
+    def _tell_of_a_change(self, hits: Sequence[Hit], topic: str) -> bool:
+        """Tell whether a sentence of the documents speaks of a change in the topic."""
+        texts = [hit.chunk.content for hit in hits]
+        said = (text[start:end] for text in texts for start, end in sentences(text))
+        return any(
+            tells_of_a_change(s) and self.matcher.coverage(topic, s) >= ON_TOPIC for s in said
+        )
 
     def _named(self, topic: str, names: Sequence[Names]) -> tuple[list[UUID], str]:
         """Return the documents that most of a topic's words name, and its other words."""
@@ -103,14 +109,23 @@ class Differences:
         old, new = (next((v for v in own if v.in_force), own[0]).version for own in kept)
         return [await self._update((ids[0], old), (ids[1], new), scope, None)]
 
-    async def _of_versions(
-        self, id: UUID, asked: WhatChanged, scope: Scope, topic: str
-    ) -> list[Update]:
-        kept = await self.matcher.database.run(lambda c: versions.list_versions(c, id))
-        return [
-            await self._update((id, old.version), (id, new.version), scope, new.effective_from)
-            for old, new in steps_meant(asked, kept, scope, has_topic=bool(topic))
-        ]
+    async def _of_histories(
+        self, ids: Sequence[UUID], question: str, asked: WhatChanged, scope: Scope, topic: str
+    ) -> tuple[list[Update], Sequence[Change]]:
+        """Return the updates of the first document that has changes of the sort, and those."""
+        tried: list[list[Update]] = []
+        for id in ids:
+            kept = await self.matcher.database.run(partial(versions.list_versions, document_id=id))
+            updates = [
+                await self._update((id, old.version), (id, new.version), scope, new.effective_from)
+                for old, new in steps_meant(asked, kept, scope, has_topic=bool(topic))
+            ]
+            if wanted := self._wanted(updates, question, asked, topic):
+                return updates, wanted
+            tried += [updates] if updates else []
+            if len(tried) == (MOST_COMPARED if topic else 1):
+                break
+        return next(iter(tried), []), []
 
     async def _update(
         self, old: VersionOf, new: VersionOf, scope: Scope, effective_from: date | None
@@ -120,9 +135,10 @@ class Differences:
         return Update(compared.old, compared.new, changes, effective_from)
 
     def _wanted(
-        self, changes: Sequence[Change], question: str, asked: WhatChanged, topic: str
+        self, updates: Sequence[Update], question: str, asked: WhatChanged, topic: str
     ) -> Sequence[Change]:
-        """Return those on the topic, and of the sort that is asked for if there are any."""
+        """Return the changes on the topic, and of the sort that is asked for if there are any."""
+        changes = [change for update in updates for change in update.changes]
         if topic:
             changes = self._about(changes, question, topic, asked.topic)
         removed = [each for each in changes if asked.wants_removed and not each.now]
@@ -149,13 +165,10 @@ class Differences:
         return [change for change, share in zip(changes, shares, strict=True) if share >= least]
 
 
-def _is_told(question: str, asked: WhatChanged, hits: Sequence[Hit]) -> bool:
-    """Tell whether the passages speak of that change themselves, as a report does of its sales."""
-    if asked.is_about_versions:
-        return False
+def _is_of_their_periods(question: str, asked: WhatChanged, hits: Sequence[Hit]) -> bool:
+    """Tell whether the passages speak of the years that a change is asked for, as a report does."""
     periods = (when for when in asked.whens if when.which is Which.PERIOD)
-    is_moved = asked.is_of_a_move and any(tells_of_a_move(text_of(hit)) for hit in hits[:1])
-    return is_moved or any(is_their_subject(when, question, hits) for when in periods)
+    return not asked.is_about_versions and any(is_their_subject(w, question, hits) for w in periods)
 
 
 def _keys(change: Change) -> set[str]:

@@ -42,7 +42,11 @@ def steps_meant(
     if None in meant or (len(meant) > 1 and len(named) == 1 and not asked.is_about_versions):
         return []
     new = _read_by(scope, versions)
-    if len(named) > 1:
+    if _is_within_a_period(asked, versions):
+        first, last = asked.whens[0].days
+        line = _lineage(_last_by(last, versions), versions)
+        line = line[: 1 + sum(first <= each.in_force_from for each in line)]
+    elif len(named) > 1:
         line = named[:2] if _is_after(*named[:2]) else named[1::-1]
     elif named and named[0] is not new and _is_the_old_side(named[0], asked, versions):
         is_from_today = asked.whens[0].which is not Which.NUMBER and named[0].is_past
@@ -52,6 +56,18 @@ def steps_meant(
         is_of_one = named or asked.is_of_the_last or scope.as_of or scope.version or not has_topic
         line = _lineage(named[0] if named else new, versions)[: 2 if is_of_one else MOST_STEPS + 1]
     return [(old, new) for new, old in pairwise(takewhile(lambda v: v.is_readable, line))][::-1]
+
+
+def _is_within_a_period(asked: WhatChanged, versions: Sequence[Version]) -> bool:
+    """Tell "What changed in 2024?", which is of the versions that took effect then."""
+    if [when.which for when in asked.whens] != [Which.PERIOD] or asked.is_since:
+        return False
+    return any(each.effective_from for each in versions) or not _named_for(asked.whens[0], versions)
+
+
+def _last_by(day: date, versions: Sequence[Version]) -> Version:
+    begun = (each for each in versions if each.in_force_from <= day and not each.error)
+    return max(begun, key=lambda each: each.in_force_from, default=versions[-1])
 
 
 def _is_the_old_side(version: Version, asked: WhatChanged, versions: Sequence[Version]) -> bool:

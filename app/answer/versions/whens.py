@@ -37,7 +37,9 @@ class When:
 VERSION = r"(?:version|edition|revision|draft)"
 _IN = r"(?:\b(?:in|under|per|according\ to|as\ of|back\ in|during|on)\ )?(?:\bthe\ )?\b"
 _BAN = r"版本?(?![权面图式块税画])(?:里面?|中)?的?"
-_TEXT = r"(?:policy|handbook|rules?|contract|agreement|manual|text|wording|law|terms)"
+_TEXT = r"""(?:policy|handbook|rules?|regulations?|contract|agreement|lease|manual|guide|standard
+              |text|wording|law|act|terms|price\ list|prices?|rates?)"""
+_TEXT_ZH = "(?:规[定则程]|制度|手册|政策|合同|协议|办法|条例|细则|章程|标准|价格)"
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 # One goes back "to the previous version" of a program, and a document may well say how.
 _NOT_A_GOAL = r"(?<!\bto\ )(?<!\bto\ the\ )(?<!\bto\ an\ )(?<!\bto\ a\ )(?<![到回退复载装])"
@@ -61,49 +63,50 @@ _NAMED = (
         Which.OLDEST,
         False,
         rf"""{_IN}original\ {_TEXT}\b | \b(?:originally|at\ first(?=\W*$))\b
-           | (?:最初|起初|一开始|最开始)的? | 最早的?(?:规定|制度|时候)的?""",
+           | (?:最初|起初|一开始|最开始)的? | 最早的?(?:{_TEXT_ZH}|时候)的?""",
     ),
     (
         Which.PREVIOUS,
         True,
         rf"""{_NOT_A_GOAL}(?:{_IN}(?:previous|earlier|old|older|prior|last|former)\ {VERSION}\b
            | \btwo\ {VERSION}s\ (?P<two>ago|back)\b
-           | (?:(?P<twice>上上)一?个?|上一?个?|前一个?|[旧老原]的?|[以之]前的?){_BAN})""",
+           | (?:(?P<twice>上上)一?个?|上一?个?|前一个?|(?<!新)[旧老原]的?|[以之]前的?){_BAN})""",
     ),
     (
         Which.PREVIOUS,
         False,
         rf"""{_IN}(?:old|previous|former|earlier)\ {_TEXT}\b
            | \b(?:previously|formerly)\b
-           | \bbefore\ (?:the|this|it\ was)\ (?:last\ |latest\ )?
-             (?:updat|chang|revis|amend|increas|ris|rais|reduc|reform)\w*
-           | \bused?\ to(?=\ (?:be|get|have|say)\b) | (?<=^was\ it\ )before | \bbefore(?=\W*$)
-           | (?:修[订改正]|改版|调整|[上下]调|涨价)[之以]?前的?
-           | [旧老原](?:规定|制度|手册|政策|合同)[里中]?的?
-           | (?:^|(?<=[，,那]))(?:以前|原来|原先|之前|过去|从前)的?
+           | \b(?:before|prior\ to)\ (?:the|this|it\ was)\ (?:\w+\ )?
+             (?:updat|chang|revis|amend|increas|ris|rais|reduc|reform|cut)\w*
+           | \bused?\ to(?=\ (?:be|get|have|say)\b) | (?<=^was\ it\ )before
+           | \bbefore(?:\ that)?(?=\W*$)
+           | (?:[这本上]次)?(?:修[订改正]|改版|调整|[上下]调|涨价)[之以]?前的?
+           | (?<!新)[旧老原]{_TEXT_ZH}[里中]?的?
+           | (?:^|(?<=[，,那]))(?:以前|原来|[原早]先|之前|过去|从前)的?
            | (?:以前|原来|原先)(?=[是有能的呢])的?""",
     ),
     (
         Which.NEWEST,
         True,
         rf"""{_NOT_A_GOAL}(?:{_IN}(?:new|newest|newer|next|latest|upcoming)\ {VERSION}\b
-           | (?:最?新的?|下一?个?){_BAN})""",
+           | (?:最?新的?|下一?个?|即将(?:生效|施行|实施)的){_BAN})""",
     ),
     (
         Which.CURRENT,
         False,
         rf"""{_IN}(?:current|this)\ (?:{VERSION}|one)\b | \b(?:now|today|currently)\b
-           | (?:现行|当前|现在的?|这一?个?){_BAN} | (?:现在|目前|如今)的?""",
+           | (?:现行|当前|现在的?|这一?个?){_BAN} | (?:现在|目前|如今|现行)的?""",
     ),
 )
 _PATTERNS = [(w, explicit, re.compile(p, re.VERBOSE | re.IGNORECASE)) for w, explicit, p in _NAMED]
 _AFTER_A_PERIOD = re.compile(rf"(?P<explicit>\ {VERSION}\b|的?{_BAN})|的时候|[时的]?", re.X | re.I)
 _ANOTHER_TIME = re.compile(
     r"""\b(?:did|was|were|had|will|going\ to|ago|then|earlier|formerly|past|future|last|next|old
-          |still|any\ ?more|no\ longer|at\ the\ time)\b
+          |prior|still|any\ ?more|no\ longer|at\ the\ time)\b
       | [以之从先此]前 | [以之今]后 | [当那]时 | 当[初年] | 那会 | 曾经?
-      | 过去 | 原[来先本] | 最[早初]
-      | [往去前明]年 | \d\ ?年 | 将来 | 未来 | 即将 | [旧老]的 | 现在还""",
+      | 过去 | 原[来先本] | 最[早初] | 早[先期年]
+      | [往去前明历几]年 | \d\ ?年 | 将来 | 未来 | 即将 | [旧老]的 | 现在还""",
     re.VERBOSE | re.IGNORECASE,
 )
 

@@ -49,6 +49,9 @@ def no_change(question: str, updates: Sequence[Update], topic: str) -> Refusal:
     message = f"{what} {_sides(old, new, chinese=False)}."
     what = f"没有找到涉及“{topic}”的变化" if topic else "内容没有变化"
     text = f"{_sides(old, new, chinese=True)}，{what}。"
+    if others := sum(len(update.changes) for update in updates):  # it may be in other words
+        message += f" Other changes: {others}. `mulu diff` lists them."
+        text += f"另有 {others} 处变化，可用 mulu diff 查看。"
     return Refusal(text if is_chinese(question) else message, Notice("no_change", message))
 
 
