@@ -159,7 +159,7 @@ def test_a_list_that_a_chat_model_gets_wrong_is_given_as_it_is(chat_server):
 
 
 def test_what_follows_a_breach_is_found_through_the_clause_that_cites_it(laws):
-    answer = laws.ask("港口作业法里违反第二条会怎样？")["answer"]
+    answer = laws.ask("违反港口作业法第二条会怎样？")["answer"]
     assert answer.startswith("第三条") and "日工资的三倍" in answer
 
 

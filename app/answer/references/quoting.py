@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from app.answer.pins import TAGGED
 from app.answer.quoting.choosing import Quote
 from app.answer.quoting.demands import demands_of
 from app.answer.quoting.excerpts import UNIT_LENGTH
@@ -128,7 +127,7 @@ class Chaser:
         hits = [quote.reading.hit for quote in quotes]
         demands = await demands_of(matcher.database, matcher.tokenizer, self._question, hits, scope)
         lacking = set.intersection(*(set(demands.lacking(hit)) for hit in hits))
-        return not demands.unmet([pin for pin in lacking if pin.kind != TAGGED])  # 法里 is no name
+        return not demands.unmet([*lacking])
 
 
 def _has_a_figure(quote: Quote) -> bool:

@@ -169,6 +169,7 @@ async def test_an_agent_reads_other_versions_and_what_changed(team):
     assert [(d["old"], d["new"]) for d in changed["differences"]][1] == ("80", "85")
     assert "quayside" in old["text"] and rows["rows"] == [[170]] and "It has: 1, 2." in missing
     assert then["results"][0]["version"] == asked["citations"][0]["version"] == 1
+    assert then["results"][0]["url"].endswith("&version=1")
 
 
 async def test_an_agent_is_told_of_the_version_in_force_and_linked_to_it(team):
