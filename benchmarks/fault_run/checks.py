@@ -82,7 +82,9 @@ DAMAGE = {
         INSERT INTO document_chunks
         SELECT gen_random_uuid(), document_id, doc_key, node_id, node_ordinal, -1, fingerprint,
                content, header, metadata FROM document_chunks WHERE doc_key = {_ONE} LIMIT 1""",
-    "orphaned chunks": f"UPDATE document_chunks SET doc_key = 0 WHERE doc_key = {_ONE}",
+    "orphaned chunks": f"""
+        UPDATE document_chunks c SET document_id = (
+            SELECT id FROM documents WHERE id <> c.document_id LIMIT 1) WHERE doc_key = {_ONE}""",
     "orphaned chunk vectors": f"DELETE FROM document_chunks WHERE doc_key = {_ONE}",
     "run's in chunk postings": f"""
         UPDATE chunk_postings SET entries = set_bit(entries, 0, 1 - get_bit(entries, 0))
