@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from pathlib import Path
 
 import asyncpg
 import pytest
@@ -14,6 +15,9 @@ from tests.support.revising import found
 from tests.support.schema import schema
 from tests.support.server import eventually
 from tests.support.versions import text_at, versions
+
+FIRST = Path(__file__).parent / "90fcfcc"
+of_the_first_release = pytest.mark.parametrize("release", [FIRST], ids=[FIRST.name], indirect=True)
 
 SUMMARIES = "SELECT output FROM model_outputs WHERE output ? 'summary'"
 
@@ -67,6 +71,7 @@ def test_the_stored_index_answers_and_a_conversation_goes_on(upgrade):
     assert len(mulu.get(f"/conversations/{conversation['id']}")["turns"]) == 2
 
 
+@of_the_first_release
 def test_a_released_table_is_quoted_as_it_is_and_gets_its_cells_from_a_reindex(upgrade):
     mulu = upgrade(embedding_model="none")
     (listed,) = [d for d in mulu.get("/documents")["items"] if d["filename"] == "名单.csv"]
@@ -171,6 +176,7 @@ QUEUE_AN_OUTLINE = """
     WHERE d.id = document_id RETURNING d.id"""
 
 
+@of_the_first_release
 async def test_revisions_get_their_causes_and_a_queued_enrichment_is_finished(upgrade, restored):
     connection = await asyncpg.connect(restored)
     document_id = await connection.fetchval(QUEUE_AN_OUTLINE)
