@@ -1,8 +1,11 @@
 """A question about another version is answered from it, or is told that it cannot be."""
 
 from datetime import date
+from itertools import pairwise
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from app.answer.versions.asking import what_changed
 from app.answer.versions.whens import Which, whens_in, without
@@ -298,3 +301,18 @@ def test_words_that_do_not(question):
 def test_a_difference_between_two_things_is_no_diff():
     asked = what_changed("What is the difference between a pump and a valve?", [])
     assert not (asked.is_about_versions or asked.is_of_change) and asked.topic == "pump valve"
+
+
+_PIECES = [
+    *(" ", "in ", "before ", "last ", "next ", "March", "Q4", "version ", " ago", "two ", "years"),
+    *("2024", "0", "31", "13", "个月", "去年", "what ", "changed", *"/-.年月日前初半十第版上v"),
+]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(_PIECES), max_size=8).map("".join))
+def test_any_jumble_of_times_is_read_as_words_that_lie_apart(question):
+    whens = whens_in(question, date(2026, 1, 31))
+    what_changed(question, whens)
+    assert all(0 <= w.start < w.end <= len(question) and w.days[0] <= w.days[1] for w in whens)
+    assert all(one.end <= other.start for one, other in pairwise(whens))

@@ -13,7 +13,7 @@ from tests.releases import library
 from tests.support.jobs import work_once
 from tests.support.revising import found
 from tests.support.schema import schema
-from tests.support.server import eventually
+from tests.support.server import codes, eventually
 from tests.support.versions import text_at, versions
 
 FIRST = Path(__file__).parent / "90fcfcc"
@@ -92,6 +92,9 @@ def test_a_released_document_has_its_version_and_keeps_it_through_an_update(upgr
     (listed,) = [d for d in mulu.get("/documents")["items"] if d["filename"] == "handbook.md"]
     (only,) = versions(mulu, listed["id"])
     assert (only["version"], only["in_force"]) == (listed["version"], True)
+
+    asked = "How long did the warranty last in the original version?"
+    assert codes(mulu.ask(asked, document_ids=[listed["id"]])) == ["version_not_kept"]
 
     before = mulu.text(listed["id"])
     mulu.upload("handbook.md", before.replace("three decades", "a week"), to=listed["id"])

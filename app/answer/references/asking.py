@@ -10,6 +10,8 @@ from app.document.links.model import LinkKind, Mention
 from app.document.terms import words
 from app.search.frames import topic_words
 
+LONGEST = 300  # characters; a longer question asks for more than a list
+
 _PLACES = r"""(?:other\ )?
     (?:clause|article|section|provision|paragraph|chapter|place|part|note|page|document|file)s?"""
 _CITE = r"""(?:cit(?:es?|ing|ed) | refer(?:s|ring|red)?\ (?:back\ )?to | points?\ (?:you\ )?to
@@ -36,7 +38,7 @@ _ASKS_FOR_PLACES = [
              \ (?:(?P<cite>(?:cross-)?references?\ to|citations?\ of)
                  |(?:mentions?|occurrences?|instances?)\ of)\ (?P<what>[^?]+)""",
         r"""\bwhere(?:\ else)?\ is\ (?:the\ \w+\ )?(?P<what>["“][^?]+["”])\ used\b""",
-        rf"(?P<what>[^，,？?。]+?)(?:在[^，,？?。]+[里中])?(?:一共|总共|都)?"
+        rf"(?P<what>[^，,？?。]{{1,40}}?)(?:在[^，,？?。]{{1,30}}[里中])?(?:一共|总共|都)?"
         rf"出现在(?:哪些|哪几)个?{_PLACES_ZH}",
         rf"(?!(?<![中里])哪[里儿]出现)(?:{_WHICH_ZH})[里中都还也]{{0,2}}"
         rf"(?:(?P<cite>{_CITE_ZH})|{_MENTION_ZH})(?P<what>[^？?。]+)",
@@ -98,14 +100,14 @@ class AsksForPlaces:
 
 def asks_for_places(question: str) -> AsksForPlaces | None:
     """Read "Which clauses cite Article 39?" or "Where is overtime mentioned?"."""
+    if len(question) > LONGEST:
+        return None
     if (found := _ASKS_WHAT_IT_CITES.search(question)) and numbered_in(question):
         return AsksForPlaces(Relation.CITES, question, "")
     if (found := next(filter(None, (p.search(question) for p in _ASKS_FOR_PLACES)), None)) is None:
         return None
-    what, rest = (
-        found["what"].strip(),
-        question[: found.start("what")] + question[found.end("what") :],
-    )
+    what = found["what"].strip()
+    rest = question[: found.start("what")] + question[found.end("what") :]
     relation = Relation.CITED_BY if found.groupdict().get("cite") else Relation.MENTIONED_IN
     if quoted := _QUOTED.search(what):
         return AsksForPlaces(relation, quoted[1] or quoted[2], rest)

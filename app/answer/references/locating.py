@@ -74,10 +74,8 @@ async def step_to_neighbour(
         if not earlier or len(topic_words(rest)) > 1:
             return None
         before, anchor = _walked(earlier)
-    cited, hits = (
-        only_cites(anchor) or next(reversed(numbered_in(anchor)), None),
-        await search(anchor),
-    )
+    cited = only_cites(anchor) or next(reversed(numbered_in(anchor)), None)
+    hits = await search(anchor)
     async with database.reading() as connection:
         follower = Follower(connection, scope)
         if cited:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from app.answer.versions.whens import VERSION, When, Which, without
 from app.search.frames import topic_words
 
+ASKING = 500  # characters at the end of a long question, which say what it asks
+
 _REMOVED = r"\b(?:removed|deleted|dropped|discontinued)\b | 删[除掉去]? | 去掉 | 取消"
 _ADDED = r"\badded\b | 新增 | 增加"
 _ALTERED = r"(?:changed|added|removed|deleted|dropped|discontinued|amended|revised|updated)\b"
@@ -33,7 +35,7 @@ _HAS_MOVED = re.compile(
 # A change that the asker makes or supposes is the document's subject.
 _SUPPOSED = re.compile(
     r"\b(?:if|once|unless)\b[^,?]*|(?:如果|假如)[^，,？?]*"
-    r"|.*(?:怎么办|\b(?:how|where) (?:do|can|should) I\b).*",
+    r"|^.*(?:怎么办|\b(?:how|where) (?:do|can|should) I\b).*",
     re.IGNORECASE,
 )
 _DIFFERS = re.compile(
@@ -74,7 +76,7 @@ class WhatChanged:
 
 def what_changed(question: str, whens: Sequence[When]) -> WhatChanged | None:
     """Return what a question asks of a diff, if it may ask for one."""
-    own = _SUPPOSED.sub(" ", question)
+    own = _SUPPOSED.sub(" ", question[-ASKING:])
     is_of_change, is_of_a_move = bool(_CHANGED.search(own)), bool(_HAS_MOVED.search(own))
     names_one = any(when.is_explicit or when.which is Which.PREVIOUS for when in whens)
     names_two = names_one and len({(w.which, w.number, w.days) for w in whens}) > 1

@@ -154,7 +154,7 @@ async def notice_of_other_versions(
     if not (hits and hints_at_another_time(asked.text)):
         return []
     kept = await database.run(lambda c: versions.list_versions(c, hits[0].chunk.document_id))
-    return [_in_force(v) for v in kept if v.in_force and len(kept) > 1]
+    return [_in_force(v) for v in kept if v.in_force and kept[0].version > 1]
 
 
 def _in_force(version: Version) -> Notice:

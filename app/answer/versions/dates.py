@@ -6,9 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from itertools import chain, islice
 
 from app.answer.periods import Mention, mentions
 from app.document.numbering import chinese_number
+
+MOST = 20  # periods, that are read of one question
 
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)(?!\d)[日号]?")
 _YEAR_LAST = re.compile(r"(?<![\d./])(\d\d?)[/.](\d\d?)[/.]((?:19|20)\d\d)(?!\d)")
@@ -58,7 +61,7 @@ def periods_in(question: str, today: date) -> Iterator[Period]:
 
     "Before 2025" is the last day of 2024.
     """
-    for period in (*_days(question, today), *_longer(question, today)):
+    for period in islice(chain(_days(question, today), _longer(question, today)), MOST):
         leads = _LEADS.search(question[: period.start])
         follows = _BEFORE.match(question, period.end)
         period = replace(period, start=leads.start() if leads else period.start)

@@ -23,8 +23,8 @@ def version_meant(when: When, versions: Sequence[Version]) -> Version | None:
             return next((each for each in versions if each.version == when.number), None)
         case Which.PERIOD:
             return _of_period(when, versions)
-        case Which.OLDEST:
-            return _lineage(current, versions)[-1]
+        case Which.OLDEST:  # of a released document, the first versions are not known
+            return _lineage(current, versions)[-1] if versions[-1].version == 1 else None
         case Which.PREVIOUS:
             return next(iter(_lineage(current, versions)[when.number :]), None)
         case Which.NEWEST:
@@ -109,15 +109,12 @@ def knows_of(when: When, versions: Sequence[Version]) -> bool:
 def _of_period(when: When, versions: Sequence[Version]) -> Version | None:
     """Return the version whose file is named for the year, or else one in force in the period.
 
-    That is today's if it can be, and otherwise the last.
+    That is today's if the period has begun, and otherwise the last.
     """
     first, last = when.days
     in_force = [e for e in versions if e.in_force_from <= last and first < e.in_force_until]
-    latest = max(
-        in_force,
-        key=lambda e: (e.in_force and first <= date.today(), e.in_force_from),
-        default=None,
-    )
+    has_begun = first <= date.today()
+    latest = max(in_force, key=lambda e: (e.in_force and has_begun, e.in_force_from), default=None)
     if latest and latest.effective_from:
         return latest
     return _named_for(when, versions) or (latest if knows_of(when, versions) else None)
