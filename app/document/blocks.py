@@ -107,6 +107,7 @@ class Table:
     rule: str | None = None  # verbatim: the line under its first row
     unwritten: int = 0  # how many of the last rows are data only, and get no place in the text
     is_whole: bool = True  # false if more rows may follow that were not read
+    doubt: str = ""  # a sentence on why its rows or columns may not be the author's
 
     @property
     def width(self) -> int:

@@ -33,6 +33,7 @@ class Skipped:
     what: str  # "embedded object"
     place: str  # "page 3", "sheet Sales, rows 1001-4200"
     reason: str
+    words: str = field(default="", compare=False, repr=False)  # all its text, which is not stored
 
 
 @dataclass(frozen=True, slots=True)

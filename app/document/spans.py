@@ -9,6 +9,9 @@ from typing import TypeAlias
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as fractions of the page as displayed, from its top left corner."""
 
+UNKNOWN = "\ufffd"
+"""Stands for a sign that is printed but cannot be named, so that "50 µA" never becomes "50 A"."""
+
 # Control characters, lone surrogates, soft hyphens and byte order marks. PostgreSQL cannot store
 # NUL or a surrogate, and none of them is seen by a reader.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ud800-\udfff\ufeff\ufffe\uffff]")

@@ -14,7 +14,7 @@ from app.formats import signatures as sign
 from app.formats.decoding import encoding_warnings, not_text
 from app.formats.source import Source
 
-READER_VERSION = 5  # raise it when a reader's output changes, so that `mulu reindex` notices
+READER_VERSION = 6  # raise it when a reader's output changes, so that `mulu reindex` notices
 
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 _OPEN = "application/vnd.oasis.opendocument."
@@ -112,6 +112,8 @@ def read(source: Source) -> Reading:
 
     format = choose_format(source)
     reading = read_figures(_run_reader(format, source), source)
+    skipped = tuple(replace(entry, words="") for entry in reading.coverage.skipped)
+    reading = replace(reading, coverage=replace(reading.coverage, skipped=skipped))
     reading = replace(reading, title=one_line(reading.title or "")[:MAX_TITLE] or None)
     if format.is_text:
         reading = replace(reading, warnings=(*reading.warnings, *encoding_warnings(source)))

@@ -1,6 +1,7 @@
 """Read the inside of a paragraph: runs, fields, links, tracked changes, note marks, equations."""
 
 from app.document.spans import Mark, Place
+from app.document.symbols import symbol
 from app.formats.ooxml.equations import equation
 from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.markup import MC, Element, M, R, W, children, integer
@@ -8,7 +9,6 @@ from app.formats.ooxml.package import Package
 from app.formats.word.content import Content, Piece
 from app.formats.word.fields import Field, form_value
 from app.formats.word.styles import Font, Styles
-from app.formats.word.symbols import symbol
 
 REMOVED = (W + "del", W + "moveFrom")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from app.formats.pdf.extract.fonts import face
-from app.formats.pdf.extract.glyphs import plain_characters
+from app.formats.pdf.extract.runs import plain_characters
 from app.formats.pdf.mending import Mender
 from tests.formats.pdf.reading import PROSE, outline, read, skipped, text_of, texts
 from tests.formats.samples.pdf import paragraph, pdf, text

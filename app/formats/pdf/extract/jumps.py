@@ -6,7 +6,8 @@ from ctypes import byref, c_float, c_int
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from app.formats.pdf.extract.glyphs import Glyphs, plain_characters
+from app.formats.pdf.extract.glyphs import Glyphs
+from app.formats.pdf.extract.runs import plain_characters
 from app.formats.pdf.geometry import Frame, transform
 from app.formats.pdf.page import Jump
 

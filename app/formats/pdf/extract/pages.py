@@ -8,9 +8,10 @@ import pypdfium2 as pdfium
 
 from app.formats.pdf.extract import native
 from app.formats.pdf.extract.annotations import read_annotations, struck_areas
-from app.formats.pdf.extract.glyphs import fetch_glyphs, gather_runs
+from app.formats.pdf.extract.glyphs import fetch_glyphs
 from app.formats.pdf.extract.graphics import find_graphics
 from app.formats.pdf.extract.jumps import read_jumps
+from app.formats.pdf.extract.runs import gather_runs
 from app.formats.pdf.geometry import Frame, Rect
 from app.formats.pdf.page import Page, Run
 

@@ -1,5 +1,7 @@
 """Characters from symbol fonts, which a file names by their position in the font."""
 
+from app.document.spans import UNKNOWN
+
 _GREEK = "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ", "αβχδεφγηιϕκλμνοπθρστυϖωξψζ"
 _FONTS = {
     "symbol": {
@@ -19,6 +21,19 @@ _FONTS = {
     },
     "wingdings 2": {**dict(enumerate("✗✓☒☑☒☒", 0x4F)), 0x2A: "☐", 0xA3: "☐"},
 }
+
+
+def as_drawn(text: str, font: str) -> str:
+    """Return the characters that ``font`` draws for ``text``: in Symbol, "m" and U+F06D are μ.
+
+    A sign with no known character is ``UNKNOWN``. Text in an ordinary font is returned as it is.
+    """
+    if (signs := _FONTS.get(font.lower())) is None:
+        return text
+    return "".join(
+        signs.get(ord(c) & 0xFF, UNKNOWN) if ord(c) >> 8 in (0, 0xF0) and not c.isspace() else c
+        for c in text
+    )
 
 
 def symbol(font: str, code: str) -> str | None:
