@@ -1,39 +1,72 @@
 """Characters from symbol fonts, which a file names by their position in the font."""
 
+import re
+from functools import lru_cache
+
+from app.document import symbol_fonts
 from app.document.spans import UNKNOWN
 
-_GREEK = "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ", "αβχδεφγηιϕκλμνοπθρστυϖωξψζ"
+_FIRST = 0x20
+_PRIVATE = 0xF000  # Windows also keeps a symbol font's signs at this offset from their positions
 _FONTS = {
-    "symbol": {
-        **{code: chr(code) for code in range(0x20, 0x40)},
-        **dict(enumerate(_GREEK[0], 0x41)),
-        **dict(enumerate(_GREEK[1], 0x61)),
-        **dict(enumerate("′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…", 0xA2)),
-        **dict(enumerate("⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓", 0xC4)),
-        **{0x22: "∀", 0x24: "∃", 0x5B: "[", 0x5D: "]", 0x7E: "∼", 0xE5: "∑", 0xF2: "∫"},
-    },
-    "wingdings": {
-        **dict(enumerate("✗✓☒☑", 0xFB)),
-        **dict(enumerate("←→↑↓", 0xDF)),
-        **dict(enumerate("①②③④⑤⑥⑦⑧⑨⑩", 0x81)),
-        **{0x4A: "☺", 0x6C: "●", 0x6E: "■", 0x6F: "☐", 0x71: "☐", 0x75: "◆", 0x9F: "•"},
-        **{0xA1: "○", 0xA7: "▪", 0xA8: "☐", 0xAB: "★", 0xD8: "➢", 0xE8: "→"},
-    },
-    "wingdings 2": {**dict(enumerate("✗✓☒☑☒☒", 0x4F)), 0x2A: "☐", 0xA3: "☐"},
+    "symbol(?:neu|proportional|medium)?|standardsymbols?l?|s050000l|euclidsymbol|mtsymbol": (
+        symbol_fonts.SYMBOL
+    ),
+    "wingdings1?": symbol_fonts.WINGDINGS,
+    "wingdings2": symbol_fonts.WINGDINGS_2,
+    "wingdings3": symbol_fonts.WINGDINGS_3,
+    "webdings": symbol_fonts.WEBDINGS,
+    "(?:itc)?(?:zapf)?dingbats(?:itc)?|zadb|d050000l|monotypesorts": symbol_fonts.ZAPF_DINGBATS,
+    "mtextra(?:tiger)?": symbol_fonts.MT_EXTRA,
+}
+_STYLE = r"(?:mt|ps|std|bt|regular|regu|normal|roman|bold|italic|oblique|identity[hv]|\d{3,})*"
+_SUBSET = re.compile(r"^/?(?:[A-Z]{6}\+)+")
+_PICTURE_FONT = re.compile(
+    "awesome|(?<!lex)icon|(?<!hea)dings|bats|marlett"
+)  # whose signs are not known
+
+# Typed as themselves far more often than they stand for the sign at their position in the font.
+_TYPED = {symbol_fonts.SYMBOL: "µ×÷", symbol_fonts.WINGDINGS: "•"}
+# Adobe's own private characters for Symbol's serif and sans-serif marks and its bracket pieces.
+_ADOBE = {
+    **dict(enumerate("©®™", 0xF6D9)),
+    **dict(enumerate("‾⏐⎯®©™⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭", 0xF8E5)),
 }
 
+_PRIVATE_RUN = re.compile("[\uf020-\uf0ff]+")
+_SPELLED_OUT = re.compile("[\uf041-\uf05a\uf061-\uf07a]{4}")  # a word, in some third font
+# Positions at which only Wingdings has a sign that people use, and those at which both fonts do.
+_ONLY_WINGDINGS = frozenset([*range(0x80, 0xA1), *range(0xE6, 0xF1), *range(0xF6, 0x100)])
+_BULLETS = frozenset(b"lmnopqruvw\xa1\xa7\xa8\xab\xb2\xd8\xe0")
+_EITHER = _BULLETS | frozenset(b"()*+FJKLOPRx\xdf\xe1\xe2")
+_LIST_ITEM = re.compile(r"\s+[^\s=<>≤≥≈]|[一-鿿]|[A-Z][a-z]{2}")
+_UNIT = re.compile(r"(?:[A-Za-zΩ\uf057]|mol|Ci|Sv|Gy|Pa)(?![A-Za-z])")
 
-def as_drawn(text: str, font: str) -> str:
+
+def is_symbol_font(font: str) -> bool:
+    """Tell whether a font, named as any kind of file may spell it, draws signs for letters."""
+    return ord("a") in _signs(font, False)
+
+
+def as_drawn(text: str, font: str, *, decoded: bool = False) -> str:
     """Return the characters that ``font`` draws for ``text``: in Symbol, "m" and U+F06D are μ.
 
     A sign with no known character is ``UNKNOWN``. Text in an ordinary font is returned as it is.
+    ``decoded`` is for text that may have been mapped to Unicode already, as a PDF's is. There,
+    Symbol's "®" is that sign, and not the arrow at its position.
     """
-    if (signs := _FONTS.get(font.lower())) is None:
-        return text
-    return "".join(
-        signs.get(ord(c) & 0xFF, UNKNOWN) if ord(c) >> 8 in (0, 0xF0) and not c.isspace() else c
-        for c in text
-    )
+    signs = _signs(font, decoded)
+    return text.translate(signs) if signs else text
+
+
+def without_font(text: str) -> str:
+    """Name the signs of a symbol font in text that has lost its font, as pasted text has.
+
+    Nearly all come from Symbol or Wingdings, and at most positions only one of the two has a sign
+    in use: U+F0B3 is "≥", not a clock face. Where both have, the sign is a bullet if it opens a
+    list item, μ if it opens a unit, and otherwise ``UNKNOWN``.
+    """
+    return text if text.isascii() else _PRIVATE_RUN.sub(_named_run, text)
 
 
 def symbol(font: str, code: str) -> str | None:
@@ -43,6 +76,46 @@ def symbol(font: str, code: str) -> str | None:
         character = chr(number)
     except (ValueError, OverflowError):
         return None
-    if font.lower() in _FONTS:
-        return _FONTS[font.lower()].get(number & 0xFF)
-    return None if 0xE000 <= number <= 0xF8FF or "dings" in font.lower() else character
+    if number <= 0xFF and is_symbol_font(font):
+        character = chr(_PRIVATE + number)
+    character = as_drawn(character, font)
+    return None if character == UNKNOWN or "\ue000" <= character <= "\uf8ff" else character
+
+
+@lru_cache(maxsize=1024)
+def _signs(font: str, decoded: bool) -> dict[int, str]:
+    name = re.sub("[^a-z0-9]", "", _SUBSET.sub("", font).lower())
+    known = (d for names, d in _FONTS.items() if re.fullmatch(f"(?:{names}){_STYLE}", name))
+    if not (drawn := next(known, "")):
+        private = range(_PRIVATE + _FIRST + 1, _PRIVATE + 0x100)
+        return dict.fromkeys(private, UNKNOWN) if _PICTURE_FONT.search(name) else {}
+    signs = _ADOBE.copy()
+    for position, sign in enumerate(drawn, _FIRST):
+        signs[_PRIVATE + position] = sign
+        if not chr(position).isspace():
+            signs[position] = sign
+        if 0x80 <= position < 0xA0 and sign != UNKNOWN:  # as Windows spells these positions
+            signs[ord(bytes([position]).decode("cp1252", "ignore") or chr(position))] = sign
+    for character in _TYPED.get(drawn, "") + (drawn if decoded else ""):
+        signs.pop(ord(character), None)
+    return signs
+
+
+def _named_run(run: re.Match[str]) -> str:
+    if _SPELLED_OUT.search(run[0]):
+        return UNKNOWN * len(run[0])
+    return "".join(_named(run.string, index) for index in range(*run.span()))
+
+
+def _named(text: str, index: int) -> str:
+    position = ord(text[index]) - _PRIVATE
+    wingding = symbol_fonts.WINGDINGS[position - _FIRST]
+    if position in _ONLY_WINGDINGS:
+        return wingding
+    if position in _BULLETS and _LIST_ITEM.match(text, index + 1):
+        before = text[max(index - 16, 0) : index].rstrip(" \t")
+        if before[-1:] in ("", "\n"):
+            return wingding
+    if position in _EITHER and not (position == ord("m") and _UNIT.match(text, index + 1)):
+        return UNKNOWN
+    return symbol_fonts.SYMBOL[position - _FIRST]
