@@ -150,9 +150,10 @@ class _Lines:
             self._writer.raw(" ")
             for piece in slot:
                 if isinstance(piece, str):
-                    self._writer.inline(_escaped(piece))
+                    self._writer.inline(_escaped(piece, place))
                 else:
-                    self._cell(piece, _escaped(piece.text))
+                    self._cell(piece, _escaped(piece.text, place))
+                    self._writer.move_to(place)
             self._writer.raw(" |")
         return self._end_line(start, "" if self.rule_end else "|" + " --- |" * len(slots))
 
@@ -187,8 +188,12 @@ def _parted(slots: Iterable[_Slot], separator: str) -> _Slot:
     return [piece for slot in slots for piece in (separator, *slot)][1:]
 
 
-def _escaped(text: Text) -> Text:
-    """Escape pipes. A cell's spans are placed by its row, so their own places are dropped."""
+def _escaped(text: Text, row: Place) -> Text:
+    """Escape pipes. A cell's spans are placed by its row, bar those printed on a later page."""
     if isinstance(text, str):
         return text.replace("|", "\\|")
-    return [replace(span, text=span.text.replace("|", "\\|"), place=NOWHERE) for span in text]
+
+    def place(own: Place) -> Place:
+        return own if own.box and (own.page or 0) > (row.page or 0) else NOWHERE
+
+    return [replace(s, text=s.text.replace("|", "\\|"), place=place(s.place)) for s in text]
