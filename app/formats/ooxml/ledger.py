@@ -6,6 +6,7 @@ from itertools import groupby
 
 from app.document.reading import Image, Skipped
 from app.document.spans import Place
+from app.document.visibility import INVISIBLE_TEXT, invisible
 
 
 class Ledger:
@@ -13,17 +14,29 @@ class Ledger:
         self.counts: Counter[str] = Counter()
         self.images: dict[str, Image] = {}  # by id
         self._unit = unit  # what the format calls a page
-        self._skips: dict[tuple[str, str, str | None], set[int | None]] = {}
+        # By what, why and sheet: the page and the words of each instance.
+        self._skips: dict[tuple[str, str, str | None], list[tuple[int | None, str]]] = {}
 
-    def skip(self, what: str, place: Place, reason: str) -> None:
-        self._skips.setdefault((what, reason, place.sheet), set()).add(place.page)
+    def skip(self, what: str, place: Place, reason: str, words: str = "") -> None:
+        """Note something that is left out, with all of its text as ``words``."""
+        self._skips.setdefault((what, reason, place.sheet), []).append((place.page, words))
+
+    def hide(self, place: Place, cause: str, words: str) -> None:
+        """Note text that cannot be seen. ``cause`` is a clause: "It is hidden"."""
+        if words.strip():
+            self.skip(INVISIBLE_TEXT, place, cause, words)
 
     def skipped(self) -> tuple[Skipped, ...]:
         """Return one entry for each kind of loss, naming all its pages."""
-        return tuple(
-            Skipped(what, f"sheet {sheet}" if sheet else self._name(filter(None, pages)), reason)
-            for (what, reason, sheet), pages in self._skips.items()
-        )
+        entries = []
+        for (what, reason, sheet), found in self._skips.items():
+            place = f"sheet {sheet}" if sheet else self._name({page for page, _ in found if page})
+            words = "\n".join(words for _, words in found if words)
+            if what == INVISIBLE_TEXT:
+                entries.append(invisible(place, reason, words))
+            else:
+                entries.append(Skipped(what, place, reason, words))
+        return tuple(entries)
 
     def _name(self, pages: Iterable[int]) -> str:
         ordered = sorted(pages)
