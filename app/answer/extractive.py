@@ -156,7 +156,7 @@ async def _refusal(
     question = evidence.question
     refusal = nothing_relevant(question)
     if verdict.quotes and reason:
-        source, span = verdict.quotes[0].reading.source, verdict.quotes[0].spans[0]
+        source, span = verdict.quotes[0].reading.with_struck().source, verdict.quotes[0].spans[0]
         cuts = _cuts(source, span, in_chinese=is_chinese(question))
         passage = "\n\n".join([markdown.quoted(source, span), *cuts])
         refusal = no_answer(question, reason, passage, cite(source, [span]))

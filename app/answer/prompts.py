@@ -22,6 +22,8 @@ A document's metadata holds for all of its sources. Metadata and summaries have 
 you draw on them, cite a source that follows them.
 Check that a source is about the very thing asked. One about another year, place, model, version,
 party or clause is no answer, however alike it reads: do not offer it instead, and do not guess.
+Text between ~~ is struck out, and not in force: if you mention it, say that it is struck out.
+� stands for a sign that could not be read: do not guess it.
 Long tables are cut: never count or add the rows in view.
 If the sources do not hold the answer, reply with just <no_answer/>
 If they hold a part of it, give that part first, and then say what is missing.

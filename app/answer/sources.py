@@ -9,6 +9,7 @@ from app.document.blocks import Kind
 from app.document.canonical import LaidBlock
 from app.document.sentences import Range
 from app.document.statements import Statement, statements
+from app.document.struck import in_force, struck_ranges
 from app.search.results import Hit
 from app.store.blocks import get_structure
 from app.store.chunks import StoredChunk
@@ -23,6 +24,7 @@ class Source:
     hit: Hit
     blocks: Sequence[LaidBlock]  # those that the chunk overlaps, tables with its rows only
     metadata: str = ""  # of its document, as a chat model was shown it
+    reads_struck: bool = False  # whether its statements keep their struck words
 
     @property
     def chunk(self) -> StoredChunk:
@@ -34,7 +36,17 @@ class Source:
 
     @cached_property
     def statements(self) -> list[Statement]:
-        return list(statements(self.chunk.content, self.blocks, self.chunk.char_start))
+        text, offset = self.chunk.content, self.chunk.char_start
+        return list(statements(text, self.blocks, offset, with_struck=self.reads_struck))
+
+    @cached_property
+    def struck(self) -> list[Range]:
+        return struck_ranges(self.blocks, *self.whole)
+
+    def in_force(self, start: int, end: int) -> str:
+        """Return the text of a range, without what is struck."""
+        struck = () if self.reads_struck else self.struck
+        return in_force(self.text(start, end), struck, max(start, self.chunk.char_start))
 
     def text(self, start: int, end: int) -> str:
         """Return as much of a range as lies in the chunk."""

@@ -18,7 +18,7 @@ from app.document.tables.laid import LaidTable
 from app.document.tree import Section
 from app.errors import InvalidInput
 
-CHUNKER_VERSION = 3  # raise it when the same blocks would give other chunks, or other links
+CHUNKER_VERSION = 4  # raise it when the same blocks would give other chunks, or other links
 
 _LINE = re.compile(r"[^\n]+")
 # Where text may be cut when no sentence ends in reach, best first.

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from app.document.canonical import LaidBlock, LaidItem
 from app.document.sentences import Range, sentences, trimmed
+from app.document.struck import blanked, in_force, struck_ranges
 from app.document.tables.laid import LaidRow
 
 
 @dataclass(frozen=True, slots=True)
 class Statement:
-    text: str
+    text: str  # without what is struck, so it may be shorter than its range
     start: int  # in the canonical text
     end: int
     block: LaidBlock
@@ -33,11 +34,16 @@ class Statement:
         return table is not None and self.row is not None and self.row.number < table.header_rows
 
 
-def statements(text: str, blocks: Sequence[LaidBlock], offset: int = 0) -> Iterator[Statement]:
+def statements(
+    text: str, blocks: Sequence[LaidBlock], offset: int = 0, *, with_struck: bool = False
+) -> Iterator[Statement]:
     """Yield those of a stretch of the canonical text that starts at ``offset``, in order.
 
-    A table's rule, and anything else without a letter or a digit, is left out.
+    A table's rule, and anything else without a letter or a digit, is left out. So is struck text,
+    unless ``with_struck``.
     """
+    struck = [] if with_struck else struck_ranges(blocks, offset, offset + len(text))
+    written, text = text, blanked(text, struck, offset)
 
     def within(part: LaidBlock | LaidItem | LaidRow) -> Range:
         return max(part.start - offset, 0), max(min(part.end - offset, len(text)), 0)
@@ -52,5 +58,6 @@ def statements(text: str, blocks: Sequence[LaidBlock], offset: int = 0) -> Itera
             ranges = (span for span in map(within, parts) if span[0] < span[1])
             found = [(span, None) for whole in ranges for span in sentences(text, *whole)]
         for (start, end), row in found:
-            if any(map(str.isalnum, words := text[start:end])):
+            if any(map(str.isalnum, text[start:end])):
+                words = in_force(written[start:end], struck, offset + start)
                 yield Statement(words, offset + start, offset + end, block, row)

@@ -34,6 +34,8 @@ def load(table: LaidTable, packed_rows: Sequence[str], path: str) -> Loaded:
     with duckdb.connect(path, config={"threads": 1}) as connection:
         values = [json.dumps(values, default=str) for _, values in columns.values()]
         connection.execute(f"CREATE TABLE cells AS SELECT {selected}", values)
+        if withdrawn := [table.header_rows + row for row in grid.withdrawn]:
+            connection.execute(f'DELETE FROM cells WHERE "{ROW}" IN ?', [withdrawn])
     untyped = {
         name: count
         for (name, (_, typed)), read in zip(own.items(), grid.values, strict=True)

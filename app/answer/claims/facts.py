@@ -14,6 +14,7 @@ from app.answer.quantities import Figure
 from app.answer.sources import Source
 from app.document.sentences import Range, sentences
 from app.document.statements import Statement
+from app.document.struck import cell_in_force
 from app.document.tables.columns import ColumnType
 from app.document.tables.laid import LaidCell, LaidTable
 from app.document.tables.values import is_number
@@ -103,6 +104,8 @@ def read_source(source: Source, tokenizer: Tokenizer) -> tuple[list[Line], list[
                 if last >= row.number and c.start > statement.block.start
             ]
             cells = sorted([*row.cells, *(cell for _, cell in merged)], key=lambda c: c.column)
+            if not source.reads_struck:
+                cells = [cell._replace(text=cell_in_force(cell.text)) for cell in cells]
             merged += [(row.number + c.row_span - 1, c) for c in row.cells if c.row_span > 1]
             line = _row(source, statement, table, cells, label.holds, tokenizer)
             facts += _cell_facts(line, statement, table, cells, tokenizer)
@@ -214,7 +217,8 @@ def _cell_facts(
     if not any(only_words(name.keys) or name.periods for name in naming):
         naming.append(_TOTAL)  # what a row without a name usually is
     for cell in cells:
-        own = line.cells[at, cell.column] if cell.value is not None else _NIL
+        is_nil = cell.value is None and bool(cell.text) and "~~" not in cell.text
+        own = _NIL if is_nil else line.cells[at, cell.column]
         spanned = table.columns[cell.column : cell.column + cell.column_span]
         header = read(" / ".join(column.label for column in spanned), tokenizer)
         unit = spanned[0].unit or "" if spanned else ""

@@ -10,6 +10,7 @@ from app.answer.claims.grounds import Grounds
 from app.answer.claims.meaning import Closeness, judge_by_meaning
 from app.answer.claims.negation import is_flipped
 from app.answer.claims.pinning import is_of_a_rival
+from app.answer.claims.struck import revives
 from app.answer.claims.subjects import is_misattributed
 from app.answer.claims.tracing import trace
 from app.answer.claims.verdicts import Fault, Given, Verdict
@@ -39,6 +40,8 @@ def judge_by_words(claim: Wording, grounds: Grounds, given: Given, needed: float
     lines = grounds.drawn_on(claim if claim.keys else given.question, traced.lines)
     if traced.fault:
         return Verdict(traced.fault, lines)
+    if revives(claim, lines, grounds):
+        return Verdict(Fault.STRUCK, lines)
     if is_of_a_rival(claim, traced.facts, given):
         return Verdict(Fault.SUBJECT, lines)
     for clause in claim.clauses:

@@ -41,7 +41,10 @@ def mark(answer: str, findings: Sequence[Finding], sources: Sequence[Source]) ->
         citing = [finding for finding in findings if source.number in finding.cites]
         quoted = [f for f in citing if f.is_supported] or citing
         spans = [
-            line.span for f in quoted for line in f.lines if line.source is source and line.span
+            line.span
+            for finding in quoted
+            for line in finding.lines
+            if line.source.number == source.number and line.span
         ]
         if citing:
             citations.append(cite(source, spans))

@@ -12,6 +12,7 @@ from app.answer.claims.judging import judge
 from app.answer.claims.meaning import Closeness
 from app.answer.claims.queries import queries_by_source, read_result
 from app.answer.claims.sentences import Sentence, sentences_of
+from app.answer.claims.struck import tells_of_a_strike
 from app.answer.claims.verdicts import Fault, Given, Verdict
 from app.answer.reply import Computation
 from app.answer.sources import Source
@@ -51,7 +52,7 @@ class Reviewer:
         self._sources = {source.number: source for source in sources}
         self._tokenizer = tokenizer
         self._closeness = closeness
-        self._read: dict[int, tuple[list[Line], list[Fact]]] = {}
+        self._read: dict[tuple[int, bool], tuple[list[Line], list[Fact]]] = {}
 
     async def review(
         self,
@@ -90,32 +91,34 @@ class Reviewer:
     ) -> tuple[Verdict, Sequence[int]]:
         """Judge a sentence by the sources that it cites and, failing that, by all."""
         own = [number for number in dict.fromkeys(sentence.cited) if number in self._sources]
-        verdict = None
+        verdict, with_struck = None, tells_of_a_strike(sentence.claim)
         if own:
-            grounds = await self._grounds(own)
+            grounds = await self._grounds(own, with_struck=with_struck)
             verdict = await judge(claim, grounds, given, self._closeness, is_cited=True)
             if not verdict.fault:
                 behind = [fact.line.source.number for fact in verdict.facts]
                 return verdict, [*dict.fromkeys([*sentence.cited, *behind])]
         if verdict is None or len(own) < len(self._sources):
-            grounds = await self._grounds(self._sources)
+            grounds = await self._grounds(self._sources, with_struck=with_struck)
             wider = await judge(claim, grounds, given, self._closeness, is_cited=False)
             if not wider.fault and wider.lines:
                 return wider, [*dict.fromkeys(line.source.number for line in wider.lines)]
             verdict = verdict or replace(wider, fault=wider.fault or Fault.WORDS)
         return verdict, sentence.cited
 
-    async def _grounds(self, numbers: Iterable[int]) -> Grounds:
+    async def _grounds(self, numbers: Iterable[int], *, with_struck: bool = False) -> Grounds:
         lines, facts = [], []
         for number in numbers:
-            if number not in self._read:
-                self._read[number] = await asyncio.to_thread(self._read_source, number)
-            lines += self._read[number][0]
-            facts += self._read[number][1]
+            key = (number, with_struck and bool(self._sources[number].struck))
+            if key not in self._read:
+                self._read[key] = await asyncio.to_thread(self._read_source, *key)
+            lines += self._read[key][0]
+            facts += self._read[key][1]
         return Grounds(lines, facts)
 
-    def _read_source(self, number: int) -> tuple[list[Line], list[Fact]]:
+    def _read_source(self, number: int, with_struck: bool) -> tuple[list[Line], list[Fact]]:
         source = self._sources[number]
+        source = replace(source, reads_struck=True) if with_struck else source
         lines, facts = read_source(source, self._tokenizer)
         for query, span in self._queries.get(number, ()):
             more_lines, more_facts = read_result(query, source, span, self._tokenizer)

@@ -15,6 +15,7 @@ class Fault(StrEnum):
     PERIOD = "period"
     SUBJECT = "subject"
     NEGATION = "negation"
+    STRUCK = "struck"
     WORDS = "words"  # the sources speak of something else
 
 

@@ -30,7 +30,7 @@ class Quote:
 
     @property
     def text(self) -> str:
-        return self.reading.source.text(self.spans[0][0], self.spans[-1][1])
+        return self.reading.source.in_force(self.spans[0][0], self.spans[-1][1])
 
     @property
     def strength(self) -> float:

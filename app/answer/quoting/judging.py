@@ -13,6 +13,7 @@ from app.answer.quoting.choosing import Chooser, Quote, cited_quotes
 from app.answer.quoting.demands import Demands, demands_of
 from app.answer.quoting.excerpts import introduces
 from app.answer.quoting.reading import Reading, holders
+from app.answer.quoting.struck import STRUCK_OUT, struck_answer
 from app.answer.quoting.values import Wanted, asks_for_a_fact, asks_for_advice, wanted_by
 from app.answer.sources import load_sources, text_of
 from app.errors import Notice
@@ -79,6 +80,18 @@ class Judge:
         return [hit for hit, _ in holders(hits, evidence.context.sources)]
 
     async def _on(self, question: str, hits: Sequence[Hit]) -> Verdict:
+        """Return the verdict on what is in force, unless the answer is in what is struck."""
+        verdict = await self._on_what_is_in_force(question, hits)
+        near = [hit for hit in hits[:READ] if _is_near(hit)]
+        if not any("~~" in text_of(hit) or hit.chunk.header for hit in near):
+            return verdict
+        best = next(iter(verdict.quotes), None)
+        if struck := await struck_answer(self.chooser, question, await self._load(near), best):
+            is_on_it = not verdict.doubt or (struck.reading.hit.score >= RELEVANT)
+            return Verdict([struck], STRUCK_OUT if is_on_it else verdict.doubt)
+        return verdict
+
+    async def _on_what_is_in_force(self, question: str, hits: Sequence[Hit]) -> Verdict:
         matcher = self.chooser.matcher
         scope = self.evidence.scope or EVERYTHING
         demands = await demands_of(matcher.database, matcher.tokenizer, question, hits, scope)
@@ -174,12 +187,14 @@ class Judge:
 
     async def _read(self, hits: Sequence[Hit]) -> list[Reading]:
         """Return the first few hits that say anything."""
+        return [r for r in await self._load(hits[: 2 * READ]) if r.statements][:READ]
+
+    async def _load(self, hits: Sequence[Hit]) -> list[Reading]:
         shown = self.evidence.context.sources
-        held = list(holders(hits[: 2 * READ], shown))
+        held = list(holders(hits, shown))
         numbers = {number for _, number in held}
         sources = await load_sources(self.chooser.matcher.database, shown, only=numbers)
-        readings = (Reading(hit, sources[number - 1]) for hit, number in held)
-        return [reading for reading in readings if reading.statements][:READ]
+        return [Reading(hit, sources[number - 1]) for hit, number in held]
 
 
 def _is_near(hit: Hit) -> bool:

@@ -39,7 +39,7 @@ def _standing_alone(
 ) -> Iterator[str]:
     """Yield each block's share of the range: rows under their header, and code within fences."""
     for block in blocks:
-        text = source.text(max(block.start, start), min(block.end, end))
+        text = source.in_force(max(block.start, start), min(block.end, end))
         table = block.table
         if table and start > table.lead_start and (first := table.row_at(start)):
             said = source.text(start, block.start)

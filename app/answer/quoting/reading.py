@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from app.answer.pictures import without_images
@@ -31,6 +31,16 @@ class Reading:
         start, end = chunk.char_start + chunk.overlap, chunk.char_end
         own = (s for s in self.source.statements if s.end > start and s.start < end)
         return [statement for statement in own if not self._only_names(statement)]
+
+    @cached_property
+    def struck_statements(self) -> list[Statement]:
+        """Those that have struck words, with them."""
+        struck = self.source.struck
+        own = self.with_struck().statements if struck else ()
+        return [s for s in own if any(start < s.end and s.start < end for start, end in struck)]
+
+    def with_struck(self) -> "Reading":
+        return Reading(self.hit, replace(self.source, reads_struck=True))
 
     @property
     def headings(self) -> str:

@@ -14,10 +14,12 @@ from app.document.language import is_chinese
 from app.document.links.model import LinkKind
 from app.document.links.names import name_key
 from app.document.sentences import Range, sentences
+from app.document.struck import struck_ranges
 from app.errors import Notice, OverLimit
 from app.search.links.following import Follower
 from app.search.links.places import Place
 from app.search.occurrences import occurrences_of
+from app.store.blocks import get_structure
 from app.store.database import Connection, Database
 from app.store.links import Edition
 from app.store.revisions import get_text
@@ -163,5 +165,7 @@ async def _line(connection: Connection, place: Place, span: Range, *, chinese: b
     name = place.short_name
     said = in_view(text, (first, last), focus, REACH * (1 if is_chinese(text) else 2))
     said = said.removeprefix(name).removeprefix(place.label or "").lstrip(".、 ")
+    if struck_ranges(await get_structure(connection, edition.revision_id, *span), *span):
+        said += "（已划去）" if chinese else " (struck out)"
     excerpt = Excerpt(edition.document_id, edition.version, start + first, start + last)
     return [f"- {name}{('：' if chinese else ': ') * bool(said)}{said}", excerpt]

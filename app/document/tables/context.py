@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from app.document.canonical import LaidBlock, blocks_between
+from app.document.struck import cut_strikes
 from app.document.tables.headers import MAX_LABEL
 from app.document.tables.laid import LaidRow, LaidTable
 
@@ -10,14 +11,17 @@ MAX_HEADER = 2000  # characters; a header of thousands of columns would outweigh
 
 
 def missing_context(blocks: Sequence[LaidBlock], start: int, end: int) -> str | None:
-    """Return what a range of the text lacks of its tables' captions, headers and row groups."""
+    """Return what a range of the text lacks of its tables' captions, headers and row groups.
+
+    It also says so if the range starts or ends within struck text.
+    """
     lines = (
         line
         for block in blocks_between(blocks, start, end)
         for line in _missing(block, start)
         if line
     )
-    return "\n".join(lines) or None
+    return "\n".join([*cut_strikes(blocks, start, end), *lines]) or None
 
 
 def rows_as_table(table: LaidTable, first: LaidRow, rows: str, said: str = "") -> str:

@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from app.document.blocks import Value
 from app.document.sentences import Range
+from app.document.struck import cell_in_force, is_withdrawn
 from app.document.tables.groups import is_label
 from app.document.tables.laid import LaidCell, LaidRow, LaidTable
 from app.document.tables.units import power_of
@@ -23,7 +24,8 @@ _LONG = re.compile(r"\W*(\d[\d,]{12,}\.\d{1,4})\)?")
 class Grid:
     """Rows count from 0, below the header. A label that is merged down stands in each of its rows.
 
-    A merged amount stands only in its first, or a sum would count it several times.
+    A merged amount stands only in its first, or a sum would count it several times. Struck
+    text is not in it, and a row whose name is struck is empty.
     """
 
     table: LaidTable
@@ -31,6 +33,7 @@ class Grid:
     values: Sequence[list[Value]]
     groups: list[str] = field(default_factory=list)
     totals: set[int] = field(default_factory=set)
+    withdrawn: set[int] = field(default_factory=set)
     spans: list[Range] = field(default_factory=list)  # of the rows that are in the text
     merged_from: dict[tuple[int, int], int] = field(default_factory=dict)  # by row and column
 
@@ -72,8 +75,10 @@ def grid_of(table: LaidTable, rows: Iterable[LaidRow]) -> Grid:
     for row in rows:
         if (at := row.number - table.header_rows) < 0:
             continue
-        for cell in row.cells:
-            text = grid.texts[cell.column][at] = known.setdefault(cell.text, cell.text)
+        grid.withdrawn.update([at] * is_withdrawn(row))
+        for cell in () if at in grid.withdrawn else row.cells:
+            text = cell_in_force(cell.text)
+            text = grid.texts[cell.column][at] = known.setdefault(text, text)
             grid.values[cell.column][at] = text if cell.value == text else cell.value
             if cell.row_span > 1:
                 _spread(grid, cell, at)

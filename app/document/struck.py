@@ -1,0 +1,80 @@
+"""Struck text stays in the canonical text, between ``~~``, but is not in force."""
+
+import re
+from collections.abc import Sequence
+
+from app.document.canonical import LaidBlock, blocks_between
+from app.document.sentences import Range
+from app.document.spans import Mark
+from app.document.tables.laid import LaidRow
+
+_STRUCK = re.compile("~~.*?~~")
+_GAP = re.compile(r"( ?)\0+( ?)")
+_CLOSING = tuple(".,;:!?)。，；：、！？）\n")
+
+
+def struck_ranges(blocks: Sequence[LaidBlock], start: int, end: int) -> list[Range]:
+    """Return what is struck of a range, with its delimiters, in order.
+
+    A row whose name is struck is withdrawn whole, though its figures are often left as they were.
+    """
+    found = []
+    for block in blocks_between(blocks, start, end):
+        if marks := [(mark.start, mark.end) for mark in block.marks if mark.mark is Mark.STRUCK]:
+            table = block.table
+            body = (row for row in table.rows if row.number >= table.header_rows) if table else ()
+            whole = [(row.start, row.end) for row in body if is_withdrawn(row)]
+            found += [*whole, *(m for m in marks if not any(a <= m[0] < b for a, b in whole))]
+    return sorted((max(a, start), min(b, end)) for a, b in found if a < end and start < b)
+
+
+def is_withdrawn(row: LaidRow) -> bool:
+    """Tell whether the first cell of a row that has any words is wholly struck."""
+    if not any("~~" in cell.text for cell in row.cells):
+        return False
+    name = next((c.text for c in row.cells if any(map(str.isalpha, c.text))), row.cells[0].text)
+    return not cell_in_force(name)
+
+
+def cell_in_force(text: str) -> str:
+    return " ".join(_STRUCK.sub(" ", text).split()) if "~~" in text else text
+
+
+def blanked(text: str, struck: Sequence[Range], offset: int, filler: str = " ") -> str:
+    """Overwrite what is struck in a text that starts at ``offset``, so that offsets still hold."""
+    pieces, done = [], 0
+    for start, end in struck:
+        low, high = max(start - offset, done), min(end - offset, len(text))
+        if low < high:
+            pieces += [text[done:low], filler * (high - low)]
+            done = high
+    return "".join([*pieces, text[done:]])
+
+
+def in_force(text: str, struck: Sequence[Range], offset: int) -> str:
+    """Return a text that starts at ``offset`` without what is struck, with the gaps closed."""
+    if "\0" not in (gapped := blanked(text, struck, offset, "\0")):
+        return text
+
+    def closed(gap: re.Match[str]) -> str:
+        opens_line = gapped[gap.start() - 1 : gap.start()] in ("", "\n")
+        is_closing = gapped.startswith(_CLOSING, gap.end())
+        return "" if opens_line or is_closing else gap[1] or gap[2]
+
+    lines = re.sub(r"(?m)^(?:[ \0]*(?:[-*+] |\d+[.)] )?)\0[ \0]*(?:\n|\Z)", "", gapped)
+    gapped = re.sub(r"\0[ \0]*\0", "\0", lines)
+    return _GAP.sub(closed, gapped).rstrip()
+
+
+def cut_strikes(blocks: Sequence[LaidBlock], start: int, end: int) -> list[str]:
+    """Say what is struck of a range that holds only one of a strike's delimiters, or neither."""
+    marks = (mark for block in blocks_between(blocks, start, end) for mark in block.marks)
+    notes = {
+        (True, True): "[STRUCK OUT: all of this passage]",
+        (True, False): "[STRUCK OUT: this passage, up to its first ~~]",
+        (False, True): "[STRUCK OUT: this passage, from its last ~~]",
+    }
+    cuts = (
+        (m.start < start < m.end, m.start < end < m.end) for m in marks if m.mark is Mark.STRUCK
+    )
+    return [notes[cut] for cut in cuts if any(cut)]
