@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.answer import extractive
+from app.answer.caveats import caveats
 from app.answer.citing import with_pages
 from app.answer.claims.marking import Marked, mark
 from app.answer.claims.review import Finding, Review, Reviewer
@@ -20,7 +21,6 @@ from app.answer.reply import Answer, Reset, Text
 from app.answer.sources import Source, load_sources
 from app.errors import ModelFailed, Notice
 from app.inference.chat import Chat
-from app.store.chunks import StoredChunk
 from app.store.database import Database
 from mulu.types import AnswerMode
 
@@ -69,8 +69,7 @@ class Checker:
             citations = [await with_pages(connection, citation) for citation in draft.citations]
             nearest = draft.refusal.nearest if draft.refusal else None
             nearest = await with_pages(connection, nearest) if nearest else None
-        earlier = (each.chunk for each in citations if not each.chunk.in_force)
-        draft.notices += dict.fromkeys(map(_not_in_force, earlier))
+            draft.notices += await caveats(connection, citations)
         return Answer(
             draft.text,
             draft.mode,
@@ -104,11 +103,6 @@ class Checker:
             message = f"The answer was checked by rules alone. {error}"
             draft.notices.append(Notice("verify_failed", message))
             return findings
-
-
-def _not_in_force(chunk: StoredChunk) -> Notice:
-    message = f"Version {chunk.version} of {chunk.filename} is cited, which is not in force today."
-    return Notice("other_version", message)
 
 
 def _is_written_from_sources(draft: Draft) -> bool:

@@ -1,6 +1,7 @@
-"""Places as JSON arrays, which are a third the size of objects."""
+"""Write places: in words, and as JSON arrays, which are a third the size of objects."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Any
 
 from app.document.spans import Box, Place
@@ -24,3 +25,14 @@ def unpack_box(packed: Sequence[float] | None) -> Box | None:
         return None
     left, top, right, bottom = packed
     return left, top, right, bottom
+
+
+def name_pages(numbers: Iterable[int], unit: str = "page") -> str:
+    """Write page numbers as "page 3" or "pages 1-4, 9"."""
+    ordered = sorted(set(numbers))
+    stretches = [
+        [number for _, number in group]
+        for _, group in groupby(enumerate(ordered), key=lambda pair: pair[1] - pair[0])
+    ]
+    parts = (f"{s[0]}-{s[-1]}" if len(s) > 1 else str(s[0]) for s in stretches)
+    return f"{unit}{'s' * (len(ordered) > 1)} {', '.join(parts)}"

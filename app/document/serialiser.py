@@ -37,6 +37,7 @@ def lay_out(blocks: Iterable[Block]) -> Canonical:
         if isinstance(block, Table):
             lead = tables[number].lead
             table = write_table(writer, tables[number], laid[-lead].start if lead else start)
+            table = replace(table, doubt=block.doubt) if block.doubt else table
         else:
             items = _write(writer, block)
         texts.append(text := writer.text.rstrip())

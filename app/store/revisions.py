@@ -1,6 +1,6 @@
 """Revisions: a file, the settings that it is indexed with, and the text that was read from it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from enum import StrEnum
@@ -11,7 +11,7 @@ from pydantic import JsonValue
 from app.document.amendments import Amendments
 from app.document.changes import KnownSection
 from app.document.chunker import ChunkSettings
-from app.document.reading import Coverage
+from app.document.reading import Coverage, Doubt
 from app.document.spans import clean
 from app.errors import MuluError, NotFound
 from app.store.database import Connection
@@ -196,6 +196,14 @@ async def get_text(
 async def get_coverage(connection: Connection, revision_id: UUID) -> Coverage:
     query = "SELECT coverage FROM revisions WHERE id = $1"
     return decode(Coverage, await connection.fetchval(query, revision_id))
+
+
+async def get_doubts(
+    connection: Connection, revision_ids: Collection[UUID]
+) -> dict[UUID, Sequence[Doubt]]:
+    query = "SELECT id, coverage FROM revisions WHERE id = ANY($1) AND coverage->'doubts' <> '[]'"
+    rows = await connection.fetch(query, revision_ids) if revision_ids else ()
+    return {id: decode(Coverage, coverage).doubts for id, coverage in rows}
 
 
 async def find_text(

@@ -77,7 +77,12 @@ class QueryEngine:
         loaded = {name: file.loaded for name, file in files.items()}
         limits = (limit, self._settings.query_timeout, self._settings.query_memory_mb)
         outcome = await self._runners.run(partial(calls.run, Query(sql, loaded, *limits, traced)))
-        return Queried(outcome, tuple(_caveats(loaded, outcome)))
+        doubts = (
+            Notice("source_doubtful", f"Check {name} against {table.filename}. {doubt}")
+            for name, table in tables.items()
+            if (doubt := table.description.doubt)
+        )
+        return Queried(outcome, (*doubts, *_caveats(loaded, outcome)))
 
     async def close(self) -> None:
         await self._files.close()

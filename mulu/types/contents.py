@@ -216,6 +216,17 @@ class Skipped(Reply):
     reason: str
 
 
+class Doubt(Reply):
+    """A range of the text that may not say what the file does. An answer from it says so."""
+
+    kind: str
+    """`words_lost`, `unknown_signs` or `table_grid`."""
+    place: str
+    reason: str
+    char_start: int
+    char_end: int
+
+
 class Coverage(Reply):
     """What was read of a file. An empty `skipped` promises that nothing was lost."""
 
@@ -224,6 +235,7 @@ class Coverage(Reply):
     counts: dict[str, int]
     skipped: list[Skipped]
     pages_estimated: bool
+    doubts: list[Doubt] = Field(default_factory=list)
 
 
 class Anchor(Reply):

@@ -10,7 +10,8 @@ from app.answer.claims.grounds import Grounds
 MIN_REVIVED = 0.5  # of the words that only a struck run has
 
 _TELLS_OF_A_STRIKE = re.compile(
-    r"~~|\b(?:struck|stricken|strike-?(?:out|through)|crossed[ -](?:out|through))\b|删除线|划[掉去除]",
+    r"~~|\b(?:struck|stricken|strike-?(?:out|through)|crossed[ -](?:out|through))\b"
+    r"|删除线|划[掉去除]",
     re.IGNORECASE,
 )
 

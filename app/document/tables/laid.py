@@ -49,6 +49,7 @@ class LaidTable:
     total_count: int = 0  # of its rows, those that are totals
     unwritten: int = 0  # of its rows, the last ones, which `max_rows` kept out of the text
     is_whole: bool = True  # false if its sheet goes on with rows that were not even read
+    doubt: str = ""  # why its rows or columns may not be the author's
     rows: Sequence[LaidRow] = ()  # of those in the text
     tail: Sequence[str] = ()  # the unwritten rows, as `packing` has them, if they were asked for
 

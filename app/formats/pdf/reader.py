@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from app.document.reading import Coverage, OutlineSource, Reading, Skipped
+from app.document.reading import Coverage, Held, OutlineSource, Reading, Skipped
 from app.errors import Notice, UnreadableFile
 from app.formats import ocr
 from app.formats.pdf import coverage
@@ -38,6 +38,7 @@ def read(source: Source) -> Reading:
         pages, damaged = _extract(document)
         pages, furniture = strip_furniture(pages)
         pages, scanned_furniture, unread = _read_scans(document, pages, source)
+        held = [Held(run.text, page.number) for page in pages for run in page.runs]
         pages, logos = strip_logos(pages)
         mender = Mender(run.text for page in pages for run in page.runs)
         bookmarks = read_bookmarks(document)
@@ -66,6 +67,7 @@ def read(source: Source) -> Reading:
         images=tuple(dict.fromkeys(images.values())),
         total_pages=len(pages),
         title=printed_title if _NO_TITLE.search(title) else title,
+        held=held,
     )
 
 

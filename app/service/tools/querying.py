@@ -134,6 +134,7 @@ async def _entry(connection: Connection, table: StoredTable, version: int | None
         f"Of its rows, {described.total_count} are totals: leave them out of a sum or a count "
         f"with WHERE NOT {IS_TOTAL}.": described.total_count,
         "DESCRIBE t1 lists its other columns.": len(described.columns) > MAX_COLUMNS,
+        described.doubt: described.doubt,
     }
     return TableEntry(
         id=f"{table.id}@{version}" if version else str(table.id),

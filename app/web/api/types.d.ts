@@ -24,6 +24,7 @@ declare namespace Api {
   type Place = Schemas["Place"];
   type SearchResult = Schemas["SearchResult"];
   type Selection = Schemas["Selection"];
+  type Doubt = Schemas["Doubt"];
   type Skipped = Schemas["Skipped"];
   type Step = Schemas["Step"];
   type Transcript = Schemas["Transcript"];

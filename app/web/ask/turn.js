@@ -17,6 +17,9 @@ import { computationCard, stepList } from "./working.js";
 
 const SHOWN_OTHERWISE = ["unsupported_sentence", "nothing_relevant", "no_answer"];
 
+/** @param {{ code: string }} notice */
+const toneOf = ({ code }) => (code === "source_doubtful" ? "warning" : "info");
+
 export class TurnView {
   #reply = h("div", { class: "reply" });
   #onOpen;
@@ -55,7 +58,7 @@ export class TurnView {
       grade === "answer" ? this.#answer(turn) : this.#refusal(turn, grade),
       turn.computation && computationCard(turn.computation, (n) => this.#marker(turn, n)),
       turn.unsupported.length > 0 && note("warning", t.ask.unsupported),
-      notices.map((notice) => note("info", wording(notice))),
+      notices.map((notice) => note(toneOf(notice), wording(notice))),
       turn.citations.length > 0 &&
         h(
           "ol",

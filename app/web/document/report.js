@@ -24,6 +24,7 @@ export function showReport(doc, sections) {
       h("p", {}, sources.length ? t.report.outlineFrom(sources) : t.report.noOutline),
       coverage.pages_estimated && h("p", {}, t.report.pagesEstimated),
       ...skipped(coverage.skipped),
+      ...doubts(coverage.doubts ?? []),
       ...metadata(doc.metadata),
     ];
   });
@@ -46,10 +47,21 @@ function tally(counts) {
 /** @param {Api.Skipped[]} entries */
 function skipped(entries) {
   if (!entries.length) return [note("good", t.report.nothingSkipped)];
+  return listed(t.report.skipped, entries);
+}
+
+/** @param {Api.Doubt[]} entries */
+function doubts(entries) {
+  const named = entries.map((d) => ({ ...d, what: lookUp(t.report.doubtKinds, d.kind) ?? d.kind }));
+  return named.length ? listed(t.report.doubts, named) : [];
+}
+
+/** @param {string} title @param {Api.Skipped[]} entries */
+function listed(title, entries) {
   const items = entries.map(({ what, place, reason }) =>
     h("li", {}, h("strong", {}, what), ` · ${place}`, h("p", { class: "muted" }, reason)),
   );
-  return [h("h3", {}, t.report.skipped), h("ul", { class: "ruled" }, items)];
+  return [h("h3", {}, title), h("ul", { class: "ruled" }, items)];
 }
 
 /** @param {Record<string, unknown>} fields */

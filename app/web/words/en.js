@@ -198,6 +198,8 @@ export const en = {
     pagesEstimated: "Page numbers are estimated, since the file does not record them.",
     nothingSkipped: "Nothing in the file was skipped.",
     skipped: "Left out of the text",
+    doubts: "Worth checking against the file",
+    doubtKinds: { words_lost: "Words lost", unknown_signs: "Unknown signs", table_grid: "Table" },
     metadata: "Metadata",
     sources: {
       markup: "the file's own headings",

@@ -162,6 +162,8 @@ export const zh = {
     pagesEstimated: "文件没有记录分页，页码为估算值。",
     nothingSkipped: "文件内容已全部读取，没有遗漏。",
     skipped: "未计入正文的内容",
+    doubts: "建议核对原文件的位置",
+    doubtKinds: { words_lost: "文字缺失", unknown_signs: "无法识别的符号", table_grid: "表格" },
     metadata: "元数据",
     sources: {
       markup: "文件自带的标题",

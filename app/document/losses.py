@@ -1,0 +1,147 @@
+"""Check a reader's output against a plain count of the words that its file holds."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
+
+from app.document.blocks import Block, List, Table, texts_in
+from app.document.folding import HAN
+from app.document.places import name_pages
+from app.document.reading import Held, Loss, Reading, Skipped
+from app.document.spans import Span, characters, one_line, shortened
+from app.document.symbols import as_drawn
+from app.errors import Notice
+
+WORDS_LOST = "words"
+WARNED_SHARE = 0.03  # of a file's words
+MAX_SEARCHED = 2000  # pieces that are looked for in the output; past that, the count decides alone
+
+# A lone letter is no word: it may be a bullet or a tick in a symbol font.
+_WORD = re.compile(rf"[{HAN}]|\d+|[^\W\d_{HAN}]{{2,}}")
+_NO_WORD = re.compile(r"[\W_]+")
+_LATIN = "abcdefghijklmnopqrstuvwxyz"
+_AS_STORED = str.maketrans(as_drawn(_LATIN, "Symbol"), _LATIN, "\xad\u200b\u2060")
+_GREEK_OR_SOFT = re.compile("[\u0370-\u03ff\xad\u200b\u2060]")
+_QUOTED = 60  # characters
+_EXAMPLES = 3
+
+
+def with_losses(reading: Reading, held: Iterable[Held]) -> Reading:
+    """Return a reading that reports the words which are neither in its text nor set aside."""
+    pieces = list(held)
+    counted = Counter(_words("\n".join(piece.text for piece in pieces)))
+    output = _Output(reading)
+    missing = counted - Counter(_words(output.text)) if counted else counted
+    losses = tuple(_losses(pieces, missing, output)) if missing else ()
+    skipped = [replace(entry, words="") for entry in reading.coverage.skipped]
+    warnings = []
+    if lost := sum(loss.count for loss in losses):
+        skipped.append(entry := _entry(losses, lost, counted.total()))
+        warnings = [Notice("words_lost", entry.reason)] * (lost > WARNED_SHARE * counted.total())
+    coverage = replace(reading.coverage, skipped=tuple(skipped))
+    warned = (*reading.warnings, *warnings)
+    return replace(reading, coverage=coverage, warnings=warned, held=(), losses=losses)
+
+
+def letters(text: str) -> str:
+    """Return only a text's letters and digits, so that spacing and hyphens do not matter."""
+    return _NO_WORD.sub("", _folded(text))
+
+
+def _folded(text: str) -> str:
+    """Fold case and width. A file stores Symbol's μ as m, so Greek is folded to Latin."""
+    text = unicodedata.normalize("NFKC", text).lower()
+    return text.translate(_AS_STORED) if _GREEK_OR_SOFT.search(text) else text
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(_folded(text))
+
+
+class _Output:
+    """All that a reader has accounted for."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._blocks = reading.blocks
+        aside = (entry.words for entry in reading.coverage.skipped)
+        self._aside = "\n".join([*aside, reading.title or "", str(reading.metadata)])
+        self.text = "\n".join([*chain.from_iterable(map(_texts, self._blocks)), self._aside])
+
+    def holds(self, piece: Held) -> bool:
+        """Tell whether a piece is there after all, though parted into other words.
+
+        One from a page must be on that page, or be a table's header, which is only given once.
+        """
+        wanted = letters(piece.text)
+        if (page := piece.page) is None:
+            return wanted in self._letters
+        return wanted in self._pages.get(page, "") or wanted in self._unpaged
+
+    @cached_property
+    def _letters(self) -> str:
+        return letters(self.text)
+
+    @cached_property
+    def _pages(self) -> dict[int | None, str]:
+        texts: dict[int | None, list[str]] = defaultdict(list)
+        for page, text in chain.from_iterable(map(_paged, self._blocks)):
+            texts[page].append(text)
+        return {page: letters("".join(own)) for page, own in texts.items()}
+
+    @cached_property
+    def _unpaged(self) -> str:
+        tables = (block for block in self._blocks if isinstance(block, Table))
+        headers = (characters(c.text) for t in tables for r in t.rows[:3] for c in r.cells)
+        return letters("".join([*headers, self._aside])) + self._pages.get(None, "")
+
+
+def _texts(block: Block) -> Iterator[str]:
+    if isinstance(block, List):
+        return (f"{item.marker}{characters(item.text)}" for item in block.items)
+    return map(characters, texts_in(block))
+
+
+def _paged(block: Block) -> Iterator[tuple[int | None, str]]:
+    """Yield a block's texts, each with its page. A merged cell is on all of its rows' pages."""
+    if isinstance(block, Table):
+        for number, row in enumerate(block.rows):
+            for cell in row.cells:
+                pages = {each.place.page for each in block.rows[number : number + cell.row_span]}
+                pages |= {s.place.page for s in cell.text if isinstance(s, Span) and s.place.page}
+                yield from ((page, characters(cell.text)) for page in pages)
+        return
+    for text, whole in zip(texts_in(block), _texts(block), strict=True):
+        pages = {None} if isinstance(text, str) else {span.place.page for span in text}
+        yield from ((page, whole) for page in pages)
+
+
+def _losses(pieces: Sequence[Held], missing: Counter[str], output: _Output) -> Iterator[Loss]:
+    """Yield the pieces that have missing words, and are not in the output in another form."""
+    searched, before = 0, ""
+    for piece in pieces:
+        words = _words(piece.text)
+        if missing.keys().isdisjoint(words):
+            before = piece.text if words else before
+            continue
+        searched += piece.page is None
+        if searched <= MAX_SEARCHED and output.holds(piece):
+            continue
+        if lost := Counter(words) & missing:
+            missing -= lost
+            yield Loss(one_line(piece.text), lost.total(), piece.page, before)
+
+
+def _entry(losses: Sequence[Loss], lost: int, held: int) -> Skipped:
+    pages = sorted({loss.page for loss in losses if loss.page})
+    worst = sorted(losses, key=lambda loss: -loss.count)[:_EXAMPLES]
+    examples = "; ".join(f'"{shortened(loss.text, _QUOTED)}"' for loss in worst)
+    return Skipped(
+        WORDS_LOST,
+        name_pages(pages) if pages else "whole document",
+        f"{lost:,} of the file's {held:,} words ({lost / held:.1%}) are not in the text, for no "
+        f"known reason. They are from: {examples}.",
+    )
