@@ -105,6 +105,7 @@ class Frame:
     crop: tuple[float, float, float, float]  # left, bottom, right, top, in the page's own space
     turns: int  # clockwise quarter turns that make the text upright
     shown_turns: int  # those that a viewer applies
+    mirrored: bool = False  # after the turns, so that right-to-left text starts at the left
 
     @property
     def width(self) -> float:
@@ -118,17 +119,20 @@ class Frame:
     def matrix(self) -> Matrix:
         """From the page's own space into this frame."""
         left, bottom, right, top = self.crop
-        return (
+        turned = (
             (1, 0, 0, -1, -left, top),
             (0, 1, 1, 0, -bottom, -left),
             (-1, 0, 0, 1, right, -bottom),
             (0, -1, -1, 0, top, right),
         )[self.turns]
+        return compose(turned, (-1, 0, 0, 1, self.width, 0)) if self.mirrored else turned
 
     def shown(self, rect: Rect) -> Box:
         """Convert a rectangle of this frame to fractions of the page that a viewer shows."""
         width, height = self.width, self.height
         box = rect.left / width, rect.top / height, rect.right / width, rect.bottom / height
+        if self.mirrored:
+            box = 1 - box[2], box[1], 1 - box[0], box[3]
         for _ in range((self.shown_turns - self.turns) % 4):
             box = 1 - box[3], box[0], 1 - box[1], box[2]
         left, top, right, bottom = (round(min(max(edge, 0.0), 1.0), 4) for edge in box)

@@ -1,0 +1,72 @@
+"""Find Chinese that is written downwards, whether by a vertical font or a character at a time."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.formats.pdf.extract.glyphs import Glyphs
+
+WIDE = 0x2E80  # the first code point of the East Asian scripts
+DOWNWARDS = 270  # the angle of a vertical line
+
+# Fractions of the type size, from how Chrome, LibreOffice and vertical fonts place characters.
+_MAX_SWAY = 0.8  # sideways from one to the next: punctuation sits in a corner of its square
+_MIN_STEP, _MAX_STEP = 0.5, 2.2  # from one to the next, with room for a space between them
+_SOLID_STEP = 1.15  # less than any spacing of lines, so not level text in a narrow cell
+_MAX_BREADTH = 1.0  # of the middles in one column: enough for two digits side by side
+_LETTER_GAP = 0.8  # a smaller gap down a column is no space
+
+_MIN_SOLID_STEPS = 2  # in a column on a page of level text
+
+
+def stand_columns(glyphs: Glyphs) -> tuple[Glyphs, NDArray[np.bool_]] | None:
+    """Return the characters and which of them are in vertical lines, or None if none is.
+
+    Those get boxes that fill their column, as a level line's fill its height.
+    """
+    wide = glyphs.codes >= WIDE
+    pairs = wide[1:] & wide[:-1]
+    if not pairs.any():
+        return None
+    sizes = np.array([0 if pen.angle else pen.style.size for pen in glyphs.pens])
+    size = sizes[glyphs.pen_numbers]
+    boxes = glyphs.boxes
+    x, y = (boxes[:, 0] + boxes[:, 2]) / 2, (boxes[:, 1] + boxes[:, 3]) / 2
+    aside, drop, em = x[1:] - x[:-1], y[:-1] - y[1:], np.minimum(size[1:], size[:-1])
+    below = (np.abs(aside) < _MAX_SWAY * em) & (drop < _MAX_STEP * em)
+    down = below & (drop > _MIN_STEP * em)
+    if np.count_nonzero(down & pairs) < _MIN_SOLID_STEPS:
+        return None
+    beside = (np.abs(drop) < _MIN_STEP * em) & (aside > 0) & (aside < _MAX_STEP * em)
+    starts = np.flatnonzero(np.concatenate([[True], ~(below & (drop > -_MIN_STEP * em))]))
+    lengths = np.diff(starts, append=len(x))
+
+    def count(steps: NDArray[np.bool_]) -> NDArray[np.intp]:
+        return np.add.reduceat(np.append(steps, False).astype(np.intp), starts)
+
+    breadth = np.maximum.reduceat(x, starts) - np.minimum.reduceat(x, starts)
+    upright = breadth < _MAX_BREADTH * size[starts]
+    if np.count_nonzero(down & pairs) > np.count_nonzero(beside & pairs):
+        # On a vertical page, a character or two that stand alone are a column too.
+        alone = count(beside | np.append(beside[1:], False) | np.append(False, beside[:-1])) == 0
+        upright &= np.logical_or.reduceat(wide, starts) & (alone | (count(down) > 0))
+    else:
+        upright &= count(down & pairs & (drop < _SOLID_STEP * em)) >= _MIN_SOLID_STEPS
+    if not upright.any():
+        return None
+    boxes, spaced = boxes.copy(), glyphs.spaced.copy()
+    for start, length in zip(starts[upright].tolist(), lengths[upright].tolist(), strict=True):
+        column = slice(start, start + length)
+        boxes[column], spaced[start + 1 : column.stop] = _filled(x[column], y[column], size[column])
+    return replace(glyphs, boxes=boxes, spaced=spaced), np.repeat(upright, lengths)
+
+
+def _filled(
+    x: NDArray[np.float32], y: NDArray[np.float32], size: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """Return boxes that meet down a column, and whether a space follows each but the last."""
+    middle, top, bottom = np.median(x), y + size / 2, y - size / 2
+    spaced = bottom[:-1] - top[1:] > _LETTER_GAP * size[1:]
+    bottom[:-1] = np.where(spaced, bottom[:-1], np.minimum(bottom[:-1], top[1:]))
+    return np.stack([middle - size / 2, bottom, middle + size / 2, top], axis=1), spaced
