@@ -8,11 +8,12 @@ import pypdfium2 as pdfium
 
 from app.formats.pdf.extract import native
 from app.formats.pdf.extract.annotations import read_annotations, struck_areas
+from app.formats.pdf.extract.direction import reading_frame
 from app.formats.pdf.extract.glyphs import fetch_glyphs
 from app.formats.pdf.extract.graphics import find_graphics
 from app.formats.pdf.extract.jumps import read_jumps
 from app.formats.pdf.extract.runs import gather_runs
-from app.formats.pdf.geometry import Frame, Rect
+from app.formats.pdf.geometry import Rect
 from app.formats.pdf.page import Page, Run
 
 _WORD_SPACE = 0.3  # of the type size
@@ -23,7 +24,7 @@ def extract_page(document: pdfium.PdfDocument, number: int) -> Page:
     with closing(document[number - 1]) as page, closing(page.get_textpage()) as text_page:
         glyphs = fetch_glyphs(native.address(text_page.raw), text_page.count_chars())
         shown_turns = page.get_rotation() // 90
-        frame = Frame(page.get_bbox(), glyphs.turns(shown_turns), shown_turns)
+        frame = reading_frame(glyphs, page.get_bbox(), shown_turns)
         if not (frame.width > 0 and frame.height > 0):
             raise pdfium.PdfiumError("The crop box is empty.")
         graphics = find_graphics(native.address(page.raw), frame)

@@ -55,7 +55,7 @@ def recognise(document: pdfium.PdfDocument, pages: Sequence[Page]) -> list[Page]
 
 
 def _as_shown(page: Page) -> Frame:
-    return replace(page.frame, turns=page.frame.shown_turns)
+    return replace(page.frame, turns=page.frame.shown_turns, mirrored=False)
 
 
 def _read(document: pdfium.PdfDocument, page: Page) -> list[tuple[str, Rect]]:
