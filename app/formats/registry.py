@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib import import_module
 
+from app.document.losses import with_losses
 from app.document.reading import Reading
 from app.document.spans import one_line
 from app.document.tree import MAX_TITLE
@@ -112,8 +113,6 @@ def read(source: Source) -> Reading:
 
     format = choose_format(source)
     reading = read_figures(_run_reader(format, source), source)
-    skipped = tuple(replace(entry, words="") for entry in reading.coverage.skipped)
-    reading = replace(reading, coverage=replace(reading.coverage, skipped=skipped))
     reading = replace(reading, title=one_line(reading.title or "")[:MAX_TITLE] or None)
     if format.is_text:
         reading = replace(reading, warnings=(*reading.warnings, *encoding_warnings(source)))
@@ -124,10 +123,13 @@ def read(source: Source) -> Reading:
 
 
 def _run_reader(format: Format, source: Source) -> Reading:
+    from app.formats.plain_text import plain_text  # brings lxml
+
     module = import_module(f"app.formats.{format.module}")
     try:
         with _rare_collections():
             reading: Reading = module.read(source)
+            return with_losses(reading, reading.held or plain_text(format.name, source))
     except (MuluError, MemoryError):
         raise
     except RecursionError as error:
@@ -144,7 +146,6 @@ def _run_reader(format: Format, source: Source) -> Reading:
             "damaged: open it in the program that made it and save it again.",
             code="damaged_file",
         ) from error
-    return reading
 
 
 @contextmanager

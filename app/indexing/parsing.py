@@ -10,6 +10,7 @@ from app.document.chunker import ChunkSettings
 from app.document.diff.model import SectionDiff
 from app.document.diff.sections import diff_documents
 from app.document.digest import Digest
+from app.document.doubts import find_doubts
 from app.document.reading import Image, Reading
 from app.document.sentences import Range
 from app.document.serialiser import lay_out
@@ -34,7 +35,8 @@ def index_file(
     """
     reading = registry.read(source)
     canonical = lay_out(describe_figures(reading.blocks, amendments.figures))
-    reading = replace(reading, blocks=())
+    coverage = replace(reading.coverage, doubts=find_doubts(canonical, reading.losses))
+    reading = replace(reading, blocks=(), coverage=coverage, losses=())
     return canonical, reading, index(canonical, reading.title)
 
 

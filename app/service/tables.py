@@ -101,6 +101,7 @@ def _table(table: StoredTable) -> Table:
         row_count=described.row_count,
         total_row_count=described.total_count,
         is_whole=described.is_whole,
+        doubt=described.doubt or None,
         columns=[Column.model_validate(column) for column in described.columns],
     )
 

@@ -49,6 +49,8 @@ class Table(Reply):
     """Of those, the totals and subtotals."""
     is_whole: bool = True
     """False if its sheet was too large to read to the end. It then cannot be queried."""
+    doubt: str | None = None
+    """Why its rows or columns may not be the author's, if the reader was unsure of them."""
     columns: list[Column]
 
 
