@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from app.document.spans import NOWHERE, Mark, Place, Span, Text, characters, one_line, sliced
+from app.document.symbols import without_font
 
 _SIGNED_DIGITS = re.compile(r"[-−+]?[0-9]+|[0-9]*[-−+]")
 _SMALL_DIGITS = {
@@ -68,7 +69,7 @@ class Writer:
 
     def raw(self, text: str) -> None:
         if text:
-            self._pieces.append(text)
+            self._pieces.append(without_font(text))
             self.offset += len(text)
 
     def move_to(self, place: Place) -> None:
@@ -149,7 +150,7 @@ class Writer:
 def as_shown(text: Text) -> str:
     """Return text as one string that keeps the meaning of its marks: ``10^6``, ``~~48~~ 35``."""
     if isinstance(text, str):
-        return text
+        return without_font(text)
     writer = Writer()
     writer.inline([span for span in text if not span.is_markup])
     return writer.text

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import cache
 
 from app.document.reading import Skipped
 from app.document.spans import one_line
-from app.formats.html.tree import HEADINGS, Element, all_text
+from app.formats.html.appearance import show
+from app.formats.html.style_sheets import SheetSource
+from app.formats.html.tree import HEADINGS, Element, all_text, remove, spaced_text
 
-_CODE = ("script", "style", "template", "title", "meta", "link", "input", "rp", "datalist")
 _EMBEDDED = ("iframe", "frame", "object", "embed", "video", "audio", "canvas")
-_HIDING_STYLE = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
 _NAVIGATION_ROLES = {"navigation", "search", "menu", "menubar", "toolbar"}
 _SITE_ROLES = {"banner", "contentinfo", "complementary"}
 _CONTENT_TAGS = ("main", "article", "section")
@@ -21,44 +22,24 @@ _MENU_NAME = re.compile(
 _SITE_NAME = re.compile(
     r"(?:site[-_]|page[-_])?footer|breadcrumbs?|cookie[-_]?(?:banner|consent|notice)", re.IGNORECASE
 )
-_REMOVED = "mulu-removed"
 
 
-def main_content(root: Element) -> tuple[list[Element], list[Skipped]]:
+def main_content(root: Element, sheets: SheetSource) -> tuple[list[Element], list[Skipped]]:
     """Return the elements to read, in order, with everything else in them emptied."""
-    _remove(root.iter(*_CODE))
-    skipped = [_embedded(element) for element in root.iter(*_EMBEDDED)]
-    _remove(root.iter("iframe", "video", "audio"))
+    # A page may hide all of itself until a script has run.
+    whole = cache(lambda: _prose_size(root))
+    skipped = show(root, "page", sheets, lambda element: _is_the_page(element, whole(), 0.95))
+    skipped += map(_embedded, root.iter(*_EMBEDDED))
+    remove(root.iter("iframe", "video", "audio"))
     # Some forums and shops put the whole page in <noscript>; elsewhere it repeats or nags.
     _remove_where(root, lambda element: element.tag == "noscript", unless_share=0.5)
-    hidden = _remove_where(root, is_hidden, unless_share=0.95)
     site = _remove_where(root, is_site_furniture, unless_share=0.8)
     content = _landmarks(root)
     if content:
         content = [*_title_outside(root, content), *content]
         site += _remove_around(root, content)
-    skipped += _account("hidden text", hidden, "A browser does not show it.")
     skipped += _account("navigation and site text", site, "It is not the page's main content.")
     return content or [root], skipped
-
-
-def is_hidden(element: Element) -> bool:
-    """Tell whether an element is hidden. A closed tab is not, since a click opens it."""
-    if not element.attrib:
-        return element.tag == "dialog"
-    if element.get("role") == "tabpanel" or element.get("hidden") == "until-found":
-        return False
-    return (
-        element.get("hidden") is not None
-        or (element.get("aria-hidden") == "true" and not _stands_for_formula(element))
-        or bool(_HIDING_STYLE.search(element.get("style", "")))
-        or (element.tag == "dialog" and element.get("open") is None)
-    )
-
-
-def _stands_for_formula(element: Element) -> bool:
-    """Tell whether an element is a picture of a formula, whose alt text is its TeX."""
-    return element.tag == "img" and bool(element.get("alt"))
 
 
 def is_site_furniture(element: Element) -> bool:
@@ -134,14 +115,14 @@ def _remove_where(
 ) -> list[str]:
     """Remove matches and return their text. One that holds most of the prose is the page itself,
     behind an unclosed <nav> or waiting for a script to show it."""
-    whole = _prose_size(root)
+    whole = cache(lambda: _prose_size(root))
     removed: list[str] = []
     waiting = list(reversed(root))
     while waiting:
         element = waiting.pop()
-        if unwanted(element) and not _is_the_page(element, whole, unless_share):
-            removed.append(one_line(" ".join(map(str, element.itertext()))))
-            _remove([element])
+        if unwanted(element) and not _is_the_page(element, whole(), unless_share):
+            removed.append(spaced_text(element))
+            remove([element])
         else:
             waiting.extend(reversed(element))
     return removed
@@ -151,13 +132,6 @@ def _is_the_page(element: Element, whole: int, share: float) -> bool:
     size = _prose_size(element)
     has_landmark = next(element.iter("main", "h1"), None) is not None
     return size > 0 and size >= share * whole and (has_landmark or size == whole or size > 500)
-
-
-def _remove(elements: Iterable[Element]) -> None:
-    for element in list(elements):
-        tail = element.tail
-        element.clear()
-        element.tag, element.tail = _REMOVED, tail
 
 
 def _landmarks(root: Element) -> list[Element]:
@@ -213,4 +187,4 @@ def _account(what: str, texts: list[str], reason: str) -> list[Skipped]:
     if not texts:
         return []
     place = f'{sum(map(len, texts)):,} characters, starting at "{texts[0][:40]}"'
-    return [Skipped(what, place, reason)]
+    return [Skipped(what, place, reason, " ".join(texts))]

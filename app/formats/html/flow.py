@@ -9,10 +9,19 @@ from app.document.spans import Mark, Text, characters, joined, one_line
 from app.document.writer import as_shown
 from app.formats.html import tables
 from app.formats.html.inline import Piece, flat_text, listing_text, paragraphs, special_text
+from app.formats.html.layout_tables import is_layout
 from app.formats.html.links import anchors_of, own_link
 from app.formats.html.markers import BULLET, list_markers
 from app.formats.html.marks import marks_inside
-from app.formats.html.tree import BLOCKS, HEADINGS, LISTS, Element, contents, whole_number
+from app.formats.html.tree import (
+    BLOCKS,
+    HEADINGS,
+    LINE_BREAK,
+    LISTS,
+    Element,
+    contents,
+    whole_number,
+)
 from app.formats.image_sources import Pictures
 from app.formats.lists import typed_item
 from app.formats.ooxml.graphics import alt_text
@@ -154,17 +163,32 @@ class Flow:
             self._end_list()
 
     def _listing(self, element: Element) -> None:
+        if any(marks_inside(inner, self._marks) for inner in element.iter()):
+            self._marked_listing(element)
+            return
         near = (element, *element.iterchildren("code"), *list(element.iterancestors())[:2])
         language = _LANGUAGE.search(" ".join(e.get("class", "") for e in near))
         text = listing_text(element).strip("\n")
         self._add(blocks.code(text, language=language[1] if language else ""))
 
+    def _marked_listing(self, element: Element) -> None:
+        """Read a <pre> as lines of running text, since code cannot show marks."""
+        for inner in element.iter():
+            inner.text = inner.text and inner.text.replace("\n", LINE_BREAK)
+            if inner is not element:
+                inner.tail = inner.tail and inner.tail.replace("\n", LINE_BREAK)
+        self._inside(element)
+
     def _table(self, element: Element) -> None:
-        if tables.is_layout(element):
+        if is_layout(element):
             self._inside(element)
             return
-        for block in tables.table_blocks(element):
-            self._add(block)
+        for part in tables.table_parts(element):
+            if isinstance(part, Element):
+                self._element(part)
+                self._end_text()
+            else:
+                self._add(part)
         self._add_figures(list(element.iter("img")))
 
     def _figure(self, element: Element) -> None:

@@ -16,6 +16,7 @@ from app.document.spans import (
     split_lines,
     stripped,
 )
+from app.formats.html.formulas import formula
 from app.formats.html.links import anchors_of, own_link
 from app.formats.html.marks import marks_around, marks_inside
 from app.formats.html.tree import BLOCKS, Element, all_text, contents
@@ -36,18 +37,13 @@ class Piece(NamedTuple):
 def special_text(element: Element) -> str | None:
     """Return the text of an element whose meaning its plain text would lose."""
     if element.tag == "math":
-        return _formula(element)
+        return formula(element)
     if element.tag == "svg":
-        return f" {' '.join(all_text(label) for label in element.iter('text'))} "
+        labels = element.iter("text", "foreignobject")
+        return f" {' '.join(map(all_text, labels))} "
     if element.tag == "rt":
         return f"({all_text(element).strip()})"
     return None
-
-
-def _formula(element: Element) -> str:
-    notes = (all_text(e) for e in element.iter("annotation") if "tex" in e.get("encoding", ""))
-    tex = element.get("alttext") or next(notes, "")
-    return f"${' '.join(tex.split())}$" if tex else " ".join(all_text(element).split())
 
 
 def paragraphs(pieces: Iterable[Piece]) -> list[Text]:

@@ -1,11 +1,43 @@
-"""Tell which text is raised, lowered or struck, by its tags and its inline styles."""
+"""Tell which text is raised, lowered or struck, by its tags and its styles."""
 
 from app.document.spans import Mark
+from app.formats.html.hiding import pixels
+from app.formats.html.style_sheets import Style
 from app.formats.html.tree import BLOCKS, Element, inline_style
 
 _STRUCK_TAGS = ("del", "s", "strike")
 _SCRIPT_TAGS: dict[object, Mark] = {"sup": Mark.RAISED, "sub": Mark.LOWERED}
 _ALIGNMENTS = {"super": Mark.RAISED, "sub": Mark.LOWERED}
+_EM = 16  # pixels
+_MAX_SCRIPT_SIZE, _MIN_RISE = 0.84, 0.18  # in ems: a browser's <sub> is 0.83 high and 0.2 lower
+
+
+def as_inline_style(element: Element, style: Style) -> str:
+    """Return, as they would be written inline, an element's declarations that give it a mark."""
+    written = ["text-decoration-line:line-through"] * (
+        "line-through" in style.get("text-decoration-line", "")
+    )
+    if element.tag not in _SCRIPT_TAGS and (position := _position(style)):
+        written.append(f"vertical-align:{position}")
+    if numerals := style.get("list-style-type", "").removeprefix("none"):
+        written.append(f"list-style-type:{numerals}")
+    return ";".join(written)
+
+
+def _position(style: Style) -> str | None:
+    """Return "super" or "sub" for text that is set so, or that is made small and moved."""
+    alignment = style.get("vertical-align", "")
+    for stated in (alignment, style.get("font-variant-position")):
+        if stated in _ALIGNMENTS:
+            return stated
+    size = style.get("font-size", "")
+    is_small = size.endswith(("%", "em")) and (pixels(size) or _EM) <= _MAX_SCRIPT_SIZE * _EM
+    if not (is_small or size in ("smaller", "x-small", "xx-small")):
+        return None
+    rise = _EM if alignment in ("top", "text-top") else pixels(alignment) or 0
+    if style.get("position") == "relative":
+        rise += (pixels(style.get("bottom")) or 0) - (pixels(style.get("top")) or 0)
+    return None if abs(rise) < _MIN_RISE * _EM else "super" if rise > 0 else "sub"
 
 
 def marks_inside(element: Element, around: frozenset[Mark]) -> frozenset[Mark]:

@@ -8,6 +8,7 @@ from app.formats.decoding import decode
 from app.formats.html.content import main_content
 from app.formats.html.flow import Flow
 from app.formats.html.links import keep_joined, named_places
+from app.formats.html.style_sheets import SheetSource
 from app.formats.html.tree import all_text, parse
 from app.formats.image_sources import Pictures
 from app.formats.source import Source
@@ -18,13 +19,16 @@ def read(source: Source) -> Reading:
     return read_markup(decode(source), source.name, Pictures())
 
 
-def read_markup(markup: str, name: str, pictures: Pictures) -> Reading:
+def read_markup(
+    markup: str, name: str, pictures: Pictures, style_sheet: SheetSource = lambda _: None
+) -> Reading:
+    """Read a page. ``style_sheet`` gives the sheets that it links to, if they are at hand."""
     root = parse(markup, name)
     titles = (e for e in root.iter("title") if next(e.iterancestors("svg"), None) is None)
     title = one_line(next(map(all_text, titles), ""))
     scripted = root.find(".//script") is not None
     named = named_places(root)
-    content, skipped = main_content(root)
+    content, skipped = main_content(root, style_sheet)
     keep_joined(content, named)
     blocks, outline = with_outline(Flow(pictures).write(content))
     if scripted and not blocks:

@@ -1,11 +1,11 @@
 """Parse HTML into a tree that holds all of its text, and say how its elements display."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lxml import etree
 
-from app.document.spans import clean
+from app.document.spans import clean, one_line
 from app.errors import OverLimit
 
 Element = etree._Element
@@ -22,6 +22,9 @@ BLOCKS = frozenset(
         *("section", "summary", "table", "tbody", "td", "textarea", "tfoot", "th", "thead", "tr"),
     )
 )
+
+REMOVED = "mulu-removed"  # the tag of what is left of an element that is not read
+LINE_BREAK = "\u2028"  # in an element's text, where a newline would only be a space
 
 # Browsers read on after these tags, and libxml2 drops what follows them.
 _EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
@@ -83,11 +86,26 @@ def contents(element: Element) -> Iterator[Element | str]:
 
 
 def _collapse(text: str) -> str:
-    return _SPACE.sub(" ", _WRAP_IN_CHINESE.sub("", text) if "\n" in text else text)
+    return _SPACE.sub(" ", _WRAP_IN_CHINESE.sub("", text) if "\n" in text else text).replace(
+        LINE_BREAK, "\n"
+    )
 
 
 def all_text(element: Element) -> str:
     return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+
+
+def spaced_text(element: Element) -> str:
+    """Return an element's words for a report, parted wherever a tag stands."""
+    return one_line(" ".join(map(str, element.itertext())))
+
+
+def remove(elements: Iterable[Element]) -> None:
+    """Empty elements of all that they hold and mean. The text after each stays."""
+    for element in list(elements):
+        tail = element.tail
+        element.clear()
+        element.tag, element.tail = REMOVED, tail
 
 
 def inline_style(element: Element) -> dict[str, str]:
@@ -96,6 +114,29 @@ def inline_style(element: Element) -> dict[str, str]:
         return {}
     declarations = (part.partition(":") for part in written.lower().split(";"))
     return {name.strip(): value.partition("!")[0].strip() for name, _, value in declarations}
+
+
+def table_rows(table: Element) -> list[Element]:
+    """Return a table's rows. A <tfoot> displays last wherever it is written."""
+    return sorted(_own(table, ("tr",)), key=lambda row: row_group(row) == "tfoot")
+
+
+def row_group(row: Element) -> str:
+    parent = row.getparent()
+    return "" if parent is None else str(parent.tag)
+
+
+def row_cells(row: Element) -> list[Element]:
+    return list(_own(row, ("td", "th")))
+
+
+def _own(element: Element, tags: tuple[str, ...]) -> Iterator[Element]:
+    """Yield descendants with these tags, through wrappers such as <form> but not tables."""
+    for child in element:
+        if child.tag in tags:
+            yield child
+        if child.tag not in ("table", "td", "th") and (child.tag != "tr" or "tr" in tags):
+            yield from _own(child, tags)
 
 
 def whole_number(element: Element, attribute: str, default: int) -> int:

@@ -18,14 +18,16 @@ from app.document.blocks import (
     figure,
     holds_something,
 )
-from app.document.reading import Coverage, Reading
+from app.document.reading import Coverage, Reading, Skipped
 from app.document.spans import Span, clean, one_line
 from app.document.writer import as_shown
 from app.formats.decoding import decode
 from app.formats.front_matter import split_front_matter
+from app.formats.html.appearance import show
 from app.formats.html.flow import Flow
 from app.formats.html.tree import parse
 from app.formats.image_sources import Pictures
+from app.formats.markdown.embedded_html import as_rendered, may_hide
 from app.formats.markdown.inline import marked
 from app.formats.markdown.rules import block_parser
 from app.formats.markdown.structures import ItemStart, verbatim_list, verbatim_table
@@ -45,13 +47,16 @@ _TABLE_MARGIN = re.compile(r"[\s>]*(?![\s>]|[-*+] |\d+[.)] )")
 def read(source: Source) -> Reading:
     front, text = split_front_matter(clean(decode(source)))
     pictures = Pictures()
-    found = list(filter(holds_something, _blocks(text, source.name, pictures)))
+    unseen: list[Skipped] = []
+    if may_hide(text):
+        text, unseen = as_rendered(text, _BLOCK_PARSER.parse(text), source.name)
+    found = list(filter(holds_something, _blocks(text, source.name, pictures, unseen)))
     blocks, outline = with_outline(found)
     counts = {"tables": sum(b.kind is Kind.TABLE for b in blocks), "images": pictures.count}
     title = front.metadata.get("title")
     return Reading(
         tuple(blocks),
-        Coverage(outline, counts, (*front.skipped, *pictures.skipped)),
+        Coverage(outline, counts, (*front.skipped, *unseen, *pictures.skipped)),
         warnings=front.warnings,
         images=pictures.images,
         title=title if isinstance(title, str) else None,
@@ -59,7 +64,7 @@ def read(source: Source) -> Reading:
     )
 
 
-def _blocks(text: str, name: str, pictures: Pictures) -> Iterator[Block]:
+def _blocks(text: str, name: str, pictures: Pictures, unseen: list[Skipped]) -> Iterator[Block]:
     lines = text.split("\n")
     done = 0
     for group in _top_level(_BLOCK_PARSER.parse(text)):
@@ -74,7 +79,9 @@ def _blocks(text: str, name: str, pictures: Pictures) -> Iterator[Block]:
         elif token.type == "html_block" and (tag := _HTML_HEADING.fullmatch(token.content)):
             yield _heading(tag[2], int(tag[1]))
         elif token.type == "html_table":
-            yield from Flow(pictures, place).write([parse("\n".join(lines[start:done]), name)])
+            root = parse("\n".join(lines[start:done]), name)
+            unseen += show(root, place)
+            yield from Flow(pictures, place).write([root])
         elif token.type in ("fence", "code_block"):
             yield Code((Span("\n".join(lines[start:done])),), verbatim=True)
         else:

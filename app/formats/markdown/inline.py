@@ -8,8 +8,11 @@ _TAGS = {"sup": Mark.RAISED, "sub": Mark.LOWERED}  # any other delimiter strikes
 # Every repeat is bounded, so that no text makes matching quadratic.
 _MARKED = re.compile(
     r"""\\. | (?P<ticks>`{1,3})[^`].{0,1000}?(?P=ticks)
-      | (?P<open>(?P<tildes>~~)(?=[^\s~])|<(?P<tag>sup|sub|del|s|strike)>)
-        (?P<inner>.{1,1000}?)
+      | (?P<open>(?P<tildes>~~)(?=[^\s~])|<(?P<tag>
+            (?:sup|sub|del|s|strike)(?=[\s>])
+          | \w{1,10}(?=\s[^<>]{0,300}?(?:line-through|vertical-align:\s?(?P<shift>sup|sub)))
+        )[^<>]{0,500}>)
+        (?P<inner>.{1,4000}?)
         (?P<close>(?(tildes)(?<!\s)~~|</(?P=tag)>))""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
@@ -22,7 +25,7 @@ def marked(source: str, marks: frozenset[Mark] = frozenset()) -> tuple[Span, ...
     spans: list[Span] = []
     done = 0
     for found in _MARKED.finditer(source) if "~~" in source or "</" in source else ():
-        mark = _TAGS.get((found["tag"] or "").lower(), Mark.STRUCK)
+        mark = _TAGS.get((found["shift"] or found["tag"] or "").lower(), Mark.STRUCK)
         if found["open"] and mark not in marks:
             inner = marks | {mark}
             opening, closing = (

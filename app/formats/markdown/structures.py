@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from app.document.blocks import Cell, Item, List, Row, Table
@@ -12,6 +12,7 @@ from app.formats.markdown.inline import cell_spans, marked
 _PIPE = re.compile(r"(?<!\\)\|")
 _MARGIN = re.compile(r"[\s>]*\|?")
 _MARKER = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]*")
+_TOO_MANY_CELLS = "A row has more cells than the header, so some may be in the wrong column."
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +50,11 @@ def verbatim_list(lines: Sequence[str], starts: Sequence[ItemStart]) -> List:
 
 def verbatim_table(lines: Sequence[str]) -> Table:
     header, rule, *body = lines
-    return table([_row(line.rstrip()) for line in (header, *body)], rule=rule.rstrip())
+    rows = [_row(line.rstrip()) for line in (header, *body)]
+    made = table(rows, rule=rule.rstrip())
+    if any(cell.text for row in rows for cell in row.cells[len(rows[0].cells) :]):
+        return replace(made, doubt=_TOO_MANY_CELLS)
+    return made
 
 
 def _row(line: str) -> Row:

@@ -48,7 +48,8 @@ def test_hidden_text_is_left_out_and_reported_but_closed_tabs_are_read():
     folded = "<div role=tabpanel hidden>Linux</div><details><summary>Q</summary>A</details>"
     reading = read("a.html", BODY + hidden + folded)
     assert texts(reading) == [*GUIDE, "Linux", "Q", "A"]
-    assert skipped(reading) == [("hidden text", '11 characters, starting at "one"')]
+    (entry,) = reading.coverage.skipped
+    assert (entry.what, entry.reason) == ("invisible text", 'It is hidden: "one two three".')
 
 
 def test_notes_bylines_and_prose_with_a_menus_name_are_content():
