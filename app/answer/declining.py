@@ -7,6 +7,7 @@ from app.document.language import is_chinese
 from app.errors import Notice
 
 MODEL_FOUND_NONE = Notice("no_answer", "The chat model found no answer in the documents.")
+STRUCK_OUT = Notice("struck_out", "The passage that answers is struck out, so it is not in force.")
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ MAX_DOUBTS = 500  # of a kind, for signs and for lost words
 UNKNOWN_SIGNS = f"{UNKNOWN} stands for a sign that the file prints but does not name."
 
 _QUOTED = 60  # characters
-_ENOUGH = 24  # letters, to know a block by
+_FEWEST, _ENOUGH = 6, 24  # letters, to know a block by
 
 
 def find_doubts(canonical: Canonical, losses: Sequence[Loss]) -> tuple[Doubt, ...]:
@@ -42,7 +42,8 @@ def _gaps(canonical: Canonical, losses: Sequence[Loss]) -> Iterator[Doubt]:
     for loss in sorted(losses, key=lambda loss: -loss.count)[:MAX_DOUBTS]:
         near = [(b, text) for b, text, pages in blocks if loss.page is None or loss.page in pages]
         own = letters(loss.text)
-        clues = filter(None, (own[:_ENOUGH], own[-_ENOUGH:], letters(loss.after)[-_ENOUGH:]))
+        size = min(_ENOUGH, max(len(own) // 2, _FEWEST))  # one half may have lost nothing
+        clues = filter(None, (own[:size], own[-size:], letters(loss.after)[-_ENOUGH:]))
         block = next((b for clue in clues for b, text in near if clue in text), None)
         if block and block.start not in seen:
             seen.add(block.start)

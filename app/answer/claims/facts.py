@@ -85,7 +85,8 @@ def read_source(source: Source, tokenizer: Tokenizer) -> tuple[list[Line], list[
     page = f"page {chunk.page_start}" if chunk.page_start else ""
     clauses = " ".join(f"第{number}条" for number in chunk.clauses)
     version = f"version {chunk.version} 第{chunk.version}版" if chunk.told_version else ""
-    label = read("\n".join(filter(None, (*names, page, clauses, version))), tokenizer)
+    struck = "struck out, crossed out 划去 划掉 删除线" if source.reads_struck else ""
+    label = read("\n".join(filter(None, (*names, page, clauses, version, struck))), tokenizer)
     lines = [Line(source, None, label, frozenset(), is_label=True)]
     facts = [replace(fact, is_incidental=True) for fact in _prose_facts(lines[0])]
     summaries = "\n\n".join(filter(None, (hit.section_summary, hit.document_summary)))
@@ -120,6 +121,8 @@ def read_source(source: Source, tokenizer: Tokenizer) -> tuple[list[Line], list[
                 replace(fact, is_incidental=True) if row else fact for fact in _prose_facts(line)
             )
         lines.append(line)
+    if source.reads_struck:  # a struck figure and the one that replaces it are not at odds
+        facts = [replace(fact, is_incidental=True) for fact in facts]
     return lines, facts
 
 

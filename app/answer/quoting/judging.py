@@ -7,13 +7,14 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from app.answer.declining import STRUCK_OUT
 from app.answer.evidence import Evidence
 from app.answer.pins import Pin
 from app.answer.quoting.choosing import Chooser, Quote, cited_quotes
 from app.answer.quoting.demands import Demands, demands_of
 from app.answer.quoting.excerpts import introduces
 from app.answer.quoting.reading import Reading, holders
-from app.answer.quoting.struck import STRUCK_OUT, struck_answer
+from app.answer.quoting.struck import struck_answer
 from app.answer.quoting.values import Wanted, asks_for_a_fact, asks_for_advice, wanted_by
 from app.answer.sources import load_sources, text_of
 from app.errors import Notice

@@ -4,13 +4,10 @@ from collections.abc import Sequence
 
 from app.answer.quoting.choosing import Chooser, Quote
 from app.answer.quoting.reading import Reading, with_header
-from app.errors import Notice
 from app.search.frames import topic_words
 
 BETTER = 3  # logits; a sentence and the one that replaces it score within about 2 of each other
 MOST_READ = 12  # struck statements
-
-STRUCK_OUT = Notice("struck_out", "The passage that answers is struck out, so it is not in force.")
 
 
 async def struck_answer(

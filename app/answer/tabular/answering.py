@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from app.answer.computing import as_json
 from app.answer.context import Context
-from app.answer.declining import Refusal, cut_note, not_worked_out
+from app.answer.declining import STRUCK_OUT, Refusal, cut_note, not_worked_out
 from app.answer.drafting import Draft
 from app.answer.evidence import Evidence
 from app.answer.markers import disarm
@@ -85,7 +85,10 @@ class TableReading:
         elif choice.is_tied:
             reason = "No one reading fits best. Name the row, the column and the period."
         markdown = _as_markdown(table, shown, chinese=matched.asked.is_chinese)
-        return not_worked_out(matched.asked.text, reason, markdown, self.rows.citations()[0])
+        refusal = not_worked_out(matched.asked.text, reason, markdown, self.rows.citations()[0])
+        cells = () if isinstance(choice.plan.inputs, Selection) else choice.plan.inputs
+        is_struck = any((c.row, c.column) in table.grid.struck and not c.text for c in cells)
+        return replace(refusal, reason=STRUCK_OUT) if is_struck else refusal
 
     def _inputs(self, outcome: Outcome) -> Iterator[ComputationInput]:
         selection = outcome.selection
@@ -159,7 +162,7 @@ def _as_markdown(table: Labelled, rows: Sequence[int], *, chinese: bool) -> str:
     lines = [
         [table.headers[column].text for column in columns],
         ["---"] * len(columns),
-        *([grid.texts[column][row] for column in columns] for row in rows),
+        *([grid.struck.get((row, n), grid.texts[n][row]) for n in columns] for row in rows),
     ]
     cells = ((shortened(text, SHOWN_CELL).replace("|", "\\|") for text in line) for line in lines)
     parts = [grid.table.title, "\n".join(f"| {' | '.join(line)} |" for line in cells)]

@@ -34,6 +34,9 @@ class Grid:
     groups: list[str] = field(default_factory=list)
     totals: set[int] = field(default_factory=set)
     withdrawn: set[int] = field(default_factory=set)
+    struck: dict[tuple[int, int], str] = field(
+        default_factory=dict
+    )  # as written; by row and column
     spans: list[Range] = field(default_factory=list)  # of the rows that are in the text
     merged_from: dict[tuple[int, int], int] = field(default_factory=dict)  # by row and column
 
@@ -76,8 +79,12 @@ def grid_of(table: LaidTable, rows: Iterable[LaidRow]) -> Grid:
         if (at := row.number - table.header_rows) < 0:
             continue
         grid.withdrawn.update([at] * is_withdrawn(row))
-        for cell in () if at in grid.withdrawn else row.cells:
-            text = cell_in_force(cell.text)
+        for cell in row.cells:
+            if at in grid.withdrawn:
+                grid.struck[at, cell.column] = f"~~{cell.text.replace('~~', '')}~~"
+                continue
+            if (text := cell_in_force(cell.text)) != cell.text:
+                grid.struck[at, cell.column] = cell.text
             text = grid.texts[cell.column][at] = known.setdefault(text, text)
             grid.values[cell.column][at] = text if cell.value == text else cell.value
             if cell.row_span > 1:

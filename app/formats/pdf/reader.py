@@ -15,7 +15,6 @@ from app.formats.pdf.elements import Figure, Title, Unit
 from app.formats.pdf.extract import scans
 from app.formats.pdf.extract.images import MAX_TOTAL_BYTES, fetch_images
 from app.formats.pdf.extract.native import read_string
-from app.formats.pdf.extract.pages import extract_page
 from app.formats.pdf.geometry import Frame
 from app.formats.pdf.layout.furniture import Furniture, strip_furniture, strip_logos
 from app.formats.pdf.layout.pages import lay_out_pages
@@ -25,17 +24,19 @@ from app.formats.pdf.opening import open_pdf
 from app.formats.pdf.outline.bookmarks import read_bookmarks
 from app.formats.pdf.outline.structure import structure
 from app.formats.pdf.page import Page
+from app.formats.pdf.sharing import extract_pages
 from app.formats.source import Source
 
 # File names, serial numbers and the like, which programs put where the title should be.
 _NO_TITLE = re.compile(r"(?i)^microsoft \w+ - |\.[a-z]{3,4}$|^untitled|^[\d\W_]*[a-z]{0,3}$")
+_LETTER = Frame((0, 0, 612, 792), 0, 0)
 
 
 def read(source: Source) -> Reading:
     with open_pdf(source.data, source.name) as document:
         source.check_page_count(len(document))
         document.init_forms()
-        pages, damaged = _extract(document)
+        pages, damaged = _extract(document, source)
         pages, furniture = strip_furniture(pages)
         pages, scanned_furniture, unread = _read_scans(document, pages, source)
         held = [Held(run.text, page.number) for page in pages for run in page.runs]
@@ -71,16 +72,11 @@ def read(source: Source) -> Reading:
     )
 
 
-def _extract(document: pdfium.PdfDocument) -> tuple[list[Page], list[int]]:
+def _extract(document: pdfium.PdfDocument, source: Source) -> tuple[list[Page], list[int]]:
     """Return every page, and the numbers of those left blank because they cannot be opened."""
-    pages, damaged = [], []
-    for number in range(1, len(document) + 1):
-        try:
-            pages.append(extract_page(document, number))
-        except pdfium.PdfiumError:
-            pages.append(Page(number, Frame((0, 0, 612, 792), 0, 0)))
-            damaged.append(number)
-    return pages, damaged
+    found = list(enumerate(extract_pages(document, source), start=1))
+    pages = [page or Page(number, _LETTER) for number, page in found]
+    return pages, [number for number, page in found if page is None]
 
 
 def _read_scans(
