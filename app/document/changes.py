@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from uuid import UUID
 
 from app.document.diff.matching import Comparable, match_outlines, wording_of
@@ -50,7 +51,8 @@ def match_sections(
     ``texts`` has the own text of each old and each new section. Hashes alone cannot tell a section
     that was retitled and edited from another that took its place, and take the two to be one.
     """
-    wordings = texts and ([*map(wording_of, texts[0])], [*map(wording_of, texts[1])])
+    wording = cache(wording_of)  # most sections are in both
+    wordings = texts and ([*map(wording, texts[0])], [*map(wording, texts[1])])
     return match_outlines(old, new, wordings)
 
 

@@ -201,9 +201,9 @@ async def _stale_node_vectors(
         nodes = await trees.list_nodes(connection, key)
         sums = await vectors.sum_vectors_by_node(connection, key, model.id)
         stored = await vectors.node_bases(connection, key, model.id)
-    centroids = node_centroids(nodes, sums)
     bases = {node.id: _basis(node, nodes, document) for node in nodes}
-    stale = [n for n in nodes if stored.get(n.id) != bases[n.id] and n.ordinal in centroids]
+    centroids = node_centroids([n for n in nodes if stored.get(n.id) != bases[n.id]], sums)
+    stale = [node for node in nodes if node.ordinal in centroids]
     summarised = [node for node in stale if node.summary_model]
     passages = [Passage.of_chunk(node.path, None, node.summary) for node in summarised]
     for node, windows in zip(summarised, await _embed(embedder, passages, model), strict=True):

@@ -211,7 +211,8 @@ class Library:
 
     async def wait(self, document_id: UUID, until: Wait) -> tuple[Document, bool]:
         """Wait for the latest revision. Returns the document, and whether it got that far."""
-        deadline, pause = time.monotonic() + WAIT_SECONDS[until], 0.01
+        began = time.monotonic()
+        deadline = began + WAIT_SECONDS[until]
         while True:
             async with self._database.connection() as connection:
                 document = await documents.get_document(connection, document_id)
@@ -220,7 +221,7 @@ class Library:
             ended = document.status in (Status.FAILED, Status.PARTIAL)
             if reached or ended or time.monotonic() >= deadline:
                 return document, reached
-            await asyncio.sleep(pause := min(pause * 1.3, 0.25))
+            await asyncio.sleep(min(0.015 + (time.monotonic() - began) / 30, 0.25))  # 3% late
 
     @asynccontextmanager
     async def adding(self, size: int) -> AsyncIterator[Outbox]:

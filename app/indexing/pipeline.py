@@ -100,11 +100,17 @@ class Pipeline:
             if document.live_revision:
                 live = await revisions.get_revision(outbox.connection, document.live_revision)
         *overtaken, revision = numbered(recorded, pending)
-        publication = await self._build(lease, document, revision, summaries={})
-        replaced = None
+        packing = None  # goes on while the reader's process has another core
         if live and revision.version > live.version:
             last = overtaken.pop(0) if overtaken and overtaken[0].version == live.version else live
-            replaced = await pack_live(lease.database, document, last)
+            packing = asyncio.create_task(pack_live(lease.database, document, last))
+        try:
+            publication = await self._build(lease, document, revision, summaries={})
+            replaced = await packing if packing else None
+        finally:
+            if packing:
+                packing.cancel()
+                await asyncio.gather(packing, return_exceptions=True)
         most_kept = self.settings.max_versions if replaced or overtaken else None
         publication = replace(publication, succession=Succession(replaced, overtaken, most_kept))
         with STAGE_SECONDS.labels("publish").time():

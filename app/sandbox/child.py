@@ -1,6 +1,7 @@
 """The child process: runs the calls that arrive on its input, under a memory cap."""
 
 import contextlib
+import gc
 import os
 import pickle
 import signal
@@ -16,6 +17,9 @@ from app.errors import MuluError, full_temporary_disk
 HEADER = 8  # bytes that give a frame's length
 # Asked to leave, a child has this long to stop its converter and remove its temporary files.
 GRACE_SECONDS = 2
+# Allocations between collections. A call keeps nearly all that it makes, so at the usual 700 the
+# collector spends a fifth of the time on finding nothing.
+RARELY = 50_000
 
 
 class Fault(StrEnum):
@@ -41,6 +45,7 @@ def serve(parent: int, memory_mb: int, timeout: float) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not land among the replies
     _confine(parent, memory_mb)
+    gc.set_threshold(RARELY)
     while size := int.from_bytes(sys.stdin.buffer.read(HEADER)):
         _set_alarm(timeout + 2 * GRACE_SECONDS)
         reply = _answer(size, memory_mb)

@@ -25,12 +25,20 @@ SEGMENT_BITS = 6
 async def replace_postings(
     connection: Connection, table: Table, doc_key: int, rows: Sequence[PostingRow]
 ) -> None:
+    """Write only the rows that differ: an edit leaves most of a document's as they were."""
     segment = doc_key >> SEGMENT_BITS
-    await connection.execute(
-        f"DELETE FROM {table} WHERE segment = $1 AND doc_key = $2", segment, doc_key
-    )
-    records = ((term, segment, doc_key, block, entries) for term, block, entries in rows)
-    await copy_rows(connection, table, records)
+    where, own = "segment = $1 AND doc_key = $2", (segment, doc_key)
+    found = await connection.fetch(f"SELECT term, block, entries FROM {table} WHERE {where}", *own)
+    stored = set(map(tuple, found))
+    if stale := stored.difference(rows):
+        terms, blocks, _ = zip(*stale, strict=True)
+        await connection.execute(
+            f"""DELETE FROM {table} USING unnest($3::bigint[], $4::smallint[]) s (was, within)
+                WHERE {where} AND term = was AND block = within""",
+            *(*own, terms, blocks),
+        )
+    new = (row for row in rows if row not in stored)
+    await copy_rows(connection, table, ((t, segment, doc_key, b, entries) for t, b, entries in new))
 
 
 async def fetch_postings(

@@ -86,9 +86,7 @@ class TableReading:
             reason = "No one reading fits best. Name the row, the column and the period."
         markdown = _as_markdown(table, shown, chinese=matched.asked.is_chinese)
         refusal = not_worked_out(matched.asked.text, reason, markdown, self.rows.citations()[0])
-        cells = () if isinstance(choice.plan.inputs, Selection) else choice.plan.inputs
-        is_struck = any((c.row, c.column) in table.grid.struck and not c.text for c in cells)
-        return replace(refusal, reason=STRUCK_OUT) if is_struck else refusal
+        return replace(refusal, reason=STRUCK_OUT) if _is_struck(choice) else refusal
 
     def _inputs(self, outcome: Outcome) -> Iterator[ComputationInput]:
         selection = outcome.selection
@@ -134,6 +132,13 @@ def _rows_to_cite(choice: Choice) -> Iterator[Row]:
     if outcome.operation.gives is Gives.INPUTS or _is_cell_by_cell(outcome):
         for cell in outcome.cells[: wording.MAX_LISTED]:
             yield from ((cell.matched.table, row) for row in (cell.holder, cell.row))
+
+
+def _is_struck(choice: Choice) -> bool:
+    """Tell whether the one row that is asked about has a cell that is wholly struck."""
+    inputs, grid = choice.plan.inputs, choice.plan.matched.table.grid
+    rows = {*inputs.rows} if isinstance(inputs, Selection) else {cell.row for cell in inputs}
+    return any(rows == {row} and not grid.texts[column][row] for row, column in grid.struck)
 
 
 def _is_cell_by_cell(outcome: Outcome) -> bool:
