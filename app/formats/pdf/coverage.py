@@ -2,29 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 
+from app.document.places import name_pages
 from app.document.reading import Skipped
+from app.document.spans import UNKNOWN
+from app.document.visibility import invisible
 from app.formats.pdf.elements import Figure, Passage, Table, Unit
 from app.formats.pdf.layout.figures import MIN_SIDE, is_backdrop, pictures
 from app.formats.pdf.layout.furniture import FOLIO, Furniture, pattern
 from app.formats.pdf.page import Page
 
-
-def name_pages(numbers: Iterable[int]) -> str:
-    """Write page numbers as "page 3" or "pages 1-4, 9"."""
-    ordered = sorted(set(numbers))
-    stretches = [
-        [number for _, number in group]
-        for _, group in groupby(enumerate(ordered), key=lambda pair: pair[1] - pair[0])
-    ]
-    parts = (f"{s[0]}-{s[-1]}" if len(s) > 1 else str(s[0]) for s in stretches)
-    return f"page{'s' * (len(ordered) > 1)} {', '.join(parts)}"
+_MAX_RULE = 2  # points; an image that is no thicker is a line, and not an icon
 
 
-def on_pages(what: str, numbers: Iterable[int], reason: str) -> Iterator[Skipped]:
+def on_pages(what: str, numbers: Iterable[int], reason: str, words: str = "") -> Iterator[Skipped]:
     if numbers := list(numbers):
-        yield Skipped(what, name_pages(numbers), reason)
+        yield Skipped(what, name_pages(numbers), reason, words)
 
 
 def counts(pages: Sequence[Page], units: Sequence[Unit]) -> dict[str, int]:
@@ -44,19 +37,23 @@ def set_aside(furniture: Sequence[Furniture]) -> Iterator[Skipped]:
         groups[item.kind, "" if item.kind == FOLIO else pattern(item.line.text)].append(item)
     for (kind, _), group in groups.items():
         reason = f'It is printed beside the text, not as part of it: "{group[0].line.text}".'
-        yield from on_pages(kind, (item.page for item in group), reason)
+        words = "\n".join(item.line.text for item in group)
+        yield from on_pages(kind, (item.page for item in group), reason, words)
 
 
 def left_on_pages(pages: Sequence[Page]) -> Iterator[Skipped]:
     yield from on_pages(
         "characters",
         (page.number for page in pages if page.unmapped),
-        "Their font does not say which characters they are. Embed the fonts when exporting.",
+        f"Their font does not say which characters they are, so {UNKNOWN} stands for each. "
+        "Embed the fonts when exporting.",
     )
+    yield from _invisible_text(pages)
     yield from on_pages(
         "text outside the page",
         (page.number for page in pages if page.cropped),
         "It lies beyond the page's edge, where no viewer shows it.",
+        "\n".join(page.cropped for page in pages if page.cropped),
     )
     yield from on_pages(
         "comments",
@@ -79,9 +76,21 @@ def left_on_pages(pages: Sequence[Page]) -> Iterator[Skipped]:
     )
 
 
+def _invisible_text(pages: Sequence[Page]) -> Iterator[Skipped]:
+    causes: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    for page in pages:
+        for cause, words in page.hidden:
+            causes[cause].append((page.number, words))
+    for cause, found in causes.items():
+        numbers, texts = zip(*found, strict=True)
+        yield invisible(name_pages(numbers), cause, "\n".join(texts))
+
+
 def _has_icons(page: Page) -> bool:
     kept = {tile for _, tiles in pictures(page) for tile in tiles}
     return any(
-        rect not in kept and min(rect.width, rect.height) > 2 and not is_backdrop(rect, page)
+        rect not in kept
+        and min(rect.width, rect.height) > _MAX_RULE
+        and not is_backdrop(rect, page)
         for rect in page.graphics.images
     )

@@ -9,8 +9,10 @@ from app.formats.pdf.geometry import Frame, Rect
 
 ASCENT, DESCENT = 0.85, 0.22  # of the type size; the fonts' own figures are often wild
 
+# These follow from the usual sizes of slides and of paper, and were not fitted.
 _SLIDE_ASPECT = 1.2  # the least ratio of a slide's width to its height
 _MIN_WIDE = 0.9  # the share of a deck's pages that are that wide
+_MAX_SLIDE_BYTES = 1200  # of text on an average slide: some 200 words, half of a full page
 
 
 class Style(NamedTuple):
@@ -50,6 +52,13 @@ class Jump(NamedTuple):
     y: float | None
 
 
+class Hidden(NamedTuple):
+    """Text that no viewer shows."""
+
+    cause: str  # a clause: "It is covered"
+    words: str
+
+
 @dataclass(frozen=True, slots=True)
 class Graphics:
     rules: tuple[Rect, ...] = ()  # straight lines along the axes, and the sides of boxes
@@ -66,10 +75,11 @@ class Page:
     runs: tuple[Run, ...] = ()
     graphics: Graphics = Graphics()
     unmapped: int = 0  # characters whose font does not say what they are
-    cropped: int = 0  # characters outside the visible page
+    cropped: str = ""  # the text outside the visible page
     comments: int = 0
     recognised: bool = False  # the text comes from OCR, ours or the scanner's
     jumps: tuple[Jump, ...] = ()
+    hidden: tuple[Hidden, ...] = ()
 
     def place(self, rect: Rect) -> Place:
         return Place(self.number, self.frame.shown(rect))
@@ -85,4 +95,4 @@ def is_deck(pages: Sequence[Page]) -> bool:
         return False
     # A Chinese character, of three bytes, says about as much as three letters.
     size = sum(len(run.text.encode(errors="replace")) for page in pages for run in page.runs)
-    return size < 1200 * len(pages)
+    return size < _MAX_SLIDE_BYTES * len(pages)

@@ -1,5 +1,6 @@
 import pytest
 
+from app.document.spans import UNKNOWN
 from app.formats.pdf.extract.fonts import face
 from app.formats.pdf.extract.runs import plain_characters
 from app.formats.pdf.mending import Mender
@@ -64,7 +65,7 @@ def test_text_beyond_the_crop_box_is_left_out_and_reported():
 
 def test_glyphs_without_meaning_are_reported_not_guessed():
     data = pdf([paragraph(PROSE), text("一二", y=300, font="unmapped")])
-    assert texts(data) == [PROSE.strip()]
+    assert texts(data) == [PROSE.strip(), UNKNOWN * 2]
     assert skipped(read(data)) == {"characters": "page 1"}
 
 

@@ -1,9 +1,9 @@
 import pytest
 
+from app.document.places import name_pages
 from app.document.reading import OutlineSource
 from app.document.serialiser import lay_out
 from app.errors import OverLimit, UnreadableFile
-from app.formats.pdf.coverage import name_pages
 from tests.formats.pdf.reading import PROSE, outline, read, skipped, text_of, texts
 from tests.formats.samples.pdf import manual, paragraph, pdf, string, text
 

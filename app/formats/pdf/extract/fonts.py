@@ -1,11 +1,15 @@
 """Work out the style and direction in which a piece of text is drawn."""
 
 import re
-from ctypes import addressof, c_float, c_uint, create_string_buffer
+from collections.abc import Sequence
+from ctypes import cast, create_string_buffer
+from functools import lru_cache
 from math import atan2, degrees, hypot
 from typing import NamedTuple
 
+import numpy as np
 import pypdfium2.raw as raw
+from numpy.typing import NDArray
 
 from app.formats.pdf.extract import native
 from app.formats.pdf.page import Style
@@ -20,68 +24,75 @@ _MONO = re.compile(
 )
 _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
 
-_MIN_SHEAR = 0.15  # the sine of the slant from which a plain face counts as italic
+_UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
+
+_BOLD_WEIGHT = 600  # semibold, on the scale that OpenType and CSS share
+_MIN_SHEAR = 0.15  # the sine of a plain face's slant: writers fake italics by 12° (0.2) or more
+_MIN_ALPHA = 16  # of 255: black that is fainter is lost on white, by `visibility.blends_in`
 
 
 class Pen(NamedTuple):
     style: Style
     angle: int  # degrees anticlockwise in the page's own space
-    visible: bool
+    visible: bool  # whether it leaves any ink
 
 
+@lru_cache(maxsize=1024)
 def face(name: str, flags: int, weight: int) -> Style:
     """Return the style that a font's name and descriptor state. The name is trusted more."""
     name = _SUBSET.sub("", name)
     # PDFium derives the weight from a stem width that many producers make up.
-    heavy = (weight >= 600 or flags & _BOLD_FLAG) and not _REGULAR.search(name)
+    heavy = (weight >= _BOLD_WEIGHT or flags & _BOLD_FLAG) and not _REGULAR.search(name)
     italic = _ITALIC.search(name) or flags & _ITALIC_FLAG
     return Style(name, 0, bool(_BOLD.search(name) or heavy), bool(italic), bool(_MONO.search(name)))
 
 
-def is_dingbat(style: Style) -> bool:
-    """Tell whether the font holds only bullets and ornaments."""
-    return "ding" in style.font.lower()
+def read_pens(
+    text_page: int, indexes: Sequence[int], text_objects: Sequence[int]
+) -> tuple[list[Pen], NDArray[np.intp]]:
+    """Return the distinct pens of some text objects, and the number of each object's pen.
+
+    ``indexes`` names one character of each object.
+    """
+    count, page, handles = len(indexes), native.always(text_page), native.pointers(text_objects)
+    states = np.empty((count, 11))
+    states[:, 0] = native.array(raw.FPDFTextObj_GetFont, handles)
+    states[:, 1] = native.array(raw.FPDFTextObj_GetTextRenderMode, handles)
+    states[:, 2] = native.each(raw.FPDFText_GetFontSize, page, indexes)
+    states[:, 3:7] = native.structs(raw.FPDFText_GetMatrix, count, 6, page, indexes)[:, :4]
+    states[:, 7:] = native.outputs(raw.FPDFPageObj_GetFillColor, count, 4, np.uint32, handles)
+    states[~np.isfinite(states)] = 0
+    keys = states.view(f"V{states.strides[0]}").ravel().tolist()
+    faces: dict[float, Style] = {}
+    pens: dict[Pen, int] = {}
+    numbers = {}
+    for key in dict.fromkeys(keys):
+        font, *state = memoryview(key).cast("d")
+        if font not in faces:
+            faces[font] = _face_of(int(font))
+        numbers[key] = pens.setdefault(_pen(faces[font], *state), len(pens))
+    return list(pens), np.fromiter(map(numbers.__getitem__, keys), np.intp, count)
 
 
-class Pens:
-    """The pens of one page, numbered in order of first use."""
+def _face_of(address: int) -> Style:
+    font, name = cast(address, raw.FPDF_FONT), create_string_buffer(256)
+    raw.FPDFFont_GetBaseFontName(font, name, len(name))
+    flags, weight = max(raw.FPDFFont_GetFlags(font), 0), raw.FPDFFont_GetWeight(font)
+    return face(name.value.decode("latin-1"), flags, weight)
 
-    def __init__(self, text_page: int) -> None:
-        self._text_page = text_page
-        self._matrix = (c_float * 6)()
-        self._colour = (c_uint * 4)()
-        self._channels = [addressof(self._colour) + 4 * n for n in range(4)]
-        self._seen: dict[tuple[int, int, float, bytes, bytes], int] = {}
-        self.numbers: dict[Pen, int] = {}
 
-    def number(self, index: int, text_object: int) -> int:
-        """Return the pen number of the character at ``index``, which is in ``text_object``."""
-        native.char_matrix(self._text_page, index, self._matrix)
-        native.object_fill(text_object, *self._channels)
-        font, mode = native.text_font(text_object), native.text_render_mode(text_object)
-        size = native.char_size(self._text_page, index)
-        key = (font, mode, size, bytes(self._matrix)[:16], bytes(self._colour))
-        if key not in self._seen:
-            pen = self._pen(font, mode, size)
-            self._seen[key] = self.numbers.setdefault(pen, len(self.numbers))
-        return self._seen[key]
-
-    def _pen(self, font: int, mode: int, size: float) -> Pen:
-        buffer = create_string_buffer(256)
-        native.font_name(font, buffer, len(buffer))
-        name = buffer.value.decode("latin-1")
-        style = face(name, max(native.font_flags(font), 0), native.font_weight(font))
-        a, b, c, d = (value if size >= 0 else -value for value in self._matrix[:4])
-        length = hypot(a, b) or 1.0
-        red, green, blue, _ = self._colour
-        style = style._replace(
-            # The nominal size is often 1, with the real one in the matrix.
-            size=round(abs(size * (a * d - b * c)) / length, 1),
-            # Chinese fonts have no bold or italic, so writers stroke or shear the plain face.
-            bold=style.bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
-            italic=style.italic or abs(a * c + b * d) > _MIN_SHEAR * length * hypot(c, d),
-            colour=red << 16 | green << 8 | blue,
-        )
-        return Pen(
-            style, round(degrees(atan2(b, a))) % 360, mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE
-        )
+@lru_cache(maxsize=4096)
+def _pen(style: Style, mode: float, size: float, *matrix_and_colour: float) -> Pen:
+    a, b, c, d = (value if size >= 0 else -value for value in matrix_and_colour[:4])
+    red, green, blue, alpha = map(int, matrix_and_colour[4:])
+    length = hypot(a, b) or 1.0
+    style = style._replace(
+        # The nominal size is often 1, with the real one in the matrix.
+        size=round(abs(size * (a * d - b * c)) / length, 1),
+        # Chinese fonts have no bold or italic, so writers stroke or shear the plain face.
+        bold=style.bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
+        italic=style.italic or abs(a * c + b * d) > _MIN_SHEAR * length * hypot(c, d),
+        colour=red << 16 | green << 8 | blue,
+    )
+    visible = mode not in _UNPAINTED and alpha >= _MIN_ALPHA
+    return Pen(style, round(degrees(atan2(b, a))) % 360, visible)

@@ -1,17 +1,20 @@
 """Fetch a page's characters from PDFium."""
 
+from ctypes import POINTER, c_ushort, cast
 from dataclasses import dataclass
-from itertools import repeat
 
 import numpy as np
+import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 from app.formats.pdf.extract import native
-from app.formats.pdf.extract.fonts import Pen, Pens, is_dingbat
+from app.formats.pdf.extract.fonts import Pen, read_pens
 
-SKEW = 5  # degrees that still count as level, as in the text layer of a scan
-_BLANKS = (0x09, 0x0A, 0x0D, 0x20, 0xA0, 0x2002, 0x2003, 0x2009, 0x200B, 0x3000, 0xFEFF)
-_LINE_END_HYPHENS = (0x02, 0xAD, 0xFFFE)  # PDFium's marks for one, and the soft hyphen
+SKEW = 5  # degrees that still count as level: a sheet goes through a scanner less askew than this
+_STRIDE = 8  # characters between those that are asked for their object; the fastest on the corpus
+_NOT_TEXT = 0xFFFE  # in a page's text: a hyphen at a line's end, or a glyph of code 0
+_BLANK = np.zeros(0x10000, bool)
+_BLANK[[0x09, 0x0A, 0x0D, 0x20, 0xA0, 0x2002, 0x2003, 0x2009, 0x200B, 0x3000, 0xF020, 0xFEFF]] = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,12 +23,12 @@ class Glyphs:
 
     text_page: int
     indexes: NDArray[np.intp]  # in PDFium's text page
-    codes: NDArray[np.uint32]
+    codes: NDArray[np.uint32]  # 0 for a glyph that adds nothing to the text
     spaced: NDArray[np.bool_]
-    boxes: NDArray[np.float32]  # two corners, in the page's own space
+    boxes: NDArray[np.float32]  # left, bottom, right, top, in the page's own space
+    objects: NDArray[np.intp]  # the address of the text object that draws each
     pen_numbers: NDArray[np.intp]
     pens: list[Pen]
-    unmapped: int
 
     def turns(self, default: int) -> int:
         """Return the clockwise quarter turns that make most of the text upright."""
@@ -35,35 +38,63 @@ class Glyphs:
                 votes[(pen.angle + SKEW) // 90 % 4] += count
         return votes.index(max(votes)) if max(votes) > votes[default] else default
 
-    def mostly_invisible(self) -> bool:
-        visible = np.array([pen.visible for pen in self.pens], dtype=bool)[self.pen_numbers]
-        return 2 * int(visible.sum()) < len(visible)
+    def only(self, kept: NDArray[np.bool_]) -> "Glyphs":
+        """Return some of the characters. Words stay apart where others are taken from between."""
+        chosen = np.flatnonzero(kept)
+        spaced = np.diff(np.cumsum(self.spaced)[chosen], prepend=0) > 0
+        return Glyphs(
+            self.text_page,
+            self.indexes[chosen],
+            self.codes[chosen],
+            spaced,
+            self.boxes[chosen],
+            self.objects[chosen],
+            self.pen_numbers[chosen],
+            self.pens,
+        )
 
 
 def fetch_glyphs(text_page: int, count: int) -> Glyphs:
-    codes = np.fromiter(map(native.char_code, repeat(text_page), range(count)), np.uint32, count)
-    blank = np.isin(codes, _BLANKS)
+    """Return the characters with the codes that PDFium gives them, which `signs` then corrects."""
+    codes = _codes(text_page, count)
+    blank = _BLANK.take(codes, mode="clip")
     inked = np.flatnonzero(~blank)
-    indexes = inked.tolist()
-    boxes = np.zeros((len(indexes), 4), np.float32)
-    slots = range(boxes.ctypes.data, boxes.ctypes.data + boxes.nbytes, 16)
-    list(map(native.char_box, repeat(text_page), indexes, slots))
-    objects = np.fromiter(map(native.char_object, repeat(text_page), indexes), np.intp)
-    unique, firsts, inverse = np.unique(objects, return_index=True, return_inverse=True)
-    pens = Pens(text_page)
-    numbers = np.array(list(map(pens.number, inked[firsts].tolist(), unique.tolist())), np.intp)
+    page = native.always(text_page)
+    boxes = native.structs(raw.FPDFText_GetLooseCharBox, len(inked), 4, page, inked.tolist())
+    boxes[~np.isfinite(boxes)] = 0
+    objects = _objects(text_page, inked)
+    opens = np.ones(len(inked), bool)
+    opens[1:] = objects[1:] != objects[:-1]
+    pens, numbers = read_pens(text_page, inked[opens].tolist(), objects[opens].tolist())
     # A line end that PDFium guessed is no space: it also guesses one around a superscript.
     spaced = (blank & (codes != 0x0A))[inked - 1] & (inked > 0)
-    codes = codes[inked]
-    codes[np.isin(codes, _LINE_END_HYPHENS)] = ord("-")
-    lost = (codes < 0x20) | (codes == 0xFFFD) | (codes > 0x10FFFF)
-    # Where a font has no map, PDFium passes the glyph's number off as a character.
-    foreign = np.flatnonzero(codes > 0x7E)
-    flags = map(native.char_is_unmapped, repeat(text_page), inked[foreign].tolist())
-    lost[foreign] |= np.fromiter(flags, np.intp) == 1
-    codes[lost] = 0
-    pen_numbers = numbers[inverse]
-    dingbats = np.array([is_dingbat(pen.style) for pen in pens.numbers], bool)[pen_numbers] & lost
-    codes[dingbats] = ord("•")
-    found = (inked, codes, spaced, boxes, pen_numbers)
-    return Glyphs(text_page, *found, list(pens.numbers), int((lost & ~dingbats).sum()))
+    pen_numbers = numbers[np.cumsum(opens) - 1]
+    boxes[:, 1::2] = boxes[:, :0:-2]  # PDFium gives the top before the bottom
+    return Glyphs(text_page, inked, codes[inked], spaced, boxes, objects, pen_numbers, pens)
+
+
+def _codes(text_page: int, count: int) -> NDArray[np.uint32]:
+    """Return the code of every character: in one call, if the page's text has one for each."""
+    text = np.zeros(2 * count + 1, np.uint16)
+    buffer = cast(text.ctypes.data, POINTER(c_ushort))
+    written = raw.FPDFText_GetText(cast(text_page, raw.FPDF_TEXTPAGE), 0, count, buffer)
+    codes = text[:count].astype(np.uint32)
+    asked = np.flatnonzero(codes == _NOT_TEXT) if written == count + 1 else np.arange(count)
+    codes[asked] = native.array(raw.FPDFText_GetUnicode, native.always(text_page), asked.tolist())
+    return codes
+
+
+def _objects(text_page: int, indexes: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Return the text object of each character.
+
+    An object's characters come together, so those between two of the same object are not asked.
+    """
+    page = native.always(text_page)
+    sampled = native.array(raw.FPDFText_GetTextObject, page, indexes[::_STRIDE].tolist())
+    objects = np.repeat(sampled, _STRIDE)[: len(indexes)]
+    changes = np.ones(len(sampled), bool)
+    changes[:-1] = sampled[1:] != sampled[:-1]
+    asked = np.repeat(changes, _STRIDE)[: len(indexes)]
+    asked[::_STRIDE] = False
+    objects[asked] = native.array(raw.FPDFText_GetTextObject, page, indexes[asked].tolist())
+    return objects

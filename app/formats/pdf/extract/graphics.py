@@ -1,115 +1,142 @@
 """Find a page's rules, shapes and images."""
 
-from collections.abc import Iterator
-from ctypes import addressof, c_float, c_int, create_string_buffer
-from itertools import pairwise
+from ctypes import c_ulong, create_string_buffer
+from typing import Any
 from zlib import crc32
 
+import numpy as np
 import pypdfium2.raw as raw
+from numpy.typing import NDArray
 
 from app.formats.pdf.extract import native
-from app.formats.pdf.geometry import Frame, Matrix, Rect, compose, transform
+from app.formats.pdf.extract.drawing import Boxes, Drawing, transformed
+from app.formats.pdf.geometry import Frame, Matrix, Rect
 from app.formats.pdf.page import Graphics
 
-_THIN = 3.0  # points; a filled box no thicker than this is a rule
-_BOX_SEGMENTS = 5  # segments
+# These follow from how tables are drawn, and were not fitted.
+THIN = 3.0  # points; a filled box no thicker than this, Word's heaviest usual border, is a rule
+BOX_SEGMENTS = 5  # a rectangle's four corners, and the return to the first
 _MAX_SEGMENTS = 2000  # a longer path is artwork, not a table's grid
 _MAX_RULE_LENGTH = 1.5  # times the page's longer side
 _MAX_STROKE_DRIFT = 0.5  # points that a level or upright stroke may stray from its axis
+_MAX_IMAGE_RULE = 1.0  # points: the thickness of an image that is one row of pixels
 
 
-def find_graphics(page: int, frame: Frame) -> Graphics:
-    rules: list[Rect] = []
-    shapes: list[Rect] = []
-    images: dict[Rect, int] = {}
-    curves: list[tuple[Rect, int]] = []
-    bounds = (c_float * 4)()
-    slots = [addressof(bounds) + 4 * n for n in range(4)]
-    handles = [native.page_object(page, n) for n in range(native.page_count(page))]
-    for handle, kind, matrix in _drawn(handles, frame.matrix):
-        native.object_bounds(handle, *slots)
-        rect = transform(matrix, *bounds)
-        if kind == raw.FPDF_PAGEOBJ_IMAGE:
-            images[_clip(rect, frame)] = _checksum(handle)
-        elif min(rect.width, rect.height) <= _THIN:
-            rules.append(rect)
-        else:
-            shapes.append(rect)
-            segments = native.path_count(handle)
-            straight = list(_straight_lines(handle, segments, matrix))
-            rules.extend(straight)
-            if segments > _BOX_SEGMENTS and not straight:
-                curves.append((rect, segments))
-    # Some print drivers draw rules as images one pixel high.
+def find_graphics(drawing: Drawing, frame: Frame) -> Graphics:
+    paths, pictures = (
+        drawing.of_kind(raw.FPDF_PAGEOBJ_PATH),
+        drawing.of_kind(raw.FPDF_PAGEOBJ_IMAGE),
+    )
+    if not len(paths) and not len(pictures):
+        return Graphics()
+    bounds = transformed(drawing.bounds, frame.matrix)
+    images = {
+        _clip(rect, frame): _checksum(handle)
+        for rect, handle in zip(_rects(bounds[pictures]), drawing.column(pictures), strict=True)
+    }
+    thin = _sides(bounds[paths]).min(axis=1) <= THIN
+    rules, shapes = paths[thin], paths[~thin]
+    counts = native.array(raw.FPDFPath_CountSegments, drawing.column(shapes))
+    lines, owners = _straight_lines(drawing, shapes, counts, frame.matrix)
+    curved = counts > BOX_SEGMENTS
+    curved[owners] = False
+    order = np.argsort(np.concatenate([rules, shapes[owners]]), kind="stable")
     visible = tuple(rect for rect in images if min(rect.width, rect.height) > 0)
-    rules.extend(rect for rect in visible if min(rect.width, rect.height) < 1)
+    # Some print drivers draw rules as images.
+    printed = [rect for rect in visible if min(rect.width, rect.height) < _MAX_IMAGE_RULE]
+    found = np.vstack([np.vstack([bounds[rules], lines])[order], *printed])
     # A rule that is longer than the page is a browser's leftover, hidden by a clipping path.
-    longest = _MAX_RULE_LENGTH * max(frame.width, frame.height)
+    lengths, longest = _sides(found).max(axis=1), _MAX_RULE_LENGTH * max(frame.width, frame.height)
     return Graphics(
-        tuple(rule for rule in rules if _THIN < max(rule.width, rule.height) < longest),
-        tuple(shapes),
+        _rects(found[(lengths > THIN) & (lengths < longest)]),
+        _rects(bounds[shapes]),
         visible,
         images,
-        tuple(curves),
+        tuple(zip(_rects(bounds[shapes[curved]]), counts[curved].tolist(), strict=True)),
     )
 
 
-def _drawn(handles: list[int], matrix: Matrix) -> Iterator[tuple[int, int, Matrix]]:
-    """Yield paths and images, with the matrix that takes each one's bounds into the frame."""
-    for handle in handles:
-        kind = native.object_type(handle)
-        if kind == raw.FPDF_PAGEOBJ_FORM:
-            inner = [native.form_object(handle, n) for n in range(native.form_count(handle))]
-            yield from _drawn(inner, compose(_matrix(handle), matrix))
-        elif kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
-            yield handle, kind, matrix
+def _rects(boxes: Boxes) -> tuple[Rect, ...]:
+    return tuple(map(Rect._make, boxes.tolist()))
 
 
-def _checksum(image: int) -> int:
-    buffer = create_string_buffer(native.image_data(image, None, 0))
-    native.image_data(image, buffer, len(buffer))
+def _sides(boxes: Boxes) -> NDArray[np.float64]:
+    return boxes[:, 2:] - boxes[:, :2]
+
+
+def _checksum(image: Any) -> int:
+    [size] = native.each(raw.FPDFImageObj_GetImageDataRaw, [image], [None], [c_ulong(0)])
+    buffer = create_string_buffer(size)
+    native.each(raw.FPDFImageObj_GetImageDataRaw, [image], [buffer], [c_ulong(size)])
     return crc32(buffer)
 
 
-def _matrix(handle: int) -> Matrix:
-    values = (c_float * 6)()
-    native.object_matrix(handle, values)
-    a, b, c, d, e, f = values
-    return a, b, c, d, e, f
+def _straight_lines(
+    drawing: Drawing, paths: NDArray[np.intp], counts: NDArray[np.intp], frame: Matrix
+) -> tuple[Boxes, NDArray[np.intp]]:
+    """Return the rules in some paths, and which of the paths each is in.
+
+    They are the level and upright strokes, or the thin filled parts, of a path with no curves.
+    """
+    modes = native.outputs(raw.FPDFPath_GetDrawMode, len(paths), 2, np.intc, drawing.column(paths))
+    stroked = modes[:, 1] != 0
+    chosen = np.flatnonzero((counts <= _MAX_SEGMENTS) & (stroked | (counts > BOX_SEGMENTS)))
+    if not len(chosen):
+        return np.empty((0, 4)), chosen
+    points, owners, opens = corners(drawing, paths[chosen], counts[chosen])
+    if not len(points):
+        return np.empty((0, 4)), owners
+    points, owners = transformed(points, frame), chosen[owners]
+    strokes = np.flatnonzero(stroked[owners] & ~opens)
+    ends = points[strokes - 1, :2], points[strokes, :2]
+    drawn = np.hstack([np.minimum(*ends), np.maximum(*ends)])
+    level = _sides(drawn).min(axis=1) <= _MAX_STROKE_DRIFT
+    starts = np.flatnonzero(opens)
+    parts = enclosing(points, starts)
+    thin = ~stroked[owners[starts]] & (_sides(parts).min(axis=1) <= THIN)
+    return np.vstack([drawn[level], parts[thin]]), owners[np.append(strokes[level], starts[thin])]
 
 
-def _straight_lines(path: int, count: int, outer: Matrix) -> Iterator[Rect]:
-    """Yield the rules in a path: its level and upright strokes, or its thin filled parts."""
-    fill, stroked = c_int(), c_int()
-    native.path_mode(path, addressof(fill), addressof(stroked))
-    if count > _MAX_SEGMENTS or (count <= _BOX_SEGMENTS and not stroked.value):
-        return
-    for points in _outlines(path, count, compose(_matrix(path), outer)):
-        pieces = pairwise(points) if stroked.value else [points]
-        for piece in pieces:
-            xs, ys = zip(*piece, strict=True)
-            rect = Rect(min(xs), min(ys), max(xs), max(ys))
-            if min(rect.width, rect.height) <= (_MAX_STROKE_DRIFT if stroked.value else _THIN):
-                yield rect
+def enclosing(boxes: Boxes, starts: NDArray[np.intp]) -> Boxes:
+    """Return the bounds of each stretch of boxes."""
+    return np.hstack(
+        [np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)]
+    )
 
 
-def _outlines(path: int, count: int, matrix: Matrix) -> list[list[tuple[float, float]]]:
-    """Return the corners of each part of a path, or nothing if any of it is curved."""
-    a, b, c, d, e, f = matrix
-    point = (c_float * 2)()
-    slot = addressof(point)
-    outlines: list[list[tuple[float, float]]] = []
-    for n in range(count):
-        segment = native.path_segment(path, n)
-        kind = native.segment_type(segment)
-        if kind == raw.FPDF_SEGMENT_BEZIERTO:
-            return []
-        if kind == raw.FPDF_SEGMENT_MOVETO or not outlines:
-            outlines.append([])
-        native.segment_point(segment, slot, slot + 4)
-        x, y = point
-        outlines[-1].append((a * x + c * y + e, b * x + d * y + f))
-    return outlines
+def corners(
+    drawing: Drawing, paths: NDArray[np.intp], counts: NDArray[np.intp]
+) -> tuple[Boxes, NDArray[np.intp], NDArray[np.bool_]]:
+    """Return the corners of those paths that have no curves, in the page's own space.
+
+    With them come the path that each is in, and whether it opens a part of that path.
+    """
+    column = drawing.column(paths)
+    # Most curved paths show it at once, which saves reading the rest of them.
+    _, owners, kinds = _segments(column, np.minimum(counts, BOX_SEGMENTS))
+    straight = np.ones(len(paths), bool)
+    straight[owners[kinds == raw.FPDF_SEGMENT_BEZIERTO]] = False
+    segments, owners, kinds = _segments(column, counts * straight)
+    straight[owners[kinds == raw.FPDF_SEGMENT_BEZIERTO]] = False
+    points = native.outputs(raw.FPDFPathSegment_GetPoint, len(segments), 2, np.float32, segments)
+    own = native.structs(raw.FPDFPageObj_GetMatrix, len(paths), 6, column).astype(float)
+    points[~np.isfinite(points)] = own[~np.isfinite(own)] = 0
+    placed = transformed(np.hstack([points, points]).astype(float), own[owners])
+    placed = transformed(placed, drawing.outer(paths)[owners])
+    opens = (kinds == raw.FPDF_SEGMENT_MOVETO) | (np.diff(owners, prepend=-1) != 0)
+    kept = straight[owners]
+    return placed[kept], owners[kept], opens[kept]
+
+
+def _segments(
+    paths: list[Any], counts: NDArray[np.intp]
+) -> tuple[list[Any], NDArray[np.intp], NDArray[np.intp]]:
+    """Return the first ``counts`` segments of each path, with the path and the kind of each."""
+    owners = np.repeat(np.arange(len(paths)), counts)
+    places = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+    column = map(paths.__getitem__, owners.tolist())
+    segments = native.pointers(native.each(raw.FPDFPath_GetPathSegment, column, places.tolist()))
+    return segments, owners, native.array(raw.FPDFPathSegment_GetType, segments)
 
 
 def _clip(rect: Rect, frame: Frame) -> Rect:

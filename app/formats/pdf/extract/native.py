@@ -1,28 +1,34 @@
-"""The PDFium calls that are made for every character or path, bound to plain addresses.
+"""Make the PDFium calls that are needed for every character or object, on plain addresses.
 
-pypdfium2's own bindings wrap each handle in a typed pointer, which costs more than the call and
-cannot be hashed or compared in bulk.
+pypdfium2's own bindings check each argument and wrap each handle in a typed pointer, which costs
+several times the call. Here a call is mapped over whole columns of arguments, into an array.
 """
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable
 from ctypes import (
-    CFUNCTYPE,
     POINTER,
-    c_double,
+    PYFUNCTYPE,
     c_int,
     c_size_t,
-    c_uint,
-    c_ulong,
     c_ushort,
     c_void_p,
     cast,
     create_string_buffer,
 )
+from itertools import repeat
 from typing import Any
 
+import numpy as np
 import pypdfium2.raw as raw
+from numpy.typing import DTypeLike, NDArray
 
 from app.document.spans import one_line
+
+# The arguments of one position: small integers, or addresses that have been through `pointers`.
+Column = Iterable[Any]
+
+_UNCHECKED: dict[str, Callable[..., Any]] = {}
 
 
 def address(handle: Any) -> int:
@@ -36,40 +42,59 @@ def read_string(function: Any, *arguments: Any) -> str:
     return one_line(buffer.raw.decode("utf-16-le", "ignore"))
 
 
+def pointers(addresses: Iterable[int]) -> list[Any]:
+    """Make addresses into arguments. A bare integer would be cut to 32 bits."""
+    return list(map(c_void_p.from_param, addresses))
+
+
+def always(handle: int) -> Column:
+    return repeat(c_void_p.from_param(handle))
+
+
+def each(function: Any, *columns: Column) -> list[Any]:
+    """Return what a function of ``pypdfium2.raw`` returns for each row. A handle is an address."""
+    return list(map(_unchecked(function), *columns))
+
+
+def array(function: Any, *columns: Column) -> NDArray[np.intp]:
+    return np.fromiter(map(_unchecked(function), *columns), np.intp)
+
+
+def structs(function: Any, count: int, width: int, *columns: Column) -> NDArray[np.float32]:
+    """Return the ``width`` floats that a function writes to its last argument, for each row."""
+    rows = np.zeros((count, width), np.float32)
+    deque(map(_unchecked(function), *columns, _slots(rows, 0)), 0)
+    return rows
+
+
+def outputs(
+    function: Any, count: int, width: int, kind: DTypeLike, *columns: Column
+) -> NDArray[Any]:
+    """Return what a function writes to each of its last ``width`` arguments, for each row."""
+    rows = np.zeros((count, width), kind)
+    deque(map(_unchecked(function), *columns, *(_slots(rows, n) for n in range(width))), 0)
+    return rows
+
+
+def _slots(rows: NDArray[Any], column: int) -> Column:
+    start, step = rows.ctypes.data + column * rows.itemsize, rows.shape[1] * rows.itemsize
+    return map(c_void_p.from_param, range(start, start + rows.nbytes, step))
+
+
+def _unchecked(function: Any) -> Callable[..., Any]:
+    if (bound := _UNCHECKED.get(function.__name__)) is None:
+        is_handle = hasattr(function.restype, "contents")
+        call: Any = PYFUNCTYPE(c_size_t if is_handle else function.restype)(address(function))
+        call.argtypes = None
+        bound = _UNCHECKED[function.__name__] = call
+    return bound
+
+
 def _bind(function: Any, result: Any, *arguments: Any) -> Callable[..., Any]:
-    return CFUNCTYPE(result, *arguments)(address(function))
+    return PYFUNCTYPE(result, *arguments)(address(function))
 
 
 _P = c_void_p
 
-char_code = _bind(raw.FPDFText_GetUnicode, c_uint, _P, c_int)
-char_box = _bind(raw.FPDFText_GetLooseCharBox, c_int, _P, c_int, _P)
 char_origin = _bind(raw.FPDFText_GetCharOrigin, c_int, _P, c_int, _P, _P)
-char_matrix = _bind(raw.FPDFText_GetMatrix, c_int, _P, c_int, _P)
-char_size = _bind(raw.FPDFText_GetFontSize, c_double, _P, c_int)
-char_object = _bind(raw.FPDFText_GetTextObject, c_size_t, _P, c_int)
 char_is_generated = _bind(raw.FPDFText_IsGenerated, c_int, _P, c_int)
-char_is_unmapped = _bind(raw.FPDFText_HasUnicodeMapError, c_int, _P, c_int)
-
-text_font = _bind(raw.FPDFTextObj_GetFont, _P, _P)
-text_render_mode = _bind(raw.FPDFTextObj_GetTextRenderMode, c_int, _P)
-font_name = _bind(raw.FPDFFont_GetBaseFontName, c_size_t, _P, _P, c_size_t)
-font_flags = _bind(raw.FPDFFont_GetFlags, c_int, _P)
-font_weight = _bind(raw.FPDFFont_GetWeight, c_int, _P)
-
-page_count = _bind(raw.FPDFPage_CountObjects, c_int, _P)
-page_object = _bind(raw.FPDFPage_GetObject, _P, _P, c_int)
-form_count = _bind(raw.FPDFFormObj_CountObjects, c_int, _P)
-form_object = _bind(raw.FPDFFormObj_GetObject, _P, _P, c_ulong)
-object_type = _bind(raw.FPDFPageObj_GetType, c_int, _P)
-object_bounds = _bind(raw.FPDFPageObj_GetBounds, c_int, _P, _P, _P, _P, _P)
-object_matrix = _bind(raw.FPDFPageObj_GetMatrix, c_int, _P, _P)
-object_fill = _bind(raw.FPDFPageObj_GetFillColor, c_int, _P, _P, _P, _P, _P)
-
-image_data = _bind(raw.FPDFImageObj_GetImageDataRaw, c_ulong, _P, _P, c_ulong)
-
-path_mode = _bind(raw.FPDFPath_GetDrawMode, c_int, _P, _P, _P)
-path_count = _bind(raw.FPDFPath_CountSegments, c_int, _P)
-path_segment = _bind(raw.FPDFPath_GetPathSegment, _P, _P, c_int)
-segment_point = _bind(raw.FPDFPathSegment_GetPoint, c_int, _P, _P, _P)
-segment_type = _bind(raw.FPDFPathSegment_GetType, c_int, _P)

@@ -3,53 +3,73 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from math import inf
 
+import numpy as np
 import pypdfium2 as pdfium
 
+from app.document.spans import UNKNOWN
 from app.formats.pdf.extract import native
-from app.formats.pdf.extract.annotations import read_annotations, struck_areas
+from app.formats.pdf.extract.annotations import read_annotations, typed_run
 from app.formats.pdf.extract.direction import reading_frame
-from app.formats.pdf.extract.glyphs import fetch_glyphs
+from app.formats.pdf.extract.drawing import read_drawing
 from app.formats.pdf.extract.graphics import find_graphics
+from app.formats.pdf.extract.hidden.removal import shown_text
 from app.formats.pdf.extract.jumps import read_jumps
 from app.formats.pdf.extract.runs import gather_runs
-from app.formats.pdf.geometry import Rect
+from app.formats.pdf.geometry import Frame, transform
 from app.formats.pdf.page import Page, Run
 
+# These follow from how type is set, and were not fitted.
 _WORD_SPACE = 0.3  # of the type size
+_MAX_WORD_GAP = 2  # times the type size: the widest gap between a scanner's words on one line
+_MAX_WORD_DRIFT = 3  # points between their heights, on a scan that is a little askew
+_ROW = 16  # points: the height of the strips in which a second printing is looked for
 _OVERPRINT_SHIFT = 0.15  # of the type size: the furthest that a second printing is moved
 
 
 def extract_page(document: pdfium.PdfDocument, number: int) -> Page:
-    with closing(document[number - 1]) as page, closing(page.get_textpage()) as text_page:
-        glyphs = fetch_glyphs(native.address(text_page.raw), text_page.count_chars())
-        shown_turns = page.get_rotation() // 90
-        frame = reading_frame(glyphs, page.get_bbox(), shown_turns)
-        if not (frame.width > 0 and frame.height > 0):
+    with closing(document[number - 1]) as page:
+        left, bottom, right, top = crop = page.get_bbox()
+        if not (0 < right - left < inf and 0 < top - bottom < inf):
             raise pdfium.PdfiumError("The crop box is empty.")
-        graphics = find_graphics(native.address(page.raw), frame)
-        inked, strikes = gather_runs(glyphs, frame, graphics.rules, struck_areas(page, frame))
+        drawing, notes = read_drawing(native.address(page.raw)), read_annotations(page)
+        with shown_text(page, drawing, notes.covers) as shown:
+            frame = reading_frame(shown.glyphs, crop, page.get_rotation() // 90)
+            graphics = find_graphics(drawing, frame)
+            struck = [transform(frame.matrix, *box) for box in notes.struck]
+            inked, strikes = gather_runs(shown.glyphs, frame, graphics.rules, struck)
+            jumps = tuple(read_jumps(page, shown.glyphs, frame))
+    if strikes:
         graphics = replace(graphics, rules=tuple(r for r in graphics.rules if r not in strikes))
-        drawn = _without_overprints(inked)
-        typed, comments = read_annotations(page, frame)
-        jumps = tuple(read_jumps(page, glyphs, frame))
-    whole = Rect(0, 0, frame.width, frame.height)
-    runs = [run for run in drawn if whole.near(run.rect, 0)]
-    cropped = sum(len(run.text) for run in drawn) - sum(len(run.text) for run in runs)
-    recognised = glyphs.mostly_invisible()
-    if recognised:
+    runs, cropped = _on_page(_without_overprints(inked), frame)
+    if shown.recognised:
         runs = list(_close_word_gaps(runs))
     return Page(
         number,
         frame,
-        (*runs, *typed),
+        (*runs, *(typed_run(text, box, frame) for text, box in notes.typed)),
         graphics,
-        glyphs.unmapped,
-        cropped,
-        comments,
-        recognised,
+        int(np.count_nonzero(shown.glyphs.codes == ord(UNKNOWN))),
+        " ".join(run.text for run in cropped),
+        notes.comments,
+        shown.recognised,
         jumps,
+        (*shown.hidden, *notes.hidden),
     )
+
+
+def _on_page(runs: Iterable[Run], frame: Frame) -> tuple[list[Run], list[Run]]:
+    """Return the runs that reach onto the page, and those that do not."""
+    width, height = frame.width, frame.height
+    kept, cropped = [], []
+    for run in runs:
+        left, top, right, bottom = run.rect
+        if right >= 0 and bottom >= 0 and left <= width and top <= height:
+            kept.append(run)
+        else:
+            cropped.append(run)
+    return kept, cropped
 
 
 def _close_word_gaps(runs: Sequence[Run]) -> Iterator[Run]:
@@ -59,7 +79,8 @@ def _close_word_gaps(runs: Sequence[Run]) -> Iterator[Run]:
     """
     for run, following in zip(runs, [*runs[1:], *runs[-1:]], strict=True):
         gap = following.rect.left - run.rect.right
-        if 0 < gap < 2 * run.style.size and abs(following.rect.y - run.rect.y) < 3:
+        drift = abs(following.rect.y - run.rect.y)
+        if 0 < gap < _MAX_WORD_GAP * run.style.size and drift < _MAX_WORD_DRIFT:
             right = max(run.rect.right, following.rect.left - _WORD_SPACE * run.style.size)
             run = run._replace(rect=run.rect._replace(right=right))
         yield run
@@ -73,17 +94,18 @@ def _without_overprints(runs: Iterable[Run]) -> list[Run]:
     kept: list[Run] = []
     seen: dict[tuple[str, int], list[int]] = {}
     for run in runs:
-        row, reach = int(run.rect.top) // 4, _OVERPRINT_SHIFT * run.style.size
-        twins = (
-            n
-            for near in (row - 1, row, row + 1)
-            for n in seen.get((run.text, near), ())
-            if abs(kept[n].rect.left - run.rect.left) < min(reach, run.rect.width / 2)
-            and abs(kept[n].rect.top - run.rect.top) < reach
-        )
-        if (twin := next(twins, None)) is None:
-            seen.setdefault((run.text, row), []).append(len(kept))
-            kept.append(run)
+        left, top, right, _ = run.rect
+        reach = _OVERPRINT_SHIFT * run.style.size
+        row = int(top // _ROW)
+        for n in seen.get((run.text, row), ()):
+            twin = kept[n].rect
+            if abs(twin.top - top) < reach and abs(twin.left - left) < min(
+                reach, (right - left) / 2
+            ):
+                kept[n] = kept[n]._replace(style=run.style._replace(bold=True))
+                break
         else:
-            kept[twin] = kept[twin]._replace(style=run.style._replace(bold=True))
+            for near in {row, int((top - reach) // _ROW), int((top + reach) // _ROW)}:
+                seen.setdefault((run.text, near), []).append(len(kept))
+            kept.append(run)
     return kept

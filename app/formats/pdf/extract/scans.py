@@ -12,9 +12,15 @@ from app.formats.pdf.geometry import Frame, Rect, transform
 from app.formats.pdf.page import Graphics, Page, Run, Style
 from app.formats.pdf.render import draw
 
+# These are reasoned from how scanners and OCR work, and were not fitted.
 _SCALE = 2.2  # pixels a point, about 160 dpi
 _OUTLINED_SHAPES = 150  # shapes on a page with no text: letters that were turned into curves
-_MIN_PICTURED = 0.5  # of a scanned page's area, covered by images
+MIN_PICTURED = 0.5  # of a scanned page's area, covered by images
+_MARGIN = 0.1  # of the page's height, at its top and bottom, where scanners put their stamps
+_MIN_GARBLED = 20  # unknown glyphs on a page: fewer are a formula or some icons
+_GARBLED_SHARE = 1 / 3  # of a page's characters
+_MAX_UPRIGHT = 2  # a recognised box that is this many times taller than wide is a sideways line
+_MIN_SIDEWAYS = 3  # characters in it; one or two narrow ones make such a box too
 _TALLER = 1.45  # times the usual height of a recognised line: the least that means larger type
 _HALF_LINE = 0.42  # of a recognised box's height: from the middle of its line to the top or bottom
 _TYPE_SIZE = 0.78  # of a recognised box's height
@@ -22,7 +28,9 @@ _TYPE_SIZE = 0.78  # of a recognised box's height
 
 def is_garbled(page: Page) -> bool:
     """Tell whether the page's fonts leave the meaning of many of its glyphs unknown."""
-    return page.unmapped > max(sum(len(run.text) for run in page.runs) / 2, 20)
+    return page.unmapped > _MIN_GARBLED and page.unmapped > _GARBLED_SHARE * sum(
+        len(run.text) for run in page.runs
+    )
 
 
 def needs_ocr(page: Page) -> bool:
@@ -30,10 +38,10 @@ def needs_ocr(page: Page) -> bool:
     if is_garbled(page):
         return True
     height = page.frame.height
-    if any(0.1 * height < run.rect.y < 0.9 * height for run in page.runs):
+    if any(_MARGIN < run.rect.y / height < 1 - _MARGIN for run in page.runs):
         return False
     pictured = sum(rect.area for rect in page.graphics.images) / (page.frame.width * height)
-    return pictured > _MIN_PICTURED or len(page.graphics.shapes) > _OUTLINED_SHAPES
+    return pictured > MIN_PICTURED or len(page.graphics.shapes) > _OUTLINED_SHAPES
 
 
 def left_unread(page: Page) -> Page:
@@ -69,11 +77,19 @@ def _read(document: pdfium.PdfDocument, page: Page) -> list[tuple[str, Rect]]:
 def _with_text(page: Page, runs: list[Run]) -> Page:
     frame = _as_shown(page)
     graphics = Graphics(page.graphics.rules if frame == page.frame else ())
-    return Page(page.number, frame, tuple(runs), graphics, comments=page.comments, recognised=True)
+    return replace(
+        page,
+        frame=frame,
+        runs=tuple(runs),
+        graphics=graphics,
+        unmapped=0,
+        recognised=True,
+        jumps=(),
+    )
 
 
 def _run(text: str, rect: Rect, order: int, usual: float) -> Run:
-    upright = rect.height < 2 * rect.width or len(text) < 3
+    upright = rect.height < _MAX_UPRIGHT * rect.width or len(text) < _MIN_SIDEWAYS
     # Boxes vary with their letters and the scan's skew, so only a marked difference is of size.
     height = rect.height if upright and rect.height > _TALLER * usual else usual
     if upright:

@@ -1,0 +1,222 @@
+"""Tell from positions and colours alone which characters may be hidden, and by what."""
+
+from collections.abc import Iterator
+from ctypes import c_ulong, create_string_buffer
+from dataclasses import dataclass
+
+import numpy as np
+import pypdfium2.raw as raw
+from numpy.typing import NDArray
+
+from app.document.visibility import WHITE, blends_in
+from app.formats.pdf.extract import native
+from app.formats.pdf.extract.drawing import Boxes, Drawing, transformed
+from app.formats.pdf.extract.glyphs import Glyphs
+from app.formats.pdf.extract.graphics import BOX_SEGMENTS, THIN, corners, enclosing
+
+Numbers = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+NOTHING = -1
+_OPAQUE = 224  # of 255: black text shows through anything fainter by twice what `blends_in` asks
+_CHUNK = 256  # boxes that are compared with the characters at once, which bounds the memory
+_EVERYWHERE = (-np.inf, -np.inf, np.inf, np.inf)
+_LAYER_TAG = "OC\0".encode("utf-16-le")
+
+
+@dataclass(frozen=True, slots=True)
+class Patches:
+    """Areas of paint, as parallel arrays in the order of painting."""
+
+    boxes: Boxes
+    numbers: Numbers  # of their objects in the drawing
+    colours: Numbers  # 0xRRGGBB, or NOTHING for a picture or a shading
+    solid: Flags  # whether the paint is known to fill the box
+
+    def only(self, kept: Flags) -> "Patches":
+        return Patches(self.boxes[kept], self.numbers[kept], self.colours[kept], self.solid[kept])
+
+
+def path_patches(drawing: Drawing) -> Patches:
+    """Return the opaque fills, part by part, and the strokes that are as broad as letters."""
+    paths = _broad(drawing, drawing.of_kind(raw.FPDF_PAGEOBJ_PATH))
+    column = drawing.column(paths)
+    modes = native.outputs(raw.FPDFPath_GetDrawMode, len(paths), 2, np.intc, column)
+    paint = native.outputs(raw.FPDFPageObj_GetFillColor, len(paths), 4, np.uint32, column)
+    filled = (modes[:, 0] != raw.FPDF_FILLMODE_NONE) & (paint[:, 3] >= _OPAQUE)
+    kept = filled.copy()
+    if len(stroked := np.flatnonzero(~filled & (modes[:, 1] != 0))):
+        kept[stroked] = _stroke_widths(drawing, paths[stroked]) > THIN
+    paths, paint, filled = paths[kept], paint[kept].astype(np.intp), filled[kept]
+    column = drawing.column(paths)
+    counts = native.array(raw.FPDFPath_CountSegments, column) * filled
+    solid = filled & (counts <= BOX_SEGMENTS)
+    solid &= native.array(raw.FPDFPageObj_HasTransparency, column) == 0
+    boxes, owners = _parts(drawing, paths, counts)
+    colours = paint[:, 0] << 16 | paint[:, 1] << 8 | paint[:, 2]
+    return Patches(boxes, paths[owners], colours[owners], solid[owners])
+
+
+def picture_patches(drawing: Drawing) -> Patches:
+    kinds = drawing.kinds
+    numbers = np.flatnonzero(
+        (kinds == raw.FPDF_PAGEOBJ_IMAGE) | (kinds == raw.FPDF_PAGEOBJ_SHADING)
+    )
+    count = len(numbers)
+    return Patches(drawing.bounds[numbers], numbers, np.full(count, NOTHING), np.zeros(count, bool))
+
+
+def _broad(drawing: Drawing, numbers: Numbers) -> Numbers:
+    boxes = drawing.bounds[numbers]
+    return numbers[(boxes[:, 2:] - boxes[:, :2]).min(axis=1) > THIN]
+
+
+def _stroke_widths(drawing: Drawing, paths: Numbers) -> NDArray[np.float64]:
+    column = drawing.column(paths)
+    widths = native.structs(raw.FPDFPageObj_GetStrokeWidth, len(paths), 1, column)[:, 0]
+    own = native.structs(raw.FPDFPageObj_GetMatrix, len(paths), 6, column)
+    outer = drawing.outer(paths)
+    scales = np.hypot(own[:, 0], own[:, 1], dtype=float) * np.hypot(outer[:, 0], outer[:, 1])
+    return np.asarray(widths * scales)
+
+
+def _parts(drawing: Drawing, paths: Numbers, counts: Numbers) -> tuple[Boxes, Numbers]:
+    """Return the boxes that paths may fill, and the path of each. One path can be a whole grid."""
+    whole = np.ones(len(paths), bool)
+    boxes, owners = np.empty((0, 4)), np.empty(0, np.intp)
+    if len(compound := np.flatnonzero(counts >= 2 * BOX_SEGMENTS)):
+        points, owners, opens = corners(drawing, paths[compound], counts[compound])
+        if len(points):
+            boxes, owners = enclosing(points, np.flatnonzero(opens)), compound[owners[opens]]
+            whole[owners] = False
+    boxes = np.vstack([boxes, drawing.bounds[paths[whole]]])
+    owners = np.append(owners, np.flatnonzero(whole))
+    order = np.argsort(owners, kind="stable")
+    order = order[(boxes[order, 2:] - boxes[order, :2]).min(axis=1) > THIN]
+    return boxes[order], owners[order]
+
+
+def around(patches: Patches, points: Boxes, numbers: Numbers) -> tuple[Numbers, Numbers]:
+    """Return the top patch under each point, and the top one over it, or NOTHING.
+
+    ``numbers`` are those of the objects that draw the points.
+    """
+    under, over = np.full(len(points), NOTHING), np.full(len(points), NOTHING)
+    for patch, point in inside(patches.boxes, points):
+        later = patches.numbers[patch] > numbers[point]
+        np.maximum.at(over, point[later], patch[later])
+        np.maximum.at(under, point[~later], patch[~later])
+    return under, over
+
+
+def inside(boxes: Boxes, points: Boxes) -> Iterator[tuple[Numbers, Numbers]]:
+    """Yield, a batch at a time, the numbers of each box and of each point in it."""
+    if not len(boxes):
+        return
+    order = np.argsort(points[:, 1], kind="stable")
+    xs, ys = points[order].T
+    for first in range(0, len(boxes), _CHUNK):
+        left, low, right, high = boxes[first : first + _CHUNK].T
+        starts = np.searchsorted(ys, low)
+        counts = np.maximum(np.searchsorted(ys, high) - starts, 0)
+        box = np.repeat(np.arange(len(counts)), counts)
+        point = np.arange(len(box)) + (starts + counts - np.cumsum(counts))[box]
+        held = (left[box] <= xs[point]) & (xs[point] <= right[box])
+        yield box[held] + first, order[point[held]]
+
+
+def is_in(points: Boxes, boxes: Boxes) -> Flags:
+    """Tell whether each point is in its own box, or in the only one."""
+    x, y = points.T
+    left, low, right, high = boxes.T
+    return np.asarray((left <= x) & (x <= right) & (low <= y) & (y <= high))
+
+
+def blending(glyphs: Glyphs, backgrounds: Numbers) -> Flags:
+    """Tell whether each character has the colour of its background."""
+    lost = np.zeros(len(backgrounds), bool)
+    inks = {pen.style.colour for pen in glyphs.pens}
+    for background in np.unique(backgrounds).tolist():
+        if similar := {ink for ink in inks if blends_in(ink, background)}:
+            pens = np.array([pen.style.colour in similar for pen in glyphs.pens])
+            lost |= pens[glyphs.pen_numbers] & (backgrounds == background)
+    return lost
+
+
+def in_white(glyphs: Glyphs) -> Flags:
+    return np.array([blends_in(pen.style.colour, WHITE) for pen in glyphs.pens])[glyphs.pen_numbers]
+
+
+def clips(drawing: Drawing) -> Boxes | None:
+    """Return the box that each text object is clipped to, or None if none is clipped.
+
+    PDFium has already dropped every plain clip that holds all of its object.
+    """
+    kinds = drawing.kinds
+    numbers = np.flatnonzero((kinds == raw.FPDF_PAGEOBJ_TEXT) | (kinds == raw.FPDF_PAGEOBJ_FORM))
+    found = native.pointers(native.each(raw.FPDFPageObj_GetClipPath, drawing.column(numbers)))
+    counts = native.array(raw.FPDFClipPath_CountPaths, found)
+    if not (counts > 0).any():
+        return None
+    boxes = np.tile(_EVERYWHERE, (len(kinds) + 1, 1))  # the last is for the page itself
+    for depth in range(counts.max()):
+        chosen = np.flatnonzero(counts > depth)
+        own = _path_bounds([found[n] for n in chosen.tolist()], depth)
+        clipped = numbers[chosen]
+        boxes[clipped] = common(boxes[clipped], transformed(own, drawing.outer(clipped)))
+    for form in drawing.of_kind(raw.FPDF_PAGEOBJ_FORM).tolist():
+        boxes[form] = common(boxes[form], boxes[drawing.forms[form]])
+    return common(boxes[:-1], boxes[drawing.forms])
+
+
+def common(a: Boxes, b: Boxes) -> Boxes:
+    """Return what boxes share; where that is nothing, a box that is inside out."""
+    low, high = np.maximum(a[..., :2], b[..., :2]), np.minimum(a[..., 2:], b[..., 2:])
+    return np.concatenate([low, high], axis=-1)
+
+
+def _path_bounds(found: list[object], depth: int) -> Boxes:
+    """Return the bounds of one path of each clip. Objects share paths, so each is read once."""
+    place = [depth] * len(found)
+    firsts = native.each(raw.FPDFClipPath_GetPathSegment, found, place, [0] * len(found))
+    bounds = {}
+    for first, clip in dict(zip(firsts, found, strict=True)).items():
+        [count] = native.each(raw.FPDFClipPath_CountPathSegments, [clip], [depth])
+        arguments = [clip] * count, [depth] * count, range(count)
+        segments = native.pointers(native.each(raw.FPDFClipPath_GetPathSegment, *arguments))
+        points = native.outputs(raw.FPDFPathSegment_GetPoint, len(segments), 2, "f", segments)
+        xs, ys = points.T.tolist() if segments else ([0], [0])
+        bounds[first] = min(xs), min(ys), max(xs), max(ys)
+    return np.nan_to_num(np.array(list(map(bounds.__getitem__, firsts)), float), posinf=0, neginf=0)
+
+
+def layers(drawing: Drawing) -> Numbers:
+    """Return for each object a number that it shares with those that are shown or hidden with it.
+
+    It is 0 for an object on no layer. PDFium does not say which layers are on, nor which layer a
+    form is on, so every form counts as one.
+    """
+    found = drawing.forms + 1
+    texts = drawing.of_kind(raw.FPDF_PAGEOBJ_TEXT)
+    counts = native.array(raw.FPDFPageObj_CountMarks, drawing.column(texts))
+    for depth in range(counts.max(initial=0)):
+        marked = texts[counts > depth]
+        place = [c_ulong(depth)] * len(marked)
+        marks = native.each(raw.FPDFPageObj_GetMark, drawing.column(marked), place)
+        if tagged := _layer_marks(list(set(marks))):
+            own = np.isin(marks, tagged)
+            found[marked[own]] = np.array(marks)[own]
+    return found
+
+
+def _layer_marks(marks: list[int]) -> list[int]:
+    """Return the marks that put content on a layer. Most others tag a paragraph."""
+    name, size = create_string_buffer(len(_LAYER_TAG)), c_ulong(len(_LAYER_TAG))
+    unread = native.pointers(marks), [None] * len(marks), [c_ulong(0)] * len(marks)
+    sizes = native.outputs(raw.FPDFPageObjMark_GetName, len(marks), 1, c_ulong, *unread)[:, 0]
+    tagged = []
+    for n in np.flatnonzero(sizes == size.value).tolist():
+        native.outputs(raw.FPDFPageObjMark_GetName, 1, 1, c_ulong, [unread[0][n]], [name], [size])
+        if name.raw == _LAYER_TAG:
+            tagged.append(marks[n])
+    return tagged
