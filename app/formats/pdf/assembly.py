@@ -5,16 +5,21 @@ from dataclasses import replace
 from itertools import groupby
 
 from app.document import blocks
-from app.document.blocks import Block, Item
-from app.document.spans import Place, Span
+from app.document.blocks import Block, Cell, Item, Row
+from app.document.spans import NOWHERE, Place, Span, Text
 from app.document.tables.building import titled_table
 from app.document.writer import as_shown
-from app.formats.pdf.elements import Figure, Passage, Table, Title, Unit
+from app.formats.pdf.elements import Figure, Passage, Table, TableCell, TableRow, Title, Unit
 from app.formats.pdf.geometry import enclose
 from app.formats.pdf.layout.contents import read_entries
+from app.formats.pdf.layout.doubts import doubt_about
 from app.formats.pdf.layout.lists import is_list_item, list_item, list_levels
 from app.formats.pdf.lines import Line, mended, running_text
-from app.formats.pdf.mending import Mender
+from app.formats.pdf.mending import Mender, is_cjk
+
+# Both follow from how type is set, and were not fitted.
+_SHORT_BY = 3  # times the type size: a cell's line that leaves this much room did not wrap
+_MAX_INDENT = 80  # spaces before a line of code: a terminal's width
 
 
 def assemble(units: Sequence[Unit], images: Mapping[int, str], mender: Mender) -> Iterator[Block]:
@@ -28,16 +33,51 @@ def assemble(units: Sequence[Unit], images: Mapping[int, str], mender: Mender) -
         else:
             for n, unit in group:
                 yield from (
-                    _table(unit)
+                    _table(unit, mender)
                     if isinstance(unit, Table)
                     else [_block(unit, images.get(n), mender)]
                 )
 
 
-def _table(table: Table) -> list[Block]:
-    """Make a table's blocks without its empty cells, so that a double border makes no columns."""
-    rows = [replace(row, cells=[cell for cell in row.cells if cell.text]) for row in table.rows]
-    return titled_table(rows, table.header_rows)
+def _table(table: Table, mender: Mender) -> list[Block]:
+    made = titled_table([_row(row, mender) for row in table.rows], table.header_rows)
+    doubt = doubt_about(table)
+    return [replace(b, doubt=doubt) if doubt and isinstance(b, blocks.Table) else b for b in made]
+
+
+def _row(row: TableRow, mender: Mender) -> Row:
+    """Make a row without its empty cells, so that a double border makes no columns."""
+    shown = row.page.frame.shown
+    cells = [
+        Cell(
+            _cell_text(cell, mender),
+            cell.column,
+            cell.row_span,
+            cell.column_span,
+            box=shown(cell.rect),
+        )
+        for cell in row.cells
+        if cell.lines or cell.rest
+    ]
+    return Row(cells, row.page.place(row.rect))
+
+
+def _cell_text(cell: TableCell, mender: Mender) -> Text:
+    """Join a cell's lines, with a space after a Chinese one that its author ended early.
+
+    The lines on a later page than their row keep their own place.
+    """
+    lines = cell.every_line
+    if len(lines) == 1 and not cell.rest:
+        return lines[0].marked or lines[0].text
+    places = [NOWHERE] * len(cell.lines) + [at for at, part in cell.rest for _ in part.lines]
+    widest = max(line.rect.width for line in lines)
+    spans: list[Span] = []
+    for line, own, place in zip(lines, mended(lines, mender), places, strict=True):
+        spans += _placed(own, place)
+        if line.rect.width < widest - _SHORT_BY * line.size and is_cjk(line.text[-1]):
+            spans.append(Span(" "))
+    return tuple(spans)
 
 
 def _block(unit: Passage | Figure | Title, image: str | None, mender: Mender) -> Block:
@@ -98,4 +138,6 @@ def _code_line(line: Line, margin: float) -> str:
     """Return the line with its indent in spaces, and its marks spelt, since code takes none."""
     first = line.runs[0]
     width = first.rect.width / len(first.text) if first.style.mono else line.size / 2
-    return " " * min(round((line.rect.left - margin) / max(width, 1)), 80) + as_shown(line.spans)
+    return " " * min(round((line.rect.left - margin) / max(width, 1)), _MAX_INDENT) + as_shown(
+        line.spans
+    )

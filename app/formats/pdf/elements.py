@@ -1,8 +1,9 @@
 """What a page is found to hold: lines and passages of text, tables, figures and titles."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from app.document.blocks import Row
 from app.document.reading import OutlineSource
 from app.document.spans import Place, Span, characters
 from app.formats.pdf.geometry import Rect, enclose
@@ -43,17 +44,44 @@ class Text:
         return self.page.place(self.line.rect)
 
 
+class TableCell(NamedTuple):
+    lines: Sequence[Line]
+    column: int
+    rect: Rect  # its walls; or with none, the room that its text has
+    row_span: int = 1
+    column_span: int = 1
+    rest: tuple[tuple[Place, "TableCell"], ...] = ()  # its parts on later pages
+
+    @property
+    def every_line(self) -> Sequence[Line]:
+        if not self.rest:
+            return self.lines
+        return [*self.lines, *(line for _, part in self.rest for line in part.lines)]
+
+    @property
+    def text(self) -> str:
+        """Its characters: for layout, and not for showing."""
+        return " ".join([line.text for line in self.every_line])
+
+
+class TableRow(NamedTuple):
+    cells: Sequence[TableCell]  # those that start in it, even empty ones
+    page: Page
+    rect: Rect
+
+
 @dataclass(frozen=True, slots=True)
 class Table:
     """``page`` and ``rect`` are those of its last part, if it runs over pages."""
 
     page: Page
     rect: Rect
-    rows: tuple[Row, ...]  # with their empty cells
+    rows: tuple[TableRow, ...]
     header_rows: int
-    columns: tuple[int, ...]  # the numbers of those that hold text
-    walls: tuple[float, ...] = ()  # if it is ruled: its columns' edges, in points from its left
+    walls: tuple[float, ...] = ()  # if it is a grid: its columns' edges, in points from its left
+    strips: tuple[Rect, ...] = ()  # if it is not: where each column's text lies
     order: int = 0  # where its text comes in the order of drawing
+    doubt: str = ""  # why its rows or columns may not be the author's
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,14 @@
 """Find which columns each header of an unruled table stands over, and stack them into rows."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from app.formats.pdf.geometry import Rect, enclose
 from app.formats.pdf.lines import Line
 
+# These were fitted on the financial statements in the corpus.
 _RULE_ABOVE = 2.0  # points that a header's rule may lie inside its box
 _RULE_BELOW = 0.7  # of the type size: how far under a header its rule may lie
 _RULE_GAP = 1.5  # points between the pieces of one rule
@@ -13,6 +16,9 @@ _COLUMN_GAP = 4.0  # the same, if the rule is broken between columns
 _OVERLAP = 1.0  # points that a header or its rule shares with a column that it heads
 _ALIGNED = 1.0  # points between the edges, or the middles, of two lines of one header
 _OFF_CENTRE = 1.0  # of the type size: how far a centred header may be from its columns' middle
+_LOOSELY_CENTRED = 2.5  # the same, if it lines up with nothing: text is narrower than its columns
+_BESIDE = 0.3  # of the type size: the least height that two headers side by side share
+_NOTE = re.compile(r"(?i)[(（].*(?:\bin (?:thousands|millions|billions)|unaudited|单位).*[)）]")
 
 
 @dataclass(slots=True)
@@ -56,19 +62,63 @@ def _spread(
     printed: Sequence[list[list[Line]]], columns: Sequence[Rect], rules: Sequence[Rect]
 ) -> list[Header]:
     """Return a header for each printed piece, from the top, with the columns that it heads."""
-    headers: list[Header] = []
-    for line in reversed(printed):
-        found = [Header(list(pieces), range(n, n + 1)) for n, pieces in enumerate(line) if pieces]
-        start = 1  # the labels' column is in no group
-        stops = [*(header.columns.start for header in found[1:]), len(columns)]
-        for header, stop in zip(found, stops, strict=True):
-            if header.columns.start:
-                others = [other.rect for other in found if other is not header]
-                rule = _own_rule(header.rect, header.lines[0].size, others, rules)
-                header.columns = _headed(header, rule, range(start, stop), columns, headers)
-            start = header.columns.stop
-        headers = found + headers
-    return headers
+    lines = [
+        [Header(list(pieces), range(n, n + 1)) for n, pieces in enumerate(line) if pieces]
+        for line in _cells_together(printed, rules)
+    ]
+    # A note on all the values is printed under their headers, but groups them as one above does.
+    notes = [line[0] for line in lines[1:] if len(line) == 1 and _is_note(line[0], columns)]
+    lines = [line for line in lines if line[0] not in notes]
+    every = [header for line in lines for header in line]
+    below: list[Header] = []
+    for line in reversed(lines):
+        for header in (header for header in line if header.columns.start):
+            own, rect, size = header.columns.start, header.rect, header.lines[0].size
+            beside = [
+                other
+                for other in every
+                if other.columns.start != own and other.rect.down(rect) > _BESIDE * size
+            ]
+            start = max((h.columns.stop for h in beside if h.columns.start < own), default=1)
+            stop = min((h.columns.start for h in beside if h.columns.start > own), default=None)
+            free = range(min(start, own), stop or len(columns))  # the labels are in no group
+            rule = _own_rule(rect, size, [other.rect for other in beside], rules)
+            if rule and not below and rule.left < columns[0].right:
+                rule = None  # it closes the whole header
+            header.columns = _headed(header, rule, free, columns, below)
+        below = line + below
+    return [Header(note.lines, range(1, len(columns))) for note in notes] + below
+
+
+def _is_note(header: Header, columns: Sequence[Rect]) -> bool:
+    """Tell whether a header is a note on all the values, as "(in millions)" is."""
+    if len(columns) < 3 or not _NOTE.fullmatch(header.lines[0].text):
+        return False
+    middle = (columns[1].left + columns[-1].right) / 2
+    return abs(header.rect.x - middle) < _LOOSELY_CENTRED * header.lines[0].size
+
+
+def _cells_together(
+    printed: Sequence[list[list[Line]]], rules: Sequence[Rect]
+) -> list[list[list[Line]]]:
+    """Move each line down to the next of its column if that was drawn straight after it."""
+    drawn = sorted(p.runs[0].order for line in printed for cell in line for p in cell)
+    following = dict(pairwise(drawn))
+    lines = [list(line) for line in printed]
+    for column in range(len(lines[0]) if lines else 0):
+        for upper, lower in pairwise([line for line in lines if line[column]]):
+            last, first = upper[column][-1], lower[column][0]
+            is_next = following.get(last.runs[0].order) == first.runs[0].order
+            if (
+                is_next
+                and _lines_up(last.rect, first.rect)
+                and not _NOTE.fullmatch(first.text)
+                and not any(
+                    last.rect.y < r.y < first.rect.y and r.across(last.rect) > 0 for r in rules
+                )
+            ):
+                upper[column], lower[column] = [], upper[column] + lower[column]
+    return [line for line in lines if any(line)]
 
 
 def _headed(
@@ -117,14 +167,20 @@ def _centred(
     header: Header, covered: range, free: range, columns: Sequence[Rect], below: list[Header]
 ) -> range:
     """Widen a header to the fewest columns that it is centred over, if each has a header below."""
-    strips = {n: enclose((columns[n], h.rect)) for h in below for n in h.columns}
-    middle, slack = header.rect.x, _OFF_CENTRE * header.lines[0].size
-    centred = (
-        range(first, last + 1)
+    strips = {
+        n: enclose((columns[n], h.rect))
+        for h in below
+        if h.rect.top > header.rect.y
+        for n in h.columns
+    }
+    middle, size = header.rect.x, header.lines[0].size
+    off_centre = {
+        range(first, last + 1): abs((strips[first].left + strips[last].right) / 2 - middle) / size
         for first in range(free.start, covered.start + 1)
         for last in range(covered.stop - 1, free.stop)
-        if first in strips
-        and last in strips
-        and abs((strips[first].left + strips[last].right) / 2 - middle) < slack
-    )
-    return min(centred, key=len, default=covered)
+        if all(n in strips for n in range(first, last + 1))
+    }
+    for slack in (_OFF_CENTRE, _LOOSELY_CENTRED):
+        if centred := [span for span, off in off_centre.items() if off < slack]:
+            return min(centred, key=len)
+    return covered

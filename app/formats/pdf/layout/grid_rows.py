@@ -5,16 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from app.document.blocks import Cell, Row
-from app.document.spans import Span
 from app.document.tables.headers import MAX_HEADER_ROWS
+from app.formats.pdf.elements import TableCell, TableRow
 from app.formats.pdf.geometry import Rect, enclose
 from app.formats.pdf.layout.cells import is_amount
-from app.formats.pdf.lines import Line, mended, rows
-from app.formats.pdf.mending import Mender, is_cjk
+from app.formats.pdf.lines import Line, rows
 from app.formats.pdf.page import Page
-
-_SHORT_BY = 3  # times the type size: a line that leaves this much room did not wrap
 
 
 class RuledCell(NamedTuple):
@@ -26,9 +22,7 @@ class RuledCell(NamedTuple):
     lines: list[Line]
 
 
-def grid_rows(
-    cells: Sequence[RuledCell], page: Page, bounds: Rect, mender: Mender
-) -> Iterator[Row]:
+def grid_rows(cells: Sequence[RuledCell], page: Page, bounds: Rect) -> Iterator[TableRow]:
     """Yield the rows that have text of their own."""
     starting: dict[int, list[RuledCell]] = defaultdict(list)
     tops = {cell.rows.start: cell.rect.top for cell in cells if cell.lines}
@@ -46,26 +40,26 @@ def grid_rows(
     numbers = [number for number, _ in printed]
     for n, (number, row) in enumerate(printed):
         made = [
-            Cell(
-                _cell_text(cell.lines, mender),
+            TableCell(
+                cell.lines,
                 cell.columns.start,
+                cell.rect,
                 bisect_left(numbers, cell.rows.stop) - n if cell.rows.stop > number else 1,
                 len(cell.columns),
-                box=page.frame.shown(cell.rect),
             )
             for cell in row
         ]
         lowest = min((cell.rect for cell in row), key=lambda rect: rect.bottom)
-        yield Row(made, page.place(bounds._replace(top=lowest.top, bottom=lowest.bottom)))
+        yield TableRow(made, page, Rect(bounds.left, lowest.top, bounds.right, lowest.bottom))
 
 
-def count_header_rows(rows: Sequence[Row]) -> int:
+def count_header_rows(rows: Sequence[TableRow]) -> int:
     """Count the rows down to the end of a header whose cells are merged down or split beneath.
 
     The ruling shows such a header even where it holds figures, or heads a form with no entries.
     """
     first = next((n for n, row in enumerate(rows) if len(row.cells) > 1), 0)
-    cells = [cell for cell in rows[first].cells if cell.text]
+    cells = [cell for cell in rows[first].cells if cell.lines]
     depth = max(cell.row_span for cell in cells)
     below = [cell.column for row in rows[first + 1 : first + depth] for cell in row.cells]
     split = [
@@ -115,14 +109,3 @@ def _part(cell: RuledCell, lines: list[Line], band: Rect) -> RuledCell:
     return RuledCell(
         range(0), cell.columns, cell.rect._replace(top=band.top, bottom=band.bottom), lines
     )
-
-
-def _cell_text(lines: list[Line], mender: Mender) -> tuple[Span, ...]:
-    """Join a cell's lines, with a space after a Chinese one that its author ended early."""
-    widest = max((line.rect.width for line in lines), default=0)
-    spans: list[Span] = []
-    for line, own in zip(lines, mended(lines, mender), strict=True):
-        spans += own
-        if line.rect.width < widest - _SHORT_BY * line.size and is_cjk(line.text[-1]):
-            spans.append(Span(" "))
-    return tuple(spans)

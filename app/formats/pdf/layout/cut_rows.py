@@ -1,0 +1,145 @@
+"""Join the two halves of a row, or of a merged cell, that a page's end has cut."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from app.formats.pdf.elements import TableCell, TableRow
+from app.formats.pdf.layout.cells import is_amount, ran_out_of_room
+from app.formats.pdf.mending import ends_sentence, is_cjk
+
+_SAMPLE = 12  # rows on each side of the cut, which show how the table's cells are written
+_MOST = 0.75  # of a column's cells: what this many do is the column's habit
+# Times the type size. They follow from word processors' margins inside a cell.
+_PADDING = 1.2  # at both sides together
+_SLACK = 0.8  # how much higher than its neighbours the text may end in a cell that was cut
+_MIN_WRAPPED = 5  # the narrowest single line that is taken to have wrapped
+
+
+class Seam(Enum):
+    """What lies between the last row of one page and the first of the next."""
+
+    WHOLE = auto()
+    PERHAPS_WHOLE = auto()
+    PERHAPS_CUT = auto()
+    CUT = auto()
+
+
+def seam_between(above: Sequence[TableRow], below: Sequence[TableRow]) -> Seam:
+    """Judge the last of the body rows ``above`` and the first ``below``.
+
+    They are one row if each cell with text in both can go on, and something shows that one does:
+    it stops in mid-sentence, or a half lacks what every other row has.
+    """
+    upper, lower = _filled(above[-1]), _filled(below[0])
+    walls = {(cell.column, cell.column_span) for cell in above[-1].cells}
+    if not upper or any((c.column, c.column_span) not in walls for c in lower.values()):
+        return Seam.WHOLE
+    pairs = [(upper[n], lower[n]) for n in upper if n in lower]
+    if not all(_can_go_on(*pair, above[-1]) for pair in pairs):
+        return Seam.WHOLE
+    others = [_filled(row) for row in (*above[-_SAMPLE - 1 : -1], *below[1 : _SAMPLE + 1])]
+    others = [row for row in others if len(row) > 1]  # a group's name fills one cell
+    if any(
+        _is_mid_sentence(a, b, [r[a.column] for r in others if a.column in r]) for a, b in pairs
+    ):
+        return Seam.CUT
+    halved = upper.keys() ^ lower.keys()
+    lacking = {column for column in halved if all(column in row for row in others)}
+    if not pairs:  # centred cells may each fall whole on either page
+        return Seam.PERHAPS_CUT if others and len(lacking) == len(halved) > 2 else Seam.WHOLE
+    if not lacking:
+        return Seam.PERHAPS_WHOLE if halved and all(_is_open(*p) for p in pairs) else Seam.WHOLE
+    if len(lacking) > 1 or any(_is_open(*pair) for pair in pairs):
+        is_named = min(lacking) > min(upper | lower)  # both halves have a label
+        if is_named and not _is_open(*pairs[0]):
+            return Seam.WHOLE
+        return Seam.PERHAPS_CUT if is_named else Seam.CUT
+    return Seam.PERHAPS_CUT if min(lacking) < pairs[0][0].column else Seam.WHOLE
+
+
+def _filled(row: TableRow) -> dict[int, TableCell]:
+    return {cell.column: cell for cell in row.cells if cell.lines or cell.rest}
+
+
+def _last_part(cell: TableCell) -> TableCell:
+    return cell.rest[-1][1] if cell.rest else cell
+
+
+def _can_go_on(upper: TableCell, lower: TableCell, row: TableRow) -> bool:
+    """Tell whether a cell's text is running text, and reaches the foot of its row."""
+    last, first = upper.every_line[-1], lower.lines[0]
+    if is_amount(upper.text) or last.style.bold < first.style.bold and ends_sentence(last.text):
+        return False
+    pages = max(len(cell.rest) and cell.rest[-1][0].page or 0 for cell in row.cells)
+    beside = [c for c in _filled(row).values() if (c.rest[-1][0].page if c.rest else 0) == pages]
+    foot = max(cell.every_line[-1].rect.bottom for cell in beside)
+    if upper not in beside or last.rect.bottom < foot - _SLACK * last.size:
+        return False
+    return len(upper.every_line) > 1 or _is_open(upper, lower)
+
+
+def _is_open(upper: TableCell, lower: TableCell) -> bool:
+    """Tell whether a cell's last line breaks off as a wrapped line does."""
+    last, first = upper.every_line[-1], lower.lines[0]
+    if ends_sentence(last.text):
+        return False
+    room = _last_part(upper).rect.width - _PADDING * last.size
+    is_full = last.rect.width > _MIN_WRAPPED * last.size and ran_out_of_room(last, first, room)
+    opening = upper.every_line[0].text[0]
+    return is_full or last.text[-1] in ",，、" or (first.text[0].islower() and opening.isupper())
+
+
+def _is_mid_sentence(upper: TableCell, lower: TableCell, column: Sequence[TableCell]) -> bool:
+    """Tell whether the halves lack the capital or the full stop that the column's cells have."""
+    if not column or not _is_open(upper, lower):
+        return False
+    first = lower.lines[0].text[0]
+    if first.islower():
+        return all(not cell.text[0].islower() for cell in column)
+    stopped = sum(ends_sentence(cell.text) for cell in column) >= _MOST * len(column)
+    return stopped and is_cjk(first) and ends_sentence(lower.text)
+
+
+def join_halves(above: list[TableRow], below: list[TableRow], header_rows: int) -> None:
+    """Move the first row ``below`` into the last ``above``. Its words keep their own page."""
+    half = below.pop(0)
+    for part in half.cells:
+        if found := _cell_over(above, header_rows, part):
+            n, cell = found
+            rest = ((half.page.place(part.rect), part),) if part.lines else ()
+            span = cell.row_span + part.row_span - 1
+            _swap(above, n, cell, cell._replace(row_span=span, rest=cell.rest + rest))
+
+
+def join_merged_cells(above: list[TableRow], below: list[TableRow], header_rows: int) -> None:
+    """Lengthen each merged cell ``above`` by its rest, which is drawn as an empty cell ``below``.
+
+    One of the two parts must cover several rows, or it may be just a blank. Where the label is
+    centred on the whole cell, it is the part above that may be the empty one.
+    """
+    kept = []
+    for part in below[0].cells:
+        n, cell = _cell_over(above, header_rows, part) or (0, None)
+        if not cell or cell.row_span == part.row_span == 1 or (part.lines and cell.every_line):
+            kept.append(part)
+            continue
+        rest = ((below[0].page.place(part.rect), part),) if part.lines else ()
+        span = cell.row_span + part.row_span
+        _swap(above, n, cell, cell._replace(row_span=span, rest=cell.rest + rest))
+    below[0] = below[0]._replace(cells=kept)
+
+
+def _cell_over(
+    rows: Sequence[TableRow], header_rows: int, part: TableCell
+) -> tuple[int, TableCell] | None:
+    """Return the cell that ends the rows in the same columns as ``part``, with its row's index."""
+    for n in reversed(range(header_rows, len(rows))):
+        for cell in rows[n].cells:
+            if 0 <= part.column - cell.column < cell.column_span:
+                in_line = (cell.column, cell.column_span) == (part.column, part.column_span)
+                return (n, cell) if in_line and n + cell.row_span == len(rows) else None
+    return None
+
+
+def _swap(rows: list[TableRow], n: int, old: TableCell, new: TableCell) -> None:
+    rows[n] = rows[n]._replace(cells=[new if cell is old else cell for cell in rows[n].cells])
