@@ -120,6 +120,8 @@ class Passage:
 
     @property
     def style(self) -> Style:
+        if len(self.texts) == 1:
+            return self.texts[0].line.style
         return max(self.texts[:3], key=lambda text: len(text.line.text)).line.style
 
     @property
@@ -129,6 +131,8 @@ class Passage:
     @property
     def rect(self) -> Rect:
         """Its bounds on its first page."""
+        if len(self.texts) == 1:
+            return self.texts[0].line.rect
         return enclose(text.rect for text in self.texts if text.page is self.page)
 
 

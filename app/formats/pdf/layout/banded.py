@@ -316,7 +316,7 @@ def _has_signs(lines: _Lines) -> bool:
 
 
 def _is_statement(lines: _Lines) -> bool:
-    """Tell whether most values are amounts. A statement's rules are under its sums, not round it."""
+    """Tell whether most values are amounts. A statement rules its sums, and not its ends."""
     values = [cell for line in lines for cell in line[1:]]
     return 2 * sum(map(holds_data, values)) > len(values)
 
@@ -326,7 +326,7 @@ def _is_table(lines: _Lines, depth: int, columns: list[Rect], *, goes_on: bool) 
     body = lines[depth:]
     if not body or depth > 2 * MAX_HEADER or len(columns) < 2:
         return False
-    if depth and (_is_statement(lines[:depth]) and len(body) < 2 or not _is_parted(lines[:depth])):
+    if depth and not _is_parted(lines[:depth]):
         return False
     edges = Edges(columns)
     across = [line[0] for line in lines if len(line) == 1 and line[0].rect.left < columns[0].right]

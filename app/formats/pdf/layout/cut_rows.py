@@ -67,13 +67,13 @@ def _last_part(cell: TableCell) -> TableCell:
 
 def _can_go_on(upper: TableCell, lower: TableCell, row: TableRow) -> bool:
     """Tell whether a cell's text is running text, and reaches the foot of its row."""
-    last, first = upper.every_line[-1], lower.lines[0]
-    if is_amount(upper.text) or last.style.bold < first.style.bold and ends_sentence(last.text):
+    # A row that has been cut before goes on only in the cells that reached this page.
+    beside = [cell for cell in row.cells if cell.rest] or list(_filled(row).values())
+    if is_amount(upper.text) or not any(cell is upper for cell in beside):
         return False
-    pages = max(len(cell.rest) and cell.rest[-1][0].page or 0 for cell in row.cells)
-    beside = [c for c in _filled(row).values() if (c.rest[-1][0].page if c.rest else 0) == pages]
-    foot = max(cell.every_line[-1].rect.bottom for cell in beside)
-    if upper not in beside or last.rect.bottom < foot - _SLACK * last.size:
+    last = upper.every_line[-1]
+    foot = max(c.every_line[-1].rect.bottom for c in beside if len(c.rest) == len(upper.rest))
+    if last.rect.bottom < foot - _SLACK * last.size:
         return False
     return len(upper.every_line) > 1 or _is_open(upper, lower)
 

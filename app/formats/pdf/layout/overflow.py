@@ -10,43 +10,73 @@ from app.formats.pdf.page import Run
 
 # Fractions of the type size, from the metrics of common fonts.
 _TOUCHING = 0.08  # the most that two letters of a word are apart, or overlap
-_WORD_SPACE = 0.4  # the widest space in text that is not justified, bar monospaced text
-_MONO_SPACE = 0.65
+_WORD_SPACE, _MONO_SPACE = 0.4, 0.65  # the widest space in text that is not justified
 _SAME_LINE = 0.1
 
 _ALIGNED = 0.3  # points between the edges of texts that one program aligns alike: its rounding
+_MAX_RUNS = 24  # a phrase of more is not searched for another cell's text, which is quadratic
 
-_Spot = Rect | None  # a cell's walls, or nothing outside the grid
-_Settled = Mapping[Rect, list[Run]]  # the text that keeps within its cell
-_Piece = tuple[_Spot, list[Run]]  # the part of a phrase that is in one cell
+_Placed = tuple[Run, Rect | None]  # a run, and the walls of the cell that it is in, if any
+
+
+class _Settled:
+    """The text that keeps within its cells, which shows how each column is aligned."""
+
+    def __init__(self, cells: Mapping[Rect, list[Run]]) -> None:
+        self.cells = {cell: list(runs) for cell, runs in cells.items()}
+        self.edges: dict[tuple[float, float], set[tuple[float, ...]]] = defaultdict(set)
+        for cell, runs in cells.items():
+            text = enclose([run.rect for run in runs])
+            self.edges[cell.left, cell.right].add((text.left, text.x, text.right))
+
+    def home_of(self, placed: Sequence[_Placed]) -> Rect | None:
+        """Return a cell that has room for some text, and in whose column it is aligned."""
+        left, right = placed[0][0].rect.left, placed[-1][0].rect.right
+        for cell in dict.fromkeys(cell for _, cell in placed if cell):
+            if self.is_free(cell, placed[0][0]) and any(
+                abs(a - left) < _ALIGNED
+                or abs(b - right) < _ALIGNED
+                or max(abs(x - cell.x), abs((left + right) / 2 - x)) < 2 * _ALIGNED
+                for a, x, b in self.edges.get((cell.left, cell.right), ())
+            ):
+                return cell
+        return None
+
+    def is_free(self, cell: Rect, run: Run) -> bool:
+        """Tell whether a cell has no text of its own on the line of ``run``."""
+        return not any(
+            own.rect.top < run.rect.y < own.rect.bottom for own in self.cells.get(cell, ())
+        )
 
 
 def fill_cells(
-    runs: Sequence[Run], cell_at: Callable[[Rect], _Spot]
+    runs: Sequence[Run], cell_at: Callable[[Rect], Rect | None]
 ) -> tuple[dict[Rect, list[Run]], bool]:
     """Return the runs of each cell, and whether any across a wall were placed by guess."""
-    cells: dict[_Spot, list[Run]] = defaultdict(list)
+    cells: dict[Rect, list[Run]] = defaultdict(list)
     crossing = []
     for phrase in _phrases(runs):
-        if len(phrase) == 1:
-            cells[cell_at(phrase[0].rect)] += phrase
-            continue
-        pieces = [(at, list(own)) for at, own in groupby(phrase, lambda run: cell_at(run.rect))]
-        if len(pieces) == 1:
-            cells[pieces[0][0]] += phrase
-        else:
-            crossing.append(pieces)
-    guessed = False
-    if crossing:
-        settled = {cell: list(held) for cell, held in cells.items() if cell}
-        for pieces in (part for whole in crossing for part in _parted(whole, settled)):
-            phrase = [run for _, own in pieces for run in own]
-            home = pieces[0][0] if len(pieces) == 1 else _home(pieces, settled)
-            if len(pieces) > 1 and home is None:
-                guessed = True
-                home = max(pieces, key=lambda p: (p[0] not in settled, _bounds(p[1]).width))[0]
-            cells[home] += phrase
-    return {cell: held for cell, held in cells.items() if cell}, guessed
+        spots = [cell_at(run.rect) for run in phrase]
+        if spots.count(spots[0]) < len(spots):
+            crossing.append(list(zip(phrase, spots, strict=True)))
+        elif spots[0]:
+            cells[spots[0]] += phrase
+    if not crossing:
+        return cells, False
+    settled, guessed = _Settled(cells), False
+    for part in (part for placed in crossing for part in _parted(placed, settled)):
+        widths = {
+            cell: sum(run.rect.width for run, _ in own)
+            for cell, own in groupby(part, key=lambda pair: pair[1])
+            if cell
+        }
+        if not (home := settled.home_of(part)) and widths:
+            free = [cell for cell in widths if settled.is_free(cell, part[0][0])]
+            home = max(free or widths, key=widths.__getitem__)
+            guessed |= len(free or widths) > 1
+        if home:
+            cells[home] += [run for run, _ in part]
+    return cells, guessed
 
 
 def _phrases(runs: Sequence[Run]) -> Iterator[list[Run]]:
@@ -71,50 +101,33 @@ def _follows(before: Run, run: Run) -> bool:
     )
 
 
-def _parted(pieces: list[_Piece], settled: _Settled) -> Iterator[list[_Piece]]:
+def _parted(placed: list[_Placed], settled: _Settled) -> Iterator[list[_Placed]]:
     """Cut a phrase where what follows is the next cell's own text, which only stands close."""
-    part: list[_Piece] = []
-    for cell, runs in pieces:
-        start = _own_start(part[-1][1][-1], runs, cell, settled) if part and cell else None
-        if start is None:
-            part.append((cell, runs))
-        else:
-            yield [*part, (cell, runs[:start])] if start else part
-            part = [(cell, runs[start:])]
-    yield part
+    start = 0
+    for n in range(1, len(placed)):
+        if _is_tight(placed[n - 1], placed[n], settled) or (
+            len(placed) <= _MAX_RUNS and _are_two_texts(placed[start:n], placed[n:], settled)
+        ):
+            yield placed[start:n]
+            start = n
+    yield placed[start:]
 
 
-def _own_start(before: Run, runs: list[Run], cell: Rect, settled: _Settled) -> int | None:
-    """Return which of the runs that follow ``before`` over a wall opens the cell's own text."""
-    text = _bounds(runs)
-    if any(
-        own.rect.across(text) > 0 and own.rect.top < text.y < own.rect.bottom
-        for own in settled.get(cell, ())
-    ):
-        return None  # its own text is under them
-    if cell in settled and runs[0].spaced and before.rect.right <= cell.left <= text.left:
-        return 0  # each is a line of its own cell
-    if runs[0].spaced and is_amount(before.text) and is_amount(runs[0].text):
-        return 0
-    if runs[0].spaced and not any(other.left == cell.left for other in settled):
-        return 0  # every row is as tight, or the column would have some text of its own
-    starts = (n for n, run in enumerate(runs) if run.rect.left > cell.left and (n or run.spaced))
-    return next((n for n in starts if _is_aligned(_bounds(runs[n:]), cell, settled)), None)
+def _is_tight(first: _Placed, second: _Placed, settled: _Settled) -> bool:
+    """Tell whether the space at a wall is the padding of two cells that their text fills."""
+    (before, last_cell), (run, cell) = first, second
+    if not cell or cell == last_cell or not run.spaced or not settled.is_free(cell, run):
+        return False
+    is_always_tight = (cell.left, cell.right) not in settled.edges
+    has_other_lines = cell in settled.cells and before.rect.right <= cell.left <= run.rect.left
+    return is_always_tight or has_other_lines or (is_amount(before.text) and is_amount(run.text))
 
 
-def _home(pieces: list[_Piece], settled: _Settled) -> _Spot:
-    """Return the cell in which a phrase is aligned as the text of that column is."""
-    whole = _bounds([run for _, runs in pieces for run in runs])
-    return next((cell for cell, _ in pieces if cell and _is_aligned(whole, cell, settled)), None)
-
-
-def _is_aligned(text: Rect, cell: Rect, settled: _Settled) -> bool:
-    return abs(text.x - cell.x) < _ALIGNED or any(
-        (other.left == cell.left and abs(held[0].rect.left - text.left) < _ALIGNED)
-        or (other.right == cell.right and abs(held[-1].rect.right - text.right) < _ALIGNED)
-        for other, held in settled.items()
-    )
-
-
-def _bounds(runs: Sequence[Run]) -> Rect:
-    return enclose(run.rect for run in runs)
+def _are_two_texts(head: list[_Placed], tail: list[_Placed], settled: _Settled) -> bool:
+    """Tell whether the head of a phrase is aligned in one cell, and what follows in a later one."""
+    (before, last_cell), (run, cell) = head[-1], tail[0]
+    if cell != last_cell and not run.spaced and run.style == before.style:
+        return False  # only the wall has cut this word
+    home = settled.home_of(head)
+    later = (settled.home_of(tail[:end]) for end in range(len(tail), 0, -1))
+    return home is not None and any(other and other.left > home.left for other in later)

@@ -254,7 +254,7 @@ def _with_wrapped_lines(records: list[Record], rules: _Rules, *, by_cell: bool) 
     sure = (
         b.top - a.bottom
         for a, b in pairwise(records)
-        if b.cells[0] and _clash(a, b) or all(b.cells)
+        if (b.cells[0] and _clash(a, b)) or all(b.cells)
     )
     row_gap = min(sure, default=0.0)
     whole, spanned = records[:1], records[0].label_span - 1
