@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from app.document.numbering import CLAUSE, Label, parse_label
 
@@ -22,6 +23,16 @@ _SELF_EVIDENT = {*_RANK, *_APPENDICES, "第部分", "section", "article"}
 _UNNUMBERED = re.compile("前言|序言|引言|附则|参考文献")
 _PAGE_REFERENCE = re.compile(r"(?:(?:[.·…_-]\s?){3,}|……|\t)\s*(?:\d+|[(（]\d+[)）]|- ?\d+ ?-)$")
 _CONTENTS_TITLE = re.compile("目[录錄次]|(?:tableof)?contents", re.IGNORECASE)
+# Words that make the number before them part of a sentence: "5.2所列材料", "5.2 and 5.3", "2 above".
+_REFERRING = re.compile(
+    r"(?:[、和与及或至~]?\s*\d[\d.]*\s*)*[章节条款项]?(?:所[列述指称示]|中[的所]|的(?![士确]))"
+    r"|(?:above|below)\b|(?:and|or|to|through) \(?\d"
+)
+_PICTURE_LABEL = re.compile(
+    r"(?i:fig(?:ure)?|pic(?:ture)?|photo(?:graph)?|image|illus(?:tration)?|plate|diagram|chart|map"
+    r"|screenshot)\.?\s*(?:\d|[A-Z]\b|[IVX]+\b|[:：])"
+    r"|(?:[附插配上下左右]?[图圖]|[图圖][片示表]|照片)\s*(?:[\dA-Z:：]|[一二三四五六七八九十]+\b)|[▲△↑]"
+)
 _LONG_TITLE_WIDTH = 130  # for a title whose label is strong evidence, and which has no comma
 _SHORT_TITLE = 15  # characters; a longer line that ends in a colon is a sentence
 
@@ -42,6 +53,9 @@ def labelled_headings(lines: Sequence[str], labels: dict[int, Label]) -> dict[in
     contents = contents_entries(lines, labels)
     labels = {i: label for i, label in labels.items() if i not in contents}
     titled = {i for i, label in labels.items() if reads_as_title(lines[i], label)}
+    references = set(_cross_references(labels, titled))
+    labels = {i: label for i, label in labels.items() if i not in references}
+    titled -= references
     clauses = {i for i, label in labels.items() if label.style == CLAUSE}
     accepted: set[int] = set()
     for run in _runs(labels):
@@ -62,6 +76,8 @@ def reads_as_title(line: str, label: Label) -> bool:
         return False
     if not rest:
         return label.style in _SELF_EVIDENT
+    if _REFERRING.match(rest):
+        return False
     if label.style == "一、" and len(rest) <= _SHORT_TITLE:
         rest = rest.removesuffix(":") or rest  # 五、投标报名：
     if rest[-1] in ".,;:!。、" or "。" in rest or not any(map(str.isalpha, rest)):
@@ -78,6 +94,11 @@ def display_width(text: str) -> int:
 
 def is_contents_title(line: str) -> bool:
     return len(line) < 40 and bool(_CONTENTS_TITLE.fullmatch("".join(line.split())))
+
+
+def has_picture_label(line: str) -> bool:
+    """Tell whether a line opens as a picture's caption does: "Plate IV", "插图二", "▲ 正门"."""
+    return _PICTURE_LABEL.match(line) is not None
 
 
 def ends_in_page_number(line: str) -> bool:
@@ -143,6 +164,47 @@ def _leads_to_text(index: int, lines: Sequence[str], labels: dict[int, Label]) -
 
 def _all_unnumbered_titles(lines: Sequence[str]) -> bool:
     return all(_UNNUMBERED.fullmatch("".join(line.split())) for line in lines)
+
+
+def _cross_references(labels: dict[int, Label], titled: set[int]) -> Iterator[int]:
+    """Yield the lines that open with the number of a section, and are not that section.
+
+    Left in, such a line would take the heading's place in its run.
+    """
+    by_style: dict[str, list[int]] = defaultdict(list)
+    for i, label in labels.items():
+        if _REFERRING.match(label.rest) and not (label.style == CLAUSE and label.spaced):
+            yield i
+        else:
+            by_style[label.style].append(i)
+    for indexes in by_style.values():
+        titles = [n for n, i in enumerate(indexes) if i in titled]
+        for start, end in pairwise([-1, *titles, len(indexes)]):
+            around = {i: labels[i] for n in (start, end) if n >= 0 for i in indexes[n : n + 1]}
+            between = {i: labels[i] for i in indexes[start + 1 : end]}
+            yield from _out_of_place(between, list(around.values()))
+            if len({label.number for label in around.values()}) < len(around):
+                yield from _run_into_words(around)
+
+
+def _out_of_place(sentences: dict[int, Label], titles: list[Label]) -> list[int]:
+    """Return the numbered sentences for which the titles on either side of them leave no room."""
+    if not (sentences and titles):
+        return []
+    first = next(iter(sentences.values()))
+    may_restart = len(first.number) == 1 and first.style not in _SELF_EVIDENT
+    if may_restart and any(b.follows(a) for a, b in pairwise(sentences.values())):
+        return []  # a list of their own
+    if len(titles) == 2 and titles[1].follows(titles[0]):
+        return list(sentences)
+    taken = {title.number for title in titles}
+    return [i for i, label in sentences.items() if label.number in taken]
+
+
+def _run_into_words(twins: dict[int, Label]) -> list[int]:
+    """Of two short lines with one number, return the one that alone has no space after it."""
+    unspaced = [i for i, label in twins.items() if not label.spaced]
+    return unspaced if len(unspaced) == 1 else []
 
 
 def _runs(labels: dict[int, Label]) -> list[list[int]]:

@@ -114,3 +114,41 @@ def test_a_page_number_needs_a_leader_or_a_tab():
 
 def test_a_chinese_character_is_two_columns_wide():
     assert (display_width("ab"), display_width("总则，ab")) == (2, 8)
+
+
+@pytest.mark.parametrize(
+    ("first", "reference", "second"),
+    [
+        ("5.1 范围", "5.2所列材料除外。", "5.2 材料"),
+        ("5.1 范围", "5.2 所列材料除外", "5.2 材料"),
+        ("5.1 范围", "5.2规定的材料除外", "5.2 材料"),
+        ("5.1范围", "5.1 不适用于旧件。", "5.2材料"),
+        ("5.1 范围", "5.2、5.3中的材料除外", "5.2 材料"),
+        ("第一章总则", "第二章另有规定的除外。", "第二章材料"),
+        ("一、范围", "二、三两项除外。", "二、材料"),
+        ("（一）范围", "（二）项所述材料除外", "（二）材料"),
+        ("5.1 Scope", "5.2 lists the exceptions.", "5.2 Materials"),
+        ("5.1 Scope", "5.2 (Materials) does not apply.", "5.2 Materials"),
+        ("5.1 Scope", "5.1 and 5.2 apply to 泵", "5.2 Materials"),
+        ("Section 5.1 Scope", "Section 5.2 does not apply.", "Section 5.2 Materials"),
+        ("1 Scope", "2 below lists the exceptions.", "2 Materials"),
+    ],
+)
+def test_a_line_that_opens_with_a_cross_reference_takes_no_headings_place(first, reference, second):
+    assert headings(first, reference, second, TEXT) == [(1, first), (1, second)]
+    assert headings(first, TEXT, second, reference) == [(1, first), (1, second)]
+
+
+def test_several_cross_references_may_follow_one_another():
+    references = ["5.2 另有规定。", "5.3 也适用。", "5.4 不适用。"]
+    assert len(headings("5.1 范围", *references, "5.2 材料", TEXT)) == 2
+
+
+def test_a_title_may_open_like_a_reference():
+    assert levels("5.1 所有权", "5.2 的士费", "5.3 规定的试验", "5.4 中止") == [1, 1, 1, 1]
+
+
+def test_short_items_of_two_lists_of_sentences_do_not_make_a_run():
+    first = ["1. 甲方", "2. 按期付款。", "3. 按期验收。"]
+    second = ["1. 按期交货。", "2. 乙方", "3. 开具发票。"]
+    assert headings(*first, TEXT, *second) == []
