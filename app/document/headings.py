@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from app.document.numbering import CLAUSE, Label, parse_label
@@ -23,7 +24,7 @@ _SELF_EVIDENT = {*_RANK, *_APPENDICES, "第部分", "section", "article"}
 _UNNUMBERED = re.compile("前言|序言|引言|附则|参考文献")
 _PAGE_REFERENCE = re.compile(r"(?:(?:[.·…_-]\s?){3,}|……|\t)\s*(?:\d+|[(（]\d+[)）]|- ?\d+ ?-)$")
 _CONTENTS_TITLE = re.compile("目[录錄次]|(?:tableof)?contents", re.IGNORECASE)
-# Words that make the number before them part of a sentence: "5.2所列材料", "5.2 and 5.3", "2 above".
+# Words that make the number before them part of a sentence: "5.2所列材料", "5.2 and 5.3".
 _REFERRING = re.compile(
     r"(?:[、和与及或至~]?\s*\d[\d.]*\s*)*[章节条款项]?(?:所[列述指称示]|中[的所]|的(?![士确]))"
     r"|(?:above|below)\b|(?:and|or|to|through) \(?\d"
@@ -89,7 +90,12 @@ def reads_as_title(line: str, label: Label) -> bool:
 def display_width(text: str) -> int:
     if text.isascii():
         return len(text)
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+    return sum(map(_columns, text))
+
+
+@lru_cache(maxsize=1 << 14)
+def _columns(character: str) -> int:
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
 def is_contents_title(line: str) -> bool:

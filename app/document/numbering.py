@@ -19,7 +19,10 @@ _SEPARATORS = " \t\n.:、-–—"
 _HAN = "[零〇一二两三四五六七八九十百千]{1,8}"
 _NUMERAL = "(?=[IVXL])L?X{0,3}(?:IX|IV|V?I{0,3})"
 _NAMED = "chapter|part|section|article|appendix|annex|schedule|item"
-_FIRST_CHARACTER = re.compile(rf"[第附(\dA-Za-z]|{_HAN}")
+# Every line that has a label opens like this, and few others do.
+_OPENING = re.compile(
+    rf"(?:[第附(\d○壹贰貳叁參肆伍陆陸柒捌玖拾]|{_HAN}|[A-Z]\.|[IVXL]+\.|(?i:{_NAMED})\s)"
+)
 
 # Tried in order. A style of "" takes its name from the pattern's `unit` group.
 _PATTERNS = [
@@ -42,6 +45,7 @@ _PATTERNS = [
         ("A.", r"(?P<n>[A-Z])\.(?=\s)"),
     )
 ]
+_DIGIT_PATTERNS = [(style, pattern) for style, pattern in _PATTERNS if style.startswith("1")]
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,16 +65,16 @@ class Label:
 
 def parse_label(line: str) -> Label | None:
     # Most lines have no label, and folding the whole of a long one is slow.
-    opening = unicodedata.normalize("NFKC", line.lstrip()[:1]).translate(_SIMPLIFIED)
-    if not _FIRST_CHARACTER.match(opening):
+    if not _OPENING.match(unicodedata.normalize("NFKC", line.lstrip()[:12])):
         return None
     folded = unicodedata.normalize("NFKC", line).strip()
     # Folding makes ① a plain 1, which would run into a title that starts with a digit.
     if (first := line.lstrip()[:1]) and "①" <= first <= "⑳":
         number = ord(first) - ord("①") + 1
         return Label("①", (number,), folded[len(str(number)) :].lstrip(_SEPARATORS), spaced=True)
-    simplified = folded[:40].translate(_SIMPLIFIED)
-    for style, pattern in _PATTERNS:
+    is_figure = folded[0].isdecimal()
+    simplified = folded[:40] if is_figure else folded[:40].translate(_SIMPLIFIED)
+    for style, pattern in _DIGIT_PATTERNS if is_figure else _PATTERNS:
         if match := pattern.match(simplified):
             tail = folded[match.end() :]
             rest = tail.lstrip(_SEPARATORS)

@@ -190,3 +190,84 @@ def test_signatures_and_rows_of_labels_are_not_headings():
     drawn += [paragraph(PROSE, y=340), text("/s/ The Secretary", y=430)]
     drawn += page(("Company Secretary", 10, "bold"), top=460)
     assert outline(pdf(drawn)) == [(1, "Seals"), (1, "Valves")]
+
+
+def test_the_word_chapter_its_number_and_its_title_may_take_a_line_each():
+    def chapter(n, number, title):
+        stack = [text("CHAPTER", y=200 + 40 * n, font="bold")]
+        stack += [text(number, y=225 + 40 * n, size=14, font="bold")]
+        stack += [text(title, y=270 + 40 * n, size=14, font="bold")]
+        return stack + page((f"{n}.1 Scope", 14, "bold"), body=f"{title}. {PROSE}", top=400)
+
+    assert outline(pdf(chapter(1, "ONE", "PUMPS"), chapter(2, "TWO", "BELTS"))) == [
+        (1, "CHAPTER ONE PUMPS"),
+        (2, "1.1 Scope"),
+        (1, "CHAPTER TWO BELTS"),
+        (2, "2.1 Scope"),
+    ]
+
+
+def test_a_stacked_heading_ranks_by_its_largest_line():
+    drawn = page(("Chapter 1 Pumps", 22, "plain"))
+    drawn += [text("Appendix A", y=220, size=18), text("Oil", y=255, size=22)]
+    assert outline(pdf([*drawn, paragraph(PROSE, y=290)]))[1] == (1, "Appendix A Oil")
+
+
+def test_a_centred_title_that_was_broken_by_hand_is_one_heading():
+    broken = [text("北站水泵维护", 250, 200, size=16), text("服务合同", 266, 230, size=16)]
+    drawn = [*page(("第一章 总则", 16, "plain"), body=CHINESE), *broken, paragraph(CHINESE, y=260)]
+    assert [title for _, title in outline(pdf(drawn))] == ["第一章 总则", "北站水泵维护服务合同"]
+
+
+def test_a_name_set_as_the_first_line_of_a_heading_is_none_itself():
+    drawn = page(("Item 1. Pumps", 10, "bold"), ("Item 2. Belts", 10, "bold"))
+    assert len(outline(pdf([*drawn, text("Acme Works", y=167, font="bold")]))) == 2
+
+
+def test_a_centred_first_heading_is_not_taken_for_the_authors():
+    drawn = [text("Pumps in Winter", 210, 60, size=24)]
+    for y, title in ((110, "Seals"), (220, "Belts")):
+        drawn += [text(title, 280, y, size=14), paragraph(PROSE, y=y + 24)]
+    assert outline(pdf(drawn)) == [(1, "Seals"), (1, "Belts")]
+
+
+def test_a_note_at_the_foot_of_a_cover_does_not_end_the_covers():
+    covers = [
+        [text("Pump Guide", y=300, size=30), text("Printed on recycled paper.", y=730)],
+        [text("Acme Works", y=400, size=16), text("Leeds", y=440)],
+    ]
+    names = ("Seals", "Belts", "Oil", "Fans", "Pipes", "Tanks")
+    chapters = [page((name, 16, "plain"), body=name + PROSE) for name in names]
+    assert outline(pdf(*covers, *chapters)) == [(1, name) for name in names]
+
+
+def test_bold_ranks_chinese_headings_of_one_size():
+    headings = [("总体要求", 12, "bold"), ("适用范围", 12, "plain"), ("维护方法", 12, "bold")]
+    assert levels(*headings, body=CHINESE) == [1, 2, 1]
+
+
+def test_a_glossary_between_two_items_belongs_to_the_first():
+    titles = ("PART I", "Item 1. Business", "Glossary", "Item 2. Properties")
+    assert levels(*((title, 10, "bold") for title in titles)) == [1, 2, 3, 2]
+
+
+def test_a_first_subsection_in_plain_type_is_found_before_the_second():
+    headings = [("1 Pumps", 16, "bold"), "1.1 Seals", ("1.2 Belts", 13, "bold")]
+    headings += [("1.3 Fans", 13, "bold"), ("2 Motors", 16, "bold")]
+    assert levels(*headings) == [1, 2, 2, 2, 1]
+
+
+def test_an_annex_does_not_take_the_subsections_of_the_section_that_holds_it():
+    headings = [("2 资格", 16, "bold"), ("2.1 企业", 14, "bold"), ("附件2 标准", 12, "bold")]
+    assert levels(*headings, ("2.1.1 证明", 12, "bold"), body=CHINESE) == [1, 2, 3, 3]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        ("1. 周一，周二，周三", 14, "plain"),
+        ("□ Done", 10, "bold"),
+    ],
+)
+def test_clauses_and_tick_boxes_are_not_headings(line):
+    assert levels(("Seals", 16, "plain"), line, ("Valves", 16, "plain")) == [1, 1]

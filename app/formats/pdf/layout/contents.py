@@ -13,6 +13,7 @@ from app.formats.pdf.markers import is_caption, label_of
 _PAGE = r"(\d{1,4}|[ivxIVX]{1,6})"
 _AFTER_LEADER = re.compile(rf"(?:[.·…⋯_．-]\s?){{2}}\s*[(（]?{_PAGE}[\s)）-]*$|…\s*{_PAGE}$")
 _LEADER_CHARACTERS = " .·…⋯_．-(（"
+_ENDINGS = tuple("ivxIVX)）-")  # with which a page number may end, besides a digit
 _MIN_ENTRIES = 3
 _RISING = 0.8  # the least share of page numbers that are no lower than the one before
 _WRAP_REACH = 0.65  # of its column's width, filled by a title that goes on in the next line
@@ -33,6 +34,8 @@ class Entry:
 
 def split_reference(line: Line) -> tuple[str, str] | None:
     """Return the title and the page number of a line that ends in one, after dots or a gap."""
+    if not (line.text[-1:].isdecimal() or line.text.endswith(_ENDINGS)):
+        return None
     if match := _AFTER_LEADER.search(line.text, max(0, len(line.text) - 20)):
         title, page = line.text[: match.start()], match[1] or match[2]
     elif len(line.runs) > 1 and re.fullmatch(_PAGE, page := line.runs[-1].text):

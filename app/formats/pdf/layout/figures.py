@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from app.formats.pdf.elements import Figure, Table
+from app.formats.pdf.elements import Figure, Passage, Table, Unit
 from app.formats.pdf.geometry import Rect, clusters, enclose
 from app.formats.pdf.lines import Line, level_with, merge, rows
 from app.formats.pdf.markers import is_caption, is_figure_caption
@@ -20,6 +20,10 @@ _MAX_PITCH = 1.5  # the greatest such step
 _CAPTION_LINE_GAP = 0.45  # of the type size: the tallest gap between a caption's lines
 _SAME_SIZE = 0.3  # points by which the type of a caption's lines may differ
 _MIN_PICTURE_SHARE = 0.8  # of the artwork's area: a picture that fills this much is the figure
+_RULE_WIDTH = 4
+_LABEL_LENGTH = 30
+_SHAPE_GAP = 12
+_MIN_SKETCH = 48
 _MIN_PROSE_SIZE = 0.95  # of the caption's type size; smaller text may be a drawing's label
 
 
@@ -63,6 +67,25 @@ def _uncaptioned_drawings(page: Page, taken: list[Rect]) -> Iterator[Rect]:
         free = not any(bounds.near(other, 0) for other in taken)
         if intricate and free and min(bounds.width, bounds.height) > 3 * MIN_SIDE:
             yield bounds
+
+
+def sketches(units: Sequence[Unit]) -> list[Rect]:
+    """Return the bounds of the drawings, among one page's units, that are too plain for figures.
+
+    They are groups of shapes with no running text, table or figure among them.
+    """
+    shapes = units[0].page.graphics.shapes
+    solid = [s for s in shapes if s.bottom - s.top > _RULE_WIDTH < s.right - s.left]
+    if len(solid) < 2:
+        return []
+    taken = [u for u in units if not isinstance(u, Passage) or len(u.text) > _LABEL_LENGTH]
+    return [
+        bounds
+        for bounds, members in clusters(solid, _SHAPE_GAP)
+        if len(members) > 1
+        and min(bounds.width, bounds.height) > _MIN_SKETCH
+        and not any(bounds.holds(unit.rect) for unit in taken)
+    ]
 
 
 def _is_panel(bounds: Rect, labels: list[Line]) -> bool:

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from rapidfuzz import fuzz
 
@@ -19,6 +20,8 @@ from app.formats.pdf.mending import Mender, ends_sentence
 _MAX_LINES = 4
 _SIMILAR = 88  # of 100: a contents page and its heading often differ by a word
 _MAX_PITCH = 1.5  # times the type size: from one line of a title to the next
+_HEAD = 24
+_NOT_WORD_OR_END = re.compile(r"[^\w\0]+|_")
 _NOT_WORD = re.compile(r"[\W_]+")
 
 
@@ -36,50 +39,61 @@ def fold(text: str) -> str:
     return _NOT_WORD.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
-def unnumbered(text: str) -> str:
-    label = label_of(text)
-    return fold(label.rest if label else text)
+@lru_cache(maxsize=1024)
+def _keys(text: str) -> tuple[str, str]:
+    """Return a line's letters and digits, with its number and without."""
+    whole, label = fold(text), label_of(text)
+    return whole, fold(label.rest) if label else whole
 
 
 class TitleFinder:
     def __init__(self, elements: Sequence[Element]) -> None:
         self.elements = elements
         self.on_page: dict[int, list[int]] = defaultdict(list)
-        self._keys: dict[int, tuple[str, str]] = {}
-        self._openings: dict[tuple[int, str], list[int]] = defaultdict(list)
-        self._indexed: set[int] = set()
+        self._heads: dict[int, list[tuple[int, str]]] = {}
         for n, element in enumerate(elements):
             self.on_page[element.page.number].append(n)
 
     def matches(self, title: str, page: int) -> list[Match]:
         """Find the places on a page that print ``title``, with or without a number in front."""
-        self._index(page)
-        whole, bare = fold(title), unnumbered(title)
-        starts = {n for key in (whole, bare) for n in self._openings.get((page, key[:2]), ())}
-        found = (self._match(n, whole, bare) for n in sorted(starts))
+        whole, bare = _keys(title)
+        found = (self._match(n, whole, bare) for n in self._starts(page, whole, bare))
         return [match for match in found if match] if whole else []
 
-    def _index(self, page: int) -> None:
-        if page in self._indexed:
-            return
-        self._indexed.add(page)
-        for n in self.on_page.get(page, ()):
-            element = self.elements[n]
-            if isinstance(element, Text) and not element.in_contents:
-                text = element.line.text
-                self._keys[n] = fold(text), unnumbered(text) if label_of(text[:30]) else fold(text)
-                for opening in {key[:2] for key in self._keys[n]} | {self._keys[n][0][:1]}:
-                    self._openings[page, opening].append(n)
+    def _starts(self, page: int, whole: str, bare: str) -> list[int]:
+        """Return the lines of a page that open as a title does, before or after their number."""
+        if page not in self._heads:
+            self._heads[page] = self._folded_heads(page)
+        pairs, words = (whole[:2], bare[:2]), bare[:4]
+        return [
+            n
+            for n, head in self._heads[page]
+            if head.startswith(pairs) or (words in head and self._printed(n)[1].startswith(pairs))
+        ]
+
+    def _folded_heads(self, page: int) -> list[tuple[int, str]]:
+        """Return how each line of a page opens. Folding them in one go is much the faster."""
+        elements = ((n, self.elements[n]) for n in self.on_page.get(page, ()))
+        heads = {
+            n: e.line.text[:_HEAD] for n, e in elements if isinstance(e, Text) and not e.in_contents
+        }
+        folded = unicodedata.normalize("NFKC", "\0".join(heads.values())).casefold()
+        return list(zip(heads, _NOT_WORD_OR_END.sub("", folded).split("\0"), strict=False))
+
+    def _printed(self, n: int) -> tuple[str, str]:
+        element = self.elements[n]
+        assert isinstance(element, Text)
+        return _keys(element.line.text)
 
     def _match(self, start: int, whole: str, bare: str) -> Match | None:
         best = Match(start, start, 0)
-        printed = self._keys[start]
+        printed = self._printed(start)
         for end in range(start + 1, start + _MAX_LINES + 1):
             likeness = _likeness((whole, bare), printed)
             best = Match(start, end, likeness) if likeness > best.likeness else best
             if len(printed[1]) >= len(bare) or not self._may_wrap(end):
                 break
-            printed = printed[0] + self._keys[end][0], printed[1] + self._keys[end][0]
+            printed = printed[0] + self._printed(end)[0], printed[1] + self._printed(end)[0]
         if best.likeness >= _SIMILAR:
             return replace(best, end=best.end + self._spills(best.end))
         return self._run_in(start, whole, bare) or self._longer_match(start, bare)
@@ -95,7 +109,7 @@ class TitleFinder:
 
     def _longer_match(self, start: int, bare: str) -> Match | None:
         """Match a title that goes on in print, as with "(on some models)"."""
-        element, printed = self.elements[start], self._keys[start][1]
+        element, printed = self.elements[start], self._printed(start)[1]
         assert isinstance(element, Text)
         goes_on = len(bare) >= max(12, len(printed) / 2) and printed.startswith(bare)
         is_short = element.rect.right < element.column.right - 3 * element.line.size
@@ -103,14 +117,16 @@ class TitleFinder:
         return Match(start, start + 1, _SIMILAR) if goes_on and set_apart else None
 
     def _may_wrap(self, n: int) -> bool:
-        return n in self._keys and self.elements[n].page is self.elements[n - 1].page
+        text = self.elements[n] if n < len(self.elements) else None
+        is_line = isinstance(text, Text) and not text.in_contents
+        return is_line and self.elements[n].page is self.elements[n - 1].page
 
     def _run_in(self, start: int, whole: str, bare: str) -> Match | None:
         element = self.elements[start]
         assert isinstance(element, Text)
         count = lead_length(element)
         lead = make_line(element.line.runs[:count]).text if count else ""
-        if lead and _likeness((whole, bare), (fold(lead), unnumbered(lead))) >= 99:
+        if lead and _likeness((whole, bare), _keys(lead)) >= 99:
             return Match(start, start + 1, _SIMILAR, count)
         return None
 

@@ -1,19 +1,21 @@
 """The passages that are short and plain enough to be headings."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from app.document.headings import display_width
+from app.document.headings import display_width, is_contents_title
 from app.document.numbering import Label
 from app.formats.pdf.elements import Element, Passage, Text, Title, Unit
 from app.formats.pdf.lines import Line, make_line
 from app.formats.pdf.markers import BULLET, is_caption, is_marker, label_of
 from app.formats.pdf.outline.anchoring import cut_run_in, lead_length
-from app.formats.pdf.outline.looks import BodyStyle, Look
+from app.formats.pdf.outline.looks import Look
 
-_MAX_WIDTH = 200  # display columns; a title in type of its own may be long
+MAX_LINES = 3
+MAX_WIDTH = 200  # display columns; a title in type of its own may be long
+_TWO_LETTERS = re.compile(r"[^\W\d_][\W\d_]*[^\W\d_]")
 _FORMULA = re.compile(r"[=≤≥∑∫{}@]|https?:|www\.")
 
 
@@ -29,29 +31,32 @@ class Candidate:
     @property
     def is_sentence(self) -> bool:
         text = self.text
-        return (
-            text.endswith(tuple("；，,;")) or "。" in text or (text[-1] == "." and len(text) > 60)
-        )
+        if text.endswith(tuple("；，,;")) or "。" in text or text.count("，") > 1:
+            return True
+        return text[-1] == "." and len(text) > 60
 
 
-def find_candidates(units: Sequence[Unit], body: BodyStyle) -> Iterator[Candidate]:
-    for n, unit in enumerate(units):
-        if isinstance(unit, Title) or (isinstance(unit, Passage) and _could_be_title(unit)):
-            look = body.look(unit.text, unit.style)
-            listed = isinstance(unit, Title)
-            yield Candidate(n, unit.text, label_of(unit.text), look, unit.page.number, listed)
+def find_candidates(units: Sequence[Unit], looks: Mapping[int, Look]) -> Iterator[Candidate]:
+    """Yield the titles, and the short passages that have a number or type of their own."""
+    for n, look in looks.items():
+        unit = units[n]
+        if isinstance(unit, Title):
+            yield Candidate(n, unit.text, label_of(unit.text), look, unit.page.number, listed=True)
+        elif isinstance(unit, Passage) and len(text := unit.text) <= MAX_WIDTH:
+            label = label_of(text)
+            if (label or look.stands_out or is_contents_title(text)) and _could_be_title(unit):
+                yield Candidate(n, text, label, look, unit.page.number, listed=False)
 
 
 def _could_be_title(passage: Passage) -> bool:
     text, first = passage.text, passage.texts[0]
-    if passage.is_code or first.in_contents or first.line.runs[0].angle or len(passage.texts) > 3:
+    if passage.is_code or first.in_contents or first.line.runs[0].angle:
         return False
-    if len(text) > _MAX_WIDTH or display_width(text) > _MAX_WIDTH:
+    if len(passage.texts) > MAX_LINES or display_width(text) > MAX_WIDTH:
         return False
-    if _has_cells(first.line):
+    if is_caption(text) or BULLET.match(text) or _FORMULA.search(text):
         return False
-    has_words = sum(map(str.isalpha, text)) > 1
-    return has_words and not (is_caption(text) or BULLET.match(text) or _FORMULA.search(text))
+    return _TWO_LETTERS.search(text) is not None and not _has_cells(first.line)
 
 
 def _has_cells(line: Line) -> bool:
@@ -70,7 +75,8 @@ def _has_cells(line: Line) -> bool:
 def cut_run_in_titles(elements: Sequence[Element]) -> Iterator[Element]:
     """Part "2) Chunking:" or "3.1.2 Scope." from the paragraph that goes on in the same line."""
     for element in elements:
-        if isinstance(element, Text) and not element.in_contents and (runs := lead_length(element)):
+        runs = isinstance(element, Text) and not element.in_contents and lead_length(element)
+        if runs and isinstance(element, Text) and label_of(element.line.text):
             lead, rest = cut_run_in(element, runs)
             yield from (lead, rest) if _is_run_in_title(lead.line) else (element,)
         else:

@@ -1,21 +1,23 @@
 """Find the title, and what else is set large at the front without being a heading."""
 
-from collections.abc import Sequence
-from itertools import groupby, takewhile
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice, takewhile
 
 from app.document.headings import is_contents_title
-from app.formats.pdf.elements import Passage, Title, Unit
+from app.formats.pdf.elements import Figure, Passage, Title, Unit
 from app.formats.pdf.markers import label_of
 from app.formats.pdf.outline.anchoring import fold
 from app.formats.pdf.outline.candidates import Candidate
 from app.formats.pdf.outline.levels import is_customary
-from app.formats.pdf.outline.looks import BodyStyle
+from app.formats.pdf.outline.looks import BodyStyle, Look
 
 _MAX_COVERS = 4  # pages
 _MAX_BEFORE_CONTENTS = 8
 _MIN_TITLE_SIZE = 1.15  # times the body's type size
 _SAME_SIZE = 0.3  # points by which type may differ and still be set like the title
 _MIN_TEXT_SIZE = 0.9  # of the body's type size: the smallest running text
+_MAX_OPENING = 40
+_FOOT = 0.85
 _MAX_TEXT_SIZE = 1.1  # the largest
 
 
@@ -24,9 +26,9 @@ def find_title(units: Sequence[Unit], body: BodyStyle) -> int | None:
 
     It is the largest words at the top of the first page, unless headings are set like them.
     """
-    texts = [(n, u) for n, u in enumerate(units) if isinstance(u, Passage | Title) and _is_level(u)]
-    ahead = takewhile(lambda pair: not _ends_opening(pair[1], body), texts[:40])
-    opening = [(n, u) for n, u in ahead if u.page is texts[0][1].page and fold(u.text)]
+    ahead = takewhile(lambda pair: not _ends_opening(pair[1], body), _level_texts(units))
+    texts = list(islice(ahead, _MAX_OPENING))
+    opening = [(n, u) for n, u in texts if u.page is texts[0][1].page and fold(u.text)]
     if not opening:
         return None
     n, largest = max(opening, key=lambda pair: pair[1].style.size)
@@ -38,8 +40,10 @@ def find_title(units: Sequence[Unit], body: BodyStyle) -> int | None:
         or is_customary(text)
     ):
         return None
-    alike = any(m > n + 1 and abs(unit.style.size - size) < _SAME_SIZE for m, unit in texts)
-    return None if alike and largest.page.number not in _covers(units, body) else n
+    if largest.page.number in _covers(units, body):
+        return n
+    later = (unit for m, unit in _level_texts(units) if m > n + 1)
+    return None if any(abs(unit.style.size - size) < _SAME_SIZE for unit in later) else n
 
 
 def _ends_opening(unit: Passage | Title, body: BodyStyle) -> bool:
@@ -51,8 +55,13 @@ def _ends_opening(unit: Passage | Title, body: BodyStyle) -> bool:
     return long and _MIN_TEXT_SIZE * body.size < unit.style.size < _MAX_TEXT_SIZE * body.size
 
 
-def _is_level(unit: Passage | Title) -> bool:
-    return isinstance(unit, Title) or not unit.texts[0].line.runs[0].angle
+def _level_texts(units: Sequence[Unit]) -> Iterator[tuple[int, Passage | Title]]:
+    """Yield the titles and the passages that are not set sideways, each with its index."""
+    for n, unit in enumerate(units):
+        if isinstance(unit, Title) or (
+            isinstance(unit, Passage) and not unit.texts[0].line.runs[0].angle
+        ):
+            yield n, unit
 
 
 def _covers(units: Sequence[Unit], body: BodyStyle) -> set[int]:
@@ -75,7 +84,8 @@ def _is_text(unit: Unit, body: BodyStyle) -> bool:
     if is_customary(unit.text) or (label and label.number[0] == 1 and label.rest):
         return True
     is_sentence = len(unit.texts) > 2 or (len(unit.text) > 8 and unit.text[-1] in ".。")
-    return is_sentence and unit.style.size < _MAX_TEXT_SIZE * body.size
+    is_imprint = unit.rect.top > _FOOT * unit.page.frame.height and len(unit.texts) == 1
+    return is_sentence and not is_imprint and unit.style.size < _MAX_TEXT_SIZE * body.size
 
 
 def _has_list(units: list[Unit]) -> bool:
@@ -87,18 +97,34 @@ def not_headings(
 ) -> set[Candidate]:
     """Return the candidates on the covers, in the title block, or in an unpaged contents list."""
     covers = _covers(units, body)
-    block = _title_block(units, title)
+    block = _title_block(units, title, _first_section(candidates, units, body))
     found = {c for c in candidates if c.page in covers or c.index in block}
     found |= _before_contents(candidates, units) | _bare_contents(candidates)
     return {c for c in found if not c.listed}
 
 
-def _title_block(units: Sequence[Unit], title: int | None) -> range:
+def _first_section(candidates: Sequence[Candidate], units: Sequence[Unit], body: BodyStyle) -> int:
+    """Return the index of the first line that heads running text, as a later one like it does."""
+    heading: dict[Look, int] = {}
+    firsts = []
+    for c in candidates:
+        if not (c.look.larger or c.look.bold):
+            continue
+        below = (u for u in units[c.index + 1 : c.index + 3] if not isinstance(u, Figure))
+        text = next(below, None)
+        if isinstance(text, Passage) and _ends_opening(text, body):
+            if c.look in heading:
+                firsts.append(heading[c.look])
+            heading.setdefault(c.look, c.index)
+    return min(firsts, default=len(units))
+
+
+def _title_block(units: Sequence[Unit], title: int | None, limit: int) -> range:
     """Return the indexes of the title, what is over it, and the centred authors' lines under it."""
     if title is None:
         return range(0)
     end = title + 1
-    for unit in units[end : end + 20]:
+    for unit in units[end : min(end + 20, limit)]:
         centred = abs(unit.rect.x - unit.page.frame.width / 2) < 20
         if not (isinstance(unit, Passage) and centred and unit.page is units[title].page):
             break
@@ -129,15 +155,10 @@ def _before_contents(candidates: Sequence[Candidate], units: Sequence[Unit]) -> 
 
 def _bare_contents(candidates: Sequence[Candidate]) -> set[Candidate]:
     """Return the lines straight after "Contents" that all come again later."""
-    last = {fold(c.text): c for c in candidates}
-    found: set[Candidate] = set()
-    listing = False
-    for c in candidates:
-        listing = listing and last[fold(c.text)] is not c
-        if listing:
-            found.add(c)
-        listing = listing or is_contents_title(c.text)
-    return found
+    following = [n + 1 for n, c in enumerate(candidates) if is_contents_title(c.text)]
+    starts = [n for n in following if n < len(candidates) and not candidates[n].listed]
+    last = {fold(c.text): c for c in candidates} if starts else {}
+    return {c for n in starts for c in takewhile(lambda c: last[fold(c.text)] != c, candidates[n:])}
 
 
 def before_first_section(loose: Sequence[Candidate], firm: set[Candidate]) -> set[Candidate]:

@@ -38,6 +38,11 @@ class _Heading:
         return self.indent is not None
 
     @property
+    def is_aside(self) -> bool:
+        """Whether it is a glossary or the like in the text's own size, as a section may have."""
+        return self.customary and not self.look.larger
+
+    @property
     def is_firm(self) -> bool:
         """Whether more than type vouches for its level."""
         label = self.label
@@ -85,7 +90,11 @@ def _levels(headings: list[_Heading]) -> Iterator[int]:
     continued = _continued(headings)
     for heading, firm in zip(headings, reversed(upcoming), strict=False):
         depth = _depth(heading, opened)
-        if firm and heading.look != firm.look and not _has_firm_level(heading, firm, opened):
+        if (
+            firm
+            and (heading.look != firm.look or heading.is_aside)
+            and not _has_firm_level(heading, firm, opened)
+        ):
             depth = max(depth, _firm_floor(heading, firm, opened))
         depth = max(depth, _chapter_floor(heading, opened, continued))
         opened[depth:] = [heading]
@@ -144,7 +153,8 @@ def _firm_floor(heading: _Heading, firm: _Heading, opened: list[_Heading]) -> in
     Type alone does not close a section that ``firm`` goes on with.
     """
     depth = _depth(firm, opened)
-    if depth == 0 or any(other.look == heading.look and other.is_firm for other in opened):
+    has_peer = any(other.look == heading.look and other.is_firm for other in opened)
+    if depth == 0 or (has_peer and not heading.is_aside):
         return 0
     return min(depth + 1, len(opened)) if opened[depth - 1].is_firm else 0
 
@@ -153,6 +163,8 @@ def _depth(heading: _Heading, opened: list[_Heading]) -> int:
     """Count the open headings that stay open above this one."""
     inner_first = list(enumerate(opened))[::-1]
     if label := heading.label:
+        parents = [o for _, o in inner_first if o.label and _is_parent_number(o.label, label)]
+        parent = max(parents, key=lambda o: len(o.label.number) if o.label else 0, default=None)
         for depth, other in inner_first:
             if (
                 other.label
@@ -160,7 +172,7 @@ def _depth(heading: _Heading, opened: list[_Heading]) -> int:
                 and _alike(heading, other, _NEXT_NUMBER_SLACK)
             ):
                 return depth
-            if other.label and _is_parent_number(other.label, label):
+            if other is parent:
                 return depth + 1
             if len(label.number) > 1 and _same_series(heading, other, nested=False):
                 return depth

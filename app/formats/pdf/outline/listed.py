@@ -18,6 +18,8 @@ _DECISIVE_VOTE = 0.6  # the share of those entries that settles it at once
 
 def place_listed(elements: Sequence[Element], mender: Mender) -> list[Element]:
     entries = section_entries(elements)
+    if not entries:
+        return list(elements)
     finder = TitleFinder(elements)
     offset = _page_offset(entries, finder)
     if offset is None:
@@ -64,7 +66,9 @@ def _page_offset(entries: Sequence[Entry], finder: TitleFinder) -> int | None:
     """Return what to add to a printed page number to get the physical one, by the entries' vote."""
     numbered = [(entry.title, entry.page) for entry in entries if entry.page][:_SAMPLE]
     votes: Counter[int] = Counter()
-    for offset in range(-3, _MAX_OFFSET):
+    # Page 1 most often comes straight after the contents, so the search spreads out from there.
+    likely = entries[_main_length(entries) - 1].lines[0].page.number
+    for offset in sorted(range(-3, _MAX_OFFSET), key=lambda n: min(abs(n - likely), abs(n))):
         votes[offset] = sum(bool(finder.matches(title, page + offset)) for title, page in numbered)
         if votes[offset] > _DECISIVE_VOTE * len(numbered):
             break

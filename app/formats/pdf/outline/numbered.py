@@ -3,16 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from app.document.headings import numbered_headings, reads_as_title
+from app.document.headings import labelled_headings, reads_as_title
 from app.document.numbering import CLAUSE, Label
 from app.formats.pdf.elements import Passage, Title, Unit
 from app.formats.pdf.markers import label_of
-from app.formats.pdf.outline.candidates import Candidate
+from app.formats.pdf.outline.candidates import MAX_WIDTH, Candidate
 from app.formats.pdf.outline.levels import is_decimal, is_named
 from app.formats.pdf.outline.looks import Look
 
 _LIST_STYLES = ("1.", "(1)", "1)", "①")
 
+_MAX_LONE_NUMBER = 15
 _EARLY_BREAK = 0.75  # of the page's height: text that ends above this was broken off early
 
 
@@ -51,10 +52,17 @@ def _missing_siblings(
         if c not in taken and reads_as_title(c.text, label):
             spare[label.style, label.number].append(c)
     latest: dict[str, Candidate] = {}
+    numbers: dict[tuple[int, ...], Candidate] = {}
     for c in found:
         style, (*parent, last) = labels[c].style, labels[c].number
         before, latest[style] = latest.get(style), c
-        if before and labels[before].number == (*parent, last - 2):
+        if parent and last == 2:
+            before = numbers.get(tuple(parent))
+        elif before and labels[before].number != (*parent, last - 2):
+            before = None
+        if is_decimal(labels[c]):
+            numbers[labels[c].number] = c
+        if before:
             between = spare[style, (*parent, last - 1)]
             between = [other for other in between if before.index < other.index < c.index]
             yield from between if len(between) == 1 else ()
@@ -63,10 +71,12 @@ def _missing_siblings(
 def _by_numbering_alone(units: Sequence[Unit]) -> set[int]:
     def line(unit: Unit) -> str:
         if isinstance(unit, Passage) and not (unit.is_code or unit.texts[0].in_contents):
-            return unit.text[:200]
+            return unit.text[:MAX_WIDTH]
         return unit.text if isinstance(unit, Title) else "…"
 
-    return set(numbered_headings([line(unit) for unit in units]))
+    lines = [line(unit) for unit in units]
+    labels = {n: label for n, text in enumerate(lines) if (label := label_of(text))}
+    return set(labelled_headings(lines, labels))
 
 
 def _in_sequence(labels: dict[Candidate, Label]) -> set[Candidate]:
@@ -76,9 +86,11 @@ def _in_sequence(labels: dict[Candidate, Label]) -> set[Candidate]:
     for c, label in labels.items():
         *parent, last = label.number
         family = "1" if is_decimal(label) else label.style
-        if before := latest.get((family, (*parent, last - 1) if last > 1 else tuple(parent))):
-            related |= {before, c}
-        latest[family, label.number] = c
+        # "2 Forms" goes on from "1 Bids", even after a list that is numbered "1.", "2.".
+        for series in (family, family + c.text.lstrip("0123456789")[:1] * (label.style == "1.")):
+            if before := latest.get((series, (*parent, last - 1) if last > 1 else tuple(parent))):
+                related |= {before, c}
+            latest[series, label.number] = c
     return related
 
 
@@ -96,8 +108,7 @@ def _set_as_headings(
     if 5 * len(titles) >= 4 * len(group):
         titles = [c for c in group if c in titles or (c in vouched and len(c.text) < 30)]
     if look.larger or (look.bold and is_named(label)):
-        # A number out of all sequence, as in "17 CFR Part 276", is part of the words.
-        return [c for c in titles if c in vouched or labels[c].number[0] <= 15]
+        return [c for c in titles if c in vouched or labels[c].number[0] <= _MAX_LONE_NUMBER]
     return [c for c in titles if c in vouched]
 
 

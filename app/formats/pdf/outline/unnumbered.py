@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from app.document.headings import is_contents_title
 from app.formats.pdf.elements import Passage, Title, Unit
@@ -10,18 +10,22 @@ from app.formats.pdf.markers import is_item
 from app.formats.pdf.outline.anchoring import fold
 from app.formats.pdf.outline.candidates import Candidate
 from app.formats.pdf.outline.levels import is_customary
-from app.formats.pdf.outline.looks import BodyStyle, Look
+from app.formats.pdf.outline.looks import Look
 
 _ASIDE = re.compile(
     r"(?i)(?:notes?|tips?|warning|caution|notice|important|注意?|说明|提示|警告)\W*"
 )
 _SIGNED = re.compile(r"(?:^|\s)/ ?[sS] ?/")
 
+_LEADING = 0.35
 _MIN_TEXT_SIZE = 0.8  # of a heading's type size; what is smaller is not its text
 
 
 def unnumbered(
-    candidates: Sequence[Candidate], firm: set[Candidate], units: Sequence[Unit], body: BodyStyle
+    candidates: Sequence[Candidate],
+    firm: set[Candidate],
+    units: Sequence[Unit],
+    looks: Mapping[int, Look],
 ) -> Iterator[Candidate]:
     """Yield the headings without a number: short lines in a look that is kept for short lines.
 
@@ -31,20 +35,24 @@ def unnumbered(
     # An author who numbers subsections would have numbered a bold line that was one.
     decimal = sum(bool(c.label and len(c.label.number) > 1) for c in firm) >= 3
     intruders = _larger_than_their_section(candidates, firm) if decimal else set()
-    uses = Counter(body.look(u.text[:80], u.style) for u in units if isinstance(u, Passage))
+    uses = Counter(look for n, look in looks.items() if isinstance(units[n], Passage))
     titles = {c.index: c.text for c in firm}
     groups: dict[Look, list[Candidate]] = defaultdict(list)
     for c in candidates:
-        if c in firm or c in intruders or _restates(c, titles) or _is_signature(c, units):
+        if c in firm or not (c.look.stands_out or is_contents_title(c.text)):
             continue
-        if is_contents_title(c.text) or (c.look.stands_out and is_customary(c.text)):
+        if c in intruders or _restates(c, titles) or _is_signature(c, units):
+            continue
+        if c.index + 1 in titles and _is_lead_in(units[c.index], units[c.index + 1]):
+            continue
+        if is_contents_title(c.text) or is_customary(c.text):
             yield c
-        elif c.look.stands_out and _reads_as_title(c) and (c.look.larger or not decimal):
+        elif _reads_as_title(c) and (c.look.larger or not decimal):
             groups[c.look].append(c)
     for look, group in groups.items():
         kept_for_titles = look in vouched or 3 * len(group) >= uses[look]
         if kept_for_titles and (look.larger or look.bold or len(group) >= 3):
-            yield from (c for c in group if _leads_text(c, units, body))
+            yield from (c for c in group if _leads_text(c, units, looks))
 
 
 def _larger_than_their_section(
@@ -73,6 +81,13 @@ def _restates(c: Candidate, titles: dict[int, str]) -> bool:
     return c.look.larger and fold(c.text) in fold(titles.get(c.index - 1, ""))
 
 
+def _is_lead_in(line: Unit, heading: Unit) -> bool:
+    """Tell whether a line, such as a company's name, is set as the first line of a heading."""
+    assert isinstance(line, Passage | Title) and isinstance(heading, Passage | Title)
+    gap = heading.rect.top - line.rect.bottom
+    return line.style == heading.style and 0 < gap < _LEADING * line.style.size
+
+
 def _is_signature(c: Candidate, units: Sequence[Unit]) -> bool:
     """Tell whether a line is a filing's "/s/ Name", or the name or the office under it."""
     above = units[max(c.index - 2, 0) : c.index + 1]
@@ -82,19 +97,19 @@ def _is_signature(c: Candidate, units: Sequence[Unit]) -> bool:
 
 def _reads_as_title(c: Candidate) -> bool:
     text = c.text
-    if c.is_sentence or _ASIDE.fullmatch(text) or text[0] in "(（[" or text.endswith((":", "：")):
+    if c.is_sentence or _ASIDE.fullmatch(text) or text[0] in "(（[□☐" or text.endswith((":", "：")):
         return False
     if c.look.larger:
-        return not (text[0].islower() and len(text) < 4) and text.count("，") < 2
+        return not (text[0].islower() and len(text) < 4)
     return not (text.endswith(".") or text[0].islower() or is_item(text))
 
 
-def _leads_text(c: Candidate, units: Sequence[Unit], body: BodyStyle) -> bool:
+def _leads_text(c: Candidate, units: Sequence[Unit], looks: Mapping[int, Look]) -> bool:
     """Tell whether a line has text under it, unlike a signature or one of a stack of labels."""
     for n, unit in enumerate(units[c.index + 1 : c.index + 5]):
         if not isinstance(unit, Passage | Title):
             return True
-        look = body.look(unit.text[:80], unit.style)
+        look = looks[c.index + 1 + n]
         if isinstance(unit, Passage) and (not look.stands_out or len(unit.text) > 80):
             return c.look.larger or look.size >= _MIN_TEXT_SIZE * c.look.size
         if n == 0 and look == c.look and not c.look.larger and len(unit.text) < 20:
