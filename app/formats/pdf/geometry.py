@@ -127,6 +127,19 @@ class Frame:
         )[self.turns]
         return compose(turned, (-1, 0, 0, 1, self.width, 0)) if self.mirrored else turned
 
+    @property
+    def shown_angle(self) -> int:
+        """The angle, in this frame, of text that a viewer shows level."""
+        return (self.shown_turns - self.turns) % 4 * 90
+
+    def turned_back(self, rect: Rect) -> Rect:
+        """Convert a rectangle of this frame to points of the page that a viewer shows."""
+        width, height = (
+            (self.height, self.width) if self.shown_angle % 180 else (self.width, self.height)
+        )
+        left, top, right, bottom = self.shown(rect)
+        return Rect(left * width, top * height, right * width, bottom * height)
+
     def shown(self, rect: Rect) -> Box:
         """Convert a rectangle of this frame to fractions of the page that a viewer shows."""
         width, height = self.width, self.height

@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
+from operator import attrgetter
+from typing import TypeVar
 
 from app.document.spans import Mark, Span, characters, sliced, stripped
 from app.formats.pdf.geometry import Rect, enclose
@@ -12,6 +14,7 @@ from app.formats.pdf.marks import marks_of
 from app.formats.pdf.mending import CJK, Mender, is_cjk
 from app.formats.pdf.page import Run, Style
 
+DOWNWARDS = 270  # the angle of a vertical line; the next one is to its left
 GUTTER = 0.9  # of the type size: a wider gap lies between columns or cells, not words
 # These too are fractions of the type size.
 _SPACE, _DRAWN_SPACE = 0.17, 0.05  # the least gap between words; and if a space was drawn in it
@@ -22,9 +25,10 @@ _SMALL_CAPITAL = 0.7  # the smallest, beside its initial
 _NEARLY_ALL = 0.85  # of a line's width
 _LABEL_WEIGHT = 0.01  # of a number or a bullet in choosing a line's style, where words weigh 1
 _MIN_WIDTH = 0.1  # points, counted for every run so that none weighs nothing
+_SAME_LEVEL = 0.5  # points by which the boxes of runs may differ, with none taken for a script
 _LEVEL_OVERLAP = 0.5  # of the lower of two boxes on one line
+_TOUCHING = 0.25  # the same, where nothing parts them: an exponent may stand that high
 
-_PRIVATE_BULLET = re.compile("^[\uf020-\uf0ff] ?")  # from Symbol, Wingdings and their like
 _BARE_NUMBER = re.compile(r"[A-Z]?[\d.]{1,3}(?:\.\d+)*")
 _LETTER_SPACED = re.compile(f"[{CJK}](?: [{CJK}]){{3,}}")
 
@@ -48,23 +52,36 @@ class Line:
         return self.marked or (Span(self.text),)
 
 
+_Piece = TypeVar("_Piece", Line, Run)
+_LEFT = attrgetter("rect.left")
+
+
 def make_line(runs: Sequence[Run]) -> Line:
-    first = runs[0]
-    pieces, rect, style = [first.text], first.rect, first.style
-    if len(runs) > 1:
-        pieces += [_joint(a, b, opens=a is first) + b.text for a, b in pairwise(runs)]
+    first = before = runs[0]
+    text, rect, style = first[:3]
+    if len(runs) == 1 and not first.struck:
+        return Line(_closed_up(text), rect, style, (first,))
+    pieces = [text]
+    left, top, right, bottom = rect
+    is_plain, is_level = True, not first.struck
+    for run in runs[1:]:
+        pieces.append(_joint(before, run, before is first) + run.text)
+        _, own_top, own_right, own_bottom = run.rect
+        right = own_right if own_right > right else right
+        is_plain = is_plain and run.style == style
+        if run.struck or abs(own_bottom - bottom) + abs(own_top - top) > _SAME_LEVEL:
+            is_level = False
+        before = run
+    if not is_plain:
         style = _main_style(runs)
         # Raised marks and large initials do not move the line.
-        main = next(run.rect for run in runs if run.style.size == style.size)
-        rect = Rect(rect.left, main.top, max(run.rect.right for run in runs), main.bottom)
-    if first.angle:
-        rect = enclose(run.rect for run in runs)
-    may_be_marked = any(run.struck or run.style.size != style.size for run in runs)
-    if may_be_marked and any(marks := marks_of(runs)):
+        _, top, _, bottom = next(run.rect for run in runs if run.style.size == style.size)
+    rect = enclose(run.rect for run in runs) if first.angle else Rect(left, top, right, bottom)
+    if (first.angle or not is_level) and any(marks := marks_of(runs)):
         spans = _marked_spans(pieces, marks)
         return Line(characters(spans), rect, style, tuple(runs), spans)
     text = "".join(pieces)
-    return Line(text if text.isascii() else _tidy(text).strip(), rect, style, tuple(runs))
+    return Line(_closed_up(text), rect, style, tuple(runs))
 
 
 def _marked_spans(pieces: Sequence[str], marks: Sequence[frozenset[Mark]]) -> tuple[Span, ...]:
@@ -72,15 +89,13 @@ def _marked_spans(pieces: Sequence[str], marks: Sequence[frozenset[Mark]]) -> tu
     spans: list[Span] = []
     for shared, group in groupby(zip(pieces, marks, strict=True), key=lambda pair: pair[1]):
         text = "".join(piece for piece, _ in group)
-        spans.append(Span(_closed_up(text) if spans else _tidy(text), marks=shared))
+        spans.append(Span(_closed_up(text), marks=shared))
     return stripped(spans)
 
 
-def _tidy(text: str) -> str:
-    return _PRIVATE_BULLET.sub("• ", _closed_up(text))
-
-
 def _closed_up(text: str) -> str:
+    if text.isascii() or " " not in text:
+        return text
     return _LETTER_SPACED.sub(lambda match: match[0].replace(" ", ""), text)
 
 
@@ -140,67 +155,85 @@ def _small_capitals_size(runs: Sequence[Run]) -> float | None:
 
     Small capitals are drawn as capitals of a smaller size.
     """
+    text = "".join([run.text for run in runs])
+    if not text.isupper() or any(map(is_cjk, text)):
+        return None
     sizes = [run.style.size for run in runs if run.text.isupper()]
-    if (
-        sizes
-        and "".join(run.text for run in runs).isupper()
-        and min(sizes) > _SMALL_CAPITAL * max(sizes)
-    ):
-        return max(sizes)
-    return None
+    return max(sizes) if min(sizes) > _SMALL_CAPITAL * max(sizes) else None
 
 
-def level_with(a: Rect, b: Rect) -> bool:
-    return min(a.bottom, b.bottom) - max(a.top, b.top) > _LEVEL_OVERLAP * min(
-        a.bottom - a.top, b.bottom - b.top
-    )
+def level_with(a: Rect, b: Rect, overlap: float = _LEVEL_OVERLAP) -> bool:
+    _, top, _, bottom = a
+    _, other_top, _, other_bottom = b
+    if top == other_top and bottom == other_bottom:
+        return top < bottom
+    shared = min(bottom, other_bottom) - max(top, other_top)
+    return shared > overlap * min(bottom - top, other_bottom - other_top)
 
 
 def fragments(runs: Iterable[Run]) -> list[Line]:
     """Join runs that were drawn one after another, up to any gap that could be a gutter."""
+    return list(map(make_line, neighbours(runs)))
+
+
+def neighbours(runs: Iterable[Run]) -> list[list[Run]]:
+    """Group the runs that `fragments` joins."""
     groups: list[list[Run]] = []
+    before = None
     for run in runs:
-        if groups and _adjoins(groups[-1][-1], run):
+        if before and _adjoins(before, run):
             groups[-1].append(run)
         else:
             groups.append([run])
-    return [make_line(group) for group in groups]
+        before = run
+    return groups
 
 
 def _adjoins(before: Run, run: Run) -> bool:
-    size = max(run.style.size, before.style.size)
+    size, other = run.style.size, before.style.size
+    size = size if size > other else other
     if run.angle or before.angle:
-        return run.angle == before.angle and run.rect.near(before.rect, GUTTER * size)
+        in_line = run.angle % 180 != 90 or run.rect.across(before.rect) > 0
+        return run.angle == before.angle and in_line and run.rect.near(before.rect, GUTTER * size)
     gap = run.rect.left - before.rect.right
-    return -_MAX_OVERLAP * size < gap < GUTTER * size and level_with(before.rect, run.rect)
+    if not -_MAX_OVERLAP * size < gap < GUTTER * size:
+        return False
+    return level_with(before.rect, run.rect, _LEVEL_OVERLAP if gap > _SPACE * size else _TOUCHING)
 
 
-def rows(pieces: Iterable[Line]) -> list[list[Line]]:
+def rows(pieces: Iterable[_Piece]) -> list[list[_Piece]]:
     """Group pieces that stand level with each other, from the top down."""
-    groups: list[list[Line]] = []
+    groups: list[list[_Piece]] = []
     widest = Rect(0, 0, 0, 0)
-    for piece in sorted(pieces, key=lambda piece: piece.rect.y):
-        if groups and level_with(widest, piece.rect):
+    for piece in sorted(pieces, key=lambda piece: piece.rect.top + piece.rect.bottom):
+        rect = piece.rect
+        if groups and rect.top < widest.bottom and level_with(widest, rect):
             groups[-1].append(piece)
-            widest = piece.rect if piece.rect.width > widest.width else widest
+            widest = rect if rect.right - rect.left > widest.right - widest.left else widest
         else:
             groups.append([piece])
-            widest = piece.rect
-    return [sorted(group, key=lambda piece: piece.rect.left) for group in groups]
+            widest = rect
+    for group in groups:
+        if len(group) > 1:
+            group.sort(key=_LEFT)
+    return groups
 
 
 def merge(pieces: Sequence[Line]) -> Line:
     if len(pieces) == 1:
         return pieces[0]
     runs = (run for piece in pieces for run in piece.runs)
-    return make_line(sorted(runs, key=lambda run: run.rect.left))
+    return make_line(sorted(runs, key=_LEFT))
 
 
 def lines_of(runs: Iterable[Run]) -> list[Line]:
     """Return the lines of a small area that has no columns, such as a cell."""
     pieces = fragments(runs)
     level = [merge(row) for row in rows(piece for piece in pieces if not piece.runs[0].angle)]
-    return level + [piece for piece in pieces if piece.runs[0].angle]
+    turned = [piece for piece in pieces if piece.runs[0].angle]
+    if all(piece.runs[0].angle == DOWNWARDS for piece in turned):
+        turned.sort(key=lambda piece: -round(piece.rect.x))
+    return level + turned
 
 
 def body_size(runs: Iterable[Run]) -> float:

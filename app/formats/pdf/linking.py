@@ -13,7 +13,7 @@ from app.document.links.anchors import printed_page, spot
 from app.document.spans import Box, Span, Text, sliced, spans_of
 from app.formats.pdf.extract.native import read_string
 from app.formats.pdf.geometry import transform
-from app.formats.pdf.layout.furniture import WATERMARK, Furniture
+from app.formats.pdf.layout.furniture import FOLIO, FOOTER, HEADER, Furniture
 from app.formats.pdf.page import Jump, Page
 
 _NUMBER_AT_AN_END = re.compile(r"(?i)^\W*(?:page |第 ?)?(\d{1,4})(?!\d)|(?<!\d)(\d{1,4})\W*$")
@@ -30,7 +30,7 @@ def printed_numbers(document: pdfium.PdfDocument, furniture: Sequence[Furniture]
     seen = {
         (item.page, int(first or last))
         for item in furniture
-        if item.kind != WATERMARK
+        if item.kind in (FOLIO, HEADER, FOOTER)
         for first, last in _NUMBER_AT_AN_END.findall(item.line.text)
     }
     printed = {

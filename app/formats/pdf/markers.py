@@ -6,6 +6,8 @@ from functools import lru_cache
 from app.document.numbering import Label, parse_label
 
 BULLET = re.compile(r"[•●○◦▪▫■◆◇►▶➢➤✓✔❖‣⁃∙·]\s*|[-–—*]\s+|o\s+(?=[A-Z])")
+# These open an item and also say something, so they are kept.
+SIGN = re.compile(r"[☐☑☒⌧✗✘→⇒]\s")
 _ENUMERATOR = re.compile(
     r"[(（]?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,4}|[一二三四五六七八九十]{1,3})[)）]"
     r"|(?:\d{1,3}|[a-z]|[ivx]{1,4})(?:\.(?=\s|$|[^\x00-\x7f])|[、．](?!\d))"
@@ -28,7 +30,7 @@ _DASHED = re.compile(r"\d{1,2}(?:-\d{1,2}){1,3}(?=\s)")
 
 
 def is_item(text: str) -> bool:
-    return bool(BULLET.match(text) or _ENUMERATOR.match(text))
+    return bool(BULLET.match(text) or SIGN.match(text) or _ENUMERATOR.match(text))
 
 
 def is_figure_caption(text: str) -> bool:

@@ -3,15 +3,22 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from app.document.hyphens import HYPHENS, Spelling
+
 CJK = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
+RIGHT_TO_LEFT = "\u0590-\u08ff"
 
 _IS_CJK = re.compile(f"[{CJK}]").match
-_SENTENCE_END = re.compile(r"[.!?:;。！？：；][\"'”’)）\]】]*\d{0,3}$")
-_BROKEN_WORD = re.compile(r"([^\W\d_]+(?:-[^\W\d_]+)*)-$")
-_WORD = re.compile(r"[A-Za-zÀ-ɏ]+(?:-[A-Za-zÀ-ɏ]+)*")
+_IS_CASELESS = re.compile(f"[{CJK}{RIGHT_TO_LEFT}]").match
+_SENTENCE_END = re.compile(r"[.!?:;。！？：；؟؛][\"'”’)）\]】」』]*\d{0,3}$")
 _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[/\-_=?&]$")
-# These open compounds far more often than they end a syllable.
-_COMPOUNDING = {"self", "non", "well", "third", "cross", "long", "short", "high", "low", "full"}
+# A dash does not follow these, so what does is the sign of the number on the next line.
+_SIGN = re.compile(
+    r"(?:[=<>≤≥≈:,(]|\b(?:is|are|was|were|be|of|to|at|from|by|and|or|than|between|below|above))"
+    r" [-–−]$|[^\W\d]{3} −$"
+)
+_ENDS_OPEN = HYPHENS + "–—−/_=?&"
+_LOOK_BACK, _ADDRESS = 10, 200  # characters at a line's end that hold a sign, and an address
 
 
 def is_cjk(character: str) -> bool:
@@ -19,16 +26,24 @@ def is_cjk(character: str) -> bool:
 
 
 def ends_sentence(text: str) -> bool:
-    return _SENTENCE_END.search(text[-10:]) is not None
+    return _SENTENCE_END.search(text[-_LOOK_BACK:]) is not None
+
+
+def reads_on(text: str) -> bool:
+    """Tell whether ``text`` opens as the middle of a sentence may: not with a capital or a sign."""
+    return text[0].islower() or _IS_CASELESS(text) is not None
+
+
+def ends_in_hyphen(text: str) -> bool:
+    """Tell whether ``text`` stops in the middle of a word, a code or a range."""
+    return text[-1] in HYPHENS and text[-2:-1].isalnum()
 
 
 class Mender:
-    """Knows the document's own words, which tell a hyphen that belongs from one that does not."""
+    """Joins the lines of one document, whose own words tell which of its hyphens belong."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._words: set[str] = set()
-        for text in texts:
-            self._words.update(_WORD.findall(text.lower()))
+        self._spelling = Spelling(texts)
 
     def pieces(self, lines: Sequence[str]) -> list[str]:
         """Return each line, ending in whatever joins it to the next."""
@@ -38,20 +53,16 @@ class Mender:
         return "".join(self.pieces(lines))
 
     def _ending(self, line: str, following: str) -> str:
-        if is_cjk(line[-1]) or is_cjk(following[0]) or _OPEN_ADDRESS.search(line[-200:]):
+        if _IS_CJK(line[-1]) or _IS_CJK(following):
             return line
-        if line[-1] not in "-–—/" or line[-2:-1] in ("", " "):
+        if line[-1] not in _ENDS_OPEN:
             return line + " "
-        head, tail = _BROKEN_WORD.search(line[-40:]), _WORD.match(following)
-        if head and tail and tail[0] in ("and", "or"):
-            return line + " "  # "short- and long-term"
-        return line[:-1] if head and tail and self._is_one_word(head[1], tail[0]) else line
-
-    def _is_one_word(self, head: str, tail: str) -> bool:
-        first, second = head.lower(), tail.lower()
-        if f"{first}-{second}" in self._words:
-            return False
-        if first + second in self._words:
-            return True
-        last_part = first.rpartition("-")[2]
-        return tail[0].islower() and not head.isupper() and last_part not in _COMPOUNDING
+        if _OPEN_ADDRESS.search(line[-_ADDRESS:]):
+            return line
+        if line[-2:-1] in ("", " "):
+            return (
+                line if following[0].isdecimal() and _SIGN.search(line[-_ADDRESS:]) else line + " "
+            )
+        if line[-1] in HYPHENS:
+            return self._spelling.joined(line, following)
+        return line if line[-1] in "–—−/" else line + " "

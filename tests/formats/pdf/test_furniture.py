@@ -89,3 +89,9 @@ def test_a_running_head_that_has_slipped_on_one_page_goes_with_the_others():
         for n in range(1, 7)
     ]
     assert skipped(read(pdf(*pages))) == {"running header": "pages 1-6"}
+
+
+def test_the_repeated_cells_of_sideways_tables_are_no_watermark():
+    cells = [text(word, 400 + 20 * n, 700, angle=90) for n, word in enumerate(["Zinc", "Tin"] * 3)]
+    pages = [[paragraph(f"Bay {n}. {PROSE}", y=200), *cells] for n in range(3)]
+    assert text_of(pdf(*pages)).count("Zinc") >= 3

@@ -3,6 +3,7 @@ import pytest
 from tests.formats import results
 from tests.formats.pdf.reading import PROSE, outline, read, tables, texts
 from tests.formats.samples.pdf import HEIGHT, paragraph, pdf, rule, table, text, wrap
+from tests.formats.samples.pdf_scripts import superior_two
 
 # Helvetica at 10 points: "48" runs from 118.7 to 129.8.
 FEE = text("The fee is 48 35 euros.", 72.6)
@@ -101,3 +102,39 @@ def test_a_strike_across_a_cell_is_no_rule_of_its_table():
     rows = [["Part", "Fee"], ["Seal", "48000"]]
     data = pdf([table(rows, width=34), rule(110, 130, 137.8, 130)])
     assert tables(data) == [[["Part", "Fee"], ["Seal", "~~48000~~"]]]
+
+
+def moved(*parts, size=10):
+    """One line of (words, rise in points), with the moved ones at ``size``."""
+    shown = "".join(f"/plain {size if up else 10} Tf {up} Ts ({words}) Tj " for words, up in parts)
+    return f"q BT 72 700 Td {shown}ET Q\n"
+
+
+@pytest.mark.parametrize("size", [10, 9, 6])
+@pytest.mark.parametrize("rise", [2.5, 3.5, 6])
+@pytest.mark.parametrize("rest", [" Pa", ""])
+def test_text_that_rises_is_raised_whatever_its_size(size, rise, rest):
+    line = moved(("It is 10", 0), ("-3", rise), (rest, 0), size=size)
+    assert texts(pdf([line])) == [f"It is 10^-3{rest}"]
+
+
+def test_text_that_drops_at_its_full_size_is_lowered():
+    assert texts(pdf([moved(("H", 0), ("2", -2), ("O", 0))])) == ["H₂O"]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        [moved(("Part 10", 0), ("6", 0.6))],
+        [text("Total"), text("12", 100, 97.5)],
+        [text("Name:"), text("Ann", 101.5, 97.5)],
+        [text("型号"), text("AB", 92, 98)],
+    ],
+    ids=["a hair", "a word apart", "typed into a form", "Latin in Chinese"],
+)
+def test_text_that_is_merely_off_the_line_is_not_marked(page):
+    assert marks(pdf(page)) == []
+
+
+def test_a_fonts_own_superior_figure_is_raised_though_it_is_named_as_a_plain_one():
+    assert texts(superior_two("It is 10² Pa and 122 K")) == ["It is 10^2 Pa and 122 K"]

@@ -4,6 +4,9 @@ from PIL import Image
 from app.document.blocks import Kind
 from app.document.canonical import page_range, places_between
 from app.document.serialiser import lay_out
+from app.document.spans import Span
+from app.formats.pdf.layout.lists import list_item
+from app.formats.pdf.markers import is_item
 from tests.formats.pdf.reading import PROSE, read, tables, texts
 from tests.formats.results import items
 from tests.formats.samples.pdf import image, lines, paragraph, pdf, text, wrap
@@ -25,6 +28,13 @@ def test_a_hyphen_at_a_line_end_is_mended_on_the_page():
     assert texts(pdf(page)) == [
         "The pump and all of its valves need routine maintenance every year."
     ]
+
+
+@pytest.mark.parametrize("overleaf", [False, True])
+def test_a_code_that_is_cut_at_its_hyphen_is_one_word(overleaf):
+    first, second = [paragraph(PROSE), text("Order part AB-", y=200)], text("1234 now.", y=213)
+    pages = [first, [second]] if overleaf else [[*first, second]]
+    assert texts(pdf(*pages))[-1] == "Order part AB-1234 now."
 
 
 def test_a_gap_an_indent_or_a_short_line_ends_a_paragraph():
@@ -148,3 +158,13 @@ def test_columns_of_short_lines_are_not_a_table():
         ["Drain it", "Dry it off", "Store it away"],
     )
     assert texts(pdf([lines(left), lines(right, 320)])) == [" ".join(left), " ".join(right)]
+
+
+def test_lines_that_open_with_a_box_are_items_that_keep_it():
+    assert is_item("☑ Yes")
+    assert list_item([Span("☑ Yes")], 1).text == (Span("☑ Yes"),)
+
+
+@pytest.mark.parametrize("sign", "≥±−µ")
+def test_a_sign_of_a_figure_is_no_bullet(sign):
+    assert not is_item(f"{sign} 12 turns")

@@ -2,8 +2,9 @@
 
 from app.formats.pdf.extract.glyphs import Glyphs
 from app.formats.pdf.extract.right_to_left import is_right_to_left
-from app.formats.pdf.extract.vertical import DOWNWARDS, stand_columns
+from app.formats.pdf.extract.vertical import stand_columns
 from app.formats.pdf.geometry import Frame
+from app.formats.pdf.lines import DOWNWARDS
 
 
 def reading_frame(

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable
 from ctypes import (
     POINTER,
     PYFUNCTYPE,
-    c_int,
     c_size_t,
     c_ushort,
     c_void_p,
@@ -20,7 +19,6 @@ from itertools import repeat
 from typing import Any
 
 import numpy as np
-import pypdfium2.raw as raw
 from numpy.typing import DTypeLike, NDArray
 
 from app.document.spans import one_line
@@ -88,13 +86,3 @@ def _unchecked(function: Any) -> Callable[..., Any]:
         call.argtypes = None
         bound = _UNCHECKED[function.__name__] = call
     return bound
-
-
-def _bind(function: Any, result: Any, *arguments: Any) -> Callable[..., Any]:
-    return PYFUNCTYPE(result, *arguments)(address(function))
-
-
-_P = c_void_p
-
-char_origin = _bind(raw.FPDFText_GetCharOrigin, c_int, _P, c_int, _P, _P)
-char_is_generated = _bind(raw.FPDFText_IsGenerated, c_int, _P, c_int)

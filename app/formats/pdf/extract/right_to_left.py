@@ -6,7 +6,6 @@ characters are then given boxes that follow one another, and layout need not kno
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from ctypes import addressof, c_double
 from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -16,7 +15,7 @@ from numpy.typing import NDArray
 
 from app.document.spans import UNKNOWN
 from app.formats.pdf import bidi
-from app.formats.pdf.extract import native
+from app.formats.pdf.extract.baselines import baselines
 from app.formats.pdf.extract.glyphs import Glyphs
 from app.formats.pdf.geometry import Frame, Rect
 from app.formats.pdf.lines import GUTTER
@@ -52,6 +51,10 @@ def _in_script(codes: NDArray[np.uint32]) -> NDArray[np.bool_]:
     return (codes >= _FIRST) & (codes <= _LAST)
 
 
+def has_right_to_left(glyphs: Glyphs) -> bool:
+    return bool(_in_script(glyphs.codes).any())
+
+
 def in_reading_order(
     glyphs: Glyphs,
     edges: NDArray[np.float32],
@@ -61,8 +64,6 @@ def in_reading_order(
 ) -> tuple[Glyphs, NDArray[np.float32], NDArray[np.float32]]:
     """Return the characters in order, with edges that follow that order and their true edges."""
     in_script = _in_script(glyphs.codes)
-    if not in_script.any():
-        return glyphs, edges, edges
     sizes = np.array([pen.style.size for pen in glyphs.pens])[glyphs.pen_numbers]
     sizes = np.maximum(sizes, (edges[3] - edges[1]) / 2)  # a Type 3 font may state none
     lefts, rights = (-edges[2], -edges[0]) if frame.mirrored else (edges[0], edges[2])
@@ -71,70 +72,61 @@ def in_reading_order(
     walls = [rule for rule in rules if rule.height > rule.width]
     order, laid = np.arange(len(signs)), edges.copy()
     codes, spaced = glyphs.codes.copy(), glyphs.spaced.copy()
-    flips: list[bool] = []
-    comparisons: list[int] = []
+    mirrored: list[_Sign] = []
     for line, baseline in _lines(glyphs, signs, level, frame):
-        if not (frame.mirrored or in_script[line.start : line.stop].any()):
+        if not (frame.mirrored or in_script[line].any()):
             continue
         cuts = [-w.x if frame.mirrored else w.x for w in walls if w.top < baseline < w.bottom]
-        pieces = list(_pieces(_letters(signs[line.start : line.stop]), cuts, glyphs.spaced))
-        slot = line.start
+        pieces = list(_pieces(_letters(signs[line]), cuts, glyphs.spaced))
+        places: list[tuple[int, float, float, bool]] = []
         for piece in pieces[::-1] if frame.mirrored else pieces:
-            read, was = _read(piece, frame.mirrored)
-            x = -piece[-1].right if frame.mirrored else piece[0].left
-            after_space = True
-            for sign, old in zip(read, was, strict=True):
-                width = (sign.right - sign.left) / max(len(sign.members), 1)
-                for n in sign.members:
-                    order[slot], spaced[slot], after_space = n, after_space, False
-                    laid[:, slot] = x, edges[1, n], x + width, edges[3, n]
-                    codes[slot] = ord(sign.text) if sign.text != old else glyphs.codes[n]
-                    slot, x = slot + 1, x + width
-                if not sign.members:
-                    x, after_space = x + width, True
-            for n in _among_right_to_left(read):
-                if bidi.kind_of(read[n].text) == "(":
-                    flips.append(read[n].text != was[n])
-                elif read[n].text in _COMPARISONS:
-                    comparisons.append(read[n].members[0])
-    # A file names its mirrored < and > as it does its brackets. With none, there is no telling.
-    for slot in np.flatnonzero(np.isin(order, comparisons)).tolist():
-        if all(flips) or any(flips):
-            codes[slot] = ord(_COMPARISONS[chr(codes[slot])] if flips and all(flips) else UNKNOWN)
-    moved = replace(glyphs, indexes=glyphs.indexes[order], pen_numbers=glyphs.pen_numbers[order])
-    return replace(moved, codes=codes, spaced=spaced), laid, edges[:, order]
+            read = _read(piece, frame.mirrored)
+            places += _laid_out(read, -piece[-1].right if frame.mirrored else piece[0].left)
+            mirrored += _read_leftwards(read)
+            for sign in (sign for sign in read if bidi.kind_of(sign.text) == "("):
+                codes[sign.members[0]] = ord(sign.text)
+        order[line], laid[0, line], laid[2, line], spaced[line] = zip(*places, strict=True)
+    for number, sign in _comparisons(mirrored, signs):
+        codes[number] = ord(sign)
+    laid[1::2] = edges[1::2, order]
+    moved = replace(
+        glyphs,
+        indexes=glyphs.indexes[order],
+        codes=codes[order],
+        spaced=spaced,
+        boxes=glyphs.boxes[order],
+        objects=glyphs.objects[order],
+        pen_numbers=glyphs.pen_numbers[order],
+    )
+    return moved, laid, edges[:, order]
 
 
 def _lines(
     glyphs: Glyphs, signs: Sequence[_Sign], level: NDArray[np.bool_], frame: Frame
-) -> Iterator[tuple[range, float]]:
+) -> Iterator[tuple[slice, float]]:
     """Yield the stretches of level characters that share a baseline, each with that baseline."""
-    _, b, _, d, _, f = frame.matrix
-    origin = (c_double * 2)()
-    slot = addressof(origin)
+    ys = baselines(glyphs, np.arange(len(signs)), frame).tolist()
     for is_level, group in groupby(range(len(signs)), key=level.__getitem__):
-        if not is_level:
-            continue
         numbers = list(group)
-        start, baseline, size = numbers[0], None, 0.0
-        for n in numbers:
-            if unicodedata.combining(signs[n].text):
-                continue
-            native.char_origin(glyphs.text_page, int(glyphs.indexes[n]), slot, slot + 8)
-            y = b * origin[0] + d * origin[1] + f
-            if baseline is not None and abs(y - baseline) > _LINE_STEP * max(size, signs[n].size):
-                yield range(start, n), baseline
-                start = n
-            baseline, size = y, signs[n].size
-        yield range(start, numbers[-1] + 1), baseline or 0
+        bases = [n for n in numbers if not unicodedata.combining(signs[n].text)]
+        if not (is_level and bases):
+            continue
+        start = numbers[0]
+        for a, b in pairwise(bases):
+            if abs(ys[a] - ys[b]) > _LINE_STEP * max(signs[a].size, signs[b].size):
+                # A vowel sign may be drawn before its letter.
+                end = next(
+                    n for n in range(a + 1, b + 1) if abs(ys[n] - ys[b]) < abs(ys[n] - ys[a])
+                )
+                yield slice(start, end), ys[a]
+                start = end
+        yield slice(start, numbers[-1] + 1), ys[bases[-1]]
 
 
 def _letters(signs: Sequence[_Sign]) -> list[_Sign]:
     """Return the signs from left to right, with a ligature, or a letter and its vowels, as one."""
     marks = [sign for sign in signs if unicodedata.combining(sign.text)]
     bases = [sign for sign in signs if not unicodedata.combining(sign.text)]
-    if not bases:
-        return marks
     letters = [_ligature(list(group)) for _, group in groupby(bases, key=lambda sign: sign[1:3])]
     letters.sort(key=lambda sign: sign.left + sign.right)
     for mark in marks:
@@ -181,23 +173,44 @@ def _least_space(a: _Sign, b: _Sign, spaced: NDArray[np.bool_]) -> float:
     return _DRAWN_SPACE if spaced[later] else _WIDE_SPACE
 
 
-def _read(piece: Sequence[_Sign], page_from_right: bool) -> tuple[list[_Sign], list[str]]:
-    """Return a piece's signs in the order of reading, and what the file called each."""
+def _read(piece: Sequence[_Sign], page_from_right: bool) -> list[_Sign]:
+    """Return a piece's signs in the order of reading."""
     shown = "".join(sign.text for sign in piece)
     letters = [kind for kind in map(bidi.kind_of, shown) if kind in "LR"]
     if "R" not in letters:
-        return list(piece), list(shown)
+        return list(piece)
     from_right = 2 * letters.count("R") > len(letters)
     from_right |= page_from_right and "R" in (letters[0], letters[-1])
     read = [piece[n] for n in bidi.reading_order(shown, right_to_left=from_right)]
-    was = [sign.text for sign in read]
-    faced = zip(read, bidi.with_brackets_facing(was), strict=True)
-    return [sign._replace(text=text) for sign, text in faced], was
+    faced = zip(read, bidi.with_brackets_facing([sign.text for sign in read]), strict=True)
+    return [sign._replace(text=text) for sign, text in faced]
 
 
-def _among_right_to_left(read: Sequence[_Sign]) -> Iterator[int]:
-    """Yield the places of the signs that are read towards the left, and so drawn mirrored."""
-    for n in range(len(read) if any(bidi.kind_of(sign.text) == "R" for sign in read) else 0):
-        before, after = read[max(n - 1, 0)], read[min(n + 1, len(read) - 1)]
-        if before.left >= read[n].left >= after.left:
-            yield n
+def _laid_out(read: Sequence[_Sign], x: float) -> Iterator[tuple[int, float, float, bool]]:
+    """Yield each character's number, its edges if set from ``x``, and if it opens a word."""
+    after_space = True
+    for sign in read:
+        width = sign.right - sign.left
+        for number in sign.members:
+            yield number, x, x + width, after_space
+            after_space = False
+        x, after_space = x + width, not sign.members
+
+
+def _read_leftwards(read: Sequence[_Sign]) -> Iterator[_Sign]:
+    """Yield the signs that are read towards the left, and so are drawn mirrored."""
+    for before, sign, after in zip([read[0], *read], read, [*read[1:], read[-1]], strict=False):
+        if sign.members and before.left >= sign.left >= after.left and before is not after:
+            yield sign
+
+
+def _comparisons(mirrored: Sequence[_Sign], named: Sequence[_Sign]) -> Iterator[tuple[int, str]]:
+    """Yield the number and the meaning of each mirrored < or > that the file may have misnamed.
+
+    A file names them as it does its brackets. On a page with no brackets, there is no telling.
+    """
+    brackets = (sign for sign in mirrored if bidi.kind_of(sign.text) == "(")
+    flips = {sign.text != named[sign.members[0]].text for sign in brackets}
+    for sign in mirrored if flips != {False} else ():
+        if sign.text in _COMPARISONS:
+            yield sign.members[0], _COMPARISONS[sign.text] if flips == {True} else UNKNOWN

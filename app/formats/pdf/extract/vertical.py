@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from app.formats.pdf.extract.glyphs import Glyphs
 
 WIDE = 0x2E80  # the first code point of the East Asian scripts
-DOWNWARDS = 270  # the angle of a vertical line
 
 # Fractions of the type size, from how Chrome, LibreOffice and vertical fonts place characters.
 _MAX_SWAY = 0.8  # sideways from one to the next: punctuation sits in a corner of its square

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from app.formats.pdf.elements import Figure, Passage, Table, Text, Title, Unit
 from app.formats.pdf.layout.continued_tables import continues, join_tables
-from app.formats.pdf.layout.passages import is_full, opens_note, same_type
+from app.formats.pdf.layout.passages import is_broken, is_full, opens_note, same_type
 from app.formats.pdf.markers import is_caption, is_item, label_of
 from app.formats.pdf.mending import Mender, ends_sentence
 
@@ -76,6 +76,8 @@ def _finishes(first: Passage, second: Passage, *, interrupted: bool) -> bool:
         return False
     if first.is_code or second.is_code:
         return first.is_code and second.is_code and not interrupted
+    if is_broken(last, text):
+        return True
     if not same_type(last, text) or is_item(line.text) or is_caption(line.text) or opens_note(line):
         return False
     if ends_sentence(last.line.text):

@@ -3,14 +3,16 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import attrgetter
+from typing import NamedTuple
 
-from app.formats.pdf.elements import Element, Passage, Text, Unit
+from app.formats.pdf.elements import Column, Element, Passage, Text, Unit
 from app.formats.pdf.layout.listings import code_lines
 from app.formats.pdf.lines import Line
-from app.formats.pdf.markers import BULLET, is_caption, is_item, is_marker, label_of
+from app.formats.pdf.markers import BULLET, SIGN, is_caption, is_item, is_marker, label_of
 from app.formats.pdf.marks import SCRIPT_SIZE
-from app.formats.pdf.mending import CJK, Mender, ends_sentence, is_cjk
+from app.formats.pdf.mending import CJK, Mender, ends_in_hyphen, ends_sentence, is_cjk, reads_on
 
 _FIRST_WORD = re.compile(f"[^ {CJK}]{{1,25}}")
 _NOTE_MARK = re.compile(r"\d{1,3}|[*†‡]+")
@@ -26,16 +28,28 @@ _SIZE_SLACK = 0.06  # the same, for lines that are not from OCR
 _MIN_OUTDENT = 0.5  # of the type size: how far an item's number hangs left of the line above
 _MIN_INDENT = 0.7  # of the type size
 _OFF_CENTRE = 0.4  # of the type size: how far apart the middles of two centred lines may be
+_MIN_PROSE = 8  # times the type size: a shorter line is a label, whatever follows it
 _MIN_REACH = 0.85  # of its column's width: a line that ends sooner ends its paragraph
 _MIN_CENTRED_REACH = 0.7  # the same, for a centred line
 
 
+_COLUMN = attrgetter("column")
+
+
+class _Habits(NamedTuple):
+    pitches: dict[int, float]  # the usual distance between lines, by type size
+    code: set[int]  # the ids of the lines in listings
+    reaches: dict[Column, float]  # where each column's longest line ends
+
+
 def gather_passages(elements: Sequence[Element], mender: Mender) -> Iterator[Unit]:
     texts = [element for element in elements if isinstance(element, Text)]
-    pitches, code = _usual_pitches(texts), code_lines(texts)
+    code = code_lines(texts)
+    reaches = {column: max(t.rect.right for t in own) for column, own in groupby(texts, _COLUMN)}
+    habits = _Habits(_usual_pitches(texts), code, reaches)
     held: list[Text] = []
     for element in [*elements, None]:
-        if held and not (isinstance(element, Text) and _belongs(held, element, pitches, code)):
+        if held and not (isinstance(element, Text) and _belongs(held, element, habits)):
             joined = mender.join([text.line.text for text in held])
             yield Passage(tuple(held), joined, is_code=id(held[0]) in code)
             held = []
@@ -58,8 +72,8 @@ def _usual_pitches(texts: Sequence[Text]) -> dict[int, float]:
     }
 
 
-def _belongs(held: list[Text], text: Text, pitches: dict[int, float], code: set[int]) -> bool:
-    last = held[-1]
+def _belongs(held: list[Text], text: Text, habits: _Habits) -> bool:
+    last, (pitches, code, reaches) = held[-1], habits
     if last.in_contents or text.in_contents:
         return last.in_contents and text.in_contents
     if last.column is not text.column or last.run_in or text.run_in:
@@ -73,12 +87,26 @@ def _belongs(held: list[Text], text: Text, pitches: dict[int, float], code: set[
     usual = pitches.get(round(size), _DEFAULT_PITCH * size)
     if pitch > max(
         _MAX_PITCH * usual + _PITCH_ROUNDING,
-        _MAX_RUN_ON_PITCH * size if runs_on and _reads_on(text.line) else 0,
+        _MAX_RUN_ON_PITCH * size if runs_on and reads_on(text.line.text) else 0,
     ):
         return False
+    if is_broken(last, text):
+        return True
     if not same_type(last, text) or _opens_item(held, text) or _indent_changes(held, text):
         return False
-    return not _stops_short(last, text)
+    return not _stops_short(last, text) or _wraps_early(last, text, reaches[last.column])
+
+
+def _wraps_early(last: Text, text: Text, reach: float) -> bool:
+    """Tell whether Chinese wraps at a margin of its own, as a block of vertical lines does."""
+    line, edge = last.line, reach - last.line.size / 2
+    return (
+        last.rect.right > edge
+        and any(map(is_cjk, line.text))
+        and line.rect.width > _MIN_PROSE * line.size
+        and not ends_sentence(line.text)
+        and (text.rect.right > edge or ends_sentence(text.line.text))
+    )
 
 
 def is_full(text: Text, following: Text) -> bool:
@@ -89,8 +117,15 @@ def is_full(text: Text, following: Text) -> bool:
     return text.column.right - text.rect.right < (word + _FULL_SLACK) * line.size
 
 
-def _reads_on(line: Line) -> bool:
-    return line.text[0].islower() or is_cjk(line.text[0])
+def is_broken(last: Text, text: Text) -> bool:
+    """Tell whether a line ends inside a word, a code or a range that ``text`` finishes."""
+    ending, opening = last.line.runs[-1], text.line.runs[0]
+    return (
+        ends_in_hyphen(last.line.text)
+        and opening.text[0].isalnum()
+        and ending.style == opening.style
+        and not (is_item(text.line.text) and _is_labelled(last.line))
+    )
 
 
 def same_type(last: Text, text: Text) -> bool:
@@ -114,6 +149,8 @@ def _opens_item(held: list[Text], text: Text) -> bool:
     """
     line, last = text.line, held[-1]
     if (BULLET.match(line.text) and line.text[0] not in "–—") or opens_note(line):
+        return True
+    if SIGN.match(line.text) and SIGN.match(held[0].line.text):
         return True
     if not (is_item(line.text) or is_caption(line.text) or _is_numbered(line.text)):
         return False
@@ -146,7 +183,7 @@ def _indent_changes(held: list[Text], text: Text) -> bool:
         return False
     if len(held) == 1:  # a first line is indented, or hangs
         return shift > 0 and not _is_labelled(last.line) and ends_sentence(last.line.text)
-    return ends_sentence(last.line.text) or not (is_full(last, text) and _reads_on(text.line))
+    return ends_sentence(last.line.text) or not (is_full(last, text) and reads_on(text.line.text))
 
 
 def _stops_short(last: Text, text: Text) -> bool:
@@ -154,7 +191,8 @@ def _stops_short(last: Text, text: Text) -> bool:
         return False
     if ends_sentence(last.line.text):
         return True
-    if text.line.text[0].islower() and last.rect.width > 8 * last.line.size:
+    opening, size = text.line.text[0], last.line.size
+    if reads_on(opening) and not is_cjk(opening) and last.rect.width > _MIN_PROSE * size:
         return False
     # A title that is centred, or set large, is broken by hand or at a margin of its own.
     centred = abs(last.rect.x - text.rect.x) < 2 and abs(last.rect.left - text.rect.left) > 2

@@ -1,0 +1,71 @@
+import pytest
+
+from tests.formats.pdf.reading import read, skipped, text_of, texts
+from tests.formats.samples.pdf import lines, pdf, text, wrap
+
+STORY = " ".join(
+    f"The keeper of lock {n} opened the gates at dawn, let two barges through and wrote their "
+    "names in the book that is kept by the door."
+    for n in range(31, 51)
+)
+CHINESE = "船闸管理员每天清晨开启闸门，放行两艘驳船，并把船名记在门边的登记簿上。" * 12
+
+
+def numbers(count, x, *, first=1, step=1, pitch=13, y=100):
+    counted = (n for n in range(first, first + count) if n % step == 0)
+    return "".join(text(str(n), x, y + pitch * (n - first), size=8) for n in counted)
+
+
+@pytest.mark.parametrize("words", [STORY, CHINESE], ids=["English", "Chinese"])
+@pytest.mark.parametrize("x", [40, 58, 540])
+@pytest.mark.parametrize("step", [1, 5])
+def test_numbers_in_a_margin_are_set_aside_and_reported(words, x, step):
+    printed = wrap(words)
+    data = pdf([numbers(len(printed), x, step=step), lines(printed)])
+    assert texts(data) == [words]
+    assert skipped(read(data)) == {"line number": "page 1"}
+
+
+@pytest.mark.parametrize("first", [1, 21])
+def test_a_last_page_with_one_number_loses_it_too(first):
+    printed = wrap(STORY)
+    pages = [[numbers(20, 40, step=5), lines(printed[:20])]]
+    pages += [[numbers(6, 40, first=first, step=5), lines(printed[20:26])]]
+    assert texts(pdf(*pages)) == [" ".join(printed[:26])]
+
+
+def test_the_numbers_of_pleading_paper_need_not_be_level_with_the_lines():
+    assert texts(pdf([numbers(28, 40, pitch=24, y=70), lines(wrap(STORY))])) == [STORY]
+
+
+def test_each_of_two_columns_has_its_own_numbers():
+    printed = wrap(STORY, 200)[:40]
+    page = [numbers(20, 50), lines(printed[:20]), numbers(20, 300, first=21)]
+    assert texts(pdf([*page, lines(printed[20:], 320)])) == [" ".join(printed)]
+
+
+def test_every_fifth_line_of_verse_is_numbered():
+    verse = [f"And still the {'slow ' * (n % 3)}river runs," for n in range(16)]
+    assert not any(map(str.isdigit, text_of(pdf([numbers(16, 40, step=5), lines(verse)]))))
+
+
+CLAUSE = [*wrap(STORY)[:2], "and that is all."]
+STEPS = [f"Open valve {c} slowly and wait until the gauge beside it is steady." for c in "ABCDEF"]
+TITLES = [f"The care of pump {c} and of all its valves and hoses " + "." * 40 for c in "ABCDEF"]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        [numbers(6, 50), lines(STEPS)],
+        [numbers(6, 50), lines([step.lower().rstrip(".") for step in STEPS])],
+        [numbers(6, 50, pitch=39), lines(CLAUSE * 6)],
+        [numbers(6, 50, pitch=39, y=113), lines(CLAUSE * 6)],
+        [text("No.", 50, 87), numbers(6, 50), lines(wrap(STORY)[:6])],
+        [numbers(6, 500), lines(TITLES)],
+        [numbers(30, 50, step=5, pitch=2.6, y=89.6), lines(STEPS)],
+    ],
+    ids=["list", "phrases", "clauses", "centred rows", "headed", "contents", "amounts"],
+)
+def test_numbers_that_count_something_else_are_kept(page):
+    assert "line number" not in skipped(read(pdf(page)))
