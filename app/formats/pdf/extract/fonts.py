@@ -62,7 +62,10 @@ def read_pens(
     states[:, 3:7] = native.structs(raw.FPDFText_GetMatrix, count, 6, page, indexes)[:, :4]
     states[:, 7:] = native.outputs(raw.FPDFPageObj_GetFillColor, count, 4, np.uint32, handles)
     states[~np.isfinite(states)] = 0
-    keys = states.view(f"V{states.strides[0]}").ravel().tolist()
+    # Neighbours mostly share a state, and only those that do not are looked up.
+    opens = np.ones(count, bool)
+    opens[1:] = (states[1:] != states[:-1]).any(axis=1)
+    keys = states[opens].view(f"V{states.strides[0]}").ravel().tolist()
     faces: dict[float, Style] = {}
     pens: dict[Pen, int] = {}
     numbers = {}
@@ -71,7 +74,7 @@ def read_pens(
         if font not in faces:
             faces[font] = _face_of(int(font))
         numbers[key] = pens.setdefault(_pen(faces[font], *state), len(pens))
-    return list(pens), np.fromiter(map(numbers.__getitem__, keys), np.intp, count)
+    return list(pens), np.fromiter(map(numbers.__getitem__, keys), np.intp)[opens.cumsum() - 1]
 
 
 def _face_of(address: int) -> Style:

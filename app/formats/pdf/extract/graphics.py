@@ -1,6 +1,7 @@
 """Find a page's rules, shapes and images."""
 
 from ctypes import c_ulong, create_string_buffer
+from itertools import repeat
 from typing import Any
 from zlib import crc32
 
@@ -9,12 +10,11 @@ import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 from app.formats.pdf.extract import native
-from app.formats.pdf.extract.drawing import Boxes, Drawing, transformed
+from app.formats.pdf.extract.drawing import THIN, Boxes, Drawing, transformed
 from app.formats.pdf.geometry import Frame, Matrix, Rect
 from app.formats.pdf.page import Graphics
 
 # These follow from how tables are drawn, and were not fitted.
-THIN = 3.0  # points; a filled box no thicker than this, Word's heaviest usual border, is a rule
 BOX_SEGMENTS = 5  # a rectangle's four corners, and the return to the first
 _MAX_SEGMENTS = 2000  # a longer path is artwork, not a table's grid
 _MAX_RULE_LENGTH = 1.5  # times the page's longer side
@@ -34,9 +34,9 @@ def find_graphics(drawing: Drawing, frame: Frame) -> Graphics:
         _clip(rect, frame): _checksum(handle)
         for rect, handle in zip(_rects(bounds[pictures]), drawing.column(pictures), strict=True)
     }
-    thin = _sides(bounds[paths]).min(axis=1) <= THIN
+    thin = ~drawing.broad[paths]
     rules, shapes = paths[thin], paths[~thin]
-    counts = native.array(raw.FPDFPath_CountSegments, drawing.column(shapes))
+    counts = drawing.segments[shapes]
     lines, owners = _straight_lines(drawing, shapes, counts, frame.matrix)
     curved = counts > BOX_SEGMENTS
     curved[owners] = False
@@ -57,7 +57,7 @@ def find_graphics(drawing: Drawing, frame: Frame) -> Graphics:
 
 
 def _rects(boxes: Boxes) -> tuple[Rect, ...]:
-    return tuple(map(Rect._make, boxes.tolist()))
+    return tuple(map(tuple.__new__, repeat(Rect), boxes.tolist()))
 
 
 def _sides(boxes: Boxes) -> NDArray[np.float64]:
@@ -78,8 +78,7 @@ def _straight_lines(
 
     They are the level and upright strokes, or the thin filled parts, of a path with no curves.
     """
-    modes = native.outputs(raw.FPDFPath_GetDrawMode, len(paths), 2, np.intc, drawing.column(paths))
-    stroked = modes[:, 1] != 0
+    stroked = drawing.stroked[paths]
     chosen = np.flatnonzero((counts <= _MAX_SEGMENTS) & (stroked | (counts > BOX_SEGMENTS)))
     if not len(chosen):
         return np.empty((0, 4)), chosen
@@ -113,9 +112,10 @@ def corners(
     """
     column = drawing.column(paths)
     # Most curved paths show it at once, which saves reading the rest of them.
-    _, owners, kinds = _segments(column, np.minimum(counts, BOX_SEGMENTS))
     straight = np.ones(len(paths), bool)
-    straight[owners[kinds == raw.FPDF_SEGMENT_BEZIERTO]] = False
+    if (long := counts > 2 * BOX_SEGMENTS).any():
+        _, owners, kinds = _segments(column, BOX_SEGMENTS * long)
+        straight[owners[kinds == raw.FPDF_SEGMENT_BEZIERTO]] = False
     segments, owners, kinds = _segments(column, counts * straight)
     straight[owners[kinds == raw.FPDF_SEGMENT_BEZIERTO]] = False
     points = native.outputs(raw.FPDFPathSegment_GetPoint, len(segments), 2, np.float32, segments)

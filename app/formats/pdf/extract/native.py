@@ -15,7 +15,7 @@ from ctypes import (
     cast,
     create_string_buffer,
 )
-from itertools import repeat
+from itertools import cycle, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,11 @@ from app.document.spans import one_line
 Column = Iterable[Any]
 
 _UNCHECKED: dict[str, Callable[..., Any]] = {}
+# Shared, like PDFium itself, by whoever holds the lock that `open_pdf` takes.
+_SCRATCH = np.zeros(8192, np.uint32)
+_SLOTS = list(
+    map(c_void_p.from_param, (_SCRATCH.ctypes.data + 4 * np.arange(len(_SCRATCH))).tolist())
+)
 
 
 def address(handle: Any) -> int:
@@ -60,23 +65,32 @@ def array(function: Any, *columns: Column) -> NDArray[np.intp]:
 
 def structs(function: Any, count: int, width: int, *columns: Column) -> NDArray[np.float32]:
     """Return the ``width`` floats that a function writes to its last argument, for each row."""
-    rows = np.zeros((count, width), np.float32)
-    deque(map(_unchecked(function), *columns, _slots(rows, 0)), 0)
-    return rows
+    return _written(function, np.empty((count, width), np.float32), 1, columns)
 
 
 def outputs(
     function: Any, count: int, width: int, kind: DTypeLike, *columns: Column
 ) -> NDArray[Any]:
     """Return what a function writes to each of its last ``width`` arguments, for each row."""
-    rows = np.zeros((count, width), kind)
-    deque(map(_unchecked(function), *columns, *(_slots(rows, n) for n in range(width))), 0)
+    return _written(function, np.empty((count, width), kind), width, columns)
+
+
+def _written(
+    function: Any, rows: NDArray[Any], arguments: int, columns: Iterable[Column]
+) -> NDArray[Any]:
+    """Fill ``rows`` by way of the scratch space, to which the pointers are ready made."""
+    size = rows.itemsize // _SCRATCH.itemsize
+    step = size * rows.shape[1]
+    if not (batch := min(len(rows), len(_SCRATCH) // step)):
+        return rows
+    slots = (cycle(_SLOTS[n * size : batch * step : step]) for n in range(arguments))
+    calls = map(_unchecked(function), *columns, *slots)
+    scratch = _SCRATCH[: batch * step].view(rows.dtype).reshape(batch, -1)
+    for start in range(0, len(rows), batch):
+        scratch.fill(0)
+        deque(islice(calls, batch), 0)
+        rows[start : start + batch] = scratch[: len(rows) - start]
     return rows
-
-
-def _slots(rows: NDArray[Any], column: int) -> Column:
-    start, step = rows.ctypes.data + column * rows.itemsize, rows.shape[1] * rows.itemsize
-    return map(c_void_p.from_param, range(start, start + rows.nbytes, step))
 
 
 def _unchecked(function: Any) -> Callable[..., Any]:

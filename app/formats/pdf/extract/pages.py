@@ -1,5 +1,6 @@
 """Turn one PDFium page into plain data, so that the page can be closed at once."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -86,14 +87,18 @@ def _close_word_gaps(runs: Sequence[Run]) -> Iterator[Run]:
         yield run
 
 
-def _without_overprints(runs: Iterable[Run]) -> list[Run]:
+def _without_overprints(runs: Sequence[Run]) -> list[Run]:
     """Keep one copy of each run that is printed over itself, and make it bold.
 
     Bold and shadows are faked by drawing text again, a hair to one side.
     """
     kept: list[Run] = []
     seen: dict[tuple[str, int], list[int]] = {}
+    counts = Counter([run.text for run in runs])
     for run in runs:
+        if counts[run.text] == 1:
+            kept.append(run)
+            continue
         left, top, right, _ = run.rect
         reach = _OVERPRINT_SHIFT * run.style.size
         row = int(top // _ROW)

@@ -11,9 +11,9 @@ import pypdfium2.raw as raw
 
 from app.formats.pdf.extract import native
 from app.formats.pdf.extract.annotations import Cover
-from app.formats.pdf.extract.drawing import Drawing
+from app.formats.pdf.extract.drawing import Drawing, switched_off
 from app.formats.pdf.extract.glyphs import Glyphs, fetch_glyphs
-from app.formats.pdf.extract.hidden.sight import Sight, switched_off
+from app.formats.pdf.extract.hidden.sight import Sight
 from app.formats.pdf.extract.hidden.suspects import Numbers
 from app.formats.pdf.extract.hidden.verdicts import Cause, judge
 from app.formats.pdf.extract.signs import with_signs_named

@@ -1,10 +1,8 @@
 """Render small parts of a page, to see what stands at the places of some characters."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from ctypes import cast
 from dataclasses import dataclass
-from itertools import repeat
 from math import ceil, floor
 
 import numpy as np
@@ -13,7 +11,7 @@ import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 from app.formats.pdf.extract import native
-from app.formats.pdf.extract.drawing import Boxes, Drawing, measure, transformed
+from app.formats.pdf.extract.drawing import Boxes, Drawing, measure, switched_off, transformed
 from app.formats.pdf.extract.glyphs import Glyphs
 from app.formats.pdf.extract.hidden.suspects import Flags, Numbers, common
 
@@ -121,17 +119,6 @@ class Sight:
         )
         raw.FPDFBitmap_Destroy(bitmap)
         return pixels
-
-
-@contextmanager
-def switched_off(drawing: Drawing, numbers: Numbers) -> Iterator[None]:
-    column = drawing.column(numbers)
-    active = native.outputs(raw.FPDFPageObj_GetIsActive, len(column), 1, np.intc, column)
-    native.each(raw.FPDFPageObj_SetIsActive, column, repeat(False))
-    try:
-        yield
-    finally:
-        native.each(raw.FPDFPageObj_SetIsActive, column, active[:, 0].tolist())
 
 
 def lacks_glyph(glyphs: Glyphs, chars: Numbers) -> Flags:

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from app.document.visibility import WHITE, blends_in
 from app.formats.pdf.extract import native
-from app.formats.pdf.extract.drawing import Boxes, Drawing, transformed
+from app.formats.pdf.extract.drawing import THIN, Boxes, Drawing, transformed
 from app.formats.pdf.extract.glyphs import Glyphs
-from app.formats.pdf.extract.graphics import BOX_SEGMENTS, THIN, corners, enclosing
+from app.formats.pdf.extract.graphics import BOX_SEGMENTS, corners, enclosing
 
 Numbers = NDArray[np.intp]
 Flags = NDArray[np.bool_]
@@ -33,42 +33,35 @@ class Patches:
     colours: Numbers  # 0xRRGGBB, or NOTHING for a picture or a shading
     solid: Flags  # whether the paint is known to fill the box
 
-    def only(self, kept: Flags) -> "Patches":
-        return Patches(self.boxes[kept], self.numbers[kept], self.colours[kept], self.solid[kept])
+
+_NO_PATCHES = Patches(np.empty((0, 4)), np.empty(0, int), np.empty(0, int), np.empty(0, bool))
 
 
 def path_patches(drawing: Drawing) -> Patches:
     """Return the opaque fills, part by part, and the strokes that are as broad as letters."""
-    paths = _broad(drawing, drawing.of_kind(raw.FPDF_PAGEOBJ_PATH))
+    kept = drawing.filled.copy()
+    if len(stroked := np.flatnonzero(drawing.stroked & ~kept)):
+        kept[stroked] = _stroke_widths(drawing, stroked) > THIN
+    if not len(paths := np.flatnonzero(kept)):
+        return _NO_PATCHES
     column = drawing.column(paths)
-    modes = native.outputs(raw.FPDFPath_GetDrawMode, len(paths), 2, np.intc, column)
-    paint = native.outputs(raw.FPDFPageObj_GetFillColor, len(paths), 4, np.uint32, column)
-    filled = (modes[:, 0] != raw.FPDF_FILLMODE_NONE) & (paint[:, 3] >= _OPAQUE)
-    kept = filled.copy()
-    if len(stroked := np.flatnonzero(~filled & (modes[:, 1] != 0))):
-        kept[stroked] = _stroke_widths(drawing, paths[stroked]) > THIN
-    paths, paint, filled = paths[kept], paint[kept].astype(np.intp), filled[kept]
-    column = drawing.column(paths)
-    counts = native.array(raw.FPDFPath_CountSegments, column) * filled
+    paint = native.outputs(raw.FPDFPageObj_GetFillColor, len(paths), 4, np.intc, column)
+    opaque = (paint[:, 3] >= _OPAQUE) | ~drawing.filled[paths]
+    paths, paint = paths[opaque], paint[opaque]
+    filled, counts = drawing.filled[paths], drawing.segments[paths]
     solid = filled & (counts <= BOX_SEGMENTS)
-    solid &= native.array(raw.FPDFPageObj_HasTransparency, column) == 0
-    boxes, owners = _parts(drawing, paths, counts)
-    colours = paint[:, 0] << 16 | paint[:, 1] << 8 | paint[:, 2]
+    solid &= native.array(raw.FPDFPageObj_HasTransparency, drawing.column(paths)) == 0
+    boxes, owners = _parts(drawing, paths, counts * filled)
+    colours = paint[:, :3] @ np.array([1 << 16, 1 << 8, 1])
     return Patches(boxes, paths[owners], colours[owners], solid[owners])
 
 
 def picture_patches(drawing: Drawing) -> Patches:
     kinds = drawing.kinds
-    numbers = np.flatnonzero(
-        (kinds == raw.FPDF_PAGEOBJ_IMAGE) | (kinds == raw.FPDF_PAGEOBJ_SHADING)
-    )
-    count = len(numbers)
+    pictures = (kinds == raw.FPDF_PAGEOBJ_IMAGE) | (kinds == raw.FPDF_PAGEOBJ_SHADING)
+    if not (count := len(numbers := np.flatnonzero(pictures))):
+        return _NO_PATCHES
     return Patches(drawing.bounds[numbers], numbers, np.full(count, NOTHING), np.zeros(count, bool))
-
-
-def _broad(drawing: Drawing, numbers: Numbers) -> Numbers:
-    boxes = drawing.bounds[numbers]
-    return numbers[(boxes[:, 2:] - boxes[:, :2]).min(axis=1) > THIN]
 
 
 def _stroke_widths(drawing: Drawing, paths: Numbers) -> NDArray[np.float64]:
@@ -82,13 +75,14 @@ def _stroke_widths(drawing: Drawing, paths: Numbers) -> NDArray[np.float64]:
 
 def _parts(drawing: Drawing, paths: Numbers, counts: Numbers) -> tuple[Boxes, Numbers]:
     """Return the boxes that paths may fill, and the path of each. One path can be a whole grid."""
+    compound = np.flatnonzero(counts >= 2 * BOX_SEGMENTS)
+    found = corners(drawing, paths[compound], counts[compound]) if len(compound) else None
+    if not (found and len(found[0])):
+        return drawing.bounds[paths], np.arange(len(paths))
+    points, owners, opens = found
+    boxes, owners = enclosing(points, np.flatnonzero(opens)), compound[owners[opens]]
     whole = np.ones(len(paths), bool)
-    boxes, owners = np.empty((0, 4)), np.empty(0, np.intp)
-    if len(compound := np.flatnonzero(counts >= 2 * BOX_SEGMENTS)):
-        points, owners, opens = corners(drawing, paths[compound], counts[compound])
-        if len(points):
-            boxes, owners = enclosing(points, np.flatnonzero(opens)), compound[owners[opens]]
-            whole[owners] = False
+    whole[owners] = False
     boxes = np.vstack([boxes, drawing.bounds[paths[whole]]])
     owners = np.append(owners, np.flatnonzero(whole))
     order = np.argsort(owners, kind="stable")
@@ -113,8 +107,8 @@ def inside(boxes: Boxes, points: Boxes) -> Iterator[tuple[Numbers, Numbers]]:
     """Yield, a batch at a time, the numbers of each box and of each point in it."""
     if not len(boxes):
         return
-    order = np.argsort(points[:, 1], kind="stable")
-    xs, ys = points[order].T
+    order = points[:, 1].argsort(kind="stable")
+    xs, ys = points[:, 0][order], points[:, 1][order]
     for first in range(0, len(boxes), _CHUNK):
         left, low, right, high = boxes[first : first + _CHUNK].T
         starts = np.searchsorted(ys, low)
@@ -136,7 +130,7 @@ def blending(glyphs: Glyphs, backgrounds: Numbers) -> Flags:
     """Tell whether each character has the colour of its background."""
     lost = np.zeros(len(backgrounds), bool)
     inks = {pen.style.colour for pen in glyphs.pens}
-    for background in np.unique(backgrounds).tolist():
+    for background in set(backgrounds.tolist()):
         if similar := {ink for ink in inks if blends_in(ink, background)}:
             pens = np.array([pen.style.colour in similar for pen in glyphs.pens])
             lost |= pens[glyphs.pen_numbers] & (backgrounds == background)

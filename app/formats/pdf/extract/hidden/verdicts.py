@@ -77,7 +77,9 @@ def judge(sight: Sight, glyphs: Glyphs, covers: Sequence[Cover]) -> tuple[Number
             transcript |= under_scan
         transcript &= 2 * transcript.sum() > count
 
-    charges = _Charges(np.zeros(count, np.intp), np.tile(crop, (count, 1)), np.zeros(count, bool))
+    charges = _Charges(
+        np.zeros(count, np.intp), crop[None].repeat(count, axis=0), np.zeros(count, bool)
+    )
     layers = suspects.layers(drawing)[numbers]
     charges.add_groups(Cause.SWITCHED_OFF, layers, (layers != 0) & ~unpainted & ~transcript)
     _charge_colours(charges, sight, glyphs, (paths, path_under), (pictures, picture_under))
@@ -86,8 +88,12 @@ def judge(sight: Sight, glyphs: Glyphs, covers: Sequence[Cover]) -> tuple[Number
     charges.add_groups(Cause.COVERED, picture_over, (picture_over != NOTHING) & ~transcript)
     charges.add(Cause.UNPAINTED, unpainted & ~transcript, plain=True)
     charges.add_covered(paths, path_over)
-    notes = _cover_patches(covers)
-    charges.add_covered(notes, suspects.around(notes, points, np.full(count, NOTHING))[1])
+    if covers:
+        notes = _cover_patches(covers)
+        charges.add_covered(notes, suspects.around(notes, points, np.full(count, NOTHING))[1])
+    tiny = _is_tiny(glyphs) & ~transcript
+    if not (charges.groups or charges.causes.any() or tiny.any()):
+        return charges.causes, transcript & unpainted
 
     on_page = suspects.is_in(points, crop)
     causes = _confirmed(sight, glyphs, charges, on_page)
@@ -100,7 +106,7 @@ def judge(sight: Sight, glyphs: Glyphs, covers: Sequence[Cover]) -> tuple[Number
     for cover in covers:
         if cover.certain:
             causes[suspects.is_in(points, np.array(cover.box))] = Cause.COVERED
-    causes[_is_tiny(glyphs) & on_page & ~transcript] = Cause.TINY
+    causes[tiny & on_page & ~transcript] = Cause.TINY
     _keep_cut_words(glyphs, causes)
     return causes, transcript & (unpainted | ~under_scan)
 
@@ -129,6 +135,9 @@ def _charge_colours(
     """Charge the characters that may have the colour of what they are printed on."""
     (paths, path), (pictures, picture) = on_paths, on_pictures
     white = suspects.in_white(glyphs)
+    if not (len(paths.numbers) or len(pictures.numbers)):
+        charges.add(Cause.BLENDED, white, plain=True)
+        return
     pictured = (
         np.append(pictures.numbers, NOTHING)[picture] > np.append(paths.numbers, NOTHING)[path]
     )
