@@ -179,7 +179,8 @@ def _remove_around(root: Element, content: list[Element]) -> list[str]:
 def _embedded(element: Element) -> Skipped:
     address = (element.get("src") or element.get("data") or "")[:200]
     what = one_line(f"embedded {element.tag} {address}")
-    return Skipped(what, "page", "Mulu fetches nothing and runs no script.")
+    words = "" if element.tag in ("object", "canvas") else spaced_text(element)
+    return Skipped(what, "page", "Mulu fetches nothing and runs no script.", words)
 
 
 def _account(what: str, texts: list[str], reason: str) -> list[Skipped]:

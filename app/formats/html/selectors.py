@@ -1,5 +1,6 @@
 """Find the elements that CSS selectors match, in time that a page of any size can afford."""
 
+import re
 from collections import defaultdict
 from collections.abc import Set
 
@@ -10,6 +11,8 @@ from lxml import etree
 from app.formats.html.tree import Element
 
 _TRANSLATOR = cssselect.HTMLTranslator()
+_NAME = re.compile(r"[.#][\w-]+")
+_ARGUMENTS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _VISITS_PER_ELEMENT = 200  # for all of a page's selectors together
 _MAX_COUNTED = 2000  # elements whose place among their siblings one selector may count
 
@@ -53,6 +56,13 @@ class Selection:
             return set(filter(etree.XPath(path), found))
         except (etree.XPathError, ValueError) as error:
             raise cssselect.ExpressionError(path) from error
+
+    def may_match(self, selectors: str) -> bool:
+        """Tell, without parsing them, if the page has all the names in one of some selectors."""
+        names, required = self._named.keys(), _ARGUMENTS.sub("", selectors)
+        if "(" in required or "\\" in required:
+            return True
+        return any(names >= set(_NAME.findall(one)) for one in required.split(","))
 
     def spend(self, visits: int) -> None:
         self._visits_left -= visits

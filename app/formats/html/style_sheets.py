@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 import cssselect
@@ -26,6 +26,10 @@ DECORATED = "decorated"  # stands among the properties where ::before or ::after
 
 _SCREEN_WIDTH = 1280  # pixels: the page is read as a desktop browser shows it
 _MAX_NESTING = 4  # of @import and @media
+# Most rules of a site's sheet are for its other pages, and are dropped before it is parsed.
+_LARGE_SHEET = 5000  # characters
+_PLAIN_RULE = re.compile(r"(?<=[{}])([^{}@;/]++)\{((?:[^{}/]|/(?!\*))*+)\}")
+_INLINE_DATA = re.compile(r";base64,[\w+/=]+")
 _INLINE = (1 << 20, 0, 0)
 _WIDTH_QUERY = re.compile(r"\(\s*(min|max)-width\s*:\s*(\d+(?:\.\d+)?)(px|r?em)\s*\)")
 _VARIABLE = re.compile(r"var\(\s*(--[\w-]+)\s*\)")
@@ -71,11 +75,14 @@ def read_styles(root: Element, source: SheetSource) -> Styles:
 class _Cascade:
     def __init__(self, root: Element, source: SheetSource) -> None:
         self._root, self._source = root, source
-        self._selection: Selection | None = None
         self._rules: list[tuple[_Rank, dict[str, str], Iterable[Element]]] = []
         self._clickable: set[Element] = set()
         self._linked: set[str] = set()
         self._is_whole = True
+
+    @cached_property
+    def _selection(self) -> Selection:
+        return Selection(self._root)
 
     def add_linked(self, address: str, depth: int = 0) -> None:
         if address not in self._linked:
@@ -85,6 +92,8 @@ class _Cascade:
             self.add_sheet(text or "", depth)
 
     def add_sheet(self, text: str, depth: int = 0) -> None:
+        if len(text) > _LARGE_SHEET:
+            text = _PLAIN_RULE.sub(self._if_of_use, _INLINE_DATA.sub("", text))
         try:
             self._add_rules(_parsed(text), depth)
         except RecursionError:  # brackets or selectors nested by the thousand
@@ -110,6 +119,10 @@ class _Cascade:
                 declared[element].update(values)
         return Styles(dict(declared), frozenset(self._clickable), self._is_whole)
 
+    def _if_of_use(self, rule: re.Match[str]) -> str:
+        is_of_use = self._selection.may_match(rule[1]) and _RELEVANT.search(rule[2].lower())
+        return rule[0] if is_of_use else ""
+
     def _add_rules(self, rules: Iterable[Any], depth: int) -> None:
         for rule in rules:
             if rule.type == "qualified-rule":
@@ -131,7 +144,8 @@ class _Cascade:
             self._add_rules(tinycss2.parse_rule_list(rule.content, True, True), depth)
 
     def _add_rule(self, selectors: str, content: list[Any]) -> None:
-        selection = self._selection = self._selection or Selection(self._root)
+        selection = self._selection
+        declared: list[_Declaration] = []
         try:
             if _ON_CLICK.search(selectors) and "display" in tinycss2.serialize(content):
                 for selector in cssselect.parse(_ON_CLICK.sub(":not(_)", selectors)):
@@ -140,7 +154,7 @@ class _Cascade:
                 if not (elements := selection.matching(selector.parsed_tree)):
                     continue
                 selection.spend(len(elements))
-                found = list(_declarations(content))
+                found = declared = declared or list(_declarations(content))
                 if selector.pseudo_element:
                     paints = any(name.startswith("background") for name, _, _ in found)
                     is_box = selector.pseudo_element in ("before", "after")
