@@ -6,6 +6,8 @@ from functools import lru_cache
 from app.document import symbol_fonts
 from app.document.spans import UNKNOWN
 
+TICKED, UNTICKED = "☑", "☐"  # the states of any check box or option button
+
 _FIRST = 0x20
 _PRIVATE = 0xF000  # Windows also keeps a symbol font's signs at this offset from their positions
 _FONTS = {

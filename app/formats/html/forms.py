@@ -2,9 +2,8 @@
 
 from app.document.reading import Skipped
 from app.document.spans import one_line
+from app.document.symbols import TICKED, UNTICKED
 from app.formats.html.tree import Element, all_text, remove, whole_number
-
-TICKED, UNTICKED = "☑", "☐"
 
 _NO_VALUE = ("hidden", "password", "submit", "reset", "button", "image", "file", "color", "search")
 

@@ -1,27 +1,22 @@
 """Read a chart as its titles and a table of the values that it stores for drawing."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
 from itertools import islice
 
 from app.document.blocks import Block, Cell, Row, has_text, paragraph
-from app.document.spans import Place, Span, Text, joined, on_one_line
+from app.document.spans import Place, Span, Text, characters, joined, on_one_line
 from app.document.tables.building import table
 from app.document.writer import as_shown
-from app.formats.ooxml.markup import CX, C, Element, attribute, integer
+from app.formats.ooxml.markup import CX, C, Element, attribute, integer, is_true
 from app.formats.ooxml.text import shape_text
-
-_LITERALS = re.compile(r'"[^"]*"|\[[^]]*]|\\.|General', re.IGNORECASE)
-_EPOCH = datetime(1899, 12, 30)
 
 
 @dataclass(frozen=True, slots=True)
 class _Series:
     name: str
     categories: dict[int, str]
-    values: dict[int, str]
+    values: dict[int, Cell]
     category_title: Text = ""  # those of its axes
     value_title: Text = ""
 
@@ -70,52 +65,70 @@ def _stored_text(element: Element) -> str:
 
 
 def _classic_series(series: Element, axis_titles: Mapping[str | None, Text]) -> _Series:
-    def points(*names: str) -> dict[int, str]:
-        found: dict[int, str] = {}
+    def points(*names: str, code: str | None = None) -> Iterator[tuple[int, Cell]]:
         for data in series.iterchildren(*(C + name for name in names)):
-            code = data.findtext(f".//{C}formatCode") or ""
-            # Categories in several levels are stored innermost first.
+            shared = data.findtext(f".//{C}formatCode") or ""
             for point in data.iter(C + "pt"):
-                index, text = integer(point.get("idx")), point.findtext(C + "v") or ""
-                shown = _display(text, point.get("formatCode", code))
-                found[index] = f"{shown} {found.get(index, '')}".strip()
-        return found
+                own = code or point.get("formatCode", shared)
+                yield integer(point.get("idx")), _cell(point.findtext(C + "v") or "", own)
 
     # A plot names its axes after its series: that of the categories, then that of the values.
     axes = islice(series.itersiblings(C + "axId"), 2)
     titles = (axis_titles.get(axis.get("val"), "") for axis in axes)
-    return _Series(_stored_text(series), points("cat", "xVal"), points("val", "yVal"), *titles)
+    values = dict(points("val", "yVal", code=_label_code(series)))
+    return _Series(_stored_text(series), _categories(points("cat", "xVal")), values, *titles)
+
+
+def _label_code(series: Element) -> str | None:
+    """Return the number format in which a series prints its values, if it has one of its own."""
+    for labels in series.iterchildren(C + "dLbls"):
+        is_own = attribute(labels, C + "numFmt", "sourceLinked") in ("0", "false")
+        if is_own and is_true(attribute(labels, C + "showVal", "val")):
+            code = attribute(labels, C + "numFmt", "formatCode")
+            return None if is_true(attribute(labels, C + "showPercent", "val")) else code
+    return None
+
+
+def _categories(points: Iterable[tuple[int, Cell]]) -> dict[int, str]:
+    """Join the levels of each category, which are stored innermost first."""
+    found: dict[int, str] = {}
+    for index, cell in points:
+        found[index] = f"{characters(cell.text)} {found.get(index, '')}".strip()
+    return found
 
 
 def _extended_series(root: Element) -> list[_Series]:
     data = {one.get("id"): one for one in root.iter(CX + "data")}
 
-    def points(series: Element, dimension: str) -> dict[int, str]:
+    def points(series: Element, dimension: str) -> Iterator[tuple[int, Cell]]:
         source = data.get(attribute(series, CX + "dataId", "val"))
-        found: dict[int, str] = {}
         for level in () if source is None else source.iterfind(f"{CX}{dimension}/{CX}lvl"):
             for point in level.iter(CX + "pt"):
-                index = integer(point.get("idx"))
-                shown = _display(point.text or "", level.get("formatCode", ""))
-                found[index] = f"{shown} {found.get(index, '')}".strip()
-        return found
+                yield (
+                    integer(point.get("idx")),
+                    _cell(point.text or "", level.get("formatCode", "")),
+                )
 
     return [
-        _Series(_stored_text(series), points(series, "strDim"), points(series, "numDim"))
+        _Series(
+            _stored_text(series),
+            _categories(points(series, "strDim")),
+            dict(points(series, "numDim")),
+        )
         for series in root.iter(CX + "series")
     ]
 
 
 def _table(group: list[_Series], title: Text, place: Place) -> Block:
     categories = group[0].categories
-    body: dict[int, dict[int, Text]] = {index: {0: text} for index, text in categories.items()}
+    body: dict[int, list[Cell]] = {index: [Cell(text, 0)] for index, text in categories.items()}
     for column, series in enumerate(group, start=1):
         for index, value in series.values.items():
-            body.setdefault(index, {})[column] = value
+            body.setdefault(index, []).append(value._replace(column=column))
     names = (_distinct(series.category_title for series in group), *map(_column_name, group))
-    header = {column: joined(name, " ") for column, name in enumerate(names) if name}
+    header = [Cell(joined(name, " "), column) for column, name in enumerate(names) if name]
     rows = [header, *(cells for _, cells in sorted(body.items()))]
-    lines = [Row([Cell(text, column) for column, text in row.items()], place) for row in rows]
+    lines = [Row(cells, place) for cells in rows]
     return table(lines, header_rows=1 if header else 0, caption=title)
 
 
@@ -124,15 +137,24 @@ def _column_name(series: _Series) -> list[Text]:
     return _distinct([series.name, axis])
 
 
-def _display(text: str, code: str) -> str:
-    """Write a stored number as it is shown: 0.25 as 25%, 45292 as a date."""
-    if not code:
-        return text
-    pattern = _LITERALS.sub("", code).lower()
+def _cell(text: str, code: str) -> Cell:
+    """Make the cell of a stored number as its format shows it: 0.25 as 25%, 45292 as a date.
+
+    A format that hides a label does not hide what is plotted.
+    """
     try:
         number = float(text)
-        if "y" in pattern or "d" in pattern:
-            return f"{_EPOCH + timedelta(days=number):%Y-%m-%d}"
-    except (ValueError, OverflowError):
-        return text
-    return f"{number * 100:.6g}%" if "%" in pattern else f"{number:.15g}"
+    except ValueError:
+        return Cell(text, 0)
+    if code in ("", "General"):
+        return Cell(f"{number:.15g}" if code else text, 0)
+    # These bring in openpyxl, which is slow to import, and few Word files and decks need them.
+    from app.formats.sheets.cells import excel_cell
+    from app.formats.sheets.display import section_for
+    from app.formats.sheets.number_codes import ISO_DATE
+    from app.formats.sheets.styles import Style
+
+    if any(token in ("d", "dd") for token in section_for(code, number).tokens):
+        code = ISO_DATE  # a chart spells out the order that its author's locale has
+    cell = excel_cell(0, number, Style(code, fill=None))
+    return cell if cell.text else excel_cell(0, number)

@@ -106,10 +106,13 @@ class Package:
         """Return a part's root element, with Strict namespaces renamed to the usual ones."""
         return self.parsed(part, parse_xml)
 
-    def parsed(self, part: str, parse: Callable[[bytes], _Root]) -> _Root:
-        """Return a part's root as ``xml`` does, through a parser that must not resolve entities."""
+    def parsed(self, part: str, parse: Callable[[bytes], _Root], data: bytes = b"") -> _Root:
+        """Return a part's root as ``xml`` does, through a parser that must not resolve entities.
+
+        ``data`` stands for the part's bytes, if only some of them are wanted.
+        """
         try:
-            root = parse(_STRICT.sub(_TRANSITIONAL, self.read(part)))
+            root = parse(_STRICT.sub(_TRANSITIONAL, data or self.read(part)))
         except etree.XMLSyntaxError as error:
             raise self._explain(part, error) from error
         if root.getroottree().docinfo.internalDTD is not None:

@@ -17,11 +17,13 @@ from app.document.spans import (
     spans_of,
     stripped,
 )
+from app.document.symbols import as_drawn
 from app.formats.ooxml.counters import write_number
 from app.formats.ooxml.equations import equation
 from app.formats.ooxml.markup import A, Element, R, attribute, children, integer, local_name
 
 _BULLETS = {A + name for name in ("buNone", "buChar", "buBlip", "buAutoNum")}
+_PRIVATE = re.compile("[\uf020-\uf0ff]+")
 _SCHEME = re.compile(r"(\w+?)(ParenBoth|ParenR|Period|Plain|Minus)")
 _PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}.", "Minus": "{}-"}
 _FORMATS = {
@@ -42,7 +44,7 @@ def shape_text(
 ) -> tuple[Span, ...]:
     """Return the paragraphs below an element, one a line, without their bullets and numbers."""
     paragraphs = () if body is None else body.iter(A + "p")
-    lines = (_spans(one, _properties(one, styles), place) for one in paragraphs)
+    lines = (_spans(one, paragraph_properties(one, styles), place) for one in paragraphs)
     return _lines(list(filter(None, lines)))
 
 
@@ -84,7 +86,7 @@ def _level(element: Element) -> int:
     return min(max(integer(attribute(element, A + "pPr", "lvl")), 0), 8) + 1
 
 
-def _properties(element: Element, styles: Sequence[Element]) -> list[Element]:
+def paragraph_properties(element: Element, styles: Sequence[Element]) -> list[Element]:
     """Return a paragraph's own properties, then those of its level in each list style."""
     name = f"{A}lvl{_level(element)}pPr"
     body = element.getparent()
@@ -100,13 +102,30 @@ def _spans(element: Element, properties: Sequence[Element], place: Place) -> tup
     for child in children(element):
         name = local_name(child)
         if name in ("r", "fld"):
-            marks = _marks([*child.iterchildren(A + "rPr"), *defaults])
-            spans.append(Span(child.findtext(A + "t") or "", place, marks))
+            settings = [*child.iterchildren(A + "rPr"), *defaults]
+            spans.append(
+                Span(_drawn(child.findtext(A + "t") or "", settings), place, _marks(settings))
+            )
         elif name == "br":
             spans.append(Span("\n", place))
         elif name == "m":
             spans.extend(Span(equation(one), place) for one in child)
     return stripped(spans)
+
+
+def _drawn(text: str, properties: Sequence[Element]) -> str:
+    """Return what a run's fonts draw. Its ``sym`` font is only for the characters at U+F0xx.
+
+    PowerPoint leaves that font on the ordinary words that are typed after a symbol.
+    """
+
+    def font(kind: str) -> str:
+        stated = (found for one in properties for found in one.iterchildren(A + kind))
+        return next((found.get("typeface", "") for found in stated), "")
+
+    if not text.isascii():
+        text = _PRIVATE.sub(lambda signs: as_drawn(signs[0], font("sym")), text)
+    return as_drawn(text, font("latin"))
 
 
 def _marks(properties: Sequence[Element]) -> frozenset[Mark]:
@@ -133,7 +152,7 @@ def _items(
     """Yield each paragraph as an item, which has no marker if it is not in a list."""
     counts: dict[int, tuple[tuple[str, int], int]] = {}  # by level: the series, and its number
     for element in body.iter(A + "p"):
-        properties, level = _properties(element, styles), _level(element)
+        properties, level = paragraph_properties(element, styles), _level(element)
         if not (spans := _spans(element, properties, place)):
             continue
         # Addresses follow the paragraph, so that its sentences stay whole for quoting.

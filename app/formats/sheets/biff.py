@@ -5,26 +5,35 @@ The records are those of Microsoft's [MS-XLS], and the drawings those of [MS-ODR
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from struct import unpack_from
 
-from app.formats.sheets.biff_marks import (
+from app.formats.sheets.biff_fonts import (
     FontChanges,
     font_changes,
-    marks_by_font,
+    read_fill,
+    read_fonts,
+    read_palette,
     shared_font_changes,
 )
-from app.formats.sheets.cells import NO_MARKS, PLAIN, Marks, Style
+from app.formats.sheets.biff_rules import strike_rules
+from app.formats.sheets.conditions import StrikeRule
 from app.formats.sheets.number_codes import BUILTIN_CODES
+from app.formats.sheets.styles import PLAIN, Font, Style
 
 _BOF, _EOF, _CONTINUE, _FILE_PASS, _BOUND_SHEET = 0x809, 0x0A, 0x3C, 0x2F, 0x85
 _FORMAT, _XF, _NUMBER, _RK, _MUL_RK, _FORMULA, _BOOL_ERR = 0x41E, 0xE0, 0x203, 0x27E, 0xBD, 6, 0x205
 _DRAWING_GROUP, _DRAWING, _OBJECT, _TEXT_OBJECT, _NOTE = 0xEB, 0xEC, 0x5D, 0x1B6, 0x1C
 _FONT, _SHARED_STRINGS, _SHARED_LABEL, _LABEL, _RICH_LABEL = 0x31, 0xFC, 0xFD, 0x204, 0xD6
 _CELLS = {_NUMBER, _RK, _MUL_RK, _FORMULA, _BOOL_ERR, _SHARED_LABEL, _LABEL, _RICH_LABEL}
+_PALETTE = 0x92
+_RECOLOURING = {0x1B0, 0x879, 0x872, 0x878, 0xB0, 0xE9}  # conditional formats, tables, a background
+_CHECK_BOX, _OPTION_BUTTON = 0x0B, 0x0C
+_TICKED = re.compile(rb"[\x12\x0a]\x00\x08\x00\x01\x00")  # as Excel and LibreOffice write it
 _BIFF8, _CHART_STREAM = 0x600, 0x20
 _PICTURE_OBJECT, _NOTE_OBJECT = 0x08, 0x19
 _CLIENT_ANCHOR = b"\x00\x00\x10\xf0\x12\x00\x00\x00"
+_HALF_ROW = 128  # an anchor counts in 256ths of a row
 _PICTURE_PROPERTY = b"\x04\x41"
 _PICTURE_STORE, _STORED_PICTURE = 0xF001, 0xF007
 _BITMAP = re.compile(rb"\xff(?=\x89PNG|\xff\xd8\xff)")
@@ -49,6 +58,8 @@ class Details:
     text_boxes: list[tuple[int, str]] = field(default_factory=list)
     notes: list[tuple[int, int, str]] = field(default_factory=list)
     pictures: list[tuple[int, bytes]] = field(default_factory=list)
+    boxes: list[tuple[int, int, str, bool]] = field(default_factory=list)  # label, and tick
+    rules: list[StrikeRule] = field(default_factory=list)
     charts: int = 0
 
 
@@ -63,12 +74,15 @@ def read_details(stream: bytes) -> list[Details]:
     codes, styles, starts, group = dict(BUILTIN_CODES), [], [], b""
     font_records: list[bytes] = []
     strings: list[bytes] = []
+    palette = read_palette(b"")
     for kind, data, continued in _records(stream, 0):
         if kind == _FORMAT:
             number, length = unpack_from("<HH", data)
             codes[number] = _characters(data[4:])[:length]
         elif kind == _XF:
-            styles.append(unpack_from("<HH", data))
+            styles.append((*unpack_from("<HH", data), data))
+        elif kind == _PALETTE:
+            palette = read_palette(data)
         elif kind == _FONT:
             font_records.append(data)
         elif kind == _SHARED_STRINGS:
@@ -77,14 +91,19 @@ def read_details(stream: bytes) -> list[Details]:
             starts.append(unpack_from("<I", data)[0])
         elif kind == _DRAWING_GROUP:
             group += b"".join((data, *continued))
-    fonts = marks_by_font(font_records)
+    fonts = read_fonts(font_records, palette)
     workbook = _Workbook(
         styles={
-            index: Style(codes.get(number, "General"), marks=fonts.get(font, NO_MARKS))
-            for index, (font, number) in enumerate(styles)
+            index: Style(
+                codes.get(number, "General"),
+                False,
+                fonts.get(font, Font()),
+                read_fill(data, palette),
+            )
+            for index, (font, number, data) in enumerate(styles)
         },
         fonts=fonts,
-        runs=dict(enumerate(shared_font_changes(strings, fonts))) if fonts and strings else {},
+        runs=dict(enumerate(shared_font_changes(strings, fonts))) if strings else {},
         pictures=dict(enumerate(_stored_pictures(group), start=1)),
     )
     return [_sheet(list(_records(stream, start)), workbook) for start in starts]
@@ -95,7 +114,7 @@ class _Workbook:
     """What sheets refer to by number."""
 
     styles: dict[int, Style]
-    fonts: dict[int, Marks]
+    fonts: dict[int, Font]
     runs: dict[int, FontChanges]  # of the shared strings
     pictures: dict[int, bytes]
 
@@ -128,15 +147,18 @@ def _characters(data: bytes) -> str:
 
 
 def _sheet(records: list[_Record], workbook: _Workbook) -> Details:
-    details = Details()
+    details, styles = Details(), workbook.styles
+    if any(kind in _RECOLOURING for kind, _, _ in records):
+        styles = {index: replace(style, fill=None) for index, style in styles.items()}
+        details.rules += strike_rules((kind, data) for kind, data, _ in records)
     for kind, data, _ in records:
         if kind in _CELLS:
             row, first = unpack_from("<HH", data)
             offsets = range(4, len(data) - 2, 6) if kind == _MUL_RK else (4,)
             for column, offset in enumerate(offsets, start=first):
                 style = unpack_from("<H", data, offset)[0]
-                details.styles[row, column] = workbook.styles.get(style, PLAIN)
-            if workbook.fonts and (changes := _font_changes(kind, data, workbook)):
+                details.styles[row, column] = styles.get(style, PLAIN)
+            if changes := _font_changes(kind, data, workbook):
                 details.runs[row, first] = changes
         if kind == _FORMULA and data[6] == 2 and data[12:14] == b"\xff\xff":
             details.errors[unpack_from("<HH", data)] = _ERRORS.get(data[8], "#N/A")
@@ -167,7 +189,11 @@ def _add_shapes(details: Details, records: list[_Record], pictures: dict[int, by
         elif kind == _OBJECT:
             object_type, object_id = unpack_from("<HH", data, 4)
             row = _number_after(shape, _CLIENT_ANCHOR, 6)
-            if object_type == _PICTURE_OBJECT:
+            column = _number_after(shape, _CLIENT_ANCHOR, 2)
+            if object_type in (_CHECK_BOX, _OPTION_BUTTON):
+                row += _number_after(shape, _CLIENT_ANCHOR, 8) >= _HALF_ROW
+                details.boxes.append((row, column, "", bool(_TICKED.search(data, 22))))
+            elif object_type == _PICTURE_OBJECT:
                 stored = pictures.get(_number_after(shape, _PICTURE_PROPERTY, 0), b"")
                 details.pictures.append((row, stored))
             # Once a sheet's drawings pass 8 KB, each further one continues the record before it.
@@ -176,6 +202,8 @@ def _add_shapes(details: Details, records: list[_Record], pictures: dict[int, by
             text = "".join(map(_characters, continued))[: unpack_from("<H", data, 10)[0]]
             if object_type == _NOTE_OBJECT:
                 note_texts[object_id] = text
+            elif object_type in (_CHECK_BOX, _OPTION_BUTTON):
+                details.boxes[-1] = (*details.boxes[-1][:2], text, details.boxes[-1][3])
             else:
                 details.text_boxes.append((row, text))
         elif kind == _NOTE:

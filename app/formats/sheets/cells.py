@@ -2,79 +2,71 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from typing import TypeAlias
 
 from openpyxl.utils.datetime import WINDOWS_EPOCH, from_excel
 
 from app.document.blocks import Cell, Value
-from app.document.spans import Mark, Span, Text
+from app.document.spans import characters
 from app.document.tables.units import SCALE
 from app.document.tables.values import read_value
+from app.document.visibility import WHITE
 from app.formats.sheets.display import display, section_for
 from app.formats.sheets.number_codes import sections
+from app.formats.sheets.styles import PLAIN, Font, Style, drawn
 
-Marks: TypeAlias = frozenset[Mark]
-Runs: TypeAlias = Sequence[tuple[str, Marks | None]]
-"""The runs of a rich string. One whose marks are None has those of its cell's font."""
-
-NO_MARKS: Marks = frozenset()
+BY_COLOUR, BY_FORMAT = "It has the colour of its cell", "Its number format hides it"
 
 _MAX_EXACT = 10**15  # a longer whole number has lost digits, or is an identifier
 _SCALE_WORD = re.compile(SCALE, re.IGNORECASE)
 _SCALE_LETTER = re.compile(r"\d\s*(?:k|mm?|mio|b)\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
-class Style:
-    code: str = "General"  # the number format
-    bold: bool = False
-    marks: Marks = NO_MARKS
-
-
-PLAIN = Style()
-
-
-def font_marks(*, struck: bool, position: str | None) -> Marks:
-    """Return a font's marks. ``position`` opens with "super" or "sub" if it is off the line."""
-    place = (position or "").lower()
-    found = {
-        Mark.STRUCK: struck,
-        Mark.RAISED: place.startswith("super"),
-        Mark.LOWERED: place.startswith("sub"),
-    }
-    return frozenset(mark for mark, is_set in found.items() if is_set)
-
-
-def marked_text(runs: Iterable[tuple[str, Marks | None]], marks: Marks = NO_MARKS) -> Text:
-    """Join runs, as a plain string if none of them is marked."""
-    own = [(text, marks if found is None else found) for text, found in runs if text]
-    if any(found for _, found in own):
-        return tuple(Span(text, marks=found) for text, found in own)
-    return "".join(text for text, _ in own)
-
-
 def excel_cell(
-    column: int, stored: object, style: Style = PLAIN, epoch: datetime = WINDOWS_EPOCH
+    column: int,
+    stored: object,
+    style: Style = PLAIN,
+    epoch: datetime = WINDOWS_EPOCH,
+    hide: Callable[[str, str], None] = lambda cause, words: None,
 ) -> Cell:
-    """Make the cell of a stored value, or of a list of runs.
+    """Make the cell of a stored value, or of a list of runs, and ``hide`` what it does not show.
 
     A string states no value, since exports keep figures as strings. Nor does a marked cell: a
     struck price is not the price.
     """
     if isinstance(stored, list):
-        text = marked_text(stored, style.marks)
-        return Cell(display(text, style.code) if isinstance(text, str) else text, column)
-    shown = display(stored, style.code, epoch)
-    if style.marks:
-        return Cell(marked_text([(shown, style.marks)]), column)
+        text, unseen = drawn(stored, style)
+        if unseen:
+            hide(BY_COLOUR, unseen)
+        if isinstance(text, str) or not display(characters(text), style.code):
+            return excel_cell(column, characters(text), Style(style.code), epoch, hide)
+        return Cell(text, column)
+    if not (shown := display(stored, style.code, epoch)):
+        if stored:  # a format that leaves zeros blank conceals nothing
+            hide(BY_FORMAT, display(stored))
+        return Cell("", column)
+    if not style.is_plain:
+        text, unseen = drawn([(shown, _font(stored, style))], style)
+        if unseen:
+            hide(BY_COLOUR, unseen)
+        if text != shown:
+            return Cell(text, column)
     if isinstance(stored, str):
         return Cell(shown, column)
     return Cell(shown, column, 1, 1, _value(stored, shown, style.code, epoch))
+
+
+def _font(stored: object, style: Style) -> Font:
+    """Return a cell's font, in the colour that its number format names if it names one."""
+    if not isinstance(stored, int | float):
+        return style.font
+    is_white = section_for(style.code, stored).is_white
+    if is_white is None:
+        return style.font
+    return style.font._replace(colour=WHITE if is_white else None)
 
 
 def number_value(number: float, shown: str, power: int = 0) -> Value:
@@ -117,7 +109,11 @@ def _value(stored: object, shown: str, code: str, epoch: datetime) -> Value:
             return number_value(stored, shown)
         section = section_for(code, stored)
         if not section.is_date:
-            return shown if section.is_identifier else number_value(stored, shown, section.power)
+            if section.numerals:
+                return number_value(stored, "0", section.power)  # its 万 is a place, not a scale
+            if section.is_identifier:
+                return shown
+            return number_value(stored, shown, section.shown_power)
         with suppress(OverflowError, ValueError):  # no date has this number
             stored = from_excel(stored, epoch) if stored >= 0 else None
     if isinstance(stored, date):

@@ -32,13 +32,36 @@ def read(source: Source) -> Reading:
     csv.field_size_limit(2**31 - 1)
     separator = declared[1] if declared else find_separator(lines)
     sheet = Sheet(PurePosixPath(source.name).stem, RowLimit(source.options.max_rows))
+    widths = []
     for number, record in enumerate(_records(lines, separator), start=1):
+        widths.append(len(record))
         sheet.add_row(
             number, (_cell(text, column) for column, text in enumerate(record, 1) if text)
         )
+    sheet.doubts = _overfull_rows(sheet, widths)
     spread_even_groups(sheet.rows)
     spread_first_groups(sheet.rows)
     return lay_out_sheets([sheet], headed=False)
+
+
+def _overfull_rows(sheet: Sheet, widths: Sequence[int]) -> dict[int, str]:
+    """Find the rows with text past the last field of their header, as an unquoted comma leaves.
+
+    A header is the first row of several fields after a gap, or after a row of one field.
+    """
+    doubts, header = {}, 0
+    for number, width in enumerate(widths, start=1):
+        cells = sheet.rows.get(number)
+        if not cells or width == 1:
+            header = 0
+        elif not header:
+            header = width
+        elif width > header and max(cells) > header:
+            doubts[number] = (
+                f"Row {number} has {width} fields where the header has {header}, so some cells "
+                "may be in the wrong column."
+            )
+    return doubts
 
 
 def _unfenced(lines: list[str]) -> list[str]:

@@ -16,8 +16,9 @@ _EXACT = Context(prec=700, rounding=ROUND_HALF_UP)  # room for any float and any
 
 
 def display(value: object, code: str = "General", epoch: datetime = WINDOWS_EPOCH) -> str:
+    """Return what a cell shows, which is nothing if its format hides its value, as ;;; does."""
     if isinstance(value, str):
-        return _text(value, code) if "@" in code and value.strip() else value
+        return value if code == "General" or not value.strip() else _text(value, code)
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     if isinstance(value, int | float):
@@ -54,56 +55,67 @@ def _general(value: float) -> str:
 
 
 def _text(value: str, code: str) -> str:
-    tokens = sections(code)[-1].tokens
-    return "".join(value if t == "@" else _literal(t) for t in tokens) if "@" in tokens else value
+    choices = sections(code)
+    tokens = choices[-1].tokens
+    if "general" in tokens or ("@" not in tokens and len(choices) < 4):
+        return value
+    return "".join(value if t == "@" else _literal(t) for t in tokens)
 
 
 def _number(value: float, code: str, epoch: datetime) -> str:
     if not math.isfinite(value):
         return _general(value)
     section, signed = _choose(sections(code), value)
+    tokens, script = section.tokens, section.numerals
     if section.is_date:
-        return write_date(value, section.tokens, epoch) or _general(value)
-    tokens = section.tokens
-    if "general" in tokens or "@" in tokens:
-        shown = "".join(
-            _general(abs(value)) if t in ("general", "@") else _literal(t) for t in tokens
-        )
+        return write_date(value, section, epoch) or _general(value)
+    if is_general := "general" in tokens or "@" in tokens:
+        figure = script.counted(_general(abs(value))) if script else _general(abs(value))
+        shown = "".join(figure if t in ("general", "@") else _literal(t) for t in tokens).strip()
     else:
-        shown = _digits(Decimal(f"{abs(value):.15g}"), tokens, section.power)
-    shown = shown.strip()
-    if not shown:
-        return _general(value) if value else ""  # a format may hide a value; the text keeps it
-    return f"-{shown}" if signed and value < 0 and re.search("[1-9]", shown) else shown
+        shown = _digits(Decimal(f"{abs(value):.15g}"), section).strip()
+    if signed and value < 0 and (is_general or re.search("[1-9]", shown)):
+        shown = f"-{shown}"
+    return script.by_digit(shown) if script and not is_general else shown
 
 
 def _choose(choices: Sequence[Section], value: float) -> tuple[Section, bool]:
-    """Return the format's section for a value, and whether a minus sign must be added."""
-    if len(choices) == 1 and not choices[0].condition:
-        return choices[0], True
+    """Return the format's section for a value, and whether a minus sign must be added.
+
+    A section that is meant for negative numbers writes its own sign, or none.
+    """
+    first = choices[0]
+    if len(choices) == 1 and not first.condition:
+        return first, True
     numeric = [one for one in choices[:3] if "@" not in one.tokens] or list(choices)
-    if any(one.condition for one in numeric):
-        chosen = next((one for one in numeric if one.admits(value)), numeric[-1])
-        return chosen, not (chosen.condition and not chosen.admits(0) and not chosen.admits(-value))
-    if value < 0 and len(numeric) > 1:
-        return numeric[1], False
-    return numeric[2] if value == 0 and len(numeric) > 2 else numeric[0], True
+    if not any(one.condition for one in numeric):
+        if value < 0 and len(numeric) > 1:
+            return numeric[1], False
+        return numeric[2] if value == 0 and len(numeric) > 2 else numeric[0], True
+    for index, one in enumerate(numeric):
+        if one.condition:
+            if one.admits(value):
+                return one, one.admits(0) or one.admits(-value)
+        elif index == len(numeric) - 1:
+            return one, index == 2 or first.condition not in ((">=", 0), (">", 0))
+        elif value < 0 if index else value > 0:
+            return one, False
+    return sections("General")[0], True
 
 
 def _literal(token: str) -> str:
     return token[1:] if token[0] == '"' else token if token in "%/.," else ""
 
 
-def _digits(value: Decimal, tokens: Sequence[str], power: int) -> str:
-    places = [i for i, token in enumerate(tokens) if token in DIGITS]
-    if not places:
+def _digits(value: Decimal, section: Section) -> str:
+    tokens = section.tokens
+    if not section.places:
         return "".join(map(_literal, tokens))
-    if "/" in tokens[places[0] :] and "?" in tokens:
-        return _fraction(value, tokens, places)
-    for i, token in enumerate(tokens):
-        if token in ("e+", "e-"):
-            return _scientific(value, tokens[:i], tokens[i + 1 :], token[1])
-    return _fixed(value.scaleb(power), tokens)
+    if section.fraction:
+        return _fraction(value.scaleb(section.power), section, section.fraction)
+    if (at := section.exponent) is not None:
+        return _scientific(value, tokens[:at], tokens[at + 1 :], tokens[at][1])
+    return _fixed(value.scaleb(section.power), tokens)
 
 
 def _fixed(value: Decimal, tokens: Sequence[str]) -> str:
@@ -145,20 +157,26 @@ def _scientific(value: Decimal, mantissa: Sequence[str], power: Sequence[str], s
     significant.rounding = ROUND_HALF_UP
     exponent = significant.plus(value).adjusted() // step * step if value else 0
     shown_sign = "-" if exponent < 0 else sign.strip("-")
-    scaled = _fixed(value.scaleb(-exponent), mantissa)
+    scaled = _fixed(value.scaleb(-exponent), mantissa) or "0"
     return f"{scaled}E{shown_sign}{_whole(str(abs(exponent)), power)}"
 
 
-def _fraction(value: Decimal, tokens: Sequence[str], places: list[int]) -> str:
-    slash = tokens.index("/", places[0])
-    below = "".join(token.lstrip('"') for token in tokens[slash + 1 :])
-    fixed = re.match(r"[1-9]\d*", below)
-    if fixed:
-        denominator = int(fixed[0])
-        numerator = round(value * denominator)
-    else:
-        near = Fraction(value).limit_denominator(10 ** max(below.count("?"), 1) - 1)
+def _fraction(value: Decimal, section: Section, parts: re.Match[str]) -> str:
+    """Write a fraction, after its whole part if the format has places for one: # ?/8 "in"."""
+    tokens, first, above, below = section.tokens, section.places[0], parts.start(), parts[3]
+    if below[0] in DIGITS:
+        near = Fraction(value).limit_denominator(10 ** len(below) - 1)
         numerator, denominator = near.numerator, near.denominator
-    mixed = any(token not in DIGITS for token in tokens[places[0] : slash])
-    whole, numerator = divmod(numerator, denominator) if mixed else (0, numerator)
-    return f"{whole or ''} {numerator}/{denominator}" if numerator else str(whole)
+    else:
+        denominator = int(below)
+        numerator = int((value * denominator).to_integral_value(ROUND_HALF_UP))
+    opening, ending = ("".join(map(_literal, t)) for t in (tokens[:first], tokens[parts.end() :]))
+    if above <= first:
+        return f"{opening}{numerator}/{denominator}{ending}"
+    whole, numerator = divmod(numerator, denominator)
+    last = max(place for place in section.places if place < above) + 1
+    units = _whole(str(whole or ""), tokens[first:last])
+    if not numerator:
+        return f"{opening}{units or 0}{ending}"
+    between = ("".join(map(_literal, tokens[last:above])) or " ") if units else ""
+    return f"{opening}{units}{between}{numerator}/{denominator}{ending}"

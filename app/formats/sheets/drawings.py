@@ -7,19 +7,23 @@ from functools import cached_property
 from openpyxl.utils.cell import coordinate_to_tuple
 
 from app.document.blocks import Block
-from app.document.spans import Place
+from app.document.spans import Place, characters
+from app.formats.ooxml.colours import Theme
 from app.formats.ooxml.graphics import FRAMED, Graphics, alt_text
 from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.markup import XDR, A, Element, attribute, children, integer
 from app.formats.ooxml.package import Package
-from app.formats.ooxml.text import text_blocks
+from app.formats.ooxml.paint import CLEAR, HIDDEN, is_hidden, shape_paint, take_unseen
+from app.formats.ooxml.text import shape_text, text_blocks
 from app.formats.sheets.sheet import Sheet
 
+_SHAPES = (XDR + "sp", XDR + "grpSp")
 _WPS_CELL_PICTURES = "xl/cellimages.xml"
 
 
 class Drawings:
-    def __init__(self, package: Package, graphics: Graphics, ledger: Ledger) -> None:
+    def __init__(self, package: Package, graphics: Graphics, ledger: Ledger, theme: Theme) -> None:
+        self._theme = theme
         self._package, self._graphics, self._ledger = package, graphics, ledger
 
     def add_to(self, sheet: Sheet, part: str) -> None:
@@ -50,16 +54,28 @@ class Drawings:
 
     def _shapes(self, part: str, parent: Element, place: Place) -> Iterator[Block]:
         for element in children(parent):
-            if element.tag == XDR + "pic":
+            if element.tag == XDR + "sp" and element.find(".//{*}compatExt") is not None:
+                continue  # stands in for a form control, which is read with its state
+            if element.tag in _SHAPES and is_hidden(element):
+                self._ledger.hide(place, HIDDEN, characters(shape_text(element)))
+            elif element.tag == XDR + "pic":
                 yield from self._picture(part, element, place)
             elif element.tag in FRAMED:
                 yield from self._graphics.framed(part, element, place)
             elif element.tag == XDR + "txBody":
+                self._clear_unseen(parent, element, place)
                 blocks = text_blocks(element, place)
                 self._ledger.counts["text_boxes"] += bool(blocks)
                 yield from blocks
             else:
                 yield from self._shapes(part, element, place)
+
+    def _clear_unseen(self, shape: Element, body: Element, place: Place) -> None:
+        """Take out the text that is lost on a shape's own fill. With none, cells show through."""
+        fill = shape_paint([shape], self._theme)
+        behind = None if fill == CLEAR else fill
+        for cause, words in take_unseen(body, (), self._theme, None, lambda: behind):
+            self._ledger.hide(place, cause, words)
 
     def _picture(self, part: str, picture: Element, place: Place) -> list[Block]:
         blip, alt = picture.find(f".//{A}blip"), alt_text(picture.find(f".//{XDR}cNvPr"))

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from app.document.blocks import Block, Kind, Table, heading, paragraph
 from app.document.reading import Coverage, Image, OutlineSource, Reading, Skipped
-from app.document.spans import Place, Span, joined, spans_of, stripped
+from app.document.spans import Place, Span, characters, joined, spans_of, stripped
 from app.document.tables.building import table
 from app.document.tables.headers import without_false_header
+from app.document.visibility import invisible
 from app.errors import Notice, OverLimit
 from app.formats.sheets.column_groups import spread_even_groups
 from app.formats.sheets.regions import find_regions, side_by_side
@@ -44,7 +46,7 @@ def lay_out_sheets(
         Coverage(
             outline=(OutlineSource.SHEETS,) if headed else (),
             counts=dict(+counts),
-            skipped=(*map(_skipped_rows, cut), *skipped),
+            skipped=(*map(_skipped_rows, cut), *chain(*map(_left_out, sheets)), *skipped),
         ),
         warnings=tuple(map(_warning, cut)),
         images=tuple(images),
@@ -54,6 +56,8 @@ def lay_out_sheets(
 
 def _content(sheet: Sheet) -> list[Block]:
     """Order a sheet's blocks by row. What floats over a table follows it."""
+    if sheet.counts["form_fields"]:
+        sheet.rows = {n: dict(sorted(cells.items())) for n, cells in sorted(sheet.rows.items())}
     spread_even_groups(sheet.rows)
     placed = [pair for rows in side_by_side(sheet.rows) for pair in _zone_blocks(sheet, rows)]
     if sheet.rows_cut:
@@ -73,6 +77,8 @@ def _zone_blocks(sheet: Sheet, rows: Rows) -> list[tuple[int, Block]]:
 
     def written(numbers: Sequence[int], at: int = 0) -> Iterable[tuple[int, Block]]:
         kept = (n for n in numbers if at or not sheet.is_cut(n))
+        cut = (rows[n].values() for n in numbers if not at and sheet.is_cut(n))
+        sheet.cut_words += (characters(cell.text) for cells in cut for cell in cells)
         return ((at or n, paragraph(_line(rows[n], sheet.place(n)))) for n in kept)
 
     for region in regions:
@@ -106,12 +112,26 @@ def _table(sheet: Sheet, rows: Rows, numbers: Sequence[int]) -> Table:
             f"{MAX_TABLE_CELLS:,}. Lower max_rows, or split the sheet."
         )
     made = without_false_header(table(table_rows(rows, numbers, sheet.place)))
-    return replace(made, unwritten=sum(sheet.is_cut(row.place.row or 0) for row in made.body))
+    unwritten = sum(sheet.is_cut(row.place.row or 0) for row in made.body)
+    doubt = next(filter(None, map(sheet.doubts.get, numbers)), "") if sheet.doubts else ""
+    return replace(made, unwritten=unwritten, doubt=doubt)
 
 
 def _skipped_rows(sheet: Sheet) -> Skipped:
     place = f"sheet {sheet.name}, rows {sheet.first_cut}-{sheet.last_cut}"
-    return Skipped(f"{sheet.rows_cut} rows", place, f"max_rows is {sheet.limit.max_rows}")
+    words = "\n".join(sheet.cut_words)
+    return Skipped(f"{sheet.rows_cut} rows", place, f"max_rows is {sheet.limit.max_rows}", words)
+
+
+def _left_out(sheet: Sheet) -> list[Skipped]:
+    place = f"sheet {sheet.name}"
+    words: dict[Skipped, list[str]] = {}
+    for entry in sheet.skipped:
+        words.setdefault(entry, []).append(entry.words)
+    return [
+        *(invisible(place, cause, "\n".join(texts)) for cause, texts in sheet.unseen.items()),
+        *(replace(entry, words="\n".join(texts)) for entry, texts in words.items()),
+    ]
 
 
 def _warning(sheet: Sheet) -> Notice:

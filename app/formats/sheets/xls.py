@@ -10,10 +10,12 @@ from app.document.reading import Reading, Skipped
 from app.formats.image_sources import Pictures
 from app.formats.ooxml.package import damaged, encrypted
 from app.formats.sheets import biff
-from app.formats.sheets.biff_marks import runs_of
-from app.formats.sheets.cells import PLAIN, excel_cell
+from app.formats.sheets.biff_fonts import runs_of
+from app.formats.sheets.cells import excel_cell
+from app.formats.sheets.conditions import strike
 from app.formats.sheets.layout import lay_out_sheets
-from app.formats.sheets.sheet import RowLimit, Sheet
+from app.formats.sheets.sheet import RowLimit, Sheet, ticked
+from app.formats.sheets.styles import PLAIN
 from app.formats.source import Source
 
 
@@ -40,6 +42,7 @@ def _read(source: Source, details: list[biff.Details]) -> Reading:
         sheet = Sheet(entry.name, limit, entry.visible != SheetVisibleEnum.Visible)
         own = details[index] if index < len(details) else biff.Details()
         _fill(sheet, workbook, index, own)
+        strike(sheet, own.rules)
         _add_drawings(sheet, own, pictures)
         if own.charts:
             skipped.append(Skipped("chart", f"sheet {sheet.name}", "save the file as .xlsx"))
@@ -61,23 +64,25 @@ def _fill(sheet: Sheet, workbook: CalamineWorkbook, index: int, details: biff.De
         if values.count("") == len(values) and row not in error_rows:
             continue
         own = enumerate(values, start=left)
-        sheet.add_row(row + 1, (_cell(row, column, value, details) for column, value in own))
+        sheet.add_row(row + 1, (_cell(sheet, row, column, value, details) for column, value in own))
     for (top, left), (bottom, right) in cells.merged_cell_ranges or ():
         sheet.merge(top + 1, left + 1, bottom + 1, right + 1)
 
 
-def _cell(row: int, column: int, value: object, details: biff.Details) -> Cell:
+def _cell(sheet: Sheet, row: int, column: int, value: object, details: biff.Details) -> Cell:
     at = row, column
     if value == "":
         value = details.errors.get(at, "")
     elif isinstance(value, str) and at in details.runs:
         value = runs_of(value, details.runs[at])
-    return excel_cell(column + 1, value, details.styles.get(at, PLAIN))
+    return excel_cell(column + 1, value, details.styles.get(at, PLAIN), hide=sheet.hide)
 
 
 def _add_drawings(sheet: Sheet, details: biff.Details, pictures: Pictures) -> None:
     for row, text in details.text_boxes:
         sheet.add_text_box(row + 1, text)
+    for row, column, label, is_ticked in details.boxes:
+        sheet.add_control(row + 1, column + 1, ticked(label, is_ticked=is_ticked))
     for row, column, text in details.notes:
         sheet.add_note(row + 1, column + 1, text)
     for row, data in details.pictures:

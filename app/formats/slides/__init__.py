@@ -12,9 +12,11 @@ from app.formats.ooxml.graphics import Graphics
 from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.markup import A, Element, P, R, attribute, integer
 from app.formats.ooxml.package import Package, damaged
-from app.formats.slides.layouts import Layout
+from app.formats.slides.canvas import Rectangle
+from app.formats.slides.layouts import Layout, shows_master
 from app.formats.slides.order import Shape
 from app.formats.slides.shapes import ShapeReader
+from app.formats.slides.unseen import Screen
 from app.formats.source import Source
 
 _SECTION = "{http://schemas.microsoft.com/office/powerpoint/2010/main}section"
@@ -33,7 +35,7 @@ def read(source: Source) -> Reading:
     entries = root.findall(f"{P}sldIdLst/{P}sldId")
     source.check_page_count(len(entries), "slides")
     sections = _sections(root)
-    deck = _Deck(package, integer(attribute(root, P + "sldSz", "cy"), _USUAL_HEIGHT))
+    deck = _Deck(package, root)
     blocks: list[Block] = []
     for number, entry in enumerate(entries, 1):
         part = package.target(main, entry.get(R + "id"))
@@ -59,15 +61,22 @@ def _sections(root: Element) -> dict[str | None, str]:
 
 
 class _Deck:
-    def __init__(self, package: Package, height: int) -> None:
+    def __init__(self, package: Package, root: Element) -> None:
         self.ledger = Ledger("slide")
-        self._package, self._height = package, height
+        width, height = (integer(attribute(root, P + "sldSz", name)) for name in ("cx", "cy"))
+        self._package, self._height = package, height or _USUAL_HEIGHT
+        bounds = Rectangle(0, 0, width, height) if width and height else None
+        self._screen = Screen(package, self.ledger, bounds)
+        self._first_number = integer(root.get("firstSlideNum"), 1)
         self._graphics = Graphics(package, self.ledger)
         self._layouts: dict[str, Layout] = {}
         self._given: set[str] = set()
 
     def slide(self, part: str, place: Place, level: int) -> Iterator[Block]:
         root, layout = self._package.xml(part), self._layout(part)
+        for number in root.iterfind(f".//{A}fld[@type='slidenum']/{A}t"):
+            number.text = str(self._first_number + (place.page or 1) - 1)  # it is stored stale
+        self._screen.clear_unseen(part, root, layout, place)
         shapes = self._reader(part, place, layout).slide(root)
         title = _title(shapes, self._height)
         # Without a heading of its own, a slide would be cited under the title of the one before.
@@ -76,7 +85,7 @@ class _Deck:
             yield from (b for b in shape.blocks if shape is not title or b.kind is Kind.FIGURE)
         for blip in root.iterfind(f"{P}cSld/{P}bg//{A}blip"):
             yield from self._graphics.picture(part, blip, place)
-        if root.get("showMasterSp") not in ("0", "false"):
+        if shows_master(root):
             for text in layout.fixed_text(place):
                 if as_shown(text) not in self._given:
                     self._given.add(as_shown(text))

@@ -77,7 +77,7 @@ def test_equations_become_latex(omml, latex):
         ("General", "4.4000000000000004", "4.4"),
         ("0%", "0.07", "7%"),
         ("yyyy/m/d", "45292", "2024-01-01"),
-        ('0" days";[Red]0', "3", "3"),
+        ('0" days";[Red]0', "3", "3 days"),
     ],
 )
 def test_a_chart_is_its_title_and_its_values_as_shown(code, stored, shown):
