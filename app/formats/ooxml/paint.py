@@ -19,7 +19,8 @@ _SHOWS_ANYWAY = (A + "highlight", A + "hlinkClick")  # a link has the theme's co
 
 
 def is_hidden(shape: Element) -> bool:
-    return any(is_true(one.get("hidden")) for first in shape[:1] for one in first[:1])
+    """Tell whether a shape is switched off, as the first of its own first properties says."""
+    return bool(len(shape) and len(shape[0])) and is_true(shape[0][0].get("hidden"))
 
 
 def stated_fill(properties: Sequence[Element]) -> Element | None:

@@ -80,7 +80,7 @@ def read_details(stream: bytes) -> list[Details]:
             number, length = unpack_from("<HH", data)
             codes[number] = _characters(data[4:])[:length]
         elif kind == _XF:
-            styles.append((*unpack_from("<HH", data), data))
+            styles.append((unpack_from("<HH", data), data))
         elif kind == _PALETTE:
             palette = read_palette(data)
         elif kind == _FONT:
@@ -100,7 +100,7 @@ def read_details(stream: bytes) -> list[Details]:
                 fonts.get(font, Font()),
                 read_fill(data, palette),
             )
-            for index, (font, number, data) in enumerate(styles)
+            for index, ((font, number), data) in enumerate(styles)
         },
         fonts=fonts,
         runs=dict(enumerate(shared_font_changes(strings, fonts))) if strings else {},

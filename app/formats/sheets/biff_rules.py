@@ -50,7 +50,8 @@ def _strikes(rule: bytes) -> bool:
 
 def _formula(tokens: bytes, base: tuple[int, int]) -> str:
     """Write out a constant, a cell, or a comparison of two of them."""
-    operands, at = [], 0
+    operands: list[str] = []
+    at = 0
     while at < len(tokens):
         kind, data = tokens[at], tokens[at + 1 :]
         if kind in _SIGNS and not data:

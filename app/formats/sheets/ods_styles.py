@@ -62,10 +62,10 @@ def read_styles(roots: Iterable[Element]) -> dict[str | None, OdsStyle]:
         for group in root.iterchildren("{*}styles", "{*}automatic-styles")
         for style in group.iterchildren(_STYLE + "style", _NUMBER + "*")
     }
-    styles = {name: _style(style, named, faces) for name, style in named.items()}
-    # A conditional format names its style as people see it.
-    shown = {one.get(_STYLE + "display-name", name): styles[name] for name, one in named.items()}
-    return {**shown, **styles}
+    styles: dict[str | None, OdsStyle] = {n: _style(one, named, faces) for n, one in named.items()}
+    for name, one in named.items():  # a conditional format names its style as people see it
+        styles.setdefault(one.get(_STYLE + "display-name", name), styles[name])
+    return styles
 
 
 def _style(

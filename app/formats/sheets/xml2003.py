@@ -85,7 +85,8 @@ def _style(style: Element, earlier: dict[str | None, Style]) -> Style:
 
 def _column_styles(worksheet: Element) -> dict[int, str | None]:
     """Return the style that each column gives to the cells that name none."""
-    names, last = {}, 0
+    names: dict[int, str | None] = {}
+    last = 0
     for column in worksheet.iterfind(f"{_SS}Table/{_SS}Column"):
         first = integer(column.get(_SS + "Index"), last + 1)
         last = min(first + integer(column.get(_SS + "Span")), LAST_COLUMN)

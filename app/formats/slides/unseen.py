@@ -117,7 +117,7 @@ class Screen:
         behind: Callable[[], int | None],
         place: Place,
     ) -> None:
-        found = []
+        found: list[tuple[str, str]] = []
         for body in shape.iterchildren(P + "txBody"):
             usual = theme.colours.get("tx1")
             if (font := shape.find(f"{P}style/{A}fontRef")) is not None and len(font):

@@ -123,11 +123,13 @@ def test_an_older_workbook_strikes_by_its_conditional_formats():
 def test_a_form_control_puts_its_state_in_its_cell(kind, state, shown):
     parts = unzipped(xlsx({"S": JOBS}))
     parts["xl/v.vml"] = (
-        f'<xml><v:shape><v:textbox><div>Paid<br></div></v:textbox><x:ClientData ObjectType="{kind}">'
+        f"<xml><v:shape><v:textbox><div>Paid<br></div></v:textbox>"
+        f'<x:ClientData ObjectType="{kind}">'
         f"<x:NoThreeD/><x:Anchor>2, 0, 1, 18, 3, 0, 3, 1</x:Anchor>{state}</x:ClientData></v:shape>"
     )
     parts["xl/worksheets/_rels/sheet1.xml.rels"] = (
-        '<Relationships><Relationship Id="v" Type="x/vmlDrawing" Target="../v.vml"/></Relationships>'
+        '<Relationships><Relationship Id="v" Type="x/vmlDrawing" Target="../v.vml"/>'
+        "</Relationships>"
     )
     assert f"| Sand | Open | {shown} |" in text(read("a.xlsx", zipped(parts)))
 
