@@ -1,9 +1,8 @@
 """The running account of one reading: what was counted, what was skipped, and the images."""
 
 from collections import Counter
-from collections.abc import Iterable
-from itertools import groupby
 
+from app.document.places import name_pages
 from app.document.reading import Image, Skipped
 from app.document.spans import Place
 from app.document.visibility import INVISIBLE_TEXT, invisible
@@ -30,21 +29,12 @@ class Ledger:
         """Return one entry for each kind of loss, naming all its pages."""
         entries = []
         for (what, reason, sheet), found in self._skips.items():
-            place = f"sheet {sheet}" if sheet else self._name({page for page, _ in found if page})
+            pages = {page for page, _ in found if page}
+            place = name_pages(pages, self._unit) if pages else "whole document"
+            place = f"sheet {sheet}" if sheet else place
             words = "\n".join(words for _, words in found if words)
             if what == INVISIBLE_TEXT:
                 entries.append(invisible(place, reason, words))
             else:
                 entries.append(Skipped(what, place, reason, words))
         return tuple(entries)
-
-    def _name(self, pages: Iterable[int]) -> str:
-        ordered = sorted(pages)
-        if not ordered:
-            return "whole document"
-        runs = [
-            [page for _, page in run]
-            for _, run in groupby(enumerate(ordered), key=lambda pair: pair[1] - pair[0])
-        ]
-        ranges = (f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
-        return f"{self._unit}{'s' * (len(ordered) > 1)} {', '.join(ranges)}"

@@ -2,38 +2,37 @@
 
 from app.document.reading import Coverage, Reading
 from app.document.spans import NOWHERE
-from app.formats.ooxml.graphics import Graphics
-from app.formats.ooxml.ledger import Ledger
 from app.formats.source import Source
 from app.formats.word.assembly import assemble, split_lines
+from app.formats.word.context import Context
 from app.formats.word.file import open_word
-from app.formats.word.lists import Lists
 from app.formats.word.margins import margin_items
+from app.formats.word.omissions import COMMENT
 from app.formats.word.outline import Outline, find_outline
 from app.formats.word.pages import paginate
-from app.formats.word.story import Context, Story, uncited_notes
+from app.formats.word.story import Story
+from app.formats.word.structure import words_in
 from app.formats.word.styles import Styles
 from app.formats.word.title import find_title
 
 
 def read(source: Source) -> Reading:
     file = open_word(source)
-    styles = Styles(file.document)
+    styles = Styles(file)
     pages = paginate(file, styles)
     source.check_page_count(pages.total)
-    ledger = Ledger()
-    numbering = file.related("numbering")
-    lists = Lists(numbering[1] if numbering else None, styles)
-    graphics = Graphics(file.package, ledger)
-    context = Context(file, styles, lists, graphics, ledger, pages.turns, uncited_notes(file))
+    context = Context.of(file, styles, pages.turns)
+    ledger = context.ledger
 
     items = split_lines(Story(context, file.part).read(file.body))
     outline = find_outline(items)
     # Headers and footers go first, where they belong to the document and not to its last section.
     margins = margin_items(context, pages.section_starts)
-    blocks = (*assemble(margins, Outline()), *assemble(items, outline))
-    if context.notes:
-        ledger.skip("note", NOWHERE, "nothing in the text refers to it")
+    blocks = (*assemble(margins, Outline(), ledger), *assemble(items, outline, ledger))
+    for _, note in context.notes.values():
+        ledger.skip("note", NOWHERE, "nothing in the text refers to it", words_in(note))
+    for words in filter(None, context.comments.values()):
+        ledger.skip(COMMENT.what, NOWHERE, COMMENT.reason, words)
 
     counts = {"pages": pages.total, **+ledger.counts}
     return Reading(

@@ -8,7 +8,9 @@ from app.document import blocks, spans
 from app.document.blocks import Block, Kind, List, code, figure, heading, paragraph
 from app.document.numbering import CLAUSE, parse_label
 from app.document.spans import Span, on_one_line, sliced, stripped
+from app.document.tables.continuation import join_continued
 from app.document.writer import as_shown
+from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.tables import table_blocks
 from app.formats.word.captions import figure_captions, is_numbered_as_caption, table_captions
 from app.formats.word.items import Chart, Item, Paragraph, Picture, Table, unstruck_text
@@ -44,7 +46,26 @@ def _lines(one: Paragraph) -> Iterator[Paragraph]:
             yield replace(one, spans=line, words=line, text=text)
 
 
-def assemble(items: Sequence[Item], outline: Outline) -> Iterator[Block]:
+def assemble(items: Sequence[Item], outline: Outline, ledger: Ledger) -> list[Block]:
+    made: list[Block] = []
+    tables: dict[int, Table] = {}  # by the index of their block
+    for item, own in _grouped(items, outline):
+        made.extend(own)
+        if isinstance(item, Table) and own and isinstance(last := own[-1], blocks.Table):
+            made[-1], tables[len(made) - 1] = replace(last, doubt=item.doubt), item
+    joined = join_continued(
+        made,
+        after_break={index for index, table in tables.items() if table.follows_break},
+        headed={index for index, table in tables.items() if table.has_header},
+        fixed={index for index in range(len(made)) if index not in tables},
+    )
+    for place, words in joined.left_out:
+        ledger.skip("repeated table heading", place, "the table's parts are read as one", words)
+    return joined.blocks
+
+
+def _grouped(items: Sequence[Item], outline: Outline) -> Iterator[tuple[Item, Sequence[Block]]]:
+    """Yield the blocks, each few with the item that they start at."""
     captions = figure_captions(items, outline.levels)
     taken = set(captions.values())  # a figure holds its caption, while a table's stays beside it
     captions |= table_captions(items, taken | outline.levels.keys())
@@ -63,10 +84,10 @@ def assemble(items: Sequence[Item], outline: Outline) -> Iterator[Block]:
             for i in run:
                 caption = items[captions[i]] if i in captions else None
                 words = stripped(caption.spans) if isinstance(caption, Paragraph) else ()
-                yield from _blocks(items[i], outline.levels.get(i), words)
+                yield items[i], _blocks(items[i], outline.levels.get(i), words)
         else:
             paragraphs = [item for i in run if isinstance(item := items[i], Paragraph)]
-            yield _list(paragraphs) if run_kind is Kind.LIST else _listing(paragraphs)
+            yield paragraphs[0], [(_list if run_kind is Kind.LIST else _listing)(paragraphs)]
 
 
 def _blocks(item: Item, level: int | None, caption: Sequence[Span]) -> Sequence[Block]:

@@ -1,5 +1,6 @@
 """What one paragraph of a Word file holds, and the spans that its pieces make."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -8,9 +9,11 @@ from typing import NamedTuple
 
 from app.document.spans import Mark, Place, Span, characters, sliced, stripped
 from app.formats.ooxml.markup import Element
-from app.formats.word.styles import Font
+from app.formats.word.fonts import Font
+from app.formats.word.shifts import shifted
 
 _SHARED_BY_A_SPAN = attrgetter("page", "marks", "bookmark")
+_RUN_TOGETHER = re.compile("[0-9A-Za-z.):][0-9A-Za-z√]")
 _URL_ESCAPES = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "\n": "", "<": "%3C", ">": "%3E"})
 _LABEL_ESCAPES = str.maketrans({"[": "\\[", "]": "\\]"})
 
@@ -23,6 +26,7 @@ class Piece(NamedTuple):
     cites_note: bool = False
     bookmark: str = ""  # that it leads to
     anchors: tuple[str, ...] = ()  # the bookmarks that start at it
+    font: Font | None = None
 
 
 @dataclass(slots=True)
@@ -31,16 +35,36 @@ class Content:
     fonts: dict[Font, int] = field(default_factory=dict)  # characters in each
     fields: set[str] = field(default_factory=set)  # the kinds that its text lies in: "TOC", "PAGE"
     anchored: list[tuple[Element, int]] = field(default_factory=list)  # drawings and notes, by page
+    is_reduced: bool = False  # some of its text cannot be seen
+    _is_apart: bool = False
 
     def has_text(self) -> bool:
         return any(piece.text.strip() for piece in self.pieces)
 
     def add(self, piece: Piece) -> None:
         if piece.text:
+            if self._is_apart and _RUN_TOGETHER.fullmatch(self.pieces[-1].text[-1] + piece.text[0]):
+                last = self.pieces[-1]
+                self.pieces.append(Piece(" ", last.page, last.link, last.marks & piece.marks))
+            self._is_apart = False
             self.pieces.append(piece)
+
+    def keep_apart(self) -> None:
+        """Put a space before the next piece, if it would run into the last: 1. and 5 is not 1.5."""
+        self._is_apart = bool(self.pieces)
+
+    def _mark_shifts(self) -> None:
+        worded = [
+            (n, p.text, p.font) for n, p in enumerate(self.pieces) if p.font and p.text.strip()
+        ]
+        for index, mark in shifted([(text, font) for _, text, font in worded]):
+            piece = self.pieces[worded[index][0]]
+            self.pieces[worded[index][0]] = piece._replace(marks=piece.marks | {mark})
 
     def words(self) -> list[Span]:
         """Return the text without link targets and references to notes."""
+        if len(self.fonts) > 1 and any(font.shift for font in self.fonts):
+            self._mark_shifts()
         return _spans([piece for piece in self.pieces if not piece.cites_note])
 
     def spans(self, words: list[Span]) -> list[Span]:

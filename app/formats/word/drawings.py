@@ -1,5 +1,6 @@
 """Find the pictures, text boxes, charts and objects in a drawing, whether DrawingML or VML."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -7,11 +8,19 @@ from app.document.blocks import paragraph
 from app.document.spans import Place
 from app.formats.ooxml.graphics import FRAMED, Graphics, alt_text
 from app.formats.ooxml.ledger import Ledger
-from app.formats.ooxml.markup import A, Element, R, V, children, local_name
+from app.formats.ooxml.markup import A, Element, R, V, children, is_true, local_name
 from app.formats.ooxml.text import text_blocks
 from app.formats.word.items import Chart, Item, Picture
+from app.formats.word.omissions import HIDDEN_SHAPE, PICTURE
+from app.formats.word.structure import words_in
 
 _OBJECT = ("embedded object", "only its preview picture is kept; add the object as a file")
+_PROPERTIES = {
+    **dict.fromkeys(("inline", "anchor"), "{*}docPr"),
+    **dict.fromkeys(("wsp", "grpSp", "wgp", "graphicFrame"), "{*}cNvPr"),
+    "pic": "{*}nvPicPr/{*}cNvPr",
+}
+_VML_HIDDEN = re.compile(r"visibility:\s*hidden")
 _VIDEO = ("video", "sound and video are not transcribed")
 _UNREAD = {
     "OLEObject": _OBJECT,
@@ -34,7 +43,11 @@ class DrawingReader:
     def items(self, element: Element, place: Place, alt: str = "") -> Iterator[Item]:
         """Yield what a drawing holds. ``alt`` describes the nearest shape around it."""
         tag, name = element.tag, local_name(element)
-        if name == "txbxContent":
+        if _is_hidden(element, name):
+            words = words_in(element)
+            what, reason = HIDDEN_SHAPE if words else PICTURE
+            self.ledger.skip(what, place, reason, words)
+        elif name == "txbxContent":
             contents = self.read_box(element, place)
             self.ledger.counts["text_boxes"] += bool(contents)
             yield from contents
@@ -61,6 +74,13 @@ class DrawingReader:
             image = self.graphics.image(self.part, reference, place)
             if image or alt:
                 yield Picture(image, alt, place)
+
+
+def _is_hidden(element: Element, name: str) -> bool:
+    if name in _PROPERTIES:
+        own = element.find(_PROPERTIES[name])
+        return own is not None and is_true(own.get("hidden"))
+    return bool(_VML_HIDDEN.search(element.get("style", "")))
 
 
 def _description(element: Element) -> str:

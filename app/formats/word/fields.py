@@ -1,26 +1,82 @@
-"""What Word's fields mean: links, and the few that show text which is not stored as text."""
+"""What the codes of Word's fields say: links, signs, and the text of those that store none."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from app.formats.ooxml.markup import Element, W, attribute, integer
-from app.formats.word.styles import is_on
+from app.document.spans import UNKNOWN
+from app.document.symbols import as_drawn, is_symbol_font
+from app.formats.ooxml.counters import write_number
+from app.formats.ooxml.markup import Element
+from app.formats.word.fonts import Font
 
+# Fields that show part of their code, in the formatting that it has there.
+SHOW_THEIR_CODE = ("EQ", "MACROBUTTON", "GOTOBUTTON")
+
+_KIND = re.compile(r"\s*(=|\w*)")
 _HYPERLINK = re.compile(r'\s*HYPERLINK\s+"?([^\s"\\][^"]*)"?(?:\s+\\l\s*"([^"]*)")?')
 _TO_BOOKMARK = re.compile(
     r'\s*(?:(?:PAGE|NOTE)?REF\s+|HYPERLINK\s+(?:""\s+)?\\l\s*)"?([^\s"\\]+)', re.IGNORECASE
 )
 _SWITCH = re.compile(r'\\\*\s*(?:"[^"]*"|\w+)|\\[A-Za-z]+(?: ?\d+)?')
-_PHONETIC_GUIDE = re.compile(r"\\o.*\\up.*\),(.*)\)")
+_TOKEN = re.compile(r'\\(\S)|["“]([^"”]*)["”]?|([^\s"\\]+)')
+_KEPT_RESULT = 10  # characters
+_TAKE_A_VALUE = "flrs*#@"
+_CHARACTER_CODE = re.compile(r"0[xX][\dA-Fa-f]{1,6}|[0-9]{1,7}")
+_NUMBER_FORMATS = {
+    **{"alphabetic": "lowerLetter", "roman": "lowerRoman", "ordinal": "ordinal", "hex": "hex"},
+    **{"cardtext": "cardinalText", "ordtext": "ordinalText", "arabicdash": "numberInDash"},
+    **{"chinesenum1": "ideographDigital", "chinesenum2": "chineseLegalSimplified"},
+    **{"chinesenum3": "chineseCounting", "dbnum1": "ideographDigital", "dbnum3": "chineseCounting"},
+    **{"gb1": "decimalEnclosedFullstop", "gb2": "decimalEnclosedParen"},
+    **{"gb3": "decimalEnclosedCircleChinese", "gb4": "ideographEnclosedCircle"},
+    **{"circlenum": "decimalEnclosedCircle", "dbchar": "decimalFullWidth"},
+    **{"zodiac1": "ideographTraditional", "zodiac2": "ideographZodiac"},
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Instruction:
+    """A field's code, taken apart."""
+
+    kind: str
+    arguments: tuple[str, ...]
+    switches: Mapping[str, str]  # by letter; the values of one that recurs are parted by spaces
+
+    @property
+    def argument(self) -> str:
+        return self.arguments[0] if self.arguments else ""
+
+    def written(self, number: int) -> str:
+        """Write a number as the switches ask: ROMAN gives IV, and roman gives iv."""
+        for name in self.switches.get("*", "").split():
+            if format := _NUMBER_FORMATS.get(name.lower()):
+                text = write_number(number, format)
+                if format.startswith("lower"):
+                    return text.upper() if name[0].isupper() else text
+                return text.lower() if format.endswith("Text") else text
+        return str(number).zfill(self.switches.get("#", "").count("0"))
 
 
 @dataclass(slots=True)
 class Field:
-    code: str = ""  # arrives in pieces
+    """A field that is being read. Its code and its result arrive in pieces."""
 
-    @property
-    def kind(self) -> str:
-        return self.code.lstrip().partition(" ")[0].upper()
+    font: Font  # that of its code
+    start: Element | None = None  # its opening mark, in which a form field keeps its value
+    code: str = ""
+    kind: str = ""
+    result: str = ""  # as much of it as tells a number, or that there is one
+    in_result: bool = False
+
+    def add_code(self, text: str) -> None:
+        self.code += text
+        if match := _KIND.match(self.code):
+            self.kind = match[1].upper()
+
+    def add_result(self, text: str) -> None:
+        if len(self.result.strip()) < _KEPT_RESULT:
+            self.result += text
 
     @property
     def link(self) -> str | None:
@@ -34,23 +90,54 @@ class Field:
         return match[1] if match else ""
 
     @property
-    def shown_code(self) -> str:
-        """Buttons and old-style formulas show part of their code, and have no result."""
-        if self.kind == "MACROBUTTON":
-            return "".join(_SWITCH.sub("", self.code).split(maxsplit=2)[2:]).strip()
-        if self.kind != "EQ":
-            return ""
-        guided = _PHONETIC_GUIDE.search(self.code)
-        return guided[1] if guided else self.code.strip()[2:].strip()
+    def operands(self) -> str:
+        """Its code after the word that names its kind."""
+        return self.code.lstrip()[len(self.kind) :].strip()
+
+    def instruction(self) -> Instruction:
+        arguments, switches, waiting = [], dict[str, str](), ""
+        for switch, quoted, bare in _TOKEN.findall(self.operands):
+            if switch:
+                switches.setdefault(switch.lower(), "")
+                waiting = switch.lower() if switch.lower() in _TAKE_A_VALUE else ""
+            elif waiting:
+                earlier = switches[waiting]
+                switches[waiting], waiting = f"{earlier} " * bool(earlier) + quoted + bare, ""
+            else:
+                arguments.append(quoted + bare)
+        return Instruction(self.kind, tuple(arguments), switches)
 
 
-def form_value(start: Element) -> str:
-    """Return the value of an old-style check box or drop-down list, kept in its starting mark."""
-    for box in start.iter(W + "checkBox"):
-        states = box.findall(W + "checked") or box.findall(W + "default")
-        return "☒" if any(map(is_on, states)) else "☐"
-    for choices in start.iter(W + "ddList"):
-        entries = dict(enumerate(choices.iterfind(W + "listEntry")))
-        chosen = entries.get(integer(attribute(choices, W + "result", W + "val")))
-        return "" if chosen is None else chosen.get(W + "val", "")
-    return ""
+def spelt_out(field: Field) -> str:
+    """Return the text of a field whose code alone says what it shows, or else nothing."""
+    if field.kind in ("MACROBUTTON", "GOTOBUTTON"):
+        return "".join(_SWITCH.sub("", field.operands).split(maxsplit=1)[1:]).strip()
+    if field.kind not in ("SYMBOL", "QUOTE", "="):
+        return ""
+    said = field.instruction()
+    if field.kind == "SYMBOL":
+        return _sign(said, field.font)
+    if len(said.arguments) != 1:
+        return ""
+    if field.kind == "QUOTE":
+        return said.argument if field.operands[0] in '"“' else _sign(said, field.font)
+    is_number = said.argument.isdecimal() and len(said.argument) < 10
+    return said.written(int(said.argument)) if is_number else ""
+
+
+def _sign(field: Instruction, font: Font) -> str:
+    """Return the character that a SYMBOL field names, by its code in a font or in Unicode."""
+    named, face = field.argument, field.switches.get("f", font.ascii_face)
+    if not _CHARACTER_CODE.fullmatch(named):
+        return as_drawn(named, face) if len(named) == 1 else UNKNOWN
+    code = int(named, 16 if named[:2].lower() == "0x" else 10)
+    try:
+        if "j" in field.switches:
+            return code.to_bytes(2).lstrip(b"\0").decode("cp932")
+        if code > 0xFF or ("u" in field.switches and not is_symbol_font(face)):
+            return as_drawn(chr(code), face)
+        if is_symbol_font(face):
+            return as_drawn(chr(0xF000 + code), face)
+        return bytes([code]).decode("cp1252")
+    except (ValueError, OverflowError):
+        return UNKNOWN

@@ -1,5 +1,6 @@
 """Open a Word file as a python-docx document."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from docx.document import Document
@@ -32,6 +33,13 @@ class WordFile:
         """Return the name and root of the part of a kind, such as "numbering" or "footnotes"."""
         for part in self.package.related(self.part, kind):
             return part, self.package.xml(part)
+        return None
+
+    def if_sound(self, kind: str) -> Element | None:
+        """Return the root of a part that the text can be read without, unless it is damaged."""
+        with suppress(UnreadableFile):
+            if found := self.related(kind):
+                return found[1]
         return None
 
 

@@ -12,8 +12,7 @@ from docx.section import Section
 
 from app.formats.ooxml.markup import MC, Element, M, V, W, attribute, integer
 from app.formats.word.file import WordFile
-from app.formats.word.inline import REMOVED
-from app.formats.word.structure import is_deleted, members, number, properties, settings
+from app.formats.word.structure import REMOVED, is_deleted, members, number, properties, settings
 from app.formats.word.styles import Format, Styles
 
 RENDERED = W + "lastRenderedPageBreak"
@@ -120,7 +119,7 @@ class _Meter:
             yield Step(element, Event.PAGE_TOP if element.tag == RENDERED else Event.BREAK)
             start, contents, is_broken = element, [], True
         # Empty lines take room, but Word marks the first text on a page, however many precede it.
-        takes_no_line = is_broken or format.mark_deleted or format.ends_section
+        takes_no_line = is_broken or format.runs_on or format.ends_section
         if contents or (self.measured and not takes_no_line):
             yield Step(start, Event.CONTENT, self._height(contents, format, width))
 

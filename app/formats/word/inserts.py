@@ -25,5 +25,7 @@ def inserted_blocks(package: Package, part: str, place: Place, ledger: Ledger) -
         return []
     ledger.images.update({image.id: image for image in reading.images})
     for skipped in reading.coverage.skipped:
-        ledger.skip(skipped.what, place, skipped.reason)
+        # The ledger quotes invisible text itself.
+        reason = skipped.reason.partition(': "')[0]
+        ledger.skip(skipped.what, place, reason, skipped.words)
     return [placed_at(block, place) for block in reading.blocks]

@@ -57,6 +57,9 @@ def unstruck_text(words: Sequence[Span]) -> str:
 class Table:
     rows: tuple[Row, ...]
     header_rows: int  # 0 if the file marks none
+    has_header: bool = False  # its first row is set to repeat, or looks unlike the next
+    follows_break: bool = False  # of a page or a section, just after another table
+    doubt: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,3 +75,7 @@ class Picture:
 
 
 Item: TypeAlias = Paragraph | Table | Chart | Picture | Block
+
+
+def boxed(items: Sequence[Item]) -> list[Item]:
+    return [replace(item, boxed=True) if isinstance(item, Paragraph) else item for item in items]

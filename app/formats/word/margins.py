@@ -8,8 +8,10 @@ from app.document.blocks import texts_in
 from app.document.spans import NOWHERE
 from app.document.writer import as_shown
 from app.formats.ooxml.markup import R, W
+from app.formats.word.context import Context
 from app.formats.word.items import Chart, Item, Paragraph, Picture, Table
-from app.formats.word.story import Context, Story
+from app.formats.word.story import Story
+from app.formats.word.structure import words_in
 
 
 def margin_items(context: Context, first_pages: list[int]) -> list[Item]:
@@ -22,11 +24,10 @@ def margin_items(context: Context, first_pages: list[int]) -> list[Item]:
             unshown.add(part)
         else:
             shown.setdefault(part, page)
-    for part in unshown - shown.keys():
-        if any((text.text or "").strip() for text in package.xml(part).iter(W + "t")):
-            context.ledger.skip(
-                "header or footer", NOWHERE, "it is switched off, so no page has it"
-            )
+    for part in sorted(unshown - shown.keys()):
+        if words := words_in(package.xml(part)):
+            reason = "it is switched off, so no page has it"
+            context.ledger.skip("header or footer", NOWHERE, reason, words)
     items: dict[Hashable, Item] = {}
     for part, page in shown.items():
         for item in Story(context, part, page).read(package.xml(part)):

@@ -3,14 +3,24 @@
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from app.formats.ooxml.markup import Element, M, W, children, integer
+from app.formats.ooxml.markup import MC, A, Element, M, W, children, integer, is_true
 
+W14 = "{http://schemas.microsoft.com/office/word/2010/wordml}"
 BLOCKS = (W + "p", W + "tbl", W + "altChunk", M + "oMathPara")
+DRAWINGS = (W + "drawing", W + "pict", W + "object", W + "contentPart")
+REMOVED = (W + "del", W + "moveFrom")
 
 _WRAPPERS = {W + name for name in ("sdt", "sdtContent", "customXml", "smartTag", "ins", "moveTo")}
 _PROPERTIES = {W + "p": W + "pPr", W + "r": W + "rPr", W + "tr": W + "trPr", W + "tc": W + "tcPr"}
-_DELETION_MARKS = frozenset((W + "del", W + "moveFrom", W + "cellDel"))
-_RUN_PROPERTIES = W + "rPr"
+_DELETION_MARKS = frozenset((*REMOVED, W + "cellDel"))
+_TEXTS = (W + "t", W + "delText", A + "t", M + "t")
+_GAPS = (W + "p", A + "p", W + "tab", W + "br", W + "cr", W + "noBreakHyphen", MC + "Fallback")
+# Word 2007 gives a table's look only as bits of a hex number.
+_LOOK = {
+    **{"firstRow": ("firstRow", 0x20), "lastRow": ("lastRow", 0x40)},
+    **{"firstCol": ("firstColumn", 0x80), "lastCol": ("lastColumn", 0x100)},
+    **{"noHBand": ("noHBand", 0x200), "noVBand": ("noVBand", 0x400)},
+}
 
 
 def members(parent: Element, *tags: str) -> Iterator[Element]:
@@ -40,12 +50,39 @@ def settings(element: Element) -> dict[str, Element]:
     return {} if found is None else {setting.tag: setting for setting in found}
 
 
+def is_on(switch: Element) -> bool:
+    return switch.get(W + "val", "1").lower() not in ("0", "false", "off")
+
+
 def is_deleted(own: Mapping[str, Element]) -> bool:
-    """Tell whether a tracked change removes the row, cell or paragraph mark with these settings."""
-    if _RUN_PROPERTIES in own:
-        # The marks of revisions come before those of formatting.
-        return any(mark.tag in _DELETION_MARKS for mark in islice(own[_RUN_PROPERTIES], 3))
+    """Tell whether a tracked change removes the row or cell with these settings."""
     return not _DELETION_MARKS.isdisjoint(own)
+
+
+def words_in(element: Element) -> str:
+    """Return all the text below an element, whether it is shown or not."""
+    pieces, copies = [], set[Element]()
+    for one in element.iter(*_TEXTS, *_GAPS):
+        if one.tag == MC + "Fallback":
+            copies.update(one.iter(*_TEXTS))
+        elif one not in copies:
+            pieces.append(one.text or "" if one.tag in _TEXTS else " ")
+    return "".join(pieces).strip()
+
+
+def table_look(table: Element) -> frozenset[str] | None:
+    """Return the options of a table's style that are ticked, such as "firstRow", if it says."""
+    look = next(
+        (one for own in table.iterchildren(W + "tblPr") for one in own.iter(W + "tblLook")), None
+    )
+    if look is None:
+        return None
+    try:
+        bits = int(look.get(W + "val", "0"), 16)
+    except ValueError:
+        bits = 0
+    stated = ((part, look.get(W + name), bits & bit) for part, (name, bit) in _LOOK.items())
+    return frozenset(part for part, value, bit in stated if (is_true(value) if value else bit))
 
 
 def number(own: Mapping[str, Element], name: str, attribute: str = "val") -> int:

@@ -1,29 +1,27 @@
 """Resolve the formatting of paragraphs and runs through the chain of styles."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
-from docx.document import Document
-
-from app.document.spans import Mark
 from app.formats.ooxml.markup import Element, W, attribute, integer
-from app.formats.word.structure import is_deleted, settings
+from app.formats.word.file import WordFile
+from app.formats.word.fonts import Font, font_changes, with_character_style
+from app.formats.word.paint import Paint, read_theme, shading
+from app.formats.word.structure import REMOVED, is_on, properties
 
-_VALUE, _RUN_STYLE = W + "val", W + "rStyle"
+_VALUE, _RUN_STYLE, _RUN_PROPERTIES = W + "val", W + "rStyle", W + "rPr"
 _NAMES = {
     W + name: name
     for name in (
-        *("outlineLvl", "numPr", "jc", "pageBreakBefore", "snapToGrid", "spacing"),
-        *("sz", "rFonts", "b", "vanish", "strike", "dstrike", "vertAlign", "color"),
+        *("pStyle", "outlineLvl", "numPr", "jc", "pageBreakBefore", "snapToGrid", "spacing"),
+        *("shd", "framePr", "sectPr"),
     )
 }
-_SCRIPTS = {"superscript": Mark.RAISED, "subscript": Mark.LOWERED}
+_OF_THE_MARK = (*REMOVED, W + "vanish")
 _HEADING_NAME = re.compile(r"(?:heading|标题|標題)\s*([1-9])")
-_MONOSPACED = re.compile(r"courier|consolas|menlo|monaco|\bmono\b|\bcode\b|console", re.IGNORECASE)
-# Chinese typesetting marks a heading by these faces, as Western typesetting does by bold.
-_HEAVY_FACE = re.compile("^(?:黑体|黑體|SimHei)$|方正黑体|标宋")
 
 
 class Role(Enum):
@@ -44,24 +42,6 @@ _ROLES = {
 }
 
 
-# Named tuples, since one is derived for every paragraph and run, and they are quick to copy.
-class Font(NamedTuple):
-    size: float = 10  # points
-    bold: bool = False
-    heavy_face: bool = False
-    monospaced: bool = False
-    hidden: bool = False
-    struck: bool = False
-    struck_twice: bool = False
-    script: Mark | None = None  # raised or lowered
-    coloured: bool = False
-
-    @property
-    def marks(self) -> frozenset[Mark]:
-        struck = Mark.STRUCK if self.struck or self.struck_twice else None
-        return frozenset(filter(None, (struck, self.script)))
-
-
 class Format(NamedTuple):
     font: Font = Font()
     style: str = ""  # its id
@@ -77,81 +57,129 @@ class Format(NamedTuple):
     line: float = 12  # 12 is single spacing under the rule "auto"; otherwise points
     line_rule: str = "auto"
     snaps_to_grid: bool = True
-    mark_deleted: bool = False  # by a tracked change, so that it runs on into the next paragraph
+    shading: Paint = None
+    is_framed: bool = False  # it floats, as a text box does
+    runs_on: bool = False  # into the next: its mark is deleted, or it is that one's large initial
+    mark_hidden: bool = False
     ends_section: bool = False
 
 
 class Styles:
-    def __init__(self, document: Document) -> None:
-        root = document.styles.element
+    """A file has few different settings for its many runs, so each set is resolved once."""
+
+    def __init__(self, file: WordFile) -> None:
+        root = file.document.styles.element
+        self.theme = read_theme(file)
         # python-docx's style objects cannot be made for a style that leaves out its type.
         self._styles: dict[str, Element] = {style.styleId: style for style in root.style_lst}
-        base = _with_paragraph(Format(), root.iterfind(f"{W}docDefaults/*/{W}pPr/*"))
-        font = _with_run(Font(), root.iterfind(f"{W}docDefaults/*/{W}rPr/*"))
-        self._base = base._replace(font=font)
+        base = self._with_paragraph(Format(), root.iterfind(f"{W}docDefaults/*/{W}pPr/*"))
+        font = self.changed(Font(), root.iterfind(f"{W}docDefaults/*/{W}rPr/*"))
+        self._base = base._replace(font=replace(font, colour=None))
         defaults = root.xpath("w:style[@w:type='paragraph'][@w:default='1' or @w:default='true']")
         self._default: str = defaults[-1].get(W + "styleId", "") if defaults else ""
-        self._formats: dict[str, Format] = {}
+        self._named: dict[str, Format] = {}
+        self._formats: dict[Hashable, Format] = {}
         self._paragraphs: dict[Element, Format] = {}  # asked for by pagination, then by reading
-        self._fonts: dict[tuple[Font, str], Font] = {}
+        self._fonts: dict[Hashable, Font] = {}
 
     def paragraph(self, paragraph: Element) -> Format:
-        if paragraph not in self._paragraphs:
-            self._paragraphs[paragraph] = self._resolve(paragraph)
-        return self._paragraphs[paragraph]
+        if (format := self._paragraphs.get(paragraph)) is None:
+            own = properties(paragraph)
+            format = self.named(self._default) if own is None else self._direct(own)
+            self._paragraphs[paragraph] = format
+        return format
 
-    def _resolve(self, paragraph: Element) -> Format:
-        own = settings(paragraph)
-        style = own.get(W + "pStyle")
-        inherited = self.named(self._default if style is None else style.get(_VALUE, ""))
-        if not own:
-            return inherited
-        format = _with_paragraph(inherited, own.values())
-        return format._replace(
-            outline_is_direct=format.outline != inherited.outline,
-            mark_deleted=is_deleted(own),
-            ends_section=W + "sectPr" in own,
-        )
-
-    def run(self, inherited: Font, properties: Element) -> Font:
-        own = list(properties)
+    def _direct(self, own: Element) -> Format:
+        settings: list[Element] = []
         for setting in own:
-            if setting.tag == _RUN_STYLE:
-                inherited = self._styled(inherited, setting.get(_VALUE, ""))
-        return _with_run(inherited, own)
+            tag = setting.tag
+            if tag == _RUN_PROPERTIES:
+                settings.extend(setting.iterchildren(*_OF_THE_MARK))
+            elif tag in _NAMES:
+                settings.append(setting)
+        key = tuple(map(_key, settings))
+        if key not in self._formats:
+            styles = (one.get(_VALUE, "") for one in settings if one.tag == W + "pStyle")
+            inherited = self.named(next(styles, self._default))
+            format = self._with_paragraph(inherited, settings)
+            self._formats[key] = format._replace(
+                outline_is_direct=format.outline != inherited.outline,
+                ends_section=any(one.tag == W + "sectPr" for one in settings),
+            )
+        return self._formats[key]
 
-    def _styled(self, inherited: Font, style: str) -> Font:
-        if (inherited, style) not in self._fonts:
-            font = inherited
-            for id in self._chain(style):
-                font = _with_run(font, self._styles[id].iterfind(W + "rPr/*"))
-            self._fonts[inherited, style] = font
-        return self._fonts[inherited, style]
+    def run(self, inherited: Font, own: Element) -> Font:
+        key = (inherited, *map(_key, own))
+        if (font := self._fonts.get(key)) is None:
+            for style in own.iterchildren(_RUN_STYLE):
+                chain = self.chain(style.get(_VALUE, ""))
+                links = (font_changes(one.iterfind(W + "rPr/*"), self.theme) for one in chain)
+                changes = {name: value for link in links for name, value in link.items()}
+                inherited = with_character_style(inherited, changes)
+            font = self._fonts[key] = self.changed(inherited, own)
+        return font
+
+    def changed(self, font: Font, settings: Iterable[Element]) -> Font:
+        changes = font_changes(settings, self.theme)
+        return replace(font, **changes) if changes else font
 
     def named(self, id: str) -> Format:
-        if id not in self._formats:
+        if id not in self._named:
             format = self._base
-            for link in self._chain(id) or self._chain(self._default):
-                style = self._styles[link]
+            for style in self.chain(id) or self.chain(self._default):
+                link = style.get(W + "styleId", "")
                 format = _with_name(format, attribute(style, W + "name", _VALUE) or link)
-                format = _with_paragraph(format, style.iterfind(W + "pPr/*"))
-                font = _with_run(format.font, style.iterfind(W + "rPr/*"))
-                format = format._replace(font=font, style=link)
+                format = self._with_paragraph(format, style.iterfind(W + "pPr/*"))
+                font = self.changed(format.font, style.iterfind(W + "rPr/*"))
+                if link == self._default:  # a table's style may override the colour of all text
+                    font = replace(font, colour=None)
+                format = format._replace(font=font, style=link, mark_hidden=font.hidden)
             # Generators name built-in styles that they never define.
-            self._formats[id] = format if id in self._styles else _with_name(format, id)
-        return self._formats[id]
+            self._named[id] = format if id in self._styles else _with_name(format, id)
+        return self._named[id]
 
-    def _chain(self, id: str) -> list[str]:
+    def chain(self, id: str) -> list[Element]:
         """Return a style and those that it is based on, the most basic first."""
-        chain: dict[str, None] = {}
+        chain: dict[str, Element] = {}
         while id in self._styles and id not in chain:
-            chain[id] = None
-            id = attribute(self._styles[id], W + "basedOn", _VALUE) or ""
-        return list(reversed(chain))
+            chain[id] = self._styles[id]
+            id = attribute(chain[id], W + "basedOn", _VALUE) or ""
+        return list(reversed(chain.values()))
+
+    def _with_paragraph(self, format: Format, own: Iterable[Element]) -> Format:
+        for setting in own:
+            name = _NAMES.get(setting.tag)
+            if name == "outlineLvl":
+                level = integer(setting.get(_VALUE), 9)
+                format = format._replace(outline=level + 1 if 0 <= level < 9 else 0)
+            elif name == "numPr":
+                format = _with_list(format, setting)
+            elif name == "jc":
+                format = format._replace(centred=setting.get(_VALUE) == "center")
+            elif name == "pageBreakBefore":
+                format = format._replace(starts_page=is_on(setting))
+            elif name == "snapToGrid":
+                format = format._replace(snaps_to_grid=is_on(setting))
+            elif name == "spacing":
+                format = _with_spacing(format, setting)
+            elif name == "shd":
+                format = format._replace(shading=shading(setting, self.theme))
+            elif name == "framePr":
+                is_initial = setting.get(W + "dropCap") in ("drop", "margin")
+                format = format._replace(is_framed=True, runs_on=is_initial)
+            elif setting.tag in REMOVED:
+                format = format._replace(runs_on=True)
+            elif setting.tag == W + "vanish":
+                format = format._replace(mark_hidden=is_on(setting))
+        return format
 
 
-def is_on(switch: Element) -> bool:
-    return switch.get(_VALUE, "1").lower() not in ("0", "false", "off")
+def _key(setting: Element) -> Hashable:
+    return (
+        (setting.tag, *setting.items(), *map(_key, setting))
+        if len(setting)
+        else (setting.tag, *setting.items())
+    )
 
 
 def _with_name(format: Format, name: str) -> Format:
@@ -163,25 +191,6 @@ def _with_name(format: Format, name: str) -> Format:
         if pattern.fullmatch(name):
             return format._replace(role=role)
     return format._replace(role=Role.BODY) if format.role is Role.TITLE else format
-
-
-def _with_paragraph(format: Format, own: Iterable[Element]) -> Format:
-    for setting in own:
-        name = _NAMES.get(setting.tag)
-        if name == "outlineLvl":
-            level = integer(setting.get(_VALUE), 9)
-            format = format._replace(outline=level + 1 if 0 <= level < 9 else 0)
-        elif name == "numPr":
-            format = _with_list(format, setting)
-        elif name == "jc":
-            format = format._replace(centred=setting.get(_VALUE) == "center")
-        elif name == "pageBreakBefore":
-            format = format._replace(starts_page=is_on(setting))
-        elif name == "snapToGrid":
-            format = format._replace(snaps_to_grid=is_on(setting))
-        elif name == "spacing":
-            format = _with_spacing(format, setting)
-    return format
 
 
 def _with_list(format: Format, numbering: Element) -> Format:
@@ -204,35 +213,4 @@ def _with_spacing(format: Format, spacing: Element) -> Format:
         space_after=points("after", format.space_after),
         line=points("line", format.line),
         line_rule=spacing.get(W + "lineRule", "auto") if has_line else format.line_rule,
-    )
-
-
-def _with_run(font: Font, own: Iterable[Element]) -> Font:
-    size, bold, heavy_face, monospaced, hidden, struck, twice, script, coloured = font
-    for setting in own:
-        name = _NAMES.get(setting.tag)
-        if name == "sz":
-            size = max(integer(setting.get(_VALUE)), 0) / 2 or size
-        elif name == "rFonts":
-            heavy_face, monospaced = _faces(setting, heavy_face, monospaced)
-        elif name == "b":
-            bold = is_on(setting)
-        elif name == "vanish":
-            hidden = is_on(setting)
-        elif name == "strike":
-            struck = is_on(setting)
-        elif name == "dstrike":
-            twice = is_on(setting)
-        elif name == "vertAlign":
-            script = _SCRIPTS.get(setting.get(_VALUE, ""))
-        elif name == "color":
-            coloured = setting.get(_VALUE) not in ("auto", "000000")
-    return Font(size, bold, heavy_face, monospaced, hidden, struck, twice, script, coloured)
-
-
-def _faces(fonts: Element, heavy_face: bool, monospaced: bool) -> tuple[bool, bool]:
-    chinese, latin = fonts.get(W + "eastAsia"), fonts.get(W + "ascii")
-    return (
-        bool(_HEAVY_FACE.search(chinese)) if chinese else heavy_face,
-        bool(_MONOSPACED.search(latin)) if latin else monospaced,
     )

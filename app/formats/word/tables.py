@@ -1,80 +1,133 @@
 """Lay the cells of a Word table on a grid, whatever is merged, missing or nested."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 from app.document.blocks import Cell, Row
 from app.document.spans import Place, Text, characters, joined, stripped
 from app.document.tables.headers import MAX_HEADER_ROWS
-from app.formats.ooxml.markup import Element, M, W, is_true
+from app.formats.ooxml.markup import Element, M, W
 from app.formats.word.items import Item, Paragraph, Table
 from app.formats.word.lists import BULLET
-from app.formats.word.structure import number, settings
-from app.formats.word.styles import is_on
+from app.formats.word.structure import is_on, number, table_look
 
 Settings = Mapping[str, Element]
 
+_BREAKS = (W + "br", W + "sectPr", W + "pageBreakBefore", W + "lastRenderedPageBreak")
+_MAX_BETWEEN = 60  # paragraphs: authors also reach the next page by empty ones
+_RAGGED = "Its rows have different numbers of cells, so a value may stand under the wrong heading."
 
-class TableBuilder:
-    def __init__(self, table: Element) -> None:
-        self._styles_first_row = _styles_first_row(table)
-        self._repeated = 0  # opening rows that are set to repeat on every page
-        self._rows: list[Row] = []
-        self._extras: list[Item] = []
-        self._above: dict[int, tuple[list[Cell], int]] = {}  # by column: a row, and an index in it
 
-    def add_row(
-        self, own: Settings, place: Place, cells: Sequence[tuple[Settings, Sequence[Item]]]
-    ) -> None:
-        """Add a row with the settings ``own``. Each cell comes as its settings and its content."""
-        repeats = own.get(W + "tblHeader")
-        if repeats is not None and is_on(repeats) and self._repeated == len(self._rows):
-            self._repeated += 1
+class ReadCell(NamedTuple):
+    own: Settings
+    items: Sequence[Item]
+
+    @property
+    def width(self) -> int:
+        """In whatever unit the file states it, or else in columns."""
+        return max(number(self.own, "tcW", "w") or number(self.own, "gridSpan"), 1)
+
+
+class ReadRow(NamedTuple):
+    own: Settings
+    place: Place
+    cells: Sequence[ReadCell]
+
+
+def build_table(table: Element, rows: Sequence[ReadRow]) -> list[Item]:
+    """Return the table, then what a cell's one line cannot hold: pictures, charts, notes."""
+    contents = (item for row in rows for cell in row.cells for item in cell.items)
+    extras = [item for item in contents if not isinstance(item, Paragraph | Table)]
+    laid, extents = _on_grid(rows)
+    if not any(cell.text for row in laid for cell in row.cells):
+        return [*extras]
+    repeated = _repeated_rows(rows)
+    # Authors who select the whole table set every row to repeat.
+    is_header = repeated <= min(MAX_HEADER_ROWS, len(rows) - 1)
+    header_rows = (repeated if is_header else 1) or int("firstRow" in (table_look(table) or ()))
+    has_header, doubt = bool(stated_header_rows(rows)), _RAGGED * (len(extents) > 1)
+    return [Table(laid, header_rows, has_header, _follows_break(table), doubt), *extras]
+
+
+def _on_grid(rows: Sequence[ReadRow]) -> tuple[tuple[Row, ...], set[int]]:
+    """Return the rows with their merged cells, and the widths of those that have several values.
+
+    Word states the columns that a row leaves out, so in a sound table the widths are all the same.
+    """
+    laid, extents = [], set()
+    above: dict[int, tuple[list[Cell], int]] = {}  # by column: a row, and an index in it
+    for own, place, cells in rows:
         row: list[Cell] = []
         reached = {}
-        for cell, continues in _merged_across(cells, max(number(own, "gridBefore"), 0)):
-            home, index = self._above.get(cell.column, ([], 0))
+        across = _merged_across(cells, max(number(own, "gridBefore"), 0))
+        for cell, continues in across:
+            home, index = above.get(cell.column, ([], 0))
             if continues and home and _can_cover(home[index], cell):
                 home[index] = home[index]._replace(row_span=home[index].row_span + 1)
                 reached[cell.column] = (home, index)
             else:
                 reached[cell.column] = (row, len(row))
                 row.append(cell)
-        self._above = reached
-        self._rows.append(Row(row, place))
-        contents = (item for _, items in cells for item in items)
-        self._extras.extend(item for item in contents if not isinstance(item, Paragraph | Table))
-
-    def items(self) -> list[Item]:
-        """Return the table, then what a cell's one line cannot hold: pictures, charts, notes."""
-        if not any(cell.text for row in self._rows for cell in row.cells):
-            return self._extras
-        # Authors who select the whole table set every row to repeat.
-        is_header = self._repeated <= min(MAX_HEADER_ROWS, len(self._rows) - 1)
-        header_rows = (self._repeated if is_header else 1) or int(self._styles_first_row)
-        return [Table(tuple(self._rows), header_rows), *self._extras]
+        above = reached
+        laid.append(Row(row, place))
+        if sum(1 for cell in row if cell.text) > 1:
+            last = across[-1][0]
+            extents.add(last.column + last.column_span + number(own, "gridAfter"))
+    return tuple(laid), extents
 
 
-def is_merged_away(cell: Element) -> bool:
+def _repeated_rows(rows: Sequence[ReadRow]) -> int:
+    """Count the opening rows that are set to repeat on every page."""
+    switches = (row.own.get(W + "tblHeader") for row in rows)
+    return next((n for n, one in enumerate(switches) if one is None or not is_on(one)), len(rows))
+
+
+def stated_header_rows(rows: Sequence[ReadRow]) -> int:
+    """Count the rows that are surely a header: set to repeat, or bold or shaded unlike the rest."""
+    repeated = _repeated_rows(rows)
+    if 0 < repeated <= MAX_HEADER_ROWS and (repeated < len(rows) or repeated == 1):
+        return repeated
+    first, *others = [_emphasis(row) for row in rows[:3]] or [set[str]()]
+    return int(bool(first.difference(*others)))
+
+
+def _emphasis(row: ReadRow) -> set[str]:
+    """Return what all the cells of a row have, of the things that set a header apart."""
+    found = []
+    for own, items in row.cells:
+        if paragraphs := [item for item in items if isinstance(item, Paragraph)]:
+            fill = own[W + "shd"].get(W + "fill", "") if W + "shd" in own else ""
+            traits = {
+                "bold": all(one.look.bold for one in paragraphs),
+                "heading": all(one.format.outline for one in paragraphs),
+                fill: fill.lower() not in ("", "auto", "ffffff"),
+            }
+            found.append({name for name, applies in traits.items() if applies})
+    return set.intersection(*found) if found else set()
+
+
+def _follows_break(table: Element) -> bool:
+    """Tell whether a page, a column or a section ends between a table and the one before it."""
+    between = []
+    for before in islice(table.itersiblings(preceding=True), _MAX_BETWEEN):
+        if before.tag == W + "tbl":
+            opening = islice(table.iter(W + "p"), 1)
+            marks = (mark for one in (*between, *opening) for mark in one.iter(*_BREAKS))
+            return any(
+                mark.get(W + "type") in ("page", "column") if mark.tag == W + "br" else is_on(mark)
+                for mark in marks
+            )
+        between.append(before)
+    return False
+
+
+def is_merged_away(cell: Element, own: Settings) -> bool:
     """Tell whether a cell is only the lower part of a merged one, with nothing of its own."""
-    return _continues(settings(cell), "vMerge") and next(cell.iter(W + "r", M + "r"), None) is None
+    return _continues(own, "vMerge") and next(cell.iter(W + "r", M + "r"), None) is None
 
 
-def _styles_first_row(table: Element) -> bool:
-    """Tell whether "Header Row" is ticked. Word 2007 says so only by a bit of a hex number."""
-    look = table.find(f"{W}tblPr/{W}tblLook")
-    if look is None:
-        return False
-    if (stated := look.get(W + "firstRow")) is not None:
-        return is_true(stated)
-    try:
-        return bool(int(look.get(W + "val", "0"), 16) & 0x20)
-    except ValueError:
-        return False
-
-
-def _merged_across(
-    cells: Iterable[tuple[Settings, Sequence[Item]]], column: int
-) -> list[tuple[Cell, bool]]:
+def _merged_across(cells: Iterable[ReadCell], column: int) -> list[tuple[Cell, bool]]:
     """Return a row's cells from ``column`` on, each with whether it continues the one above."""
     row: list[tuple[Cell, bool]] = []
     for own, items in cells:
@@ -107,7 +160,7 @@ def cell_text(items: Sequence[Item]) -> Text:
     texts: list[Text] = []
     for item in items:
         if isinstance(item, Paragraph):
-            if item.marker and item.marker.text == BULLET:
+            if item.marker and item.marker.text == BULLET and not item.marker.sign:
                 texts.append("•")
             is_marked = any(span.marks or span.link or span.anchors for span in item.spans)
             texts.append(stripped(item.spans) if is_marked else characters(item.spans).strip())

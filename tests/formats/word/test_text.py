@@ -71,7 +71,7 @@ def test_hidden_text_and_comments_are_reported():
     runs = run("shown") + run("a", "<w:vanish/>") + run("b", '<w:rStyle w:val="S"/>')
     reading = word(p(runs + '<w:r><w:commentReference w:id="1"/></w:r>'), styles=secret)
     assert texts(reading) == ["shown"]
-    assert skipped(reading) == [("hidden text", "page 1"), ("comment", "page 1")]
+    assert skipped(reading) == [("invisible text", "page 1"), ("comment", "page 1")]
 
 
 @pytest.mark.parametrize(

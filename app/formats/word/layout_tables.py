@@ -1,0 +1,113 @@
+"""Tell the tables that only lay out a page from those that hold data, and open their sections."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from app.document.tables.values import is_number, read_value
+from app.formats.ooxml.markup import Element
+from app.formats.word.items import Item, Paragraph, Table, boxed
+from app.formats.word.outline import is_styled_heading
+from app.formats.word.tables import ReadRow, build_table, stated_header_rows
+
+_SENTENCE_ENDS = tuple("。！？.!?")
+_SENTENCE = 12  # characters, which "No." and "Max. temp." lack
+_MAX_COLUMNS = 3  # of running text side by side
+
+
+def table_items(table: Element, rows: Sequence[ReadRow]) -> tuple[list[Item], int]:
+    """Return what a table holds, and how many tables of data that makes.
+
+    A row that opens a section is read as running text. It parts the table, and the rows below it
+    stay under the header, if the table has one.
+    """
+    if not any(_is_heading(item) for row in rows for cell in row.cells for item in cell.items):
+        is_frame = len(rows) == 1 and len(rows[0].cells) == 1
+        return (boxed(_running(rows)), 0) if is_frame else _counted(build_table(table, rows))
+    if all(len(row.cells) == 1 for row in rows):
+        is_data = _is_one_column_of_data(rows)
+        return _counted(build_table(table, rows)) if is_data else (_running(rows), 0)
+    items: list[Item] = []
+    header: Sequence[ReadRow] = ()
+    count = 0
+    has_header = bool(stated_header_rows([row for row in rows if not _is_filled_by_heading(row)]))
+    runs = [(opens, list(run)) for opens, run in groupby(rows, lambda r: _opens(r, has_header))]
+    for number, (opens, run) in enumerate(runs):
+        if opens:
+            items.extend(_running(run))
+            continue
+        has_rows_below = number + 2 < len(runs)
+        # A lone row above the first heading can only be there to name the columns.
+        names_columns = number == 0 and len(run) == 1 and has_rows_below and len(run[0].cells) > 1
+        own = run[: stated_header_rows(run) or names_columns]
+        header = own or header
+        if len(own) < len(run) or not has_rows_below:
+            fits = not own and bool(header) and _is_as_wide(header[-1], run)
+            built, made = _counted(build_table(table, [*header, *run] if fits else run))
+            items, count = [*items, *built], count + made
+        elif not _is_as_wide(header[-1], runs[number + 2][1]):
+            items.extend(build_table(table, run))
+    return items, count
+
+
+def _counted(items: list[Item]) -> tuple[list[Item], int]:
+    return items, int(bool(items))
+
+
+def _is_as_wide(header: ReadRow, rows: Sequence[ReadRow]) -> bool:
+    return len(header.cells) <= max(len(row.cells) for row in rows)
+
+
+def _running(rows: Sequence[ReadRow]) -> list[Item]:
+    return [item for row in rows for cell in row.cells for item in cell.items]
+
+
+def _is_heading(item: Item) -> bool:
+    """Tell a heading from a cell that was pasted with an outline level, as many are."""
+    if not isinstance(item, Paragraph) or not item.format.outline or item.boxed:
+        return False
+    return is_styled_heading(item) and (item.look.bold or not item.format.outline_is_direct)
+
+
+def _is_prose(item: Item) -> bool:
+    if isinstance(item, Paragraph):
+        is_sentence = item.text.endswith(_SENTENCE_ENDS) and len(item.text.encode()) >= _SENTENCE
+        return not item.format.outline and (is_sentence or item.marker is not None)
+    return isinstance(item, Table)
+
+
+def _is_one_column_of_data(rows: Sequence[ReadRow]) -> bool:
+    """Tell whether rows of one cell are a header and a list of short values."""
+    below = _running(rows[1:])
+    is_short = not any(_is_heading(item) or _is_prose(item) for item in below)
+    return is_short and len(rows[0].cells[0].items) == 1 and len(below) == len(rows) - 1 > 1
+
+
+def _is_filled_by_heading(row: ReadRow) -> bool:
+    """Tell whether a row is one cell with a heading, with at most empty margins beside it."""
+    filled = [cell for cell in row.cells if cell.items]
+    if len(filled) != 1 or not any(map(_is_heading, filled[0].items)):
+        return False
+    return len(row.cells) == 1 or 2 * filled[0].width > sum(cell.width for cell in row.cells) * 1.5
+
+
+def _opens(row: ReadRow, has_header: bool) -> bool:
+    """Tell whether a row opens a section.
+
+    It does if a heading fills it. In a table with no header it also does if it has prose under a
+    heading, or several paragraphs beside one, and no cell that is a figure.
+    """
+    if _is_filled_by_heading(row):
+        return True
+    cells = [cell.items for cell in row.cells if cell.items]
+    if has_header or not 0 < len(cells) <= _MAX_COLUMNS or any(map(_is_figure, cells)):
+        return False
+    if any(any(map(_is_heading, items)) and any(map(_is_prose, items)) for items in cells):
+        return True
+    first, *others = cells
+    is_beside = len(others) == 1 and len(others[0]) > 1 and any(map(_is_prose, others[0]))
+    return is_beside and all(map(_is_heading, first))
+
+
+def _is_figure(items: Sequence[Item]) -> bool:
+    first = items[0]
+    return len(items) == 1 and isinstance(first, Paragraph) and is_number(read_value(first.text))
