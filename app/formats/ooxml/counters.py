@@ -1,7 +1,7 @@
 """Write an automatic number in one of Office's formats: 3, c, III, 三, 叁, ③."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from string import ascii_uppercase
 
 _DIGITS = "零一二三四五六七八九"
@@ -27,7 +27,7 @@ _ROMAN = (
 _LARGEST = 3999  # of Roman numerals; a larger number is written in digits, whatever its format
 
 # Formats that count through a fixed series, and go on in digits after it.
-_SERIES = {
+_SERIES: dict[str, Sequence[str]] = {
     "decimalEnclosedCircle": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳",
     "decimalEnclosedCircleChinese": "①②③④⑤⑥⑦⑧⑨⑩",
     "decimalEnclosedParen": "⑴⑵⑶⑷⑸⑹⑺⑻⑼⑽⑾⑿⒀⒁⒂⒃⒄⒅⒆⒇",

@@ -125,7 +125,7 @@ class Font:
 
 
 def with_character_style(font: Font, changes: Changes) -> Font:
-    undone = {name: False for name in _TOGGLES if changes.get(name) and getattr(font, name)}
+    undone: Changes = {n: False for n in _TOGGLES if changes.get(n) and getattr(font, n)}
     return replace(font, **changes | undone)
 
 

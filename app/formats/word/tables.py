@@ -109,7 +109,7 @@ def _emphasis(row: ReadRow) -> set[str]:
 
 def _follows_break(table: Element) -> bool:
     """Tell whether a page, a column or a section ends between a table and the one before it."""
-    between = []
+    between: list[Element] = []
     for before in islice(table.itersiblings(preceding=True), _MAX_BETWEEN):
         if before.tag == W + "tbl":
             opening = islice(table.iter(W + "p"), 1)
