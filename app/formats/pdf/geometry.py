@@ -8,6 +8,8 @@ from app.document.spans import Box
 
 Matrix = tuple[float, float, float, float, float, float]
 
+_STEPS = 10_000  # across a page, in a stored box: under a tenth of a point each
+
 
 class Rect(NamedTuple):
     """In points, with y growing downwards."""
@@ -39,15 +41,18 @@ class Rect(NamedTuple):
 
     def holds(self, other: "Rect") -> bool:
         """Tell whether the centre of ``other`` is inside."""
-        return self.top <= other.y <= self.bottom and self.left <= other.x <= self.right
+        left, top, right, bottom = other
+        return self[1] <= (top + bottom) / 2 <= self[3] and self[0] <= (left + right) / 2 <= self[2]
 
     def across(self, other: "Rect") -> float:
         """Return the width that the two share, or minus the gap between them."""
-        return min(self.right, other.right) - max(self.left, other.left)
+        (a, _, b, _), (c, _, d, _) = self, other
+        return (b if b < d else d) - (a if a > c else c)
 
     def down(self, other: "Rect") -> float:
         """Return the height that the two share, or minus the gap between them."""
-        return min(self.bottom, other.bottom) - max(self.top, other.top)
+        (_, a, _, b), (_, c, _, d) = self, other
+        return (b if b < d else d) - (a if a > c else c)
 
     def near(self, other: "Rect", reach: float) -> bool:
         return self.down(other) >= -reach and self.across(other) >= -reach
@@ -143,10 +148,15 @@ class Frame:
     def shown(self, rect: Rect) -> Box:
         """Convert a rectangle of this frame to fractions of the page that a viewer shows."""
         width, height = self.width, self.height
-        box = rect.left / width, rect.top / height, rect.right / width, rect.bottom / height
+        left, top, right, bottom = rect
+        left, top, right, bottom = left / width, top / height, right / width, bottom / height
         if self.mirrored:
-            box = 1 - box[2], box[1], 1 - box[0], box[3]
+            left, right = 1 - right, 1 - left
         for _ in range((self.shown_turns - self.turns) % 4):
-            box = 1 - box[3], box[0], 1 - box[1], box[2]
-        left, top, right, bottom = (round(min(max(edge, 0.0), 1.0), 4) for edge in box)
-        return left, top, right, bottom
+            left, top, right, bottom = 1 - bottom, left, 1 - top, right
+        return _on_page(left), _on_page(top), _on_page(right), _on_page(bottom)
+
+
+def _on_page(fraction: float) -> float:
+    """Keep a fraction between 0 and 1, and round it."""
+    return int(fraction * _STEPS + 0.5) / _STEPS if 0 < fraction < 1 else float(fraction >= 1)

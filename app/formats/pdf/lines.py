@@ -100,7 +100,10 @@ def _closed_up(text: str) -> str:
 
 
 def _joint(before: Run, run: Run, opens: bool) -> str:
-    gap = (run.rect.left - before.rect.right) / max(run.style.size, before.style.size)
+    size, other = run.style.size, before.style.size
+    gap = (run.rect.left - before.rect.right) / (size if size > other else other)
+    if gap <= _DRAWN_SPACE and not run.angle and before.text[-1] not in ",;”":
+        return ""
     if is_cjk(before.text[-1]) or is_cjk(run.text[0]):
         expected = run.spaced or (opens and _BARE_NUMBER.fullmatch(before.text))
         return " " if gap > (_CJK_DRAWN_SPACE if expected else _CJK_SPACE) else ""
@@ -134,12 +137,12 @@ def running_text(lines: Sequence[Line], mender: Mender) -> tuple[Span, ...]:
 
 def _main_style(runs: Sequence[Run]) -> Style:
     widths: dict[Style, float] = {}
-    for run in runs:
+    for text, (left, _, right, _), style, *_ in runs:
         # Numbers and bullets are often set in another font than the words that they label.
-        weight = 1.0 if any(map(str.isalpha, run.text)) else _LABEL_WEIGHT
-        widths[run.style] = widths.get(run.style, 0) + weight * (run.rect.width + _MIN_WIDTH)
+        weight = 1.0 if text[0].isalpha() or any(map(str.isalpha, text)) else _LABEL_WEIGHT
+        widths[style] = widths.get(style, 0) + weight * (right - left + _MIN_WIDTH)
     main = max(widths, key=widths.__getitem__)
-    if len(widths) == 1:
+    if len({style[1:5] for style in widths}) == 1:  # only fonts and colours differ
         return main
     most = _NEARLY_ALL * sum(widths.values())
     return main._replace(

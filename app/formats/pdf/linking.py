@@ -13,7 +13,7 @@ from app.document.links.anchors import printed_page, spot
 from app.document.spans import Box, Span, Text, sliced, spans_of
 from app.formats.pdf.extract.native import read_string
 from app.formats.pdf.geometry import transform
-from app.formats.pdf.layout.furniture import FOLIO, FOOTER, HEADER, Furniture
+from app.formats.pdf.layout.furniture import FOLIO, FOOTER, HEADER, NEARBY, Furniture
 from app.formats.pdf.page import Jump, Page
 
 _NUMBER_AT_AN_END = re.compile(r"(?i)^\W*(?:page |第 ?)?(\d{1,4})(?!\d)|(?<!\d)(\d{1,4})\W*$")
@@ -36,7 +36,7 @@ def printed_numbers(document: pdfium.PdfDocument, furniture: Sequence[Furniture]
     printed = {
         page: number
         for page, number in sorted(seen)
-        if any((page + step, number + step) in seen for step in (-2, -1, 1, 2))
+        if any((page + step, number + step) in seen for step in NEARBY)
     }
     pages = () if printed else range(len(document))
     labels = ((n + 1, read_string(raw.FPDF_GetPageLabel, document, n)) for n in pages)
@@ -64,7 +64,9 @@ def with_links(
         return tuple(spans)
 
     for block in blocks:
-        if isinstance(block, List):
+        if not (waiting or links):
+            yield block
+        elif isinstance(block, List):
             yield List(tuple(replace(item, text=linked(item.text)) for item in block.items))
         elif isinstance(block, Paragraph | Heading):
             yield replace(block, spans=linked(block.spans))
@@ -89,9 +91,9 @@ def _parted(span: Span, links: Sequence[_Placed]) -> Sequence[Span]:
     for box, words, anchor in links:
         if top < (box[1] + box[3]) / 2 < bottom and left < (box[0] + box[2]) / 2 < right:
             expected = len(span.text) * (box[0] - left) / (right - left)
-            matches = re.finditer(" ?".join(map(re.escape, words)), span.text)
-            if nearest := min(matches, key=lambda m: abs(m.start() - expected), default=None):
-                found.append((*nearest.span(), anchor))
+            places = _places_of(words, span.text)
+            if nearest := min(places, key=lambda place: abs(place[0] - expected), default=None):
+                found.append((*nearest, anchor))
     pieces: list[Span] = []
     done = 0
     for start, end, anchor in sorted(found):
@@ -100,3 +102,13 @@ def _parted(span: Span, links: Sequence[_Placed]) -> Sequence[Span]:
             pieces.append(replace(span, text=span.text[start:end], link=anchor))
             done = end
     return [*pieces, *sliced([span], done)] if pieces else [span]
+
+
+def _places_of(words: str, text: str) -> Iterator[tuple[int, int]]:
+    """Yield where ``words``, which have lost their spaces, start and end in ``text``."""
+    inked = [n for n, character in enumerate(text) if character != " "]
+    solid = text.replace(" ", "")
+    start = solid.find(words)
+    while start >= 0:
+        yield inked[start], inked[start + len(words) - 1] + 1
+        start = solid.find(words, start + len(words))

@@ -15,6 +15,7 @@ _SUPERIOR_FOOT = 0.2  # an ordinary figure stands on the baseline, or hangs from
 _INFERIOR_HEAD = 0.35  # an old-style figure reaches 0.42
 _INFERIOR_FOOT = 0.05  # below it: more than a round figure overshoots
 _SUPERIOR_SIGN = 0.42  # the middle of a sign; that of an ordinary one is about 0.27
+_MAX_WIDTH = 0.44  # of the type size; an ordinary figure takes about a half
 _SIGNS = tuple(map(ord, "-−+(),"))
 
 
@@ -33,10 +34,13 @@ def script_figures(glyphs: Glyphs) -> NDArray[np.int8]:
     """
     shifts = np.zeros(len(glyphs.codes), np.int8)
     figures = np.flatnonzero((glyphs.codes >= ord("0")) & (glyphs.codes <= ord("9")))
-    if not len(figures):
+    widths = glyphs.boxes[figures, 2] - glyphs.boxes[figures, 0]
+    sizes = np.array([pen.style.size for pen in glyphs.pens])[glyphs.pen_numbers[figures]]
+    narrow = widths < _MAX_WIDTH * sizes
+    if not narrow.any():
         return shifts
-    widths = np.rint((glyphs.boxes[figures, 2] - glyphs.boxes[figures, 0]) * 4).astype(np.intp)
-    kinds = (glyphs.pen_numbers[figures] << 16) + widths
+    figures = figures[narrow]
+    kinds = glyphs.pen_numbers[figures] + 1j * widths[narrow].round(1)
     _, firsts, inverse = np.unique(kinds, return_index=True, return_inverse=True)
     odd = figures[_figure_shifts(glyphs, figures[firsts])[inverse] != 0]
     if len(odd):

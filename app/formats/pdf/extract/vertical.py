@@ -47,9 +47,10 @@ def stand_columns(glyphs: Glyphs) -> tuple[Glyphs, NDArray[np.bool_]] | None:
     breadth = np.maximum.reduceat(x, starts) - np.minimum.reduceat(x, starts)
     upright = breadth < _MAX_BREADTH * size[starts]
     if np.count_nonzero(down & pairs) > np.count_nonzero(beside & pairs):
-        # On a vertical page, a character or two that stand alone are a column too.
-        alone = count(beside | np.append(beside[1:], False) | np.append(False, beside[:-1])) == 0
-        upright &= np.logical_or.reduceat(wide, starts) & (alone | (count(down) > 0))
+        # On a vertical page, a lone character is a column too, if it is no higher or lower.
+        top, bottom = y[:-1][down & pairs].max(), y[1:][down & pairs].min()
+        among = np.abs(y - (top + bottom) / 2) < (top - bottom + size) / 2
+        upright &= np.logical_or.reduceat(wide, starts) & (among[starts] | (count(down) > 0))
     else:
         upright &= count(down & pairs & (drop < _SOLID_STEP * em)) >= _MIN_SOLID_STEPS
     if not upright.any():

@@ -40,7 +40,7 @@ _MIN_ALIKE = 0.9  # the share of the rows at one height that are set alike, for 
 _MIN_REPEATS, _FEW_REPEATED = 4, 0.25  # and how many of them, and what share, must repeat
 _MIN_REPEATED = 0.6  # the share of the rows at one height that repeat, for those to be furniture
 
-_NEARBY = (-2, -1, 1, 2)  # pages; left-hand and right-hand ones have different heads
+NEARBY = (-2, -1, 1, 2)  # pages; left-hand and right-hand ones have different heads
 _FOLIO = re.compile(
     r"(?i)[-–—－·\[(\s]*(?:page|p\.|第|[A-Z]-)?\s*(\d{1,4}|[ivxl]{1,7})\s*页?"
     r"(?:\s*[/,，]?\s*(?:/|of|共)\s*\d{1,4}\s*页?)?[-–—－·\])\s]*"
@@ -201,7 +201,7 @@ def _folios(candidates: list[_EdgeRow]) -> set[_EdgeRow]:
     found = set()
     for group in offsets.values():
         pages = {row.page for row in group}
-        found |= {row for row in group if pages & {row.page + step for step in _NEARBY}}
+        found |= {row for row in group if pages & {row.page + step for step in NEARBY}}
     alone = (row for row in candidates if row.kind == FOOTER and row.in_margin and row.clear)
     return found | {row for row in alone if _page_number(row.line.text) == row.page}
 
@@ -234,7 +234,7 @@ def _repeated(marginal: list[_EdgeRow], body: float) -> set[_EdgeRow]:
         return any(
             _same_slot(row, other)
             and (twin.text == piece.text or _counts_pages(piece, twin, step, row, body))
-            for step in _NEARBY
+            for step in NEARBY
             for other, twin in seen.get((key, row.page + step), ())
         )
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from app.document.blocks import Item
@@ -57,6 +58,7 @@ def list_levels(items: Sequence[Passage]) -> Iterator[int]:
         yield len(levels)
 
 
+@lru_cache(maxsize=256)
 def _series(marker: str) -> str:
     for first, numerals in _NUMERALS.items():
         marker = re.sub(numerals, first, marker)
