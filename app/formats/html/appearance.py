@@ -1,5 +1,6 @@
 """Rewrite a page as a browser shows it: its signs, marks and form values, and nothing unseen."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from app.formats.html.tree import Element, remove, spaced_text
 
 _CODE = ("script", "style", "template", "title", "meta", "link", "rp", "datalist")
 _OWN_COLOUR = ("a", "svg", "button", "mark", "select", "textarea")  # by the browser's own sheet
+_COLOURING_CLASS = re.compile(r"\b(?:bg-|text-(?:white|light|[a-z]+-\d))")
 _NO_STYLE: Style = {}
 
 
@@ -105,10 +107,10 @@ def _inherited(element: Element, ink: Ink, has_all_rules: bool) -> Ink:
     """Return as much of its parent's ink as is sure to reach an element."""
     if element.tag in _OWN_COLOUR:
         ink = ink._replace(colour=None)
-    if not has_all_rules and (ink.background is not None or ink.is_tiny):
-        return ink._replace(background=None, is_tiny=False)
-    # A script may write the rule for such a class.
-    return ink._replace(background=None) if "bg-" in element.get("class", "") else ink
+    if not has_all_rules:
+        return ink.in_doubt
+    # A script may write the rules for such classes.
+    return ink.in_doubt if _COLOURING_CLASS.search(element.get("class", "")) else ink
 
 
 def _over_a_backdrop(declared: Mapping[Element, Style]) -> set[Element | None]:

@@ -136,8 +136,10 @@ def _is_the_page(element: Element, whole: int, share: float) -> bool:
 
 def _landmarks(root: Element) -> list[Element]:
     """Return what the author marked as the main content, if the text is really there."""
-    whole = _prose_size(root)
     mains = _outermost(e for e in root.iter() if e.tag == "main" or e.get("role") == "main")
+    if not mains and next(root.iter("article"), None) is None:
+        return []
+    whole = _prose_size(root)
     outside = whole - sum(map(_prose_size, mains))
     if any(map(_size, mains)) and (outside < 500 or outside < 0.7 * whole):
         return mains

@@ -41,10 +41,17 @@ class Ink(NamedTuple):
         is_lost = self.background is not None and blends_in(self.colour, self.background)
         return "It has the colour of its background" if is_lost else None
 
+    @property
+    def in_doubt(self) -> "Ink":
+        """The ink inside an element to which unknown rules may give colours and a size."""
+        return Ink(None, None, self.is_hidden, False, self.is_outlined, self.font)
+
     def under(self, style: Style) -> "Ink":
         """Return the ink inside an element that has this style."""
         own = {name: value for name, value in style.items() if value not in ("inherit", "unset")}
         colour, _, is_hidden, is_tiny, is_outlined, font = self
+        if "dark" in own.get("color-scheme", ""):  # the browser chooses the colours
+            return self.in_doubt.under({**own, "color-scheme": ""})
         if written := own.get("-webkit-text-fill-color") or own.get("color"):
             colour = colour if written == "currentcolor" else _colour(written)
         if "visibility" in own:

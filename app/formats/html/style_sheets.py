@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
@@ -56,7 +56,7 @@ class Styles:
 
     declared: Mapping[Element, Style]
     clickable: frozenset[Element]  # those that a rule restyles once something has been clicked
-    is_whole: bool  # false if a sheet is missing, or a rule could not be applied
+    is_whole: bool  # false if some rules are missing or were not applied
 
 
 def read_styles(root: Element, source: SheetSource) -> Styles:
@@ -69,7 +69,9 @@ def read_styles(root: Element, source: SheetSource) -> Styles:
             cascade.add_sheet(element.text or "")
         elif element.get("rel", "").lower().strip() == "stylesheet":
             cascade.add_linked(element.get("href", ""))
-    return cascade.styles()
+    styles = cascade.styles()
+    schemes = (one.get("content", "") for one in root.iterfind(".//meta[@name='color-scheme']"))
+    return replace(styles, is_whole=False) if "dark" in " ".join(schemes) else styles
 
 
 class _Cascade:
@@ -132,6 +134,7 @@ class _Cascade:
 
     def _add_at_rule(self, rule: Any, depth: int) -> None:
         keyword, prelude = rule.lower_at_keyword, tinycss2.serialize(rule.prelude).strip()
+        self._is_whole &= keyword not in ("container", "scope")
         if keyword == "import":
             found = re.match(r"""(?:url\()?\s*["']?([^"')]*)["']?\s*\)?(.*)""", prelude, re.I)
             if found and _is_for_screen(found[2]):
@@ -146,6 +149,7 @@ class _Cascade:
     def _add_rule(self, selectors: str, content: list[Any]) -> None:
         selection = self._selection
         declared: list[_Declaration] = []
+        self._is_whole &= all(token.type != "{} block" for token in content)  # nested rules
         try:
             if _ON_CLICK.search(selectors) and "display" in tinycss2.serialize(content):
                 for selector in cssselect.parse(_ON_CLICK.sub(":not(_)", selectors)):
@@ -161,7 +165,7 @@ class _Cascade:
                     found = [(DECORATED, "yes", False)] if paints and is_box else []
                 self._add(selector.specificity(), found, elements)
         except cssselect.SelectorError:
-            self._is_whole &= "background" not in tinycss2.serialize(content)
+            self._is_whole &= not re.search("background|color", tinycss2.serialize(content))
 
     def _add(
         self,

@@ -1,6 +1,6 @@
 """What DrawingML shapes are filled with, and which of their text cannot be seen against that."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from app.document.visibility import blends_in
 from app.formats.ooxml.colours import Theme
@@ -57,11 +57,11 @@ def take_unseen(
     styles: Sequence[Element],
     theme: Theme,
     usual: int | None,
-    behind: Callable[[], int | None],
+    behind: int | None,
 ) -> Iterator[tuple[str, str]]:
     """Empty the runs of a ``txBody`` that cannot be seen, and yield the cause and words of each.
 
-    ``usual`` is the colour of a run for which none is stated, and ``behind`` gives what it lies on.
+    ``usual`` is the colour of a run that states none, and ``behind`` that of what it lies on.
     """
     for paragraph in body.iterchildren(A + "p"):
         levels = paragraph_properties(paragraph, styles)
@@ -76,7 +76,7 @@ def take_unseen(
 
 
 def _why_unseen(
-    properties: Sequence[Element], theme: Theme, usual: int | None, behind: Callable[[], int | None]
+    properties: Sequence[Element], theme: Theme, usual: int | None, behind: int | None
 ) -> str | None:
     size = next(filter(None, (one.get("sz") for one in properties)), None)
     if size and integer(size, _MAX_SPECK + 1) <= _MAX_SPECK:
@@ -84,7 +84,7 @@ def _why_unseen(
     fill = stated_fill(properties)
     if (ink := usual if fill is None else paint(fill, theme)) is None:
         return None
-    if ink != CLEAR and ((under := behind()) is None or not blends_in(ink, under)):
+    if ink != CLEAR and (behind is None or not blends_in(ink, behind)):
         return None
     if any(_is_set_off(part) for one in properties for part in one):
         return None

@@ -20,7 +20,7 @@ from app.document.spans import (
 from app.document.symbols import as_drawn
 from app.formats.ooxml.counters import write_number
 from app.formats.ooxml.equations import equation
-from app.formats.ooxml.markup import A, Element, R, attribute, children, integer, local_name
+from app.formats.ooxml.markup import A, Element, R, children, integer, local_name
 
 _BULLETS = {A + name for name in ("buNone", "buChar", "buBlip", "buAutoNum")}
 _PRIVATE = re.compile("[\uf020-\uf0ff]+")
@@ -83,7 +83,9 @@ def _lines(lines: Sequence[Text]) -> tuple[Span, ...]:
 
 
 def _level(element: Element) -> int:
-    return min(max(integer(attribute(element, A + "pPr", "lvl")), 0), 8) + 1
+    for properties in element.iterchildren(A + "pPr"):
+        return min(max(integer(properties.get("lvl")), 0), 8) + 1
+    return 1
 
 
 def paragraph_properties(element: Element, styles: Sequence[Element]) -> list[Element]:
@@ -119,28 +121,28 @@ def _drawn(text: str, properties: Sequence[Element]) -> str:
     PowerPoint leaves that font on the ordinary words that are typed after a symbol.
     """
 
-    def font(kind: str) -> str:
-        stated = (found for one in properties for found in one.iterchildren(A + kind))
-        return next((found.get("typeface", "") for found in stated), "")
-
     if not text.isascii():
-        text = _PRIVATE.sub(lambda signs: as_drawn(signs[0], font("sym")), text)
-    return as_drawn(text, font("latin"))
+        text = _PRIVATE.sub(lambda signs: as_drawn(signs[0], _font("sym", properties)), text)
+    return as_drawn(text, _font("latin", properties))
+
+
+def _font(kind: str, properties: Sequence[Element]) -> str:
+    for one in properties:
+        for font in one.iterchildren(A + kind):
+            return font.get("typeface", "")
+    return ""
 
 
 def _marks(properties: Sequence[Element]) -> frozenset[Mark]:
     """Return a run's marks. Of its ``properties``, the first that states a setting decides it."""
 
-    def stated(name: str) -> str:
-        return next((value for one in properties if (value := one.get(name))), "")
-
-    shift = integer(stated("baseline").removesuffix("%"))  # Strict files write "30%" for 30000
-    applies = {
-        Mark.RAISED: shift > 0,
-        Mark.LOWERED: shift < 0,
-        Mark.STRUCK: stated("strike") in ("sngStrike", "dblStrike"),
-    }
-    return frozenset(mark for mark in applies if applies[mark])
+    baseline = strike = None
+    for one in properties:
+        baseline, strike = baseline or one.get("baseline"), strike or one.get("strike")
+    marks = {Mark.STRUCK} if strike in ("sngStrike", "dblStrike") else set()
+    if baseline and (shift := integer(baseline.removesuffix("%"))):  # Strict files write "30%"
+        marks.add(Mark.RAISED if shift > 0 else Mark.LOWERED)
+    return frozenset(marks)
 
 
 def _items(

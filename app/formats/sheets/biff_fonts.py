@@ -19,6 +19,7 @@ _WIDE, _PHONETIC, _RICH = 0x01, 0x04, 0x08
 _UNUSED_FONT = 4
 _FIRST_OWN_COLOUR = 8
 _SOLID = 1
+_POINT = 20
 
 
 def read_palette(data: bytes) -> dict[int, int]:
@@ -32,10 +33,12 @@ def read_fonts(records: Sequence[bytes], palette: Mapping[int, int]) -> dict[int
     """Return the fonts by the number that refers to each."""
     fonts = {}
     for index, data in enumerate(records):
-        flags, colour, position = unpack_from("<2xHH2xH", data)
+        height, flags, colour, position = unpack_from("<HHH2xH", data)
         marks = font_marks(struck=bool(flags & _STRUCK), position=_POSITIONS.get(position))
         name = data[16:].decode("utf-16-le" if data[15:16] == b"\x01" else "latin-1", "replace")
-        fonts[index + (index >= _UNUSED_FONT)] = Font(marks, name, palette.get(colour))
+        fonts[index + (index >= _UNUSED_FONT)] = Font(
+            marks, name, palette.get(colour), height == _POINT
+        )
     return fonts
 
 

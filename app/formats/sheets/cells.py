@@ -18,7 +18,7 @@ from app.formats.sheets.display import display, section_for
 from app.formats.sheets.number_codes import sections
 from app.formats.sheets.styles import PLAIN, Font, Style, drawn
 
-BY_COLOUR, BY_FORMAT = "It has the colour of its cell", "Its number format hides it"
+BY_COLOUR, BY_FORMAT = "It is too faint or too small to be seen", "Its number format hides it"
 
 _MAX_EXACT = 10**15  # a longer whole number has lost digits, or is an identifier
 _SCALE_WORD = re.compile(SCALE, re.IGNORECASE)

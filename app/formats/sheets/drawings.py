@@ -74,7 +74,7 @@ class Drawings:
         """Take out the text that is lost on a shape's own fill. With none, cells show through."""
         fill = shape_paint([shape], self._theme)
         behind = None if fill == CLEAR else fill
-        for cause, words in take_unseen(body, (), self._theme, None, lambda: behind):
+        for cause, words in take_unseen(body, (), self._theme, None, behind):
             self._ledger.hide(place, cause, words)
 
     def _picture(self, part: str, picture: Element, place: Place) -> list[Block]:

@@ -56,6 +56,7 @@ def lay_out_sheets(
 
 def _content(sheet: Sheet) -> list[Block]:
     """Order a sheet's blocks by row. What floats over a table follows it."""
+    sheet.clear_covered()
     if sheet.counts["form_fields"]:
         sheet.rows = {n: dict(sorted(cells.items())) for n, cells in sorted(sheet.rows.items())}
     spread_even_groups(sheet.rows)

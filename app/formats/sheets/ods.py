@@ -79,6 +79,9 @@ class _Reader:
                     sheet.drop(number + repeat, count - repeat, characters(_paragraphs(row, {})))
                     break
                 sheet.add_row(number + repeat, cells)
+            for cell in (one for one in cells if one.row_span > 1 or one.column_span > 1):
+                bottom, right = number + cell.row_span - 1, cell.column + cell.column_span - 1
+                sheet.merge(number, cell.column, bottom, right)
             number += count
         strike(sheet, list(strike_rules(table, self._styles)))
         for placed in self._placed:

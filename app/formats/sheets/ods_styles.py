@@ -29,11 +29,13 @@ class OdsStyle:
     is_blank: bool = False  # its number format writes nothing
     name: str | None = None  # of its font
     colour: str | None = None
+    size: str | None = None
     fill: int | None = WHITE  # None if it cannot be told, or a rule may change it
 
     def font(self, around: Font) -> Font:
         colour = around.colour if self.colour is None else rgb(self.colour)
-        return Font(self._marks(around.marks), self.name or around.name, colour)
+        is_speck = around.is_speck if self.size is None else self.size == "1pt"
+        return Font(self._marks(around.marks), self.name or around.name, colour, is_speck)
 
     def _marks(self, around: Marks) -> Marks:
         if self.struck is None and self.position is None:
@@ -95,6 +97,7 @@ def _style(
         has_numerals=number_style is not None and _NUMERALS in number_style.attrib,
         is_blank=number_style is not None and _writes_nothing(number_style),
         colour="auto" if is_automatic else said.get(_FO + "color"),
+        size=said.get(_FO + "font-size"),
         fill=None if has_rules else rgb(fill),
         struck="none" not in lines if any(lines) else None,
         position=_position(said.get(_STYLE + "text-position")),

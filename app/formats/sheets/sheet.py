@@ -1,5 +1,6 @@
 """One sheet's cells as displayed, and which rows lie past the limit on its text."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -23,6 +24,7 @@ from app.document.symbols import TICKED, UNTICKED
 from app.document.tree import MAX_TITLE
 from app.formats.sheets.rows import Rows
 
+COVERED = "It is under a merged cell"
 SPARE_CELLS = 3_000_000  # that a file's tables keep as data, past the rows that get into its text
 _CELL_LENGTH = 100  # characters; a longer cell counts as several
 
@@ -60,6 +62,7 @@ class Sheet:
     rows_dropped: int = 0  # of those, the ones that are not in `rows` either
     first_cut: int = 0
     last_cut: int = 0
+    _merged: list[tuple[int, int, int, int]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.name = clean(self.name)  # a workbook can spell any character in it, as _x0000_
@@ -97,6 +100,22 @@ class Sheet:
         if cell := self.rows.get(top, {}).get(left):
             down, across = max(bottom - top + 1, 1), max(right - left + 1, 1)
             self.rows[top][left] = cell._replace(row_span=down, column_span=across)
+            self._merged.append((top, left, bottom, right))
+
+    def clear_covered(self) -> None:
+        """Take out the cells that lie under a merged one. Excel keeps them, and shows none."""
+        numbers, room = sorted(self.rows) if self._merged else [], SPARE_CELLS
+        for top, left, bottom, right in self._merged:
+            shown = self.rows[top].get(left) if top in self.rows else None
+            for number in numbers[bisect_left(numbers, top) : bisect_right(numbers, bottom)]:
+                cells = self.rows.get(number, {})
+                if shown is None or (room := room - len(cells) - 1) < 0:
+                    break
+                for column in [c for c in cells if left <= c <= right and cells[c] is not shown]:
+                    if (text := cells.pop(column).text) != shown.text:
+                        self.hide(COVERED, characters(text))
+                if not cells:
+                    self.rows.pop(number, None)
 
     def drop(self, number: int, count: int = 1, words: str = "") -> None:
         """Record rows that hold something, and for which there is no room."""

@@ -18,8 +18,11 @@ class Font(NamedTuple):
     marks: Marks = NO_MARKS
     name: str = ""
     colour: int | None = None  # 0xRRGGBB; None if it is automatic, or cannot be told
+    is_speck: bool = False  # of one point, the smallest size that a spreadsheet allows
 
     def is_lost_on(self, fill: int | None) -> bool:
+        if self.is_speck:
+            return True
         return self.colour is not None and fill is not None and blends_in(self.colour, fill)
 
 

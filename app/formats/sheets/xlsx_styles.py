@@ -33,7 +33,12 @@ class Stylesheet:
         position = attribute(element, S + "vertAlign", "val")
         name = attribute(element, S + "name", "val") or attribute(element, S + "rFont", "val")
         marks = font_marks(struck=is_set(element, "strike"), position=position)
-        return Font(marks, name or "", self._colour(element.find(S + "color")))
+        return Font(
+            marks,
+            name or "",
+            self._colour(element.find(S + "color")),
+            attribute(element, S + "sz", "val") == "1",
+        )
 
     def _cell_styles(self, root: Element) -> Iterator[Style]:
         own = root.iterfind(f"{S}numFmts/{S}numFmt")
@@ -67,7 +72,11 @@ class Stylesheet:
             colour = self._indexed.get(integer(element.get("indexed"), -1))
         try:
             tint = float(element.get("tint", 0))
-            return None if colour is None else lightened(colour, 1 - abs(tint), max(tint, 0))
+            return (
+                colour
+                if colour is None or not tint
+                else lightened(colour, 1 - abs(tint), max(tint, 0))
+            )
         except ValueError:
             return None
 

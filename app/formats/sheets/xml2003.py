@@ -75,7 +75,12 @@ def _style(style: Element, earlier: dict[str | None, Style]) -> Style:
     if (own := style.find(_SS + "Font")) is not None:
         struck = is_true(own.get(_SS + "StrikeThrough"))
         marks = font_marks(struck=struck, position=own.get(_SS + "VerticalAlign"))
-        font = Font(marks, own.get(_SS + "FontName", ""), rgb(own.get(_SS + "Color")))
+        font = Font(
+            marks,
+            own.get(_SS + "FontName", ""),
+            rgb(own.get(_SS + "Color")),
+            own.get(_SS + "Size") == "1",
+        )
     if (interior := style.find(_SS + "Interior")) is not None:
         pattern, colour = interior.get(_SS + "Pattern", "None"), interior.get(_SS + "Color")
         fill = rgb(colour) if pattern == "Solid" else None if colour or pattern != "None" else WHITE

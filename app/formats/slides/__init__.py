@@ -20,6 +20,7 @@ from app.formats.slides.unseen import Screen
 from app.formats.source import Source
 
 _SECTION = "{http://schemas.microsoft.com/office/powerpoint/2010/main}section"
+_MIN_SIDE = 914_400  # the standard's least; LibreOffice writes less for a deck that had no size
 _USUAL_HEIGHT = 6_858_000  # of a slide, in English Metric Units
 
 
@@ -65,7 +66,7 @@ class _Deck:
         self.ledger = Ledger("slide")
         width, height = (integer(attribute(root, P + "sldSz", name)) for name in ("cx", "cy"))
         self._package, self._height = package, height or _USUAL_HEIGHT
-        bounds = Rectangle(0, 0, width, height) if width and height else None
+        bounds = Rectangle(0, 0, width, height) if min(width, height) >= _MIN_SIDE else None
         self._screen = Screen(package, self.ledger, bounds)
         self._first_number = integer(root.get("firstSlideNum"), 1)
         self._graphics = Graphics(package, self.ledger)

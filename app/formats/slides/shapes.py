@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
-from app.document.blocks import Block, Cell, Row
-from app.document.spans import Place
+from app.document.blocks import Block, Cell, Row, texts_in
+from app.document.spans import Place, joined, spans_of
 from app.document.writer import as_shown
 from app.formats.ooxml.graphics import FRAMED, Graphics, alt_text
 from app.formats.ooxml.ledger import Ledger
@@ -55,15 +56,20 @@ class ShapeReader:
             return Shape(frame, blocks, spans=members[0].spans if len(members) == 1 else ())
         body = element.find(P + "txBody")
         styles = self.layout.list_styles(element)
-        text = shape_text(body, self.place, styles)
+        address = partial(self.package.address, self.part)
+        written = (
+            [] if body is None else text_blocks(body, self.place, styles=styles, address=address)
+        )
+        if body is not None and next(body.iter(A + "hlinkClick"), None) is not None:
+            text = shape_text(body, self.place, styles)  # without the links' addresses
+        else:
+            text = spans_of(joined(chain(*map(texts_in, written)), "\n")) if written else ()
         if kind in ("sldNum", "sldImg") or (kind in _MARGINS and self._repeats(as_shown(text))):
             return Shape(frame, ())
         drawn = tuple(self._graphics(element))
-        if body is None or not text:
+        if not text:
             return Shape(frame, drawn)
         self.ledger.counts["text_boxes"] += kind is None
-        address = partial(self.package.address, self.part)
-        written = text_blocks(body, self.place, styles=styles, address=address)
         return Shape(frame, (*written, *drawn), kind in TITLES, () if kind in _MARGINS else text)
 
     def _repeats(self, text: str) -> bool:
@@ -77,8 +83,8 @@ class ShapeReader:
             yield from _table(grid, self.place)
         for reference in shape.iter(*FRAMED):
             yield from self.graphics.framed(self.part, reference, self.place)
-        alt = alt_text(shape.find(f"*/{P}cNvPr"))
-        for blip in shape.iterfind(f".//{{*}}blipFill/{A}blip"):
+        for blip in (one for fill in shape.iter("{*}blipFill") for one in fill.iter(A + "blip")):
+            alt = alt_text(shape.find(f"*/{P}cNvPr"))
             yield from self.graphics.picture(self.part, blip, self.place, alt)
 
 

@@ -1,8 +1,7 @@
 """Take out of a slide the text that its audience never sees, and report it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
 from io import BytesIO
 
 from PIL import Image
@@ -41,8 +40,9 @@ class Screen:
         moving = {target.get("spid") for target in root.iter(P + "spTgt")}
         still = {one.shape for one in own if not moving or moving.isdisjoint(_ids(one.shape))}
         background = _background((root, *layout.roots), theme)
+        covers = [(n, o) for n, o in enumerate(own) if o.paint != CLEAR and o.shape in still]
         for index, layer in enumerate(own):
-            above = [] if is_crowded else [o for o in own[index + 1 :] if o.shape in still]
+            above = [] if is_crowded else [o for n, o in covers if n > index]
             if layer.is_hidden:
                 self._remove(layer, place, HIDDEN)
             elif layer.shape in still and self._is_off(layer):
@@ -50,9 +50,9 @@ class Screen:
             elif layer.shape in still and any(self._covers(part, o, layer) for o in above):
                 self._remove(layer, place, _COVERED)
             elif not is_crowded:
-                under = cache(partial(colour_under, layer, [*fixed, *own[:index]], background))
+                under = colour_under(layer, [*fixed, *own[:index]], background)
                 # An animation may bring another shape under the text, or give it another colour.
-                behind = under if layer.shape in still else lambda: None
+                behind = under if layer.shape in still else None
                 self._clear_runs(layer.shape, layout, theme, behind, place)
 
     def _backdrop(self, layout: Layout, place: Place) -> list[Layer]:
@@ -114,7 +114,7 @@ class Screen:
         shape: Element,
         layout: Layout,
         theme: Theme,
-        behind: Callable[[], int | None],
+        behind: int | None,
         place: Place,
     ) -> None:
         found: list[tuple[str, str]] = []
@@ -131,7 +131,7 @@ class Screen:
             fill = stated_fill(cell.findall(A + "tcPr"))
             own = None if fill is None else paint(fill, theme)
             for body in cell.iterchildren(A + "txBody"):
-                found += take_unseen(body, (), theme, None, partial(_unless_clear, own))
+                found += take_unseen(body, (), theme, None, _unless_clear(own))
         for cause, words in found:
             self.ledger.hide(place, cause, words)
 

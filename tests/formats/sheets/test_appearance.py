@@ -10,7 +10,7 @@ from openpyxl.worksheet.table import Table
 
 from tests.formats.results import marks, read, skipped, tables, text
 from tests.formats.samples.containers import unzipped, zipped
-from tests.formats.samples.sheets import ods, record, xls, xlsx, xml2003
+from tests.formats.samples.sheets import ods, patched, record, xls, xlsx, xml2003
 
 JOBS = [["Job", "State", "Days"], ["Paint", "Done", 2], ["Sand", "Open", 9]]
 UNSEEN = [("invisible text", "sheet S")]
@@ -51,6 +51,7 @@ def test_a_cell_in_a_symbol_font_gives_its_signs(value, font, shown):
         {"font": Font(color=Color(indexed=9))},
         {"font": Font(color=Color(theme=1, tint=0.99))},
         {"font": Font(color="000080"), "fill": solid("000080")},
+        {"font": Font(size=1)},
         {"number_format": ";;;"},
         {"number_format": "[White]0"},
     ],
@@ -132,6 +133,13 @@ def test_a_form_control_puts_its_state_in_its_cell(kind, state, shown):
         "</Relationships>"
     )
     assert f"| Sand | Open | {shown} |" in text(read("a.xlsx", zipped(parts)))
+
+
+def test_a_value_under_a_merged_cell_is_left_out_and_reported():
+    merge = '</sheetData><mergeCells><mergeCell ref="B2:B3"/></mergeCells>'
+    data = patched(xlsx({"S": JOBS}), "xl/worksheets/sheet1.xml", "</sheetData>", merge)
+    reading = read("a.xlsx", data)
+    assert ("| Sand | Done | 9 |" in text(reading), skipped(reading)) == (True, UNSEEN)
 
 
 def test_a_footer_keeps_its_words_and_drops_its_page_number():
