@@ -26,7 +26,8 @@ _PAGE_REFERENCE = re.compile(r"(?:(?:[.·…_-]\s?){3,}|……|\t)\s*(?:\d+|[(�
 _CONTENTS_TITLE = re.compile("目[录錄次]|(?:tableof)?contents", re.IGNORECASE)
 # Words that make the number before them part of a sentence: "5.2所列材料", "5.2 and 5.3".
 _REFERRING = re.compile(
-    r"(?:[、和与及或至~]?\s*\d[\d.]*\s*)*[章节条款项]?(?:所[列述指称示]|中[的所]|的(?![士确]))"
+    r"(?:[和与及或至~]?\s?\d[\d.、和与及或至~ ]*)?"
+    r"[章节条款项]?(?:所[列述指称示]|中[的所]|的(?![士确]))"
     r"|(?:above|below)\b|(?:and|or|to|through) \(?\d"
 )
 _PICTURE_LABEL = re.compile(

@@ -70,3 +70,12 @@ def test_unsound_bookmarks_give_way_to_the_printed_headings(marks):
     data = pdf(*pages, bookmarks=marks)
     assert outline(data) == [(1, title) for title, _ in SECTIONS]
     assert "bookmarks" in skipped(read(data))
+
+
+def test_a_bookmark_at_the_foot_of_a_page_finds_its_title_on_the_next():
+    data = pdf(
+        [text("Seals"), paragraph(PROSE, y=130), text("Last words.", y=780)],
+        [text("Valves"), text("Valves last two years.", y=130)],
+        bookmarks=[Bookmark("Seals", 1, 88), Bookmark("Valves", 1, 760)],
+    )
+    assert texts(data)[2:] == ["Last words.", "# Valves", "Valves last two years."]

@@ -63,3 +63,13 @@ def test_images_over_the_memory_budget_are_reported(monkeypatch):
     reading = read(pdf([paragraph(PROSE), image(RED, y=200)]))
     assert reading.blocks[1].kind is Kind.FIGURE
     assert (reading.images, skipped(reading)) == ((), {"images": "page 1"})
+
+
+@pytest.mark.parametrize(
+    ("words", "size", "figures"),
+    [("Inlet", 9, 1), ("Safety", 24, 0), ("Close the valve before you open the lid.", 9, 0)],
+)
+def test_an_intricate_drawing_is_a_figure_unless_it_adorns_a_title_or_text(words, size, figures):
+    waves = "".join(f"{x} 600 {x} 450 {x + 3} 450 c " for x in range(100, 340, 3))
+    page = [paragraph(PROSE), f"100 450 m {waves} S\n", text(words, 120, 320, size=size)]
+    assert len(texts(pdf(page), Kind.FIGURE)) == figures

@@ -271,3 +271,39 @@ def test_an_annex_does_not_take_the_subsections_of_the_section_that_holds_it():
 )
 def test_clauses_and_tick_boxes_are_not_headings(line):
     assert levels(("Seals", 16, "plain"), line, ("Valves", 16, "plain")) == [1, 1]
+
+
+def test_a_skipped_number_does_not_nest_its_neighbours():
+    titles = ("一、范围", "二、材料", "四、验收", "五、保修")
+    assert levels(*((title, 14, "bold") for title in titles), body=CHINESE) == [1, 1, 1, 1]
+
+
+def test_a_series_that_starts_again_further_in_is_another():
+    titles = ("1. Pumps", "A. Seals", "1. Wear", "2. Oil", "B. Belts", "2. Motors")
+    assert levels(*((title, 10, "bold") for title in titles)) == [1, 2, 3, 3, 2, 1]
+
+
+def test_a_preface_in_larger_type_does_not_hold_the_chapters():
+    headings = [("Preface", 22, "bold"), *((f"Chapter {n} Pumps", 16, "bold") for n in (1, 2))]
+    assert levels(*headings) == [1, 1, 1]
+
+
+def test_clauses_with_titles_in_bold_are_headings():
+    assert levels(("第一条 目的", 10, "bold"), ("第二条 范围", 10, "bold"), body=CHINESE) == [1, 1]
+
+
+def test_chinese_numerals_make_headings_in_plain_type_under_large_ones():
+    chapters = [(f"第{n}章 水泵", 16, "bold") for n in "一二三"]
+    assert levels(*chapters, "一、期限", "二、范围", body=CHINESE) == [1, 1, 1, 2, 2]
+
+
+def test_a_run_in_heading_may_have_a_section_number():
+    drawn = page(("1 Pumps", 14, "bold"))
+    for y, lead in ((200, "1.1 Seals."), (240, "1.2 Belts.")):
+        drawn += [text(lead, y=y, font="bold"), text("They are checked daily.", 122, y)]
+    assert outline(pdf(drawn))[1:] == [(2, "1.1 Seals"), (2, "1.2 Belts")]
+
+
+def test_a_bold_title_at_the_texts_size_joins_the_chapter_over_it():
+    drawn = [text("Chapter 1", y=60, font="bold"), *page(("Pumps", 10, "bold"))]
+    assert outline(pdf(drawn)) == [(1, "Chapter 1 Pumps")]

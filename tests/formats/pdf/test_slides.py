@@ -48,3 +48,13 @@ def test_a_report_on_wide_pages_keeps_its_levels():
 
     levels = [level for level, _ in outline(pdf(page(1), page(2), page_keys=WIDE))]
     assert levels == [1, 2, 1, 2]
+
+
+def test_a_busy_slides_title_is_the_bold_line_at_its_top_and_not_a_large_figure_below():
+    def busy(title, part):
+        points = [text(f"• {verb} the {part}", y=110 + 26 * n, size=16) for n, verb in verbs]
+        return [text(title, y=50, size=16, font="bold"), *points, text(part, y=270, size=40)]
+
+    verbs = list(enumerate(("Check", "Clean", "Order")))
+    data = pdf(busy("Seals", "ring"), busy("Costs", "bill"), page_keys=WIDE)
+    assert outline(data) == [(1, "Seals"), (1, "Costs")]

@@ -14,7 +14,11 @@ _PAGE = r"(\d{1,4}|[ivxIVX]{1,6})"
 _AFTER_LEADER = re.compile(rf"(?:[.·…⋯_．-]\s?){{2}}\s*[(（]?{_PAGE}[\s)）-]*$|…\s*{_PAGE}$")
 _LEADER_CHARACTERS = " .·…⋯_．-(（"
 _ENDINGS = tuple("ivxIVX)）-")  # with which a page number may end, besides a digit
+
+# From how contents pages are set, and checked on the corpus of 12 PDFs.
+_TAIL = 20  # characters at a line's end: a page number and the last of its leader
 _MIN_ENTRIES = 3
+_MAX_LINES_EACH = 3  # for each entry that has a page number: wrapped titles and names of parts
 _RISING = 0.8  # the least share of page numbers that are no lower than the one before
 _WRAP_REACH = 0.65  # of its column's width, filled by a title that goes on in the next line
 
@@ -36,7 +40,7 @@ def split_reference(line: Line) -> tuple[str, str] | None:
     """Return the title and the page number of a line that ends in one, after dots or a gap."""
     if not (line.text[-1:].isdecimal() or line.text.endswith(_ENDINGS)):
         return None
-    if match := _AFTER_LEADER.search(line.text, max(0, len(line.text) - 20)):
+    if match := _AFTER_LEADER.search(line.text, max(0, len(line.text) - _TAIL)):
         title, page = line.text[: match.start()], match[1] or match[2]
     elif len(line.runs) > 1 and re.fullmatch(_PAGE, page := line.runs[-1].text):
         if line.runs[-1].rect.left - line.runs[-2].rect.right < line.size:
@@ -58,12 +62,16 @@ def contents_range(lines: Sequence[Line], expected: bool) -> range:
     """
     found = {n: split for n, line in enumerate(lines) if (split := split_reference(line))}
     numbers = [int(page) for _, page in found.values() if page.isdecimal()]
-    dotted = sum(_AFTER_LEADER.search(lines[n].text[-20:]) is not None for n in found)
+    dotted = sum(_AFTER_LEADER.search(lines[n].text[-_TAIL:]) is not None for n in found)
     if len(found) < (1 if expected and dotted else _MIN_ENTRIES):
         return range(0)
     span = range(min(found), max(found) + 1)
     rising = sum(a <= b for a, b in pairwise(numbers)) >= _RISING * (len(numbers) - 1)
-    if not rising or 3 * len(found) < len(span) or not (expected or 2 * dotted > len(found)):
+    if (
+        not rising
+        or _MAX_LINES_EACH * len(found) < len(span)
+        or not (expected or 2 * dotted > len(found))
+    ):
         return range(0)
     opens = span.start > 0 and label_of(lines[span.start - 1].text)  # "Part I" has no page
     return range(span.start - 1, span.stop) if opens else span

@@ -17,10 +17,19 @@ from app.formats.pdf.lines import Line, make_line, running_text
 from app.formats.pdf.markers import label_of
 from app.formats.pdf.mending import Mender, ends_sentence
 
+# How like a printed line is to a title, on rapidfuzz's scale.
+IDENTICAL = 100
+SAME_WORDS = 99  # one of the two lacks the number
+_NEARLY = 98  # the most for words that differ
+_SIMILAR = 88  # the least for a match: a contents page and its heading often differ by a word
+# By convention, and checked on the corpus of 12 PDFs and on 9 other manuals and reports.
 _MAX_LINES = 4
-_SIMILAR = 88  # of 100: a contents page and its heading often differ by a word
 _MAX_PITCH = 1.5  # times the type size: from one line of a title to the next
-_HEAD = 24
+_MIN_FUZZY = 8  # letters: shorter titles that differ at all are different
+_MIN_PREFIX = 12  # letters, for a title to be known by how a longer line opens
+_SHORT_OF_MARGIN = 3  # times the type size: a line that ends so early was not wrapped
+_HEAD = 24  # characters: enough for a line's number and its first letters
+
 _NOT_WORD_OR_END = re.compile(r"[^\w\0]+|_")
 _NOT_WORD = re.compile(r"[\W_]+")
 
@@ -111,8 +120,8 @@ class TitleFinder:
         """Match a title that goes on in print, as with "(on some models)"."""
         element, printed = self.elements[start], self._printed(start)[1]
         assert isinstance(element, Text)
-        goes_on = len(bare) >= max(12, len(printed) / 2) and printed.startswith(bare)
-        is_short = element.rect.right < element.column.right - 3 * element.line.size
+        goes_on = len(bare) >= max(_MIN_PREFIX, len(printed) / 2) and printed.startswith(bare)
+        is_short = element.rect.right < element.column.right - _SHORT_OF_MARGIN * element.line.size
         set_apart = element.line.style.bold or (is_short and not ends_sentence(element.line.text))
         return Match(start, start + 1, _SIMILAR) if goes_on and set_apart else None
 
@@ -126,18 +135,18 @@ class TitleFinder:
         assert isinstance(element, Text)
         count = lead_length(element)
         lead = make_line(element.line.runs[:count]).text if count else ""
-        if lead and _likeness((whole, bare), _keys(lead)) >= 99:
+        if lead and _likeness((whole, bare), _keys(lead)) >= SAME_WORDS:
             return Match(start, start + 1, _SIMILAR, count)
         return None
 
 
 def _likeness(wanted: tuple[str, str], printed: tuple[str, str]) -> float:
     if wanted[0] == printed[0]:
-        return 100
+        return IDENTICAL
     if printed[1] and printed[1] in wanted:
         # The same words under another number are another section.
-        return 99 if wanted[0] == wanted[1] or printed[0] == printed[1] else _SIMILAR
-    return min(fuzz.ratio(wanted[0], printed[0]), 98) if len(wanted[0]) >= 8 else 0
+        return SAME_WORDS if wanted[0] == wanted[1] or printed[0] == printed[1] else _SIMILAR
+    return min(fuzz.ratio(wanted[0], printed[0]), _NEARLY) if len(wanted[0]) >= _MIN_FUZZY else 0
 
 
 def lead_length(text: Text) -> int:

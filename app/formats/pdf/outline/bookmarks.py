@@ -16,7 +16,14 @@ from app.formats.pdf.extract.jumps import point_of
 from app.formats.pdf.extract.native import read_string
 from app.formats.pdf.geometry import Rect, transform
 from app.formats.pdf.mending import Mender
-from app.formats.pdf.outline.anchoring import Match, TitleFinder, splice, titled, without_ending
+from app.formats.pdf.outline.anchoring import (
+    SAME_WORDS,
+    Match,
+    TitleFinder,
+    splice,
+    titled,
+    without_ending,
+)
 from app.formats.pdf.page import Page, Style
 
 # What scanners, mergers and word processors leave behind.
@@ -25,7 +32,12 @@ _MECHANICAL = re.compile(
     r"|.*\.(?:pdf|docx?|tiff?|jpe?g|png|indd)|_\w+|OLE_LINK\d*|bookmark\s*\d+|blank page|untitled"
 )
 
+# From how programs write bookmarks, and not fitted.
+_MIN_BOOKMARKS = 3  # or one for every two pages; fewer are a token
+_MIN_SPREAD = 0.25  # distinct targets for each bookmark, where their titles are not printed
 _FOOT = 0.75  # of the page's height: a target below this may mean the top of the next page
+_SAME_DISTANCE = 40  # points: a target is set up to a heading's own spacing above it
+_LINE_HEIGHT = 12  # points, of the box given to a title that is not printed
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,10 +112,10 @@ def _are_sound(
     total: int, usable: list[tuple[Bookmark, int]], printed: int, page_count: int
 ) -> bool:
     """Tell whether the bookmarks name sections, point at them, and are more than a token few."""
-    if not usable or len(usable) < max(total / 2, min(3, page_count / 2)):
+    if not usable or len(usable) < max(total / 2, min(_MIN_BOOKMARKS, page_count / 2)):
         return False
     pages = [page for _, page in usable]
-    spread = len({(page, mark.y) for mark, page in usable}) > max(1, len(usable) / 4)
+    spread = len({(page, mark.y) for mark, page in usable}) > max(1, _MIN_SPREAD * len(usable))
     return 2 * printed >= len(usable) or (spread and pages == sorted(pages))
 
 
@@ -126,8 +138,8 @@ def _printed_at(
     def cost(match: Match) -> tuple[bool, float, bool, int]:
         distance = abs(finder.elements[match.start].rect.top - target.top) if target else 0
         return (
-            match.likeness < 99 and not match.runs,
-            distance // 40,
+            match.likeness < SAME_WORDS and not match.runs,
+            distance // _SAME_DISTANCE,
             match.start < cursor,
             match.start,
         )
@@ -152,6 +164,6 @@ def _position(mark: Bookmark, page: Page, finder: TitleFinder, earliest: int) ->
 
 def _unprinted(mark: Bookmark, page: Page) -> Title:
     target = _target(mark, page)
-    top = min(max(target.top, 0), page.frame.height - 12) if target else 0
-    rect = Rect(0, top, page.frame.width, top + 12)
+    top = min(max(target.top, 0), page.frame.height - _LINE_HEIGHT) if target else 0
+    rect = Rect(0, top, page.frame.width, top + _LINE_HEIGHT)
     return Title((Span(mark.title),), page, rect, Style("", 0), OutlineSource.BOOKMARKS, mark.level)

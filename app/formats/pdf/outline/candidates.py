@@ -9,12 +9,17 @@ from app.document.headings import display_width, is_contents_title
 from app.document.numbering import Label
 from app.formats.pdf.elements import Element, Passage, Text, Title, Unit
 from app.formats.pdf.lines import Line, make_line
-from app.formats.pdf.markers import BULLET, is_caption, is_marker, label_of
+from app.formats.pdf.markers import BULLET, is_caption, label_of
 from app.formats.pdf.outline.anchoring import cut_run_in, lead_length
 from app.formats.pdf.outline.looks import Look
 
+# By convention, and wide enough for the printed headings of the corpus of 12 PDFs.
 MAX_LINES = 3
 MAX_WIDTH = 200  # display columns; a title in type of its own may be long
+_MAX_STOPPED = 60  # characters: a title this short may end in a full stop
+_CELL_GAP = 3  # times the type size: wider than any space between words
+_MAX_NUMBER_WIDTH = 12  # display columns: what is narrower, before such a gap, may be a number
+
 _TWO_LETTERS = re.compile(r"[^\W\d_][\W\d_]*[^\W\d_]")
 _FORMULA = re.compile(r"[=≤≥∑∫{}@]|https?:|www\.")
 
@@ -33,7 +38,7 @@ class Candidate:
         text = self.text
         if text.endswith(tuple("；，,;")) or "。" in text or text.count("，") > 1:
             return True
-        return text[-1] == "." and len(text) > 60
+        return text[-1] == "." and len(text) > _MAX_STOPPED
 
 
 def find_candidates(units: Sequence[Unit], looks: Mapping[int, Look]) -> Iterator[Candidate]:
@@ -65,18 +70,21 @@ def _has_cells(line: Line) -> bool:
     After a number, such a gap is only a tab.
     """
     for n, (before, run) in enumerate(pairwise(line.runs), 1):
-        if run.rect.left - before.rect.right > 3 * line.size:
-            opening = make_line(line.runs[:n]).text
-            if display_width(opening) >= 12 and not is_marker(opening):
-                return True
+        is_wide = run.rect.left - before.rect.right > _CELL_GAP * line.size
+        if is_wide and display_width(make_line(line.runs[:n]).text) >= _MAX_NUMBER_WIDTH:
+            return True
     return False
 
 
 def cut_run_in_titles(elements: Sequence[Element]) -> Iterator[Element]:
     """Part "2) Chunking:" or "3.1.2 Scope." from the paragraph that goes on in the same line."""
     for element in elements:
-        runs = isinstance(element, Text) and not element.in_contents and lead_length(element)
-        if runs and isinstance(element, Text) and label_of(element.line.text):
+        if (
+            isinstance(element, Text)
+            and (runs := lead_length(element))
+            and not element.in_contents
+            and label_of(element.line.text)
+        ):
             lead, rest = cut_run_in(element, runs)
             yield from (lead, rest) if _is_run_in_title(lead.line) else (element,)
         else:

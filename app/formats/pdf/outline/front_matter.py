@@ -7,17 +7,25 @@ from app.document.headings import is_contents_title
 from app.formats.pdf.elements import Figure, Passage, Title, Unit
 from app.formats.pdf.markers import label_of
 from app.formats.pdf.outline.anchoring import fold
-from app.formats.pdf.outline.candidates import Candidate
+from app.formats.pdf.outline.candidates import MAX_WIDTH, Candidate
 from app.formats.pdf.outline.levels import is_customary
 from app.formats.pdf.outline.looks import BodyStyle, Look
+from app.formats.pdf.outline.numbered import MIN_SERIES
 
+# From how books and reports open, and checked on the corpus of 12 PDFs.
 _MAX_COVERS = 4  # pages
-_MAX_BEFORE_CONTENTS = 8
+_MAX_COVER_SHARE = 0.25  # of all the pages
+_MAX_BEFORE_CONTENTS = 8  # pages; a later contents page is a chapter's own
+_MAX_BEFORE_FIRST = 3  # pages, up to section 1 of a paper that has no contents page
+_MAX_OPENING = 40  # passages among which the title is looked for
+_MAX_AUTHORS = 20  # passages under the title
+_OFF_CENTRE = 20  # points between the middle of the page and that of an author's line
+_MAX_PHRASE = 8  # characters: so short a line with a full stop is no sentence
+_FOOT = 0.85  # of the page's height: a line below this is an imprint or a note
+# From the usual scale of type sizes.
 _MIN_TITLE_SIZE = 1.15  # times the body's type size
 _SAME_SIZE = 0.3  # points by which type may differ and still be set like the title
 _MIN_TEXT_SIZE = 0.9  # of the body's type size: the smallest running text
-_MAX_OPENING = 40
-_FOOT = 0.85
 _MAX_TEXT_SIZE = 1.1  # the largest
 
 
@@ -35,7 +43,7 @@ def find_title(units: Sequence[Unit], body: BodyStyle) -> int | None:
     size, text = largest.style.size, largest.text
     if (
         size < _MIN_TITLE_SIZE * body.size
-        or len(text) > 200
+        or len(text) > MAX_WIDTH
         or label_of(text)
         or is_customary(text)
     ):
@@ -68,10 +76,9 @@ def _covers(units: Sequence[Unit], body: BodyStyle) -> set[int]:
     """Return the opening pages of a longer document that have no running text or first heading."""
     covers: set[int] = set()
     for number, group in groupby(units, key=lambda unit: unit.page.number):
-        if number > min(_MAX_COVERS, units[-1].page.number / 4):
+        if number > min(_MAX_COVERS, _MAX_COVER_SHARE * units[-1].page.number):
             break
-        on_page = list(group)
-        if any(_is_text(unit, body) for unit in on_page) or (covers and _has_list(on_page)):
+        if any(_is_text(unit, body) for unit in group):
             break
         covers.add(number)
     return covers
@@ -83,13 +90,9 @@ def _is_text(unit: Unit, body: BodyStyle) -> bool:
     label = label_of(unit.text)
     if is_customary(unit.text) or (label and label.number[0] == 1 and label.rest):
         return True
-    is_sentence = len(unit.texts) > 2 or (len(unit.text) > 8 and unit.text[-1] in ".。")
+    is_sentence = len(unit.texts) > 2 or (len(unit.text) > _MAX_PHRASE and unit.text[-1] in ".。")
     is_imprint = unit.rect.top > _FOOT * unit.page.frame.height and len(unit.texts) == 1
     return is_sentence and not is_imprint and unit.style.size < _MAX_TEXT_SIZE * body.size
-
-
-def _has_list(units: list[Unit]) -> bool:
-    return any(isinstance(unit, Passage) and unit.text.startswith(("•", "-")) for unit in units)
 
 
 def not_headings(
@@ -124,11 +127,11 @@ def _title_block(units: Sequence[Unit], title: int | None, limit: int) -> range:
     if title is None:
         return range(0)
     end = title + 1
-    for unit in units[end : min(end + 20, limit)]:
-        centred = abs(unit.rect.x - unit.page.frame.width / 2) < 20
+    for unit in units[end : min(end + _MAX_AUTHORS, limit)]:
+        centred = abs(unit.rect.x - unit.page.frame.width / 2) < _OFF_CENTRE
         if not (isinstance(unit, Passage) and centred and unit.page is units[title].page):
             break
-        if label_of(unit.text) or is_customary(unit.text) or len(unit.texts) > 5:
+        if label_of(unit.text) or is_customary(unit.text):
             break
         end += 1
     return range(end)
@@ -164,6 +167,6 @@ def _bare_contents(candidates: Sequence[Candidate]) -> set[Candidate]:
 def before_first_section(loose: Sequence[Candidate], firm: set[Candidate]) -> set[Candidate]:
     """Return the lines on the first page of a numbered document that precede section 1."""
     first = min(firm, key=lambda c: c.index, default=None)
-    if first is None or len(firm) < 3 or first.page > 3:
+    if first is None or len(firm) < MIN_SERIES or first.page > _MAX_BEFORE_FIRST:
         return set()
     return {c for c in loose if c.page == 1 and c.index < first.index and not is_customary(c.text)}

@@ -20,8 +20,10 @@ _CHILDLESS = re.compile(r"(?i)abstract|(?:tableof)?contents|摘要|目[录次]")
 _APPENDICES = ("附录", "附", "appendix", "annex")
 _CHAPTERS = ("第编", "第篇", "第部分", "第章", "part", "chapter")
 
-_NEXT_NUMBER_SLACK = 2.0  # points of type size between siblings whose numbers follow each other
+# By convention: levels differ by a point of type, or half a character of indent, or more.
 _SAME_SIZE = 0.5  # points by which two headings' type may differ and count as one size
+_MIN_INDENT = 4  # points between two levels on the contents page
+_MAX_CUSTOMARY = 40  # characters: the longest of those titles, with a space after every letter
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +53,10 @@ class _Heading:
 
 def is_customary(text: str) -> bool:
     """Tell whether a title is one, like "References", that is top-level without a number."""
-    return len(text) < 40 and _CUSTOMARY.fullmatch("".join(text.split()).rstrip(":：")) is not None
+    return (
+        len(text) < _MAX_CUSTOMARY
+        and _CUSTOMARY.fullmatch("".join(text.split()).rstrip(":：")) is not None
+    )
 
 
 def is_decimal(label: Label) -> bool:
@@ -90,11 +95,7 @@ def _levels(headings: list[_Heading]) -> Iterator[int]:
     continued = _continued(headings)
     for heading, firm in zip(headings, reversed(upcoming), strict=False):
         depth = _depth(heading, opened)
-        if (
-            firm
-            and (heading.look != firm.look or heading.is_aside)
-            and not _has_firm_level(heading, firm, opened)
-        ):
+        if firm and (heading.look != firm.look or heading.is_aside) and not heading.is_firm:
             depth = max(depth, _firm_floor(heading, firm, opened))
         depth = max(depth, _chapter_floor(heading, opened, continued))
         opened[depth:] = [heading]
@@ -136,17 +137,6 @@ def _chapter_floor(heading: _Heading, opened: list[_Heading], continued: set[int
     return floor
 
 
-def _has_firm_level(heading: _Heading, firm: _Heading, opened: list[_Heading]) -> bool:
-    """Tell whether a heading's level is vouched for by more than its type.
-
-    A bare "2" is as firm as "2.1" if it goes on from an open "1", or leads to "2.1".
-    """
-    if heading.is_firm or not (label := heading.label):
-        return heading.is_firm
-    leads = firm.label is not None and _is_parent_number(label, firm.label)
-    return leads or any(other.label and label.follows(other.label) for other in opened)
-
-
 def _firm_floor(heading: _Heading, firm: _Heading, opened: list[_Heading]) -> int:
     """Return the least depth of a heading, given ``firm``, the next numbered or listed one.
 
@@ -166,11 +156,7 @@ def _depth(heading: _Heading, opened: list[_Heading]) -> int:
         parents = [o for _, o in inner_first if o.label and _is_parent_number(o.label, label)]
         parent = max(parents, key=lambda o: len(o.label.number) if o.label else 0, default=None)
         for depth, other in inner_first:
-            if (
-                other.label
-                and label.follows(other.label)
-                and _alike(heading, other, _NEXT_NUMBER_SLACK)
-            ):
+            if other.label and label.follows(other.label):
                 return depth
             if other is parent:
                 return depth + 1
@@ -183,13 +169,6 @@ def _depth(heading: _Heading, opened: list[_Heading]) -> int:
         if _peers(heading, other):
             return depth
     return next((depth + 1 for depth, other in inner_first if _encloses(other, heading)), 0)
-
-
-def _alike(a: _Heading, b: _Heading, tolerance: float) -> bool:
-    assert a.label
-    return (
-        is_named(a.label) or len(a.label.number) > 1 or abs(a.look.size - b.look.size) <= tolerance
-    )
 
 
 def _is_parent_number(parent: Label, child: Label) -> bool:
@@ -207,7 +186,9 @@ def _same_series(heading: _Heading, other: _Heading, *, nested: bool) -> bool:
     if not (label and other.label and label.style == other.label.style):
         return False
     restarts = label.number == (1,) and nested and label.style == "1."
-    return _alike(heading, other, _SAME_SIZE) and not (restarts and not heading.look.larger)
+    unique = is_named(label) or len(label.number) > 1
+    alike = unique or abs(heading.look.size - other.look.size) <= _SAME_SIZE
+    return alike and not (restarts and not heading.look.larger)
 
 
 def _peers(heading: _Heading, other: _Heading) -> bool:
@@ -225,7 +206,11 @@ def _peers(heading: _Heading, other: _Heading) -> bool:
 
 def _indent_step(outer: _Heading, inner: _Heading) -> int:
     """Return 1 if the contents page sets ``inner`` further in, -1 if further out, or else 0."""
-    if outer.indent is None or inner.indent is None or abs(inner.indent - outer.indent) < 4:
+    if (
+        outer.indent is None
+        or inner.indent is None
+        or abs(inner.indent - outer.indent) < _MIN_INDENT
+    ):
         return 0
     return 1 if inner.indent > outer.indent else -1
 

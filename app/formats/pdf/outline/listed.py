@@ -9,11 +9,22 @@ from app.document.reading import OutlineSource
 from app.formats.pdf.elements import Element, Text
 from app.formats.pdf.layout.contents import Entry, section_entries
 from app.formats.pdf.mending import Mender
-from app.formats.pdf.outline.anchoring import Match, TitleFinder, splice, titled
+from app.formats.pdf.outline.anchoring import (
+    IDENTICAL,
+    SAME_WORDS,
+    Match,
+    TitleFinder,
+    splice,
+    titled,
+)
 
+# Generous bounds from how books are paged, checked on the corpus of 12 PDFs.
+_MIN_OFFSET = -3  # an extract may have lost its first pages
 _MAX_OFFSET = 60  # pages of front matter
 _SAMPLE = 25  # entries that vote on the offset
 _DECISIVE_VOTE = 0.6  # the share of those entries that settles it at once
+_MIN_VOTES = 2  # one may be chance
+_DRIFTS = (0, 1, -1, 2)  # pages by which a stale entry may be out, the likeliest first
 
 
 def place_listed(elements: Sequence[Element], mender: Mender) -> list[Element]:
@@ -40,7 +51,9 @@ def place_listed(elements: Sequence[Element], mender: Mender) -> list[Element]:
             cursor = match.end
             # Unnumbered plates and a stale contents page both make the offset drift.
             offset = (
-                title.page.number - entry.page if entry.page and match.likeness == 100 else offset
+                title.page.number - entry.page
+                if entry.page and match.likeness == IDENTICAL
+                else offset
             )
     return list(splice(elements, before, taken))
 
@@ -53,7 +66,7 @@ def _likely_pages(entry_and_next: Sequence[Entry], offset: int) -> list[int]:
     if entry_and_next[0].reference.isalpha():
         return list(range(2, min(offset, _MAX_OFFSET) + 1))
     printed = next((entry.page for entry in entry_and_next if entry.page), None)
-    return [printed + offset + step for step in (0, 1, -1, 2)] if printed else []
+    return [printed + offset + step for step in _DRIFTS] if printed else []
 
 
 def _main_length(entries: Sequence[Entry]) -> int:
@@ -68,12 +81,14 @@ def _page_offset(entries: Sequence[Entry], finder: TitleFinder) -> int | None:
     votes: Counter[int] = Counter()
     # Page 1 most often comes straight after the contents, so the search spreads out from there.
     likely = entries[_main_length(entries) - 1].lines[0].page.number
-    for offset in sorted(range(-3, _MAX_OFFSET), key=lambda n: min(abs(n - likely), abs(n))):
+    for offset in sorted(
+        range(_MIN_OFFSET, _MAX_OFFSET), key=lambda n: min(abs(n - likely), abs(n))
+    ):
         votes[offset] = sum(bool(finder.matches(title, page + offset)) for title, page in numbered)
         if votes[offset] > _DECISIVE_VOTE * len(numbered):
             break
     offset, count = votes.most_common(1)[0]
-    return offset if count >= 2 else None
+    return offset if count >= _MIN_VOTES else None
 
 
 def _best_match(
@@ -85,7 +100,13 @@ def _best_match(
         text = finder.elements[match.start]
         assert isinstance(text, Text)
         style = text.line.style
-        return match.likeness >= 99, style.size, style.bold, match.start >= cursor, -match.start
+        return (
+            match.likeness >= SAME_WORDS,
+            style.size,
+            style.bold,
+            match.start >= cursor,
+            -match.start,
+        )
 
     found = finder.matches(entry.title, page)
     free = (match for match in found if taken.isdisjoint(range(match.start, match.end)))

@@ -13,10 +13,13 @@ from app.formats.pdf.page import Style
 
 _HAN = re.compile(f"[{CJK}]")
 
+# From the usual scale of type sizes.
 _LARGER = 1.09  # the least step up in size that a reader notices: 10 to 11, but not 11 to 11.5
-_MAX_ACRONYM = 3
-_SENTENCE_WEIGHT = 3
 _SMALL_PRINT = 0.88  # of the body's type size: nothing smaller stands out, however it is set
+_DEFAULT_SIZE = 10.0  # points, where there is no text
+_MAX_ACRONYM = 3  # letters; so few capitals are a name, and not emphasis
+# Round figures, which give the right body type on the corpus of 12 PDFs.
+_SENTENCE_WEIGHT = 3  # of a character in a sentence, where one in any other line weighs 1
 _MIN_SIZE_SHARE = 0.5  # of the text in the commonest size, for a larger size to be the body's
 _MIN_BODY_SHARE = 0.06  # of all the text, for a font or a colour to be one of the body's
 
@@ -99,7 +102,8 @@ def find_body_style(units: Sequence[Unit]) -> BodyStyle:
     total, most = sizes.total(), max(sizes.values(), default=0)
     # Footnotes and references can outweigh the text, but are never larger.
     size = max(
-        (size for size, count in sizes.items() if count >= _MIN_SIZE_SHARE * most), default=10.0
+        (size for size, count in sizes.items() if count >= _MIN_SIZE_SHARE * most),
+        default=_DEFAULT_SIZE,
     )
     return BodyStyle(
         size,

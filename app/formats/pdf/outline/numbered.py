@@ -13,7 +13,12 @@ from app.formats.pdf.outline.looks import Look
 
 _LIST_STYLES = ("1.", "(1)", "1)", "①")
 
-_MAX_LONE_NUMBER = 15
+# Round figures, checked on the corpus of 12 PDFs and on 9 other manuals and reports.
+MIN_SERIES = 3  # headings: fewer show no habit of the author's
+_MOSTLY_TITLES = 0.8  # of the lines in a look; then its short sentences are headings too
+_SHORT_SENTENCE = 30  # characters
+_MAX_LONE_NUMBER = 15  # a higher one out of all sequence, as in "17 CFR 276", is part of the words
+_PARENT_REACH = 30  # headings back, among which a plain subsection's parent is looked for
 _EARLY_BREAK = 0.75  # of the page's height: text that ends above this was broken off early
 
 
@@ -45,6 +50,7 @@ def _missing_siblings(
     """Yield the titles that fill a gap of one in the headings' numbers.
 
     Between headings 5 and 7, a title numbered 6 is one too, whatever type it was left in.
+    So is 5.1 between 5 and 5.2.
     """
     spare: dict[tuple[str, tuple[int, ...]], list[Candidate]] = defaultdict(list)
     taken = set(found)
@@ -105,8 +111,10 @@ def _set_as_headings(
         return []
     if label.style == CLAUSE:
         return titles if strong else []
-    if 5 * len(titles) >= 4 * len(group):
-        titles = [c for c in group if c in titles or (c in vouched and len(c.text) < 30)]
+    if len(titles) >= _MOSTLY_TITLES * len(group):
+        titles = [
+            c for c in group if c in titles or (c in vouched and len(c.text) < _SHORT_SENTENCE)
+        ]
     if look.larger or (look.bold and is_named(label)):
         return [c for c in titles if c in vouched or labels[c].number[0] <= _MAX_LONE_NUMBER]
     return [c for c in titles if c in vouched]
@@ -123,7 +131,7 @@ def _without_bold_lists(styled: set[Candidate], labels: dict[Candidate, Label]) 
 
     Where sections are numbered 1.1 in large type, "1." at the text's size opens a list.
     """
-    if sum(len(labels[c].number) > 1 and c.look.larger for c in styled) < 3:
+    if sum(len(labels[c].number) > 1 and c.look.larger for c in styled) < MIN_SERIES:
         return styled
     return {c for c in styled if c.listed or c.look.larger or labels[c].style not in _LIST_STYLES}
 
@@ -133,12 +141,14 @@ def _trusted_in_plain_type(label: Label, found: list[Candidate], styles: Counter
 
     Where headings have type of their own, a number in plain type is usually a list's.
     """
-    if styles.total() < 3 or label.style in ("一、", "(一)"):
+    if styles.total() < MIN_SERIES or label.style in ("一、", "(一)"):
         return True
     if is_named(label):
         return bool(label.rest) and styles[label.style] < 2
     parent = label.number[:-1]
-    return bool(parent) and any(c.label and c.label.number == parent for c in found[-30:])
+    return bool(parent) and any(
+        c.label and c.label.number == parent for c in found[-_PARENT_REACH:]
+    )
 
 
 def _placed_as_heading(c: Candidate, units: Sequence[Unit]) -> bool:
@@ -147,7 +157,7 @@ def _placed_as_heading(c: Candidate, units: Sequence[Unit]) -> bool:
     if not is_decimal(c.label):
         return False
     following = units[c.index + 1] if c.index + 1 < len(units) else None
-    child = label_of(following.text[:40]) if isinstance(following, Passage | Title) else None
+    child = label_of(following.text) if isinstance(following, Passage | Title) else None
     if child and child.number == (*c.label.number, 1):
         return True
     before = units[c.index - 1]

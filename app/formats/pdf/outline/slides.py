@@ -5,7 +5,9 @@ from itertools import groupby
 
 from app.formats.pdf.elements import Passage, Title, Unit
 from app.formats.pdf.markers import BULLET
+from app.formats.pdf.outline.candidates import MAX_LINES, MAX_WIDTH
 
+# From how slides are usually laid out; no deck was measured.
 _TOP = 0.3  # of the slide's height
 _SPARSE = 3  # passages; a slide with no more opens a part, and its title may stand anywhere
 _MIN_TITLED = 0.6  # the share of a deck's slides that have a title
@@ -40,5 +42,5 @@ def _could_be_title(passage: Passage) -> bool:
     first = passage.texts[0]
     if passage.is_code or first.in_contents or first.line.runs[0].angle:
         return False
-    short = len(passage.texts) <= 3 and len(passage.text) <= 200
+    short = len(passage.texts) <= MAX_LINES and len(passage.text) <= MAX_WIDTH
     return short and sum(map(str.isalpha, passage.text)) > 1 and not BULLET.match(passage.text)
