@@ -18,6 +18,8 @@ _MAX_WRAP_GAP = 0.7  # of the type size: the tallest gap between the lines of on
 _HEADING_SIZE = 1.12  # times the size of the lines around: anything larger is a heading
 _MAX_HEADER_GAP = 1.2  # times the type size: the tallest gap under a line of the header
 _MAX_HEADER_SIZE = 1.1  # times the size of the line below it
+_MAX_SPACE = 1.5  # times the type size: the widest space in justified prose
+_MIN_PROSE = 60  # characters in a line of it
 _SAME_START = 2  # points between the left edges of two cells of a column
 _ALIGNED = 3  # points between the edges, or the middles, of cells that line up
 _RULE_REACH = 8  # points from a table's text to a rule that is its own
@@ -76,6 +78,8 @@ def _table_end(lines: Sequence[Line], cells: list[list[Line]], start: int) -> in
             break
         if len(cells[n]) == 1 and line.text.endswith((".", "。")) and not _is_wrapped(line, model):
             break
+        if _is_justified(cells[n]) and any(map(holds_data, cells[end - 1][1:])):
+            break
         if _opens_table(cells[n]) or (len(cells[n]) > 1 and _lines_up(cells[n], model)):
             if n > end and _starts_afresh(cells[n], cells[start:end]):
                 break
@@ -87,6 +91,16 @@ def _table_end(lines: Sequence[Line], cells: list[list[Line]], start: int) -> in
         elif n == end and gap < _MAX_WRAP_GAP * line.size and _is_wrapped(line, model):
             end = n + 1
     return end
+
+
+def _is_justified(cells: list[Line]) -> bool:
+    """Tell whether a line is prose, in which a space or two were stretched as wide as a gutter."""
+    return (
+        len(cells) > 1
+        and sum(len(cell.text) for cell in cells) > _MIN_PROSE
+        and all(-a.rect.across(b.rect) < _MAX_SPACE * a.size for a, b in pairwise(cells))
+        and not any(is_amount(cell.text) for cell in cells)
+    )
 
 
 def _is_heading(line: Line, neighbours: list[Line]) -> bool:

@@ -1,11 +1,11 @@
 """Find which columns each header of an unruled table stands over, and stack them into rows."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from app.formats.pdf.geometry import Rect, enclose
+from app.formats.pdf.layout.cells import NOTE
 from app.formats.pdf.lines import Line
 
 # These were fitted on the financial statements in the corpus.
@@ -18,7 +18,6 @@ _ALIGNED = 1.0  # points between the edges, or the middles, of two lines of one 
 _OFF_CENTRE = 1.0  # of the type size: how far a centred header may be from its columns' middle
 _LOOSELY_CENTRED = 2.5  # the same, if it lines up with nothing: text is narrower than its columns
 _BESIDE = 0.3  # of the type size: the least height that two headers side by side share
-_NOTE = re.compile(r"(?i)[(（].*(?:\bin (?:thousands|millions|billions)|unaudited|单位).*[)）]")
 
 
 @dataclass(slots=True)
@@ -92,7 +91,7 @@ def _spread(
 
 def _is_note(header: Header, columns: Sequence[Rect]) -> bool:
     """Tell whether a header is a note on all the values, as "(in millions)" is."""
-    if len(columns) < 3 or not _NOTE.fullmatch(header.lines[0].text):
+    if len(columns) < 3 or not NOTE.fullmatch(header.lines[0].text):
         return False
     middle = (columns[1].left + columns[-1].right) / 2
     return abs(header.rect.x - middle) < _LOOSELY_CENTRED * header.lines[0].size
@@ -112,7 +111,7 @@ def _cells_together(
             if (
                 is_next
                 and _lines_up(last.rect, first.rect)
-                and not _NOTE.fullmatch(first.text)
+                and not NOTE.fullmatch(first.text)
                 and not any(
                     last.rect.y < r.y < first.rect.y and r.across(last.rect) > 0 for r in rules
                 )

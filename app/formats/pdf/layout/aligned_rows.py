@@ -22,6 +22,7 @@ _FULL_RULE = 0.9  # of the table's width
 _RULED_HEADER_GAP, _HEADER_GAP = 0.3, 0.5
 
 _MEASURE = re.compile(r"\d+\.\d+ ?[^\W\d]+")  # "5.2 years"
+_NOTE_MARK = re.compile(r"\(\d\)")  # among words; among amounts it is a small loss
 
 
 def build_table(
@@ -87,7 +88,7 @@ def _into_columns(line: list[Line], columns: Sequence[Rect]) -> Cells:
             (right if right < end else end) - (left if left > start else start)
             for start, _, end, _ in columns
         ]
-        row[0 if overlaps[0] > 0 else overlaps.index(max(overlaps))].append(cell)
+        row[0 if overlaps[0] > 0 and left < columns[0].x else overlaps.index(max(overlaps))].append(cell)
     return row
 
 
@@ -97,9 +98,12 @@ def _header_depth(printed: list[Cells]) -> int:
     Headers stack up over the amounts, and end on the first line that has a label.
     """
     has_amounts = any(holds_data(x) for line in printed for cell in line[1:] for x in cell)
-    for n, line in enumerate(printed[:MAX_HEADER]):
+    for n, line in enumerate(printed[: 2 * MAX_HEADER if has_amounts else MAX_HEADER]):
         values = [piece for cell in line[1:] for piece in cell]
-        has_figures = any(holds_data(x) or _MEASURE.fullmatch(x.text) for x in values)
+        figures = [x for x in values if holds_data(x) or _MEASURE.fullmatch(x.text)]
+        has_figures = bool(figures) and (
+            len(figures) == len(values) or not all(_NOTE_MARK.fullmatch(x.text) for x in figures)
+        )
         if has_figures or (line[0] and not values):
             return n
         if line[0] and n >= _MAX_TEXT_HEADER and not has_amounts:

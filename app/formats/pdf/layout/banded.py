@@ -72,7 +72,7 @@ def _has_cells_beside(table: Table, pieces: list[Line]) -> bool:
     """Tell whether the rules are under some columns only, of a wider table or of a form."""
     rect = table.rect
     beside = [p for p in pieces if rect.top < p.rect.y < rect.bottom and not rect.holds(p.rect)]
-    labels = [row.cells[0] for row in table.rows[table.header_rows :]]
+    labels = [row.cells[0] for row in table.rows[table.header_rows :] if row.cells[0].lines]
     if (
         beside
         and all(is_amount(label.text) for label in labels)

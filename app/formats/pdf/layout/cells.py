@@ -7,6 +7,9 @@ from app.document.spans import Mark, Text
 from app.formats.pdf.lines import Line
 from app.formats.pdf.mending import CJK
 
+NOTE = re.compile(r"(?i)[(（].*(?:\bin (?:thousands|millions|billions)|unaudited|单位).*[)）]")
+"""What is said of all the values of a table, on a line under their headers."""
+
 _AMOUNT = re.compile(r"[-–—+−(（\s$€£¥￥]*(?:\d[\d,. ]*|[-–—])[\s)）%$€£元]*(?:\(\w\)|pts?)?")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:\s?\(\w\))?")
 # What moves to the next line as one: a word, or a character and the punctuation that clings to it.

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from app.formats.pdf.elements import Table, TableCell, TableRow
 from app.formats.pdf.geometry import Rect
-from app.formats.pdf.layout.cells import holds_data, is_amount
+from app.formats.pdf.layout.cells import NOTE, holds_data, is_amount
 from app.formats.pdf.layout.strips import Edges
 from app.formats.pdf.lines import level_with
 
@@ -31,7 +31,8 @@ def misfit(body: Sequence[TableRow], strips: Sequence[Rect]) -> str:
     edges = Edges(strips)
     for cells in map(_filled, body):
         for cell in cells if len(cells) > 1 else ():
-            if edges.count_under(cell.rect) > 1 or (cell.column and _is_two_abreast(cell)):
+            inner = cell.rect._replace(left=min(cell.rect.left + cell.lines[0].size, cell.rect.x))
+            if edges.count_under(inner) > 1 or (cell.column and _is_two_abreast(cell)):
                 return _MISFIT
     return ""
 
@@ -43,14 +44,15 @@ def _is_two_abreast(cell: TableCell) -> bool:
 def doubt_about(table: Table) -> str:
     """Return a sentence on what may be wrong with a whole table, or nothing."""
     header = [cell for row in table.rows[: table.header_rows] for cell in _filled(row)]
-    body = [_filled(row) for row in table.rows[table.header_rows :]]
+    rows = map(_filled, table.rows[table.header_rows :])
+    body = [row for row in rows if row and not NOTE.fullmatch(row[0].text)]
     if table.doubt:
         return table.doubt
     if _has_crowded_figures(body):
         return _SEVERAL_FIGURES
     if table.walls or not table.strips:
         return ""
-    full = [row for row in body if len(row) > 1 or (row and row[0].column)]
+    full = [row for row in body if len(row) > 1 or row[0].column]
     columns = {cell.column for row in full for cell in row}
     if sum(map(len, full)) < _MIN_FILLED * len(full) * len(columns):
         return _SCATTERED
@@ -84,8 +86,7 @@ def _is_shifted(header: list[TableCell], body: list[list[TableCell]], columns: s
     if named - columns - {0} or (named and figures - named):
         return True
     return any(
-        row
-        and row[0].column
+        row[0].column
         and not any(is_amount(cell.lines[0].text) for cell in row)
         and figures.issuperset(cell.column for cell in row)
         for row in body
@@ -94,7 +95,7 @@ def _is_shifted(header: list[TableCell], body: list[list[TableCell]], columns: s
 
 def _is_loose(row: list[TableCell]) -> bool:
     """Tell whether a row reads as the rest of another: words with no label, or in mid-sentence."""
-    if not row or any(is_amount(cell.lines[0].text) for cell in row[1:]):
+    if any(is_amount(cell.lines[0].text) for cell in row[1:]):
         return False
     first = row[0].lines[0].text
     return len(row) == 1 and not is_amount(first) and (row[0].column > 0 or first[0].islower())

@@ -116,11 +116,14 @@ def _parted(placed: list[_Placed], settled: _Settled) -> Iterator[list[_Placed]]
 def _is_tight(first: _Placed, second: _Placed, settled: _Settled) -> bool:
     """Tell whether the space at a wall is the padding of two cells that their text fills."""
     (before, last_cell), (run, cell) = first, second
-    if not cell or cell == last_cell or not run.spaced or not settled.is_free(cell, run):
+    if not cell or cell == last_cell or not run.spaced:
         return False
+    has_other_lines = any(own.rect.down(run.rect) <= 0 for own in settled.cells.get(cell, ()))
+    if has_other_lines and before.rect.right <= cell.left and cell.left <= run.rect.left:
+        return True
     is_always_tight = (cell.left, cell.right) not in settled.edges
-    has_other_lines = cell in settled.cells and before.rect.right <= cell.left <= run.rect.left
-    return is_always_tight or has_other_lines or (is_amount(before.text) and is_amount(run.text))
+    are_amounts = is_amount(before.text) and is_amount(run.text)
+    return settled.is_free(cell, run) and (is_always_tight or are_amounts)
 
 
 def _are_two_texts(head: list[_Placed], tail: list[_Placed], settled: _Settled) -> bool:

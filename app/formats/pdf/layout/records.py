@@ -11,10 +11,11 @@ from app.formats.pdf.geometry import Rect, enclose
 from app.formats.pdf.layout.cells import is_amount, ran_out_of_room
 from app.formats.pdf.lines import Line
 from app.formats.pdf.markers import is_item
-from app.formats.pdf.mending import is_cjk
+from app.formats.pdf.mending import ends_sentence, is_cjk
 
 # Fractions of the type size, fitted on the corpus and on tables printed by four programs.
 _ROW_GAP = 0.7  # the widest gap between the lines of a cell, unless more shows that they are one
+_LOOSE_GAP = 1.3  # the same, after a line that is full and in mid-sentence
 _OFF_LEVEL = 0.3  # between the middles of two lines that do not stand level
 _TIGHTER = 0.15  # by which the lines of a cell are closer than rows are, if that is to show
 _LABEL_SLACK = 4  # that a label which wraps may leave empty
@@ -283,22 +284,24 @@ def _goes_on(
     if _clash(row, more) or rules.part(row.bottom - size / 2, first.rect.y, first.rect):
         return False
     is_tight = gap < row_gap - _TIGHTER * size
-    if gap > _ROW_GAP * size and not is_tight:
-        return False
+    is_close = is_tight or gap <= _ROW_GAP * size
     if more.cells[0]:
-        return bool(row.cells[0]) and _label_wraps(row, more, columns[0], is_tight=is_tight)
-    if not any(row.cells[1:]):
-        return True
-    if is_amount(first.text):
-        return False
+        is_next = is_close and bool(row.cells[0])
+        return is_next and _label_wraps(row, more, columns[0], is_tight=is_tight)
+    if not any(row.cells[1:]) or is_amount(first.text):
+        return is_close and not any(row.cells[1:])
     stacked = [
-        (old[-1], new[0], column)
+        _wraps(old[-1], new[0], column)
         for old, new, column in zip(row.cells, more.cells, columns, strict=True)
         if old and new
     ]
-    if is_tight or len(stacked) < 2:
-        return True
-    return not by_cell and any(_wraps(*lines) for lines in stacked)
+    if not is_close:
+        return gap < _LOOSE_GAP * size and stacked == [True] and not ends_sentence(_last(row).text)
+    return is_tight or len(stacked) < 2 or (not by_cell and any(stacked))
+
+
+def _last(record: Record) -> Line:
+    return max((cell[-1] for cell in record.cells if cell), key=lambda line: line.rect[::-1])
 
 
 def _wraps(line: Line, rest: Line, column: Rect) -> bool:
@@ -308,25 +311,20 @@ def _wraps(line: Line, rest: Line, column: Rect) -> bool:
 
 
 def _label_wraps(row: Record, more: Record, column: Rect, *, is_tight: bool) -> bool:
+    """Tell whether the label of ``more`` is the rest of that of the row above."""
     label, rest = row.cells[0][-1], more.cells[0][0]
     if _names_a_group(label, rest):
         return False
-    is_sparser = sum(map(bool, more.cells)) < sum(map(bool, row.cells))
-    is_unfinished = is_sparser if any(row.cells[1:]) else label.text[-1].islower()
-    if is_tight and is_unfinished and ran_out_of_room(label, rest, column.width):
-        return True
-    if (
-        not any(row.cells[1:])
-        and is_cjk(label.text[-1])
-        and display_width(label.text) >= _MIN_WRAPPED
-    ):
-        return ran_out_of_room(label, rest, column.width) and not is_item(rest.text)
-    is_long = display_width(label.text) > _MIN_LABEL
-    filled = is_long and label.rect.right > column.right - _LABEL_SLACK * label.size
+    width, has_no_room = display_width(label.text), ran_out_of_room(label, rest, column.width)
+    is_full = width > _MIN_LABEL and label.rect.right > column.right - _LABEL_SLACK * label.size
     if any(row.cells[1:]):
-        return (
-            rest.text[0].islower()
-            and not row.cells[0][0].text[0].islower()
-            and (filled or (is_sparser and ran_out_of_room(label, rest, column.width)))
-        )
-    return rest.text[0].islower() or (filled and rest.rect.left >= label.rect.left)
+        is_sparser = sum(map(bool, more.cells)) < sum(map(bool, row.cells))
+        if rest.text[0].islower() and not row.cells[0][0].text.islower():
+            is_long = width > _MIN_LABEL and not rest.text.endswith(":")
+            return is_full or (is_sparser and (has_no_room or is_long))
+        return is_tight and is_sparser and has_no_room
+    if is_cjk(label.text[-1]):
+        return has_no_room and width >= _MIN_WRAPPED and not is_item(rest.text)
+    if rest.text[0].islower() or (is_full and rest.rect.left >= label.rect.left):
+        return True
+    return is_tight and has_no_room and label.text[-1].islower()

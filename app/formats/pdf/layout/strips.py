@@ -54,6 +54,8 @@ def _strips(rows: list[list[Line]], models: list[Edges]) -> list[Rect]:
 
 def _without_slivers(strips: list[Rect], rows: list[list[Line]]) -> list[Rect]:
     """Merge neighbouring strips that never share a row, as a centred header and its amounts."""
+    if len(strips) > 2 and _is_stray_header(strips[1], strips[2], rows):
+        strips = [strips[0], enclose(strips[1:3]), *strips[3:]]
     merged = strips[:1]
     for rect in strips[1:]:
         if any(_side_by_side(row, merged[-1], rect) for row in rows):
@@ -61,6 +63,13 @@ def _without_slivers(strips: list[Rect], rows: list[list[Line]]) -> list[Rect]:
         else:
             merged[-1] = enclose((merged[-1], rect))
     return merged
+
+
+def _is_stray_header(strip: Rect, following: Rect, rows: list[list[Line]]) -> bool:
+    """Tell whether the strip after the labels holds only the header of the amounts after it."""
+    under = [n for n, row in enumerate(rows) if any(c.rect.across(strip) > 0 for c in row)]
+    is_on_top = under == list(range(len(under))) and len(under) < len(rows)
+    return is_on_top and not any(_side_by_side(row, strip, following) for row in rows)
 
 
 def _side_by_side(row: list[Line], left: Rect, right: Rect) -> bool:
