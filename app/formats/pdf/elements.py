@@ -82,6 +82,7 @@ class Table:
     strips: tuple[Rect, ...] = ()  # if it is not: where each column's text lies
     order: int = 0  # where its text comes in the order of drawing
     doubt: str = ""  # why its rows or columns may not be the author's
+    is_open: bool = False  # it has a rule above its rows, and none yet below them
 
 
 @dataclass(frozen=True, slots=True)

@@ -35,3 +35,7 @@ def tables(data):
 
 def skipped(reading):
     return {entry.what: entry.place for entry in reading.coverage.skipped}
+
+
+def doubts(data):
+    return [block.doubt for block in read(data).blocks if block.kind is Kind.TABLE]

@@ -22,6 +22,7 @@ _FULL_RULE = 0.9  # of the table's width
 _RULED_HEADER_GAP, _HEADER_GAP = 0.3, 0.5
 
 _MEASURE = re.compile(r"\d+\.\d+ ?[^\W\d]+")  # "5.2 years"
+_ENDS_PROSE = re.compile(r" [a-z]+ [a-z]{3,}\.$|。$")
 _NOTE_MARK = re.compile(r"\(\d\)")  # among words; among amounts it is a small loss
 
 
@@ -88,7 +89,9 @@ def _into_columns(line: list[Line], columns: Sequence[Rect]) -> Cells:
             (right if right < end else end) - (left if left > start else start)
             for start, _, end, _ in columns
         ]
-        row[0 if overlaps[0] > 0 and left < columns[0].x else overlaps.index(max(overlaps))].append(cell)
+        row[0 if overlaps[0] > 0 and left < columns[0].x else overlaps.index(max(overlaps))].append(
+            cell
+        )
     return row
 
 
@@ -104,6 +107,8 @@ def _header_depth(printed: list[Cells]) -> int:
         has_figures = bool(figures) and (
             len(figures) == len(values) or not all(_NOTE_MARK.fullmatch(x.text) for x in figures)
         )
+        if not line[0] and any(_ENDS_PROSE.search(piece.text) for piece in values):
+            return 0  # the rest of a row that a page's end has cut
         if has_figures or (line[0] and not values):
             return n
         if line[0] and n >= _MAX_TEXT_HEADER and not has_amounts:

@@ -52,6 +52,8 @@ def find_banded(
 
     ``before`` is the table that ends the page before, whose rest needs no rule above it.
     """
+    if before and before.is_open and not rules and (middle := _middle_part(page, pieces, before)):
+        return [middle], []
     tables = []
     for stack in _stacks(rules):
         left, right = stack[0].left, stack[0].right
@@ -66,6 +68,16 @@ def find_banded(
                 tables.append(table)
                 pieces = [piece for piece in pieces if not table.rect.holds(piece.rect)]
     return tables, pieces
+
+
+def _middle_part(page: Page, pieces: list[Line], before: Table) -> Table | None:
+    """Return a page with no rules as more of the table before it, if it keeps to its columns."""
+    lines = recut(_printed(pieces), is_ruled=True)
+    if not (lines and (columns := _inherited(before, before.rect, lines))):
+        return None
+    table = build_table(lines, columns, page, (), depth=0)
+    rect = before.rect._replace(top=table.rect.top, bottom=table.rect.bottom)
+    return replace(table, rect=rect, is_open=True)
 
 
 def _has_cells_beside(table: Table, pieces: list[Line]) -> bool:
@@ -254,7 +266,7 @@ def _read(
     table = build_table(lines, columns, page, rules, depth)
     top = min(rect.top, table.rect.top) if outside[0] else table.rect.top
     bounds = Rect(rect.left, top, rect.right, max(rect.bottom, table.rect.bottom))
-    return replace(table, rect=bounds)
+    return replace(table, rect=bounds, is_open=bool(below))
 
 
 def _squeezed(line: Line) -> str:

@@ -25,6 +25,7 @@ _MAX_SIGN_GAP = 12  # between a currency sign at its column's left and the amoun
 _ESTIMATE = 0.6  # how far out the estimate of a word's place may be
 
 _THIN, _THIN_LETTER = " fijlrt.,:;()I", 0.55  # these are about this wide, where others are 1
+_UNSEEN = 8  # spaces and line ends that may be drawn between two runs; more is other text
 _NEXT = 3  # lines below, among which is the rest of a cell that wraps
 _NEIGHBOURS = 12  # lines above and below, which show whether a gap is between columns
 
@@ -164,7 +165,12 @@ def _phrases(cells: list[Line]) -> Iterator[_Phrase]:
         first, is_figure = cell.runs[0], is_amount(cell.text)
         for before, run in pairwise(cell.runs):
             is_wide = run.rect.left - before.rect.right > _NARROW_GAP * cell.size
-            if is_wide and not _is_signed(before, run) and not _is_bullet(before.text):
+            is_later = run.order - before.order > len(before.text) + _UNSEEN
+            if (
+                (is_wide or is_later)
+                and not _is_signed(before, run)
+                and not _is_bullet(before.text)
+            ):
                 yield _Phrase(first.order, first.rect.left, before.rect.right, is_figure)
                 first = run
         yield _Phrase(

@@ -19,6 +19,8 @@ _LOOSE_GAP = 1.3  # the same, after a line that is full and in mid-sentence
 _OFF_LEVEL = 0.3  # between the middles of two lines that do not stand level
 _TIGHTER = 0.15  # by which the lines of a cell are closer than rows are, if that is to show
 _LABEL_SLACK = 4  # that a label which wraps may leave empty
+
+_OVERHANG = 2  # points by which an underline may be longer than its text
 _MIN_LABEL = 30  # letters, in a line of a label that wraps before a capital
 _MIN_WRAPPED = 10  # letters, in a line of any other cell that does
 
@@ -58,10 +60,17 @@ class _Rules:
         self._rules = sorted(rules, key=lambda rule: rule.y)
         self._heights = [rule.y for rule in self._rules]
 
-    def part(self, upper: float, lower: float, text: Rect) -> bool:
-        """Tell whether a rule runs between two heights, over or under ``text``."""
-        between = slice(bisect_right(self._heights, upper), bisect_right(self._heights, lower))
-        return any(rule.across(text) > 0 for rule in self._rules[between])
+    def between(self, upper: float, lower: float, text: Rect) -> list[Rect]:
+        """Return the rules between two heights that run over or under ``text``."""
+        found = slice(bisect_right(self._heights, upper), bisect_right(self._heights, lower))
+        return [rule for rule in self._rules[found] if rule.across(text) > 0]
+
+    def part(self, upper: Rect, lower: Rect) -> bool:
+        """Tell whether a rule runs between two lines, and is more than the first's underline."""
+        return any(
+            rule.across(upper) < rule.width - _OVERHANG or rule.top > upper.bottom
+            for rule in self.between(upper.y, lower.y, lower)
+        )
 
 
 def gather_records(printed: Sequence[Cells], level_rules: Sequence[Rect]) -> list[Record]:
@@ -76,10 +85,11 @@ def gather_records(printed: Sequence[Cells], level_rules: Sequence[Rect]) -> lis
     cells = list(_drawn_cells(pieces, rules))
     by_cell = len(cells) < len(pieces)
     records = _level_with_each_other(cells, len(printed[0]))
+    bands = list(_bands(records, rules))
     records = [
         record
-        for band in _bands(records, rules)
-        for record in _round_centred_labels(band, merge=not by_cell)
+        for band in bands
+        for record in _round_labels(band, by_cell=by_cell, is_ruled_off=len(bands) > 1)
     ]
     return _with_wrapped_lines(records, rules, by_cell=by_cell)
 
@@ -133,7 +143,7 @@ def _is_one_cell(
 ) -> bool:
     """Tell whether two lines are one cell, as the pen's going back up beside them shows."""
     a, b, slack = upper.line.rect, lower.line.rect, _OFF_LEVEL * lower.line.size
-    if b.y < a.y + slack or upper.amounts & lower.amounts or rules.part(a.y, b.y, b):
+    if b.y < a.y + slack or upper.amounts & lower.amounts or rules.part(a, b):
         return False
     left = [p.line.rect.y for p in sweep if p.column < upper.column]
     right = [p.line.rect.y for p in sweep if p.column > upper.column]
@@ -172,38 +182,40 @@ def _bands(records: list[Record], rules: _Rules) -> Iterator[list[Record]]:
     if labels:
         column = enclose(labels)
         for n, (a, b) in enumerate(pairwise(records), 1):
-            if rules.part((a.top + a.bottom) / 2, (b.top + b.bottom) / 2, column):
+            if rules.between((a.top + a.bottom) / 2, (b.top + b.bottom) / 2, column):
                 yield records[start:n]
                 start = n
     yield records[start:]
 
 
-def _round_centred_labels(band: list[Record], *, merge: bool) -> list[Record]:
-    """Give each label the lines that it is centred on, if that shares out all of them.
+def _round_labels(band: list[Record], *, by_cell: bool, is_ruled_off: bool) -> list[Record]:
+    """Give each label the lines that it is centred on, or ends, if that shares out all of them.
 
-    They become one row if ``merge`` allows and they can be one, or else rows under one label.
+    They are one row if they were drawn line by line and can be one, or else rows under one label.
     """
     labels = [record.cells[0] for record in band if record.cells[0]]
     if len(labels) == len(band) and all(any(record.cells[1:]) for record in band):
         return band
     values = [_record([[], *r.cells[1:]]) for r in band if any(r.cells[1:])]
-    groups = _shared_out(labels, values)
-    if not groups or not _shows_centring(labels, groups):
-        return band
+    groups = _shared_out(labels, values, centred=True)
+    if not (groups and _shows_centring(labels, groups, is_ruled_off=is_ruled_off)):
+        groups = [] if by_cell else _shared_out(labels, values, centred=False)
+        is_low = groups and _opens_a_row(groups, is_ruled_off=is_ruled_off)
+        if not (is_low and all(map(_can_be_one, groups))):
+            return band
     records = []
-    for label, (first, *others) in zip(labels, groups, strict=True):
-        is_drawn_first = label[0].runs[0].order < _first_drawn(first)
-        if (
-            merge
-            and not is_drawn_first
-            and not any(_clash(a, b) for a, b in pairwise([first, *others]))
-        ):
-            for other in others:
-                first.add(other)
-            others = []
+    for label, group in zip(labels, groups, strict=True):
+        first, *others = group
+        if not by_cell and label[0].runs[0].order > _first_drawn(first) and _can_be_one(group):
+            while others:
+                first.add(others.pop(0))
         first.cells[0], first.label_span = label, 1 + len(others)
         records += [first, *others]
     return records
+
+
+def _can_be_one(group: list[Record]) -> bool:
+    return not any(_clash(a, b) for a, b in pairwise(group))
 
 
 def _record(cells: Cells) -> Record:
@@ -215,12 +227,12 @@ def _first_drawn(record: Record) -> int:
     return min(line.runs[0].order for cell in record.cells[1:] for line in cell)
 
 
-def _shared_out(labels: Cells, values: list[Record]) -> list[list[Record]]:
+def _shared_out(labels: Cells, values: list[Record], *, centred: bool) -> list[list[Record]]:
     groups, start = [], 0
     for label in labels:
         if start == len(values):
             return []
-        foot = label[0].rect.top + label[-1].rect.bottom - values[start].top
+        foot = label[-1].rect.bottom + centred * (label[0].rect.top - values[start].top)
         slack = 2 * _OFF_LEVEL * label[0].size
         end = bisect_right(values, foot + slack, start, key=lambda record: record.bottom)
         if end == start or values[end - 1].bottom < foot - slack:
@@ -230,12 +242,21 @@ def _shared_out(labels: Cells, values: list[Record]) -> list[list[Record]]:
     return groups if start == len(values) else []
 
 
-def _shows_centring(labels: Cells, groups: list[list[Record]]) -> bool:
+def _shows_centring(labels: Cells, groups: list[list[Record]], *, is_ruled_off: bool) -> bool:
     """Tell centred labels from those at the top of their rows, which may fall alike by chance."""
-    return (len(groups) > 1 and len(groups[0]) > 1) or any(
+    return _opens_a_row(groups, is_ruled_off=is_ruled_off) or any(
         len(group) % 2 == 0 or (len(group) > 1 and label[0].runs[0].order < _first_drawn(group[0]))
         for label, group in zip(labels, groups, strict=True)
     )
+
+
+def _opens_a_row(groups: list[list[Record]], *, is_ruled_off: bool) -> bool:
+    """Tell whether the lines above the first label are its own, and not the rest of a cut row."""
+    first, *others = groups
+    if len(first) < 2 or not others:
+        return len(first) > 1 and is_ruled_off
+    closer = (others[0][0].top - first[-1].bottom) - (first[1].top - first[0].bottom)
+    return closer > _TIGHTER * _last(first[0]).size or any(len(group) > 1 for group in others)
 
 
 def _clash(upper: Record, lower: Record) -> bool:
@@ -279,9 +300,9 @@ def _goes_on(
     *,
     by_cell: bool,
 ) -> bool:
-    first = next(cell[0] for cell in more.cells if cell)
+    column, first = next((n, cell[0]) for n, cell in enumerate(more.cells) if cell)
     gap, size = more.top - row.bottom, first.size
-    if _clash(row, more) or rules.part(row.bottom - size / 2, first.rect.y, first.rect):
+    if _clash(row, more) or rules.part(_last(row).rect, first.rect):
         return False
     is_tight = gap < row_gap - _TIGHTER * size
     is_close = is_tight or gap <= _ROW_GAP * size
@@ -291,13 +312,15 @@ def _goes_on(
     if not any(row.cells[1:]) or is_amount(first.text):
         return is_close and not any(row.cells[1:])
     stacked = [
-        _wraps(old[-1], new[0], column)
-        for old, new, column in zip(row.cells, more.cells, columns, strict=True)
+        _wraps(old[-1], new[0], strip)
+        for old, new, strip in zip(row.cells, more.cells, columns, strict=True)
         if old and new
     ]
     if not is_close:
         return gap < _LOOSE_GAP * size and stacked == [True] and not ends_sentence(_last(row).text)
-    return is_tight or len(stacked) < 2 or (not by_cell and any(stacked))
+    if by_cell and not is_tight:
+        return len(stacked) < 2 and (all(stacked) or not any(row.cells[column + 1 :]))
+    return is_tight or len(stacked) < 2 or any(stacked)
 
 
 def _last(record: Record) -> Line:
