@@ -55,7 +55,7 @@ def labelled_headings(lines: Sequence[str], labels: dict[int, Label]) -> dict[in
     contents = contents_entries(lines, labels)
     labels = {i: label for i, label in labels.items() if i not in contents}
     titled = {i for i, label in labels.items() if reads_as_title(lines[i], label)}
-    references = set(_cross_references(labels, titled))
+    references = {*_cross_references(labels, titled), *_false_twins(labels, titled)}
     labels = {i: label for i, label in labels.items() if i not in references}
     titled -= references
     clauses = {i for i, label in labels.items() if label.style == CLAUSE}
@@ -187,11 +187,9 @@ def _cross_references(labels: dict[int, Label], titled: set[int]) -> Iterator[in
     for indexes in by_style.values():
         titles = [n for n, i in enumerate(indexes) if i in titled]
         for start, end in pairwise([-1, *titles, len(indexes)]):
-            around = {i: labels[i] for n in (start, end) if n >= 0 for i in indexes[n : n + 1]}
+            around = [labels[indexes[n]] for n in (start, end) if 0 <= n < len(indexes)]
             between = {i: labels[i] for i in indexes[start + 1 : end]}
-            yield from _out_of_place(between, list(around.values()))
-            if len({label.number for label in around.values()}) < len(around):
-                yield from _run_into_words(around)
+            yield from _out_of_place(between, around)
 
 
 def _out_of_place(sentences: dict[int, Label], titles: list[Label]) -> list[int]:
@@ -208,10 +206,19 @@ def _out_of_place(sentences: dict[int, Label], titles: list[Label]) -> list[int]
     return [i for i, label in sentences.items() if label.number in taken]
 
 
-def _run_into_words(twins: dict[int, Label]) -> list[int]:
-    """Of two short lines with one number, return the one that alone has no space after it."""
-    unspaced = [i for i, label in twins.items() if not label.spaced]
-    return unspaced if len(unspaced) == 1 else []
+def _false_twins(labels: dict[int, Label], titled: set[int]) -> Iterator[int]:
+    """Of two titles in a row that have one number, yield the one that is a short sentence.
+
+    It alone runs into its words, or it is the longer and would leave a section with no text.
+    """
+    for a, b in pairwise(sorted(titled)):
+        if (labels[a].style, labels[a].number) != (labels[b].style, labels[b].number):
+            continue
+        longer = max(a, b, key=lambda i: len(labels[i].rest))
+        if labels[a].spaced != labels[b].spaced:
+            yield b if labels[a].spaced else a
+        elif len(labels[a].number) > 1 and (b == a + 1 or longer - 1 in titled):
+            yield longer
 
 
 def _runs(labels: dict[int, Label]) -> list[list[int]]:

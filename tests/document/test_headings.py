@@ -122,6 +122,7 @@ def test_a_chinese_character_is_two_columns_wide():
         ("5.1 范围", "5.2所列材料除外。", "5.2 材料"),
         ("5.1 范围", "5.2 所列材料除外", "5.2 材料"),
         ("5.1 范围", "5.2规定的材料除外", "5.2 材料"),
+        ("5.1 范围", "5.2 规定的材料除外", "5.2 材料"),
         ("5.1范围", "5.1 不适用于旧件。", "5.2材料"),
         ("5.1 范围", "5.2、5.3中的材料除外", "5.2 材料"),
         ("第一章总则", "第二章另有规定的除外。", "第二章材料"),
@@ -142,6 +143,10 @@ def test_a_line_that_opens_with_a_cross_reference_takes_no_headings_place(first,
 def test_several_cross_references_may_follow_one_another():
     references = ["5.2 另有规定。", "5.3 也适用。", "5.4 不适用。"]
     assert len(headings("5.1 范围", *references, "5.2 材料", TEXT)) == 2
+
+
+def test_two_sections_that_were_given_one_number_are_both_kept():
+    assert levels("5.1 范围", "5.2 材料", "5.2 试验方法", "5.3 包装") == [1, 1, 1, 1]
 
 
 def test_a_title_may_open_like_a_reference():

@@ -60,6 +60,8 @@ def contents_range(lines: Sequence[Line], expected: bool) -> range:
     Without dot leaders that could be any table of small numbers, so then the list must be
     ``expected``: on a page that is titled as contents, or that follows one.
     """
+    if len(lines) < _MIN_ENTRIES and not expected:
+        return range(0)
     found = {n: split for n, line in enumerate(lines) if (split := split_reference(line))}
     numbers = [int(page) for _, page in found.values() if page.isdecimal()]
     dotted = sum(_AFTER_LEADER.search(lines[n].text[-_TAIL:]) is not None for n in found)

@@ -152,7 +152,7 @@ def _likeness(wanted: tuple[str, str], printed: tuple[str, str]) -> float:
 def lead_length(text: Text) -> int:
     """Count the runs that open the line in bold or italics, before plain type takes over."""
     runs = text.line.runs
-    if not (runs[0].style.bold or runs[0].style.italic):
+    if len(runs) == 1 or not (runs[0].style.bold or runs[0].style.italic):
         return 0
     plain = (n for n, run in enumerate(runs) if not (run.style.bold or run.style.italic))
     return next(plain, 0)
