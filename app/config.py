@@ -174,6 +174,7 @@ class Settings(BaseSettings):
     requests_per_minute: Annotated[int, Field(ge=0)] = 0
     max_pages: Count = 5000
     max_unpacked_mb: Count = 1024
+    max_members: Count = 5000
     reader_timeout: Seconds = 900
     reader_memory_mb: Count = 3072
     ocr: bool = True

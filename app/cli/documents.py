@@ -58,7 +58,7 @@ def add(
     url: Url = None,
     api_key: ApiKey = None,
 ) -> None:
-    """Add files, and the readable files in folders."""
+    """Add files, and the readable files in folders, zips and mails."""
     parsed = parse_metadata(metadata)
     with connect(url, api_key, worker=True) as library, ProgressDisplay() as display:
         batch = library.add_all(
@@ -172,7 +172,7 @@ def tree(
 def remove(
     documents: References, as_json: AsJson = False, url: Url = None, api_key: ApiKey = None
 ) -> None:
-    """Remove documents."""
+    """Remove documents. A zip or a mail takes its files with it."""
     with connect(url, api_key, patient=True) as library:
         ids = [document.id for document in find_documents(library, documents)]
         for document_id in ids:

@@ -1,7 +1,7 @@
 """Say what became of the files that were sent."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import PurePath
+from pathlib import PurePath, PurePosixPath
 from typing import TYPE_CHECKING
 
 import typer
@@ -11,6 +11,8 @@ from app.cli.terminal import err, print_json, print_note, print_table
 if TYPE_CHECKING:
     from mulu import Batch, Failure, Mulu
     from mulu.types import Document
+
+_NOT_READ = "member_not_read"
 
 
 def report_batch(library: "Mulu", batch: "Batch", as_json: bool) -> None:
@@ -29,10 +31,16 @@ def print_documents(documents: Iterable["Document"]) -> None:
     print_table(
         ("id", "file", "collection", "status", "pages", "chunks"),
         (
-            (d.id.hex[:8], d.filename, d.collection, d.status, d.total_pages, d.total_chunks)
+            (d.id.hex[:8], _name(d), d.collection, d.status, d.total_pages, d.total_chunks)
             for d in documents
         ),
     )
+
+
+def _name(document: "Document") -> str:
+    """Return a document's name, which for a member says what it came in."""
+    folder = PurePosixPath(document.source_path or "").parent if document.parent_id else None
+    return f"{folder}/{document.filename}" if folder else document.filename
 
 
 def failures_as_json(failures: Iterable["Failure"]) -> list[dict[str, str]]:
@@ -49,7 +57,9 @@ def print_problems(
     documents: Iterable["Document"], failures: Iterable["Failure"] = (), ignored: Sequence[str] = ()
 ) -> None:
     for document in documents:
-        for remark in filter(None, (*(w.message for w in document.warnings), document.error)):
+        # The outermost zip or mail names what is not read at any level.
+        own = (w for w in document.warnings if not (document.parent_id and w.code == _NOT_READ))
+        for remark in filter(None, (*(w.message for w in own), document.error)):
             print_note(f"{document.source_path or document.filename}: {remark}")
     if ignored:
         more = f" and {len(ignored) - 3} more" if len(ignored) > 3 else ""

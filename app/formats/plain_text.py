@@ -46,7 +46,7 @@ def plain_text(format: str, source: Source) -> Iterator[Held]:
     if format in _ZIPPED:
         yield from map(Held, _zipped(_ZIPPED[format], source))
     elif format == "html":
-        yield from map(Held, _markup(decode(source)))
+        yield from map(Held, markup_text(decode(source)))
     elif format in ("text", "csv", "tsv"):
         yield from map(Held, decode(source).splitlines())
 
@@ -61,7 +61,7 @@ def _zipped(kind: _Zipped, source: Source) -> Iterator[str]:
                 yield html.unescape("".join([text or " " for text in texts]))
 
 
-def _markup(markup: str) -> Iterator[str]:
+def markup_text(markup: str) -> Iterator[str]:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
     if (root := etree.fromstring(markup.encode() or b" ", parser)) is not None:
         etree.strip_elements(root, *_NOT_SHOWN, with_tail=False)

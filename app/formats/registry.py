@@ -29,6 +29,7 @@ class Format:
     suffixes: str  # parted by spaces
     signature: sign.Signature | None = None  # tells the format by content, whatever the name
     is_text: bool = False  # any text with one of its suffixes is this format
+    holds_files: bool = False  # its module also has `packed(Source)`, which lists them
 
     def claims(self, suffix: str) -> bool:
         return suffix in self.suffixes.split()
@@ -51,6 +52,10 @@ FORMATS = (
     Format("odt", "legacy", _OPEN + "text", ".odt", sign.open_document("text")),
     Format("odp", "legacy", _OPEN + "presentation", ".odp", sign.open_document("presentation")),
     Format("ods", "sheets.ods", _OPEN + "spreadsheet", ".ods", sign.open_document("spreadsheet")),
+    Format("epub", "epub", "application/epub+zip", ".epub", sign.is_book),
+    Format("zip", "zips", "application/zip", ".zip", sign.is_folder, holds_files=True),
+    Format("msg", "mail.msg", "application/vnd.ms-outlook", ".msg",
+           sign.compound_with("__properties_version1.0"), holds_files=True),
     Format("rtf", "legacy", "application/rtf", ".rtf", sign.opens_with(rb"\s*\{\\rtf")),
     Format("png", "picture", "image/png", ".png", sign.picture("image/png")),
     Format("jpeg", "picture", "image/jpeg", ".jpg .jpeg", sign.picture("image/jpeg")),
@@ -58,6 +63,7 @@ FORMATS = (
     Format("webp", "picture", "image/webp", ".webp", sign.picture("image/webp")),
     Format("bmp", "picture", "image/bmp", ".bmp", sign.picture("image/bmp")),
     Format("mhtml", "web_archive", "multipart/related", ".mht .mhtml", sign.is_web_archive),
+    Format("eml", "mail.eml", "message/rfc822", ".eml", sign.is_mail, holds_files=True),
     Format("xml2003", "sheets.xml2003", "application/vnd.ms-excel", "", sign.is_xml_workbook),
     Format("html", "html", "text/html", ".html .htm .xhtml", sign.is_web_page, is_text=True),
     Format("csv", "sheets.delimited", "text/csv", ".csv", sign.is_text_export, is_text=True),
@@ -126,10 +132,16 @@ def _run_reader(format: Format, source: Source) -> Reading:
     from app.formats.plain_text import plain_text  # brings lxml
 
     module = import_module(f"app.formats.{format.module}")
+    with explained(source, format), _rare_collections():
+        reading: Reading = module.read(source)
+        return with_losses(reading, reading.held or plain_text(format.name, source))
+
+
+@contextmanager
+def explained(source: Source, format: Format) -> Iterator[None]:
+    """Turn what a parser raises into an error that names the file."""
     try:
-        with _rare_collections():
-            reading: Reading = module.read(source)
-            return with_losses(reading, reading.held or plain_text(format.name, source))
+        yield
     except (MuluError, MemoryError):
         raise
     except RecursionError as error:

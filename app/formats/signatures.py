@@ -27,6 +27,9 @@ _WHOLE_PAGE = re.compile(_PROLOGUE + r"<(?:!doctype\s+html|html)[\s>]", re.IGNOR
 _PART_OF_PAGE = re.compile(
     _PROLOGUE + r"<(?:head|body|meta|style|table|div|h1|p)[\s>]", re.IGNORECASE | re.DOTALL
 )
+_HEADER_NAME = re.compile(rb"(?m)^([a-z][\w-]*):")
+_ENVELOPE = {b"from", b"to", b"subject", b"date"}
+_SENT_BY_PROGRAM = {b"message-id", b"received", b"mime-version"}
 
 
 class Probe:
@@ -45,6 +48,12 @@ class Probe:
             return None
         encoding = encoding_of(self.head, self._encoding)
         return encoding and self.head.decode(encoding, "replace").lstrip("\ufeff")
+
+    @cached_property
+    def headers(self) -> bytes:
+        """The lines before the first blank one, in lower case."""
+        opening = self.head.removeprefix(b"\xef\xbb\xbf").lstrip().lower()
+        return re.split(rb"\r?\n\r?\n", opening, maxsplit=1)[0]
 
     @cached_property
     def parts(self) -> list[str]:
@@ -123,11 +132,35 @@ def is_web_page(probe: Probe) -> bool:
     return bool(_WHOLE_PAGE.match(text) or (may_be_part and _PART_OF_PAGE.match(text)))
 
 
+def is_book(probe: Probe) -> bool:
+    declared = "application/epub+zip" in probe.parts
+    return "meta-inf/container.xml" in probe.parts and (declared or probe.suffix == ".epub")
+
+
+def is_folder(probe: Probe) -> bool:
+    """Tell a zip of documents. One with another suffix is some program's own format."""
+    is_empty = probe.head.startswith(b"PK\x05\x06")
+    return probe.suffix in (".zip", "") and (bool(probe.parts) or is_empty)
+
+
 def is_web_archive(probe: Probe) -> bool:
-    headers = re.split(rb"\r?\n\r?\n", probe.head.lower(), maxsplit=1)[0]
-    is_mime = re.search(rb"(?m)^(?:\xef\xbb\xbf)?mime-version:", headers) is not None
-    is_archive = b"multipart/related" in headers or probe.suffix in (".mht", ".mhtml")
-    return is_mime and is_archive and probe.suffix != ".eml"
+    """Tell a saved page. It has a mail's headers, but no recipient."""
+    names = set(_HEADER_NAME.findall(probe.headers))
+    if b"mime-version" not in names or probe.suffix == ".eml":
+        return False
+    is_page = b"multipart/related" in probe.headers and not names & {b"to", b"received"}
+    return is_page or probe.suffix in (".mht", ".mhtml")
+
+
+def is_mail(probe: Probe) -> bool:
+    """Tell a mail by its headers. A typed memo opens with From, To and Subject too."""
+    if not (_HEADER_NAME.match(probe.headers) or probe.headers.startswith(b"from ")):
+        return False
+    names = set(_HEADER_NAME.findall(probe.headers))
+    if probe.suffix in (".eml", ".msg"):
+        return bool(names & (_ENVELOPE | _SENT_BY_PROGRAM | {b"content-type"}))
+    is_sent = b"from" in names and bool(names & _SENT_BY_PROGRAM)
+    return is_sent and probe.suffix not in (".md", ".markdown", ".mdx", ".log", ".mbox")
 
 
 def is_xml_workbook(probe: Probe) -> bool:

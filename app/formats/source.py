@@ -6,6 +6,8 @@ from pathlib import PurePosixPath
 
 from app.errors import OverLimit
 
+MAX_NAME = 255  # characters of a file's name
+
 
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
@@ -13,6 +15,9 @@ class ReadOptions:
     encoding: str | None = None  # of a text file; None has it detected
     max_pages: int = 5000
     max_unpacked_bytes: int = 1 << 30
+    max_members: int = 5000  # files in a zip or a mail, at all levels
+    max_member_bytes: int = 100 << 20
+    depth: int = 0  # how many zips and mails the file lies in
     ocr: bool = True  # has effect only where the `ocr` extra is installed
     defer_pictures: bool = False  # where OCR would take long, mark the images and return
     picture_texts: Mapping[str, str] = field(default_factory=dict)  # read earlier, by image id

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import zipfile
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import IO
@@ -13,15 +13,16 @@ from uuid import UUID, uuid4
 from app.document.amendments import Amendments
 from app.errors import MuluError, NotFound
 from app.indexing import archive_format
-from app.indexing.archive_format import ArchivedSection, Entry, Listed, Sent
+from app.indexing.archive_format import ArchivedSection, Entry, Listed, Membership, Sent
 from app.indexing.archive_history import export_history, holds_history, import_history
 from app.indexing.library import Library
 from app.indexing.naming import Naming
 from app.indexing.pending import queue_revision
 from app.indexing.updating import revision_of
 from app.indexing.upload import Upload, check_collection
-from app.store import documents, revisions, trees
+from app.store import documents, members, revisions, trees
 from app.store.database import Connection, Database
+from app.store.documents import Document
 from app.store.revisions import Revision
 from app.store.scope import Scope
 from app.store.trees import Node
@@ -44,8 +45,10 @@ class ImportReport:
 
 
 async def export_archive(database: Database, scope: Scope, target: IO[bytes]) -> None:
+    """Write the scope's documents, each container before its members, which always go with it."""
     async with database.connection() as connection:
         ids = await documents.list_ids(connection, scope)
+    listed = set(ids)
     exported, pending, version = [], [], archive_format.FIRST_VERSION
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for document_id in ids:
@@ -53,8 +56,10 @@ async def export_archive(database: Database, scope: Scope, target: IO[bytes]) ->
                 async with database.reading() as connection:
                     entry, original, update = await _read_entry(connection, document_id)
                     entry = await export_history(connection, archive, entry)
+                    inside = await members.list_members(connection, document_id)
             except NotFound:
                 continue  # deleted meanwhile
+            ids += [id for id in inside.values() if id not in listed]
             await asyncio.to_thread(archive_format.write_document, archive, entry, original)
             exported.append(Listed(entry.id, entry.given_name or entry.filename))
             version = max(version, archive_format.version_needed(entry))
@@ -91,8 +96,16 @@ async def _read_entry(
         given_name=revision.given_name,
         aliases=revision.aliases,
         history=_unpublished(revision),
+        member=_membership(document),
+        unpacked=await members.get_unpacked(connection, document_id),
     )
     return entry, await revisions.get_file(connection, document.id, revision.sha256), update
+
+
+def _membership(document: Document) -> Membership | None:
+    if document.parent_id is None or document.member_path is None:
+        return None
+    return Membership(document.parent_id, document.member_path, document.dropped_in)
 
 
 def _unpublished(revision: Revision) -> tuple[Sent, ...]:
@@ -130,13 +143,16 @@ async def import_archive(
     with await asyncio.to_thread(archive_format.open_archive, source) as archive:
         manifest = await asyncio.to_thread(archive_format.read_manifest, archive, limit)
         spoken_for = {listed.id for listed in manifest}
+        stored: dict[UUID, UUID] = {}  # this library's ids, by the archive's
         for listed in manifest:
             try:
                 entry, upload = await asyncio.to_thread(
                     archive_format.read_document, archive, listed.id, limit
                 )
                 entry = replace(entry, collection=collection or check_collection(entry.collection))
+                entry = _under_stored_parent(entry, stored)
                 document_id, is_new = await _store(library, archive, entry, upload, spoken_for)
+                stored[listed.id] = document_id
                 spoken_for.add(document_id)
             except MuluError as error:
                 if error.status >= 500:
@@ -145,6 +161,13 @@ async def import_archive(
             else:
                 (report.imported if is_new else report.skipped).append(document_id)
     return report
+
+
+def _under_stored_parent(entry: Entry, stored: Mapping[UUID, UUID]) -> Entry:
+    """Point a member at its container here. One that came without it stands alone."""
+    if entry.member and (parent_id := stored.get(entry.member.parent_id)):
+        return replace(entry, member=replace(entry.member, parent_id=parent_id))
+    return replace(entry, member=None)
 
 
 async def _store(
@@ -171,6 +194,12 @@ async def _store(
         await documents.describe_document(
             connection, entry.id, metadata=entry.metadata, source_path=entry.source_path
         )
+        if member := entry.member:
+            await members.join(
+                connection, entry.id, member.parent_id, member.path, member.dropped_in
+            )
+        if entry.unpacked:  # its members have entries of their own, so it is to add none
+            await members.set_unpacked(connection, entry.id, entry.unpacked)
         await queue_revision(outbox, replace(revision, inherited=entry.sections), upload.data)
         limit = library.max_upload_bytes
         read = partial(archive_format.read_earlier_file, archive, archived_id, limit=limit)
@@ -200,8 +229,12 @@ async def _already_here(
     Name and bytes do not make two documents one: they may differ in what users attached to them.
     Those ``spoken_for`` stand for other entries of the archive.
     """
+    if member := entry.member:
+        await documents.lock_document(connection, member.parent_id)
+        return await members.find_member(connection, member.parent_id, member.path)
     found = await documents.find_uploads(
-        connection, entry.collection, upload.filename, upload.sha256, entry.source_path
+        *(connection, entry.collection, upload.filename, upload.sha256, entry.source_path),
+        members_too=entry.source_path is not None,
     )
     if entry.id in found:
         return entry.id

@@ -13,7 +13,7 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from itertools import pairwise
 from typing import IO, Annotated, Any, NoReturn, TypeVar
@@ -35,7 +35,7 @@ T = TypeVar("T")
 FORMAT = "mulu-archive"
 # Raise it when an older Mulu would lose something by importing the archive. Each archive states
 # the lowest version that holds all of it.
-FIRST_VERSION, VERSION = 1, 2
+FIRST_VERSION, VERSION = 1, 3
 MANIFEST = "manifest.json"
 
 # All that zipfile raises on damage, by the part of the file that is hit.
@@ -87,6 +87,15 @@ class EarlierFile:
 
 
 @dataclass(frozen=True, slots=True)
+class Membership:
+    """Where a document lies in a zip or a mail, whose entry comes before its own."""
+
+    parent_id: UUID
+    path: str
+    dropped_in: VersionNumber | None
+
+
+@dataclass(frozen=True, slots=True)
 class Entry:
     """A document.json."""
 
@@ -104,6 +113,8 @@ class Entry:
     aliases: tuple[str, ...] = ()
     history: tuple[Sent, ...] = ()  # of every version, this one too
     earlier: tuple[EarlierFile, ...] = ()
+    member: Membership | None = None
+    unpacked: dict[str, str] = field(default_factory=dict)  # a container's files' hashes, by path
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,7 +145,10 @@ def version_needed(entry: Entry) -> int:
     """Return the lowest version that holds the entry.
 
     Version 2 adds an encoding, names, earlier versions and the days on which they take effect.
+    Version 3 adds the members of zips and mails.
     """
+    if entry.member or entry.unpacked:
+        return 3
     is_dated = len(entry.history) > 1 or any(sent.effective_from for sent in entry.history)
     is_named = entry.given_name or entry.aliases
     return 2 if entry.settings.encoding or is_named or is_dated else FIRST_VERSION
@@ -147,7 +161,7 @@ def write_earlier_file(
 
 
 def write_document(archive: zipfile.ZipFile, entry: Entry, original: bytes) -> None:
-    optional = ("given_name", "aliases", "history", "earlier")
+    optional = ("given_name", "aliases", "history", "earlier", "member", "unpacked")
     unset: dict[str, Any] = {name: True for name in optional if not getattr(entry, name)}
     if not entry.settings.encoding:
         unset["settings"] = {"encoding"}

@@ -20,7 +20,7 @@ from app.indexing.queues import JobQueue, Outbox, dispatching
 from app.indexing.updating import queue_file, require_queue_room, revision_of
 from app.indexing.upload import SettingsChange, Upload
 from app.indexing.versions import current_versions
-from app.store import documents, jobs, revisions, statuses, versions
+from app.store import documents, jobs, members, revisions, statuses, versions
 from app.store.database import Connection, Database
 from app.store.documents import Document, Status
 from app.store.revisions import Cause, IndexerVersions, IndexSettings, Metadata, Revision, Sending
@@ -154,15 +154,18 @@ class Library:
         return document.versions not in (None, self.versions)
 
     async def retry(self, document_id: UUID, access: Scope) -> UUID:
-        """Take up a failed or partial document. Returns the revision that is tried again."""
+        """Take up a failed or partial document, or such members. Returns its latest revision."""
         async with self.revising(document_id, access) as (outbox, document):
-            if document.status not in (Status.FAILED, Status.PARTIAL):
+            family = await _with_members(outbox.connection, document)
+            stopped = [each for each in family if each.status in (Status.FAILED, Status.PARTIAL)]
+            if not stopped:
                 raise NotAvailable(
                     f"{document.filename} is {document.status}; only a failed or partial document "
                     "can be retried.",
                     code="nothing_to_retry",
                 )
-            return await resume(outbox, document)
+            resumed = {each.id: await resume(outbox, each) for each in stopped}
+            return resumed.get(document_id, document.latest_revision)
 
     async def forget(self, document_id: UUID, access: Scope, number: int) -> None:
         """Forget an earlier version for good, unless it is the one in force."""
@@ -185,40 +188,38 @@ class Library:
     ) -> Version:
         """Change the day on which a version takes effect, and return the version."""
         async with self._changing(document_id, access) as (outbox, document):
-            await versions.set_effective_from(outbox.connection, document_id, number, day)
+            await members.redate(outbox.connection, document_id, number, day)
             kept = await versions.list_versions(outbox.connection, document_id)
             return versions.version_numbered(kept, number, document.filename)
 
     async def cancel(self, document_id: UUID, access: Scope) -> None:
+        """Stop indexing a document and its members."""
         async with self._changing(document_id, access) as (outbox, document):
-            connection, failed = outbox.connection, document.status is Status.FAILED
-            # Beneath a failed update, the version that serves may still be worked on.
-            ended = document.status is Status.READY or (failed and not document.awaits_enrichment)
-            if ended or not await jobs.remove(connection, document_id):
+            family = await _with_members(outbox.connection, document)
+            stopped = [await _cancel(outbox, each) for each in family]
+            if not any(stopped):
                 message = f"{document.filename} is not being indexed."
                 raise NotAvailable(message, code="nothing_to_cancel")
-            error = MuluError("Indexing was cancelled. Retry to finish it.", code="cancelled")
-            await statuses.end_enrichment(connection, document_id)
-            await cancel_reading(outbox, document, error)
-            if not failed:
-                status = Status.PARTIAL if document.is_published else Status.FAILED
-                progress = replace(document.progress, stage="cancelled")
-                await statuses.set_status(connection, document_id, status, progress, error)
 
     async def delete(self, document_id: UUID, access: Scope = EVERYTHING) -> None:
         async with self._changing(document_id, access) as (outbox, _):
             await documents.delete_document(outbox.connection, document_id)
 
     async def wait(self, document_id: UUID, until: Wait) -> tuple[Document, bool]:
-        """Wait for the latest revision. Returns the document, and whether it got that far."""
+        """Wait for the latest revision and its members. Also tell whether they got that far."""
         began = time.monotonic()
         deadline = began + WAIT_SECONDS[until]
         while True:
             async with self._database.connection() as connection:
                 document = await documents.get_document(connection, document_id)
+                (document,) = await documents.with_member_progress(connection, [document])
+            below = document.member_progress
+            is_behind = below.unread if until is Wait.SEARCHABLE else below.unfinished
             searchable = document.is_published and until is Wait.SEARCHABLE
-            reached = searchable or document.status is Status.READY
-            ended = document.status in (Status.FAILED, Status.PARTIAL)
+            reached = (searchable or document.status is Status.READY) and not is_behind
+            ended = document.status is Status.FAILED or (
+                document.status is Status.PARTIAL and not is_behind
+            )
             if reached or ended or time.monotonic() >= deadline:
                 return document, reached
             await asyncio.sleep(min(0.015 + (time.monotonic() - began) / 30, 0.25))  # 3% late
@@ -245,6 +246,32 @@ class Library:
     ) -> AsyncIterator[tuple[Outbox, Document]]:
         async with dispatching(self._database, self._queue) as outbox:
             yield outbox, await documents.lock_document(outbox.connection, document_id, access)
+
+
+async def _with_members(connection: Connection, document: Document) -> list[Document]:
+    """Return a locked document, and its members at all levels, which are locked too."""
+    levels = await members.lock_members(connection, document.id) if document.members else []
+    return [
+        document,
+        *[await documents.get_document(connection, id) for ids in levels for id in ids],
+    ]
+
+
+async def _cancel(outbox: Outbox, document: Document) -> bool:
+    """Stop indexing a locked document. False if it is not being indexed."""
+    connection, failed = outbox.connection, document.status is Status.FAILED
+    # Beneath a failed update, the version that serves may still be worked on.
+    ended = document.status is Status.READY or (failed and not document.awaits_enrichment)
+    if ended or not await jobs.remove(connection, document.id):
+        return False
+    error = MuluError("Indexing was cancelled. Retry to finish it.", code="cancelled")
+    await statuses.end_enrichment(connection, document.id)
+    await cancel_reading(outbox, document, error)
+    if not failed:
+        status = Status.PARTIAL if document.is_published else Status.FAILED
+        progress = replace(document.progress, stage="cancelled")
+        await statuses.set_status(connection, document.id, status, progress, error)
+    return True
 
 
 async def _lock_same_file(

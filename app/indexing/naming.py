@@ -8,9 +8,9 @@ from uuid import UUID
 
 from app.document.spans import one_line
 from app.errors import InvalidInput, NotAvailable
+from app.formats.source import MAX_NAME
 from app.indexing.pending import queue_revision
 from app.indexing.queues import Outbox
-from app.indexing.upload import MAX_NAME
 from app.store import revisions
 from app.store.documents import Document
 from app.store.revisions import Cause, Revision

@@ -1,7 +1,7 @@
 """Index a document, from top to bottom:
 
-    read -> publish (searchable) -> vectors -> pictures' text -> figure descriptions
-         -> a model's outline -> summaries -> the summaries' vectors
+    read -> publish (searchable), with any members -> vectors -> pictures' text
+         -> figure descriptions -> a model's outline -> summaries -> the summaries' vectors
          -> earlier versions that were never read -> ready
 
 A published revision never changes, so what a stage adds to it is published as the next revision.
@@ -20,6 +20,7 @@ from app.config import Settings
 from app.document.digest import Digest
 from app.document.terms import Tokenizer
 from app.errors import ModelFailed
+from app.formats.source import ReadOptions
 from app.indexing.describing import describe_figures
 from app.indexing.embedding import embed_ahead, embed_document
 from app.indexing.findings import NOTHING, OUT_OF_TIME, Additions, Findings
@@ -34,6 +35,7 @@ from app.indexing.queues import Outbox
 from app.indexing.reading import read_options, read_revision
 from app.indexing.shelving import pack_live
 from app.indexing.summarising import summarise
+from app.indexing.unpacking import publish_with_members, unpacked
 from app.inference.chat import Chat
 from app.inference.models import Models
 from app.sandbox.pool import Sandbox
@@ -113,12 +115,14 @@ class Pipeline:
                 await asyncio.gather(packing, return_exceptions=True)
         most_kept = self.settings.max_versions if replaced or overtaken else None
         publication = replace(publication, succession=Succession(replaced, overtaken, most_kept))
-        with STAGE_SECONDS.labels("publish").time():
-            async with lease.transaction() as outbox:
-                await publish(outbox.connection, publication)
-                if live and _outdates_open_versions(publication, live, document):
-                    await editions.close_versions(outbox.connection, document.id)
-                await _begin_enrichment(outbox, publication)
+        limits = self._limits(document)
+        async with unpacked(lease, document, publication, self.sandbox, limits) as files:
+            with STAGE_SECONDS.labels("publish").time():
+                async with lease.transaction() as outbox:
+                    await publish_with_members(outbox, publication, files)
+                    if live and _outdates_open_versions(publication, live, document):
+                        await editions.close_versions(outbox.connection, document.id)
+                    await _begin_enrichment(outbox, publication)
 
     async def enrich(self, lease: Lease, document: Document, timer: ReadingTimer) -> None:
         """Run the stages that improve a searchable document, and publish what each one finds.
@@ -183,6 +187,9 @@ class Pipeline:
         deadline = time.monotonic() + TURN_SECONDS
         return NOTHING if await self.history.read_overtaken(document.id, deadline) else OUT_OF_TIME
 
+    def _limits(self, document: Document) -> ReadOptions:
+        return replace(read_options(self.settings), depth=document.depth)
+
     def _calls(self, lease: Lease, document: Document, model_id: str | None = None) -> ModelCalls:
         concurrency = self.settings.llm_concurrency
         return ModelCalls(self.chat, lease.database, document, concurrency, model_id)
@@ -215,7 +222,7 @@ class Pipeline:
 
         One that replaces another brings its vectors, so that search by meaning never has a gap.
         """
-        settings, limits = self.settings, read_options(self.settings)
+        settings, limits = self.settings, self._limits(document)
         with STAGE_SECONDS.labels("read").time():
             publication = await read_revision(
                 lease, document, revision, summaries, self.sandbox, self.tokenizer, limits

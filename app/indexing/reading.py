@@ -45,6 +45,8 @@ def read_options(settings: Settings) -> ReadOptions:
     return ReadOptions(
         max_pages=settings.max_pages,
         max_unpacked_bytes=settings.max_unpacked_mb << 20,
+        max_members=settings.max_members,
+        max_member_bytes=settings.max_upload_mb << 20,
         ocr=settings.ocr,
     )
 

@@ -9,7 +9,7 @@ from app.indexing.naming import with_names_of
 from app.indexing.pending import queue_revision, resume
 from app.indexing.queues import Outbox
 from app.indexing.upload import SettingsChange, Upload
-from app.store import documents, jobs, revisions, versions
+from app.store import documents, jobs, members, revisions, versions
 from app.store.database import Connection
 from app.store.documents import Document, Status
 from app.store.jobs import Lane
@@ -23,7 +23,7 @@ async def queue_file(
     change: SettingsChange,
     metadata: Metadata | None,
     sent: Sending,
-    max_queue_depth: int,
+    max_queue_depth: int | None,
 ) -> bool:
     """Queue a revision, unless the latest one is that very file with those settings.
 
@@ -63,8 +63,12 @@ async def queue_file(
     return differs
 
 
-async def require_queue_room(outbox: Outbox, limit: int) -> None:
-    if (await jobs.backlog(outbox.connection, (Lane.READ, Lane.READ_LARGE))).jobs >= limit:
+async def require_queue_room(outbox: Outbox, limit: int | None) -> None:
+    """Raise TooMany if the queue is full. Members have no limit: their container was let in."""
+    if (
+        limit
+        and (await jobs.backlog(outbox.connection, (Lane.READ, Lane.READ_LARGE))).jobs >= limit
+    ):
         raise TooMany(
             f"{limit} files are already waiting to be read. Try again later, or add workers.",
             code="queue_full",
@@ -74,9 +78,7 @@ async def require_queue_room(outbox: Outbox, limit: int) -> None:
 async def _amend_newest(connection: Connection, document: Document, sent: Sending) -> None:
     """Apply what was said of a file that is the newest version already."""
     if sent.effective_from:
-        await versions.set_effective_from(
-            connection, document.id, document.version, sent.effective_from
-        )
+        await members.redate(connection, document.id, document.version, sent.effective_from)
     if not sent.keeps_earlier:
         await versions.limit_versions(connection, document.id, document.version, 1)
         await versions.forget_surplus(connection, document.id)

@@ -11,10 +11,9 @@ from app.document.chunker import ChunkSettings
 from app.document.spans import one_line
 from app.errors import InvalidInput
 from app.formats.registry import Format, choose_format
-from app.formats.source import ReadOptions, Source
+from app.formats.source import MAX_NAME, ReadOptions, Source
 from app.store.revisions import IndexSettings
 
-MAX_NAME = 255
 MAX_COLLECTION = 100
 # Python lists these among its text codecs, but they escape text, and are no file's encoding.
 _ESCAPES = {"idna", "punycode", "raw-unicode-escape", "unicode-escape"}

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from app.runtime import Runtime
 from app.service.access import Caller, Named, require_writable
+from app.service.members import shown
 from app.service.paging import Paging, listing
 from app.service.scopes import require_collection
 from app.store import collections, documents
@@ -23,21 +24,23 @@ async def list_documents(
     status: Status | None = None,
     name: str | None = None,
     ids: Sequence[UUID] | None = None,
+    parent_id: UUID | None = None,
 ) -> Listing[Document]:
     """List documents, newest first. ``name`` is part of the file name, or of an alias."""
     scope = Scope(caller.within(collection), document_ids=tuple(ids) if ids else None)
-    only = DocumentFilter(documents.Status(status) if status else None, name)
+    only = DocumentFilter(documents.Status(status) if status else None, name, parent_id)
     async with runtime.database.connection() as connection:
         page = await documents.list_documents(
             connection, scope, limit=paging.limit, cursor=paging.cursor, only=only
         )
-    return listing(page, Document.model_validate)
+    return listing(page, shown)
 
 
 async def get_document(runtime: Runtime, caller: Caller, document_id: UUID) -> Document:
     async with runtime.database.connection() as connection:
         document = await documents.get_document(connection, document_id, caller.access)
-    return Document.model_validate(document)
+        (document,) = await documents.with_member_progress(connection, [document])
+    return shown(document)
 
 
 async def delete_document(runtime: Runtime, caller: Caller, document_id: UUID) -> None:

@@ -13,6 +13,7 @@ from app.errors import (
 )
 from app.indexing import library
 from app.runtime import Runtime
+from app.service.members import shown
 from app.store.documents import Document, Status
 from mulu import types
 from mulu.types import (
@@ -55,7 +56,7 @@ async def wait_for_revision(
 
 def receipt_of(document: Document, *, done: bool) -> Receipt:
     outcome = Outcome.DONE if done else Outcome.PENDING
-    return Receipt(types.Document.model_validate(document), outcome)
+    return Receipt(shown(document), outcome)
 
 
 def raise_failure(document: Document, wait: Wait) -> None:

@@ -19,6 +19,7 @@ from app.indexing.upload import SettingsChange, Upload
 from app.runtime import Runtime
 from app.service.access import Caller, require_writable
 from app.service.documents import get_document
+from app.service.members import shown
 from app.service.metadata import checked_metadata
 from app.service.receipts import (
     Outcome,
@@ -75,7 +76,7 @@ async def upload_document(
             await runtime.library.delete(document_id, caller.access)
         raise failure
     outcome = Outcome.CREATED if reached and wait is not Wait.NONE else Outcome.PENDING
-    return Receipt(types.Document.model_validate(document), outcome if is_new else Outcome.DONE)
+    return Receipt(shown(document), outcome if is_new else Outcome.DONE)
 
 
 async def update_document(

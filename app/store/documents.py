@@ -1,6 +1,7 @@
 """Find, add, describe and delete documents."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from pathlib import PurePosixPath
@@ -9,11 +10,15 @@ from uuid import UUID
 from app.document.changes import Changes
 from app.document.reading import PICTURES_PENDING
 from app.errors import NotAvailable, NotFound, Notice
+from app.store import members
 from app.store.collections import ensure_collection
 from app.store.database import Connection
+from app.store.members import SHOWN_STATUS, MemberProgress
 from app.store.revisions import PENDING, IndexerVersions, IndexSettings, Metadata
 from app.store.rows import Page, decode, decode_all, page_by_time, time_of
 from app.store.scope import EVERYTHING, FIRST_OPEN_KEY, Scope, in_force_sql, scope_sql
+
+_NO_MEMBERS = MemberProgress()
 
 
 class Status(StrEnum):
@@ -73,6 +78,12 @@ class Document:
     total_pages: int | None
     created_at: datetime
     updated_at: datetime
+    parent_id: UUID | None = None  # the zip or the mail that it came in
+    member_path: str | None = None
+    depth: int = 0
+    dropped_in: int | None = None
+    members: int = 0  # its own, without theirs
+    member_progress: MemberProgress = _NO_MEMBERS  # filled in by `with_member_progress`
 
     @property
     def searchable(self) -> bool:
@@ -113,6 +124,7 @@ class Document:
 class DocumentFilter:
     status: Status | None = None
     name: str | None = None  # part of the file name, or of an alias
+    parent_id: UUID | None = None
 
 
 _SELECT = f"""
@@ -126,6 +138,7 @@ _SELECT = f"""
               AND {in_force_sql(EVERYTHING, [], "v")}) AS version_in_force,
            coalesce(r.warnings, '[]') AS warnings, r.filename AS original_filename,
            (SELECT sha256 FROM revisions WHERE id = d.latest_revision) AS latest_sha256,
+           (SELECT count(*) FROM documents m WHERE m.parent_id = d.id) AS members,
            (SELECT p.id {PENDING} LIMIT 1) AS pending_revision
     FROM documents d
     JOIN collections c ON c.id = d.collection_id
@@ -164,10 +177,12 @@ async def list_documents(
     """List a page of documents, newest first."""
     only = only or DocumentFilter()
     arguments: list[object] = [limit + 1, time_of(cursor), only.status, only.name]
+    arguments.append(only.parent_id)
     rows = await connection.fetch(
         f"""{_SELECT}
             WHERE ($2::timestamptz IS NULL OR d.created_at < $2)
-              AND ($3::text IS NULL OR d.status = $3)
+              AND ($3::text IS NULL OR $3 = {SHOWN_STATUS})
+              AND ($5::uuid IS NULL OR d.parent_id = $5)
               AND ($4::text IS NULL OR EXISTS (
                   SELECT FROM unnest(d.aliases || d.filename) known
                   WHERE strpos(lower(known), lower($4)) > 0))
@@ -175,15 +190,28 @@ async def list_documents(
             ORDER BY d.created_at DESC FETCH FIRST ($1) ROWS WITH TIES""",
         *arguments,
     )
-    return page_by_time(decode_all(Document, rows), limit)
+    return page_by_time(await with_member_progress(connection, decode_all(Document, rows)), limit)
+
+
+async def with_member_progress(connection: Connection, found: Sequence[Document]) -> list[Document]:
+    ids = [document.id for document in found if document.members]
+    progress = await members.progress_of(connection, ids) if ids else {}
+    return [replace(d, member_progress=progress[d.id]) if d.id in progress else d for d in found]
 
 
 async def find_uploads(
-    connection: Connection, collection: str, filename: str, sha256: str, source_path: str | None
+    connection: Connection,
+    collection: str,
+    filename: str,
+    sha256: str,
+    source_path: str | None,
+    *,
+    members_too: bool = False,
 ) -> list[UUID]:
     """Find the documents that hold this very file. Locks the name, so no two uploads both miss.
 
     One that was renamed is found by the name that it was sent under, or is downloaded under.
+    A member does not stand in for an upload, since it goes when its container does.
     """
     path = PurePosixPath(filename)
     await connection.execute(
@@ -198,6 +226,7 @@ async def find_uploads(
                   OR r.given_name IN ($2, $5) AND $6 <> ''
                      AND lower(right(r.filename, length($6))) = lower($6))
              AND ($4::text IS NULL OR coalesce(d.source_path, $4) = $4)
+             AND (d.parent_id IS NULL OR $7)
            GROUP BY d.id ORDER BY bool_or(r.filename = $2) DESC, d.doc_key""",
         collection,
         filename,
@@ -205,6 +234,7 @@ async def find_uploads(
         source_path,
         path.stem,
         path.suffix,
+        members_too,
     )
     return [row["id"] for row in rows]
 
@@ -242,16 +272,21 @@ async def describe_document(
     collection: str | None = None,
     source_path: str | None = None,
 ) -> None:
-    """Change what is given, none of which the index depends on."""
-    await connection.execute(
-        """UPDATE documents SET user_metadata = coalesce($2, user_metadata), updated_at = now(),
-               collection_id = coalesce($3, collection_id), source_path = coalesce($4, source_path)
-           WHERE id = $1""",
-        document_id,
-        metadata,
-        await ensure_collection(connection, collection) if collection else None,
-        source_path,
+    """Change what is given, none of which the index depends on. Members follow their container."""
+    collection_id = await ensure_collection(connection, collection) if collection else None
+    if collection_id:
+        await members.leave_unless_in(connection, document_id, collection_id)
+    before = await connection.fetchval(
+        """UPDATE documents d SET user_metadata = coalesce($2, d.user_metadata), updated_at = now(),
+               collection_id = coalesce($3, d.collection_id),
+               source_path = coalesce($4, d.source_path)
+           FROM documents was WHERE d.id = $1 AND was.id = $1
+           RETURNING (SELECT was.user_metadata FROM documents WHERE parent_id = $1 LIMIT 1)""",
+        *(document_id, metadata, collection_id, source_path),
     )
+    if before is not None:
+        after = before if metadata is None else metadata
+        await members.pass_down(connection, document_id, before, after)
     if metadata is not None:  # it is newer than any that came with a pending version
         await connection.execute(
             "UPDATE revisions SET metadata = NULL WHERE document_id = $1 AND metadata IS NOT NULL",
@@ -260,6 +295,8 @@ async def describe_document(
 
 
 async def delete_document(connection: Connection, document_id: UUID) -> None:
+    """Delete a locked document, and its members once those who are changing them have done."""
+    await members.lock_members(connection, document_id)
     await connection.execute("DELETE FROM documents WHERE id = $1", document_id)
 
 

@@ -45,7 +45,8 @@ class DocumentOperations(OperationGroup):
         """Add a file, and wait until it is searchable, or with `wait="ready"` has its vectors too.
 
         `file` is a path, an open binary file, or bytes with a `filename`. If the collection has
-        that name with those bytes already, that document is returned.
+        that name with those bytes already, that document is returned. The files in a zip or a mail
+        become documents of their own, and are waited for too.
         """
         form = fields_of(locals(), *_NOT_IN_FORM)
         return await self._upload(None, file, filename, form, parse_wait(wait), progress)
@@ -88,9 +89,19 @@ class DocumentOperations(OperationGroup):
         status: Status | str | None = None,
         name: str | None = None,
         ids: Sequence[Id] | None = None,
+        parent_id: Id | None = None,
     ) -> AsyncGenerator[Document]:
-        """Yield documents, newest first. `name` is a part of the file name, or of an alias."""
-        query = {"collection": collection, "status": status, "name": name, "id": ids}
+        """Yield documents, newest first. `name` is a part of the file name, or of an alias.
+
+        `parent_id` chooses the members of a zip or a mail.
+        """
+        query: dict[str, object] = {
+            "collection": collection,
+            "status": status,
+            "name": name,
+            "id": ids,
+        }
+        query["parent_id"] = parent_id
         # A query cannot hold an empty list, which would thus stand for all.
         if all(isinstance(chosen, str | None) or chosen for chosen in (collection, ids)):
             async for document in self._api.items(Listing[Document], route("documents"), **query):
@@ -123,7 +134,7 @@ class DocumentOperations(OperationGroup):
         return await self._follow(document, until, None)
 
     async def delete(self, document_id: Id) -> None:
-        """Delete a document, with its file and its index."""
+        """Delete a document, with its file, its index and its members."""
         await self._api.send(Call("DELETE", route("documents", document_id)))
 
     async def wait(

@@ -15,7 +15,7 @@ from mulu.progress import Until, has_reached, parse_wait
 from mulu.results import Batch, OnProgress, SyncReport
 from mulu.syncing import Sync, locate, run_sync
 from mulu.transfers import Step, Transfer, documents_of, failures_of, run_transfers, unreadable
-from mulu.types import Document, Info, Listing, Wait
+from mulu.types import Document, Info, Listing, Status, Wait
 from mulu.watching import Watcher
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,8 @@ class FolderOperations(OperationGroup):
             transfers.append(Transfer(stored_name(path), error=unreadable(error)))
         await run_transfers(self._api, transfers, parse_wait(wait), progress, max_concurrency)
         ignored = [*map(stored_name, found.ignored)]
-        return Batch(documents_of(transfers), failures_of(transfers), ignored)
+        items = await self._with_members(documents_of(transfers))
+        return Batch(items, failures_of(transfers), ignored)
 
     async def sync(
         self,
@@ -173,6 +174,17 @@ class FolderOperations(OperationGroup):
         transfers = [Transfer(document.filename, document=document) for document in added.items]
         await run_transfers(self._api, transfers, parse_wait(wait), None)
         return Batch(documents_of(transfers), failures_of(transfers), [])
+
+    async def _with_members(self, documents: Iterable[Document]) -> list[Document]:
+        """Put after each zip or mail its members. Its warnings name those that failed."""
+        api, found = self._api.patient(), []
+        for document in documents:
+            found.append(document)
+            if document.members:
+                listed = api.items(Listing[Document], route("documents"), parent_id=document.id)
+                sound = [member async for member in listed if member.status is not Status.FAILED]
+                found += await self._with_members(sorted(sound, key=lambda d: d.source_path or ""))
+        return found
 
     async def _info(self) -> Info:
         return await self._api.patient().get(Info, route("info"))

@@ -96,7 +96,11 @@ class Document(Reply):
     """Other names that search knows it by."""
     collection: str
     source_path: str | None
-    """Its path within the folder that `mulu sync` took it from."""
+    """Its path in the folder that `mulu sync` took it from, or through its zip or mail."""
+    parent_id: UUID | None = None
+    """The zip or the mail that it came in."""
+    members: int = 0
+    """How many documents have it as their `parent_id`."""
     metadata: Metadata
     user_metadata: Metadata = Field(default_factory=dict)
     """The part of `metadata` that a user gave. The rest is the file's own."""

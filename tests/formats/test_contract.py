@@ -20,6 +20,8 @@ from tests.formats.samples.documents import document, file_name
 
 needs_libreoffice = pytest.mark.skipif(not find_libreoffice(), reason="needs LibreOffice")
 SHEETS = ("xlsx", "xls", "ods", "xml2003")
+PAGES = ("html", "mhtml", "epub", "eml", "msg")
+WITHOUT_THE_TEXT = (*documents.PICTURES, *documents.FOLDERS)
 
 
 def formats(*, only=documents.NAMES, without=()):
@@ -45,13 +47,13 @@ def test_the_format_is_recognised(format):
     assert choose_format(Source(file_name(format), document(format))).name == format
 
 
-@formats(without=("text", "markdown", "csv", "tsv"))
+@formats(without=("text", "markdown", "csv", "tsv", *documents.FOLDERS))
 def test_a_wrong_name_does_not_change_the_format(format):
     for name in ("upload", "a.txt", "a.pdf", "a.docx"):
         assert choose_format(Source(name, document(format))).name == format
 
 
-@formats(without=documents.PICTURES)
+@formats(without=WITHOUT_THE_TEXT)
 def test_all_the_text_is_there_once_and_in_order(format):
     whole = text(reading_of(format))
     assert {phrase: whole.count(phrase) for phrase in documents.PHRASES} == dict.fromkeys(
@@ -61,7 +63,7 @@ def test_all_the_text_is_there_once_and_in_order(format):
     assert clean(whole) == whole
 
 
-@formats(without=(*documents.PICTURES, "csv", "tsv"))
+@formats(without=(*WITHOUT_THE_TEXT, "csv", "tsv"))
 def test_the_outline_is_found_and_its_source_is_named(format):
     reading = reading_of(format)
     assert [title for _, title in outline(reading)] == list(documents.TITLES)
@@ -69,7 +71,7 @@ def test_the_outline_is_found_and_its_source_is_named(format):
     assert reading.coverage.outline
 
 
-@formats(without=(*documents.PICTURES, "text"))
+@formats(without=(*WITHOUT_THE_TEXT, "text"))
 def test_a_table_is_a_block_of_one_line_a_row_and_is_counted(format):
     reading = reading_of(format)
     (table,) = [written(block) for block in reading.blocks if block.kind is Kind.TABLE]
@@ -78,7 +80,7 @@ def test_a_table_is_a_block_of_one_line_a_row_and_is_counted(format):
     assert reading.coverage.counts["tables"] == 1
 
 
-@formats(only=("markdown", "html", "mhtml", "xlsx", "docx", "pptx", "pdf", *documents.CONVERTED))
+@formats(only=("markdown", *PAGES, "xlsx", "docx", "pptx", "pdf", *documents.CONVERTED))
 def test_a_picture_is_a_figure_whose_bytes_are_held_and_whose_unread_text_is_reported(format):
     reading = reading_of(format)
     (image,) = reading.images
@@ -111,7 +113,7 @@ def test_reading_again_gives_the_same_result(format):
     assert read(file_name(format), document(format)) == reading_of(format)
 
 
-@formats(without=("text", "markdown", "csv", "tsv", "html", "mhtml"))
+@formats(without=("text", "markdown", "csv", "tsv", "html", "mhtml", "eml"))
 def test_a_cut_off_file_is_refused_by_name(format):
     data = document(format)
     with pytest.raises(MuluError, match=file_name(format)) as caught:

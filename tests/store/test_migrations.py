@@ -9,6 +9,7 @@ from sqlalchemy.ext.asyncio import create_async_engine
 
 from app.bundle import bundled
 from app.store import migrate
+from tests.formats.samples.containers import zipped
 from tests.support.revising import HANDBOOK, scripted_models
 from tests.support.schema import schema
 
@@ -97,3 +98,13 @@ async def test_a_migration_that_fails_changes_nothing(postgres, new_database, ne
         await migrate.migrate(url)
     assert schema(postgres, url) == before
     assert "9000" not in await values(url, "SELECT version_num FROM alembic_version")
+
+
+async def test_members_are_plain_documents_in_the_schema_before_theirs(start, readers_in_threads):
+    mulu = start()
+    mulu.upload("a.zip", zipped({"a.md": "Twenty days."}))
+    url = mulu.settings.database_url.get_secret_value()
+    mulu.stop()
+    await downgrade(url, "0004")
+    listed = start(worker=False, database_url=url).get("/documents")["items"]
+    assert [(d["filename"], d["parent_id"]) for d in listed] == [("a.md", None), ("a.zip", None)]

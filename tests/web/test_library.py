@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.formats.samples.containers import zipped
 from tests.support.server import eventually
 from tests.support.versions import days_on
 
@@ -257,3 +258,17 @@ def test_a_document_opens_at_the_version_asked_for_or_else_the_one_in_force(api,
     notes.get_by_role("link", name="Open the newest").click()
     expect(reader).to_contain_text("Connect the red lead.")
     expect(tab.button("Correct the outline")).to_be_visible()
+
+
+def test_the_files_in_a_zip_come_and_go_with_it(api, visit):
+    tab = visit(api)
+    data = zipped({"hr/leave.md": "Twenty days.", "pay.md": "Monthly."})
+    with tab.expect_file_chooser() as chooser:
+        tab.button("Add files").first.click()
+    assert ".zip" in chooser.value.element.get_attribute("accept")
+    chooser.value.set_files({"name": "a.zip", "mimeType": "application/zip", "buffer": data})
+    expect(tab.locator(".status")).to_have_text(["Ready"] * 3)
+    expect(row(tab, "a.zip/hr/leave.md")).to_be_visible()
+    row(tab, "a.zip").get_by_role("button", name="Delete").click()
+    tab.dialog().get_by_role("button", name="Delete").click()
+    expect(tab.locator(".file-name")).to_have_count(0)

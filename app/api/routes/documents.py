@@ -30,10 +30,18 @@ async def list_documents(
         Text | None, Query(max_length=255, description="Part of the file name, or of an alias")
     ] = None,
     ids: Annotated[list[UUID] | None, Query(alias="id", max_length=200)] = None,
+    parent_id: Annotated[UUID | None, Query(description="The zip or mail they came in")] = None,
 ) -> Listing[Document]:
     """List documents, newest first. `collection` and `id` may be repeated."""
     return await documents.list_documents(
-        runtime, caller, paging, collection=collection, status=status, name=name, ids=ids
+        runtime,
+        caller,
+        paging,
+        collection=collection,
+        status=status,
+        name=name,
+        ids=ids,
+        parent_id=parent_id,
     )
 
 
@@ -45,7 +53,7 @@ async def get_document(document_id: UUID, runtime: RuntimeDep, caller: CallerDep
 
 @router.delete("/documents/{document_id}", status_code=204)
 async def delete_document(document_id: UUID, runtime: RuntimeDep, caller: CallerDep) -> None:
-    """Delete a document, with its file and its index."""
+    """Delete a document, with its file, its index and its members."""
     await documents.delete_document(runtime, caller, document_id)
 
 

@@ -51,8 +51,9 @@ export function documentRow(doc, owner) {
   const found = problems(doc);
   const { filename } = doc;
   const extent = doc.total_pages ? t.pages(doc.total_pages) : formatSize(doc.size);
+  const path = (doc.parent_id && doc.source_path) || filename;
   return row(filename, {
-    name: h("a", { class: "file-name", href: documentLink(doc.id), title: filename }, filename),
+    name: h("a", { class: "file-name", href: documentLink(doc.id), title: path }, filename),
     detail: found.length
       ? problemLine(filename, found)
       : doc.summary && h("span", { class: "file-detail" }, oneLine(doc.summary)),

@@ -24,10 +24,12 @@ export class Shelf {
   #list;
   #message = h("div", { class: "shelf-message" });
   #isStalled = false;
+  /** @type {Filter | null} */
+  #filter = null;
   #renew;
   #events;
 
-  /** @param {Visit} visit @param {{ whenEmpty: () => Child, onRemoved: () => void }} events */
+  /** @param {Visit} visit @param {{ whenEmpty: () => Child, onCountChanged: () => void }} events */
   constructor({ info, signal }, events) {
     this.#events = events;
     this.#renew = latestOnly(signal);
@@ -47,6 +49,7 @@ export class Shelf {
 
   /** @param {Filter} filter */
   load(filter) {
+    this.#filter = filter;
     this.#pager = new Pager("/documents", filter, this.#renew());
     this.#list.element.scrollTop = 0;
     if (!this.#list.drawn.length) fill(this.#message, spinner());
@@ -67,8 +70,20 @@ export class Shelf {
 
   /** @param {string} id */
   remove(id) {
+    if (this.#find(id)?.members) return this.#reload();
     this.#change((docs) => docs.filter((doc) => doc.id !== id));
-    this.#events.onRemoved();
+    this.#events.onCountChanged();
+  }
+
+  /** @param {string} id */
+  #find(id) {
+    return this.#pager?.items.find((doc) => doc.id === id);
+  }
+
+  /** For when the files of a zip or a mail have come or gone. */
+  #reload() {
+    if (this.#filter) this.load(this.#filter);
+    this.#events.onCountChanged();
   }
 
   /** @param {(docs: Api.Document[]) => Api.Document[]} change */
@@ -110,6 +125,9 @@ export class Shelf {
     );
     if (!ids.length) return;
     const fresh = await getDocuments(ids, signal);
+    const hasUnpacked = (/** @type {Api.Document} */ doc) =>
+      doc.members !== this.#find(doc.id)?.members || (doc.members && !isBusy(doc));
+    if ([...fresh.values()].some(hasUnpacked)) return this.#reload();
     for (const id of ids) {
       const doc = fresh.get(id);
       if (doc) this.replace(doc);

@@ -23,7 +23,7 @@ export function libraryView(visit) {
   const count = h("span", { class: "muted" });
   const dropHint = h("span");
   const collections = new CollectionMenu(visit, load);
-  const shelf = new Shelf(visit, { whenEmpty, onRemoved: recount });
+  const shelf = new Shelf(visit, { whenEmpty, onCountChanged: recount });
 
   function load(change = {}) {
     Object.assign(filter, change);

@@ -53,6 +53,8 @@ export const codes = {
   rows_truncated: "表格行数超过上限，只读取了前面的部分。",
   pictures_not_read: "部分图片中的文字未被识别。",
   pictures_pending: "图片中的文字稍后识别，其余内容已可检索。",
+  member_not_read: "压缩包或邮件中有文件未能读取。",
+  partly_read: "文件只读取了一部分。",
   metadata_not_kept: "文件头中的部分元数据无法保存。",
   encoding_guessed: "文件的编码是推测的。如果出现乱码，请另存为 UTF-8 后重新上传。",
   misnamed_file: "扩展名与内容不符，已按实际格式读取。",

@@ -14,7 +14,7 @@ from openpyxl.drawing.image import Image
 from PIL import Image as Pillow
 
 from app.formats.legacy import find_libreoffice
-from tests.formats.samples import pdf, sheets, slides
+from tests.formats.samples import books, mails, pdf, sheets, slides
 from tests.formats.samples.containers import picture, unzipped, zipped
 
 TITLES = ("第一章 安装", "第二章 保修")
@@ -56,6 +56,31 @@ def _mhtml():
     archive.add_related(PICTURE, "image", "png", cid="<p>")
     archive.set_boundary("part")
     return archive.as_bytes()
+
+
+def _eml():
+    mail = mails.mail(html=_html().decode().replace(_INLINE, "cid:p"), pictures={"p": PICTURE})
+    mails.attach(mail, "报价.csv", b"seal,12")
+    return mails.as_bytes(mail)
+
+
+def _msg():
+    page = _html().decode().replace(_INLINE, "cid:p")
+    shown = {0x3707: "image001.png", 0x3701: PICTURE, 0x3712: "p"}
+    forwarded = {0x3701: mails.message({0x0037: "Quote", 0x1000: "Twelve"}, is_embedded=True)}
+    properties = {0x0037: "Pumps", 0x1009: mails.packed_rtf(mails.wrapped_in_rtf(page))}
+    return mails.msg(properties, [{0x3001: "Bo", 0x0C15: 1}], [shown, forwarded])
+
+
+def _epub():
+    first, last = _html().decode().partition("<main>")[2].split(f"<h1>{TITLES[1]}</h1>")
+    pages = {"1.xhtml": first.replace(_INLINE, "p.png"), "2.xhtml": f"<p>{TITLES[1]}</p>{last}"}
+    contents = [*zip(TITLES, pages, strict=True)]
+    return books.epub(pages, nav=contents, ncx=contents, files={"p.png": PICTURE})
+
+
+def _zip():
+    return zipped({"说明/a.md": _markdown(), "b.zip": zipped({"c.eml": _eml()})})
 
 
 def _xlsx():
@@ -130,6 +155,10 @@ _BUILDERS = {
     "markdown": _markdown,
     "html": _html,
     "mhtml": _mhtml,
+    "epub": _epub,
+    "eml": _eml,
+    "msg": _msg,
+    "zip": _zip,
     "xlsx": _xlsx,
     "xls": lambda: sheets.xls(_SHEETS),
     "ods": lambda: sheets.ods(_SHEETS),
@@ -140,6 +169,7 @@ _BUILDERS = {
 }
 CONVERTED = {"doc": "docx", "rtf": "docx", "odt": "docx", "ppt": "pptx", "odp": "pptx"}
 PICTURES = ("png", "jpeg", "tiff", "webp", "bmp")  # these show one word, not the document
+FOLDERS = ("zip",)  # these list documents
 NAMES = (*_BUILDERS, *CONVERTED, *PICTURES)
 
 

@@ -1,0 +1,172 @@
+"""Make documents of the files in a zip or a mail, and keep them in step with its versions.
+
+They are handed out in the transaction that publishes their container. So a worker that dies leaves
+all of them or none, and a version that fails changes none.
+"""
+
+import asyncio
+import hashlib
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from uuid import UUID, uuid4
+
+from app.document.amendments import Amendments
+from app.errors import NotFound
+from app.formats.members import MEMBERS, members_of
+from app.formats.registry import FORMATS
+from app.formats.source import ReadOptions, Source
+from app.indexing.lease import Lease
+from app.indexing.pending import queue_revision
+from app.indexing.queues import Outbox
+from app.indexing.reading import load_file
+from app.indexing.updating import queue_file, revision_of
+from app.indexing.upload import SettingsChange, Upload
+from app.sandbox.pool import Sandbox
+from app.store import documents, members, versions
+from app.store.database import Connection, Database
+from app.store.documents import Document
+from app.store.publishing import Publication, publish
+from app.store.revisions import Revision, Sending
+
+_FORMATS = {format.name: format for format in FORMATS}
+
+
+@dataclass(frozen=True, slots=True)
+class Unpacked:
+    """A member's bytes, which wait on disk since all together may not fit in memory."""
+
+    path: str  # within its container
+    sha256: str
+    size: int
+    format: str
+    file: Path  # named by a number, never by the container
+
+    async def upload(self) -> Upload:
+        data = await asyncio.to_thread(self.file.read_bytes)
+        return Upload(PurePosixPath(self.path).name, data, self.sha256, _FORMATS[self.format])
+
+
+def write_members(source: Source, folder: Path) -> list[Unpacked]:
+    """Unpack a container into a folder. This runs in the reader process."""
+    written = []
+    for number, member in enumerate(members_of(source)):
+        (file := folder / str(number)).write_bytes(member.data)
+        sha256 = hashlib.sha256(member.data).hexdigest()
+        written.append(Unpacked(member.path, sha256, len(member.data), member.format.name, file))
+    return written
+
+
+@asynccontextmanager
+async def unpacked(
+    lease: Lease,
+    document: Document,
+    publication: Publication,
+    sandbox: Sandbox,
+    limits: ReadOptions,
+) -> AsyncIterator[Sequence[Unpacked] | None]:
+    """Yield the members of the revision's file, or None if the document's stay as they are."""
+    count = publication.facts.coverage.counts.get(MEMBERS)
+    if document.searchable and not publication.revision.reread:
+        yield None
+    elif not count:
+        yield [] if document.members or _FORMATS[document.format].holds_files else None
+    else:
+        async with lease.transaction() as outbox:
+            source = await load_file(
+                outbox.connection, publication.revision, limits, reuse_ocr=False
+            )
+        with TemporaryDirectory(prefix="mulu-") as folder:
+            files = await sandbox.run(partial(write_members, source, Path(folder)))
+            await lease.database.require_room(sum(file.size for file in files))
+            yield files
+
+
+async def publish_with_members(
+    outbox: Outbox, publication: Publication, files: Sequence[Unpacked] | None
+) -> None:
+    if files is None:
+        return await publish(outbox.connection, publication)
+    before = await documents.get_document(outbox.connection, publication.revision.document_id)
+    await publish(outbox.connection, publication)
+    return await _hand_out(outbox, before, publication.revision, files)
+
+
+async def _hand_out(
+    outbox: Outbox, before: Document, revision: Revision, files: Sequence[Unpacked]
+) -> None:
+    """Add, update and drop the members of a container whose revision has just been published.
+
+    A file that has not changed is left alone, with all that users have done to its document.
+    """
+    connection = outbox.connection
+    await members.lock_members(connection, before.id)
+    container = await documents.get_document(connection, before.id)
+    version = (await versions.list_versions(connection, before.id))[0]
+    known = await members.list_members(connection, before.id)
+    handed = await members.get_unpacked(connection, before.id)
+    sent = Sending(
+        version.created_by, version.created_at, version.effective_from, revision.sent.keeps_earlier
+    )
+    if version.is_past:  # an old edition adds to its members' histories, and no more
+        files = [file for file in files if file.path in known]
+    # A first version with no date has always held, which is untrue of a file that came later.
+    joined = replace(sent, effective_from=version.in_force_from) if version.version > 1 else sent
+    for file in files:
+        is_changed = handed.get(file.path) != file.sha256
+        if file.path not in known:
+            if is_changed:
+                await _add(outbox, container, await file.upload(), file.path, joined)
+        elif is_changed:
+            await _update(outbox, known[file.path], container, file, sent)
+        elif before.searchable and before.settings != container.settings:
+            await _update(outbox, known[file.path], container, file, None)
+    hashes = {file.path: file.sha256 for file in files}
+    await members.set_unpacked(
+        connection, before.id, handed | hashes if version.is_past else hashes
+    )
+    await members.pass_down(connection, before.id, before.user_metadata, container.user_metadata)
+    if not version.is_past:
+        await members.mark_dropped(connection, before.id, version.version, [*hashes])
+        await _delete_dropped(connection, before.id)
+
+
+async def drop_due(database: Database) -> None:
+    """Delete the members that a version lacks, now that its day has come."""
+    for parent_id in {parent for parent, _ in await database.run(members.list_dropped)}:
+        with suppress(NotFound):
+            async with database.transaction() as connection:
+                await documents.lock_document(connection, parent_id)
+                await _delete_dropped(connection, parent_id)
+
+
+async def _delete_dropped(connection: Connection, parent_id: UUID) -> None:
+    await members.lock_members(connection, parent_id)
+    for _, member_id in await members.list_dropped(connection, parent_id):
+        await documents.delete_document(connection, member_id)
+
+
+async def _add(
+    outbox: Outbox, container: Document, upload: Upload, path: str, sent: Sending
+) -> None:
+    connection, member_id = outbox.connection, uuid4()
+    first = revision_of(upload, member_id, 1, container.settings, Amendments())
+    await documents.insert_document(
+        connection, member_id, container.collection, upload.filename, first.id
+    )
+    await members.join(connection, member_id, container.id, path)
+    await documents.describe_document(connection, member_id, metadata=container.user_metadata)
+    await queue_revision(outbox, replace(first, sent=sent), upload.data)
+
+
+async def _update(
+    outbox: Outbox, member_id: UUID, container: Document, file: Unpacked, sent: Sending | None
+) -> None:
+    """Send a member its new file; or with no ``sent``, its old one with the new settings."""
+    member, own = await documents.get_document(outbox.connection, member_id), container.settings
+    if sent or member.latest_sha256 == file.sha256:
+        change = SettingsChange(own.chunks, own.max_rows, own.encoding)
+        await queue_file(outbox, member, await file.upload(), change, None, sent or Sending(), None)
