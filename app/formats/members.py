@@ -111,7 +111,7 @@ def steps_of(path: str) -> list[str]:
 
 
 def _packed_in(source: Source, format: Format) -> Sequence[Packed]:
-    with explained(source, format):
+    with explained(source, format.name):
         files: Sequence[Packed] = import_module(f"app.formats.{format.module}").packed(source)
     return files
 

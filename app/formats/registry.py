@@ -132,13 +132,13 @@ def _run_reader(format: Format, source: Source) -> Reading:
     from app.formats.plain_text import plain_text  # brings lxml
 
     module = import_module(f"app.formats.{format.module}")
-    with explained(source, format), _rare_collections():
+    with explained(source, format.name), _rare_collections():
         reading: Reading = module.read(source)
         return with_losses(reading, reading.held or plain_text(format.name, source))
 
 
 @contextmanager
-def explained(source: Source, format: Format) -> Iterator[None]:
+def explained(source: Source, format: str) -> Iterator[None]:
     """Turn what a parser raises into an error that names the file."""
     try:
         yield
@@ -154,7 +154,7 @@ def explained(source: Source, format: Format) -> Iterator[None]:
             raise  # a full disk is not the file's fault
         cause = one_line(f"{type(error).__name__}: {error}")[:200]
         raise UnreadableFile(
-            f"{source.name} could not be read as {format.name} ({cause}). It may be cut off or "
+            f"{source.name} could not be read as {format} ({cause}). It may be cut off or "
             "damaged: open it in the program that made it and save it again.",
             code="damaged_file",
         ) from error

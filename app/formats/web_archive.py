@@ -3,9 +3,11 @@
 from dataclasses import replace
 from email import message_from_bytes
 from email.message import Message
+from functools import partial
 
 from app.document.reading import Reading, Skipped
 from app.errors import UnreadableFile
+from app.formats.charsets import decode_labelled
 from app.formats.decoding import decode
 from app.formats.html import read_markup
 from app.formats.image_sources import Pictures
@@ -22,11 +24,15 @@ def read(source: Source) -> Reading:
         )
     attached = {address: _bytes(part) for part in parts for address in _addresses(part)}
     markup = decode(replace(source, data=_bytes(pages[0])))
-    reading = read_markup(markup, source.name, Pictures(attached))
+    reading = read_markup(markup, source.name, Pictures(attached), partial(_sheet, attached))
     reason = "Only the archive's first page is read."
     frames = (Skipped("frame", next(iter(_addresses(p)), "archive"), reason) for p in pages[1:])
     coverage = replace(reading.coverage, skipped=(*reading.coverage.skipped, *frames))
     return replace(reading, coverage=coverage)
+
+
+def _sheet(attached: dict[str, bytes], address: str) -> str | None:
+    return decode_labelled(attached[address], None) if address in attached else None
 
 
 def _bytes(part: Message) -> bytes:

@@ -35,7 +35,7 @@ from app.indexing.queues import Outbox
 from app.indexing.reading import read_options, read_revision
 from app.indexing.shelving import pack_live
 from app.indexing.summarising import summarise
-from app.indexing.unpacking import publish_with_members, unpacked
+from app.indexing.unpacking import handing_out, unpacked
 from app.inference.chat import Chat
 from app.inference.models import Models
 from app.sandbox.pool import Sandbox
@@ -118,8 +118,8 @@ class Pipeline:
         limits = self._limits(document)
         async with unpacked(lease, document, publication, self.sandbox, limits) as files:
             with STAGE_SECONDS.labels("publish").time():
-                async with lease.transaction() as outbox:
-                    await publish_with_members(outbox, publication, files)
+                async with lease.transaction() as outbox, handing_out(outbox, revision, files):
+                    await publish(outbox.connection, publication)
                     if live and _outdates_open_versions(publication, live, document):
                         await editions.close_versions(outbox.connection, document.id)
                     await _begin_enrichment(outbox, publication)

@@ -29,7 +29,7 @@ from app.sandbox.pool import Sandbox
 from app.store import documents, members, versions
 from app.store.database import Connection, Database
 from app.store.documents import Document
-from app.store.publishing import Publication, publish
+from app.store.publishing import Publication
 from app.store.revisions import Revision, Sending
 
 _FORMATS = {format.name: format for format in FORMATS}
@@ -85,14 +85,17 @@ async def unpacked(
             yield files
 
 
-async def publish_with_members(
-    outbox: Outbox, publication: Publication, files: Sequence[Unpacked] | None
-) -> None:
+@asynccontextmanager
+async def handing_out(
+    outbox: Outbox, revision: Revision, files: Sequence[Unpacked] | None
+) -> AsyncIterator[None]:
+    """Hand the files out, once the block has published their container's revision."""
     if files is None:
-        return await publish(outbox.connection, publication)
-    before = await documents.get_document(outbox.connection, publication.revision.document_id)
-    await publish(outbox.connection, publication)
-    return await _hand_out(outbox, before, publication.revision, files)
+        yield
+        return
+    before = await documents.get_document(outbox.connection, revision.document_id)
+    yield
+    await _hand_out(outbox, before, revision, files)
 
 
 async def _hand_out(

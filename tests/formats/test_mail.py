@@ -1,5 +1,6 @@
 from base64 import b64encode
 from datetime import UTC, datetime
+from email.message import EmailMessage
 
 import pytest
 from asn1crypto import cms
@@ -267,3 +268,10 @@ def test_a_message_within_a_message_becomes_a_mail_with_its_own_attachments():
 def test_an_outlook_item_that_is_no_mail_says_that_its_fields_are_not_read():
     reading = read("a.msg", msg({0x001A: "IPM.Appointment", 0x1000: "Agenda"}))
     assert "IPM.Appointment" in reading.warnings[0].message
+
+
+def test_a_saved_page_is_styled_by_the_sheets_that_it_holds():
+    page = EmailMessage()
+    page.set_content('<link rel=stylesheet href="cid:s"><p class=was>48</p>', subtype="html")
+    page.add_related(".was{text-decoration:line-through}", subtype="css", cid="<s>")
+    assert texts(read("a.mht", page.as_bytes())) == ["~~48~~"]

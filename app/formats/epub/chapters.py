@@ -20,7 +20,7 @@ from app.formats.plain_text import markup_text
 from app.formats.signatures import picture_type
 
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
-_SELF_CLOSED = re.compile(rf"""<(?!(?:{_VOID})\b)([\w:-]+)((?:"[^"<]*"|'[^'<]*'|[^<>"'])*?)/>""")
+_SELF_CLOSED = re.compile(rf"""<(?!(?:{_VOID})\b)([\w:-]++)((?:"[^"<]*"|'[^'<]*'|[^<>"'])*?)/>""")
 _PREFIX = re.compile(r"(</?)(?:m|mml|math|svg|html|xhtml):")
 _CDATA = re.compile(r"(<(style|script)\b.*?(?:</\2>|\Z))|<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _DOCTYPE_SUBSET = re.compile(r"<!DOCTYPE[^<>\[]*\[(.*?)\]\s*>", re.DOTALL)

@@ -3,6 +3,7 @@
 import binascii
 import mimetypes
 import quopri
+from contextlib import suppress
 from email import message_from_bytes
 from email.errors import CloseBoundaryNotFoundDefect, MultipartInvariantViolationDefect
 from email.message import Message
@@ -72,7 +73,7 @@ def content_of(part: Message, source: Source, charset: str | None = None) -> Con
         return Content(attachments=(_forwarded(part, name, charset),))
     if part.get_content_maintype() == "multipart" and part.is_multipart():
         inner = [content_of(each, source, charset) for each in _parts(part)]
-        return _best(inner) if kind == "multipart/alternative" else sum(inner, Content())
+        return _best(inner) if kind == "multipart/alternative" else _joined(inner)
     is_attached = bool(name) or part.get_content_disposition() == "attachment"
     if (not is_attached or letter.is_rest_of_text(name)) and (body := _body(part, source)):
         return Content((body,) if body.text.strip() else ())
@@ -100,6 +101,11 @@ def _bytes(part: Message) -> bytes:
     return payload if isinstance(payload, bytes) else b""
 
 
+def _joined(parts: list[Content]) -> Content:
+    bodies = tuple(body for part in parts for body in part.bodies)
+    return Content(bodies, tuple(file for part in parts for file in part.attachments))
+
+
 def _best(alternatives: list[Content]) -> Content:
     """Return the richest way in which the same thing is said, with the attachments of all."""
 
@@ -108,8 +114,7 @@ def _best(alternatives: list[Content]) -> Content:
         return max((_PREFERENCE.index(body.kind) for body in shown), default=-1)
 
     chosen = max(reversed(alternatives), key=rank, default=Content())
-    files = dict.fromkeys(file for each in alternatives for file in each.attachments)
-    return Content(chosen.bodies, tuple(files))
+    return Content(chosen.bodies, tuple(dict.fromkeys(_joined(alternatives).attachments)))
 
 
 def _body(part: Message, source: Source) -> Body | None:
@@ -154,7 +159,8 @@ def _forwarded(part: Message, name: str, charset: str | None) -> Attachment:
     data = _bytes(part)
     match part.get("Content-Transfer-Encoding", "").strip().lower():
         case "base64" if b":" not in data:
-            data = binascii.a2b_base64(data + b"==")
+            with suppress(binascii.Error):  # it is then named as damaged
+                data = binascii.a2b_base64(data + b"==")
         case "quoted-printable":
             data = quopri.decodestring(data)
     name = name or headers.text_of(parse_mime(data), "Subject", charset)

@@ -34,9 +34,6 @@ class Content:
     bodies: tuple[Body, ...] = ()  # in the order in which they are shown
     attachments: tuple[Attachment, ...] = ()
 
-    def __add__(self, other: "Content") -> "Content":
-        return Content(self.bodies + other.bodies, self.attachments + other.attachments)
-
 
 @dataclass(frozen=True, slots=True)
 class Mail:

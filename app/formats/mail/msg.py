@@ -19,6 +19,7 @@ from app.formats.mail.model import ROLES, Attachment, Body, Content, Mail, Perso
 from app.formats.mail.saving import as_eml
 from app.formats.members import Packed
 from app.formats.ooxml.package import damaged
+from app.formats.registry import explained
 from app.formats.source import Source
 
 
@@ -54,6 +55,7 @@ class _Id(IntEnum):
     CODE_PAGE = 0x3FFD
     SENDER_SMTP_ADDRESS = 0x5D01
     AUTHOR_SMTP_ADDRESS = 0x5D02
+    IS_HIDDEN = 0x7FFE
 
 
 _Entries: TypeAlias = dict[str, "bytes | _Entries"]  # streams and storages, by name in lower case
@@ -61,7 +63,7 @@ _Entries: TypeAlias = dict[str, "bytes | _Entries"]  # streams and storages, by 
 _UNICODE, _EIGHT_BIT, _BINARY, _STORAGE = "001F", "001E", "0102", "000D"
 _FIXED = "__properties_version1.0"  # the numbers and times, in entries of 16 bytes after a header
 _TOP_HEADER, _EMBEDDED_HEADER, _PART_HEADER = 32, 24, 8
-_EPOCH = datetime(1601, 1, 1, tzinfo=UTC)
+_EPOCH, _NEVER = datetime(1601, 1, 1, tzinfo=UTC), datetime(4500, 1, 1, tzinfo=UTC)
 _SHOWN = {"To": _Id.SHOWN_TO, "Cc": _Id.SHOWN_CC, "Bcc": _Id.SHOWN_BCC}
 _SENDERS = (
     (_Id.AUTHOR_NAME, _Id.AUTHOR_SMTP_ADDRESS, _Id.AUTHOR_ADDRESS),
@@ -183,7 +185,9 @@ def _recipients(message: _Storage) -> dict[str, list[Person]]:
 
 def _time(message: _Storage) -> datetime | str:
     ticks = message.number(_Id.SUBMITTED, "<q") or message.number(_Id.DELIVERED, "<q")
-    return _EPOCH + timedelta(seconds=ticks // 10**7) if ticks else ""
+    seconds = ticks // 10**7
+    is_set = 0 < seconds < (_NEVER - _EPOCH).total_seconds()
+    return _EPOCH + timedelta(seconds=seconds) if is_set else ""
 
 
 def _content(message: _Storage, source: Source) -> Content:
@@ -234,7 +238,8 @@ def _attachment(part: _Storage, source: Source) -> Attachment:
             return Attachment(name or "object", b"", fault=fault)
         name = letter.mail_file_name(name or inner.text(_Id.SUBJECT))
         try:
-            return Attachment(name, as_eml(_mail(inner, replace(source, name=name))))
+            with explained(own := replace(source, name=name), "msg"):
+                return Attachment(name, as_eml(_mail(inner, own)))
         except MuluError as error:
             return Attachment(name, b"", fault=str(error))
     is_held = _name(_Id.DATA, _BINARY).lower() in part.entries
@@ -244,5 +249,6 @@ def _attachment(part: _Storage, source: Source) -> Attachment:
         name or "attachment",
         part.binary(_Id.DATA),
         tuple(filter(None, addresses)),
+        is_inline=bool(part.number(_Id.IS_HIDDEN, "<H")),  # from the list of attachments
         fault="" if is_held else "The mail only links to it, and Mulu fetches nothing.",
     )

@@ -57,8 +57,10 @@ def _pieces(rtf: str) -> list[tuple[int, str]]:
         group, word = groups[-1], token["word"] or token["sign"]
         number = int(token["number"] or 1)
         page, text = 0, _SIGNS.get(word, "")
-        if token["brace"]:
-            groups = [*groups, group] if token["brace"] == "{" else groups[:-1] or groups
+        if token["brace"] == "{":
+            groups.append(group)
+        elif token["brace"]:
+            del groups[max(len(groups) - 1, 1) :]
             surplus = 0
         elif word == "u":
             text, surplus = chr(number % 0x10000), group.stand_ins

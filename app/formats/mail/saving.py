@@ -22,6 +22,7 @@ def as_eml(mail: Mail) -> bytes:
         identity = next((each[4:] for each in file.addresses if each.startswith("cid:")), None)
         parts.add_attachment(
             *(file.data, "application", "octet-stream"),
+            disposition="inline" if file.is_inline else "attachment",
             filename=one_line(file.name),
             cid=identity and f"<{one_line(identity)}>",
         )

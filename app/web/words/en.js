@@ -88,7 +88,7 @@ export const en = {
     empty: "No documents yet",
     /** @type {OfCount} */
     emptyHelp: (limit) =>
-      `Drop PDF, Word, Excel, PowerPoint, Markdown or web pages here, up to ${limit} MB each. Mulu keeps every outline, and answers with chapter and page.`,
+      `Drop PDF, Word, Excel, PowerPoint, EPUB, Markdown, web pages, mails or zips here, up to ${limit} MB each. Mulu keeps every outline, and answers with chapter and page.`,
     emptyReadOnly: "Your key can read, but not add files.",
     noMatch: "No document matches",
     /** @type {OfText} */

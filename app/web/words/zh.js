@@ -68,7 +68,7 @@ export const zh = {
     anyStatus: "全部状态",
     empty: "还没有文档",
     emptyHelp: (limit) =>
-      `把 PDF、Word、Excel、PowerPoint、Markdown 或网页文件拖到这里，每个不超过 ${limit} MB。Mulu 会保留文档的目录，回答时注明章节和页码。`,
+      `把 PDF、Word、Excel、PowerPoint、EPUB、Markdown、网页、邮件或 zip 压缩包拖到这里，每个不超过 ${limit} MB。Mulu 会保留文档的目录，回答时注明章节和页码。`,
     emptyReadOnly: "你的密钥只能阅读，不能添加文件。",
     noMatch: "没有符合条件的文档",
     dropInto: (name) => `把文件或文件夹拖到本页，即可添加到“${name}”`,
