@@ -8,6 +8,7 @@ from app.document.headings import display_width, is_contents_title, labels_of, r
 from app.document.reading import OutlineSource
 from app.formats.word.contents import contents_indexes
 from app.formats.word.items import Item, Paragraph, Picture
+from app.formats.word.picture_titles import picture_titles
 from app.formats.word.styles import Role
 from app.formats.word.unstyled import Unstyled
 
@@ -51,7 +52,10 @@ def _outline(items: Sequence[Item], indexes: list[int]) -> Outline:
         {i: one for i, one in paragraphs.items() if _may_be_heading(one)}, labels, len(lines)
     )
     numbered = unstyled.numbered()
-    formatted = unstyled.formatted(numbered) if len(styled) < _MIN_STYLED_HEADINGS else set()
+    set_apart = unstyled.set_apart(numbered) if len(styled) < _MIN_STYLED_HEADINGS else set()
+    firm = [indexes[i] for i in (*styled, *numbered)]
+    captions = picture_titles(items, [indexes[i] for i in set_apart], firm)
+    formatted = unstyled.formatted({i for i in set_apart if indexes[i] not in captions}, numbered)
     cover_end = _cover_end(contents, lines)
     formatted = {i for i in formatted if i >= cover_end and not paragraphs[i].boxed}
     inferred = unstyled.levels(numbered, formatted)

@@ -96,9 +96,12 @@ class Unstyled:
             and (label.style != CLAUSE if label else not words.endswith(("：", ":")))
         )
 
-    def formatted(self, numbered: dict[int, int]) -> set[int]:
-        """Find short lines that stand out, have text below, and are set like another heading."""
-        set_apart = {i for i in self._paragraphs if i not in numbered and self._is_set_apart(i)}
+    def set_apart(self, numbered: dict[int, int]) -> set[int]:
+        """Find the other short lines that stand out."""
+        return {i for i in self._paragraphs if i not in numbered and self._is_set_apart(i)}
+
+    def formatted(self, set_apart: set[int], numbered: dict[int, int]) -> set[int]:
+        """Keep the lines ``set_apart`` that have text below, and are set like another heading."""
         found = self._with_text_below(set_apart, numbered)
         looks = Counter(map(self._look, (*found, *numbered)))
         prose = (i for i in self._paragraphs if not (self.stands_out(i) or self._look(i).centred))
