@@ -34,6 +34,9 @@ class _Kind(Enum):
     WORDS = auto()
 
 
+_WEIGHTS = {_Kind.NUMBER: 2, _Kind.DATE: 2, _Kind.CODE: 1}  # a name may have a digit by chance
+
+
 class _Verdict(Enum):
     NEW = auto()
     PERHAPS_NEW = auto()
@@ -149,20 +152,25 @@ def _verdict(
     usual, below = _usual_kinds(above), _usual_kinds(table.rows[1 : 1 + _SAMPLE])
     first = {cell.column: kind for cell in table.rows[0].cells if (kind := _kind(cell))}
     typed = {column: kind for column, kind in (usual or below).items() if kind is not _Kind.WORDS}
-    alike = sum(first.get(column) is kind for column, kind in typed.items())
-    unlike = sum(first.get(column) is _Kind.WORDS for column in typed)
+    alike = sum(_WEIGHTS[kind] for column, kind in typed.items() if first.get(column) is kind)
+    unlike = sum(_WEIGHTS[k] for column, k in typed.items() if first.get(column) is _Kind.WORDS)
+    years = _years_over_figures(table)
     differs = any(
         {kind, below.get(column)} == {_Kind.NUMBER, _Kind.WORDS} for column, kind in usual.items()
     )
-    if is_headed or unlike > alike or _has_years_over_figures(table):
+    if is_headed or unlike > alike or years > 1:
         return _Verdict.NEW
     if is_said:
         return _Verdict.MORE
     if differs:
         return _Verdict.NEW
+    if years:
+        return _Verdict.PERHAPS_NEW
     if alike > unlike or (not unlike and _recurs(table.rows[0], above)):
         return _Verdict.MORE
-    return _Verdict.PERHAPS_MORE if was_headed else _Verdict.PERHAPS_NEW
+    if was_headed:
+        return _Verdict.PERHAPS_MORE
+    return _Verdict.PERHAPS_NEW if above else _Verdict.NEW
 
 
 def _kind(cell: Cell) -> _Kind | None:
@@ -185,12 +193,13 @@ def _usual_kinds(rows: Sequence[Row]) -> dict[int, _Kind]:
     return {column: kind for column, kind, count, total in tops if count >= _USUAL * total}
 
 
-def _has_years_over_figures(table: Table) -> bool:
+def _years_over_figures(table: Table) -> int:
+    """Count the numbers in the first row, if all of them could be years that head columns."""
     first, *others = table.rows[: 1 + _SAMPLE]
     numbers = [cell for cell in first.cells if is_number(cell.value)]
     figures = {cell.column for row in others for cell in row.cells if is_figure(cell)}
     years = [cell for cell in numbers if not is_figure(cell) and cell.column in figures]
-    return len(years) == len(numbers) > 1
+    return len(years) if len(years) == len(numbers) else 0
 
 
 def _recurs(row: Row, above: Sequence[Row]) -> bool:

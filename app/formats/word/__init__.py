@@ -3,12 +3,12 @@
 from app.document.reading import Coverage, Reading
 from app.document.spans import NOWHERE
 from app.formats.source import Source
-from app.formats.word.assembly import assemble, split_lines
+from app.formats.word.assembly import assemble, margin_blocks, split_lines
 from app.formats.word.context import Context
 from app.formats.word.file import open_word
 from app.formats.word.margins import margin_items
 from app.formats.word.omissions import COMMENT
-from app.formats.word.outline import Outline, find_outline
+from app.formats.word.outline import find_outline
 from app.formats.word.pages import paginate
 from app.formats.word.story import Story
 from app.formats.word.structure import words_in
@@ -28,7 +28,7 @@ def read(source: Source) -> Reading:
     outline = find_outline(items)
     # Headers and footers go first, where they belong to the document and not to its last section.
     margins = margin_items(context, pages.section_starts)
-    blocks = (*assemble(margins, Outline(), ledger), *assemble(items, outline, ledger))
+    blocks = (*margin_blocks(margins), *assemble(items, outline, ledger))
     for _, note in context.notes.values():
         ledger.skip("note", NOWHERE, "nothing in the text refers to it", words_in(note))
     for words in filter(None, context.comments.values()):

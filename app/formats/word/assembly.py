@@ -46,6 +46,11 @@ def _lines(one: Paragraph) -> Iterator[Paragraph]:
             yield replace(one, spans=line, words=line, text=text)
 
 
+def margin_blocks(items: Sequence[Item]) -> list[Block]:
+    """Return the blocks of headers and footers, which have no outline and never run on."""
+    return [block for _, own in _grouped(items, Outline()) for block in own]
+
+
 def assemble(items: Sequence[Item], outline: Outline, ledger: Ledger) -> list[Block]:
     made: list[Block] = []
     tables: dict[int, Table] = {}  # by the index of their block

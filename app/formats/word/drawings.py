@@ -11,8 +11,7 @@ from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.markup import A, Element, R, V, children, is_true, local_name
 from app.formats.ooxml.text import text_blocks
 from app.formats.word.items import Chart, Item, Picture
-from app.formats.word.omissions import HIDDEN_SHAPE, PICTURE
-from app.formats.word.structure import words_in
+from app.formats.word.omissions import skip_hidden_drawing
 
 _OBJECT = ("embedded object", "only its preview picture is kept; add the object as a file")
 _PROPERTIES = {
@@ -44,9 +43,7 @@ class DrawingReader:
         """Yield what a drawing holds. ``alt`` describes the nearest shape around it."""
         tag, name = element.tag, local_name(element)
         if _is_hidden(element, name):
-            words = words_in(element)
-            what, reason = HIDDEN_SHAPE if words else PICTURE
-            self.ledger.skip(what, place, reason, words)
+            skip_hidden_drawing(element, place, self.ledger)
         elif name == "txbxContent":
             contents = self.read_box(element, place)
             self.ledger.counts["text_boxes"] += bool(contents)

@@ -97,11 +97,12 @@ def _applied(switch: str, options: dict[str, str], parts: list[_Spans]) -> _Span
         case "x", [part] if options.keys() == {"to"}:
             return [replace(span, text=re.sub(r"(\S)", "\\1\u0305", span.text)) for span in part]
         case "o", _:
-            return _overstruck([part for part in parts if part])
+            is_flush = bool(options.keys() & {"al", "ar"})
+            return _overstruck([part for part in parts if part], is_flush)
     return _listed(parts, ", ")
 
 
-def _overstruck(parts: list[_Spans]) -> _Spans:
+def _overstruck(parts: list[_Spans], is_flush: bool) -> _Spans:
     """Return signs that are printed over each other: circled, struck through, or with a guide."""
     if len(parts) == 2:
         for first, second in (parts, parts[::-1]):
@@ -113,7 +114,11 @@ def _overstruck(parts: list[_Spans]) -> _Spans:
             if over == "/":
                 return [Span(_STRUCK_THROUGH.get(under, under + "\u0338"))]
         guide, base = parts
-        if all(Mark.RAISED in span.marks for span in guide) and not any(s.marks for s in base):
+        is_above = all(Mark.RAISED in span.marks for span in guide)
+        if is_above and all(Mark.LOWERED in span.marks for span in base):
+            # Indices are set flush with their letter. Otherwise it is a phrase on two lines.
+            return [*base, *guide] if is_flush else [Span(characters([*guide, *base]))]
+        if is_above and not any(span.marks for span in base):
             is_guide = any(map(str.isalpha, characters(guide))) and not characters(base).isascii()
             return base if is_guide else [*base, *guide]
     return _listed(parts, "")

@@ -58,6 +58,8 @@ def open_word(source: Source) -> WordFile:
             f"{source.name} is not a Word document inside. Give it the ending of its real format.",
             code="wrong_format",
         )
+    for further in root.findall(W + "body")[1:]:  # as programs that splice files leave them
+        body.extend(list(further))
     owner = DocxPackage()
     main = DocumentPart(PackURI(f"/{name}"), CONTENT_TYPE.WML_DOCUMENT_MAIN, root, owner)
     for part in package.related(name, "styles")[:1]:

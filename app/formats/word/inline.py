@@ -1,6 +1,6 @@
 """Read the inside of a paragraph: runs, fields, links, tracked changes, note marks, equations."""
 
-from app.document.spans import UNKNOWN, Mark
+from app.document.spans import UNKNOWN, Mark, Place
 from app.document.symbols import symbol
 from app.formats.ooxml.equations import equation
 from app.formats.ooxml.markup import MC, Element, M, R, W, integer
@@ -94,8 +94,9 @@ class InlineReader:
         """Add an equation, which is struck or unseen if all its runs are."""
         own = (run.find(_RUN_PROPERTIES) for run in element.iter(M + "r"))
         fonts = [inherited if one is None else self._styles.run(inherited, one) for one in own]
+        fonts = fonts or [inherited]
         causes = [self.left_out.why_unseen(font, self._paragraph) for font in fonts]
-        if causes and causes[0] and all(causes):
+        if causes[0] and all(causes):
             self._leave_out(causes[0], words_in(element))
             return
         self._context.ledger.counts["equations"] += 1
@@ -178,8 +179,7 @@ class InlineReader:
     def _special(self, element: Element, font: Font) -> None:
         tag = element.tag
         if tag in DRAWINGS and font.hidden:
-            words = words_in(element)
-            self.left_out.skip(omissions.HIDDEN if words else omissions.PICTURE, words)
+            omissions.skip_hidden_drawing(element, Place(self.page), self._context.ledger)
         elif tag in DRAWINGS:
             self._into.anchored.append((element, self.page))
         elif tag in NOTE_MARKS and not font.hidden:

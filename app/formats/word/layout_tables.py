@@ -29,7 +29,8 @@ def table_items(table: Element, rows: Sequence[ReadRow]) -> tuple[list[Item], in
     items: list[Item] = []
     header: Sequence[ReadRow] = ()
     count = 0
-    has_header = bool(stated_header_rows([row for row in rows if not _is_filled_by_heading(row)]))
+    others = [row for row in rows if not _is_filled_by_heading(row)]
+    has_header = len(others) > 1 and bool(stated_header_rows(others))
     runs = [(opens, list(run)) for opens, run in groupby(rows, lambda r: _opens(r, has_header))]
     for number, (opens, run) in enumerate(runs):
         if opens:
@@ -38,7 +39,7 @@ def table_items(table: Element, rows: Sequence[ReadRow]) -> tuple[list[Item], in
         has_rows_below = number + 2 < len(runs)
         # A lone row above the first heading can only be there to name the columns.
         names_columns = number == 0 and len(run) == 1 and has_rows_below and len(run[0].cells) > 1
-        own = run[: stated_header_rows(run) or names_columns]
+        own = run[: stated_header_rows(run) if len(run) > 1 else names_columns]
         header = own or header
         if len(own) < len(run) or not has_rows_below:
             fits = not own and bool(header) and _is_as_wide(header[-1], run)

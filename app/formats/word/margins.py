@@ -18,13 +18,10 @@ def margin_items(context: Context, first_pages: list[int]) -> list[Item]:
     """Return what the headers and footers show. ``first_pages`` has each section's first page."""
     package = context.file.package
     shown: dict[str, int] = {}
-    unshown = set()
     for part, page in _references(context, first_pages):
-        if page is None:
-            unshown.add(part)
-        else:
-            shown.setdefault(part, page)
-    for part in sorted(unshown - shown.keys()):
+        shown.setdefault(part, page)
+    parts = {p for kind in ("header", "footer") for p in package.related(context.file.part, kind)}
+    for part in sorted(parts - shown.keys()):
         if words := words_in(package.xml(part)):
             reason = "it is switched off, so no page has it"
             context.ledger.skip("header or footer", NOWHERE, reason, words)
@@ -36,8 +33,8 @@ def margin_items(context: Context, first_pages: list[int]) -> list[Item]:
     return list(items.values())
 
 
-def _references(context: Context, first_pages: list[int]) -> Iterator[tuple[str, int | None]]:
-    """Yield each header and footer part, with the first page of a section that shows it, if any."""
+def _references(context: Context, first_pages: list[int]) -> Iterator[tuple[str, int]]:
+    """Yield each header and footer part, with the first page of each section that shows it."""
     file = context.file
     has_even = file.document.settings.odd_and_even_pages_header_footer
     current: dict[tuple[str, str], str | None] = {}  # a section keeps those of the one before
@@ -48,8 +45,8 @@ def _references(context: Context, first_pages: list[int]) -> Iterator[tuple[str,
             current[key] = file.package.target(file.part, reference.get(R + "id"))
         shows = {"first": section.different_first_page_header_footer, "even": has_even}
         for (_, kind), part in sorted(current.items(), key=lambda pair: "footer" in pair[0][0]):
-            if part:
-                yield part, page if shows.get(kind, True) else None
+            if part and shows.get(kind, True):
+                yield part, page
 
 
 def _identity(item: Item) -> Hashable:

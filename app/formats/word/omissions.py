@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from app.document.spans import Place
 from app.document.visibility import INVISIBLE_TEXT, blends_in
+from app.formats.ooxml.graphics import FRAMED
 from app.formats.ooxml.ledger import Ledger
-from app.formats.ooxml.markup import Element
+from app.formats.ooxml.markup import A, Element, V
 from app.formats.word.backgrounds import Backgrounds
 from app.formats.word.fonts import Font
 from app.formats.word.paint import UNTOLD
+from app.formats.word.structure import words_in
 
 
 class Omission(NamedTuple):
@@ -18,15 +20,20 @@ class Omission(NamedTuple):
 
 
 HIDDEN = Omission(INVISIBLE_TEXT, "It is set as hidden")
-HIDDEN_SHAPE = Omission(INVISIBLE_TEXT, "It is in a hidden shape")
 TINY = Omission(INVISIBLE_TEXT, "It is too small to see")
 BLENDED = Omission(INVISIBLE_TEXT, "It has the colour of its background")
-PICTURE = Omission("hidden picture", "Word does not show it")
 DELETED = Omission("tracked deletion", "the text is read with all changes accepted")
 PROMPT = Omission("placeholder", "it asks for a value that nobody has filled in")
 FIELD_CODE = Omission("field code", "only a field's result is shown")
 GUIDE = Omission("phonetic guide", "it would split the words that it annotates")
 COMMENT = Omission("comment", "reviewers' comments are not part of the text")
+
+
+def skip_hidden_drawing(drawing: Element, place: Place, ledger: Ledger) -> None:
+    art = (one.get("string", "") for one in drawing.iter(V + "textpath"))
+    ledger.hide(place, "It is in a hidden shape", " ".join((words_in(drawing), *art)).strip())
+    if any(one.attrib for one in drawing.iter(A + "blip", V + "imagedata", *FRAMED)):
+        ledger.skip("hidden picture", place, "Word does not show it")
 
 
 class Omissions:

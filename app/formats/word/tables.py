@@ -100,7 +100,7 @@ def _emphasis(row: ReadRow) -> set[str]:
             fill = own[W + "shd"].get(W + "fill", "") if W + "shd" in own else ""
             traits = {
                 "bold": all(one.look.bold for one in paragraphs),
-                "heading": all(one.format.outline for one in paragraphs),
+                "heading": paragraphs[0].format.outline > 0,
                 fill: fill.lower() not in ("", "auto", "ffffff"),
             }
             found.append({name for name, applies in traits.items() if applies})
