@@ -1,14 +1,15 @@
 """Read what was added to a finished page: fields, text boxes, comments, strikes and covers."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from ctypes import c_float, c_uint
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from app.formats.pdf.extract.drawing import THIN
 from app.formats.pdf.extract.fields import appearance_text, field_text
 from app.formats.pdf.extract.native import read_string
 from app.formats.pdf.geometry import Frame, transform
@@ -24,7 +25,6 @@ _IGNORED = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP)
 _LINES = (raw.FPDF_ANNOT_STRIKEOUT, raw.FPDF_ANNOT_UNDERLINE, raw.FPDF_ANNOT_SQUIGGLY)
 _TYPED = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
 _OPAQUE = 0.9  # of full opacity: little of the text under it can be read
-_MAX_SIDE = 500  # pixels, in a picture that only has to show whether something is drawn
 
 
 class Cover(NamedTuple):
@@ -39,6 +39,7 @@ class Annotations:
     typed: list[tuple[str, Box]] = field(default_factory=list)
     hidden: list[Hidden] = field(default_factory=list)
     struck: list[Box] = field(default_factory=list)  # one for each line of text
+    lines: list[Box] = field(default_factory=list)  # drawn with a viewer's line tool
     covers: list[Cover] = field(default_factory=list)
     comments: int = 0
 
@@ -55,9 +56,10 @@ def read_annotations(page: pdfium.PdfPage) -> Annotations:
             found.typed.append((text, box))
         if kind == raw.FPDF_ANNOT_STRIKEOUT:
             found.struck += _quadrilaterals(annotation) or [box]
+        elif kind == raw.FPDF_ANNOT_LINE:
+            found.lines += _straight_line(annotation)
         elif kind not in _LINES:
-            certain = _has_undrawn_fill(annotation, kind)
-            found.covers += [Cover(area, certain) for area in _quadrilaterals(annotation) or [box]]
+            found.covers += _covers(annotation, kind, box)
         if kind not in _TYPED:
             attached = kind == raw.FPDF_ANNOT_FILEATTACHMENT
             found.comments += attached or _string(annotation, "Contents") not in ("", text)
@@ -94,22 +96,15 @@ def _is_shown(page: pdfium.PdfPage, annotation: Any, box: Box) -> bool:
     crop = page.get_bbox()
     flags = raw.FPDFAnnot_GetFlags(annotation)
     on_page = max(left, crop[0]) < min(right, crop[2]) and max(bottom, crop[1]) < min(top, crop[3])
-    if flags & _NOT_SHOWN or not on_page:
-        return False
-    if not (raw.FPDFAnnot_HasKey(annotation, b"OC") and raw.FPDFAnnot_HasKey(annotation, b"AP")):
-        return True
-    # PDFium tells whether a layer is on only by drawing it.
-    shown = _picture(page)
-    raw.FPDFAnnot_SetFlags(annotation, flags | raw.FPDF_ANNOT_FLAG_HIDDEN)
-    without = _picture(page)
-    raw.FPDFAnnot_SetFlags(annotation, flags)
-    return shown != without
+    return on_page and not flags & _NOT_SHOWN
 
 
-def _picture(page: pdfium.PdfPage) -> bytes:
-    scale = min(1, _MAX_SIDE / max(page.get_size()))
-    with closing(page.render(scale=scale, may_draw_forms=False)) as bitmap:
-        return bytes(bitmap.buffer)
+def _covers(annotation: Any, kind: int, box: Box) -> list[Cover]:
+    certain = _has_undrawn_fill(annotation, kind)
+    # PDFium would draw a black box behind a text box whose colour is "none".
+    if kind == raw.FPDF_ANNOT_FREETEXT and not (certain or raw.FPDFAnnot_HasKey(annotation, b"AP")):
+        return []
+    return [Cover(area, certain) for area in _quadrilaterals(annotation) or [box]]
 
 
 def _has_undrawn_fill(annotation: Any, kind: int) -> bool:
@@ -126,6 +121,15 @@ def _has_undrawn_fill(annotation: Any, kind: int) -> bool:
         and raw.FPDFAnnot_GetColor(annotation, raw.FPDFANNOT_COLORTYPE_Color, *channels)
         and any(channel.value for channel in channels[:3])  # no colour is reported as black
     )
+
+
+def _straight_line(annotation: Any) -> list[Box]:
+    """Return the bounds of a line, if it is about level or upright."""
+    start, end = raw.FS_POINTF(), raw.FS_POINTF()
+    raw.FPDFAnnot_GetLine(annotation, start, end)
+    (left, right), (bottom, top) = sorted((start.x, end.x)), sorted((start.y, end.y))
+    is_straight = min(right - left, top - bottom) <= THIN < max(right - left, top - bottom) < inf
+    return [(left, bottom, right, top)] if is_straight else []
 
 
 def _quadrilaterals(annotation: Any) -> list[Box]:

@@ -43,8 +43,8 @@ class Drawing:
         return list(map(self.handles.__getitem__, numbers.tolist()))
 
     def numbers_of(self, addresses: NDArray[np.intp]) -> NDArray[np.intp]:
-        order = np.argsort(self.addresses)
-        return order.take(np.searchsorted(self.addresses[order], addresses), mode="clip")
+        order = self.addresses.argsort()
+        return order.take(self.addresses[order].searchsorted(addresses), mode="clip")
 
     def outer(self, numbers: NDArray[np.intp]) -> NDArray[np.float64]:
         """Return the matrix that takes each object's bounds and clip into the page's own space."""

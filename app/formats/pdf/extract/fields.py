@@ -21,8 +21,8 @@ def field_text(page: pdfium.PdfPage, widget: Any) -> str:
     kind = raw.FPDFAnnot_GetFormFieldType(form, widget)
     state = read_string(raw.FPDFAnnot_GetStringValue, widget, b"AS")
     if kind in _SWITCHES or (state and kind <= raw.FPDF_FORMFIELD_UNKNOWN):
-        ticked = state != "Off" if state else raw.FPDFAnnot_IsChecked(form, widget)
-        return _TICKED if ticked else _EMPTY
+        state = state or read_string(raw.FPDFAnnot_GetStringValue, widget, b"V")
+        return _EMPTY if state in ("", "Off") else _TICKED
     if kind == raw.FPDF_FORMFIELD_PUSHBUTTON:
         return ""
     # Asked through the form, since a field's value may be held by the widget's parent.

@@ -72,12 +72,12 @@ def read_pens(
     for key in dict.fromkeys(keys):
         font, *state = memoryview(key).cast("d")
         if font not in faces:
-            faces[font] = _face_of(int(font))
+            faces[font] = face_of(int(font))
         numbers[key] = pens.setdefault(_pen(faces[font], *state), len(pens))
     return list(pens), np.fromiter(map(numbers.__getitem__, keys), np.intp)[opens.cumsum() - 1]
 
 
-def _face_of(address: int) -> Style:
+def face_of(address: int) -> Style:
     font, name = cast(address, raw.FPDF_FONT), create_string_buffer(256)
     raw.FPDFFont_GetBaseFontName(font, name, len(name))
     flags, weight = max(raw.FPDFFont_GetFlags(font), 0), raw.FPDFFont_GetWeight(font)

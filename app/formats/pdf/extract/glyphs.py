@@ -1,14 +1,17 @@
 """Fetch a page's characters from PDFium."""
 
+from collections.abc import Mapping
 from ctypes import POINTER, c_ushort, cast
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 from app.formats.pdf.extract import native
+from app.formats.pdf.extract.drawing import Boxes, Drawing, transformed
 from app.formats.pdf.extract.fonts import Pen, read_pens
+from app.formats.pdf.geometry import Matrix
 
 SKEW = 5  # degrees that still count as level: a sheet goes through a scanner less askew than this
 _STRIDE = 8  # characters between those that are asked for their object; the fastest on the corpus
@@ -29,6 +32,27 @@ class Glyphs:
     objects: NDArray[np.intp]  # the address of the text object that draws each
     pen_numbers: NDArray[np.intp]
     pens: list[Pen]
+    strays: Mapping[int, Matrix] = field(default_factory=dict)  # by index; see `with_strays_placed`
+
+    def origins(self, chars: NDArray[np.intp]) -> NDArray[np.float64]:
+        """Return the x and y on which some of the characters stand, in the page's own space."""
+        points = self._measured(raw.FPDFText_GetCharOrigin, chars, [0, 1, 0, 1])
+        return points[:, :2]
+
+    def ink_boxes(self, chars: NDArray[np.intp]) -> Boxes:
+        """Return the bounds of the ink of some of the characters."""
+        return self._measured(raw.FPDFText_GetCharBox, chars, [0, 2, 1, 3])
+
+    def _measured(self, function: object, chars: NDArray[np.intp], order: list[int]) -> Boxes:
+        indexes = self.indexes[chars].tolist()
+        arguments = native.always(self.text_page), indexes
+        boxes = native.outputs(function, len(indexes), max(order) + 1, float, *arguments)[:, order]
+        boxes[~np.isfinite(boxes)] = 0
+        if self.strays and (rows := [n for n, index in enumerate(indexes) if index in self.strays]):
+            boxes[rows] = transformed(
+                boxes[rows], np.array([self.strays[indexes[n]] for n in rows])
+            )
+        return boxes
 
     def turns(self, default: int) -> int:
         """Return the clockwise quarter turns that make most of the text upright."""
@@ -51,6 +75,7 @@ class Glyphs:
             self.objects[chosen],
             self.pen_numbers[chosen],
             self.pens,
+            self.strays,
         )
 
 
@@ -71,6 +96,29 @@ def fetch_glyphs(text_page: int, count: int) -> Glyphs:
     pen_numbers = numbers[np.cumsum(opens) - 1]
     boxes[:, 1::2] = boxes[:, :0:-2]  # PDFium gives the top before the bottom
     return Glyphs(text_page, inked, codes[inked], spaced, boxes, objects, pen_numbers, pens)
+
+
+def with_strays_placed(glyphs: Glyphs, drawing: Drawing) -> Glyphs:
+    """Move onto the page the characters that PDFium leaves in the space of their form.
+
+    It does so to those that a file spells out beside their glyph, as Chrome does ligatures and
+    many Chinese characters. Their boxes are cut from the bounds of their object.
+    """
+    if len(drawing.matrices) == 1:
+        return glyphs
+    numbers = drawing.numbers_of(glyphs.objects)
+    inner, places = np.unique(numbers, return_inverse=True)
+    chosen = drawing.forms[inner] >= 0
+    chosen[chosen] = native.array(raw.FPDFPageObj_CountMarks, drawing.column(inner[chosen])) > 0
+    bounds, column = np.full((len(inner), 4), np.nan, np.float32), drawing.column(inner[chosen])
+    bounds[chosen] = native.outputs(raw.FPDFPageObj_GetBounds, len(column), 4, np.float32, column)
+    own, boxes = bounds[places], glyphs.boxes.copy()
+    stray = (boxes[:, 1::2] == own[:, 1::2]).all(axis=1) & (boxes[:, 0] < own[:, 2])
+    chars = np.flatnonzero(stray & (boxes[:, 0] >= own[:, 0]))
+    matrices = drawing.outer(numbers[chars])
+    boxes[chars] = transformed(boxes[chars].astype(float), matrices)
+    strays = dict(zip(glyphs.indexes[chars].tolist(), map(tuple, matrices.tolist()), strict=True))
+    return replace(glyphs, boxes=boxes, strays=strays)
 
 
 def _codes(text_page: int, count: int) -> NDArray[np.uint32]:

@@ -16,6 +16,7 @@ from app.formats.pdf.page import Graphics
 
 # These follow from how tables are drawn, and were not fitted.
 BOX_SEGMENTS = 5  # a rectangle's four corners, and the return to the first
+_TWO_STROKES = 4  # segments
 _MAX_SEGMENTS = 2000  # a longer path is artwork, not a table's grid
 _MAX_RULE_LENGTH = 1.5  # times the page's longer side
 _MAX_STROKE_DRIFT = 0.5  # points that a level or upright stroke may stray from its axis
@@ -35,7 +36,8 @@ def find_graphics(drawing: Drawing, frame: Frame) -> Graphics:
         for rect, handle in zip(_rects(bounds[pictures]), drawing.column(pictures), strict=True)
     }
     thin = ~drawing.broad[paths]
-    rules, shapes = paths[thin], paths[~thin]
+    shapes = paths[~thin]
+    thin_lines, rules = _thin_lines(drawing, paths[thin], bounds, frame.matrix)
     counts = drawing.segments[shapes]
     lines, owners = _straight_lines(drawing, shapes, counts, frame.matrix)
     curved = counts > BOX_SEGMENTS
@@ -44,7 +46,7 @@ def find_graphics(drawing: Drawing, frame: Frame) -> Graphics:
     visible = tuple(rect for rect in images if min(rect.width, rect.height) > 0)
     # Some print drivers draw rules as images.
     printed = [rect for rect in visible if min(rect.width, rect.height) < _MAX_IMAGE_RULE]
-    found = np.vstack([np.vstack([bounds[rules], lines])[order], *printed])
+    found = np.vstack([np.vstack([thin_lines, lines])[order], *printed])
     # A rule that is longer than the page is a browser's leftover, hidden by a clipping path.
     lengths, longest = _sides(found).max(axis=1), _MAX_RULE_LENGTH * max(frame.width, frame.height)
     return Graphics(
@@ -69,6 +71,27 @@ def _checksum(image: Any) -> int:
     buffer = create_string_buffer(size)
     native.each(raw.FPDFImageObj_GetImageDataRaw, [image], [buffer], [c_ulong(size)])
     return crc32(buffer)
+
+
+def _thin_lines(
+    drawing: Drawing, paths: NDArray[np.intp], bounds: Boxes, frame: Matrix
+) -> tuple[Boxes, NDArray[np.intp]]:
+    """Return the rules that some thin paths are, and the path of each.
+
+    One path may strike two words and spare those between them, so its parts are taken singly,
+    unless they are dots.
+    """
+    counts = native.array(raw.FPDFPath_CountSegments, drawing.column(paths))
+    chosen = (counts >= _TWO_STROKES) & (counts != BOX_SEGMENTS) & (counts <= _MAX_SEGMENTS)
+    if not chosen.any() or not len((found := corners(drawing, paths[chosen], counts[chosen]))[0]):
+        return bounds[paths], paths
+    points, owners, opens = found
+    parts = transformed(enclosing(points, np.flatnonzero(opens)), frame)
+    owners = paths[chosen][owners[opens]]
+    several = np.bincount(owners)[owners] > 1
+    kept = several & ~np.isin(owners, owners[_sides(parts).max(axis=1) <= THIN])
+    whole = np.setdiff1d(paths, owners[kept])
+    return np.vstack([bounds[whole], parts[kept]]), np.append(whole, owners[kept])
 
 
 def _straight_lines(

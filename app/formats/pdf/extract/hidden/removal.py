@@ -11,16 +11,17 @@ import pypdfium2.raw as raw
 
 from app.formats.pdf.extract import native
 from app.formats.pdf.extract.annotations import Cover
-from app.formats.pdf.extract.drawing import Drawing, switched_off
-from app.formats.pdf.extract.glyphs import Glyphs, fetch_glyphs
+from app.formats.pdf.extract.drawing import Drawing
+from app.formats.pdf.extract.glyphs import Glyphs, fetch_glyphs, with_strays_placed
 from app.formats.pdf.extract.hidden.sight import Sight
 from app.formats.pdf.extract.hidden.suspects import Numbers
 from app.formats.pdf.extract.hidden.verdicts import Cause, judge
-from app.formats.pdf.extract.signs import with_signs_named
+from app.formats.pdf.extract.signs import revive_signs, with_signs_named
 from app.formats.pdf.page import Hidden
 
 _MAX_READINGS = 4  # of one page; each uncovers one more text that was typed over the last
 _NUDGE = 0.08  # of the type size: PDFium takes a letter within 0.07 of its like for a repeat
+_FAR = 1e6  # points, off any page
 _CLAUSES = {
     Cause.COVERED: "It is covered",
     Cause.BLENDED: "It has the colour of its background",
@@ -53,10 +54,12 @@ def shown_text(page: pdfium.PdfPage, drawing: Drawing, covers: Sequence[Cover]) 
             with _nudged(cut):
                 text_page = stack.enter_context(closing(page.get_textpage()))
             glyphs = fetch_glyphs(native.address(text_page.raw), text_page.count_chars())
+            if reading == 1 and revive_signs(glyphs, drawing):
+                continue
             if not len(glyphs.codes):
                 yield Shown(glyphs, tuple(hidden))
                 return
-            glyphs = _moved_back(glyphs, cut)
+            glyphs = _moved_back(with_strays_placed(glyphs, drawing), cut)
             glyphs = with_signs_named(glyphs, page.pdf)
             causes, transcript = judge(Sight(page, drawing), glyphs, covers)
             kept = causes == Cause.SHOWN
@@ -69,9 +72,17 @@ def shown_text(page: pdfium.PdfPage, drawing: Drawing, covers: Sequence[Cover]) 
                 break
             gone = np.setdiff1d(touched, glyphs.objects[kept])
             hidden += _words(glyphs, causes * np.isin(glyphs.objects, gone))
-            stack.enter_context(switched_off(drawing, drawing.numbers_of(gone)))
+            _discard(gone)
             cut = np.setdiff1d(touched, gone)
         yield Shown(glyphs, tuple(hidden), bool(2 * transcript.sum() > len(transcript)))
+
+
+def _discard(text_objects: Numbers) -> None:
+    """Switch some text objects off, and move them to where no other is taken for their repeat."""
+    for address in text_objects.tolist():
+        handle = cast(address, raw.FPDF_PAGEOBJECT)
+        raw.FPDFPageObj_SetIsActive(handle, False)
+        raw.FPDFPageObj_Transform(handle, 1, 0, 0, 1, _FAR, _FAR)
 
 
 @contextmanager

@@ -40,7 +40,7 @@ class Sight:
 
         A character with no ink within its ``limits`` is shown only if most of it is outside them.
         """
-        boxes = self._in_pixels(_ink_boxes(glyphs, chars))
+        boxes = self._in_pixels(glyphs.ink_boxes(chars))
         level = np.array([pen.angle % 180 == 0 for pen in glyphs.pens])[glyphs.pen_numbers[chars]]
         windows = common(_trimmed(boxes, level), self._in_pixels(limits) + np.array([1, 1, -1, -1]))
         numbers = self.drawing.numbers_of(glyphs.objects[chars])
@@ -114,9 +114,10 @@ class Sight:
             right - left, bottom - top, raw.FPDFBitmap_BGRx, pixels.ctypes.data, pixels.strides[0]
         )
         unturned = -self.page.get_rotation() // 90 % 4
-        raw.FPDF_RenderPageBitmap(
-            bitmap, self.page, -left, -top, *self._size(), unturned, raw.FPDF_ANNOT
-        )
+        view = bitmap, self.page, -left, -top, *self._size(), unturned, raw.FPDF_ANNOT
+        raw.FPDF_RenderPageBitmap(*view)
+        if self.page.formenv:
+            raw.FPDF_FFLDraw(self.page.formenv, *view)
         raw.FPDFBitmap_Destroy(bitmap)
         return pixels
 
@@ -136,12 +137,6 @@ def lacks_glyph(glyphs: Glyphs, chars: Numbers) -> Flags:
         embedded = raw.FPDFFont_GetIsEmbedded(font)
         lacking[address, code] = not (embedded or raw.FPDFFont_GetGlyphPath(font, code, 1))
     return np.array([lacking[key] for key in zip(fonts, codes, strict=True)], bool)
-
-
-def _ink_boxes(glyphs: Glyphs, chars: Numbers) -> Boxes:
-    arguments = native.always(glyphs.text_page), glyphs.indexes[chars].tolist()
-    edges = native.outputs(raw.FPDFText_GetCharBox, len(chars), 4, np.float64, *arguments)
-    return np.nan_to_num(edges[:, [0, 2, 1, 3]])
 
 
 def _trimmed(boxes: Boxes, level: Flags) -> Boxes:

@@ -21,6 +21,7 @@ from app.formats.pdf.extract.vertical import WIDE
 _MAX_TINY_SIZE = 1.0  # points: the least that Word offers, which is how people hide text by size
 _MAX_TINY_BOX = 1.6  # points a side, for such a letter; a Type 3 font states no size of its own
 _MIN_TRANSCRIPT = 200  # characters under a page's picture that are its OCR without a look at it
+_MIN_WORD = 3  # letters; a rule shows up one or two, such as the tails of "pp"
 _MAX_CHEAP_PIXELS = 300_000  # in a picture that decodes in about the time that a page is read
 
 
@@ -172,7 +173,11 @@ def _confirmed(sight: Sight, glyphs: Glyphs, charges: _Charges, on_page: Flags) 
             if not is_shown:
                 causes[chars[causes[chars] == 0]] = cause
     if len(chars := np.flatnonzero(causes)):
-        causes[chars[sight.shows(glyphs, chars, charges.limits[chars])]] = Cause.SHOWN
+        shown = sight.shows(glyphs, chars, charges.limits[chars])
+        # A white letter that a rule happens to cross is not thereby legible.
+        if (plain := (causes[chars] == Cause.BLENDED) & charges.plain[chars]).any():
+            shown[plain] = _in_company(shown[plain], chars[plain])
+        causes[chars[shown]] = Cause.SHOWN
     if len(chars := np.flatnonzero(causes * ~charges.plain)):
         causes[chars[lacks_glyph(glyphs, chars)]] = Cause.SHOWN
     return causes
@@ -187,6 +192,14 @@ def _mostly(flags: Flags, chars: Numbers) -> Flags:
     """Give each stretch of neighbouring characters the flag that most of them have."""
     stretches = np.cumsum(np.diff(chars, prepend=chars[0]) > 1)
     return np.asarray(2 * np.bincount(stretches, flags) > np.bincount(stretches))[stretches]
+
+
+def _in_company(flags: Flags, chars: Numbers) -> Flags:
+    """Keep the flags of neighbours that are as many as a word, or are all of their stretch."""
+    apart = np.diff(chars, prepend=chars[0]) > 1
+    alike = np.cumsum(apart | np.diff(flags, prepend=flags[0]))
+    counts, stretches = np.bincount(alike)[alike], np.cumsum(apart)
+    return np.asarray(flags & (counts >= np.minimum(np.bincount(stretches)[stretches], _MIN_WORD)))
 
 
 def _is_tiny(glyphs: Glyphs) -> Flags:
