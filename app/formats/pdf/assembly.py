@@ -6,7 +6,7 @@ from itertools import groupby
 
 from app.document import blocks
 from app.document.blocks import Block, Cell, Item, Row
-from app.document.spans import NOWHERE, Place, Span, Text
+from app.document.spans import NOWHERE, Place, Span, Text, characters
 from app.document.tables.building import titled_table
 from app.document.writer import as_shown
 from app.formats.pdf.elements import Figure, Passage, Table, TableCell, TableRow, Title, Unit
@@ -74,10 +74,11 @@ def _cell_text(cell: TableCell, mender: Mender) -> Text:
     widest = max(line.rect.width for line in lines)
     spans: list[Span] = []
     for line, own, place in zip(lines, mended(lines, mender), places, strict=True):
-        spans += _placed(own, place)
+        spans += own if place is NOWHERE else _placed(own, place)
         if line.rect.width < widest - _SHORT_BY * line.size and is_cjk(line.text[-1]):
             spans.append(Span(" "))
-    return tuple(spans)
+    is_plain = not cell.rest and not any(line.marked for line in lines)
+    return characters(spans) if is_plain else tuple(spans)
 
 
 def _block(unit: Passage | Figure | Title, image: str | None, mender: Mender) -> Block:
@@ -103,8 +104,12 @@ def _placed(spans: Iterable[Span], place: Place) -> list[Span]:
 
 
 def _spans(passage: Passage, mender: Mender) -> list[Span]:
-    lines = zip(mended([text.line for text in passage.texts], mender), passage.texts, strict=True)
-    return [span for spans, text in lines for span in _placed(spans, text.place)]
+    lines = [text.line for text in passage.texts]
+    places = [text.column.page.place(text.line.rect) for text in passage.texts]
+    if not any(line.marked for line in lines):
+        return list(map(Span, mender.pieces([line.text for line in lines]), places))
+    placed = zip(mended(lines, mender), places, strict=True)
+    return [span for spans, place in placed for span in _placed(spans, place)]
 
 
 def _list(items: Sequence[Passage], mender: Mender) -> Block:

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from app.formats.pdf.geometry import Rect, enclose
 from app.formats.pdf.layout.cells import holds_data, is_amount
-from app.formats.pdf.layout.gaps import cells_of, recut
+from app.formats.pdf.layout.gaps import cells_of
+from app.formats.pdf.layout.recutting import recut
 from app.formats.pdf.layout.strips import Edges, find_strips
 from app.formats.pdf.lines import Line
 from app.formats.pdf.markers import is_caption, is_marker, label_of
@@ -37,7 +38,7 @@ class AlignedTable:
 
 
 def find_aligned(lines: Sequence[Line], rules: Sequence[Rect]) -> Iterator[AlignedTable]:
-    cells = [cells_of(line) for line in lines]
+    cells = [cells_of(line) if len(line.runs) > 1 else [line] for line in lines]
     start = floor = 0
     while start < len(lines):
         if not _opens_table(cells[start]):

@@ -29,7 +29,7 @@ class Header:
 
     @property
     def rect(self) -> Rect:
-        return enclose(line.rect for line in self.lines)
+        return self.lines[0].rect if len(self.lines) == 1 else enclose([x.rect for x in self.lines])
 
 
 def header_rows(
@@ -68,19 +68,21 @@ def _spread(
     # A note on all the values is printed under their headers, but groups them as one above does.
     notes = [line[0] for line in lines[1:] if len(line) == 1 and _is_note(line[0], columns)]
     lines = [line for line in lines if line[0] not in notes]
-    every = [header for line in lines for header in line]
+    every = [(header, header.rect) for line in lines for header in line]
     below: list[Header] = []
     for line in reversed(lines):
         for header in (header for header in line if header.columns.start):
             own, rect, size = header.columns.start, header.rect, header.lines[0].size
             beside = [
                 other
-                for other in every
-                if other.columns.start != own and other.rect.down(rect) > _BESIDE * size
+                for other, box in every
+                if other.columns.start != own and box.down(rect) > _BESIDE * size
             ]
             start = max((h.columns.stop for h in beside if h.columns.start < own), default=1)
             stop = min((h.columns.start for h in beside if h.columns.start > own), default=None)
             free = range(min(start, own), stop or len(columns))  # the labels are in no group
+            if len(free) == 1:
+                continue
             rule = _own_rule(rect, size, [other.rect for other in beside], rules)
             if rule and not below and rule.left < columns[0].right:
                 rule = None  # it closes the whole header
@@ -146,7 +148,8 @@ def _own_rule(rect: Rect, size: float, others: list[Rect], rules: Sequence[Rect]
 
     One that is broken at each column counts as whole if the header is centred on it.
     """
-    beneath = sorted(r for r in rules if -_RULE_ABOVE < r.y - rect.bottom < _RULE_BELOW * size)
+    low, high = rect.bottom - _RULE_ABOVE, rect.bottom + _RULE_BELOW * size
+    beneath = sorted([rule for rule in rules if low < (rule.top + rule.bottom) / 2 < high])
     broken, whole = (_rule_under(rect, others, beneath, gap) for gap in (_COLUMN_GAP, _RULE_GAP))
     return broken if broken and abs(broken.x - rect.x) < _OFF_CENTRE * size else whole
 

@@ -11,7 +11,7 @@ from app.formats.pdf.geometry import Rect, clusters
 from app.formats.pdf.layout import doubts
 from app.formats.pdf.layout.grid_rows import RuledCell, count_header_rows, grid_rows
 from app.formats.pdf.layout.overflow import fill_cells
-from app.formats.pdf.lines import lines_of
+from app.formats.pdf.lines import lines_of, make_line
 from app.formats.pdf.page import Page, Run
 
 # These follow from how tables, charts and page borders are drawn, and were not fitted.
@@ -76,26 +76,31 @@ def lattices(rules: Sequence[Rect]) -> list[tuple[Rect, list[Rect]]]:
     ]
 
 
-def find_grids(page: Page, before: Table | None) -> tuple[list[Table], list[Run]]:
-    """Return the ruled tables of a page, and the runs outside them.
+def find_grids(
+    page: Page, before: Table | None
+) -> tuple[list[Table], Sequence[Run], Sequence[Rect]]:
+    """Return the ruled tables of a page, and the runs and the rules outside them.
 
     ``before`` is the table that ends the page before. What is left of its last row is a table too,
     though it may have text in one cell alone.
     """
     found = lattices([*page.graphics.rules, *_missing_top(page, before)])
     if not found:
-        return [], list(page.runs)
+        return [], page.runs, page.graphics.rules
     by_height = sorted((run.rect.y, n) for n, run in enumerate(page.runs))
     tables: list[Table] = []
-    taken: set[int] = set()
+    taken: set[int] = set()  # the runs and the rules, by id()
     for bounds, rules in found:
         first = bisect_left(by_height, (bounds.top, 0))
         level = by_height[first : bisect_left(by_height, (bounds.bottom, len(by_height)))]
-        runs = [page.runs[n] for n in sorted(n for _, n in level) if id(page.runs[n]) not in taken]
+        runs = [
+            page.runs[n] for n in sorted([n for _, n in level]) if id(page.runs[n]) not in taken
+        ]
         if runs and (table := _read_grid(page, bounds, rules, runs, None if first else before)):
             tables.append(table[0])
-            taken.update(map(id, table[1]))
-    return tables, [run for run in page.runs if id(run) not in taken]
+            taken.update(map(id, table[1]), map(id, rules))
+    free = [rule for rule in page.graphics.rules if id(rule) not in taken]
+    return tables, [run for run in page.runs if id(run) not in taken], free
 
 
 def _missing_top(page: Page, before: Table | None) -> list[Rect]:
@@ -128,7 +133,8 @@ def _read_grid(
     cells = list(drawn.values())
     for cell in cells:
         if cell.rect in contents:
-            cell.lines.extend(lines_of(contents[cell.rect]))
+            own = contents[cell.rect]
+            cell.lines.extend(lines_of(own) if len(own) > 1 else [make_line(own)])
     walls = tuple(x - xs.positions[0] for x in xs.positions)
     goes_on = before is not None and len(walls) == len(before.walls) and within(walls, before.walls)
     if not (contents if goes_on else _is_table(cells) and not _is_page_frame(cells, bounds, page)):

@@ -10,6 +10,7 @@ from app.formats.pdf.layout import contents
 from app.formats.pdf.layout.aligned import find_aligned
 from app.formats.pdf.layout.aligned_rows import build_table
 from app.formats.pdf.layout.banded import find_banded
+from app.formats.pdf.layout.cells import is_amount
 from app.formats.pdf.layout.columns import Part, reading_order
 from app.formats.pdf.layout.continued_tables import reaches_foot
 from app.formats.pdf.layout.figures import find_figures
@@ -65,11 +66,11 @@ def _lay_out_level(
     page: Page, before: Table | None, after_contents: bool
 ) -> tuple[list[Element], list[Line]]:
     """Return the elements that a page's level text makes, and the pieces that are not level."""
-    tables, runs = find_grids(page, before)
+    tables, runs, free = find_grids(page, before)
     figures, pieces = find_figures(page, fragments(runs), tables)
     level = [piece for piece in pieces if not piece.runs[0].angle]
     expected = after_contents or _titled_contents(level)
-    rules = _free_level_rules(page, tables)
+    rules = [rule for rule in free if rule.right - rule.left > rule.bottom - rule.top]
     banded, level = find_banded(page, level, rules, before)
     areas = reading_order([*level, *tables, *banded, *figures])
     elements: list[Element] = []
@@ -83,15 +84,9 @@ def _lay_out_level(
     return elements, [piece for piece in pieces if piece.runs[0].angle]
 
 
-def _free_level_rules(page: Page, grids: list[Table]) -> list[Rect]:
-    rules = [r for r in page.graphics.rules if r.right - r.left > r.bottom - r.top]
-    for grid in grids:
-        rules = [rule for rule in rules if not grid.rect.holds(rule)]
-    return rules
-
-
 def _titled_contents(pieces: list[Line]) -> bool:
-    short = (merge(row).text for row in rows(p for p in pieces if len(p.text) < _MAX_TITLE))
+    lines = rows([piece for piece in pieces if len(piece.text) < _MAX_TITLE])
+    short = (merge(row).text for row in lines if not is_amount(row[-1].text))
     return any(is_contents_title(text) or text in ("Page", "INDEX") for text in short)
 
 
