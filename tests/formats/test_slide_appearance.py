@@ -48,6 +48,9 @@ UNSEEN = {
     ),
     "off the slide": fare(at=(110, 30, 40, 20)),
     "covered": fare() + box(fill(WHITE)),
+    "under round corners": fare() + box(fill(NAVY), outline="roundRect"),
+    "only its words covered": fare().replace("<p:cNvSpPr/>", '<p:cNvSpPr txBox="1"/>')
+    + box(fill(WHITE), (10, 30, 16, 6)),
 }
 SEEN = {
     "white on a dark shape": box(fill(NAVY)) + fare(fill(WHITE)),
@@ -108,3 +111,15 @@ def test_a_chart_shows_its_values_in_their_format_and_keeps_what_they_are():
     slide = Slide(graphic('<c:chart r:id="c"/>'), related={"c": ("chart", "../c.xml", drawn)})
     cell = tables(read("a.pptx", pptx(slide)))[0].rows[1].cells[1]
     assert (cell.text, cell.value) == ("48.3K", 48250)
+
+
+@pytest.mark.parametrize(
+    ("next_title", "header"),
+    [("Fares (cont.)", "Route"), ("Fares", "Route"), ("", "Route"), ("Crew", "East")],
+)
+def test_a_table_that_goes_on_over_the_next_slide_keeps_its_header(next_title, header):
+    marked = 'firstRow="1"'
+    begun = table(["Route", "Fare"], ["North", "4"], ["South", "6"], at=HERE, attributes=marked)
+    rest = table(["East", "7"], ["West", "9"], at=HERE, attributes=marked)
+    slides = Slide(title("Fares") + begun, notes="Pause here."), title(next_title) + rest
+    assert tables(read("a.pptx", pptx(*slides)))[1].rows[0].cells[0].text == header

@@ -1,6 +1,7 @@
 """PowerPoint decks (.pptx, .pptm, .ppsx). Each slide is a section, and its page is its number."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from app.document.blocks import Block, Kind, heading, paragraph
 from app.document.headings import MAX_TITLE_WIDTH, display_width
@@ -13,6 +14,7 @@ from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.markup import A, Element, P, R, attribute, integer
 from app.formats.ooxml.package import Package, damaged
 from app.formats.slides.canvas import Rectangle
+from app.formats.slides.continued import continuing, ending
 from app.formats.slides.layouts import Layout, shows_master
 from app.formats.slides.order import Shape
 from app.formats.slides.shapes import ShapeReader
@@ -72,6 +74,7 @@ class _Deck:
         self._graphics = Graphics(package, self.ledger)
         self._layouts: dict[str, Layout] = {}
         self._given: set[str] = set()
+        self._ending: list[Block] = []  # of the slide before
 
     def slide(self, part: str, place: Place, level: int) -> Iterator[Block]:
         root, layout = self._package.xml(part), self._layout(part)
@@ -81,9 +84,11 @@ class _Deck:
         shapes = self._reader(part, place, layout).slide(root)
         title = _title(shapes, self._height)
         # Without a heading of its own, a slide would be cited under the title of the one before.
-        yield heading(title.spans if title else f"Slide {place.page}", level, place)
-        for shape in shapes:
-            yield from (b for b in shape.blocks if shape is not title or b.kind is Kind.FIGURE)
+        yield (head := heading(title.spans if title else f"Slide {place.page}", level, place))
+        shapes = [_without_text(shape) if shape is title else shape for shape in shapes]
+        shapes = continuing(self._ending, head if title else None, shapes)
+        self._ending = ending(head, shapes)
+        yield from (block for shape in shapes for block in shape.blocks)
         for blip in root.iterfind(f"{P}cSld/{P}bg//{A}blip"):
             yield from self._graphics.picture(part, blip, place)
         if shows_master(root):
@@ -114,6 +119,10 @@ class _Deck:
                 self.ledger.counts["notes"] += 1
                 yield paragraph("Speaker notes:", place)
             yield from (block for shape in shapes for block in shape.blocks)
+
+
+def _without_text(shape: Shape) -> Shape:
+    return replace(shape, blocks=tuple(b for b in shape.blocks if b.kind is Kind.FIGURE))
 
 
 def _title(shapes: list[Shape], height: int) -> Shape | None:

@@ -5,13 +5,19 @@ from dataclasses import dataclass
 from math import hypot
 from typing import NamedTuple
 
+from app.document.headings import display_width
+from app.document.spans import characters
 from app.formats.ooxml.colours import Theme
 from app.formats.ooxml.markup import A, Element, P, attribute, children, integer, is_true
 from app.formats.ooxml.paint import CLEAR, is_hidden, shape_paint
+from app.formats.ooxml.text import shape_text
 from app.formats.slides.layouts import Layout
 
 _DRAWN = {P + name for name in ("sp", "pic", "graphicFrame", "grpSp", "contentPart")}
 _HALF_TURN = 10_800_000  # angles count in 60,000ths of a degree
+_USUAL_RADIUS = 16_667  # of 100,000 for the shorter side
+_USUAL_SIZE, _HUNDREDTH = 1800, 127  # type sizes count in hundredths of a point
+_LETTER, _LINE = 0.6, 1.4  # in ems: more than the usual faces take on average
 _INSET = 45_720  # of text from the edge of its shape, at the least, unless the author changes it
 
 
@@ -38,7 +44,7 @@ class Layer:
     shape: Element
     bounds: Rectangle | None  # on the slide; None if they cannot be told
     paint: int | None
-    fills_bounds: bool  # it is an upright rectangle
+    fills_bounds: bool  # it is an upright rectangle, and has a fill
     is_hidden: bool
 
 
@@ -60,8 +66,12 @@ def layers(root: Element, layout: Layout, theme: Theme) -> list[Layer]:
                 yield from below(shape, _inside(transform, bounds), hidden or is_hidden(shape))
                 continue
             paint = shape_paint(layout.lineage(shape), theme) if shape.tag == P + "sp" else None
-            outline = attribute(shape, f"{P}spPr/{A}prstGeom", "prst")
-            fills = outline == "rect" and transform is not None and not _is_turned(transform)
+            fills = (
+                paint != CLEAR
+                and _is_rectangle(shape)
+                and transform is not None
+                and not _is_turned(transform)
+            )
             yield Layer(shape, bounds, paint, fills, hidden or is_hidden(shape))
 
     trees = root.iterfind(f"{P}cSld/{P}spTree")
@@ -80,6 +90,34 @@ def colour_under(layer: Layer, lower: Sequence[Layer], background: int | None) -
         if other.bounds.meets(layer.bounds):
             return other.paint if other.fills_bounds and other.bounds.holds(layer.bounds) else None
     return background
+
+
+def written_part(layer: Layer, frame: Rectangle) -> Rectangle:
+    """Return the part of a frame that its text can reach, if that runs from the top left corner."""
+    shape, body = layer.shape, layer.shape.find(f"{P}txBody/{A}bodyPr")
+    is_moved = any(one.get("algn", "l") != "l" or one.get("marL") for one in shape.iter(A + "pPr"))
+    is_plain_box = is_true(attribute(shape, f"*/{P}cNvSpPr", "txBox"))
+    if body is None or is_moved or not is_plain_box or body.get("anchor", "t") != "t":
+        return frame
+    if body.get("vert", "horz") != "horz" or any(one.get("rot") for one in shape.iter(A + "xfrm")):
+        return frame
+    sizes = (integer(one.get("sz"), _USUAL_SIZE) for one in shape.iter(A + "rPr", A + "defRPr"))
+    em = max(sizes, default=_USUAL_SIZE) * _HUNDREDTH
+    lines = characters(shape_text(shape)).split("\n")
+    right = frame.left + 2 * _INSET + max(map(display_width, lines)) * _LETTER * em
+    if right > frame.right:  # it wraps
+        return frame
+    count = sum(1 for _ in shape.iter(A + "p", A + "br"))
+    return frame._replace(right=right, bottom=min(frame.top + count * _LINE * em, frame.bottom))
+
+
+def _is_rectangle(shape: Element) -> bool:
+    """Tell whether a shape is a rectangle, with corners no rounder than they are at first."""
+    for outline in shape.iterfind(f"{P}spPr/{A}prstGeom"):
+        radius = (attribute(outline, f"*/{A}gd", "fmla") or "").removeprefix("val ")
+        is_rounded = outline.get("prst") == "roundRect" and integer(radius) <= _USUAL_RADIUS
+        return is_rounded or outline.get("prst") == "rect"
+    return False
 
 
 def _is_turned(transform: Element) -> bool:

@@ -26,6 +26,7 @@ class Shape:
     blocks: tuple[Block, ...]
     is_title: bool = False  # the title placeholder
     spans: tuple[Span, ...] = ()  # of a shape that could serve as the title
+    is_table: bool = False
 
     @property
     def text(self) -> str:

@@ -68,7 +68,7 @@ class ShapeReader:
             return Shape(frame, ())
         drawn = tuple(self._graphics(element))
         if not text:
-            return Shape(frame, drawn)
+            return Shape(frame, drawn, is_table=next(element.iter(A + "tbl"), None) is not None)
         self.ledger.counts["text_boxes"] += kind is None
         return Shape(frame, (*written, *drawn), kind in TITLES, () if kind in _MARGINS else text)
 

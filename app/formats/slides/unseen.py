@@ -14,7 +14,7 @@ from app.formats.ooxml.markup import A, Element, P, R, attribute, integer
 from app.formats.ooxml.package import Package
 from app.formats.ooxml.paint import CLEAR, HIDDEN, paint, stated_fill, take_unseen
 from app.formats.ooxml.text import shape_text
-from app.formats.slides.canvas import Layer, Rectangle, colour_under, layers
+from app.formats.slides.canvas import Layer, Rectangle, colour_under, layers, written_part
 from app.formats.slides.layouts import TITLES, Layout, placeholder_type, shows_master
 
 _OFF_SLIDE, _COVERED = "It is off the slide", "It is covered"
@@ -40,7 +40,7 @@ class Screen:
         moving = {target.get("spid") for target in root.iter(P + "spTgt")}
         still = {one.shape for one in own if not moving or moving.isdisjoint(_ids(one.shape))}
         background = _background((root, *layout.roots), theme)
-        covers = [(n, o) for n, o in enumerate(own) if o.paint != CLEAR and o.shape in still]
+        covers = [(n, o) for n, o in enumerate(own) if o.fills_bounds and o.shape in still]
         for index, layer in enumerate(own):
             above = [] if is_crowded else [o for n, o in covers if n > index]
             if layer.is_hidden:
@@ -77,9 +77,11 @@ class Screen:
         return placeholder_type(layer.shape) not in TITLES
 
     def _covers(self, part: str, cover: Layer, layer: Layer) -> bool:
-        if not (cover.fills_bounds and cover.bounds and layer.bounds) or cover.is_hidden:
+        if not (cover.bounds and layer.bounds) or cover.is_hidden:
             return False
-        if cover.paint == CLEAR or not cover.bounds.holds(layer.bounds):
+        if not cover.bounds.meets(layer.bounds):
+            return False
+        if not cover.bounds.holds(written_part(layer, layer.bounds)):
             return False
         left, top, right, bottom = cover.bounds
         letters = len(_words(layer.shape))
