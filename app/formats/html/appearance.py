@@ -42,12 +42,14 @@ def show(
     ``is_awaited`` tells whether a hidden element is one that a script will show.
     """
     styles = read_styles(root, sheets)
+    titles = [one for one in root.iter("title") if next(one.iterancestors("svg"), None) is None]
+    strays = _leave_out([_Unseen(title, HIDDEN, is_whole=True) for title in titles[1:]], place)
     remove(root.iter(*_CODE))
     skipped = fill_in(root)
     for element, style in styles.declared.items():
         if written := as_inline_style(element, style):
             element.set("style", f"{element.get('style', '')};{written}")
-    return [*_leave_out(list(_unseen(root, styles, is_awaited)), place), *skipped]
+    return [*_leave_out(list(_unseen(root, styles, is_awaited)), place), *strays, *skipped]
 
 
 def _leave_out(unseen: list[_Unseen], place: str) -> list[Skipped]:

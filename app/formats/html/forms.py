@@ -12,7 +12,7 @@ def fill_in(root: Element) -> list[Skipped]:
     """Turn the controls into text, and report the options that are not chosen."""
     others: list[str] = []
     for menu in list(root.iter("select")):
-        options, chosen = list(menu.iter("option")), _chosen(menu)
+        options, chosen = list(menu.iter("option")), set(_chosen(menu))
         others += (_label(option) for option in options if option not in chosen)
         text = "; ".join(_label(option) for option in options if option in chosen)
         del menu[:]

@@ -19,7 +19,8 @@ def as_inline_style(element: Element, style: Style) -> str:
     )
     if element.tag not in _SCRIPT_TAGS and (position := _position(style)):
         written.append(f"vertical-align:{position}")
-    if numerals := style.get("list-style-type", "").removeprefix("none"):
+    numerals = style.get("list-style-type", "none")
+    if numerals != "none" and numerals.isprintable():
         written.append(f"list-style-type:{numerals}")
     return ";".join(written)
 

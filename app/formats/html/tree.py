@@ -28,6 +28,12 @@ LINE_BREAK = "\u2028"  # in an element's text, where a newline would only be a s
 
 # Browsers read on after these tags, and libxml2 drops what follows them.
 _EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+# libxml2 reads references to control characters, and then refuses text that has them.
+_CONTROL = re.compile(
+    r"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)"
+    r"|x0*(?:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-f]));?",
+    re.IGNORECASE,
+)
 _WIDE = "\u2e80-\u9fff\uff00-\uffef"
 _WRAP_IN_CHINESE = re.compile(rf"(?<=[{_WIDE}])[ \t]*\n[ \t\n]*(?=[{_WIDE}])")
 _SPACE = re.compile("[ \t\n\r\xa0]+")
@@ -41,7 +47,8 @@ def parse(markup: str, name: str) -> Element:
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True, huge_tree=True
     )
-    root = etree.fromstring(_EARLY_END.sub("", clean(markup)).encode() or b" ", parser)
+    markup = _CONTROL.sub("", _EARLY_END.sub("", clean(markup)))
+    root = etree.fromstring(markup.encode() or b" ", parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise OverLimit(
             f"{name} nests its elements too deeply to be read whole. Open it in a browser and "

@@ -12,7 +12,7 @@ _MARKED = re.compile(
             (?:sup|sub|del|s|strike)(?=[\s>])
           | \w{1,10}(?=\s[^<>]{0,300}?(?:line-through|vertical-align:\s?(?P<shift>sup|sub)))
         )[^<>]{0,500}>)
-        (?P<inner>.{1,4000}?)
+        (?P<inner>.{1,2000}?)
         (?P<close>(?(tildes)(?<!\s)~~|</(?P=tag)>))""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )

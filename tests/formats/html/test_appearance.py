@@ -94,6 +94,7 @@ def test_a_container_supplies_the_sheets_that_a_page_links_to():
         ("", "<p style='font-family:Arial,Symbol'>5 mA", "5 mA"),
         ("", "<span style='font-family:\"Wingdings 2\"'>R</span> paid", "☑ paid"),
         ("", "&#xF0B3; 12", "≥ 12"),
+        ("", "<font face=Symbol>&#1;W&#xffff;</font>&#10;&#160;3", "Ω 3"),
         ("", "<pre>a <del>9</del> 7\nb</pre>", "a ~~9~~ 7\nb"),
         ("", "<math><msup><mn>10</mn><mn>6</mn></msup></math>", "$10^{6}$"),
         ("ol{list-style-type:lower-alpha}", "<ol><li>tea", "a. tea"),
