@@ -241,11 +241,6 @@ def test_a_note_at_the_foot_of_a_cover_does_not_end_the_covers():
     assert outline(pdf(*covers, *chapters)) == [(1, name) for name in names]
 
 
-def test_bold_ranks_chinese_headings_of_one_size():
-    headings = [("总体要求", 12, "bold"), ("适用范围", 12, "plain"), ("维护方法", 12, "bold")]
-    assert levels(*headings, body=CHINESE) == [1, 2, 1]
-
-
 def test_a_glossary_between_two_items_belongs_to_the_first():
     titles = ("PART I", "Item 1. Business", "Glossary", "Item 2. Properties")
     assert levels(*((title, 10, "bold") for title in titles)) == [1, 2, 3, 2]

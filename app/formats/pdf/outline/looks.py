@@ -50,7 +50,6 @@ class BodyStyle:
     bold: bool
     fonts: frozenset[str]
     colours: frozenset[int]
-    bold_han: frozenset[float]  # the sizes in which some Chinese is bold
 
     def look(self, text: str, style: Style) -> Look:
         han = not text.isascii() and _HAN.search(text) is not None
@@ -64,7 +63,7 @@ def _look(body: BodyStyle, style: Style, han: bool, capitals: bool) -> Look:
     bold = style.bold and not body.bold
     if style.size >= _LARGER * body.size:
         # Many Chinese fonts have no bold, so that only a heading's Latin letters show it.
-        return Look(size, larger=True, bold=bold or (han and style.size not in body.bold_han))
+        return Look(size, larger=True, bold=bold or han)
     if style.size < _SMALL_PRINT * body.size:
         return Look(size)
     foreign = style.font not in body.fonts and not style.mono
@@ -98,7 +97,6 @@ def find_body_style(units: Sequence[Unit]) -> BodyStyle:
         sizes[style.size] += count
         fonts[style.font] += count
         colours[style.colour] += count
-    openings = (passage.texts[0].line for passage in prose)
     total, most = sizes.total(), max(sizes.values(), default=0)
     # Footnotes and references can outweigh the text, but are never larger.
     size = max(
@@ -111,8 +109,5 @@ def find_body_style(units: Sequence[Unit]) -> BodyStyle:
         fonts=frozenset(font for font, count in fonts.items() if count > _MIN_BODY_SHARE * total),
         colours=frozenset(
             colour for colour, count in colours.items() if count > _MIN_BODY_SHARE * total
-        ),
-        bold_han=frozenset(
-            line.size for line in openings if line.style.bold and _HAN.search(line.text)
         ),
     )
