@@ -12,7 +12,7 @@ _REMEDY = (
     "Name its encoding in the `encoding` field (`mulu add --encoding`), such as utf-8, utf-16-le, "
     "gb18030, big5 or cp1252"
 )
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")  # in a log of a terminal
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")  # in a log of a terminal
 _UNICODE_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -44,7 +44,7 @@ def decode(source: Source) -> str:
         text = source.data.decode(encoding)
     except UnicodeDecodeError as error:
         raise _not_valid(source, f"{encoding} at byte {error.start}") from error
-    return _COLOUR_CODE.sub("", text.removeprefix("\ufeff"))
+    return COLOUR_CODE.sub("", text.removeprefix("\ufeff"))
 
 
 def encoding_warnings(source: Source) -> tuple[Notice, ...]:

@@ -126,6 +126,11 @@ def test_html_is_read_in_place_of_plain_text_unless_it_is_empty():
     assert texts(read("a.eml", eml(html="<style>p{}</style><p>&nbsp;</p>")))[-1] == "Plain words."
 
 
+def test_a_space_after_a_header_and_a_terminals_colours_change_nothing():
+    data = b"Subject: s\nContent-Transfer-Encoding: base64 \n\n" + b64encode(b"\x1b[32mPassed")
+    assert texts(read("a.eml", data))[-1] == "Passed"
+
+
 def test_flowed_lines_are_joined():
     kind = "Subject: s\nContent-Type: text/plain; charset=utf-8; format=flowed; delsp=yes\n\n"
     assert text(read("a.eml", f"{kind}> 总价为 12 \n> 00 元\n-- \nAnn")).endswith(

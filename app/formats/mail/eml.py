@@ -157,7 +157,7 @@ def _attachment(part: Message, name: str) -> Attachment:
 def _forwarded(part: Message, name: str, charset: str | None) -> Attachment:
     """Return an attached mail. Some programs encode one, though MIME forbids it."""
     data = _bytes(part)
-    match part.get("Content-Transfer-Encoding", "").strip().lower():
+    match part.get("Content-Transfer-Encoding", "").lower():
         case "base64" if b":" not in data:
             with suppress(binascii.Error):  # it is then named as damaged
                 data = binascii.a2b_base64(data + b"==")

@@ -28,7 +28,7 @@ class Verbatim(Compat32):
     """Gives a header as it stands, with its 8-bit bytes as surrogates."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
-        return value
+        return value.strip()  # or "base64 " would be no known encoding
 
 
 def text_of(part: Message, header: str, charset: str | None) -> str:

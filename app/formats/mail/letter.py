@@ -14,6 +14,7 @@ from app.document.reading import Coverage, Held, Json, Reading, Skipped
 from app.document.spans import NOWHERE, clean, shortened
 from app.errors import Notice, UnreadableFile
 from app.formats import legacy
+from app.formats.decoding import COLOUR_CODE
 from app.formats.html.appearance import show
 from app.formats.html.flow import Flow
 from app.formats.html.links import keep_joined, named_places
@@ -128,7 +129,8 @@ def _read_body(body: Body, source: Source, pictures: Pictures) -> Reading:
     if body.kind == "rtf":
         return _read_rtf(body.text, source, pictures)
     if body.kind == "plain":
-        return replace(read_plain(clean(body.text)), held=[*map(Held, body.text.splitlines())])
+        text = clean(COLOUR_CODE.sub("", body.text))
+        return replace(read_plain(text), held=[*map(Held, text.splitlines())])
     root = parse(body.text, source.name)
     named = named_places(root)
     skipped = show(root, _PLACE)
