@@ -15,7 +15,12 @@ import { showChanges, uploadVersion } from "./versions.js";
 export function nameplate(doc) {
   const { changes } = doc;
   const origin = doc.parent_id && doc.source_path;
-  const facts = [doc.collection, origin, doc.total_pages && t.pages(doc.total_pages), formatSize(doc.size)];
+  const facts = [
+    doc.collection,
+    origin,
+    doc.total_pages && t.pages(doc.total_pages),
+    formatSize(doc.size),
+  ];
   const version = t.version.number(doc.version);
   const onclick = () => changes && showChanges(changes);
   return [
