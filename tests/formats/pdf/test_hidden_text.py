@@ -21,6 +21,11 @@ WHITE_NOTE = text("Old note", y=200, grey=1)
 BEHIND_NOTE = (60, 185, 100, 25)
 NOTE_HIDDEN, NOTE_SHOWN = (WHOLE[0], "Old note"), (f"{WHOLE[0]} Old note", "")
 LAYERS = ["<< /Type /OCG /Name (On) >>", "<< /Type /OCG /Name (Off) >>"]
+PIXEL = "/Subtype /Image /Width 1 /Height 1 /ColorSpace /DeviceGray /BitsPerComponent 8"
+VEIL = {  # an image that its mask makes faint
+    "objects": [stream("z", f"{PIXEL} /SMask 11 0 R"), stream("!", PIXEL)],
+    "resources": "/XObject << /veil 10 0 R >>",
+}
 SWITCHES = "/OCProperties << /OCGs [10 0 R 11 0 R] /D << /OFF [11 0 R] >> >>"
 
 
@@ -116,9 +121,7 @@ def test_other_annotations_cover_nothing(kind, keys):
     ids=["translucent", "multiply", "frame", "clipped", "triangle", "masked image", "watermark"],
 )
 def test_what_can_be_seen_through_covers_nothing(over):
-    pixel = "/Subtype /Image /Width 1 /Height 1 /ColorSpace /DeviceGray /BitsPerComponent 8"
-    veil = [stream("z", f"{pixel} /SMask 11 0 R"), stream("!", pixel)]
-    words, hidden = seen(sheet(RENT, over, objects=veil, resources="/XObject << /veil 10 0 R >>"))
+    words, hidden = seen(sheet(RENT, over, **VEIL))
     assert (WHOLE[0] in words, hidden) == (True, "")
 
 
@@ -129,6 +132,28 @@ def test_a_figure_typed_over_a_covered_one_keeps_the_digits_that_they_share(new,
     old = [text("Rent is 1,250", 66, font="mono")] if whole_line else old
     data = sheet(*old, fill(*SUM), text(new, 114, font="mono"))
     assert seen(data) == (f"Rent is {new}", "1,250")
+
+
+@pytest.mark.parametrize(
+    ("paint", "is_hidden"), [("f", True), ("f*", False)], ids=["slab", "frame"]
+)
+def test_a_large_odd_shape_is_judged_by_a_sample_of_the_text_in_it(paint, is_hidden):
+    shape = f"q 1 g {area(40, 180, 530, 120)}{area(45, 185, 520, 110)}{paint} Q\n"
+    words, hidden = seen(sheet(RENT, paragraph(PROSE, y=210), shape))
+    assert (PROSE.strip() in words, hidden) == (not is_hidden, PROSE.strip() * is_hidden)
+
+
+def test_a_frame_or_a_watermark_over_the_page_shields_nothing_that_is_hidden():
+    frame = f"q 0 g {area(20, 20, 555, 800)}{area(30, 30, 535, 780)}f* Q\n"
+    content = frame, RENT, WHITE_NOTE, paragraph(PROSE, y=300), image(plain("white"), *SUM), frame
+    data = sheet(*content, "595 0 0 842 0 0 cm /veil Do", **VEIL)
+    assert seen(data) == (f"Rent is a month. {PROSE.strip()}", "Old note 1,250")
+
+
+def test_a_bar_over_a_photograph_is_in_its_figure():
+    data = sheet(RENT, image(plain("white"), 72, 300, jpeg=True), fill(72, 300, 60, 20, "0 g"))
+    [figure] = read(data).images
+    assert max(Image.open(BytesIO(figure.data)).getpixel((20, 8))) < 16
 
 
 def test_covered_chinese_is_left_out():

@@ -37,7 +37,7 @@ class Drawing:
     segments: NDArray[np.intp]
 
     def of_kind(self, kind: int) -> NDArray[np.intp]:
-        return (self.kinds == kind).nonzero()[0]
+        return np.flatnonzero(self.kinds == kind)
 
     def column(self, numbers: NDArray[np.intp]) -> list[Any]:
         return list(map(self.handles.__getitem__, numbers.tolist()))

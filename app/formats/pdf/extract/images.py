@@ -16,6 +16,7 @@ from app.document.reading import Image
 from app.formats.pdf.elements import Figure, Unit
 from app.formats.pdf.extract import native
 from app.formats.pdf.extract.drawing import Drawing, read_drawing, switched_off, transformed
+from app.formats.pdf.extract.hidden.surroundings import is_in
 from app.formats.pdf.geometry import Rect, compose
 from app.formats.pdf.render import draw, to_png
 
@@ -50,16 +51,18 @@ def _image(page: pdfium.PdfPage, drawing: Drawing, figure: Figure) -> Image:
     frame, numbers = figure.page.frame, drawing.of_kind(raw.FPDF_PAGEOBJ_IMAGE)
     rects = map(Rect._make, transformed(drawing.bounds[numbers], frame.matrix).tolist())
     sources = [
-        (rect, _image_object(page, drawing, number), drawing.outer(np.array([number]))[0])
+        (rect, _image_object(page, drawing, number), number)
         for rect, number in zip(rects, numbers.tolist(), strict=True)
         if figure.rect.holds(rect)
     ]
     scale = _SCALE
     if not figure.drawn and len(sources) == 1:
-        [(rect, source, outer)] = sources
+        [(rect, source, number)] = sources
+        [outer] = drawing.outer(np.array([number])).tolist()
         fills = all(abs(a - b) < _FIT for a, b in zip(rect, figure.rect, strict=True))
-        a, b, c, d, _, _ = compose(source.get_matrix().get(), tuple(outer))
-        if fills and a > 0 and d > 0 and not frame.turns and (data := _plain_jpeg(source)):
+        a, b, c, d, _, _ = compose(source.get_matrix().get(), outer)
+        as_stored = fills and a > 0 and d > 0 and not frame.turns
+        if as_stored and not _is_painted_over(drawing, number) and (data := _plain_jpeg(source)):
             return Image(data, "image/jpeg")
         # More pixels than the picture has would add nothing.
         width, height = source.get_px_size()
@@ -74,6 +77,12 @@ def _image(page: pdfium.PdfPage, drawing: Drawing, figure: Figure) -> Image:
         picture.save(buffer := BytesIO(), "JPEG", quality=_QUALITY, subsampling="4:4:4")
         return Image(buffer.getvalue(), "image/jpeg")
     return Image(to_png(picture), "image/png")
+
+
+def _is_painted_over(drawing: Drawing, image: int) -> bool:
+    """Tell whether a filled shape, such as a redaction's bar, is drawn in an image."""
+    later = drawing.bounds[image:][drawing.filled[image:]]
+    return bool(is_in((later[:, :2] + later[:, 2:]) / 2, drawing.bounds[image]).any())
 
 
 def _image_object(page: pdfium.PdfPage, drawing: Drawing, number: int) -> pdfium.PdfImage:

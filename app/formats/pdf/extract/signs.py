@@ -183,7 +183,7 @@ def _empty(glyphs: Glyphs, codes: NDArray[np.uint32]) -> NDArray[np.intp]:
     """Return the NULs that draw nothing. In an embedded font, one may be any glyph."""
     nuls = np.flatnonzero((glyphs.codes == 0) & (codes == ord(UNKNOWN)))
     fonts = native.each(raw.FPDFTextObj_GetFont, native.pointers(glyphs.objects[nuls].tolist()))
-    return nuls[native.array(raw.FPDFFont_GetIsEmbedded, native.pointers(fonts)) != 1]
+    return nuls.compress(native.array(raw.FPDFFont_GetIsEmbedded, native.pointers(fonts)) != 1)
 
 
 def _name_bullets(glyphs: Glyphs, codes: NDArray[np.uint32], chars: NDArray[np.intp]) -> None:

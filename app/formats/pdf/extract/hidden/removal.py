@@ -13,9 +13,10 @@ from app.formats.pdf.extract import native
 from app.formats.pdf.extract.annotations import Cover
 from app.formats.pdf.extract.drawing import Drawing
 from app.formats.pdf.extract.glyphs import Glyphs, fetch_glyphs, with_strays_placed
+from app.formats.pdf.extract.hidden.charges import Cause
 from app.formats.pdf.extract.hidden.sight import Sight
-from app.formats.pdf.extract.hidden.suspects import Numbers
-from app.formats.pdf.extract.hidden.verdicts import Cause, judge
+from app.formats.pdf.extract.hidden.surroundings import Numbers
+from app.formats.pdf.extract.hidden.verdicts import judge
 from app.formats.pdf.extract.signs import revive_signs, with_signs_named
 from app.formats.pdf.page import Hidden
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from app.formats.pdf.extract import native
 from app.formats.pdf.extract.drawing import Boxes, Drawing, measure, switched_off, transformed
 from app.formats.pdf.extract.glyphs import Glyphs
-from app.formats.pdf.extract.hidden.suspects import Flags, Numbers, common
+from app.formats.pdf.extract.hidden.surroundings import Flags, Numbers, common
 
 Pixels = NDArray[np.uint8]
 
@@ -142,7 +142,7 @@ def lacks_glyph(glyphs: Glyphs, chars: Numbers) -> Flags:
 def _trimmed(boxes: Boxes, level: Flags) -> Boxes:
     sides = boxes[:, 2:] - boxes[:, :2]
     trim = np.maximum(_TRIM * sides, 1) * (sides > _NARROW) * np.array([level, ~level]).T
-    return boxes + np.hstack([trim, -trim])
+    return np.asarray(boxes + np.hstack([trim, -trim]))
 
 
 def _changed(before: Pixels, after: Pixels) -> Flags:

@@ -1,4 +1,4 @@
-"""Tell from positions and colours alone which characters may be hidden, and by what."""
+"""Find what lies under and over a page's characters, what clips them, and their layers."""
 
 from collections.abc import Iterator
 from ctypes import c_ulong, create_string_buffer
@@ -19,6 +19,7 @@ Flags = NDArray[np.bool_]
 
 NOTHING = -1
 _OPAQUE = 224  # of 255: black text shows through anything fainter by twice what `blends_in` asks
+_MAX_SCRIBBLE = 8  # widths of a broad pen across what it draws; any more is a frame or a graph
 _CHUNK = 256  # boxes that are compared with the characters at once, which bounds the memory
 _EVERYWHERE = (-np.inf, -np.inf, np.inf, np.inf)
 _LAYER_TAG = "OC\0".encode("utf-16-le")
@@ -41,7 +42,9 @@ def path_patches(drawing: Drawing) -> Patches:
     """Return the opaque fills, part by part, and the strokes that are as broad as letters."""
     kept = drawing.filled.copy()
     if len(stroked := np.flatnonzero(drawing.stroked & ~kept)):
-        kept[stroked] = _stroke_widths(drawing, stroked) > THIN
+        widths, boxes = _stroke_widths(drawing, stroked), drawing.bounds[stroked]
+        across = (boxes[:, 2:] - boxes[:, :2]).min(axis=1)
+        kept[stroked] = (widths > THIN) & (across < _MAX_SCRIBBLE * widths)
     if not len(paths := np.flatnonzero(kept)):
         return _NO_PATCHES
     column = drawing.column(paths)
@@ -91,22 +94,24 @@ def _parts(drawing: Drawing, paths: Numbers, counts: Numbers) -> tuple[Boxes, Nu
 
 
 def around(patches: Patches, points: Boxes, numbers: Numbers) -> tuple[Numbers, Numbers]:
-    """Return the top patch under each point, and the top one over it, or NOTHING.
+    """Return the top patch under each point, and the smallest one over it, or NOTHING.
 
-    ``numbers`` are those of the objects that draw the points.
+    ``numbers`` are those of the objects that draw the points. The smallest is the likeliest to
+    hide it: a white-out, and not the page's frame.
     """
     under, over = np.full(len(points), NOTHING), np.full(len(points), NOTHING)
-    for patch, point in inside(patches.boxes, points):
-        later = patches.numbers[patch] > numbers[point]
-        np.maximum.at(over, point[later], patch[later])
-        np.maximum.at(under, point[~later], patch[~later])
-    return under, over
+    if not len(patches.boxes):
+        return under, over
+    by_size = (patches.boxes[:, :2] - patches.boxes[:, 2:]).prod(axis=1).argsort()[::-1]
+    for rank, point in _inside(patches.boxes[by_size], points):
+        later = patches.numbers[by_size[rank]] > numbers[point]
+        np.maximum.at(over, point[later], rank[later])
+        np.maximum.at(under, point[~later], by_size[rank[~later]])
+    return under, np.append(by_size, NOTHING)[over]
 
 
-def inside(boxes: Boxes, points: Boxes) -> Iterator[tuple[Numbers, Numbers]]:
+def _inside(boxes: Boxes, points: Boxes) -> Iterator[tuple[Numbers, Numbers]]:
     """Yield, a batch at a time, the numbers of each box and of each point in it."""
-    if not len(boxes):
-        return
     order = points[:, 1].argsort(kind="stable")
     xs, ys = points[:, 0][order], points[:, 1][order]
     for first in range(0, len(boxes), _CHUNK):
@@ -181,7 +186,9 @@ def _path_bounds(found: list[object], depth: int) -> Boxes:
         points = native.outputs(raw.FPDFPathSegment_GetPoint, len(segments), 2, "f", segments)
         xs, ys = points.T.tolist() if segments else ([0], [0])
         bounds[first] = min(xs), min(ys), max(xs), max(ys)
-    return np.nan_to_num(np.array(list(map(bounds.__getitem__, firsts)), float), posinf=0, neginf=0)
+    boxes = np.array(list(map(bounds.__getitem__, firsts)), float)
+    boxes[~np.isfinite(boxes)] = 0
+    return boxes
 
 
 def layers(drawing: Drawing) -> Numbers:
