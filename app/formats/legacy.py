@@ -20,6 +20,7 @@ from app.formats import slides, word
 from app.formats.ooxml.package import Package, damaged, encrypted
 from app.formats.registry import choose_format
 from app.formats.source import Source
+from app.formats.word.legacy_fields import with_fields_kept
 
 TIMEOUT_SECONDS = 120
 
@@ -110,7 +111,7 @@ def _convert(program: str, source: Source, kind: str, folder: Path) -> bytes:
     """
     conversion = _CONVERSIONS[kind]
     original = folder / f"input.{kind}"
-    original.write_bytes(source.data)
+    original.write_bytes(with_fields_kept(kind, source.data))
     _write_profile(folder / "profile")
     command = [
         program,

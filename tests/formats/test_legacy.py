@@ -10,6 +10,7 @@ from app.errors import OverLimit, UnreadableFile, UnsupportedFormat
 from app.formats import legacy
 from tests.formats.results import outline, read, text
 from tests.formats.samples.containers import compound, picture, zipped
+from tests.formats.samples.word import docx, field, p, run
 
 RTF = rb"{\rtf1\ansi Warranty\par}"
 needs_libreoffice = pytest.mark.skipif(
@@ -59,6 +60,26 @@ def test_a_wps_file_is_read_with_its_outline(tmp_path):
     body = "<text:p>第一章 总则</text:p><text:p>保修三年。</text:p>"
     reading = read("a.wps", saved_as("doc", "a.odt", open_document("text", body), tmp_path))
     assert text(reading) == "# 第一章 总则\n\n保修三年。\n"
+
+
+@needs_libreoffice
+def test_the_signs_and_fields_of_an_rtf_file_read_as_they_were_saved():
+    def coded(code, result=""):
+        return rf"{{\field{{\*\fldinst {{\f0 {code}}}}}{{\fldrslt {result}}}}}"
+
+    fraction, day = coded(r"EQ \\f(3,4)"), coded(r'DATE \\@ "yyyy"', "1998")
+    data = (
+        r"{\rtf1\ansi{\fonttbl{\f0 Arial;}{\f1\fcharset2 Symbol;}}"
+        rf"{coded('AUTONUM')} Add {fraction} {{\f1 m}}g{{\v  twice}}, from {day}.\par}}"
+    )
+    assert text(read("a.rtf", data)) == "1. Add 3/4 μg, from 1998.\n"
+
+
+@needs_libreoffice
+def test_the_fields_of_a_doc_file_read_as_they_were_saved(tmp_path):
+    body = p(field("MACROBUTTON NoMacro Sign in full") + run(" on ") + field("FILENAME"))
+    reading = read("b.doc", saved_as("doc", "lease.docx", docx(body), tmp_path))
+    assert text(reading) == "Sign in full on lease.docx\n"
 
 
 @needs_libreoffice

@@ -13,7 +13,9 @@ from app.formats.word.fonts import Font
 # Fields that show part of their code, in the formatting that it has there.
 SHOW_THEIR_CODE = ("EQ", "MACROBUTTON", "GOTOBUTTON")
 
-_KIND = re.compile(r"\s*(=|\w*)")
+DISGUISE = "_"  # put before a field's kind, so that LibreOffice passes it on as it is
+
+_KIND = re.compile(rf"\s*{DISGUISE}?(=|\w*)")
 _HYPERLINK = re.compile(r'\s*HYPERLINK\s+"?([^\s"\\][^"]*)"?(?:\s+\\l\s*"([^"]*)")?')
 _TO_BOOKMARK = re.compile(
     r'\s*(?:(?:PAGE|NOTE)?REF\s+|HYPERLINK\s+(?:""\s+)?\\l\s*)"?([^\s"\\]+)', re.IGNORECASE
@@ -92,7 +94,7 @@ class Field:
     @property
     def operands(self) -> str:
         """Its code after the word that names its kind."""
-        return self.code.lstrip()[len(self.kind) :].strip()
+        return self.code.lstrip().removeprefix(DISGUISE)[len(self.kind) :].strip()
 
     def instruction(self) -> Instruction:
         arguments, switches, waiting = [], dict[str, str](), ""
