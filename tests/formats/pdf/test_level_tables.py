@@ -155,3 +155,25 @@ def test_a_unit_under_the_years_is_said_of_every_column():
     for y, label in ((127, "Honey"), (141, "Wax")):
         page += [text(label, y=y), *(text("1,400", 300 + 70 * n, y) for n in range(3))]
     assert tables(pdf(page))[0][0][1:] == [f"(in thousands) / {2022 + n}" for n in range(3)]
+
+
+def test_a_wall_after_the_labels_alone_leaves_the_other_columns_apart():
+    rows = [["Tree", "Girth", "Years", "Trait"], *SCORES]
+    rows = [[label, trait, *figures] for label, *figures, trait in rows]
+    page = [drawn_table(rows, [70] * 4, rules="three"), rule(142, 100, 142, 176)]
+    assert tables(pdf(page)) == [rows]
+
+
+def test_rows_of_words_between_walls_need_no_rules_of_their_own():
+    rows = [["Tree", "Use"], ["Oak", "Barrels"], ["Ash", "Oars"], ["Elm", "Pipes"]]
+    page = [drawn_table(rows, [70] * 2, rules="three")]
+    assert tables(pdf([*page, *(rule(x, 100, x, 176) for x in (72, 142, 212))])) == [rows]
+
+
+def test_the_first_row_of_an_unruled_table_may_wrap_too():
+    rows = [
+        ["A.1", "Lease of the upper orchard\nand of its well"],
+        ["A.2", "Sale"],
+        ["A.3", "Gift"],
+    ]
+    assert tables(pdf([drawn_table(rows, [60, 160], rules="none")])) == [unwrapped(rows)]

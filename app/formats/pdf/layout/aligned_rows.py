@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from app.formats.pdf.elements import Table, TableCell, TableRow
 from app.formats.pdf.geometry import Rect, enclose
@@ -42,6 +42,7 @@ def build_table(
     printed = [_into_columns(line, columns) for line in lines]
     if depth is None:
         depth = max(_header_depth(printed), _ruled_header_depth(printed, bounds, rules))
+        depth = _first_row_depth(printed, rules) if depth == 1 and printed[0][0] else depth
     body = gather_records(printed[depth:], rules)
     head = header_rows(printed[:depth], columns, rules)
     rows = [_header_row(headers, page) for headers in head] + [_row(r, page) for r in body]
@@ -118,6 +119,16 @@ def _header_depth(printed: list[Cells]) -> int:
                 n += 1
             return n + 1
     return 1
+
+
+def _first_row_depth(printed: list[Cells], rules: Sequence[Rect]) -> int:
+    """Count the printed lines of the first row, if its cells wrap and other rows follow."""
+    if any(holds_data(piece) for line in printed[1:2] for cell in line[1:] for piece in cell):
+        return 1
+    first, *others = gather_records(printed[: 2 * MAX_HEADER], rules)
+    own = {id(piece) for cell in first.cells for piece in cell}
+    is_own = (all(id(piece) in own for cell in line for piece in cell) for line in printed)
+    return max(1, sum(takewhile(bool, is_own))) if others else 1
 
 
 def _ruled_header_depth(printed: list[Cells], bounds: Rect, rules: Sequence[Rect]) -> int:

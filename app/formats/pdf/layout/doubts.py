@@ -54,7 +54,8 @@ def doubt_about(table: Table) -> str:
         return ""
     full = [row for row in body if len(row) > 1 or row[0].column]
     columns = {cell.column for row in full for cell in row}
-    if sum(map(len, full)) < _MIN_FILLED * len(full) * len(columns):
+    is_named = len(header) >= len(columns) - 1 and all(row[0].column == 0 for row in full)
+    if not is_named and sum(map(len, full)) < _MIN_FILLED * len(full) * len(columns):
         return _SCATTERED
     if _is_shifted(header, body, columns):
         return _UNHEADED

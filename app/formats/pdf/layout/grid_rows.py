@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from app.document.tables.headers import MAX_HEADER_ROWS
@@ -11,6 +12,8 @@ from app.formats.pdf.geometry import Rect, enclose
 from app.formats.pdf.layout.cells import is_amount
 from app.formats.pdf.lines import Line, rows
 from app.formats.pdf.page import Page
+
+_MIN_ROWS = 3  # lines in each cell; two are too often just wrapped alike. Not fitted.
 
 
 class RuledCell(NamedTuple):
@@ -85,11 +88,12 @@ def _unmerged(cell: RuledCell, tops: dict[int, float]) -> list[RuledCell]:
 
 
 def _unruled_rows(cells: list[RuledCell]) -> Iterator[list[RuledCell]]:
-    """Yield a row for each amount in a stack: statements rule their columns but not their rows."""
+    """Yield a row for each line of a stack: some tables rule their columns but not their rows."""
     end = min(cell.rows.stop for cell in cells if cell.lines)
     own = [cell for cell in cells if cell.rows.stop <= end]
     stacks = [cell for cell in own if cell is not cells[0] and _is_stack(cell)]
-    if not stacks or sum(len(cell.lines) >= len(stacks[0].lines) for cell in own) < 2:
+    is_stacked = stacks and sum(len(cell.lines) >= len(stacks[0].lines) for cell in own) > 1
+    if not (is_stacked or _is_drawn_as_rows(own)):
         yield cells
         return
     merged = [cell for cell in cells if cell.rows.stop > end]
@@ -98,6 +102,16 @@ def _unruled_rows(cells: list[RuledCell]) -> Iterator[list[RuledCell]]:
         parts = [_part(cell, [line for line in cell.lines if line in row], band) for cell in own]
         yield sorted(merged + parts, key=lambda cell: cell.columns.start)
         merged = []
+
+
+def _is_drawn_as_rows(cells: list[RuledCell]) -> bool:
+    """Tell whether cells have equally many lines, drawn across them all and each a fresh start."""
+    stacks = [cell.lines for cell in cells if cell.lines]
+    if len(stacks) < 2 or len(stacks[0]) < _MIN_ROWS or len(set(map(len, stacks))) > 1:
+        return False
+    is_across = stacks[-1][0].runs[0].order < stacks[0][1].runs[0].order
+    wraps = any(b.text[0].islower() > a.text[0].islower() for s in stacks for a, b in pairwise(s))
+    return is_across and not wraps
 
 
 def _is_stack(cell: RuledCell) -> bool:

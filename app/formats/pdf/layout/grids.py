@@ -9,6 +9,8 @@ from itertools import pairwise
 from app.formats.pdf.elements import Table
 from app.formats.pdf.geometry import Rect, clusters
 from app.formats.pdf.layout import doubts
+from app.formats.pdf.layout.cells import holds_data
+from app.formats.pdf.layout.gaps import cells_of
 from app.formats.pdf.layout.grid_rows import RuledCell, count_header_rows, grid_rows
 from app.formats.pdf.layout.overflow import fill_cells
 from app.formats.pdf.lines import lines_of, make_line
@@ -22,10 +24,13 @@ _MAX_CELLS = 10_000  # a finer mesh is graph paper
 _DRAWN = 0.7  # of a cell's side, which a rule must cover to close it
 _MAX_RAGGED = 0.2  # of the mesh, in cells that are not rectangles; a diagram has more
 _MIN_FILLED = 0.25  # of the cells of a table with no header; a chart's gridlines have fewer
+_MAX_CROWDED = 0.2  # of a grid's lines, that hold several amounts; more shows columns with no walls
 _MIN_LEVEL = 0.2  # of the runs; with fewer the table is printed sideways, not just its headers
 _FRAME_HEIGHT = 0.6  # of the page: the least that a border round its text takes
 _FRAME_CELLS = 4  # the most in such a border: two columns, a head and a foot
 _FRAME_LINES = 20  # in each of its columns, at the least
+
+_FIGURE_ENDS = "0123456789)%"
 
 _Cell = tuple[int, int]  # row and column
 
@@ -139,6 +144,8 @@ def _read_grid(
     goes_on = before is not None and len(walls) == len(before.walls) and within(walls, before.walls)
     if not (contents if goes_on else _is_table(cells) and not _is_page_frame(cells, bounds, page)):
         return None
+    if _lacks_walls(cells):
+        return None
     rows = tuple(grid_rows(cells, page, bounds))
     held = [run for own in contents.values() for run in own]
     order, doubt = min(run.order for run in held), doubts.ACROSS_A_WALL if guessed else ""
@@ -246,6 +253,16 @@ def _is_table(cells: Sequence[RuledCell]) -> bool:
     filled = [cell.columns.start for cell in cells if cell.lines]
     headed = all(cell.lines for cell in cells if cell.columns.start and not cell.rows.start)
     return len(set(filled)) > 1 and (headed or len(filled) >= _MIN_FILLED * len(cells))
+
+
+def _lacks_walls(cells: Sequence[RuledCell]) -> bool:
+    """Tell whether walls part only groups of columns, within which white space parts amounts."""
+    lines = [line for cell in cells for line in cell.lines]
+    parted = (
+        cells_of(line) for line in lines if len(line.runs) > 1 and line.text[-1] in _FIGURE_ENDS
+    )
+    crowded = sum(len(own) > 1 and sum(map(holds_data, own)) > 1 for own in parted)
+    return crowded > max(1, _MAX_CROWDED * len(lines))
 
 
 def _is_page_frame(cells: Sequence[RuledCell], bounds: Rect, page: Page) -> bool:
