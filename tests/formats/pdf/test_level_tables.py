@@ -172,8 +172,8 @@ def test_rows_of_words_between_walls_need_no_rules_of_their_own():
 
 def test_the_first_row_of_an_unruled_table_may_wrap_too():
     rows = [
-        ["A.1", "Lease of the upper orchard\nand of its well"],
-        ["A.2", "Sale"],
-        ["A.3", "Gift"],
+        ["Deed 1", "Lease of the upper orchard\nand of its well"],
+        ["Deed 2", "Sale"],
+        ["Deed 3", "Gift"],
     ]
     assert tables(pdf([drawn_table(rows, [60, 160], rules="none")])) == [unwrapped(rows)]

@@ -24,6 +24,7 @@ _MIN_PROSE = 60  # characters in a line of it
 _SAME_START = 2  # points between the left edges of two cells of a column
 _ALIGNED = 3  # points between the edges, or the middles, of cells that line up
 _RULE_REACH = 8  # points from a table's text to a rule that is its own
+_MANY_AMOUNTS = 3  # that make a table even of rows that keep to no columns
 _MAX_RETRIED = 30  # lines; a longer stretch that is no table is not tried again from each line
 
 
@@ -157,7 +158,7 @@ def _is_table(cells: list[list[Line]], columns: list[Rect], rules: Sequence[Rect
         return False
     edges = Edges(columns)
     regular = sum(all(edges.count_under(cell.rect) == 1 for cell in row) for row in full)
-    if regular < max(2, len(full) / 2) and not _has_amounts(full, 3):
+    if regular < max(2, len(full) / 2) and not _has_amounts(full, _MANY_AMOUNTS):
         return False
     return _has_amounts(full, 2) or (
         _edges_agree(full) and (len(full) > 2 or _is_ruled(cells, rules))

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from app.formats.pdf.elements import Table, TableCell, TableRow
 from app.formats.pdf.geometry import Rect, enclose
 from app.formats.pdf.layout.aligned_headers import Header, header_rows
-from app.formats.pdf.layout.cells import holds_data
+from app.formats.pdf.layout.cells import holds_data, ran_out_of_room
 from app.formats.pdf.layout.doubts import misfit
 from app.formats.pdf.layout.records import Cells, Record, gather_records
 from app.formats.pdf.lines import Line
@@ -126,6 +126,10 @@ def _first_row_depth(printed: list[Cells], rules: Sequence[Rect]) -> int:
     if any(holds_data(piece) for line in printed[1:2] for cell in line[1:] for piece in cell):
         return 1
     first, *others = gather_records(printed[: 2 * MAX_HEADER], rules)
+    for n, cell in enumerate(first.cells):
+        room = max((piece.rect.width for line in printed for piece in line[n]), default=0)
+        if len(cell) > 1 and not ran_out_of_room(cell[0], cell[1], room):
+            return 1
     own = {id(piece) for cell in first.cells for piece in cell}
     is_own = (all(id(piece) in own for cell in line for piece in cell) for line in printed)
     return max(1, sum(takewhile(bool, is_own))) if others else 1
