@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -12,7 +13,7 @@ from urllib.parse import quote, unquote
 from app.document.blocks import Block, Kind, figure, paragraph, placed_at
 from app.document.reading import Coverage, Held, Json, Reading, Skipped
 from app.document.spans import NOWHERE, clean, shortened
-from app.errors import Notice, UnreadableFile
+from app.errors import Notice, UnreadableFile, UnsupportedFormat
 from app.formats import legacy
 from app.formats.decoding import COLOUR_CODE
 from app.formats.html.appearance import show
@@ -30,8 +31,8 @@ from app.formats.text import read_plain, with_outline
 
 _PLACE = "mail"
 _BARE_RTF = (
-    "The mail is in RTF, whose tables and struck or raised text are read as plain words. Install "
-    "LibreOffice to keep them."
+    "The mail is in RTF, and LibreOffice is not installed or could not convert it. So its tables "
+    "and any struck or raised text are read as plain words."
 )
 _ARMOURED = re.compile(r"\s*-----BEGIN PGP MESSAGE-----")
 _RIGHTS_MANAGED = "message.rpmsg"  # holds the real mail, beneath a note that says so
@@ -143,7 +144,7 @@ def _read_body(body: Body, source: Source, pictures: Pictures) -> Reading:
 def _read_rtf(text: str, source: Source, pictures: Pictures) -> Reading:
     if rtf.wraps_another(text):
         return _read_body(rtf.unwrap(text), source, pictures)
-    if legacy.find_libreoffice():
+    with suppress(UnreadableFile, UnsupportedFormat):  # its words are better than no mail
         reading = legacy.read(replace(source, data=text.encode("latin-1")))
         return replace(reading, blocks=tuple(placed_at(b, NOWHERE) for b in reading.blocks))
     reading = _read_body(rtf.unwrap(text), source, pictures)
