@@ -15,6 +15,8 @@ from app.formats.pdf.mending import CJK, Mender, is_cjk
 from app.formats.pdf.page import Run, Style
 
 DOWNWARDS = 270  # the angle of a vertical line; the next one is to its left
+
+# These follow from the usual proportions of type.
 GUTTER = 0.9  # of the type size: a wider gap lies between columns or cells, not words
 # These too are fractions of the type size.
 _SPACE, _DRAWN_SPACE = 0.17, 0.05  # the least gap between words; and if a space was drawn in it
@@ -25,6 +27,7 @@ _SMALL_CAPITAL = 0.7  # the smallest, beside its initial
 _NEARLY_ALL = 0.85  # of a line's width
 _LABEL_WEIGHT = 0.01  # of a number or a bullet in choosing a line's style, where words weigh 1
 _MIN_WIDTH = 0.1  # points, counted for every run so that none weighs nothing
+_USUAL_SIZE = 10.0  # points
 _SAME_LEVEL = 0.5  # points by which the boxes of runs may differ, with none taken for a script
 _LEVEL_OVERLAP = 0.5  # of the lower of two boxes on one line
 _TOUCHING = 0.25  # the same, where nothing parts them: an exponent may stand that high
@@ -110,9 +113,8 @@ def _joint(before: Run, run: Run, opens: bool) -> str:
     if gap > (_DRAWN_SPACE if run.spaced else _SPACE) or (run.spaced and run.angle):
         return " "
     # A slanted letter or a full-width quotation mark can cover the space beside it.
-    if before.text[-1] in ",;”" and run.text[:2].isascii() and run.text[:2].isalpha():
-        return " " if len(run.text) > 2 and not run.style.mono else ""
-    return ""
+    is_word = len(run.text) > 2 and run.text[:2].isalpha()
+    return " " if is_word and before.text[-1] in ",;”" else ""
 
 
 def mended(lines: Sequence[Line], mender: Mender) -> list[tuple[Span, ...]]:
@@ -244,4 +246,4 @@ def body_size(runs: Iterable[Run]) -> float:
     counts: Counter[float] = Counter()
     for run in runs:
         counts[run.style.size] += len(run.text)
-    return max(counts, key=counts.__getitem__, default=10.0)
+    return max(counts, key=counts.__getitem__, default=_USUAL_SIZE)

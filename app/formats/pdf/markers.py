@@ -5,6 +5,9 @@ from functools import lru_cache
 
 from app.document.numbering import Label, parse_label
 
+LABEL_LENGTH = 40  # characters at a line's start: enough for its number and a word of its title
+_MAX_MARKER = 14  # characters, as in "Appendix XVIII"
+
 BULLET = re.compile(r"[•●○◦▪▫■◆◇►▶➢➤✓✔❖‣⁃∙·]\s*|[-–—*]\s+|o\s+(?=[A-Z])")
 # These open an item and also say something, so they are kept.
 SIGN = re.compile(r"[☐☑☒⌧✗✘→⇒]\s")
@@ -58,7 +61,7 @@ def label_of(text: str) -> Label | None:
 
 def is_marker(text: str) -> bool:
     """Tell whether ``text`` is a bullet or a number and nothing else."""
-    if len(text) > 14:
+    if len(text) > _MAX_MARKER:
         return False
     label = label_of(f"{text} Title")
     bare = BULLET.fullmatch(f"{text} ") or _ENUMERATOR.fullmatch(text) or text == "o"

@@ -70,7 +70,7 @@ def _script(run: Run, base: Run) -> Mark | None:
 def _shifted(run: Run, before: Run, base: Run) -> Mark | None:
     """Tell whether figures or letters are moved off the line without being made much smaller."""
     size = base.style.size
-    if run.angle or not SCRIPT_SIZE * size <= run.style.size < _LARGEST_SHIFTED * size:
+    if run.angle or run.spaced or not SCRIPT_SIZE <= run.style.size / size < _LARGEST_SHIFTED:
         return None
     rise = (base.baseline - run.baseline) / size
     if abs(rise) < MIN_SHIFT or abs(run.rect.left - before.rect.right) > _MAX_SHIFTED_GAP * size:

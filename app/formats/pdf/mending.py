@@ -18,7 +18,8 @@ _SIGN = re.compile(
     r" [-–−]$|[^\W\d]{3} −$"
 )
 _ENDS_OPEN = HYPHENS + "–—−/_=?&"
-_LOOK_BACK, _ADDRESS = 10, 200  # characters at a line's end that hold a sign, and an address
+# Characters at a line's end: enough for a stop with its quotes and note mark, and for an address.
+_LOOK_BACK, _ADDRESS = 10, 200
 
 
 def is_cjk(character: str) -> bool:

@@ -95,3 +95,16 @@ def test_the_repeated_cells_of_sideways_tables_are_no_watermark():
     cells = [text(word, 400 + 20 * n, 700, angle=90) for n, word in enumerate(["Zinc", "Tin"] * 3)]
     pages = [[paragraph(f"Bay {n}. {PROSE}", y=200), *cells] for n in range(3)]
     assert text_of(pdf(*pages)).count("Zinc") >= 3
+
+
+@pytest.mark.parametrize(
+    ("style", "is_stamp"), [({"size": 40}, True), ({"grey": 0.8}, True), ({}, False)]
+)
+def test_slanting_text_on_a_single_page_is_a_watermark_if_large_or_pale(style, is_stamp):
+    data = pdf([paragraph(PROSE), text("Specimen", 200, 500, angle=45, **style)])
+    assert ("Specimen" not in text_of(data)) == is_stamp
+
+
+@pytest.mark.parametrize("y", [60, 400])
+def test_a_lone_figure_that_equals_its_pages_number_is_kept_away_from_the_foot(y):
+    assert "1" in texts(pdf([text("1", y=y), paragraph(PROSE, y=200)]))

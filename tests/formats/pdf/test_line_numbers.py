@@ -1,7 +1,8 @@
 import pytest
 
+from tests.formats import results
 from tests.formats.pdf.reading import read, skipped, text_of, texts
-from tests.formats.samples.pdf import lines, pdf, text, wrap
+from tests.formats.samples.pdf import lines, pdf, table, text, wrap
 
 STORY = " ".join(
     f"The keeper of lock {n} opened the gates at dawn, let two barges through and wrote their "
@@ -69,3 +70,25 @@ TITLES = [f"The care of pump {c} and of all its valves and hoses " + "." * 40 fo
 )
 def test_numbers_that_count_something_else_are_kept(page):
     assert "line number" not in skipped(read(pdf(page)))
+
+
+def test_other_numbers_are_kept_in_a_document_whose_lines_are_numbered():
+    first = [numbers(20, 40), lines(wrap(STORY)[:20]), text("7", 40, 810, size=8)]
+    second = [numbers(6, 60), lines(STEPS, 90), text("No.", 40, 287), numbers(2, 40, y=300)]
+    found = read(pdf(first, [*second, lines(["North", "South"], y=300)]))
+    assert skipped(found) == {"line number": "page 1"}
+    assert "7" in results.text(found).split()
+
+
+@pytest.mark.parametrize("ruled", [True, False])
+def test_a_long_table_with_evenly_spaced_row_numbers_keeps_them(ruled):
+    depth = 3 if ruled else 2
+    cell = [*wrap(STORY)[: depth - 1], "and that is all."]
+    page = [numbers(20, 50, pitch=13 * depth, y=43 + 6.5 * depth), lines(cell * 20, y=50)]
+    page += [table([["", ""]] * 20, 40, 40, width=25, height=39, ruled=ruled)]
+    assert "line number" not in skipped(read(pdf(page)))
+
+
+def test_a_transcript_of_short_answers_loses_its_numbers():
+    said = [*wrap(STORY)[:3], *["Q. And then?", "A. I left."] * 11]
+    assert skipped(read(pdf([numbers(25, 40), lines(said)]))) == {"line number": "page 1"}

@@ -118,6 +118,10 @@ def test_text_that_rises_is_raised_whatever_its_size(size, rise, rest):
     assert texts(pdf([line])) == [f"It is 10^-3{rest}"]
 
 
+def test_a_note_mark_of_the_full_size_is_raised_after_a_stop():
+    assert marks(pdf([moved(("It cost 45.", 0), ("2", 3))])) == [("raised", "²")]
+
+
 def test_text_that_drops_at_its_full_size_is_lowered():
     assert texts(pdf([moved(("H", 0), ("2", -2), ("O", 0))])) == ["H₂O"]
 
@@ -129,8 +133,9 @@ def test_text_that_drops_at_its_full_size_is_lowered():
         [text("Total"), text("12", 100, 97.5)],
         [text("Name:"), text("Ann", 101.5, 97.5)],
         [text("型号"), text("AB", 92, 98)],
+        [text("型号"), text("12", 92, 102)],
     ],
-    ids=["a hair", "a word apart", "typed into a form", "Latin in Chinese"],
+    ids=["a hair", "a word apart", "typed into a form", "Latin in Chinese", "figures in Chinese"],
 )
 def test_text_that_is_merely_off_the_line_is_not_marked(page):
     assert marks(pdf(page)) == []

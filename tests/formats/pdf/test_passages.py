@@ -168,3 +168,17 @@ def test_lines_that_open_with_a_box_are_items_that_keep_it():
 @pytest.mark.parametrize("sign", "≥±−µ")
 def test_a_sign_of_a_figure_is_no_bullet(sign):
     assert not is_item(f"{sign} 12 turns")
+
+
+@pytest.mark.parametrize(
+    "after",
+    [[[text("Table 2 Loads of each pump")]], [[], [text("and a page is missing.")]]],
+    ids=["caption", "blank page"],
+)
+def test_an_unfinished_paragraph_does_not_take_in_what_cannot_be_its_end(after):
+    assert len(texts(pdf([lines(wrap(PROSE)[:2], y=700)], *after))) == 2
+
+
+def test_the_longest_of_some_short_chinese_lines_does_not_run_on():
+    listed = ["设备安装与调试的注意事项", "日常保养", "常见故障"]
+    assert texts(pdf([lines(listed)])) == listed

@@ -6,16 +6,19 @@ from dataclasses import replace
 
 from app.formats.pdf.elements import Figure, Passage, Table, Text, Title, Unit
 from app.formats.pdf.layout.continued_tables import continues, join_tables
-from app.formats.pdf.layout.passages import is_broken, is_full, opens_note, same_type
-from app.formats.pdf.markers import is_caption, is_item, label_of
-from app.formats.pdf.mending import Mender, ends_sentence
+from app.formats.pdf.layout.passages import is_full, opens_note, same_type
+from app.formats.pdf.markers import LABEL_LENGTH, is_caption, is_item, label_of
+from app.formats.pdf.mending import Mender, ends_in_hyphen, ends_sentence
 
 _CONTINUED = re.compile(
     r"(?i)\bcontinued\b|\bcont['’]?d\b|续上?[页表]|[页表]继续|[(（]续[)）]|接[上下]页"
 )
+
+# Fitted on the corpus of 12 PDFs.
 _LOOK_BACK = 12  # footnotes, figures and tables that may stand between the halves
 _LARGER, _SMALLER = 1.07, 0.93  # ratios of type sizes that are told apart
-_RAGGED = 0.12  # of a column's width, which a full line may leave empty
+_MIN_CUT, _MIN_CUT_WIDTH = 20, 12  # characters, and type sizes: a shorter line is a label
+_MAX_TITLE = 2  # lines, of a title or of a note that a table continues
 _INDENT, _FLUSH = 0.7, 0.3  # of the type size: the least indent, and the most that is none
 
 
@@ -54,7 +57,9 @@ def _first_half(before: list[Unit], passage: Passage, body_size: float) -> int |
 
 def _is_title_like(passage: Passage) -> bool:
     text = passage.text
-    return len(passage.texts) < 3 and not (text[0].islower() or text.endswith((".", "。")))
+    return len(passage.texts) <= _MAX_TITLE and not (
+        text[0].islower() or text.endswith((".", "。"))
+    )
 
 
 def _is_floating(unit: Passage, passage: Passage, under_float: bool) -> bool:
@@ -76,34 +81,28 @@ def _finishes(first: Passage, second: Passage, *, interrupted: bool) -> bool:
         return False
     if first.is_code or second.is_code:
         return first.is_code and second.is_code and not interrupted
-    if is_broken(last, text):
-        return True
-    if not same_type(last, text) or is_item(line.text) or is_caption(line.text) or opens_note(line):
+    if not same_type(last, text) or is_item(line.text) or is_caption(line.text):
         return False
+    if ends_in_hyphen(last.line.text):
+        return True
     if ends_sentence(last.line.text):
         return is_full(last, text) and _continues_by_indent(first, second)
     if line.text[0].islower():
-        return len(last.line.text) > 20
+        return len(last.line.text) > _MIN_CUT
     return _was_cut(last, text) and not _opens_anew(first, text)
 
 
 def _was_cut(last: Text, text: Text) -> bool:
-    """Tell whether ``last`` is long and fills its column, or nearly where the margin is ragged."""
-    room = last.column.right - last.rect.right
-    filled = is_full(last, text) or room < _RAGGED * last.column.width
-    return filled and last.rect.width > max(12 * last.line.size, last.column.width / 2)
+    """Tell whether ``last`` is long and fills its column."""
+    least = max(_MIN_CUT_WIDTH * last.line.size, last.column.width / 2)
+    return is_full(last, text) and last.rect.width > least
 
 
 def _opens_anew(first: Passage, text: Text) -> bool:
     last, line = first.texts[-1], text.line
-    label = label_of(line.text[:40])
     shift = (text.rect.left - text.column.left) - (last.rect.left - last.column.left)
     indented = shift > line.size and len(first.texts) > 1
-    return (
-        indented
-        or line.style.bold != last.line.style.bold
-        or bool(label and not label.rest[:1].islower())
-    )
+    return indented or label_of(line.text[:LABEL_LENGTH]) is not None
 
 
 def _continues_by_indent(first: Passage, second: Passage) -> bool:
@@ -130,7 +129,8 @@ def _table_begun(before: list[Unit], table: Table) -> int | None:
         if isinstance(unit, Title | Figure):
             return None
         if not (
-            opens_note(unit.texts[0].line) or (len(unit.texts) < 3 and _CONTINUED.search(unit.text))
+            opens_note(unit.texts[0].line)
+            or (len(unit.texts) <= _MAX_TITLE and _CONTINUED.search(unit.text))
         ):
             return None
     return None

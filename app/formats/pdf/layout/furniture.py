@@ -37,7 +37,6 @@ _MIN_GAPS = 8  # between a page's rows, to show which is usual
 _SLOT = 3  # points: rows are sorted into bands of this height
 _SLOT_DRIFT = 0.6  # of the type size: how far a running head may move up or down
 _MIN_ALIKE = 0.9  # the share of the rows at one height that are set alike, for all to be furniture
-_MIN_REPEATS, _FEW_REPEATED = 4, 0.25  # and how many of them, and what share, must repeat
 _MIN_REPEATED = 0.6  # the share of the rows at one height that repeat, for those to be furniture
 
 NEARBY = (-2, -1, 1, 2)  # pages; left-hand and right-hand ones have different heads
@@ -175,7 +174,7 @@ def _running(edges: list[list[_EdgeRow]], originals: set[int], body: float) -> I
                 break
             peeled.append(row)
         # What runs straight on into the text is text.
-        while peeled and not (peeled[-1] in folios or _set_apart(peeled[-1], body)):
+        while peeled and not _set_apart(peeled[-1], body):
             peeled.pop()
         for row in peeled:
             yield Furniture(
@@ -284,9 +283,7 @@ def _in_running_slots(
         with_text_here = {row.page for row in outside if row not in repeated and not row.clear}
         if len(repeats) < max(2, 2 * len(with_text_here)):
             continue
-        if len(repeats) >= max(_MIN_REPEATS, _FEW_REPEATED * len(near)) and len(
-            alike
-        ) >= _MIN_ALIKE * len(near):
+        if len(alike) >= _MIN_ALIKE * len(near):
             yield from (row for row in own if row in alike or row in repeated)
         elif len(repeats) >= _MIN_REPEATED * len(near):
             yield from (row for row in own if row in repeated)
@@ -328,7 +325,7 @@ def strip_logos(pages: Sequence[Page]) -> tuple[list[Page], list[int]]:
     kept, numbers = [], []
     for page, marks in zip(pages, drawn, strict=True):
         logos = {rect for rect, content in marks if counts[_artwork_key(rect, content)] >= least}
-        if logos and not page.recognised:
+        if logos:
             numbers.append(page.number)
             page = replace(page, graphics=_without_artwork(page.graphics, logos))
         kept.append(page)

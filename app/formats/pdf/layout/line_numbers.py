@@ -26,7 +26,6 @@ _MIN_PROSE = 0.55  # of the lines, running on, beside a ruler; cells of two line
 _FULL = 0.75  # of the text's width: a shorter line was ended on purpose
 # These are multiples of the type size.
 _SWAY = 0.7  # between the middles of numbers in one margin, which differ in length
-_MIN_PITCH = 0.9  # from line to line
 _HEADROOM = 2.5  # above the first number, where a list has its lead-in and a table its header
 _INDENT = 4  # the most by which lines of one column differ at the edge next to the numbers
 _MIN_MEASURE = 12  # the width of a column of prose
@@ -96,13 +95,9 @@ def _has_text_beside(stack: Sequence[Run], page: Page) -> bool:
 
 
 def _counts_lines(stack: Sequence[Run], page: Page) -> bool:
-    step = _step(stack)
-    if (len(stack) < _MIN_NUMBERS and step == 1) or int(stack[0].text) % step:
+    if (len(stack) < _MIN_NUMBERS and _step(stack) == 1) or not _stands_clear(stack, page):
         return False
     strip = enclose(run.rect for run in stack)
-    pitch = (stack[1].rect.top - stack[0].rect.top) / step / stack[0].style.size
-    if pitch < _MIN_PITCH or not _stands_clear(stack, page):
-        return False
     if any(table.holds(strip) for table, _ in lattices(page.graphics.rules) if _is_ruled(page)):
         return False
     own = set(map(id, stack))

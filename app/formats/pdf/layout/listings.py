@@ -13,13 +13,15 @@ _COMMENT = ("//", "/*", "*/", "#include", "#define", "@")
 _SYNTAX = re.compile(r"[{}]$|=.*;$|\w\(.*\);$")
 _WORDY = re.compile(r"(?:\b[A-Za-z]+,? ){6}|[，。；：]")
 
+# These follow from how listings are usually printed.
+_TYPEWRITTEN = 0.8  # the share of monospaced lines above which the font says nothing
+_MAX_STATEMENT = 200  # characters; no page holds a longer line of code
 _RAGGED = 0.2  # of a column's width, which a full line of prose may leave empty
 
 
 def code_lines(texts: Sequence[Text]) -> set[int]:
     """Return the ids of the lines in listings: in a monospaced font, or in runs of statements."""
-    # In a typewritten document the font says nothing.
-    by_font = 5 * sum(text.line.style.mono for text in texts) <= 4 * len(texts)
+    by_font = sum(text.line.style.mono for text in texts) <= _TYPEWRITTEN * len(texts)
     code: set[int] = set()
     before: Text | None = None
     for typed, group in groupby(texts, key=lambda text: _may_be_code(text, by_font)):
@@ -33,13 +35,11 @@ def code_lines(texts: Sequence[Text]) -> set[int]:
 
 
 def _statement(line: Line) -> str:
-    return line.text[:200].partition("//")[0].rstrip()
+    return line.text[:_MAX_STATEMENT].partition("//")[0].rstrip()
 
 
 def _may_be_code(text: Text, by_font: bool) -> bool:
     line = text.line
-    if text.in_contents:
-        return False
     if (by_font and line.style.mono) or line.text.startswith(_COMMENT):
         return True
     if by_font and line.runs[0].style.mono and ("//" in line.text or "#" in line.text):

@@ -10,18 +10,31 @@ from typing import NamedTuple
 from app.formats.pdf.elements import Column, Element, Passage, Text, Unit
 from app.formats.pdf.layout.listings import code_lines
 from app.formats.pdf.lines import Line
-from app.formats.pdf.markers import BULLET, SIGN, is_caption, is_item, is_marker, label_of
+from app.formats.pdf.markers import (
+    BULLET,
+    LABEL_LENGTH,
+    SIGN,
+    is_caption,
+    is_item,
+    is_marker,
+    label_of,
+)
 from app.formats.pdf.marks import SCRIPT_SIZE
 from app.formats.pdf.mending import CJK, Mender, ends_in_hyphen, ends_sentence, is_cjk, reads_on
 
 _FIRST_WORD = re.compile(f"[^ {CJK}]{{1,25}}")
 _NOTE_MARK = re.compile(r"\d{1,3}|[*†‡]+")
 
+# Fitted on the corpus of 12 PDFs.
+_WIDEST_PITCH = 3  # times the type size: more than double spacing
+_MIN_SEEN = 3  # steps from line to line, to show which is usual
+_SAME_EDGE = 2  # points
 _DEFAULT_PITCH = 1.5  # times the type size: from line to line, where the document shows none
 _MAX_PITCH = 1.2  # times the usual pitch: a longer step starts a new paragraph
 _PITCH_ROUNDING = 0.5  # points, since the usual pitch is rounded
 _MAX_RUN_ON_PITCH = 1.9  # times the type size: the step allowed where a sentence plainly runs on
 _LETTER_WIDTH = 0.55  # of the type size
+_CHINESE_WORD = 2  # times the type size: a character, and the punctuation that must follow it
 _FULL_SLACK = 1.5  # times the type size: what a full line may leave empty besides the next word
 _OCR_SIZE_SLACK = 0.3  # of the type size: how far a paragraph's recognised lines may differ in size
 _SIZE_SLACK = 0.06  # the same, for lines that are not from OCR
@@ -65,10 +78,16 @@ def _usual_pitches(texts: Sequence[Text]) -> dict[int, float]:
     for above, text in pairwise(texts):
         pitch = text.rect.bottom - above.rect.bottom
         unfinished = is_full(above, text) and not ends_sentence(above.line.text)
-        if above.column is text.column and unfinished and 0 < pitch < 3 * text.line.size:
+        if (
+            above.column is text.column
+            and unfinished
+            and 0 < pitch < _WIDEST_PITCH * text.line.size
+        ):
             seen[round(text.line.size)][round(pitch)] += 1
     return {
-        size: counts.most_common(1)[0][0] for size, counts in seen.items() if counts.total() > 2
+        size: counts.most_common(1)[0][0]
+        for size, counts in seen.items()
+        if counts.total() >= _MIN_SEEN
     }
 
 
@@ -80,8 +99,8 @@ def _belongs(held: list[Text], text: Text, habits: _Habits) -> bool:
         return False
     pitch, size = text.rect.bottom - last.rect.bottom, text.line.size
     if id(last) in code or id(text) in code:
-        return id(last) in code and id(text) in code and pitch < 4 * size
-    if len(held) == 1 and BULLET.fullmatch(last.line.text):
+        return id(last) in code and id(text) in code
+    if BULLET.fullmatch(last.line.text):
         return True
     runs_on = is_full(last, text) and not ends_sentence(last.line.text)
     usual = pitches.get(round(size), _DEFAULT_PITCH * size)
@@ -90,9 +109,11 @@ def _belongs(held: list[Text], text: Text, habits: _Habits) -> bool:
         _MAX_RUN_ON_PITCH * size if runs_on and reads_on(text.line.text) else 0,
     ):
         return False
-    if is_broken(last, text):
+    if not same_type(last, text) or _opens_item(held, text):
+        return False
+    if ends_in_hyphen(last.line.text):
         return True
-    if not same_type(last, text) or _opens_item(held, text) or _indent_changes(held, text):
+    if _indent_changes(held, text):
         return False
     return not _stops_short(last, text) or _wraps_early(last, text, reaches[last.column])
 
@@ -113,19 +134,8 @@ def is_full(text: Text, following: Text) -> bool:
     """Tell whether the next line's first word could not have fitted on this one."""
     line = following.line
     first_word = _FIRST_WORD.match(line.text)
-    word = _LETTER_WIDTH * len(first_word[0]) if first_word else 2
+    word = _LETTER_WIDTH * len(first_word[0]) if first_word else _CHINESE_WORD
     return text.column.right - text.rect.right < (word + _FULL_SLACK) * line.size
-
-
-def is_broken(last: Text, text: Text) -> bool:
-    """Tell whether a line ends inside a word, a code or a range that ``text`` finishes."""
-    ending, opening = last.line.runs[-1], text.line.runs[0]
-    return (
-        ends_in_hyphen(last.line.text)
-        and opening.text[0].isalnum()
-        and ending.style == opening.style
-        and not (is_item(text.line.text) and _is_labelled(last.line))
-    )
 
 
 def same_type(last: Text, text: Text) -> bool:
@@ -158,7 +168,7 @@ def _opens_item(held: list[Text], text: Text) -> bool:
         return True
     if len(held) > 1:
         return text.rect.left < last.rect.left - _MIN_OUTDENT * line.size
-    return _is_labelled(last.line) and text.rect.left < last.rect.left + 2
+    return _is_labelled(last.line) and text.rect.left < last.rect.left + _SAME_EDGE
 
 
 def _is_labelled(line: Line) -> bool:
@@ -166,7 +176,7 @@ def _is_labelled(line: Line) -> bool:
 
 
 def _is_numbered(text: str) -> bool:
-    label = label_of(text[:40])
+    label = label_of(text[:LABEL_LENGTH])
     return label is not None and not label.rest[:1].islower()
 
 
@@ -195,6 +205,6 @@ def _stops_short(last: Text, text: Text) -> bool:
     if reads_on(opening) and not is_cjk(opening) and last.rect.width > _MIN_PROSE * size:
         return False
     # A title that is centred, or set large, is broken by hand or at a margin of its own.
-    centred = abs(last.rect.x - text.rect.x) < 2 and abs(last.rect.left - text.rect.left) > 2
+    centred = abs(last.rect.x - text.rect.x) < _SAME_EDGE < abs(last.rect.left - text.rect.left)
     reach = (last.rect.right - last.column.left) / max(last.column.width, 1)
     return reach < (_MIN_CENTRED_REACH if centred else _MIN_REACH)
