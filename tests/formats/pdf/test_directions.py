@@ -59,6 +59,11 @@ def test_a_vertical_label_in_a_cell_is_read_from_the_right(draw):
     assert tables(document([*page, text("220", 196, 150)]))[0][1] == ["主要技术参数表", "220"]
 
 
+def test_a_loosely_set_vertical_sentence_on_a_level_page_is_read_downwards():
+    loose = [text(c, 500 - 20 * (n // 14), 300 + 13 * (n % 14)) for n, c in enumerate(FERRY)]
+    assert FERRY in "".join(texts(document([paragraph(RIVER * 3), *loose])))
+
+
 def test_single_characters_under_each_other_in_level_rows_stay_in_their_rows():
     page = [lines("甲乙丙丁", 72), lines(["水泵", "阀门", "电机", "仪表"], 86)]
     assert "".join(texts(document(page))).replace(" ", "") == "甲水泵乙阀门丙电机丁仪表"

@@ -92,3 +92,13 @@ def test_a_long_table_with_evenly_spaced_row_numbers_keeps_them(ruled):
 def test_a_transcript_of_short_answers_loses_its_numbers():
     said = [*wrap(STORY)[:3], *["Q. And then?", "A. I left."] * 11]
     assert skipped(read(pdf([numbers(25, 40), lines(said)]))) == {"line number": "page 1"}
+
+
+def test_a_page_of_eight_lines_loses_its_one_number():
+    printed = wrap(STORY)[:8]
+    assert texts(pdf([numbers(8, 50, step=5), lines(printed)])) == [" ".join(printed)]
+
+
+def test_a_title_may_start_above_the_numbers():
+    page = [text("Report on locks", 40, 80, size=14), numbers(9, 45), lines(wrap(STORY)[:9])]
+    assert skipped(read(pdf(page))) == {"line number": "page 1"}

@@ -144,12 +144,13 @@ def _run_starts(
     size = np.where(setting.sizes < SMALLEST, bottom - top, setting.sizes)[1:]
     angles = setting.angles[1:]
     upright = [(x0 + x1, y0, y1) for x0, y0, x1, y1 in rules if y1 - y0 > x1 - x0]
-    cuts = _apart(left, right, top + bottom, size, upright)
+    cuts = _apart(left, right, top + bottom, size, glyphs.objects, upright)
     if angles.any():
         strayed = np.hypot(np.diff(left + right), np.diff(top + bottom)) / 2 > _STRAYED * size
         level = [(y0 + y1, x0, x1) for x0, y0, x1, y1 in rules if y1 - y0 < x1 - x0]
-        up = _apart(-bottom, -top, left + right, size, [(-y, x0, x1) for y, x0, x1 in level])
-        down = _apart(top, bottom, left + right, size, level)
+        from_below = [(-y, x0, x1) for y, x0, x1 in level]
+        up = _apart(-bottom, -top, left + right, size, glyphs.objects, from_below)
+        down = _apart(top, bottom, left + right, size, glyphs.objects, level)
         cuts = np.select([angles == 0, angles == 90, angles == 270], [cuts, up, down], strayed)
     for traits in (glyphs.pen_numbers, setting.angles, setting.shifts):
         cuts |= traits[1:] != traits[:-1]
@@ -167,6 +168,7 @@ def _apart(
     end: NDArray[np.float32],
     aside: NDArray[np.float32],
     size: NDArray[np.float64],
+    objects: NDArray[np.intp],
     walls: Sequence[tuple[float, float, float]],
 ) -> NDArray[np.bool_]:
     """Tell of each character after the first whether it is in another line or cell.
@@ -187,12 +189,17 @@ def _apart(
     cell = places.searchsorted((start + end) / 2)
     # Just past a wall, text that overflows its cell runs into that of the next.
     past_wall = (start[1:] - places[cell[1:] - 1] < _CELL_PADDING * size) & (cell[1:] > 0)
-    walled = (cell[1:] != cell[:-1]) | (past_wall & (np.abs(gap) > _KERNING * size))
-    at = np.flatnonzero(walled & ~apart)
+    crosses = cell[1:] != cell[:-1]
+    at = np.flatnonzero((crosses | (past_wall & (np.abs(gap) > _KERNING * size))) & ~apart)
     middle = aside[at] / 2
     # One letter may pass both lines of a double wall.
     for wall in (cell[at + 1] - 1, np.minimum(cell[at], cell[at + 1] - 1)):
         apart[at] |= (firsts[wall] < middle) & (middle < lasts[wall])
+    # Such text is drawn in one go, so it ends where its text object does.
+    changes = objects[1:] != objects[:-1]
+    if len(at := at[apart[at] & crosses[at] & ~changes[at]]):
+        overflowing = np.isin(objects, objects[at])
+        apart |= changes & (overflowing[1:] | overflowing[:-1])
     return apart
 
 

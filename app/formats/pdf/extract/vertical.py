@@ -16,7 +16,8 @@ _SOLID_STEP = 1.15  # less than any spacing of lines, so not level text in a nar
 _MAX_BREADTH = 1.0  # of the middles in one column: enough for two digits side by side
 _LETTER_GAP = 0.8  # a smaller gap down a column is no space
 
-_MIN_SOLID_STEPS = 2  # in a column on a page of level text
+_MIN_STEPS = 2  # in a column on a page of level text
+_STOPS = tuple(map(ord, "，、。︐︑︒"))
 
 
 def stand_columns(glyphs: Glyphs) -> tuple[Glyphs, NDArray[np.bool_]] | None:
@@ -35,7 +36,7 @@ def stand_columns(glyphs: Glyphs) -> tuple[Glyphs, NDArray[np.bool_]] | None:
     aside, drop, em = x[1:] - x[:-1], y[:-1] - y[1:], np.minimum(size[1:], size[:-1])
     below = (np.abs(aside) < _MAX_SWAY * em) & (drop < _MAX_STEP * em)
     down = below & (drop > _MIN_STEP * em)
-    if np.count_nonzero(down & pairs) < _MIN_SOLID_STEPS:
+    if np.count_nonzero(down & pairs) < _MIN_STEPS:
         return None
     beside = (np.abs(drop) < _MIN_STEP * em) & (aside > 0) & (aside < _MAX_STEP * em)
     starts = np.flatnonzero(np.concatenate([[True], ~(below & (drop > -_MIN_STEP * em))]))
@@ -52,7 +53,12 @@ def stand_columns(glyphs: Glyphs) -> tuple[Glyphs, NDArray[np.bool_]] | None:
         among = np.abs(y - (top + bottom) / 2) < (top - bottom + size) / 2
         upright &= np.logical_or.reduceat(wide, starts) & (among[starts] | (count(down) > 0))
     else:
-        upright &= count(down & pairs & (drop < _SOLID_STEP * em)) >= _MIN_SOLID_STEPS
+        # Level text never gives a comma a line to itself, however narrow its cell.
+        stops = count(down & pairs & np.isin(glyphs.codes[1:], _STOPS)) > 0
+        steps = np.where(
+            stops, count(down & pairs), count(down & pairs & (drop < _SOLID_STEP * em))
+        )
+        upright &= steps >= _MIN_STEPS
     if not upright.any():
         return None
     boxes, spaced = boxes.copy(), glyphs.spaced.copy()

@@ -33,9 +33,7 @@ def join_continued(units: Iterable[Unit], mender: Mender, body_size: float) -> l
         elif isinstance(unit, Table) and (n := _table_begun(joined, unit)) is not None:
             begun = joined[n]
             assert isinstance(begun, Table)
-            # Each "continued on the next page" says the same, so one of a kind is enough.
-            notes = {note.text: note for note in joined[n + 1 :] if isinstance(note, Passage)}
-            joined[n:] = [join_tables(begun, unit), *notes.values()]
+            joined[n] = join_tables(begun, unit)
         else:
             joined.append(unit)
     return joined
@@ -129,7 +127,8 @@ def _table_begun(before: list[Unit], table: Table) -> int | None:
         if isinstance(unit, Title | Figure):
             return None
         if not (
-            opens_note(unit.texts[0].line)
+            unit.texts[0].line.runs[0].angle
+            or opens_note(unit.texts[0].line)
             or (len(unit.texts) <= _MAX_TITLE and _CONTINUED.search(unit.text))
         ):
             return None

@@ -6,18 +6,21 @@ They fall wherever a sentence has got to. The number of an item, a clause or a r
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from heapq import nlargest
 from itertools import pairwise
 from statistics import median
 
 from app.formats.pdf.geometry import Rect, enclose
 from app.formats.pdf.layout.grids import lattices
-from app.formats.pdf.lines import Line, fragments, merge, rows
+from app.formats.pdf.lines import Line, fragments, lines_of, merge, rows
 from app.formats.pdf.mending import ends_sentence, reads_on
 from app.formats.pdf.page import Page, Run
 
 # These follow the layouts of LibreOffice, Typst, LaTeX's lineno and pleading paper.
 _MAX_DIGITS = 5
 _MAX_STEP = 10  # every tenth line is the fewest that are numbered
+_USUAL_STEP = 5
+_MAX_MARGINS = 4  # stacks that are tried on a page, so that a table of figures takes no longer
 _MIN_NUMBERS = 3  # on a page where every line has one
 _MIN_RULER = 20  # numbers at even distances, which need not be level with the lines
 _MIN_WRAPS = 2  # numbers that fall inside a sentence
@@ -25,6 +28,7 @@ _MIN_WRAPPED = 0.3  # their share of all
 _MIN_PROSE = 0.55  # of the lines, running on, beside a ruler; cells of two lines give a half
 _FULL = 0.75  # of the text's width: a shorter line was ended on purpose
 # These are multiples of the type size.
+_TITLE = 1.3  # type this large is no lead-in or header
 _SWAY = 0.7  # between the middles of numbers in one margin, which differ in length
 _HEADROOM = 2.5  # above the first number, where a list has its lead-in and a table its header
 _INDENT = 4  # the most by which lines of one column differ at the edge next to the numbers
@@ -39,17 +43,24 @@ def find_line_numbers(pages: Sequence[Page]) -> Iterator[tuple[int, Run]]:
 
     A margin that is seen to hold them on one page holds them on all, even beside a title or a list.
     """
-    stacks = [(page, stack) for page in pages for stack in _stacks(page)]
+    stacks = [(page, list(_stacks(page))) for page in pages]
     margins = {
         (round(stack[-1].rect.x), stack[-1].style.size)
-        for page, stack in stacks
-        if len(stack) > 1 and _counts_lines(stack, page)
+        for page, own in stacks
+        for stack in nlargest(_MAX_MARGINS, own, key=_likelihood)
+        if _counts_lines(stack, page)
     }
-    for page, stack in stacks if margins else ():
-        x, size = stack[-1].rect.x, stack[-1].style.size
-        in_margin = any(size == usual and abs(x - at) < _SWAY * size for at, usual in margins)
-        if in_margin and _stands_clear(stack, page) and _has_text_beside(stack, page):
-            yield from ((page.number, run) for run in stack)
+    for page, own in stacks if margins else ():
+        for stack in own:
+            x, size = stack[-1].rect.x, stack[-1].style.size
+            in_margin = any(size == usual and abs(x - at) < _SWAY * size for at, usual in margins)
+            if in_margin and _stands_clear(stack, page) and _has_text_beside(stack, page):
+                yield from ((page.number, run) for run in stack)
+
+
+def _likelihood(stack: Sequence[Run]) -> int:
+    """Return how many lines the stack would count."""
+    return len(stack) * _step(stack) if len(stack) > 1 else int(stack[0].text) == _USUAL_STEP
 
 
 def _stacks(page: Page) -> Iterator[list[Run]]:
@@ -81,10 +92,12 @@ def _step(stack: Sequence[Run]) -> int:
 def _stands_clear(stack: Sequence[Run], page: Page) -> bool:
     """Tell whether no words come between the numbers, or just above them."""
     left, top, right, bottom = enclose(run.rect for run in stack)
-    top -= _HEADROOM * stack[0].style.size
+    size = stack[0].style.size
+    above = top - _HEADROOM * size
     return not any(
-        x0 < right and left < x1 and y0 < bottom and top < y1 and not text.isdecimal() and not angle
-        for text, (x0, y0, x1, y1), _, _, _, angle, *_ in page.runs
+        not (text.isdecimal() or angle) and (top if style.size > _TITLE * size else above) < y1
+        for text, (x0, y0, x1, y1), style, _, _, angle, _ in page.runs
+        if x0 < right and left < x1 and y0 < bottom
     )
 
 
@@ -95,6 +108,8 @@ def _has_text_beside(stack: Sequence[Run], page: Page) -> bool:
 
 
 def _counts_lines(stack: Sequence[Run], page: Page) -> bool:
+    if len(stack) == 1:
+        return int(stack[0].text) == _USUAL_STEP and _is_by_fifth_line(stack[0], page)
     if (len(stack) < _MIN_NUMBERS and _step(stack) == 1) or not _stands_clear(stack, page):
         return False
     strip = enclose(run.rect for run in stack)
@@ -109,6 +124,20 @@ def _counts_lines(stack: Sequence[Run], page: Page) -> bool:
         [piece for piece in level if piece.rect.right <= strip.left],
     )
     return any(_numbers(stack, _column_next_to(strip, side)) for side in sides if side)
+
+
+def _is_by_fifth_line(number: Run, page: Page) -> bool:
+    """Tell whether a 5 stands beside the fifth line of a page that is too short for a 10."""
+    others = [run for run in page.runs if run is not number]
+    if not others or any(run.rect.across(number.rect) > 0 for run in others):
+        return False
+    lines = lines_of(others)
+    place = bisect_left([line.rect.y for line in lines], number.rect.top)
+    # A title may or may not be counted.
+    if place not in (_USUAL_STEP - 1, _USUAL_STEP) or not place < len(lines) <= 2 * _USUAL_STEP:
+        return False
+    bounds = enclose(line.rect for line in lines)
+    return sum(_wraps(*pair, bounds) for pair in pairwise(lines)) >= _MIN_WRAPS
 
 
 def _is_ruled(page: Page) -> bool:
@@ -129,7 +158,7 @@ def _numbers(stack: Sequence[Run], lines: Sequence[Line]) -> bool:
     middles = [line.rect.y for line in lines]
     places = [bisect_left(middles, run.rect.top) for run in stack]
     step, lines_apart = _step(stack), median(b - a for a, b in pairwise(places))
-    if step > 1 and lines_apart == step and len(stack) >= _MIN_NUMBERS:
+    if step >= _USUAL_STEP and lines_apart == step and len(stack) >= _MIN_NUMBERS:
         return True  # verse is numbered so, and its lines do not run on
     if not _FULL_STOP.search(" ".join(line.text for line in lines)):
         return False

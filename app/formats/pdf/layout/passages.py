@@ -59,7 +59,7 @@ def gather_passages(elements: Sequence[Element], mender: Mender) -> Iterator[Uni
     texts = [element for element in elements if isinstance(element, Text)]
     code = code_lines(texts)
     reaches = {column: max(t.rect.right for t in own) for column, own in groupby(texts, _COLUMN)}
-    habits = _Habits(_usual_pitches(texts), code, reaches)
+    habits = _Habits(_usual_pitches(texts, reaches), code, reaches)
     held: list[Text] = []
     for element in [*elements, None]:
         if held and not (isinstance(element, Text) and _belongs(held, element, habits)):
@@ -72,17 +72,15 @@ def gather_passages(elements: Sequence[Element], mender: Mender) -> Iterator[Uni
             yield element
 
 
-def _usual_pitches(texts: Sequence[Text]) -> dict[int, float]:
+def _usual_pitches(texts: Sequence[Text], reaches: dict[Column, float]) -> dict[int, float]:
     """Return, for each type size, the usual distance between two lines of one sentence."""
     seen: dict[int, Counter[int]] = defaultdict(Counter)
     for above, text in pairwise(texts):
         pitch = text.rect.bottom - above.rect.bottom
-        unfinished = is_full(above, text) and not ends_sentence(above.line.text)
-        if (
-            above.column is text.column
-            and unfinished
-            and 0 < pitch < _WIDEST_PITCH * text.line.size
-        ):
+        if above.column is not text.column or not 0 < pitch < _WIDEST_PITCH * text.line.size:
+            continue
+        wraps = is_full(above, text) or _wraps_early(above, text, reaches[above.column])
+        if wraps and not ends_sentence(above.line.text):
             seen[round(text.line.size)][round(pitch)] += 1
     return {
         size: counts.most_common(1)[0][0]
@@ -120,7 +118,7 @@ def _belongs(held: list[Text], text: Text, habits: _Habits) -> bool:
 
 def _wraps_early(last: Text, text: Text, reach: float) -> bool:
     """Tell whether Chinese wraps at a margin of its own, as a block of vertical lines does."""
-    line, edge = last.line, reach - last.line.size / 2
+    line, edge = last.line, reach - last.line.size
     return (
         last.rect.right > edge
         and any(map(is_cjk, line.text))
