@@ -177,3 +177,23 @@ def test_the_first_row_of_an_unruled_table_may_wrap_too():
         ["Deed 3", "Gift"],
     ]
     assert tables(pdf([drawn_table(rows, [60, 160], rules="none")])) == [unwrapped(rows)]
+
+
+def test_a_double_rule_under_the_header_does_not_end_the_table():
+    page = [drawn_table(ENGLISH, WIDTHS, rules="three", stand="middle"), rule(72, 117, 482, 117)]
+    assert tables(pdf(page)) == [unwrapped(ENGLISH)]
+
+
+def test_blocks_of_prose_side_by_side_between_three_rules_are_no_table():
+    blocks = [paragraph(PROSE[:170], x, y, width=210) for y in (112, 172) for x in (72, 310)]
+    assert tables(pdf([*three_rules(100, 160, 220, 530), *blocks])) == []
+
+
+def test_numbered_steps_between_rules_are_a_list():
+    steps = [["1.", "Prune in winter."], ["2.", "Graft in spring."], ["3.", "Pick in autumn."]]
+    assert tables(pdf([drawn_table(steps, [30, 200], rules="level")])) == []
+
+
+def test_the_gridlines_of_a_chart_are_no_table():
+    page = [drawn_table([[""] * 6] * 6, [50] * 6), text("Rain", 130, 151), text("Sun", 280, 189)]
+    assert tables(pdf(page)) == []
