@@ -128,3 +128,21 @@ def test_a_table_goes_on_where_its_next_row_was_too_tall_to_fit():
     tall = ["Cellar", "\n".join(["Lift the grate."] * 20), "14 days"]
     data = pdf([drawn_table([HEAD, FIRST], WIDTHS, y=480)], [drawn_table([tall], WIDTHS, y=60)])
     assert tables(data) == [unwrapped([HEAD, FIRST, tall])]
+
+
+def test_a_cell_that_ends_above_the_foot_of_its_row_was_not_cut():
+    last = ["Cellar", "Lift the grate.\nClear the gully.", "Spring\nSummer\nAutumn\nWinter"]
+    rows = [HEAD, last, ["", "Flush it well.", ""], LAST]
+    assert tables(over_pages(rows[:2], rows[2:])) == [unwrapped(rows)]
+
+
+def test_a_much_narrower_table_overleaf_is_another_table():
+    other = [["Key", "Holder", "Copies"], ["Gate", "Warden", "Two"]]
+    data = pdf([drawn_table([HEAD, FIRST], WIDTHS, y=690)], [drawn_table(other, [50] * 3, y=60)])
+    assert tables(data) == [[HEAD, FIRST], other]
+
+
+def test_parts_that_are_ruled_differently_are_joined_column_by_column():
+    spaced = [[row[0], "", *row[1:]] for row in (HEAD, FIRST)]
+    first = drawn_table(spaced, [70, 10, 170, 90], y=690)
+    assert tables(pdf([first], [drawn_table([HEAD, LAST], WIDTHS, y=60)])) == [[HEAD, FIRST, LAST]]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
 from app.formats.pdf.elements import Table, TableCell, TableRow
 from app.formats.pdf.geometry import Rect, enclose
@@ -15,11 +15,8 @@ from app.formats.pdf.page import Page
 
 # These were fitted on the financial statements and the paper in the corpus.
 MAX_HEADER = 6  # printed lines
-_MAX_TEXT_HEADER = 3  # printed lines, where no amounts follow
 _RULE_REACH = 6  # points from a table's text to its outermost rules
-_FULL_RULE = 0.9  # of the table's width
-# The widest gaps between the lines of a header, as fractions of the type size.
-_RULED_HEADER_GAP, _HEADER_GAP = 0.3, 0.5
+_HEADER_GAP = 0.5  # of the type size: the widest gap between the lines of a header
 
 _MEASURE = re.compile(r"\d+\.\d+ ?[^\W\d]+")  # "5.2 years"
 _ENDS_PROSE = re.compile(r" [a-z]+ [a-z]{3,}\.$|。$")
@@ -41,16 +38,14 @@ def build_table(
     ]
     printed = [_into_columns(line, columns) for line in lines]
     if depth is None:
-        depth = max(_header_depth(printed), _ruled_header_depth(printed, bounds, rules))
+        depth = _header_depth(printed)
         depth = _first_row_depth(printed, rules) if depth == 1 and printed[0][0] else depth
     body = gather_records(printed[depth:], rules)
     head = header_rows(printed[:depth], columns, rules)
     rows = [_header_row(headers, page) for headers in head] + [_row(r, page) for r in body]
-    # Amounts in the first row make it a record, unless its type sets it apart.
-    count = len(head) or int(_is_bold(body[0]) and not all(map(_is_bold, body)))
     order = min(line[0].runs[0].order for line in lines)
-    doubt = misfit(rows[count:], columns)
-    return Table(page, bounds, tuple(rows), count, (), tuple(columns), order, doubt)
+    doubt = misfit(rows[len(head) :], columns)
+    return Table(page, bounds, tuple(rows), len(head), (), tuple(columns), order, doubt)
 
 
 def _header_row(headers: list[Header], page: Page) -> TableRow:
@@ -72,10 +67,6 @@ def _row(record: Record, page: Page) -> TableRow:
         for n, lines in enumerate(record.cells)
     ]
     return TableRow(cells, page, rect)
-
-
-def _is_bold(record: Record) -> bool:
-    return all(piece.style.bold for cell in record.cells for piece in cell)
 
 
 def _bounds(row: Sequence[list[Line]]) -> Rect:
@@ -112,8 +103,6 @@ def _header_depth(printed: list[Cells]) -> int:
             return 0  # the rest of a row that a page's end has cut
         if has_figures or (line[0] and not values):
             return n
-        if line[0] and n >= _MAX_TEXT_HEADER and not has_amounts:
-            break  # with no amounts under them, these are the wrapped lines of a row
         if line[0]:
             while n + 2 < len(printed) and _header_wraps(printed[n], printed[n + 1]):
                 n += 1
@@ -133,21 +122,6 @@ def _first_row_depth(printed: list[Cells], rules: Sequence[Rect]) -> int:
     own = {id(piece) for cell in first.cells for piece in cell}
     is_own = (all(id(piece) in own for cell in line for piece in cell) for line in printed)
     return max(1, sum(takewhile(bool, is_own))) if others else 1
-
-
-def _ruled_header_depth(printed: list[Cells], bounds: Rect, rules: Sequence[Rect]) -> int:
-    """Count the close lines of words above the first rule across the table: its wrapped header."""
-    across = [rule.y for rule in rules if rule.across(bounds) > _FULL_RULE * bounds.width]
-    for n, (line, below) in enumerate(pairwise(printed[: _MAX_TEXT_HEADER + 1]), 1):
-        pieces = [piece for cell in line for piece in cell]
-        if not any(line[1:]) or any(map(holds_data, pieces)):
-            break
-        upper, lower = _bounds(line), _bounds(below)
-        if any(upper.y < y < lower.y for y in across):
-            return n if len(printed) >= 3 * n else 0
-        if -upper.down(lower) > _RULED_HEADER_GAP * pieces[0].size:
-            break
-    return 0
 
 
 def _header_wraps(line: Cells, below: Cells) -> bool:

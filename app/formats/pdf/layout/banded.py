@@ -33,7 +33,6 @@ _ADJOINS = 0.8  # from an outer rule to a line beyond it that is still the table
 _MIN_PROSE = 18  # the width of the lines in a page's other column
 _MAX_LABELS = 14  # the width of the narrowest column; if all are wider, they are prose
 
-_MIN_REGULAR = 0.7  # of a body's lines, which keep within its columns
 _MAX_STACKS = 20  # lengths of rule on a page; more are a drawing's, and each costs a pass
 
 
@@ -199,7 +198,6 @@ def _is_table(lines: Lines, depth: int, columns: list[Rect], *, goes_on: bool) -
     has_prose = any(line is lines[0][0] or ends_sentence(line.text) for line in across)
     if has_prose and (goes_on or _is_statement(body)):
         return False
-    regular = sum(all(edges.count_under(cell.rect) <= 1 for cell in line) for line in body)
     is_list = len(columns) == 2 and is_marker(lines[0][0].text)
     is_prose = depth > 2 and min(c.width for c in columns) > _MAX_LABELS * body[0][0].size
-    return regular >= _MIN_REGULAR * len(body) and (goes_on or not (is_list or is_prose))
+    return goes_on or not (is_list or is_prose)

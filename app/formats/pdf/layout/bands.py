@@ -87,14 +87,15 @@ def find_series(stack: list[Rect], pieces: list[Line], *, may_go_on: bool) -> It
     while start < len(lines):
         end = start + 1
         if lines[start]:
-            while end < len(lines) and (lines[end] or _is_double_rule(bands[end])):
+            while end < len(lines) and lines[end]:
                 end += 1
             while end > start + 1 and start != first and not is_parted(lines[end - 1]):
                 end -= 1
             rect = ends._replace(top=bands[start].top, bottom=bands[end - 1].bottom)
-            filled = [own for own in lines[start:end] if own]
             above = bands[start - 1].pieces if start else []
-            yield Series(rect, filled, above, bands[end].pieces, opens_page=start == first)
+            yield Series(
+                rect, lines[start:end], above, bands[end].pieces, opens_page=start == first
+            )
         start = end
 
 
@@ -108,10 +109,6 @@ def _bands(stack: list[Rect], pieces: list[Line]) -> list[_Band]:
         if start < right and left < end:
             bands[bisect_left(heights, (top + bottom) / 2)].pieces.append(piece)
     return bands
-
-
-def _is_double_rule(band: _Band) -> bool:
-    return not band.pieces and band.bottom - band.top < 2 * SNAP
 
 
 def _rows_in(band: _Band, ends: Rect, *, is_rest: bool) -> Lines:

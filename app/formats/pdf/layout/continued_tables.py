@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from app.document.tables.headers import MAX_HEADER_ROWS
 from app.formats.pdf.elements import Table, TableCell, TableRow
-from app.formats.pdf.geometry import Rect
 from app.formats.pdf.layout import doubts
 from app.formats.pdf.layout.cells import holds_data
 from app.formats.pdf.layout.cut_rows import Seam, join_halves, join_merged_cells, seam_between
@@ -94,9 +93,8 @@ def _in_same_columns(begun: Table, table: Table, walls: Sequence[float]) -> tupl
     if walls:
         return _by_walls(begun, walls), _by_walls(table, walls)
     if places := _places_among(begun, table):
-        strips: list[Rect] = list(begun.strips)
         moved = _renumbered(table, [*places, places[-1] + 1].__getitem__)
-        return begun, replace(moved, strips=tuple(strips))
+        return begun, replace(moved, strips=begun.strips)
     return _by_order(begun), _by_order(table)
 
 
@@ -117,10 +115,8 @@ def _by_order(table: Table) -> Table:
 def _renumbered(table: Table, number: Callable[[int], int]) -> Table:
     def moved(cell: TableCell) -> TableCell:
         start, stop = number(cell.column), number(cell.column + cell.column_span)
-        return cell._replace(
-            column=start,
-            column_span=max(stop - start, 1) if cell.column_span > 1 or table.walls else 1,
-        )
+        span = max(stop - start, 1) if table.walls or cell.column_span > 1 else 1
+        return cell._replace(column=start, column_span=span)
 
     rows = tuple(row._replace(cells=list(map(moved, row.cells))) for row in table.rows)
     return replace(table, rows=rows)

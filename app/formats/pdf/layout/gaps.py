@@ -18,7 +18,6 @@ _SIGN = re.compile(r"[$€£¥￥]")
 _CHARACTER_WIDTH = 0.5  # the estimate for a digit, a sign or a letter
 _NARROW_GAP = 0.45  # the least gap between two cells: wider than a space
 _MAX_BULLET_GAP = 4  # between a bullet and its text: a tab of half an inch
-_MAX_SIGN_GAP = 12  # between a currency sign at its column's left and the amount at its right
 
 _UNSEEN = 8  # spaces and line ends that may be drawn between two runs; more is other text
 
@@ -75,7 +74,7 @@ def _ends_amount(text: str) -> bool:
 def _is_cell_break(before: Run, run: Run, size: float) -> bool:
     gap = (run.rect.left - before.rect.right) / size
     if _is_signed(before, run):
-        return gap > _MAX_SIGN_GAP
+        return False
     if gap > GUTTER:
         return not _is_bulleted(before, run, gap)
     if run.text in CURRENCY:

@@ -11,11 +11,10 @@ from app.formats.pdf.geometry import Rect, enclose
 from app.formats.pdf.layout.cells import is_amount, ran_out_of_room
 from app.formats.pdf.lines import Line
 from app.formats.pdf.markers import is_item
-from app.formats.pdf.mending import ends_sentence, is_cjk
+from app.formats.pdf.mending import is_cjk
 
 # Fractions of the type size, fitted on the corpus and on tables printed by four programs.
 _ROW_GAP = 0.7  # the widest gap between the lines of a cell, unless more shows that they are one
-_LOOSE_GAP = 1.3  # the same, after a line that is full and in mid-sentence
 _OFF_LEVEL = 0.3  # between the middles of two lines that do not stand level
 _TIGHTER = 0.15  # by which the lines of a cell are closer than rows are, if that is to show
 _LABEL_SLACK = 4  # that a label which wraps may leave empty
@@ -317,7 +316,7 @@ def _goes_on(
         if old and new
     ]
     if not is_close:
-        return gap < _LOOSE_GAP * size and stacked == [True] and not ends_sentence(_last(row).text)
+        return False
     if by_cell and not is_tight:
         return len(stacked) < 2 and (all(stacked) or not any(row.cells[column + 1 :]))
     return is_tight or len(stacked) < 2 or any(stacked)
