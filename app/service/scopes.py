@@ -13,6 +13,7 @@ from app.service.conditions import conditions_of
 from app.store.collections import collection_exists
 from app.store.conversations import get_conversation, list_turns
 from app.store.documents import get_document, list_ids
+from app.store.members import list_in_zips
 from app.store.scope import Scope, require_visible
 from mulu.types import AskRequest, Filter, ScopeFields, Selection
 
@@ -43,7 +44,13 @@ async def at_time(
     *,
     to_search: bool = True,
 ) -> Scope:
-    """Return a checked scope on a day or at a version, if one is given, with its versions open."""
+    """Return a checked scope on a day or at a version, if one is given, with its versions open.
+
+    A zip that it names stands for its members too, as a folder would.
+    """
+    if version is None and (named := scope.document_ids):
+        inside = await runtime.database.run(lambda c: list_in_zips(c, named))
+        scope = replace(scope, document_ids=tuple(dict.fromkeys((*named, *inside))))
     if as_of is not None or version is not None:
         scope = replace(scope, as_of=as_of, version=version)
     if version is not None:

@@ -64,6 +64,13 @@ def test_an_upload_that_waits_finds_the_text_at_every_level(api):
     assert api.http.get(f"/documents/{quote['id']}/file").text == "A gasket costs nine crowns."
 
 
+def test_a_search_in_a_zip_looks_in_its_members(api):
+    top = api.upload("a.zip", zipped(FILES))
+    api.upload("other.md", "A gasket costs ten crowns.")
+    assert said(api, "gasket", document_ids=[top["id"]]) == ["A gasket costs nine crowns."]
+    assert "nine crowns" in api.ask("What does a gasket cost?", document_ids=[top["id"]])["answer"]
+
+
 def test_a_mail_is_found_by_its_sender_recipient_and_day(api):
     api.upload("a.eml", MAIL)
     wanted = {"from": "ann@example.com", "to": "wei@example.cn", "date": {"lte": "2024-03-05"}}
