@@ -9,7 +9,7 @@ from app.formats.pdf.layout.lists import list_item
 from app.formats.pdf.markers import is_item
 from tests.formats.pdf.reading import PROSE, read, tables, texts
 from tests.formats.results import items
-from tests.formats.samples.pdf import image, lines, paragraph, pdf, text, wrap
+from tests.formats.samples.pdf import image, lines, paragraph, pdf, table, text, wrap
 
 LEFT = "The left column tells how the pump is started and which valves are opened first. " * 3
 RIGHT = "The right column tells how the pump is stopped and which valves are shut last. " * 3
@@ -182,3 +182,11 @@ def test_an_unfinished_paragraph_does_not_take_in_what_cannot_be_its_end(after):
 def test_the_longest_of_some_short_chinese_lines_does_not_run_on():
     listed = ["设备安装与调试的注意事项", "日常保养", "常见故障"]
     assert texts(pdf([lines(listed)])) == listed
+
+
+def test_hyphens_in_a_cell_are_kept_or_mended_as_in_a_paragraph():
+    rows = [["Part", "Note"], ["water-\nresistant seal", "high tempera-\nture"]]
+    assert tables(pdf([table(rows, height=34)]))[0][1] == [
+        "water-resistant seal",
+        "high temperature",
+    ]

@@ -23,7 +23,7 @@ def baselines(glyphs: Glyphs, numbers: NDArray[np.intp], frame: Frame) -> NDArra
     """Return how far down the frame some of the characters stand."""
     _, b, _, d, _, f = frame.matrix
     x, y = _measure(raw.FPDFText_GetCharOrigin, glyphs, numbers, 2)
-    return b * x + d * y + f
+    return np.asarray(b * x + d * y + f)
 
 
 def script_figures(glyphs: Glyphs) -> NDArray[np.int8]:

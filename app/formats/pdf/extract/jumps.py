@@ -16,23 +16,21 @@ _MAX_LINKS = 1000  # on a page; each is looked for among all of its characters
 
 def read_jumps(page: pdfium.PdfPage, glyphs: Glyphs, frame: Frame) -> Iterator[Jump]:
     position, link, box = c_int(), raw.FPDF_LINK(), raw.FS_RECTF()
-    xs = ys = None
-    while position.value < _MAX_LINKS and raw.FPDFLink_Enumerate(page, position, byref(link)):
+    document, handle, count = page.pdf.raw, page.raw, len(page.pdf)
+    xs, ys = ((glyphs.boxes[:, n] + glyphs.boxes[:, n + 2]) / 2 for n in (0, 1))
+    while position.value < _MAX_LINKS and raw.FPDFLink_Enumerate(handle, position, byref(link)):
         action = raw.FPDFLink_GetAction(link)
         if action and raw.FPDFAction_GetType(action) != raw.PDFACTION_GOTO:
             continue
-        found = raw.FPDFLink_GetDest(page.pdf, link)
-        destination = pdfium.PdfDest(found, page.pdf) if found else None
-        index = destination.get_index() if destination else None
-        if index is None or index >= len(page.pdf) or not raw.FPDFLink_GetAnnotRect(link, box):
+        found = raw.FPDFLink_GetDest(document, link)
+        index = raw.FPDFDest_GetDestPageIndex(document, found) if found else -1
+        if not (0 <= index < count and raw.FPDFLink_GetAnnotRect(link, box)):
             continue
-        if xs is None or ys is None:
-            xs, ys = glyphs.boxes[:, ::2].mean(axis=1), glyphs.boxes[:, 1::2].mean(axis=1)
         (left, right), (low, high) = sorted((box.left, box.right)), sorted((box.bottom, box.top))
         codes = glyphs.codes[(left < xs) & (xs < right) & (low < ys) & (ys < high)]
         if words := plain_characters("".join(map(chr, filter(None, codes.tolist())))):
             rect = transform(frame.matrix, left, low, right, high)
-            yield Jump(words, rect, index + 1, *point_of(destination))
+            yield Jump(words, rect, index + 1, *point_of(pdfium.PdfDest(found, page.pdf)))
 
 
 def point_of(destination: pdfium.PdfDest) -> tuple[float | None, float | None]:

@@ -43,7 +43,7 @@ class _Sign(NamedTuple):
 
 def is_right_to_left(glyphs: Glyphs) -> bool:
     """Tell whether most of a page's letters are Hebrew or Arabic."""
-    count = np.count_nonzero(_in_script(glyphs.codes))
+    count = int(np.count_nonzero(_in_script(glyphs.codes)))
     return bool(count) and 2 * count > sum(map(str.isalpha, map(chr, glyphs.codes.tolist())))
 
 
@@ -68,7 +68,7 @@ def in_reading_order(
     sizes = np.maximum(sizes, (edges[3] - edges[1]) / 2)  # a Type 3 font may state none
     lefts, rights = (-edges[2], -edges[0]) if frame.mirrored else (edges[0], edges[2])
     facts = zip(glyphs.codes.tolist(), lefts.tolist(), rights.tolist(), sizes.tolist(), strict=True)
-    signs = [_Sign(chr(code), *place, (n,)) for n, (code, *place) in enumerate(facts)]
+    signs = [_Sign(chr(code), x0, x1, size, (n,)) for n, (code, x0, x1, size) in enumerate(facts)]
     walls = [rule for rule in rules if rule.height > rule.width]
     order, laid = np.arange(len(signs)), edges.copy()
     codes, spaced = glyphs.codes.copy(), glyphs.spaced.copy()
@@ -86,8 +86,8 @@ def in_reading_order(
             for sign in (sign for sign in read if bidi.kind_of(sign.text) == "("):
                 codes[sign.members[0]] = ord(sign.text)
         order[line], laid[0, line], laid[2, line], spaced[line] = zip(*places, strict=True)
-    for number, sign in _comparisons(mirrored, signs):
-        codes[number] = ord(sign)
+    for number, meaning in _comparisons(mirrored, signs):
+        codes[number] = ord(meaning)
     laid[1::2] = edges[1::2, order]
     moved = replace(
         glyphs,

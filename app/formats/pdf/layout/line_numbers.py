@@ -115,10 +115,9 @@ def _counts_lines(stack: Sequence[Run], page: Page) -> bool:
     strip = enclose(run.rect for run in stack)
     if any(table.holds(strip) for table, _ in lattices(page.graphics.rules) if _is_ruled(page)):
         return False
-    own = set(map(id, stack))
-    pieces = fragments(run for run in page.runs if id(run) not in own and not run.angle)
-    reach = strip._replace(top=strip.top - _HEADROOM * stack[0].style.size)
-    level = [piece for piece in pieces if piece.rect.down(reach) > 0]
+    own, top = set(map(id, stack)), strip.top - _HEADROOM * stack[0].style.size
+    near = (run for run in page.runs if top < run.rect.bottom and run.rect.top < strip.bottom)
+    level = fragments(run for run in near if id(run) not in own and not run.angle)
     sides = (
         [piece for piece in level if piece.rect.left >= strip.right],
         [piece for piece in level if piece.rect.right <= strip.left],
