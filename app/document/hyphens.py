@@ -16,7 +16,7 @@ _LONGEST_WORD = 40  # characters
 _PARTICLES = ("in", "up", "off")  # built-in and follow-up, though some write them as one word
 _CONJUNCTION = re.compile(r"(?:and|or|and/or|und|oder) |to \w+-")
 
-# Fitted with benchmarks/hyphens.py. Hyphenated text breaks a word in 5% to 25% of its lines.
+# Chosen by reasoning, and checked with benchmarks/hyphens.py: hyphenated text breaks far more.
 _FULL_LINE = 30  # characters
 _MIN_BROKEN = 0.01  # of the full lines
 _MIN_LAST_PART = 5  # letters: a word this long is no mere syllable, as in printf-style
