@@ -28,6 +28,7 @@ _AS_STORED = str.maketrans(as_drawn(_LATIN, "Symbol"), _LATIN, "\xad\u200b\u2060
 _GREEK_OR_SOFT = re.compile("[\u0370-\u03ff\xad\u200b\u2060]")
 _QUOTED = 60  # characters
 _EXAMPLES = 3
+_HEAD_ROWS = 3  # of a table, that its later pages may repeat
 
 
 def with_losses(reading: Reading, held: Iterable[Held]) -> Reading:
@@ -74,7 +75,7 @@ class _Output:
     def holds(self, piece: Held) -> bool:
         """Tell whether a piece is there after all, though parted into other words.
 
-        One from a page must be on that page, or be a table's header, which is only given once.
+        One from a page must be on that page, or head a table, since that is only given once.
         """
         wanted = letters(piece.text)
         if (page := piece.page) is None:
@@ -94,8 +95,9 @@ class _Output:
 
     @cached_property
     def _unpaged(self) -> str:
-        tables = (block for block in self._blocks if isinstance(block, Table))
-        headers = (characters(c.text) for t in tables for r in t.rows[:3] for c in r.cells)
+        tables = [block for block in self._blocks if isinstance(block, Table)]
+        cells = (c for table in tables for row in table.rows[:_HEAD_ROWS] for c in row.cells)
+        headers = [*(characters(cell.text) for cell in cells), *(t.caption for t in tables)]
         return letters("".join([*headers, self._aside])) + self._pages.get(None, "")
 
 

@@ -5,11 +5,13 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from lxml import etree
 
 from app.document.reading import Held
+from app.errors import UnreadableFile
 from app.formats.decoding import decode
 from app.formats.ooxml.package import Package
 from app.formats.source import Source
@@ -28,21 +30,25 @@ _OPEN_DOCUMENT = _Zipped(r"content\.xml", "p|h", is_in_t=False)
 _ZIPPED = {
     "docx": _Zipped(r"word/(?:document\d*|footnotes|endnotes|diagrams/data\d*)\.xml", "p"),
     "pptx": _Zipped(r"ppt/(?:slides/[^/]+|notesSlides/[^/]+|diagrams/data\d*)\.xml", "p"),
-    "xlsx": _Zipped(r"xl/(?:sharedStrings|drawings/drawing\d*|comments\d*)\.xml", "si|p|text"),
+    "xlsx": _Zipped(r"xl/(?:drawings/drawing|comments)\d*\.xml", "p|text"),
     **dict.fromkeys(("ods", "odt", "odp"), _OPEN_DOCUMENT),
 }
 # A second copy of something, a slide's number, a reading aid, and equations, which become TeX.
 _UNCOUNTED = re.compile(
-    r"<((?:\w+:)?(?:Fallback|moveFrom|tracked-changes|fld|rPh|oMath))[ >].*?</\1>", re.DOTALL
+    r"<((?:\w+:)?(?:Fallback|moveFrom|tracked-changes|fld|rPh|oMath))(?: [^<>]*[^/<>])?>.*?</\1>",
+    re.DOTALL,
 )
 _SPACES = r"(?:\w+:)?(?:tab|br|cr|s|line-break|noBreakHyphen|sym|\w+noteReference)\b"
 _T = re.compile(rf"<(?:(?:\w+:)?t(?: [^<>]*)?>([^<]*)|{_SPACES})")
 _ANY = re.compile(rf">([^<]+)|<{_SPACES}")
+_SHARED = re.compile(r""" t="s"[^<>]*>\s*<(?:\w+:)?v>(\d{1,9})<""")
 _NOT_SHOWN = ("script", "style", "template", "head", "noscript", "rp", "datalist", "svg", "math")
 
 
 def plain_text(format: str, source: Source) -> Iterator[Held]:
     """Yield a file's text in pieces, such as paragraphs. Some formats have no such plain form."""
+    if format == "xlsx":
+        yield from map(Held, _cell_texts(source))
     if format in _ZIPPED:
         yield from map(Held, _zipped(_ZIPPED[format], source))
     elif format == "html":
@@ -52,13 +58,33 @@ def plain_text(format: str, source: Source) -> Iterator[Held]:
 
 
 def _zipped(kind: _Zipped, source: Source) -> Iterator[str]:
-    package, found = Package(source), _T if kind.is_in_t else _ANY
-    names = zipfile.ZipFile(io.BytesIO(source.data)).namelist()
-    for part in (name for name in names if re.fullmatch(kind.parts, name)):
-        xml = _UNCOUNTED.sub("", package.read(part).decode(errors="replace"))
-        for piece in re.split(rf"</(?:\w+:)?(?:{kind.piece_end})>", xml):
-            if texts := found.findall(piece):
-                yield html.unescape("".join([text or " " for text in texts]))
+    for xml in _parts(source, kind.parts):
+        yield from filter(None, _pieces(xml, kind.piece_end, _T if kind.is_in_t else _ANY))
+
+
+def _cell_texts(source: Source) -> Iterator[str]:
+    """Yield the strings that cells hold. Some shared strings may be in no cell."""
+    used: set[int] = set()
+    for sheet in _parts(source, r"xl/worksheets/[^/]+\.xml"):
+        used.update(map(int, _SHARED.findall(sheet)))
+        yield from filter(None, _pieces(sheet, "is", _T)) if "inlineStr" in sheet else ()
+    for xml in _parts(source, r"xl/sharedStrings\.xml"):
+        yield from (text for n, text in enumerate(_pieces(xml, "si", _T)) if n in used)
+
+
+def _parts(source: Source, names: str) -> Iterator[str]:
+    """Yield some parts. One that is damaged is the reader's to refuse, or to do without."""
+    package = Package(source)
+    for name in zipfile.ZipFile(io.BytesIO(source.data)).namelist():
+        if re.fullmatch(names, name):
+            with suppress(UnreadableFile):
+                yield package.read(name).decode(errors="replace")
+
+
+def _pieces(xml: str, ends: str, texts: re.Pattern[str]) -> Iterator[str]:
+    end = rf"<(?:/(?:\w+:)?(?:{ends})|(?:\w+:)?si ?/)>"
+    for piece in re.split(end, _UNCOUNTED.sub("", xml)):
+        yield html.unescape("".join([text or " " for text in texts.findall(piece)]))
 
 
 def markup_text(markup: str) -> Iterator[str]:

@@ -15,7 +15,7 @@ from app.formats import signatures as sign
 from app.formats.decoding import encoding_warnings, not_text
 from app.formats.source import Source
 
-READER_VERSION = 7  # raise it when a reader's output changes, so that `mulu reindex` notices
+READER_VERSION = 6  # raise it when a reader's output changes, so that `mulu reindex` notices
 
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 _OPEN = "application/vnd.oasis.opendocument."

@@ -1,5 +1,7 @@
 """The plain count of a file's words, and the places that it puts in doubt."""
 
+import io
+import zipfile
 from dataclasses import replace
 
 from app.document.blocks import Row, paragraph
@@ -9,6 +11,8 @@ from app.document.reading import Coverage, Held, Reading, Skipped
 from app.document.serialiser import lay_out
 from app.document.spans import Place
 from app.document.tables.building import table
+from app.formats.plain_text import plain_text
+from app.formats.source import Source
 from tests.formats.results import read, skipped
 from tests.formats.samples import word
 from tests.support.server import codes
@@ -82,3 +86,14 @@ def test_an_answer_from_a_doubtful_place_says_so_and_one_from_beside_it_does_not
     assert mulu.text(document["id"])[doubt["char_start"] : doubt["char_end"]].startswith("The coil")
     assert codes(mulu.ask("How much does the coil leak?")) == ["source_doubtful"]
     assert codes(mulu.ask("What holds the cover?")) == []
+
+
+def test_a_shared_string_that_no_cell_holds_is_not_counted():
+    strings = "<si><t>Left over</t></si><si/><si><r><t>In </t></r><r><t>use</t></r></si>"
+    cells = '<c r="A1" t="s"><v>2</v></c><c r="B1" t="inlineStr"><is><t>Typed</t></is></c>'
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as book:
+        book.writestr("xl/sharedStrings.xml", f"<sst>{strings}</sst>")
+        book.writestr("xl/worksheets/sheet1.xml", f"<worksheet><row>{cells}</row></worksheet>")
+    held = plain_text("xlsx", Source("a.xlsx", data.getvalue()))
+    assert [piece.text for piece in held] == ["Typed", "In use"]
