@@ -89,7 +89,7 @@ def test_a_row_may_run_over_three_pages_and_end_the_table(middle):
     [
         (CELLAR, ["Porch", "oil the hinges.", "30 days"]),
         (CELLAR, ["", "Oil the hinges.", "30 days"]),
-        (FIRST, ["", "Dust the beams.", ""]),
+        (FIRST, ["", "Dust the beams.", "9 days"]),
         (["Attic", "Sweep", ""], ["", "Dust", ""]),
         (["Attic", "12", "7"], ["", "15", ""]),
         (CELLAR, ["Outbuildings", "", ""]),
@@ -146,3 +146,12 @@ def test_parts_that_are_ruled_differently_are_joined_column_by_column():
     spaced = [[row[0], "", *row[1:]] for row in (HEAD, FIRST)]
     first = drawn_table(spaced, [70, 10, 170, 90], y=690)
     assert tables(pdf([first], [drawn_table([HEAD, LAST], WIDTHS, y=60)])) == [[HEAD, FIRST, LAST]]
+
+
+@pytest.mark.parametrize(
+    ("start", "rest"),
+    [("Lift the grate.", " Clear the gully."), ("掀开盖板之后再把", "沟里的落叶清走。")],
+)
+def test_a_row_with_one_line_before_the_cut_is_one_row(start, rest):
+    data = over_pages([HEAD, FIRST, ["Cellar", start, "14 days"]], [["", rest.strip(), ""], LAST])
+    assert tables(data) == [[HEAD, FIRST, ["Cellar", start + rest, "14 days"], LAST]]

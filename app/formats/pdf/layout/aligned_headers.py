@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from app.formats.pdf.geometry import Rect, enclose
 from app.formats.pdf.layout.cells import NOTE
@@ -63,7 +62,7 @@ def _spread(
     """Return a header for each printed piece, from the top, with the columns that it heads."""
     lines = [
         [Header(list(pieces), range(n, n + 1)) for n, pieces in enumerate(line) if pieces]
-        for line in _cells_together(printed, rules)
+        for line in printed
     ]
     # A note on all the values is printed under their headers, but groups them as one above does.
     notes = [line[0] for line in lines[1:] if len(line) == 1 and _is_note(line[0], columns)]
@@ -97,29 +96,6 @@ def _is_note(header: Header, columns: Sequence[Rect]) -> bool:
         return False
     middle = (columns[1].left + columns[-1].right) / 2
     return abs(header.rect.x - middle) < _LOOSELY_CENTRED * header.lines[0].size
-
-
-def _cells_together(
-    printed: Sequence[list[list[Line]]], rules: Sequence[Rect]
-) -> list[list[list[Line]]]:
-    """Move each line down to the next of its column if that was drawn straight after it."""
-    drawn = sorted(p.runs[0].order for line in printed for cell in line for p in cell)
-    following = dict(pairwise(drawn))
-    lines = [list(line) for line in printed]
-    for column in range(len(lines[0]) if lines else 0):
-        for upper, lower in pairwise([line for line in lines if line[column]]):
-            last, first = upper[column][-1], lower[column][0]
-            is_next = following.get(last.runs[0].order) == first.runs[0].order
-            if (
-                is_next
-                and _lines_up(last.rect, first.rect)
-                and not NOTE.fullmatch(first.text)
-                and not any(
-                    last.rect.y < r.y < first.rect.y and r.across(last.rect) > 0 for r in rules
-                )
-            ):
-                upper[column], lower[column] = [], upper[column] + lower[column]
-    return [line for line in lines if any(line)]
 
 
 def _headed(

@@ -35,26 +35,31 @@ def seam_between(above: Sequence[TableRow], below: Sequence[TableRow]) -> Seam:
     if not upper or any((c.column, c.column_span) not in walls for c in lower.values()):
         return Seam.WHOLE
     pairs = [(upper[n], lower[n]) for n in upper if n in lower]
-    if not all(_can_go_on(*pair, above[-1]) for pair in pairs):
+    if not all(_reaches_foot(cell, above[-1]) for cell, _ in pairs):
         return Seam.WHOLE
     others = [_filled(row) for row in (*above[-_SAMPLE - 1 : -1], *below[1 : _SAMPLE + 1])]
     others = [row for row in others if len(row) > 1]  # a group's name fills one cell
-    if any(
-        _is_mid_sentence(a, b, [r[a.column] for r in others if a.column in r]) for a, b in pairs
-    ):
-        return Seam.CUT
     halved = upper.keys() ^ lower.keys()
     lacking = {column for column in halved if all(column in row for row in others)}
     if not pairs:  # centred cells may each fall whole on either page
         return Seam.PERHAPS_CUT if others and len(lacking) == len(halved) > 2 else Seam.WHOLE
-    if not lacking:
-        return Seam.PERHAPS_WHOLE if halved and all(_is_open(*p) for p in pairs) else Seam.WHOLE
-    if len(lacking) > 1 or any(_is_open(*pair) for pair in pairs):
-        is_named = min(lacking) > min(upper | lower)  # both halves have a label
-        if is_named and not _is_open(*pairs[0]):
-            return Seam.WHOLE
-        return Seam.PERHAPS_CUT if is_named else Seam.CUT
-    return Seam.PERHAPS_CUT if min(lacking) < pairs[0][0].column else Seam.WHOLE
+    lacks_label = bool(lacking) and min(lacking) == min(upper | lower)
+    if lacks_label and len(lacking) > 1 and all(_is_long(cell) for cell, _ in pairs):
+        return Seam.CUT
+    opened = [_is_open(*pair) for pair in pairs]
+    if not all(
+        is_open or len(a.every_line) > 1 for (a, _), is_open in zip(pairs, opened, strict=True)
+    ):
+        return Seam.WHOLE
+    if any(
+        _is_mid_sentence(a, b, [r[a.column] for r in others if a.column in r]) for a, b in pairs
+    ):
+        return Seam.CUT
+    if lacks_label:
+        return Seam.CUT if any(opened) else Seam.PERHAPS_CUT
+    if lacking:
+        return Seam.PERHAPS_CUT if opened[0] else Seam.WHOLE
+    return Seam.PERHAPS_WHOLE if halved and all(opened) else Seam.WHOLE
 
 
 def _filled(row: TableRow) -> dict[int, TableCell]:
@@ -65,17 +70,19 @@ def _last_part(cell: TableCell) -> TableCell:
     return cell.rest[-1][1] if cell.rest else cell
 
 
-def _can_go_on(upper: TableCell, lower: TableCell, row: TableRow) -> bool:
-    """Tell whether a cell's text is running text, and reaches the foot of its row."""
+def _reaches_foot(cell: TableCell, row: TableRow) -> bool:
+    """Tell whether a cell holds words, and they go as far down as any in its row."""
     # A row that has been cut before goes on only in the cells that reached this page.
-    beside = [cell for cell in row.cells if cell.rest] or list(_filled(row).values())
-    if is_amount(upper.text) or not any(cell is upper for cell in beside):
+    beside = [other for other in row.cells if other.rest] or list(_filled(row).values())
+    if is_amount(cell.text) or not any(other is cell for other in beside):
         return False
-    last = upper.every_line[-1]
-    foot = max(c.every_line[-1].rect.bottom for c in beside if len(c.rest) == len(upper.rest))
-    if last.rect.bottom < foot - _SLACK * last.size:
-        return False
-    return len(upper.every_line) > 1 or _is_open(upper, lower)
+    last = cell.every_line[-1]
+    foot = max(c.every_line[-1].rect.bottom for c in beside if len(c.rest) == len(cell.rest))
+    return last.rect.bottom >= foot - _SLACK * last.size
+
+
+def _is_long(cell: TableCell) -> bool:
+    return any(line.rect.width > _MIN_WRAPPED * line.size for line in cell.every_line)
 
 
 def _is_open(upper: TableCell, lower: TableCell) -> bool:
@@ -84,9 +91,13 @@ def _is_open(upper: TableCell, lower: TableCell) -> bool:
     if ends_sentence(last.text):
         return False
     room = _last_part(upper).rect.width - _PADDING * last.size
-    is_full = last.rect.width > _MIN_WRAPPED * last.size and ran_out_of_room(last, first, room)
+    is_unfinished = _is_long(upper) and (
+        ran_out_of_room(last, first, room) or ends_sentence(lower.text)
+    )
     opening = upper.every_line[0].text[0]
-    return is_full or last.text[-1] in ",，、" or (first.text[0].islower() and opening.isupper())
+    return (
+        is_unfinished or last.text[-1] in ",，、" or (first.text[0].islower() and opening.isupper())
+    )
 
 
 def _is_mid_sentence(upper: TableCell, lower: TableCell, column: Sequence[TableCell]) -> bool:
