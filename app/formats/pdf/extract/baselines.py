@@ -1,10 +1,8 @@
 """Find where characters stand, and which of them stand off the line in type of the same size."""
 
 import numpy as np
-import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
-from app.formats.pdf.extract import native
 from app.formats.pdf.extract.glyphs import Glyphs
 from app.formats.pdf.geometry import Frame
 
@@ -22,7 +20,7 @@ _SIGNS = tuple(map(ord, "-−+(),"))
 def baselines(glyphs: Glyphs, numbers: NDArray[np.intp], frame: Frame) -> NDArray[np.float64]:
     """Return how far down the frame some of the characters stand."""
     _, b, _, d, _, f = frame.matrix
-    x, y = _measure(raw.FPDFText_GetCharOrigin, glyphs, numbers, 2)
+    x, y = glyphs.origins(numbers).T
     return np.asarray(b * x + d * y + f)
 
 
@@ -64,14 +62,6 @@ def _ink(
     """Return where level characters' ink starts and ends, in type sizes above their baselines."""
     known = [np.nan if p.angle or p.style.size < SMALLEST else p.style.size for p in glyphs.pens]
     sizes = np.array(known)[glyphs.pen_numbers[numbers]]
-    _, _, foot, head = _measure(raw.FPDFText_GetCharBox, glyphs, numbers, 4)
-    _, y = _measure(raw.FPDFText_GetCharOrigin, glyphs, numbers, 2)
+    _, foot, _, head = glyphs.ink_boxes(numbers).T
+    _, y = glyphs.origins(numbers).T
     return (foot - y) / sizes, (head - y) / sizes
-
-
-def _measure(
-    function: object, glyphs: Glyphs, numbers: NDArray[np.intp], width: int
-) -> NDArray[np.float64]:
-    """Call a function that gives ``width`` figures for a character, and return a row of each."""
-    page, count = native.always(glyphs.text_page), len(numbers)
-    return native.outputs(function, count, width, float, page, glyphs.indexes[numbers].tolist()).T

@@ -18,6 +18,7 @@ from app.formats.pdf.extract.graphics import find_graphics
 from app.formats.pdf.extract.hidden.removal import shown_text
 from app.formats.pdf.extract.jumps import read_jumps
 from app.formats.pdf.extract.runs import gather_runs
+from app.formats.pdf.extract.strikes import bars
 from app.formats.pdf.geometry import Frame, transform
 from app.formats.pdf.page import Page, Run
 
@@ -39,7 +40,12 @@ def extract_page(document: pdfium.PdfDocument, number: int) -> Page:
             frame = reading_frame(shown.glyphs, crop, page.get_rotation() // 90)
             graphics = find_graphics(drawing, frame)
             struck = [transform(frame.matrix, *box) for box in notes.struck]
-            inked, strikes = gather_runs(shown.glyphs, frame, graphics.rules, struck)
+            lines = (
+                *graphics.rules,
+                *bars(graphics.shapes),
+                *(transform(frame.matrix, *box) for box in notes.lines),
+            )
+            inked, strikes = gather_runs(shown.glyphs, frame, lines, struck)
             jumps = tuple(read_jumps(page, shown.glyphs, frame))
     if strikes:
         graphics = replace(graphics, rules=tuple(r for r in graphics.rules if r not in strikes))

@@ -84,7 +84,7 @@ def gather_runs(
     if rules or struck_areas:
         lengths = np.diff(starts, append=len(angles))
         feet = np.where(angles[starts], np.nan, boxes[3] - DESCENT * sizes).repeat(lengths)
-        letters = Letters(inked[0], inked[2], feet, np.maximum(sizes, SMALLEST).repeat(lengths))
+        letters = Letters(inked, feet, np.maximum(sizes, SMALLEST).repeat(lengths), angles)
         struck, strikes = find_struck(letters, rules, struck_areas)
     if struck.any():
         starts = np.union1d(starts, np.flatnonzero(np.diff(struck)) + 1)
