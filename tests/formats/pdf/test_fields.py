@@ -73,6 +73,23 @@ def test_a_typed_value_reads_as_it_is_displayed(keys, drawn, expected):
     assert shown(f"/FT /Tx {keys}", drawn).replace("\\", "") == expected
 
 
+def test_a_choice_is_read_from_the_parent_of_its_widget():
+    field = f"<< /FT /Ch /Ff {DROP_DOWN} /T (way) {OPTIONS} /V (c) /Kids [11 0 R] >>"
+    widget = annotation("Widget", 110, 90, 120, 14, "/Parent 10 0 R")
+    assert text_of(sheet(text("Entry:"), objects=[field], annotations=[widget])).split()[1:] == [
+        "By",
+        "sea",
+    ]
+
+
+@pytest.mark.parametrize(("look", "expected"), [("/AP << /N 10 0 R >>", "Rail"), ("", "b")])
+def test_a_field_that_has_lost_its_form_reads_as_it_is_drawn(look, expected):
+    widget = annotation("Widget", 110, 90, 120, 14, f"/FT /Ch /V (b) {look}")
+    drawn = form("BT /plain 10 Tf 2 4 Td (Rail) Tj ET", box="0 0 120 14")
+    data = sheet(text("Entry:"), objects=[drawn], annotations=[widget])
+    assert text_of(data.replace(b"/AcroForm", b"/LostForm")).split() == ["Entry:", expected]
+
+
 def test_the_words_of_a_stamp_are_read_and_are_no_comment():
     look = form("BT /plain 10 Tf 2 4 Td (Withdrawn) Tj ET", box="0 0 120 14")
     stamp = annotation("Stamp", 72, 200, 120, 14, "/Contents (Withdrawn) /AP << /N 10 0 R >>")

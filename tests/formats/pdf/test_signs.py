@@ -105,6 +105,12 @@ def test_unknown_signs_that_differ_down_a_list_are_not_taken_for_bullets():
     assert skipped(read(data)) == {"characters": "page 1"}
 
 
+def test_a_page_of_many_unknown_icons_is_no_scan():
+    rows = (line(f"Row {n} ", b"aaaaa", "", 100 + 20 * n) for n in range(6))
+    data = with_font("FontAwesome", *rows, mapped={ord("a"): "\uf005"})
+    assert (skipped(read(data)), text_of(data).count(UNKNOWN)) == ({"characters": "page 1"}, 30)
+
+
 @pytest.mark.parametrize(
     ("name", "codes", "after", "expected"),
     [

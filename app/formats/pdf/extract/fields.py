@@ -27,6 +27,8 @@ def field_text(page: pdfium.PdfPage, widget: Any) -> str:
         return ""
     # Asked through the form, since a field's value may be held by the widget's parent.
     value = read_string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
+    if kind <= raw.FPDF_FORMFIELD_UNKNOWN:  # merging files often leaves fields without their form
+        return appearance_text(widget) or read_string(raw.FPDFAnnot_GetStringValue, widget, b"V")
     if kind in _CHOICES:
         return _chosen(form, widget) or value
     flags = max(raw.FPDFAnnot_GetFormFieldFlags(form, widget), 0)

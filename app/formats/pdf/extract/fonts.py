@@ -27,7 +27,6 @@ _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 
 _BOLD_WEIGHT = 600  # semibold, on the scale that OpenType and CSS share
-_MIN_SHEAR = 0.15  # the sine of a plain face's slant: writers fake italics by 12° (0.2) or more
 _MIN_SIZE = 0.1  # points, so that layout can divide by any size
 _MIN_ALPHA = 16  # of 255: black that is fainter is lost on white, by `visibility.blends_in`
 
@@ -93,9 +92,8 @@ def _pen(style: Style, mode: float, size: float, *matrix_and_colour: float) -> P
     style = style._replace(
         # The nominal size is often 1, with the real one in the matrix.
         size=max(round(abs(size * (a * d - b * c)) / length, 1), _MIN_SIZE),
-        # Chinese fonts have no bold or italic, so writers stroke or shear the plain face.
+        # Chinese fonts have no bold, so writers stroke the plain face.
         bold=style.bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
-        italic=style.italic or abs(a * c + b * d) > _MIN_SHEAR * length * hypot(c, d),
         colour=red << 16 | green << 8 | blue,
     )
     visible = mode not in _UNPAINTED and alpha >= _MIN_ALPHA

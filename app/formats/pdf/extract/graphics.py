@@ -18,7 +18,7 @@ from app.formats.pdf.page import Graphics
 BOX_SEGMENTS = 5  # a rectangle's four corners, and the return to the first
 _TWO_STROKES = 4  # segments
 _MAX_SEGMENTS = 2000  # a longer path is artwork, not a table's grid
-_MAX_RULE_LENGTH = 1.5  # times the page's longer side
+_MAX_RULE_LENGTH = 1.5  # times the page's longer side; seen in a 10-K printed from a browser
 _MAX_STROKE_DRIFT = 0.5  # points that a level or upright stroke may stray from its axis
 _MAX_IMAGE_RULE = 1.0  # points: the thickness of an image that is one row of pixels
 

@@ -1,7 +1,7 @@
 """Turn one PDFium page into plain data, so that the page can be closed at once."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from math import inf
@@ -23,9 +23,6 @@ from app.formats.pdf.geometry import Frame, transform
 from app.formats.pdf.page import Page, Run
 
 # These follow from how type is set, and were not fitted.
-_WORD_SPACE = 0.3  # of the type size
-_MAX_WORD_GAP = 2  # times the type size: the widest gap between a scanner's words on one line
-_MAX_WORD_DRIFT = 3  # points between their heights, on a scan that is a little askew
 _ROW = 16  # points: the height of the strips in which a second printing is looked for
 _OVERPRINT_SHIFT = 0.15  # of the type size: the furthest that a second printing is moved
 
@@ -50,8 +47,6 @@ def extract_page(document: pdfium.PdfDocument, number: int) -> Page:
     if strikes:
         graphics = replace(graphics, rules=tuple(r for r in graphics.rules if r not in strikes))
     runs, cropped = _on_page(_without_overprints(inked), frame)
-    if shown.recognised:
-        runs = list(_close_word_gaps(runs))
     return Page(
         number,
         frame,
@@ -77,20 +72,6 @@ def _on_page(runs: Iterable[Run], frame: Frame) -> tuple[list[Run], list[Run]]:
         else:
             cropped.append(run)
     return kept, cropped
-
-
-def _close_word_gaps(runs: Sequence[Run]) -> Iterator[Run]:
-    """Yield the runs, each widened to within a space of the next word on its line.
-
-    A scanner's hidden text is narrower than the print, so its spaces would pass for gutters.
-    """
-    for run, following in zip(runs, [*runs[1:], *runs[-1:]], strict=True):
-        gap = following.rect.left - run.rect.right
-        drift = abs(following.rect.y - run.rect.y)
-        if 0 < gap < _MAX_WORD_GAP * run.style.size and drift < _MAX_WORD_DRIFT:
-            right = max(run.rect.right, following.rect.left - _WORD_SPACE * run.style.size)
-            run = run._replace(rect=run.rect._replace(right=right))
-        yield run
 
 
 def _without_overprints(runs: Sequence[Run]) -> list[Run]:

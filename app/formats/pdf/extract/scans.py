@@ -7,7 +7,9 @@ from statistics import median
 
 import pypdfium2 as pdfium
 
+from app.document.spans import UNKNOWN
 from app.formats import ocr
+from app.formats.pdf.extract.signs import is_picture_font
 from app.formats.pdf.geometry import Frame, Rect, transform
 from app.formats.pdf.page import Graphics, Page, Run, Style
 from app.formats.pdf.render import draw
@@ -28,9 +30,11 @@ _TYPE_SIZE = 0.78  # of a recognised box's height
 
 def is_garbled(page: Page) -> bool:
     """Tell whether the page's fonts leave the meaning of many of its glyphs unknown."""
-    return page.unmapped > _MIN_GARBLED and page.unmapped > _GARBLED_SHARE * sum(
-        len(run.text) for run in page.runs
-    )
+    if page.unmapped <= _MIN_GARBLED:
+        return False
+    # OCR cannot read icons either.
+    text = "".join(run.text for run in page.runs if not is_picture_font(run.style.font))
+    return text.count(UNKNOWN) > max(_GARBLED_SHARE * len(text), _MIN_GARBLED)
 
 
 def needs_ocr(page: Page) -> bool:

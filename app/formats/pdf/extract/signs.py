@@ -40,6 +40,7 @@ _GREEK_WIDTHS = {
     **{"F": 0.763, "J": 0.631, "K": 0.722, "L": 0.686, "O": 0.722, "P": 0.768, "R": 0.556},
 }
 _SAME_WIDTH = 0.015  # of the type size: less than lies between Π and OpenSymbol's tick
+_MATHS_FONTS = ("Symbol", "MT Extra")
 _BULLET_REACH = 4  # times the type size, from a bullet to its words: Word's tab is half an inch
 
 
@@ -205,12 +206,15 @@ def _name_bullets(glyphs: Glyphs, codes: NDArray[np.uint32], chars: NDArray[np.i
 
 
 def _may_be_bullet(glyphs: Glyphs, n: int) -> bool:
-    """Tell whether a glyph is private, or from a font of pictures and not of mathematics."""
     font = glyphs.pens[glyphs.pen_numbers[n]].style.font
-    if is_symbol_font(font):
-        return as_drawn("a", font) != "α" and "extra" not in font.lower()
-    private = int(glyphs.codes[n]) in _PRIVATE or bool(_STAND_IN.match(font))
-    return private or as_drawn("\uf061", font) == UNKNOWN
+    if is_picture_font(font) or _STAND_IN.match(font):
+        return True
+    return int(glyphs.codes[n]) in _PRIVATE and not is_symbol_font(font)
+
+
+def is_picture_font(font: str) -> bool:
+    """Tell whether a font holds icons and ornaments, and not letters or mathematics."""
+    return as_drawn("\uf061", font) not in ("\uf061", *(as_drawn("a", f) for f in _MATHS_FONTS))
 
 
 def _opens_line(glyphs: Glyphs, n: int) -> bool:
