@@ -142,6 +142,11 @@ def test_a_glyphs_serial_number_is_not_passed_off_as_a_letter():
     assert text_of(data).split()[-1] == UNKNOWN * 3
 
 
+def test_glyphs_that_are_numbered_by_unicode_are_read():
+    words = "The seals are checked every month."
+    assert text_of(pdf([text(words, font="unmapped")])).strip() == words
+
+
 def test_the_codes_of_a_simple_font_with_no_names_are_taken_for_letters():
     assert text_of(with_font("Lato", line("A ", b"seal", ""), keys=NAMELESS)) == "A seal\n"
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from ctypes import c_float, c_uint32, cast
+from ctypes import cast
 from dataclasses import replace
 from functools import lru_cache
 
@@ -18,6 +18,7 @@ from app.formats.pdf.extract.drawing import Drawing
 from app.formats.pdf.extract.fonts import face_of
 from app.formats.pdf.extract.glyphs import Glyphs
 from app.formats.pdf.extract.tex_fonts import tex_signs
+from app.formats.pdf.extract.unmapped import find_numbered, find_unmapped
 
 _LINE_END_HYPHENS = "\x02\xad\ufffe"  # PDFium's marks for one, and the soft hyphen
 _NEGATION = 0x0338  # TeX draws this stroke first, and then the sign that it negates
@@ -72,14 +73,15 @@ def _is_missing_symbol_font(font: int) -> bool:
 
 
 def with_signs_named(glyphs: Glyphs, document: pdfium.PdfDocument) -> Glyphs:
+    """Return the glyphs with the characters that they show."""
     codes = glyphs.codes.copy()
     fonts = [pen.style.font for pen in glyphs.pens]
     special = np.array(list(map(_has_own_signs, fonts)))[glyphs.pen_numbers]
-    unmapped = _unmapped(glyphs, special)
+    unmapped = find_unmapped(glyphs, special)
     odd = (codes < 0x20) | (codes == 0xAD) | (codes >= _PRIVATE.start) & (codes < _PRIVATE.stop)
     odd |= special | unmapped | (codes >= 0xFFFD)
     if len(chars := np.flatnonzero(odd)):
-        numbered = _numbered(glyphs, unmapped, document)
+        numbered = find_numbered(glyphs, unmapped, document)
         facts = (a[chars].tolist() for a in (codes, glyphs.pen_numbers, unmapped, numbered))
         codes[chars] = [
             ord(UNKNOWN if is_numbered else _sign(code, fonts[pen], is_unmapped))
@@ -131,53 +133,6 @@ def _name_private(glyphs: Glyphs, codes: NDArray[np.uint32], chars: NDArray[np.i
         if sign == UNKNOWN and not _opens_line(glyphs, n):
             sign = without_font(private + "".join(map(chr, codes[n + 1 : n + 2].tolist())))[0]
         codes[n] = ord(UNKNOWN if ord(sign) in _PRIVATE else sign)
-
-
-def _unmapped(glyphs: Glyphs, special: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Tell which glyphs have no character, so that PDFium passes their position off as one.
-
-    Plain ASCII is asked about only in a pen that gives cause: asking costs as much as reading.
-    """
-    unmapped = np.zeros(len(special), bool)
-
-    def ask(chosen: NDArray[np.bool_]) -> None:
-        arguments = native.always(glyphs.text_page), glyphs.indexes[chosen].tolist()
-        unmapped[chosen] = native.array(raw.FPDFText_HasUnicodeMapError, *arguments) == 1
-
-    first = special | (glyphs.codes < 0x20) | (glyphs.codes > 0x7E)
-    examples = np.zeros(len(glyphs.pens), np.intp)
-    examples[glyphs.pen_numbers] = np.arange(len(special))
-    first[examples] = True
-    ask(first)
-    if unmapped.any():
-        ask(np.isin(glyphs.pen_numbers, glyphs.pen_numbers[unmapped]) & ~first)
-    return unmapped
-
-
-def _numbered(
-    glyphs: Glyphs, unmapped: NDArray[np.bool_], document: pdfium.PdfDocument
-) -> NDArray[np.bool_]:
-    """Tell which glyphs have only a serial number in a composite font, which says nothing."""
-    numbered = np.zeros(len(unmapped), bool)
-    for pen in np.unique(glyphs.pen_numbers[unmapped]).tolist():
-        chars = unmapped & (glyphs.pen_numbers == pen)
-        font = raw.FPDFTextObj_GetFont(cast(int(glyphs.objects[chars][0]), raw.FPDF_PAGEOBJECT))
-        codes = np.unique(glyphs.codes[chars]).tolist()
-        # A simple font reads one byte of a code, so a higher byte changes nothing.
-        plain, raised = (_extent(document, font, [c | top for c in codes]) for top in (0, 0xFF00))
-        numbered[chars] = plain != raised
-    return numbered
-
-
-def _extent(document: pdfium.PdfDocument, font: object, codes: list[int]) -> list[float]:
-    """Return the bounds of a line of these codes, set in the font."""
-    line = raw.FPDFPageObj_CreateTextObj(document, font, 1)
-    edges = [c_float() for _ in range(4)]
-    raw.FPDFText_SetCharcodes(line, (c_uint32 * len(codes))(*codes), len(codes))
-    raw.FPDFPageObj_Transform(line, 1, 0, 0, 1, 0, 0)  # which measures it
-    raw.FPDFPageObj_GetBounds(line, *edges)
-    raw.FPDFPageObj_Destroy(line)
-    return [edge.value for edge in edges]
 
 
 def _empty(glyphs: Glyphs, codes: NDArray[np.uint32]) -> NDArray[np.intp]:
