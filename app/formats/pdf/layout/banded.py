@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from app.formats.pdf.elements import Table
 from app.formats.pdf.geometry import Rect, enclose
@@ -102,6 +103,8 @@ def _read(series: Series, page: Page, rules: Sequence[Rect], before: Table | Non
         lines, columns = _in_columns([*above, *ruled, *below], rect, before)
         if not (before or (is_open and not above)) and _is_statement(lines):
             return None
+    if depth > 1:
+        columns = find_strips([*_lowest(lines[:depth]), *lines[depth:]]) or columns
     if depth and (headings := _headings_apart(lines[depth - 1], lines[depth:])):
         lines[depth - 1] = headings
         columns = find_strips(lines)
@@ -168,6 +171,14 @@ def _header_depth(bands: list[Lines], lines: Lines, columns: list[Rect]) -> int:
     has_groups = max(map(len, lines[:depth])) < len(columns) - is_labelled
     names = has_groups and max(map(len, second)) > 1 and not any(map(holds_data, cells))
     return depth + len(second) * names
+
+
+def _lowest(header: Lines) -> Lines:
+    """Return the headings that have none under them: a group's may stand between its columns."""
+    return [
+        [cell for cell in line if not any(cell.rect.across(x.rect) > 0 for x in chain(*header[n:]))]
+        for n, line in enumerate(header, 1)
+    ]
 
 
 def _headings_apart(header: list[Line], body: Lines) -> list[Line]:

@@ -35,7 +35,7 @@ def seam_between(above: Sequence[TableRow], below: Sequence[TableRow]) -> Seam:
     if not upper or any((c.column, c.column_span) not in walls for c in lower.values()):
         return Seam.WHOLE
     pairs = [(upper[n], lower[n]) for n in upper if n in lower]
-    if not all(_reaches_foot(cell, above[-1]) for cell, _ in pairs):
+    if not all(_reaches_foot(a, above[-1]) or _loses_capital(a, b) for a, b in pairs):
         return Seam.WHOLE
     others = [_filled(row) for row in (*above[-_SAMPLE - 1 : -1], *below[1 : _SAMPLE + 1])]
     others = [row for row in others if len(row) > 1]  # a group's name fills one cell
@@ -81,6 +81,11 @@ def _reaches_foot(cell: TableCell, row: TableRow) -> bool:
     return last.rect.bottom >= foot - _SLACK * last.size
 
 
+def _loses_capital(upper: TableCell, lower: TableCell) -> bool:
+    """Tell whether running text opens with a capital above the cut, and without one below it."""
+    return upper.text[0].isupper() and lower.text[0].islower() and " " in upper.text
+
+
 def _is_long(cell: TableCell) -> bool:
     return any(line.rect.width > _MIN_WRAPPED * line.size for line in cell.every_line)
 
@@ -94,10 +99,7 @@ def _is_open(upper: TableCell, lower: TableCell) -> bool:
     is_unfinished = _is_long(upper) and (
         ran_out_of_room(last, first, room) or ends_sentence(lower.text)
     )
-    opening = upper.every_line[0].text[0]
-    return (
-        is_unfinished or last.text[-1] in ",，、" or (first.text[0].islower() and opening.isupper())
-    )
+    return is_unfinished or last.text[-1] in ",，、" or _loses_capital(upper, lower)
 
 
 def _is_mid_sentence(upper: TableCell, lower: TableCell, column: Sequence[TableCell]) -> bool:
