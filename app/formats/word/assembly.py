@@ -43,7 +43,7 @@ def _hides_divisions(one: Paragraph) -> bool:
 def _lines(one: Paragraph) -> Iterator[Paragraph]:
     for line in spans.split_lines(one.spans):
         if text := unstruck_text(line):
-            yield replace(one, spans=line, words=line, text=text)
+            yield one._replace(spans=line, words=line, text=text)
 
 
 def margin_blocks(items: Sequence[Item]) -> list[Block]:
@@ -118,10 +118,12 @@ def _captioned(chart: Chart, caption: Sequence[Span]) -> list[Block]:
     return [paragraph(caption), *named]
 
 
-def _trimmed(one: Paragraph) -> list[Span]:
+def _trimmed(one: Paragraph) -> Sequence[Span]:
     """Drop the typed indent, which Markdown would take for a code block."""
     first, *rest = one.spans
-    return [replace(first, text=first.text.lstrip()), *rest]
+    return (
+        [replace(first, text=first.text.lstrip()), *rest] if first.text[0].isspace() else one.spans
+    )
 
 
 def _is_list_item(one: Paragraph) -> bool:

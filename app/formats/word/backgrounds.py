@@ -11,6 +11,7 @@ from app.formats.word.structure import DRAWINGS, is_on, members, settings, table
 from app.formats.word.styles import Styles
 
 _CELL, _BOX, _SHADING = W + "tc", W + "txbxContent", W + "shd"
+_OF_ROW = W + "tblPrEx"  # the table's settings, as one row overrides them
 _SHAPES = ("{*}wsp", *(V + n for n in ("shape", "rect", "roundrect", "oval", "polyline", "arc")))
 _PICTURES = (A + "blip", V + "imagedata", V + "image", "{*}chart", "{*}relIds", A + "spPr")
 _CORNERS = {
@@ -96,14 +97,16 @@ class Backgrounds:
 
     def _cell(self, cell: Element) -> Paint:
         own = shading(settings(cell).get(_SHADING), self._theme)
-        row, table = (next(cell.iterancestors(W + name), None) for name in ("tr", "tbl"))
-        if own is not None or row is None or table is None:
+        if own is not None:
             return own
+        row, table = (next(cell.iterancestors(W + name), None) for name in ("tr", "tbl"))
+        if row is None or table is None:
+            return None
         fills = self._table_fills(table)
         parts = self._parts(table, row, cell) if fills.keys() - {"wholeTable"} else ()
         paints = (
             *(fills.get(part) for part in parts),
-            shading(row.find(f"{W}tblPrEx/{_SHADING}"), self._theme),
+            *(shading(one.find(_SHADING), self._theme) for one in row[:1] if one.tag == _OF_ROW),
             fills.get("wholeTable"),
         )
         return next((paint for paint in paints if paint is not None), None)

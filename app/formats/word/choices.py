@@ -68,7 +68,8 @@ class Controls:
             return shown == prompt
         if entries := _entries(control):
             return shown not in {*entries, *entries.values()} or bool(_PROMPT.fullmatch(shown))
-        styles = (style.get(_VALUE) for style in control.iter(W + "rStyle"))
+        runs = map(self._file.in_full, control.iter(W + "rPr"))
+        styles = (attribute(own, W + "rStyle", _VALUE) for own in runs)
         return "PlaceholderText" in styles or bool(_PROMPT.fullmatch(shown))
 
     @cached_property

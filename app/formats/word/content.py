@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
@@ -39,7 +40,7 @@ class Content:
     _is_apart: bool = False
 
     def has_text(self) -> bool:
-        return any(piece.text.strip() for piece in self.pieces)
+        return bool(self.fonts) or any(piece.text.strip() for piece in self.pieces)
 
     def add(self, piece: Piece) -> None:
         if piece.text:
@@ -69,10 +70,15 @@ class Content:
 
     def spans(self, words: list[Span]) -> list[Span]:
         """Return all of the text, which for most paragraphs is the same as their ``words``."""
-        if not any(piece.link or piece.cites_note for piece in self.pieces):
+        if not [piece for piece in self.pieces if piece.link or piece.cites_note]:
             return words
         runs = groupby(self.pieces, key=lambda piece: (piece.page, piece.link))
         return [span for (_, link), run in runs for span in _linked(_spans(run), link)]
+
+
+@lru_cache(maxsize=64)
+def _on_page(page: int) -> Place:
+    return Place(page)
 
 
 def _spans(pieces: Iterable[Piece]) -> list[Span]:
@@ -80,9 +86,9 @@ def _spans(pieces: Iterable[Piece]) -> list[Span]:
     for (page, marks, bookmark), group in groupby(pieces, key=_SHARED_BY_A_SPAN):
         run = list(group)
         # A bookmark is wanted for the paragraph that it is in, so it need not part a span.
-        anchors = tuple(name for piece in run for name in piece.anchors)
+        anchors = tuple([name for piece in run for name in piece.anchors])
         text = "".join([piece.text for piece in run])
-        spans.append(Span(text, Place(page), marks, link=bookmark, anchors=anchors))
+        spans.append(Span(text, _on_page(page), marks, False, bookmark, anchors))
     return spans
 
 

@@ -19,6 +19,7 @@ from app.errors import UnreadableFile
 from app.formats.ooxml.markup import Element, W
 from app.formats.ooxml.package import Package
 from app.formats.source import Source
+from app.formats.word.repeats import NUMBER, first_copies, without_repeats
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,11 @@ class WordFile:
     document: Document
     body: Element
     sections: dict[Element, Section]  # by their `sectPr`, in order
+    settings: dict[str, Element]  # the sets of them that are repeated, by number
+
+    def in_full(self, settings: Element) -> Element:
+        """Return an ``rPr`` or a ``pPr`` with its children, which a copy of another lacks."""
+        return self.settings.get(settings.get(NUMBER, ""), settings)
 
     def related(self, kind: str) -> tuple[str, Element] | None:
         """Return the name and root of the part of a kind, such as "numbering" or "footnotes"."""
@@ -51,7 +57,7 @@ def open_word(source: Source) -> WordFile:
     """
     package = Package(source)
     name = package.main_part()
-    root = package.parsed(name, parse_xml)
+    root = package.parsed(name, parse_xml, without_repeats(package.read(name)))
     body = root.find(W + "body")
     if body is None:
         raise UnreadableFile(
@@ -76,4 +82,4 @@ def open_word(source: Source) -> WordFile:
         for end in body.iter(W + "sectPr")
         if isinstance(end, CT_SectPr) and next(end.iterancestors(W + "sectPrChange"), None) is None
     }
-    return WordFile(package, name, main.document, body, sections)
+    return WordFile(package, name, main.document, body, sections, first_copies(root))

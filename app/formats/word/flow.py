@@ -3,9 +3,9 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
-from itertools import dropwhile
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 from docx.section import Section
@@ -18,9 +18,13 @@ from app.formats.word.styles import Format, Styles
 RENDERED = W + "lastRenderedPageBreak"
 
 _INLINE = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}inline"
-_IN_LINE = {W + "t", M + "t", W + "br", RENDERED, W + "drawing", W + "pict", W + "object"}
+_PARAGRAPH, _TEXT, _BREAK, _TYPE = W + "p", W + "t", W + "br", W + "type"
+_WIDTH = W + "tcW"
+_PLAIN = frozenset((_TEXT, _BREAK, RENDERED))
+_IN_LINE = {*_PLAIN, M + "t", W + "drawing", W + "pict", W + "object"}
 _UNSEEN = {W + "pPr", W + "rPr", MC + "Fallback"}
 _VML_HEIGHT = re.compile(r"(?<![-\w])height:(\d+(?:\.\d+)?)pt")
+_MAX_BETWEEN = 60  # paragraphs between two tables: authors also turn a page by empty ones
 _EMU = 12700  # to a point
 # Typical of text faces, in ems: a Latin character's width, and a line's height.
 _LATIN_WIDTH, _LINE_HEIGHT = 0.47, 1.25
@@ -57,17 +61,31 @@ def flow(file: WordFile, styles: Styles, *, measured: bool) -> Iterator[Step]:
     """
     sections = iter(file.sections.items())
     end, section = next(sections, (None, None))
-    meter = _Meter(styles, _paper(end, section), measured)
+    meter = _Meter(styles, _paper(end, section), measured, _plain_lines(file.body))
     has_ended = False
     for block in members(file.body, W + "p", W + "tbl"):
         if has_ended:
             end, section = next(sections, (None, None))
-            meter = _Meter(styles, _paper(end, section), measured)
+            meter = replace(meter, paper=_paper(end, section))
             if attribute(end, W + "type", W + "val") not in ("continuous", "nextColumn"):
                 yield Step(block, Event.PAGE_TOP)
             yield Step(block, Event.SECTION)
         yield from meter.steps(block, meter.paper.width)
-        has_ended = block.tag == W + "p" and styles.paragraph(block).ends_section
+        has_ended = block.tag == _PARAGRAPH and styles.paragraph(block).ends_section
+
+
+def follows_break(table: Element, styles: Styles) -> bool:
+    """Tell whether a page, a column or a section ends between a table and the one before it."""
+    between = list(islice(table.iter(_PARAGRAPH), 1))
+    for before in islice(table.itersiblings(_PARAGRAPH, table.tag, preceding=True), _MAX_BETWEEN):
+        if before.tag == table.tag:
+            formats = map(styles.paragraph, between)
+            marks = (mark for one in between for mark in one.iter(_BREAK, RENDERED))
+            return any(one.starts_page or one.ends_section for one in formats) or any(
+                mark.tag == RENDERED or mark.get(_TYPE) in ("page", "column") for mark in marks
+            )
+        between.append(before)
+    return False
 
 
 def _paper(end: Element | None, section: Section | None) -> _Paper:
@@ -95,9 +113,10 @@ class _Meter:
     styles: Styles
     paper: _Paper
     measured: bool
+    plain_lines: dict[Element, list[Element]]
 
     def steps(self, block: Element, width: float) -> Iterator[Step]:
-        if block.tag == W + "p":
+        if block.tag == _PARAGRAPH:
             yield from self._paragraph(block, width)
         else:
             for row in members(block, W + "tr"):
@@ -108,15 +127,17 @@ class _Meter:
         if format.starts_page:
             yield Step(paragraph, Event.PAGE_TOP)
         start, contents, is_broken = paragraph, [], False
-        for element in _shown(paragraph):
-            if element.tag == RENDERED and self.measured:
+        plain = self.plain_lines.get(paragraph)
+        for element in _shown(paragraph) if plain is None else plain:
+            tag = element.tag
+            if tag == RENDERED and self.measured:
                 continue
-            if element.tag != RENDERED and element.get(W + "type") != "page":
+            if tag != RENDERED and (tag != _BREAK or element.get(_TYPE) != "page"):
                 contents.append(element)
                 continue
             if contents:
                 yield Step(start, Event.CONTENT, self._height(contents, format, width))
-            yield Step(element, Event.PAGE_TOP if element.tag == RENDERED else Event.BREAK)
+            yield Step(element, Event.PAGE_TOP if tag == RENDERED else Event.BREAK)
             start, contents, is_broken = element, [], True
         # Empty lines take room, but Word marks the first text on a page, however many precede it.
         takes_no_line = is_broken or format.runs_on or format.ends_section
@@ -143,7 +164,8 @@ class _Meter:
 
     def _cell(self, cell: Element, share: float) -> list[Step]:
         width = share
-        stated = settings(cell).get(W + "tcW") if self.measured else None
+        own = properties(cell) if self.measured else None
+        stated = None if own is None else next((one for one in own if one.tag == _WIDTH), None)
         if stated is not None and stated.get(W + "type") == "dxa":
             width = integer(stated.get(W + "w")) / 20 or share
         blocks = members(cell, W + "p", W + "tbl")
@@ -153,19 +175,20 @@ class _Meter:
         if not self.measured:
             return 0
         size = self._size(contents, format)
-        text = "".join("\n" if one.tag == W + "br" else one.text or "" for one in contents)
+        others = [one for one in contents if one.tag != _TEXT]
+        text = "".join(
+            ["\n" if others and one.tag == _BREAK else one.text or "" for one in contents]
+        )
         per_line = max(width / size, 1)
-        lines = sum(math.ceil(_ems(line) / per_line) or 1 for line in text.split("\n"))
-        pictures = min(max(map(_picture_height, contents), default=0), self.paper.height)
+        lines = sum([math.ceil(_ems(line) / per_line) or 1 for line in text.split("\n")])
+        pictures = min(max(map(_picture_height, others), default=0), self.paper.height)
         points = lines * self._line_height(format, size) + pictures
         return (points + format.space_before + format.space_after) / self.paper.height
 
     def _size(self, contents: list[Element], format: Format) -> float:
         run = contents[0].getparent() if contents else None
         own = None if run is None else properties(run)
-        stated = None if own is None else next(own.iterchildren(W + "sz"), None)
-        half_points = 0 if stated is None else integer(stated.get(W + "val"))
-        return half_points / 2 if half_points > 0 else format.font.size
+        return (format.font if own is None else self.styles.run(format.font, own)).size
 
     def _line_height(self, format: Format, size: float) -> float:
         if format.line_rule == "exact":
@@ -196,6 +219,22 @@ def _is_top(step: Step) -> bool:
     return step.event is Event.PAGE_TOP
 
 
+def _plain_lines(body: Element) -> dict[Element, list[Element]]:
+    """Return the text and breaks of the paragraphs that hold nothing else, in one quick pass."""
+    lines: dict[Element, list[Element]] = {}
+    paragraph, found = body, list[Element]()
+    for element in body.iter(_PARAGRAPH, *_IN_LINE, *REMOVED, MC + "Fallback"):
+        tag = element.tag
+        if tag in _PLAIN:
+            found.append(element)
+        elif tag == _PARAGRAPH:
+            paragraph = element
+            found = lines[element] = []
+        else:
+            lines.pop(paragraph, None)
+    return lines
+
+
 def _shown(parent: Element) -> Iterator[Element]:
     """Yield the text, breaks and pictures in a paragraph's own lines."""
     for child in parent:
@@ -215,8 +254,6 @@ def _ems(line: str) -> float:
 
 def _picture_height(element: Element) -> float:
     """Return the height in points of a picture in the line. A floating one takes no room."""
-    if element.tag == W + "t":
-        return 0
     style = attribute(element, V + "*", "style") or attribute(element, V + "shape", "style") or ""
     if "absolute" not in style and (match := _VML_HEIGHT.search(style)):
         return float(match[1])

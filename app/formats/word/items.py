@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 from app.document.blocks import Block, Row
-from app.document.spans import Mark, Place, Span, characters, one_line
+from app.document.spans import Mark, Place, Span, one_line
 from app.document.writer import as_shown
 from app.formats.word.lists import Marker
 from app.formats.word.styles import Format
@@ -19,8 +19,7 @@ class Look(NamedTuple):
     centred: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Paragraph:
+class Paragraph(NamedTuple):  # which is quicker to make, and a file has thousands
     spans: tuple[Span, ...]  # with the number in front, but no bullet
     words: tuple[Span, ...]  # the same without link targets and references to notes
     text: str  # the words as `unstruck_text` gives them
@@ -48,8 +47,8 @@ def unstruck_text(words: Sequence[Span]) -> str:
 
     A struck 第二章 still opens a chapter, while a raised 1 at the start of a line numbers nothing.
     """
-    if not any(span.marks for span in words):
-        return characters(words).strip()
+    if not [span for span in words if span.marks]:
+        return "".join([span.text for span in words]).strip()
     return as_shown([replace(span, marks=span.marks - {Mark.STRUCK}) for span in words]).strip()
 
 
@@ -58,8 +57,8 @@ class Table:
     rows: tuple[Row, ...]
     header_rows: int  # 0 if the file marks none
     has_header: bool = False  # its first row is set to repeat, or looks unlike the next
-    follows_break: bool = False  # of a page or a section, just after another table
     doubt: str = ""
+    follows_break: bool = False  # of a page or a section, just after another table
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,4 +77,4 @@ Item: TypeAlias = Paragraph | Table | Chart | Picture | Block
 
 
 def boxed(items: Sequence[Item]) -> list[Item]:
-    return [replace(item, boxed=True) if isinstance(item, Paragraph) else item for item in items]
+    return [item._replace(boxed=True) if isinstance(item, Paragraph) else item for item in items]

@@ -19,7 +19,8 @@ _RTF_FIELD = re.compile(
     rb"(?<![\\\w])(?=(?:EQ|AUTONUM(?:LGL|OUT)?|FILENAME|DATE|TIME)\b)",
     re.IGNORECASE,
 )
-# [MS-DOC] 2.9.90 numbers the kinds: FILENAME, DATE, TIME, EQ, MACROBUTTON, the three AUTONUMs, and LISTNUM.
+# By their numbers in [MS-DOC]: FILENAME, DATE, TIME, EQ, MACROBUTTON and the three AUTONUMs. They
+# are given that of LISTNUM.
 _MISREAD, _PASSED_ON = (29, 31, 32, 49, 51, 52, 53, 54), 90
 _FIELD_BEGINS = 0x13
 # Where the file's header says the fields are listed: for the body, headers, footnotes, endnotes

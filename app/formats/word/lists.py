@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cache
 
 from app.formats.ooxml.counters import write_number
 from app.formats.ooxml.markup import Element, W, attribute, integer
@@ -182,19 +183,19 @@ def _read_lists(numbering: Element, styles: Styles) -> dict[str, _List]:
         one.get(W + "abstractNumId", ""): one for one in numbering.iter(W + "abstractNum")
     }
     instances = {one.get(W + "numId", ""): one for one in numbering.iter(W + "num")}
-    levels = {
-        family: {
-            integer(one.get(W + "ilvl")): _level(one, styles) for one in found.iterfind(W + "lvl")
-        }
-        for family, found in definitions.items()
-    }
+
+    @cache
+    def levels(family: str) -> dict[int, _Level]:
+        found = definitions[family].iterchildren(W + "lvl") if family in definitions else ()
+        return {integer(one.get(W + "ilvl")): _level(one, styles) for one in found}
+
     lists = {}
     for id, instance in instances.items():
         family = _value(instance, "abstractNumId") or ""
         if style := _value(definitions.get(family), "numStyleLink"):
             family = _value(instances.get(styles.named(style).list_id), "abstractNumId") or ""
         name = (_value(definitions.get(family), "name") or "").lower()
-        found = _List(family, dict(levels.get(family, {})), set(), name)
+        found = _List(family, dict(levels(family)), set(), name)
         lists[id] = _overridden(found, instance, styles)
     lists.pop("0", None)  # the id that switches numbering off
     return lists

@@ -13,6 +13,7 @@ from app.formats.word import omissions
 from app.formats.word.content import Content
 from app.formats.word.context import Context
 from app.formats.word.drawings import DrawingReader
+from app.formats.word.flow import follows_break
 from app.formats.word.fonts import Font
 from app.formats.word.inline import NOTE_MARKS, InlineReader, note_mark
 from app.formats.word.inserts import inserted_blocks
@@ -55,7 +56,8 @@ class Story:
             else:
                 marker = self._context.numbers.next_paragraph(format)
                 inline.read(element, format.font, content)
-                items.extend(self._paragraph(content, format, marker))
+                if marker or content.pieces or content.anchored:
+                    items.extend(self._paragraph(content, format, marker))
             content, unfinished = Content(), None
         return [*items, *self._unfinished(content, unfinished)] if unfinished else items
 
@@ -111,6 +113,8 @@ class Story:
                 rows.append(ReadRow(own, place, [self._cell(c) for c in members(row, W + "tc")]))
         items, count = table_items(table, rows)
         self._context.ledger.counts["tables"] += count
+        if items and isinstance(items[0], Table) and follows_break(table, self._context.styles):
+            items[0] = replace(items[0], follows_break=True)
         return items
 
     def _cell(self, cell: Element) -> ReadCell:
@@ -147,7 +151,9 @@ def _paragraph(content: Content, format: Format, marker: Marker | None, page: in
 
 def _after_number(number: str, spans: list[Span], page: int) -> tuple[Span, ...]:
     """Put the number before the first words, on their page. Without words it is on ``page``."""
-    shown = tuple(dropwhile(lambda span: not span.text.strip(), spans))
+    shown = tuple(spans)
+    if shown and shown[0].text.isspace():
+        shown = tuple(dropwhile(lambda span: span.text.isspace(), spans))
     if not number:
         return shown
     if not shown:
@@ -158,7 +164,7 @@ def _after_number(number: str, spans: list[Span], page: int) -> tuple[Span, ...]
 
 def _overall(fonts: dict[Font, int]) -> Font:
     """Return the usual size, with the traits that nearly all of the text has."""
-    if len({font.traits for font in fonts}) == 1:
+    if len(fonts) == 1 or len({font.traits for font in fonts}) == 1:
         return next(iter(fonts))
     most = _MOSTLY * sum(fonts.values())
     sizes: Counter[float] = Counter()

@@ -1,17 +1,17 @@
 """Find paragraphs, rows and cells through the wrappers that may lie around them."""
 
 from collections.abc import Iterator, Mapping
-from itertools import islice
 
-from app.formats.ooxml.markup import MC, A, Element, M, W, children, integer, is_true
+from app.formats.ooxml.markup import MC, A, Element, M, W, integer, is_true
 
 W14 = "{http://schemas.microsoft.com/office/word/2010/wordml}"
 BLOCKS = (W + "p", W + "tbl", W + "altChunk", M + "oMathPara")
 DRAWINGS = (W + "drawing", W + "pict", W + "object", W + "contentPart")
 REMOVED = (W + "del", W + "moveFrom")
 
+_ALTERNATIVES = MC + "AlternateContent"
 _WRAPPERS = {W + name for name in ("sdt", "sdtContent", "customXml", "smartTag", "ins", "moveTo")}
-_PROPERTIES = {W + "p": W + "pPr", W + "r": W + "rPr", W + "tr": W + "trPr", W + "tc": W + "tcPr"}
+_PROPERTIES = {W + "pPr", W + "rPr", W + "trPr", W + "tcPr"}
 _DELETION_MARKS = frozenset((*REMOVED, W + "cellDel"))
 _TEXTS = (W + "t", W + "delText", A + "t", M + "t")
 _GAPS = (W + "p", A + "p", W + "tab", W + "br", W + "cr", W + "noBreakHyphen", MC + "Fallback")
@@ -25,23 +25,29 @@ _LOOK = {
 
 def members(parent: Element, *tags: str) -> Iterator[Element]:
     """Yield the children with these tags, even those inside content controls and insertions."""
-    for child in children(parent):
-        if child.tag in tags:
+    for child in parent:
+        tag = child.tag
+        if tag in tags:
             yield child
-        elif child.tag in _WRAPPERS:
+        elif tag in _WRAPPERS:
             yield from members(child, *tags)
+        elif tag == _ALTERNATIVES and len(child):
+            yield from members(child[0], *tags)
 
 
 def properties(element: Element) -> Element | None:
     """Return the properties element of a paragraph, run, row or cell.
 
-    It comes first, so looking there is quicker than ``find``.
+    It comes first or second, so looking there is quicker than ``find``.
     """
-    wanted = _PROPERTIES.get(element.tag)
-    for child in islice(element, 2):
-        if child.tag == wanted:
-            return child
-    return None
+    try:
+        first = element[0]
+    except IndexError:
+        return None
+    if first.tag in _PROPERTIES:
+        return first
+    second = first.getnext()
+    return second if second is not None and second.tag in _PROPERTIES else None
 
 
 def settings(element: Element) -> dict[str, Element]:

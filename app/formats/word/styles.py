@@ -10,14 +10,15 @@ from app.formats.ooxml.markup import Element, W, attribute, integer
 from app.formats.word.file import WordFile
 from app.formats.word.fonts import Font, font_changes, with_character_style
 from app.formats.word.paint import Paint, read_theme, shading
+from app.formats.word.repeats import NUMBER
 from app.formats.word.structure import REMOVED, is_on, properties
 
 _VALUE, _RUN_STYLE, _RUN_PROPERTIES = W + "val", W + "rStyle", W + "rPr"
 _NAMES = {
     W + name: name
     for name in (
-        *("pStyle", "outlineLvl", "numPr", "jc", "pageBreakBefore", "snapToGrid", "spacing"),
-        *("shd", "framePr", "sectPr"),
+        *("outlineLvl", "numPr", "jc", "pageBreakBefore", "snapToGrid", "spacing"),
+        *("shd", "framePr"),
     )
 }
 _OF_THE_MARK = (*REMOVED, W + "vanish")
@@ -69,6 +70,8 @@ class Styles:
 
     def __init__(self, file: WordFile) -> None:
         root = file.document.styles.element
+        self._file = file
+        self._changed: dict[Hashable, Font] = {}
         self.theme = read_theme(file)
         # python-docx's style objects cannot be made for a style that leaves out its type.
         self._styles: dict[str, Element] = {style.styleId: style for style in root.style_lst}
@@ -90,27 +93,27 @@ class Styles:
         return format
 
     def _direct(self, own: Element) -> Format:
-        settings: list[Element] = []
-        for setting in own:
-            tag = setting.tag
-            if tag == _RUN_PROPERTIES:
-                settings.extend(setting.iterchildren(*_OF_THE_MARK))
-            elif tag in _NAMES:
-                settings.append(setting)
-        key = tuple(map(_key, settings))
-        if key not in self._formats:
-            styles = (one.get(_VALUE, "") for one in settings if one.tag == W + "pStyle")
-            inherited = self.named(next(styles, self._default))
+        key = own.get(NUMBER) or own
+        if (format := self._formats.get(key)) is None:
+            settings = list(self._file.in_full(own))
+            tags = {setting.tag: setting for setting in settings}
+            if _RUN_PROPERTIES in tags:  # those of its mark
+                settings.extend(
+                    self._file.in_full(tags[_RUN_PROPERTIES]).iterchildren(*_OF_THE_MARK)
+                )
+            style = tags.get(W + "pStyle")
+            inherited = self.named(self._default if style is None else style.get(_VALUE, ""))
             format = self._with_paragraph(inherited, settings)
-            self._formats[key] = format._replace(
+            format = self._formats[key] = format._replace(
                 outline_is_direct=format.outline != inherited.outline,
-                ends_section=any(one.tag == W + "sectPr" for one in settings),
+                ends_section=W + "sectPr" in tags,
             )
-        return self._formats[key]
+        return format
 
     def run(self, inherited: Font, own: Element) -> Font:
-        key = (inherited, *map(_key, own))
+        key = (inherited, own.get(NUMBER) or _spelt(own))
         if (font := self._fonts.get(key)) is None:
+            own = self._file.in_full(own)
             for style in own.iterchildren(_RUN_STYLE):
                 chain = self.chain(style.get(_VALUE, ""))
                 links = (font_changes(one.iterfind(W + "rPr/*"), self.theme) for one in chain)
@@ -121,7 +124,9 @@ class Styles:
 
     def changed(self, font: Font, settings: Iterable[Element]) -> Font:
         changes = font_changes(settings, self.theme)
-        return replace(font, **changes) if changes else font
+        if (key := (font, *changes.items())) not in self._changed:
+            self._changed[key] = replace(font, **changes) if changes else font
+        return self._changed[key]
 
     def named(self, id: str) -> Format:
         if id not in self._named:
@@ -174,12 +179,8 @@ class Styles:
         return format
 
 
-def _key(setting: Element) -> Hashable:
-    return (
-        (setting.tag, *setting.items(), *map(_key, setting))
-        if len(setting)
-        else (setting.tag, *setting.items())
-    )
+def _spelt(settings: Element) -> Hashable:
+    return tuple([(one.tag, *one.items()) for one in settings.iterdescendants()])
 
 
 def _with_name(format: Format, name: str) -> Format:

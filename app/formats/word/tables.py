@@ -1,7 +1,6 @@
 """Lay the cells of a Word table on a grid, whatever is merged, missing or nested."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from app.document.blocks import Cell, Row
@@ -14,8 +13,6 @@ from app.formats.word.structure import is_on, number, table_look
 
 Settings = Mapping[str, Element]
 
-_BREAKS = (W + "br", W + "sectPr", W + "pageBreakBefore", W + "lastRenderedPageBreak")
-_MAX_BETWEEN = 60  # paragraphs: authors also reach the next page by empty ones
 _RAGGED = "Its rows have different numbers of cells, so a value may stand under the wrong heading."
 
 
@@ -47,7 +44,7 @@ def build_table(table: Element, rows: Sequence[ReadRow]) -> list[Item]:
     is_header = repeated <= min(MAX_HEADER_ROWS, len(rows) - 1)
     header_rows = (repeated if is_header else 1) or int("firstRow" in (table_look(table) or ()))
     has_header, doubt = bool(stated_header_rows(rows)), _RAGGED * (len(extents) > 1)
-    return [Table(laid, header_rows, has_header, _follows_break(table), doubt), *extras]
+    return [Table(laid, header_rows, has_header, doubt), *extras]
 
 
 def _on_grid(rows: Sequence[ReadRow]) -> tuple[tuple[Row, ...], set[int]]:
@@ -107,21 +104,6 @@ def _emphasis(row: ReadRow) -> set[str]:
     return set.intersection(*found) if found else set()
 
 
-def _follows_break(table: Element) -> bool:
-    """Tell whether a page, a column or a section ends between a table and the one before it."""
-    between: list[Element] = []
-    for before in islice(table.itersiblings(preceding=True), _MAX_BETWEEN):
-        if before.tag == W + "tbl":
-            opening = islice(table.iter(W + "p"), 1)
-            marks = (mark for one in (*between, *opening) for mark in one.iter(*_BREAKS))
-            return any(
-                mark.get(W + "type") in ("page", "column") if mark.tag == W + "br" else is_on(mark)
-                for mark in marks
-            )
-        between.append(before)
-    return False
-
-
 def is_merged_away(cell: Element, own: Settings) -> bool:
     """Tell whether a cell is only the lower part of a merged one, with nothing of its own."""
     return _continues(own, "vMerge") and next(cell.iter(W + "r", M + "r"), None) is None
@@ -162,9 +144,9 @@ def cell_text(items: Sequence[Item]) -> Text:
         if isinstance(item, Paragraph):
             if item.marker and item.marker.text == BULLET and not item.marker.sign:
                 texts.append("•")
-            is_marked = any(span.marks or span.link or span.anchors for span in item.spans)
+            is_marked = [span for span in item.spans if span.marks or span.link or span.anchors]
             texts.append(stripped(item.spans) if is_marked else characters(item.spans).strip())
         elif isinstance(item, Table):
             rows = ([cell.text for cell in row.cells if cell.text] for row in item.rows)
             texts.append(joined((joined(row, " / ") for row in rows if row), "; "))
-    return joined(texts, " ")
+    return texts[0] if len(texts) == 1 else joined(texts, " ")

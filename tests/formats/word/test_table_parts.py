@@ -12,7 +12,7 @@ from tests.formats.samples.word_settings import PAGE_BREAK, setting, word
 HEADER = ["Seed", "Bed", "Grams"]
 FIRST = table(HEADER, ["Leek", "North", "40"], ["Kale", "South", "15"])
 REST = (["Beet", "East", "25"], ["Chard", "West", "30"])
-SECTION_BREAK = p("", f"<w:sectPr>{setting('type', 'continuous')}</w:sectPr>")
+SECTION_END = f"<w:sectPr>{setting('type', 'continuous')}</w:sectPr>"
 WIDE = setting("gridSpan", 2)
 PROSE = "Water the trays every morning."
 
@@ -30,7 +30,7 @@ def shapes(body):
     "between",
     [
         PAGE_BREAK,
-        SECTION_BREAK,
+        p("", SECTION_END),
         p("", "<w:pageBreakBefore/>"),
         p("") + p("<w:r><w:lastRenderedPageBreak/></w:r>"),
         p("续表 2"),
@@ -39,7 +39,7 @@ def shapes(body):
     ],
 )
 def test_a_table_that_goes_on_as_a_second_one_is_one_table(between, header):
-    body = ps("表2 播种量", "单位：克") + FIRST + between + table(*header, *REST)
+    body = ps("表2 播种量", "单位：克") + FIRST + between + table(*header, *REST) + SECTION_END
     assert shapes(body) == [("| Seed | Bed | Grams |", 4, "")]
 
 
