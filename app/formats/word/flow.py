@@ -117,10 +117,8 @@ class _Meter:
 
     def steps(self, block: Element, width: float) -> Iterator[Step]:
         if block.tag == _PARAGRAPH:
-            yield from self._paragraph(block, width)
-        else:
-            for row in members(block, W + "tr"):
-                yield from self._row(row, width)
+            return self._paragraph(block, width)
+        return (step for row in members(block, W + "tr") for step in self._row(row, width))
 
     def _paragraph(self, paragraph: Element, width: float) -> Iterator[Step]:
         format = self.styles.paragraph(paragraph)

@@ -74,7 +74,8 @@ class Styles:
         self._changed: dict[Hashable, Font] = {}
         self.theme = read_theme(file)
         # python-docx's style objects cannot be made for a style that leaves out its type.
-        self._styles: dict[str, Element] = {style.styleId: style for style in root.style_lst}
+        styles = root.iterchildren(W + "style")
+        self._styles: dict[str | None, Element] = {one.get(W + "styleId"): one for one in styles}
         base = self._with_paragraph(Format(), root.iterfind(f"{W}docDefaults/*/{W}pPr/*"))
         font = self.changed(Font(), root.iterfind(f"{W}docDefaults/*/{W}rPr/*"))
         self._base = base._replace(font=replace(font, colour=None))
@@ -104,10 +105,11 @@ class Styles:
             style = tags.get(W + "pStyle")
             inherited = self.named(self._default if style is None else style.get(_VALUE, ""))
             format = self._with_paragraph(inherited, settings)
-            format = self._formats[key] = format._replace(
-                outline_is_direct=format.outline != inherited.outline,
-                ends_section=W + "sectPr" in tags,
-            )
+            if format.outline != inherited.outline:
+                format = format._replace(outline_is_direct=True)
+            if W + "sectPr" in tags:
+                format = format._replace(ends_section=True)
+            self._formats[key] = format
         return format
 
     def run(self, inherited: Font, own: Element) -> Font:
