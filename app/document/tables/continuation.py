@@ -10,15 +10,20 @@ from enum import Enum, auto
 from app.document.blocks import Block, Cell, Figure, Heading, Paragraph, Row, Table, texts_in
 from app.document.spans import Place, characters
 from app.document.tables.headers import is_figure
+from app.document.tables.totals import total_rows
 from app.document.tables.values import is_number
 
 GUESSED_JOIN = "It was joined from two tables, of which the second may be a table of its own."
 GUESSED_APART = "It may be more of the table before it, and then its first row is no header."
 
+_MORE = r"(?:continued|cont['’]?d\.?|cont\.)"
+_WHERE = r"(?: overleaf| (?:on|from) (?:\w+ ){0,2}(?:page|slide|sheet|table)[\w ]{0,6}\.?)"
+_XU = r"(?:[续續](?:[上前附]?[表页頁])?|[接承][上下前][表页頁]|[转轉]下[表页頁]|[上下]接[表页頁])"
+# Not "Continued operations", "The work continued.", 续保 or 手续表.
 _CONTINUED = re.compile(
-    r"[(（\[]\s*(?:cont(?:inued|['’]?d)?\b|[续續]|接上)|^(?:table )?continued\b"
-    r"|\b(?:continued|cont['’]?d)(?: (?:on|from|overleaf)\b.*)?\W*$"
-    r"|^[续續](?:[上前]?[表页頁]|附表)|^(?:[接承][上下前]|[转轉]下|[上下]接)[表页頁]|[续續]表$",
+    rf"[(（\[]\s*(?:{_MORE}{_WHERE}?|{_XU}[\s\d.一二三四五六七八九-]*)[)）\]]"
+    rf"|\b{_MORE}{_WHERE}?(?:…|\.\.\.|:)?$|^{_MORE}\s*[:：–—-]"
+    rf"|^{_XU}(?:(?<=[表页頁])|$)|[\s\d]{_XU}$",
     re.IGNORECASE,
 )
 _MAX_NOTE = 160  # characters, since it may repeat the table's title
@@ -146,9 +151,11 @@ def _verdict(
     begun: Table, table: Table, is_said: bool, was_headed: bool, is_headed: bool
 ) -> _Verdict:
     """Judge by whether the first row of ``table`` is like the rows above it, or like a header."""
-    if _repeated_rows(begun, table):
-        return _Verdict.MORE
     above = begun.rows[max(begun.header_rows, len(begun.rows) - _SAMPLE) :]
+    if _repeated_rows(begun, table):
+        ending = replace(begun, rows=(*begun.rows[: begun.header_rows], *above))
+        is_summed_up = len(ending.rows) - 1 in total_rows(ending)
+        return _Verdict.NEW if is_summed_up and not is_said else _Verdict.MORE
     usual, below = _usual_kinds(above), _usual_kinds(table.rows[1 : 1 + _SAMPLE])
     first = {cell.column: kind for cell in table.rows[0].cells if (kind := _kind(cell))}
     typed = {column: kind for column, kind in (usual or below).items() if kind is not _Kind.WORDS}

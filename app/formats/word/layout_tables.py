@@ -11,6 +11,7 @@ from app.formats.word.tables import ReadRow, build_table, stated_header_rows
 
 _SENTENCE_ENDS = tuple("。！？.!?")
 _SENTENCE = 12  # characters, which "No." and "Max. temp." lack
+_NEARLY_ALL = 0.75  # of a row's width; the rest is margins
 _MAX_COLUMNS = 3  # of running text side by side
 
 
@@ -29,9 +30,7 @@ def table_items(table: Element, rows: Sequence[ReadRow]) -> tuple[list[Item], in
     items: list[Item] = []
     header: Sequence[ReadRow] = ()
     count = 0
-    others = [row for row in rows if not _is_filled_by_heading(row)]
-    has_header = len(others) > 1 and bool(stated_header_rows(others))
-    runs = [(opens, list(run)) for opens, run in groupby(rows, lambda r: _opens(r, has_header))]
+    runs = _runs(rows)
     for number, (opens, run) in enumerate(runs):
         if opens:
             items.extend(_running(run))
@@ -48,6 +47,16 @@ def table_items(table: Element, rows: Sequence[ReadRow]) -> tuple[list[Item], in
         elif not _is_as_wide(header[-1], runs[number + 2][1]):
             items.extend(build_table(table, run))
     return items, count
+
+
+def _runs(rows: Sequence[ReadRow]) -> list[tuple[bool, list[ReadRow]]]:
+    """Part the rows into those that open sections, and those of data between them."""
+    opening = _filled_by_headings(rows)
+    others = [row for index, row in enumerate(rows) if index not in opening]
+    if len(others) < 2 or not stated_header_rows(others):
+        opening.update(index for index, row in enumerate(rows) if _holds_section(row))
+    runs = groupby(range(len(rows)), opening.__contains__)
+    return [(opens, [rows[index] for index in run]) for opens, run in runs]
 
 
 def _counted(items: list[Item]) -> tuple[list[Item], int]:
@@ -83,24 +92,27 @@ def _is_one_column_of_data(rows: Sequence[ReadRow]) -> bool:
     return is_short and len(rows[0].cells[0].items) == 1 and len(below) == len(rows) - 1 > 1
 
 
-def _is_filled_by_heading(row: ReadRow) -> bool:
-    """Tell whether a row is one cell with a heading, with at most empty margins beside it."""
-    filled = [cell for cell in row.cells if cell.items]
-    if len(filled) != 1 or not any(map(_is_heading, filled[0].items)):
-        return False
-    return len(row.cells) == 1 or 2 * filled[0].width > sum(cell.width for cell in row.cells) * 1.5
+def _filled_by_headings(rows: Sequence[ReadRow]) -> set[int]:
+    """Return the indexes of the rows that hold one cell, with a heading, and at most empty others.
 
-
-def _opens(row: ReadRow, has_header: bool) -> bool:
-    """Tell whether a row opens a section.
-
-    It does if a heading fills it. In a table with no header it also does if it has prose under a
-    heading, or several paragraphs beside one, and no cell that is a figure.
+    It must be nearly all of the row, or the first of a table that names no other rows by headings.
     """
-    if _is_filled_by_heading(row):
-        return True
+    opened = [row for row in rows if row.cells and any(map(_is_heading, row.cells[0].items))]
+    names_rows = any(cell.items for row in opened for cell in row.cells[1:])
+    found = set()
+    for index, row in enumerate(rows):
+        filled = [cell for cell in row.cells if cell.items]
+        if len(filled) == 1 and any(map(_is_heading, filled[0].items)):
+            is_wide = filled[0].width > _NEARLY_ALL * sum(cell.width for cell in row.cells)
+            if is_wide or (filled[0] is row.cells[0] and not names_rows):
+                found.add(index)
+    return found
+
+
+def _holds_section(row: ReadRow) -> bool:
+    """Tell whether a row has prose under a heading, or paragraphs beside one, and no figure."""
     cells = [cell.items for cell in row.cells if cell.items]
-    if has_header or not 0 < len(cells) <= _MAX_COLUMNS or any(map(_is_figure, cells)):
+    if not 0 < len(cells) <= _MAX_COLUMNS or any(map(_is_figure, cells)):
         return False
     if any(any(map(_is_heading, items)) and any(map(_is_prose, items)) for items in cells):
         return True

@@ -34,6 +34,8 @@ def shapes(body):
         p("", "<w:pageBreakBefore/>"),
         p("") + p("<w:r><w:lastRenderedPageBreak/></w:r>"),
         p("续表 2"),
+        p("(continued)"),
+        p("Table 2 – continued from previous page"),
         PAGE_BREAK + ps("表2 播种量（续）", "单位：克"),
         p("Continued on next page") + PAGE_BREAK + p("Table 2 (cont'd)"),
     ],
@@ -65,10 +67,13 @@ def test_a_note_from_the_first_part_follows_the_whole_table():
         PAGE_BREAK + table(["Beet", "25"], ["Chard", "30"]),
         PAGE_BREAK + p("Table 3 Autumn") + table(HEADER, *REST),
         PAGE_BREAK + p("Sowing continued in May.") + table(*REST),
+        PAGE_BREAK + p("Sowing continued on Monday") + table(*REST),
+        PAGE_BREAK + p("Continued trials") + table(HEADER, *REST),
+        PAGE_BREAK + p("表3 用量（续订）") + table(HEADER, *REST),
+        PAGE_BREAK + p("领种手续表") + table(HEADER, *REST),
         PAGE_BREAK + heading("Autumn") + table(*REST),
         p("") + table(*REST),
     ],
-    ids=["header", "years", "bold", "narrower", "caption", "prose", "heading", "no break"],
 )
 def test_a_new_table_stays_apart(rest):
     assert [doubt for *_, doubt in shapes(FIRST + rest)] == ["", ""]
@@ -86,6 +91,11 @@ def test_a_new_table_stays_apart(rest):
 def test_tables_of_words_are_in_doubt_unless_something_decides(header, opening, doubts):
     body = table(header, ["Leek", "North"]) + PAGE_BREAK + table(opening, ["Chard", "West"])
     assert [doubt for *_, doubt in shapes(body)] == doubts
+
+
+def test_a_table_that_ends_in_its_total_is_not_continued_by_one_like_it():
+    summed = table(HEADER, *REST, ["Total", "", "55"])
+    assert len(shapes(summed + PAGE_BREAK + summed)) == 2
 
 
 def test_a_part_under_a_repeated_heading_gets_a_copy_of_the_header():
@@ -116,12 +126,13 @@ def across(title):
     [
         table(across("Spring"), ["Care", PROSE], across("Autumn"), ["Care", "None"]),
         table([heading("Spring", 2) + p(PROSE) + heading("Autumn", 2) + p("None")]),
+        table([heading("Spring", 2), ""], ["a", "b"], [heading("Autumn", 2), ""], ["c", "d"]),
         table([heading("Spring", 2)], [PROSE], [heading("Autumn", 2)], ["None"]),
         table([heading("Spring", 2) + p(PROSE), heading("Autumn", 2) + p(PROSE)]),
         table(*([heading(title, 2), ps(PROSE, PROSE)] for title in ("Spring", "Autumn"))),
         table(["", table(across("Spring"), ["a", "b"], across("Autumn"), ["c", "d"])]),
     ],
-    ids=["rows", "one cell", "one column", "columns", "beside", "nested"],
+    ids=["rows", "one cell", "unmerged", "one column", "columns", "beside", "nested"],
 )
 def test_headings_in_a_layout_table_open_sections(layout):
     assert outline(word(heading("Year") + layout)) == [(1, "Year"), (2, "Spring"), (2, "Autumn")]
@@ -140,7 +151,7 @@ def test_the_rows_under_each_heading_keep_the_tables_header():
     [
         table([heading("Seed", 3), heading("Care", 3)], ["Leek", PROSE]),
         table([heading("Seed", 3) + p(PROSE), heading("Care", 3)], ["Leek", "None"]),
-        table([heading("Leek", 3), PROSE], [heading("Kale", 3), PROSE]),
+        table([heading("Leek", 3), PROSE], [heading("Kale", 3), ""]),
         table([heading("Leek", 3) + p(PROSE), "40"], [heading("Kale", 3) + p(PROSE), "15"]),
         table(["", heading("Grams", 3)], ["Leek", "40"]),
         table([heading("Seed", 3)], ["Leek"], ["Kale"]),
