@@ -83,7 +83,8 @@ def _reaches_foot(cell: TableCell, row: TableRow) -> bool:
 
 def _loses_capital(upper: TableCell, lower: TableCell) -> bool:
     """Tell whether running text opens with a capital above the cut, and without one below it."""
-    return upper.text[0].isupper() and lower.text[0].islower() and " " in upper.text
+    has_words = " " in upper.text + lower.text
+    return has_words and upper.text[0].isupper() and lower.text[0].islower()
 
 
 def _is_long(cell: TableCell) -> bool:
