@@ -21,6 +21,7 @@ from app.formats.ooxml.package import Package, damaged, encrypted
 from app.formats.registry import choose_format
 from app.formats.source import Source
 from app.formats.word.legacy_fields import with_fields_kept
+from app.formats.word.legacy_odt import as_saved
 
 TIMEOUT_SECONDS = 120
 
@@ -111,7 +112,9 @@ def _convert(program: str, source: Source, kind: str, folder: Path) -> bytes:
     """
     conversion = _CONVERSIONS[kind]
     original = folder / f"input.{kind}"
-    original.write_bytes(with_fields_kept(kind, source.data))
+    original.write_bytes(
+        as_saved(Package(source)) if kind == "odt" else with_fields_kept(kind, source.data)
+    )
     _write_profile(folder / "profile")
     command = [
         program,

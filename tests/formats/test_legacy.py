@@ -83,6 +83,21 @@ def test_the_fields_of_a_doc_file_read_as_they_were_saved(tmp_path):
 
 
 @needs_libreoffice
+def test_an_odt_file_keeps_its_dates_and_hides_what_it_hid():
+    body = (
+        '<text:p>Due <text:date text:date-value="1998-01-02">2 January</text:date>.</text:p>'
+        '<text:section text:name="s" text:display="none"><text:p>Old</text:p></text:section>'
+        '<text:p><text:hidden-paragraph text:condition="ooow:1" text:is-hidden="true"/>'
+        "rate</text:p>"
+    )
+    reading = read("a.odt", open_document("text", body))
+    assert text(reading) == "Due 2 January.\n"
+    assert [entry.reason for entry in reading.coverage.skipped] == [
+        'It is set as hidden: "Old rate".'
+    ]
+
+
+@needs_libreoffice
 def test_a_ppt_file_is_read_slide_by_slide(tmp_path):
     page = (
         '<draw:page><draw:frame svg:width="9cm" svg:height="2cm"><draw:text-box><text:p>{}</text:p>'

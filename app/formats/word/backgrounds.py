@@ -106,7 +106,7 @@ class Backgrounds:
         parts = self._parts(table, row, cell) if fills.keys() - {"wholeTable"} else ()
         paints = (
             *(fills.get(part) for part in parts),
-            *(shading(one.find(_SHADING), self._theme) for one in row[:1] if one.tag == _OF_ROW),
+            *(shading(one.find(_SHADING), self._theme) for one in row.iterchildren(_OF_ROW)),
             fills.get("wholeTable"),
         )
         return next((paint for paint in paints if paint is not None), None)
