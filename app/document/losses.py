@@ -28,7 +28,7 @@ _AS_STORED = str.maketrans(as_drawn(_LATIN, "Symbol"), _LATIN, "\xad\u200b\u2060
 _GREEK_OR_SOFT = re.compile("[\u0370-\u03ff\xad\u200b\u2060]")
 _QUOTED = 60  # characters
 _EXAMPLES = 3
-_HEAD_ROWS = 3  # of a table, that its later pages may repeat
+_HEAD_ROWS, _TITLE_BLOCKS = 3, 2  # of a table and above it, that its later pages may repeat
 
 
 def with_losses(reading: Reading, held: Iterable[Held]) -> Reading:
@@ -95,10 +95,17 @@ class _Output:
 
     @cached_property
     def _unpaged(self) -> str:
-        tables = [block for block in self._blocks if isinstance(block, Table)]
-        cells = (c for table in tables for row in table.rows[:_HEAD_ROWS] for c in row.cells)
-        headers = [*(characters(cell.text) for cell in cells), *(t.caption for t in tables)]
+        headers: list[str] = []
+        for number, block in enumerate(self._blocks):
+            if isinstance(block, Table):
+                above = self._blocks[max(number - _TITLE_BLOCKS, 0) : number]
+                heads = (*(b for b in above if not isinstance(b, Table)), _head_of(block))
+                headers += chain.from_iterable(map(_texts, heads))
         return letters("".join([*headers, self._aside])) + self._pages.get(None, "")
+
+
+def _head_of(table: Table) -> Table:
+    return replace(table, rows=table.rows[: max(table.header_rows, _HEAD_ROWS)])
 
 
 def _texts(block: Block) -> Iterator[str]:

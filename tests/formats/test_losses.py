@@ -97,3 +97,12 @@ def test_a_shared_string_that_no_cell_holds_is_not_counted():
         book.writestr("xl/worksheets/sheet1.xml", f"<worksheet><row>{cells}</row></worksheet>")
     held = plain_text("xlsx", Source("a.xlsx", data.getvalue()))
     assert [piece.text for piece in held] == ["Typed", "In use"]
+
+
+def test_a_title_and_header_that_a_table_repeats_overleaf_are_not_lost():
+    rows = [Row.of(["Part", "Torque"], Place(1)), Row.of(["Bolt", "12"], Place(2))]
+    printed = [
+        Held(text, page) for page in (1, 2) for text in ("Torques by part", "Part", "Torque")
+    ]
+    reading = checked([paragraph("Torques by part", Place(1)), table(rows)], printed)
+    assert not reading.losses
