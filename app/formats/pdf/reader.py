@@ -43,7 +43,7 @@ def read(source: Source) -> Reading:
         pages, logos = strip_logos(pages)
         mender = Mender(run.text for page in pages for run in page.runs)
         bookmarks = read_bookmarks(document)
-        units, printed_title = structure(lay_out_pages(pages, mender), bookmarks, pages, mender)
+        units, printed_title = structure(lay_out_pages(pages), bookmarks, pages, mender)
         images = dict(fetch_images(document, units))
         outline = tuple(dict.fromkeys(unit.source for unit in units if isinstance(unit, Title)))
         lost = list(_pages_not_read(unread, damaged, source))

@@ -17,7 +17,6 @@ from app.formats.pdf.layout.figures import find_figures
 from app.formats.pdf.layout.grids import find_grids
 from app.formats.pdf.layout.sideways import SIDEWAYS, inserted, is_upright, turned
 from app.formats.pdf.lines import Line, fragments, merge, rows
-from app.formats.pdf.mending import Mender
 from app.formats.pdf.page import Page
 
 # These follow from usual margins and from how contents pages are set; they were not fitted.
@@ -27,7 +26,7 @@ _LAST = 3  # elements: what goes on overleaf is among these, before a note or a 
 _MAX_TITLE = 20  # characters in a piece of the title of a contents page
 
 
-def lay_out_pages(pages: Sequence[Page], mender: Mender) -> list[Element]:
+def lay_out_pages(pages: Sequence[Page]) -> list[Element]:
     elements: list[Element] = []
     last: list[Element] = []
     for page in pages:
