@@ -55,6 +55,7 @@ def _notes(file: WordFile) -> _Notes:
     for kind in ("footnote", "endnote"):
         if found := file.related(f"{kind}s"):
             for note in found[1].iter(W + kind):
-                if note.get(W + "type", "normal") == "normal":  # the others are separator lines
+                # The others are the lines that part the notes from the text, which seldom say more.
+                if note.get(W + "type", "normal") == "normal" or words_in(note):
                     notes[f"{W}{kind}Reference", note.get(W + "id")] = (found[0], note)
     return notes

@@ -149,9 +149,11 @@ def test_all_that_is_left_out_is_reported_with_its_words():
     hidden = run("hid", "<w:vanish/>") + run("den", "<w:vanish/>")
     body = p(run("Shown") + hidden + deleted + ruby + '<w:r><w:commentReference w:id="1"/></w:r>')
     body += table(["A", "B"], row("old", "row", properties="<w:del/>"))
+    notes = f'<w:footnote w:id="0" w:type="continuationNotice">{p("overleaf")}</w:footnote>'
+    notes += f'<w:footnote w:id="1">{p("stray")}</w:footnote>'
     related = {
         "c": ("comments", "c.xml", part("comments", f'<w:comment w:id="1">{p("why")}</w:comment>')),
-        "f": ("footnotes", "f.xml", part("footnotes", f"<w:footnote>{p('stray')}</w:footnote>")),
+        "f": ("footnotes", "f.xml", part("footnotes", notes)),
         "h": ("header", "h.xml", part("hdr", p("unused"))),
     }
     reading = reader.read(Source("a.docx", docx(body, related=related), ReadOptions()))
@@ -161,5 +163,5 @@ def test_all_that_is_left_out_is_reported_with_its_words():
         "phonetic guide": ["guide"],
         "comment": ["why"],
         "header or footer": ["unused"],
-        "note": ["stray"],
+        "note": ["overleaf", "stray"],
     }
