@@ -4,8 +4,10 @@ FROM python:3.12-slim
 # --build-arg PACKAGES='libreoffice-writer libreoffice-impress' to read .doc and .ppt.
 ARG EXTRAS=""
 ARG PACKAGES=""
+# The fonts let PDFium draw text that a PDF does not embed, for pages and to tell if it is hidden.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends libgomp1 ${EXTRAS:+libgl1 libglib2.0-0} ${PACKAGES} \
+    && apt-get install -y --no-install-recommends libgomp1 fonts-noto-cjk \
+        ${EXTRAS:+libgl1 libglib2.0-0} ${PACKAGES} \
     && rm -rf /var/lib/apt/lists/*
 
 # For a mirror: --build-arg PIP_INDEX_URL=...

@@ -3,8 +3,9 @@
     python -m venv /tmp/peer && /tmp/peer/bin/pip install pageindex
     python -m benchmarks.pdf_speed FOLDER --peer-python /tmp/peer/bin/python
 
-Each reader runs in a fresh process, and is charged the CPU time of its own and of its children,
-without imports. OCR is off, since the peer has none. Exits with 1 if a target is missed.
+The readers take turns, each in a fresh process, and are charged the CPU time of their own and of
+their children, after a short file has loaded their imports. Each file's best round counts.
+OCR is off, since the peer has none. Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -21,13 +22,13 @@ import pypdfium2 as pdfium
 
 from tests.formats.samples.pdf import manual
 
-MIN_SPEEDUP = 3
+MIN_SPEEDUP, MIN_FILE_SPEEDUP = 10, 5
 MAX_GROWTH = 12  # for ten times the pages
 MAX_MEGABYTES = 1024  # for 1,000 pages
 
 MULU = """
 from app.errors import UnreadableFile
-from app.formats.pdf import read
+from app.formats.registry import read
 from app.formats.source import ReadOptions, Source
 
 def parse(path):
@@ -48,7 +49,8 @@ import json, os, resource, sys
 
 if __name__ == "__main__":
     seconds = {}
-    for path in sys.argv[1:]:
+    parse(sys.argv[1])
+    for path in sys.argv[2:]:
         before = sum(os.times()[:4])
         if parse(path):
             seconds[path] = sum(os.times()[:4]) - before
@@ -66,13 +68,22 @@ class Cost:
 def measure(python: str, reader: str, paths: list[Path]) -> Cost:
     # The peer's LiteLLM would otherwise fetch a price list when it is imported.
     environment = os.environ | {"LITELLM_LOCAL_MODEL_COST_MAP": "True"}
-    command = [python, "-c", reader + TIMER, *map(str, paths)]
-    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True, text=True)
+    with TemporaryDirectory() as folder:
+        (warm_up := Path(folder, "short.pdf")).write_bytes(manual(3, chinese=True))
+        command = [python, "-c", reader + TIMER, *map(str, (warm_up, *paths))]
+        done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True)
     return Cost(*json.loads(done.stdout.splitlines()[-1]))
 
 
-def compare(paths: list[Path], peer_python: str) -> bool:
-    ours, theirs = measure(sys.executable, MULU, paths), measure(peer_python, PEER, paths)
+def best(costs: list[Cost]) -> Cost:
+    seconds = {path: min(cost.seconds[path] for cost in costs) for path in costs[0].seconds}
+    return Cost(seconds, max(cost.megabytes for cost in costs))
+
+
+def compare(paths: list[Path], peer_python: str, rounds: int) -> bool:
+    sides = ((sys.executable, MULU), (peer_python, PEER))
+    costs = [[measure(*side, paths) for side in sides] for _ in range(rounds)]
+    ours, theirs = (best(list(own)) for own in zip(*costs, strict=True))
     both = [path for path in ours.seconds if path in theirs.seconds]
     pages = {path: len(pdfium.PdfDocument(path)) for path in both}
     print(f"{'file':40} {'pages':>6} {'Mulu s':>8} {'pageindex s':>12}")
@@ -83,7 +94,9 @@ def compare(paths: list[Path], peer_python: str) -> bool:
     own, peer = (sum(cost.seconds[path] for path in both) for cost in (ours, theirs))
     print(f"pages a CPU-second: Mulu {total / own:.1f}, pageindex {total / peer:.1f}")
     print(f"speed-up {peer / own:.1f} (at least {MIN_SPEEDUP})")
-    return peer / own >= MIN_SPEEDUP
+    ratios = sorted(theirs.seconds[path] / ours.seconds[path] for path in both)
+    print(f"by file (at least {MIN_FILE_SPEEDUP}):", *(f"{ratio:.1f}" for ratio in ratios))
+    return peer / own >= MIN_SPEEDUP and ratios[0] >= MIN_FILE_SPEEDUP
 
 
 def repeat_pages(path: Path, count: int, target: Path) -> None:
@@ -115,11 +128,13 @@ def main() -> int:
     parser.add_argument(
         "--peer-python", help="a Python that has pageindex; without it, no comparison"
     )
+    parser.add_argument("--rounds", type=int, default=2)
     arguments = parser.parse_args()
     paths = sorted(arguments.folder.glob("*.pdf"))
     if not paths:
         parser.error(f"{arguments.folder} holds no PDF")
-    met = [compare(paths, arguments.peer_python)] if arguments.peer_python else []
+    peer = arguments.peer_python
+    met = [compare(paths, peer, arguments.rounds)] if peer else []
     longest = max(paths, key=lambda path: len(pdfium.PdfDocument(path)))
     with TemporaryDirectory() as folder:
         small, large = Path(folder, "100.pdf"), Path(folder, "1000.pdf")

@@ -14,8 +14,8 @@ from app.formats.pdf.opening import open_pdf
 from app.formats.pdf.page import Page
 from app.formats.source import Source
 
-# Below this, starting a process and passing its pages back costs over a fifth of what it saves.
-MIN_SHARE = 60  # pages
+# About half a second of work. Passing pages back adds to the CPU time, so less is not shared.
+MIN_SHARE = 100  # pages
 
 Extracted = dict[int, Page | None]  # by number; None for one that does not open
 
