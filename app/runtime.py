@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import sys
 from collections.abc import AsyncIterator
@@ -26,6 +27,7 @@ from app.indexing.worker import Worker
 from app.inference.chat import Chat
 from app.inference.metering import Call, Meter
 from app.inference.models import Models
+from app.sandbox.child import RARELY
 from app.sandbox.pool import Sandbox
 from app.search.searcher import Searcher
 from app.search.tree.navigator import Navigator
@@ -56,6 +58,7 @@ class Runtime:
 @asynccontextmanager
 async def open_runtime(settings: Settings, *, worker: bool) -> AsyncIterator[Runtime]:
     """Build the runtime. With ``worker``, this process indexes documents while it is open."""
+    gc.set_threshold(RARELY)  # publishing a long document would set off a full collection
     tokenizer = Tokenizer(_read_dictionary(settings))
     async with AsyncExitStack() as stack:
         database = await stack.enter_async_context(open_database(settings))

@@ -1,10 +1,12 @@
 """The CPU-bound half of indexing. These functions run in the reader process."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 
+from app.cores import CAN_FORK, core_count, meanwhile
 from app.document.amendments import Amendments, amend, describe_figures
-from app.document.analysis import Analysis, analyse
+from app.document.analysis import Analysis, Meanwhile, analyse
 from app.document.canonical import Canonical
 from app.document.chunker import ChunkSettings
 from app.document.diff.model import SectionDiff
@@ -21,6 +23,7 @@ from app.formats import registry
 from app.formats.source import Source
 
 UNMATCHED = "correction_unmatched"
+LONG_TEXT = 300_000  # characters: about a tenth of a second's work for a second core
 
 Indexed = tuple[Analysis, list[Notice]]
 Indexer = Callable[[Canonical, str | None], Indexed]  # takes the text and its title
@@ -65,7 +68,9 @@ def index_text(
         was, now = (build_tree(amended, root)[0].content_hash for root in (former_name, name))
         written = {now: written[was], **written} if was in written else written
     tokenizer = Tokenizer(dictionary)
-    return analyse(amended, name, settings, tokenizer, written, title, aliases), notices
+    is_shared = CAN_FORK and core_count() > 1 and len(amended.text) > LONG_TEXT
+    aside: Meanwhile = meanwhile if is_shared else nullcontext
+    return analyse(amended, name, settings, tokenizer, written, title, aliases, aside), notices
 
 
 def diff_texts(

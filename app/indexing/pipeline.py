@@ -44,6 +44,7 @@ from app.store.documents import Document, Progress, Status
 from app.store.jobs import Lane, Ticket
 from app.store.publishing import Publication, Succession, publish
 from app.store.revisions import Cause, Revision
+from app.store.shelf import Packed
 from app.telemetry import STAGE_SECONDS
 
 TURN_SECONDS = 5  # of embedding or of OCR; chat calls have a limit of their own
@@ -102,17 +103,10 @@ class Pipeline:
             if document.live_revision:
                 live = await revisions.get_revision(outbox.connection, document.live_revision)
         *overtaken, revision = numbered(recorded, pending)
-        packing = None  # goes on while the reader's process has another core
+        last = None
         if live and revision.version > live.version:
             last = overtaken.pop(0) if overtaken and overtaken[0].version == live.version else live
-            packing = asyncio.create_task(pack_live(lease.database, document, last))
-        try:
-            publication = await self._build(lease, document, revision, summaries={})
-            replaced = await packing if packing else None
-        finally:
-            if packing:
-                packing.cancel()
-                await asyncio.gather(packing, return_exceptions=True)
+        publication, replaced = await self._build_and_pack(lease, document, revision, last)
         most_kept = self.settings.max_versions if replaced or overtaken else None
         publication = replace(publication, succession=Succession(replaced, overtaken, most_kept))
         limits = self._limits(document)
@@ -215,8 +209,32 @@ class Pipeline:
                 await publish(outbox.connection, publication)
                 return await documents.get_document(outbox.connection, document.id)
 
+    async def _build_and_pack(
+        self, lease: Lease, document: Document, revision: Revision, last: Revision | None
+    ) -> tuple[Publication, Packed | None]:
+        """Build a revision, and pack the version that it replaces while its file is being read."""
+        handed_over = asyncio.Event()
+
+        async def pack() -> Packed | None:
+            await handed_over.wait()
+            return await pack_live(lease.database, document, last) if last else None
+
+        packing = asyncio.create_task(pack())
+        try:
+            publication = await self._build(lease, document, revision, {}, handed_over)
+            handed_over.set()
+            return publication, await packing
+        finally:
+            packing.cancel()
+            await asyncio.gather(packing, return_exceptions=True)
+
     async def _build(
-        self, lease: Lease, document: Document, revision: Revision, summaries: Mapping[str, Digest]
+        self,
+        lease: Lease,
+        document: Document,
+        revision: Revision,
+        summaries: Mapping[str, Digest],
+        handed_over: asyncio.Event | None = None,
     ) -> Publication:
         """Make all that publishing the revision writes.
 
@@ -225,7 +243,14 @@ class Pipeline:
         settings, limits = self.settings, self._limits(document)
         with STAGE_SECONDS.labels("read").time():
             publication = await read_revision(
-                lease, document, revision, summaries, self.sandbox, self.tokenizer, limits
+                lease,
+                document,
+                revision,
+                summaries,
+                self.sandbox,
+                self.tokenizer,
+                limits,
+                handed_over,
             )
         if document.searchable and self.models.wanted:
             return await embed_ahead(lease, publication, self.models, settings.embedding_batch_size)

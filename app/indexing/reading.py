@@ -85,11 +85,13 @@ async def read_revision(
     sandbox: Sandbox,
     tokenizer: Tokenizer,
     limits: ReadOptions,
+    handed_over: asyncio.Event | None = None,
 ) -> Publication:
     """Index the revision's file, or the live revision's blocks where those will do.
 
     Sections take over the ids and summaries of those that they match in the tree before, which is
     the live one or came with an import. ``summaries`` holds new ones, by content hash.
+    ``handed_over`` is set when the file goes to the reader, which leaves this process idle.
     """
     async with lease.transaction() as outbox:
         live = await _load_live(outbox.connection, document)
@@ -108,6 +110,8 @@ async def read_revision(
         async with lease.transaction() as outbox:
             reuse_ocr = reader_before == versions.reader
             source = await load_file(outbox.connection, revision, options, reuse_ocr=reuse_ocr)
+        if handed_over:
+            handed_over.set()
         facts, (analysis, notices) = await read_file(source, revision, index, sandbox)
         pairs = await asyncio.to_thread(_paired, before, live, analysis)
 

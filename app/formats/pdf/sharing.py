@@ -1,14 +1,11 @@
 """Extract a PDF's pages, a large one's on all cores: in processes, as PDFium has no threads."""
 
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from multiprocessing import get_context
-from multiprocessing.connection import Connection
+from contextlib import ExitStack, suppress
+from functools import partial
 
 import pypdfium2 as pdfium
 
+from app.cores import core_count, meanwhile
 from app.formats.pdf.extract.pages import extract_page
 from app.formats.pdf.opening import open_pdf
 from app.formats.pdf.page import Page
@@ -23,45 +20,21 @@ Extracted = dict[int, Page | None]  # by number; None for one that does not open
 def extract_pages(document: pdfium.PdfDocument, source: Source) -> list[Page | None]:
     """Return every page in order. The processes take turns, so dense chapters are shared too."""
     numbers = range(1, len(document) + 1)
-    count = max(min(_cores(), len(numbers) // MIN_SHARE), 1)
+    count = max(min(core_count(), len(numbers) // MIN_SHARE), 1)
     own, *others = (numbers[n::count] for n in range(count))
     with ExitStack() as stack:
-        pipes = [stack.enter_context(_helper(source, share)) for share in others]
+        calls = (partial(_extract_anew, source, share) for share in others)
+        results = [stack.enter_context(meanwhile(call)) for call in calls]
         pages = _extract(document, own)
-        for pipe, share in zip(pipes, others, strict=True):
-            try:
-                pages |= pipe.recv()
-            except (EOFError, OSError):  # whatever stopped it will be met here, and explained
-                pages |= _extract(document, share)
+        for result in results:
+            pages |= result()
     return [pages[number] for number in numbers]
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-@contextmanager
-def _helper(source: Source, share: range) -> Iterator[Connection]:
-    """Start a process on some pages. Forking saves it the imports, but is only safe on Linux."""
-    context = get_context("fork") if sys.platform == "linux" else get_context("spawn")
-    results, sender = context.Pipe(duplex=False)
-    process = context.Process(target=_help, args=(source, share, sender, results))
-    with sender, suppress(OSError):  # no process to be had: the pipe is found empty
-        process.start()
-    try:
-        with results:
-            yield results
-    finally:
-        if process.pid:
-            process.kill()
-            process.join()
-
-
-def _help(source: Source, share: range, sender: Connection, results: Connection) -> None:
-    results.close()  # so that sending fails, and does not hang, if the reader has died
-    with suppress(Exception), open_pdf(source.data, source.name) as document:
+def _extract_anew(source: Source, numbers: range) -> Extracted:
+    with open_pdf(source.data, source.name) as document:
         document.init_forms()
-        sender.send(_extract(document, share))
+        return _extract(document, numbers)
 
 
 def _extract(document: pdfium.PdfDocument, numbers: range) -> Extracted:

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from app import cores
 from app.formats.pdf import sharing
 from tests.formats.results import read
 from tests.formats.samples.pdf import manual
@@ -13,7 +14,7 @@ from tests.formats.samples.pdf import manual
 def extracted_here(monkeypatch):
     """The numbers of the pages that this process extracts, as one of three."""
     monkeypatch.setattr(sharing, "MIN_SHARE", 2)
-    monkeypatch.setattr(sharing, "_cores", lambda: 3)
+    monkeypatch.setattr(sharing, "core_count", lambda: 3)
     numbers, extract = [], sharing.extract_page
 
     def noted(document, number):
@@ -35,6 +36,6 @@ def test_pages_are_shared_out_and_read_as_by_one_process(alone, extracted_here):
 
 
 def test_the_share_of_a_process_that_dies_is_read_all_the_same(alone, extracted_here, monkeypatch):
-    monkeypatch.setattr(sharing, "_help", lambda *_: os._exit(9))
+    monkeypatch.setattr(cores, "_send", lambda *_: os._exit(9))
     assert read("manual.pdf", manual(7)) == alone
     assert sorted(extracted_here) == [1, 2, 3, 4, 5, 6, 7]
