@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from uuid import UUID
 
 from app.document.diff.matching import Comparable, match_outlines, wording_of
@@ -51,9 +50,17 @@ def match_sections(
     ``texts`` has the own text of each old and each new section. Hashes alone cannot tell a section
     that was retitled and edited from another that took its place, and take the two to be one.
     """
-    wording = cache(wording_of)  # most sections are in both
-    wordings = texts and ([*map(wording, texts[0])], [*map(wording, texts[1])])
-    return match_outlines(old, new, wordings)
+    if texts is None:
+        return match_outlines(old, new)
+    kept = {(s.path, s.body_hash) for s in old} & {(s.path, s.body_hash) for s in new}
+
+    def wording(section: Comparable, text: str) -> str:
+        """Spare the sections that are where they were and as they were, which most are."""
+        return text.strip() if (section.path, section.body_hash) in kept else wording_of(text)
+
+    return match_outlines(
+        old, new, ([*map(wording, old, texts[0])], [*map(wording, new, texts[1])])
+    )
 
 
 def match_by_start(old: Sequence[int], new: Sequence[int]) -> dict[int, int]:
