@@ -157,3 +157,13 @@ def test_a_spelled_out_ligature_in_a_form_stays_in_its_word():
     objects, resources = [form(content, box="0 0 2400 3400")], "/XObject << /part 10 0 R >>"
     data = sheet("0.25 0 0 0.25 0 0 cm /part Do", objects=objects, resources=resources)
     assert text_of(data) == "An office\n"
+
+
+def test_a_minus_in_the_symbol_font_before_a_figure_is_no_bullet():
+    data = with_font("SymbolMT", line("", b"-", " 5 degrees is the least."), mapped={45: "\uf02d"})
+    assert text_of(data) == "− 5 degrees is the least.\n"
+
+
+def test_a_minus_in_the_symbol_font_before_a_tab_is_a_bullet():
+    page = line("", b"-", ""), text("5 bolts are needed.", 90)
+    assert text_of(with_font("SymbolMT", *page, mapped={45: "\uf02d"})) == "- 5 bolts are needed.\n"

@@ -42,6 +42,7 @@ _GREEK_WIDTHS = {
 }
 _SAME_WIDTH = 0.015  # of the type size: less than lies between Π and OpenSymbol's tick
 _MATHS_FONTS = ("Symbol", "MT Extra")
+_MAX_SPACE = 0.4  # of the type size: a typed space is about 0.28
 _BULLET_REACH = 4  # times the type size, from a bullet to its words: Word's tab is half an inch
 
 
@@ -90,6 +91,7 @@ def with_signs_named(glyphs: Glyphs, document: pdfium.PdfDocument) -> Glyphs:
         _name_private(glyphs, codes, chars)
         codes[_empty(glyphs, codes)] = 0
         _name_bullets(glyphs, codes, chars)
+        _name_minus_signs(glyphs, codes, chars)
     for n in np.flatnonzero(codes[:-1] == _NEGATION).tolist():
         if len(negated := unicodedata.normalize("NFC", chr(codes[n + 1]) + chr(_NEGATION))) == 1:
             codes[n : n + 2] = 0, ord(negated)
@@ -158,6 +160,15 @@ def _name_bullets(glyphs: Glyphs, codes: NDArray[np.uint32], chars: NDArray[np.i
     for opening in unknown.values():
         if len(set(glyphs.codes[opening].tolist())) == 1:
             codes[opening] = ord("•")
+
+
+def _name_minus_signs(glyphs: Glyphs, codes: NDArray[np.uint32], chars: NDArray[np.intp]) -> None:
+    """Keep a symbol font's minus from being a bullet, where a figure follows it and not a tab."""
+    for n in chars[codes[chars] == ord("-")].tolist():
+        style = glyphs.pens[glyphs.pen_numbers[n]].style
+        if is_symbol_font(style.font) and _opens_line(glyphs, n) and chr(codes[n + 1]).isdecimal():
+            gap = glyphs.boxes[n + 1, 0] - glyphs.boxes[n, 2]
+            codes[n] = ord("−" if gap < _MAX_SPACE * style.size else "-")
 
 
 def _may_be_bullet(glyphs: Glyphs, n: int) -> bool:
