@@ -8,6 +8,7 @@ from app.document.spans import Place
 from app.formats.pdf.geometry import Frame, Rect
 
 ASCENT, DESCENT = 0.85, 0.22  # of the type size; the fonts' own figures are often wild
+PLACED_GAP = 0.3  # of the type size: just over the space of Helvetica, which is a wide one
 
 # These follow from the usual sizes of slides and of paper, and were not fitted.
 _SLIDE_ASPECT = 1.2  # the least ratio of a slide's width to its height
@@ -89,8 +90,10 @@ def is_deck(pages: Sequence[Page]) -> bool:
     """Tell whether the pages are slides.
 
     Slides are wide, and hold a fraction of the text that a report printed sideways does.
+    A page of vertical lines is wide only because it was turned to be read.
     """
-    wide = sum(page.frame.width > _SLIDE_ASPECT * page.frame.height for page in pages)
+    level = (page.frame for page in pages if (page.frame.turns - page.frame.shown_turns) % 4 != 3)
+    wide = sum(frame.width > _SLIDE_ASPECT * frame.height for frame in level)
     if len(pages) < 2 or wide < _MIN_WIDE * len(pages):
         return False
     # A Chinese character, of three bytes, says about as much as three letters.

@@ -197,3 +197,10 @@ def test_numbered_steps_between_rules_are_a_list():
 def test_the_gridlines_of_a_chart_are_no_table():
     page = [drawn_table([[""] * 6] * 6, [50] * 6), text("Rain", 130, 151), text("Sun", 280, 189)]
     assert tables(pdf(page)) == []
+
+
+@pytest.mark.parametrize("gap", [3.3, 4.2])
+def test_headings_that_are_all_hardly_more_than_a_space_apart_keep_their_columns(gap):
+    rows = [["Tree kind", "Mean girth", "Years dried"], ["Oak", "41", "12"], ["Ash", "38", "9"]]
+    widths = [41.7 + gap, 47.8 + gap, 60]  # those of the headings in Helvetica
+    assert tables(pdf([drawn_table(rows, widths, rules="three")])) == [rows]

@@ -20,7 +20,7 @@ from app.formats.pdf.extract.vertical import WIDE, stand_columns
 from app.formats.pdf.geometry import Frame, Rect
 from app.formats.pdf.lines import DOWNWARDS
 from app.formats.pdf.marks import MIN_SHIFT
-from app.formats.pdf.page import ASCENT, DESCENT, Run
+from app.formats.pdf.page import ASCENT, DESCENT, PLACED_GAP, Run
 
 # Fractions of the type size, which follow from the usual proportions of type.
 _RUN_GAP = 0.45  # wider than a space, narrower than a gutter
@@ -145,6 +145,8 @@ def _run_starts(
     angles = setting.angles[1:]
     upright = [(x0 + x1, y0, y1) for x0, y0, x1, y1 in rules if y1 - y0 > x1 - x0]
     cuts = _apart(left, right, top + bottom, size, glyphs.objects, upright)
+    if len(upright) < len(rules):
+        cuts[_placed_apart(glyphs, (left[1:] - right[:-1] > PLACED_GAP * size) & ~cuts)] = True
     if angles.any():
         strayed = np.hypot(np.diff(left + right), np.diff(top + bottom)) / 2 > _STRAYED * size
         level = [(y0 + y1, x0, x1) for x0, y0, x1, y1 in rules if y1 - y0 < x1 - x0]
@@ -161,6 +163,18 @@ def _run_starts(
         rise = baselines(glyphs, moved, frame) - baselines(glyphs, moved + 1, frame)
         cuts[moved] = np.abs(rise) > MIN_SHIFT * size[moved]
     return np.flatnonzero(np.concatenate([[True], cuts]))
+
+
+def _placed_apart(glyphs: Glyphs, gaps: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """Return those of the gaps after characters that lie between text objects, and hold no space.
+
+    The headings of narrow columns are hardly further apart than words, but are placed one by one.
+    """
+    at = np.flatnonzero(gaps & (glyphs.objects[1:] != glyphs.objects[:-1]))
+    at = at[(glyphs.codes[at] < WIDE) & (glyphs.codes[at + 1] < WIDE)]
+    spaces = (glyphs.indexes[at + 1] - 1).tolist()
+    guessed = native.array(raw.FPDFText_IsGenerated, native.always(glyphs.text_page), spaces)
+    return at.compress((guessed == 1) | ~glyphs.spaced[at + 1])
 
 
 def _apart(

@@ -7,7 +7,7 @@ from itertools import pairwise
 from app.formats.pdf.layout.cells import is_amount
 from app.formats.pdf.lines import GUTTER, Line, make_line
 from app.formats.pdf.markers import BULLET
-from app.formats.pdf.page import Run
+from app.formats.pdf.page import PLACED_GAP, Run
 
 CURRENCY = ("$", "€", "£", "¥", "￥")
 _SUFFIX = re.compile(r"[)%]+|pts?")
@@ -95,7 +95,9 @@ def _is_bullet(text: str) -> bool:
 
 def may_part(before: Run, run: Run, size: float) -> bool:
     """Tell whether two runs are further apart than a space, on the page or in drawing order."""
-    is_wide = run.rect.left - before.rect.right > _NARROW_GAP * size
+    # Runs of one style that are closer than a narrow gap were cut because they were placed apart.
+    least = PLACED_GAP if run.style == before.style else _NARROW_GAP
+    is_wide = run.rect.left - before.rect.right > least * size
     is_later = run.order - before.order > len(before.text) + _UNSEEN
     return (is_wide or is_later) and not _is_signed(before, run) and not _is_bullet(before.text)
 
