@@ -121,3 +121,34 @@ def test_a_right_to_left_table_starts_at_the_right():
 def test_a_strike_in_a_right_to_left_line_stays_on_its_figure():
     page = [seen("םילקש 35 48 ריחמה"), rule(472, 97, 484, 97)]
     assert texts(document(page)) == ["המחיר ~~48~~ 35 שקלים"]
+
+
+def test_vertical_lines_that_are_drawn_a_row_at_a_time_are_read_downwards():
+    across = sorted(range(len(RIVER)), key=lambda n: n % 14)
+    page = [text(RIVER[n], 500 - 20 * (n // 14), 100 + 12 * (n % 14), size=12) for n in across]
+    assert texts(document(page)) == [RIVER]
+
+
+def test_level_lines_of_spread_characters_are_read_across():
+    page = [text(c, 72 + 18 * (n % 14), 100 + 20 * (n // 14), size=12) for n, c in enumerate(RIVER)]
+    assert "".join(texts(document(page))).replace(" ", "") == RIVER
+
+
+def test_vertical_prose_between_level_paragraphs_is_one_paragraph_in_its_place():
+    loose = [stacked(FERRY[n : n + 18], 500 - n, 300) for n in (0, 18)]
+    page = [paragraph(PROSE), *loose, paragraph(PROSE, y=600)]
+    assert texts(document(page)) == [PROSE.strip(), FERRY, PROSE.strip()]
+
+
+def test_a_level_line_over_a_vertical_page_comes_first():
+    page = [text("乡村见闻两则", 400, 70), *columns(stacked, RIVER, FERRY)]
+    assert texts(document(page)) == ["乡村见闻两则", RIVER, FERRY]
+
+
+def test_short_vertical_pages_are_not_slides():
+    assert outline(document(columns(stacked, RIVER), columns(stacked, FERRY))) == []
+
+
+def test_a_tight_table_of_single_characters_keeps_its_rows():
+    rows = [["甲", "乙", "丙", "丁", "戊"], *(list(RIVER[n : n + 5]) for n in range(0, 25, 5))]
+    assert tables(document([table(rows, width=24, height=11)])) == [rows]

@@ -73,3 +73,56 @@ def test_a_strikeout_annotation_strikes_sideways_text():
 def test_a_line_drawn_in_a_viewer_strikes_unless_it_is_hidden(flags, expected):
     ends = f"/L [95 {HEIGHT - 97.4} 109 {HEIGHT - 96.8}] /F {flags}"
     assert struck(sheet(FEES, annotations=[annotation("Line", 94, 95, 16, 4, ends)])) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        (rule(96, 100, 108, 93), ["48"]),
+        (rule(96, 93, 108, 100), ["48"]),
+        (rule(72, 67, 174, 127), []),
+    ],
+    ids=["rising", "falling", "across the page"],
+)
+def test_a_slanting_line_strikes_if_it_keeps_to_the_letters(line, expected):
+    assert struck(sheet(FEES, line)) == expected
+
+
+def test_a_line_through_a_phrase_may_run_a_little_past_it():
+    assert struck(sheet(FEES, rule(60, 97, 188, 97))) == ["Fee 48 35 20 euros"]
+    assert struck(sheet(FEES, rule(20, 97, 400, 97))) == []
+
+
+def test_a_line_along_a_whole_row_strikes_its_cells():
+    rows = [["Part", "Fee"], ["Seal", "48"], ["Pump", "90"]]
+    data = sheet(table(rows), rule(72, 130, 312, 130))
+    assert tables(data) == [[rows[0], ["~~Seal~~", "~~48~~"], rows[2]]]
+
+
+def test_a_rule_between_rows_does_not_strike_the_labels_that_span_them():
+    page = table([["", ""], ["", ""]]), text("Seal", 76, 123), text("48", 196, 123)
+    assert struck(sheet(FEES.replace("Fee", "Due"), *page)) == []
+
+
+@pytest.mark.parametrize(
+    "drawn",
+    [
+        [FEES, f"/OC /off BDC {rule(96, 97, 108, 97)} EMC\n"],
+        [FEES, f"q /clear gs {fill(96, 96.7, 12, 0.6, '0 g')} Q\n"],
+        [rule(96, 97, 108, 97), fill(94, 90, 16, 14), FEES],
+    ],
+    ids=["on a layer that is off", "transparent", "painted over"],
+)
+def test_a_line_that_cannot_be_seen_strikes_nothing(drawn):
+    data = sheet(
+        *drawn,
+        rule(132, 97, 144, 97),
+        objects=["<< /Type /OCG /Name (Draft) >>"],
+        resources="/Properties << /off 10 0 R >>",
+        catalog="/OCProperties << /OCGs [10 0 R] /D << /OFF [10 0 R] >> >>",
+    )
+    assert struck(data) == ["20"]
+
+
+def test_a_transparent_strikeout_annotation_strikes_nothing():
+    assert struck(sheet(FEES, annotations=[annotation("StrikeOut", 96, 91, 12, 12, "/CA 0")])) == []

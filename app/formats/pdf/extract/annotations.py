@@ -54,7 +54,7 @@ def read_annotations(page: pdfium.PdfPage) -> Annotations:
             continue
         if text:
             found.typed.append((text, box))
-        if kind == raw.FPDF_ANNOT_STRIKEOUT:
+        if kind == raw.FPDF_ANNOT_STRIKEOUT and _opacity(annotation):
             found.struck += _quadrilaterals(annotation) or [box]
         elif kind == raw.FPDF_ANNOT_LINE:
             found.lines += _straight_line(annotation)
@@ -111,16 +111,20 @@ def _has_undrawn_fill(annotation: Any, kind: int) -> bool:
     """Tell whether it is a redaction, or a text box that viewers fill when they draw it."""
     if kind == raw.FPDF_ANNOT_REDACT:
         return bool(raw.FPDFAnnot_HasKey(annotation, b"IC"))
-    opacity = c_float(1)
-    raw.FPDFAnnot_GetNumberValue(annotation, b"CA", opacity)
     channels = [c_uint() for _ in range(4)]
     return bool(
         kind == raw.FPDF_ANNOT_FREETEXT
-        and opacity.value > _OPAQUE
+        and _opacity(annotation) > _OPAQUE
         and raw.FPDFAnnot_HasKey(annotation, b"C")
         and raw.FPDFAnnot_GetColor(annotation, raw.FPDFANNOT_COLORTYPE_Color, *channels)
         and any(channel.value for channel in channels[:3])  # no colour is reported as black
     )
+
+
+def _opacity(annotation: Any) -> float:
+    opacity = c_float(1)
+    raw.FPDFAnnot_GetNumberValue(annotation, b"CA", opacity)
+    return opacity.value
 
 
 def _straight_line(annotation: Any) -> list[Box]:

@@ -8,18 +8,22 @@ from math import inf
 
 import numpy as np
 import pypdfium2 as pdfium
+import pypdfium2.raw as raw
 
 from app.document.spans import UNKNOWN
 from app.formats.pdf.extract import native
 from app.formats.pdf.extract.annotations import read_annotations, typed_run
 from app.formats.pdf.extract.direction import reading_frame
-from app.formats.pdf.extract.drawing import read_drawing
+from app.formats.pdf.extract.drawing import Drawing, read_drawing, transformed
+from app.formats.pdf.extract.fractions import with_fractions
 from app.formats.pdf.extract.graphics import find_graphics
 from app.formats.pdf.extract.hidden.removal import shown_text
+from app.formats.pdf.extract.hidden.sight import Sight
 from app.formats.pdf.extract.jumps import read_jumps
 from app.formats.pdf.extract.runs import gather_runs
-from app.formats.pdf.extract.strikes import bars
-from app.formats.pdf.geometry import Frame, transform
+from app.formats.pdf.extract.strikes import bars, slants
+from app.formats.pdf.extract.vertical import in_column_order
+from app.formats.pdf.geometry import Frame, Rect, transform
 from app.formats.pdf.page import Page, Run
 
 # These follow from how type is set, and were not fitted.
@@ -34,18 +38,24 @@ def extract_page(document: pdfium.PdfDocument, number: int) -> Page:
             raise pdfium.PdfiumError("The crop box is empty.")
         drawing, notes = read_drawing(native.address(page.raw)), read_annotations(page)
         with shown_text(page, drawing, notes.covers) as shown:
-            frame = reading_frame(shown.glyphs, crop, page.get_rotation() // 90)
+            glyphs = in_column_order(shown.glyphs)
+            frame = reading_frame(glyphs, crop, page.get_rotation() // 90)
             graphics = find_graphics(drawing, frame)
             struck = [transform(frame.matrix, *box) for box in notes.struck]
-            lines = (
+            lines = [
                 *graphics.rules,
                 *bars(graphics.shapes),
+                *slants(_single_strokes(drawing, frame)),
                 *(transform(frame.matrix, *box) for box in notes.lines),
-            )
-            inked, strikes = gather_runs(shown.glyphs, frame, lines, struck)
+            ]
+            inked, strikes = gather_runs(glyphs, frame, lines, struck)
+            if strikes and (unseen := _unseen(strikes, Sight(page, drawing), frame)):
+                lines = [line for line in lines if line not in unseen]
+                inked, _ = gather_runs(glyphs, frame, lines, struck)
             jumps = tuple(read_jumps(page, shown.glyphs, frame))
-    if strikes:
-        graphics = replace(graphics, rules=tuple(r for r in graphics.rules if r not in strikes))
+    inked, fraction_bars = with_fractions(inked, graphics.rules)
+    if used := strikes | fraction_bars:
+        graphics = replace(graphics, rules=tuple(r for r in graphics.rules if r not in used))
     runs, cropped = _on_page(_without_overprints(inked), frame)
     return Page(
         number,
@@ -59,6 +69,30 @@ def extract_page(document: pdfium.PdfDocument, number: int) -> Page:
         jumps,
         (*shown.hidden, *notes.hidden),
     )
+
+
+def _single_strokes(drawing: Drawing, frame: Frame) -> list[Rect]:
+    """Return the bounds of the paths that are one slanting line."""
+    chosen = drawing.stroked & (drawing.segments == 2)
+    if not chosen.any():
+        return []
+    return [Rect(*box) for box in transformed(drawing.bounds[chosen], frame.matrix).tolist()]
+
+
+def _unseen(strikes: Iterable[Rect], sight: Sight, frame: Frame) -> set[Rect]:
+    """Return the strikes whose paths leave no ink: covered, unpainted or on a layer that is off."""
+    paths = sight.drawing.of_kind(raw.FPDF_PAGEOBJ_PATH)
+    left, top, right, bottom = transformed(sight.drawing.bounds[paths], frame.matrix).T
+    owners = {}
+    for line in strikes:
+        along = (np.abs(top + bottom - 2 * line.y) < 1) & (left < line.x) & (line.x < right)
+        if along.any():
+            owners[line] = paths[along]
+    if not owners:
+        return set()
+    tried = np.unique(np.concatenate(list(owners.values())))
+    drawn = set(tried[sight.draws(tried)].tolist())
+    return {line for line, own in owners.items() if drawn.isdisjoint(own.tolist())}
 
 
 def _on_page(runs: Iterable[Run], frame: Frame) -> tuple[list[Run], list[Run]]:

@@ -15,9 +15,50 @@ _MIN_STEP, _MAX_STEP = 0.5, 2.2  # from one to the next, with room for a space b
 _SOLID_STEP = 1.15  # less than any spacing of lines, so not level text in a narrow cell
 _MAX_BREADTH = 1.0  # of the middles in one column: enough for two digits side by side
 _LETTER_GAP = 0.8  # a smaller gap down a column is no space
+_MIN_PITCH, _MAX_PITCH = 1.25, 3.0  # from one column to the next
 
+_MIN_GRID = 12  # characters that stand apart across the page: more than a spread title has
+_MIN_SOLID = 0.7  # the share of those that touch the one below; each column's last cannot
 _MIN_STEPS = 2  # in a column on a page of level text
-_STOPS = tuple(map(ord, "，、。︐︑︒"))
+_FULL_STOPS = tuple(map(ord, "。︒"))
+_STOPS = (*map(ord, "，、︐︑"), *_FULL_STOPS)
+
+
+def in_column_order(glyphs: Glyphs) -> Glyphs:
+    """Return the characters column by column, if vertical lines were drawn a row at a time.
+
+    Their characters then stand well apart across the page, and touch down it. So may those of a
+    tight table, but they make no sentence.
+    """
+    wide = glyphs.codes >= WIDE
+    if not wide.any():
+        return glyphs
+    left, _, right, _ = glyphs.boxes.T
+    pitch, width = np.abs(left[1:] - left[:-1]), (right - left)[1:]
+    across = wide[1:] & wide[:-1] & (pitch > _MIN_PITCH * width) & (pitch < _MAX_PITCH * width)
+    if np.count_nonzero(across) < _MIN_GRID:
+        return glyphs
+    size = np.array([pen.style.size for pen in glyphs.pens])[glyphs.pen_numbers]
+    x, y = ((glyphs.boxes[:, :2] + glyphs.boxes[:, 2:]) / 2).T
+    level, aside = np.abs(np.diff(y)) < _MIN_STEP * size[1:], np.abs(np.diff(x)) / size[1:]
+    if np.count_nonzero(across & level) < _MIN_GRID:
+        return glyphs
+    touching = level & (aside < _MIN_PITCH)
+    loose = np.flatnonzero(~(np.append(touching, False) | np.append(False, touching)))
+    if not np.isin(glyphs.codes[loose], _FULL_STOPS).any():
+        return glyphs
+    order = loose[np.argsort(-x[loose], kind="stable")]
+    columns = np.cumsum(np.append(False, -np.diff(x[order]) > _MIN_STEP * size[order[1:]]))
+    order = order[np.lexsort((-y[order], columns))]
+    solid = (np.diff(columns) == 0) & (-np.diff(y[order]) < _SOLID_STEP * size[order[1:]])
+    if np.count_nonzero(solid) < _MIN_SOLID * len(loose):
+        return glyphs
+    places = np.arange(len(x))
+    places[loose] = order
+    spaced = glyphs.spaced.copy()
+    spaced[loose] = False
+    moved = ("indexes", "codes", "boxes", "objects", "pen_numbers")
+    return replace(glyphs, spaced=spaced, **{name: getattr(glyphs, name)[places] for name in moved})
 
 
 def stand_columns(glyphs: Glyphs) -> tuple[Glyphs, NDArray[np.bool_]] | None:

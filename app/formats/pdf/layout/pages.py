@@ -16,7 +16,7 @@ from app.formats.pdf.layout.continued_tables import reaches_foot
 from app.formats.pdf.layout.figures import find_figures
 from app.formats.pdf.layout.grids import find_grids
 from app.formats.pdf.layout.sideways import SIDEWAYS, inserted, is_upright, turned
-from app.formats.pdf.lines import Line, fragments, merge, rows
+from app.formats.pdf.lines import DOWNWARDS, Line, fragments, merge, rows
 from app.formats.pdf.page import Page
 
 # These follow from usual margins and from how contents pages are set; they were not fitted.
@@ -39,7 +39,7 @@ def lay_out_pages(pages: Sequence[Page]) -> list[Element]:
 
 
 def _lay_out_page(page: Page, before: Table | None, after_contents: bool) -> list[Element]:
-    """Lay out the level text, and then any that runs up or down the page beside a table."""
+    """Lay out the level text, and then any that runs up or down: a table, or vertical prose."""
     elements, strays = _lay_out_level(page, before, after_contents)
     for angle in () if page.frame.mirrored else SIDEWAYS:
         runs = [run for piece in strays if piece.runs[0].angle == angle for run in piece.runs]
@@ -47,9 +47,9 @@ def _lay_out_page(page: Page, before: Table | None, after_contents: bool) -> lis
             continue
         side = turned(page, runs, angle)
         found, _ = _lay_out_level(side, before, after_contents=False)
-        if is_upright(side) and _has_table(elements):
+        if is_upright(side) and (_has_table(elements) or _is_chinese_prose(elements)):
             elements = inserted(elements, found)
-        elif _has_table(found):
+        elif _has_table(found) or (angle == DOWNWARDS and _is_chinese_prose(found)):
             elements = inserted(found, elements)
         else:
             continue
@@ -59,6 +59,11 @@ def _lay_out_page(page: Page, before: Table | None, after_contents: bool) -> lis
 
 def _has_table(elements: list[Element]) -> bool:
     return any(isinstance(element, Table) for element in elements)
+
+
+def _is_chinese_prose(elements: list[Element]) -> bool:
+    lines = [element.line.text for element in elements if isinstance(element, Text)]
+    return len(lines) > 1 and any("。" in line for line in lines)
 
 
 def _lay_out_level(

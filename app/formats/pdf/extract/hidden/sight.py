@@ -58,6 +58,17 @@ class Sight:
                     ]
         return shown
 
+    def draws(self, paths: Numbers) -> Flags:
+        """Tell whether the page looks different without each of some paths."""
+        boxes = self._in_pixels(self.drawing.bounds[paths])
+        drawn = np.zeros(len(paths), bool)
+        for members, area in self._bands(boxes, np.arange(len(paths))):
+            whole = self._render(area)
+            with switched_off(self.drawing, paths):
+                changed = _changed(whole, self._render(area))
+            drawn[members] = [box.any() for box in _cut(changed, area, boxes[members])]
+        return drawn
+
     def has_print(self, boxes: Boxes) -> Flags:
         """Tell whether anything but text, such as a scan, shows upright strokes in each box."""
         boxes = self._in_pixels(boxes)
