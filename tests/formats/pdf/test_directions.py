@@ -151,4 +151,8 @@ def test_short_vertical_pages_are_not_slides():
 
 def test_a_tight_table_of_single_characters_keeps_its_rows():
     rows = [["甲", "乙", "丙", "丁", "戊"], *(list(RIVER[n : n + 5]) for n in range(0, 25, 5))]
-    assert tables(document([table(rows, width=24, height=11)])) == [rows]
+    cells = [
+        (c, 72 + 24 * x, 100 + 11 * y) for y, row in enumerate(rows) for x, c in enumerate(row)
+    ]
+    page = [box(x, y, 24, 11) + text(c, x + 7, y + 9) for c, x, y in cells]
+    assert tables(document(page)) == [rows]
