@@ -17,7 +17,7 @@ from app.formats.sheets.biff_fonts import (
     shared_font_changes,
 )
 from app.formats.sheets.biff_rules import strike_rules
-from app.formats.sheets.conditions import StrikeRule
+from app.formats.sheets.conditions import Rule
 from app.formats.sheets.number_codes import BUILTIN_CODES
 from app.formats.sheets.styles import PLAIN, Font, Style
 
@@ -59,7 +59,7 @@ class Details:
     notes: list[tuple[int, int, str]] = field(default_factory=list)
     pictures: list[tuple[int, bytes]] = field(default_factory=list)
     boxes: list[tuple[int, int, str, bool]] = field(default_factory=list)  # label, and tick
-    rules: list[StrikeRule] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)
     charts: int = 0
 
 

@@ -5,7 +5,7 @@ from struct import iter_unpack, unpack_from
 
 from openpyxl.utils import get_column_letter
 
-from app.formats.sheets.conditions import Area, StrikeRule
+from app.formats.sheets.conditions import Area, Rule
 
 _RANGES, _RULE = 0x1B0, 0x1B1
 _HAS_NUMBER_FORMAT, _HAS_FONT, _OWN_NUMBER_FORMAT = 1 << 25, 1 << 26, 1
@@ -22,7 +22,7 @@ _COLUMN_MOVES, _ROW_MOVES = 0x4000, 0x8000
 _UNKNOWN = "a formula holds"
 
 
-def strike_rules(records: Iterable[tuple[int, bytes]]) -> Iterator[StrikeRule]:
+def strike_rules(records: Iterable[tuple[int, bytes]]) -> Iterator[Rule]:
     within: list[Area] = []
     for kind, data in records:
         if kind == _RANGES:
@@ -37,7 +37,7 @@ def strike_rules(records: Iterable[tuple[int, bytes]]) -> Iterator[StrikeRule]:
             formulas = _formula(tokens[:first], base), _formula(tokens[first:], base)
             written = "{1}" if rule == _FORMULA_RULE else _TESTS.get(test, _UNKNOWN)
             cell = f"{get_column_letter(base[1] & 0x1FF or 1)}{base[0]}"
-            yield StrikeRule(within, written.format(cell, *formulas), base)
+            yield Rule(within, written.format(cell, *formulas), base)
 
 
 def _strikes(rule: bytes) -> bool:

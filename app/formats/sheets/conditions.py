@@ -1,8 +1,8 @@
-"""Strike the cells that a conditional format strikes, where its rule is a plain comparison."""
+"""Find the cells that a conditional format applies to, where its rule is a plain comparison."""
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
@@ -47,10 +47,11 @@ class Area(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class StrikeRule:
+class Rule:
     areas: Sequence[Area]
     formula: str  # as it is for the cell at ``base``
     base: tuple[int, int]  # a row and a column
+    code: str = ""  # the number format that it sets
 
 
 def areas(written: str) -> list[Area]:
@@ -65,19 +66,30 @@ def areas(written: str) -> list[Area]:
     return found
 
 
-def strike(sheet: Sheet, rules: Sequence[StrikeRule]) -> None:
-    """Mark the cells that the rules strike, and report a rule that cannot be worked out."""
-    struck: set[tuple[int, int]] = set()
+def matches(
+    sheet: Sheet, rules: Sequence[Rule], what: str, effect: str
+) -> dict[tuple[int, int], Rule]:
+    """Return the first rule that holds for each cell, and report any that cannot be worked out."""
+    found: dict[tuple[int, int], Rule] = {}
     numbers, room = sorted(sheet.rows) if rules else [], _MAX_TESTS
     for rule in rules:
         if room > 0 and (test := _test(rule.formula.strip().removeprefix("="))):
             cells = list(_cells(sheet, numbers, rule.areas))
             room -= len(cells) + len(numbers)
-            struck.update(at for at in cells if test(partial(_operand, sheet, rule.base, at)))
+            for at in cells:
+                if at not in found and test(partial(_operand, sheet, rule.base, at)):
+                    found[at] = rule
         else:
-            reason = f"cells are struck through where {rule.formula[:80]}, which is not worked out"
-            sheet.skip("conditional strikethrough", reason)
-    for row, column in struck:
+            sheet.skip(what, f"{effect} where {rule.formula[:80]}, which is not worked out")
+    return found
+
+
+def struck_cells(sheet: Sheet, rules: Sequence[Rule]) -> Iterable[tuple[int, int]]:
+    return matches(sheet, rules, "conditional strikethrough", "cells are struck through")
+
+
+def strike(sheet: Sheet, cells: Iterable[tuple[int, int]]) -> None:
+    for row, column in cells:
         cell = sheet.rows[row][column]
         spans = tuple(replace(s, marks=s.marks | {Mark.STRUCK}) for s in spans_of(cell.text))
         sheet.rows[row][column] = cell._replace(text=spans, value=None)

@@ -16,7 +16,7 @@ from app.formats.image_sources import Pictures
 from app.formats.ooxml.markup import Element, integer, is_true
 from app.formats.ooxml.package import Package, encrypted
 from app.formats.sheets.cells import BY_COLOUR, BY_FORMAT, date_value, number_value
-from app.formats.sheets.conditions import LAST_COLUMN, LAST_ROW, Area, strike
+from app.formats.sheets.conditions import LAST_COLUMN, LAST_ROW, Area, strike, struck_cells
 from app.formats.sheets.layout import lay_out_sheets
 from app.formats.sheets.ods_rules import recoloured, strike_rules
 from app.formats.sheets.ods_styles import UNSTYLED, OdsStyle, read_styles
@@ -83,7 +83,7 @@ class _Reader:
                 bottom, right = number + cell.row_span - 1, cell.column + cell.column_span - 1
                 sheet.merge(number, cell.column, bottom, right)
             number += count
-        strike(sheet, list(strike_rules(table, self._styles)))
+        strike(sheet, struck_cells(sheet, list(strike_rules(table, self._styles))))
         for placed in self._placed:
             sheet.add_control(*placed)
         return sheet

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from app.formats.ooxml.markup import Element
-from app.formats.sheets.conditions import Area, StrikeRule, areas
+from app.formats.sheets.conditions import Area, Rule, areas
 from app.formats.sheets.ods_styles import UNSTYLED, OdsStyle
 
 _CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
@@ -18,14 +18,14 @@ def recoloured(table: Element) -> list[Area]:
     return [area for group in _groups(table) for area in _areas(group, "target-range-address")]
 
 
-def strike_rules(table: Element, styles: Mapping[str | None, OdsStyle]) -> Iterator[StrikeRule]:
+def strike_rules(table: Element, styles: Mapping[str | None, OdsStyle]) -> Iterator[Rule]:
     for group in _groups(table):
         for rule in group.iterchildren(_CALC + "condition"):
             is_struck = styles.get(rule.get(_CALC + "apply-style-name"), UNSTYLED).struck
             for base in _areas(rule, "base-cell-address")[:1] if is_struck else ():
                 cell = _SHEET_NAME.sub("", rule.get(_CALC + "base-cell-address", ""))
                 formula = _formula(rule.get(_CALC + "value", ""), cell.replace("$", ""))
-                yield StrikeRule(_areas(group, "target-range-address"), formula, base[:2])
+                yield Rule(_areas(group, "target-range-address"), formula, base[:2])
 
 
 def _groups(table: Element) -> Iterator[Element]:

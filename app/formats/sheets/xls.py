@@ -12,7 +12,7 @@ from app.formats.ooxml.package import damaged, encrypted
 from app.formats.sheets import biff
 from app.formats.sheets.biff_fonts import runs_of
 from app.formats.sheets.cells import excel_cell
-from app.formats.sheets.conditions import strike
+from app.formats.sheets.conditions import strike, struck_cells
 from app.formats.sheets.layout import lay_out_sheets
 from app.formats.sheets.sheet import RowLimit, Sheet, ticked
 from app.formats.sheets.styles import PLAIN
@@ -42,7 +42,7 @@ def _read(source: Source, details: list[biff.Details]) -> Reading:
         sheet = Sheet(entry.name, limit, entry.visible != SheetVisibleEnum.Visible)
         own = details[index] if index < len(details) else biff.Details()
         _fill(sheet, workbook, index, own)
-        strike(sheet, own.rules)
+        strike(sheet, struck_cells(sheet, own.rules))
         _add_drawings(sheet, own, pictures)
         if own.charts:
             skipped.append(Skipped("chart", f"sheet {sheet.name}", "save the file as .xlsx"))

@@ -27,13 +27,13 @@ from app.formats.ooxml.ledger import Ledger
 from app.formats.ooxml.markup import Element, R, attribute, integer, is_true
 from app.formats.ooxml.package import Package, damaged, parse_xml
 from app.formats.sheets.cells import excel_cell
-from app.formats.sheets.conditions import Area, strike
+from app.formats.sheets.conditions import Area, Rule, matches, strike, struck_cells
 from app.formats.sheets.drawings import Drawings
 from app.formats.sheets.layout import lay_out_sheets
 from app.formats.sheets.sheet import RowLimit, Sheet
 from app.formats.sheets.styles import PLAIN, Font, Runs, Style, drawn
 from app.formats.sheets.xlsx_controls import add_controls
-from app.formats.sheets.xlsx_rules import recoloured, strike_rules
+from app.formats.sheets.xlsx_rules import number_rules, recoloured, strike_rules
 from app.formats.sheets.xlsx_styles import S, Stylesheet
 from app.formats.source import Source
 
@@ -104,6 +104,8 @@ class _SheetReader:
             for item in _stream(package, part, _read(package, part), "si")
         ]
         self._recoloured: list[Area] = []  # of the sheet that is being read
+        self._reformatted: set[Area] = set()  # where a rule may set a number format
+        self._stored: dict[tuple[int, int], tuple[object, Style]] = {}  # of the cells there
         self._printed: set[str] = set()
 
     def fill(self, sheet: Sheet, part: str) -> None:
@@ -113,11 +115,15 @@ class _SheetReader:
         data, number = _read(self._package, part), 0
         frame = self._package.parsed(part, parse_xml, _without_cells(data))
         self._recoloured = recoloured(self._package, part, frame, self._styles)
+        formats = list(number_rules(frame, self._styles))
+        self._reformatted, self._stored = {area for one in formats for area in one.areas}, {}
         for element in _stream(self._package, part, data, "row"):
             number = integer(element.get("r"), number + 1)
             parser.row_counter, parser.col_counter = number, 0
             self._row(sheet, number, element, parser)
-        strike(sheet, list(strike_rules(frame, self._styles)))
+        struck = struck_cells(sheet, list(strike_rules(frame, self._styles)))
+        self._reformat(sheet, formats)
+        strike(sheet, (at for at in struck if at[1] in sheet.rows.get(at[0], ())))
         for element in frame.iter(S + "mergeCell"):
             left, top, right, bottom = range_boundaries(element.get("ref", "A1"))
             if left and top and right and bottom:
@@ -158,9 +164,28 @@ class _SheetReader:
         if may_blend and any(area.holds(row, column) for area in self._recoloured):
             style = replace(style, fill=None)
         cell = excel_cell(column, value, style, self._epoch, sheet.hide)
+        if self._reformatted and any(area.holds(row, column) for area in self._reformatted):
+            self._stored[row, column] = value, style
         if value and not cell.text:
             sheet.unseen_cells[row, column] = excel_cell(column, value, Style(fill=None))
         return cell
+
+    def _reformat(self, sheet: Sheet, rules: list[Rule]) -> None:
+        """Show cells in the number formats that conditional formats give them."""
+        found = matches(sheet, rules, "conditional number format", "numbers are shown differently")
+        for (row, column), rule in found.items():
+            value, style = self._stored.get((row, column), (None, PLAIN))
+            if value is None:
+                continue
+            cell = excel_cell(
+                column, value, replace(style, code=rule.code), self._epoch, sheet.hide
+            )
+            if characters(cell.text).strip():
+                sheet.rows[row][column] = cell
+            elif len(sheet.rows[row]) > 1:
+                del sheet.rows[row][column]
+            else:
+                del sheet.rows[row]
 
     def _stored_text(self, cell: Element) -> str:
         text = "".join(map(str, cell.itertext())).strip()

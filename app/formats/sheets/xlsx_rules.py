@@ -6,7 +6,7 @@ from openpyxl.utils import get_column_letter
 
 from app.formats.ooxml.markup import Element, attribute, integer
 from app.formats.ooxml.package import Package
-from app.formats.sheets.conditions import LAST_COLUMN, LAST_ROW, Area, StrikeRule, areas
+from app.formats.sheets.conditions import LAST_COLUMN, LAST_ROW, Area, Rule, areas
 from app.formats.sheets.xlsx_styles import S, Stylesheet, is_set
 
 _SIGNS = {
@@ -34,11 +34,23 @@ def recoloured(package: Package, part: str, root: Element, styles: Stylesheet) -
     return list(dict.fromkeys(found))
 
 
-def strike_rules(root: Element, styles: Stylesheet) -> Iterator[StrikeRule]:
+def strike_rules(root: Element, styles: Stylesheet) -> Iterator[Rule]:
     for within, rule, change in _rules(root, styles):
         if within and change is not None and any(is_set(font, "strike") for font in change):
-            top, left = min(area.top for area in within), min(area.left for area in within)
-            yield StrikeRule(within, _formula(rule, f"{get_column_letter(left)}{top}"), (top, left))
+            yield _rule(within, rule)
+
+
+def number_rules(root: Element, styles: Stylesheet) -> Iterator[Rule]:
+    """Yield the rules that set a number format, the one that prevails first."""
+    ranked = sorted(_rules(root, styles), key=lambda found: integer(found[1].get("priority")))
+    for within, rule, change in ranked:
+        if within and (code := attribute(change, S + "numFmt", "formatCode")):
+            yield _rule(within, rule, code)
+
+
+def _rule(within: list[Area], rule: Element, code: str = "") -> Rule:
+    top, left = min(area.top for area in within), min(area.left for area in within)
+    return Rule(within, _formula(rule, f"{get_column_letter(left)}{top}"), (top, left), code)
 
 
 def _rules(

@@ -6,6 +6,7 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.formatting.rule import CellIsRule, FormulaRule
 from openpyxl.styles import Color, Font, PatternFill
 from openpyxl.styles.differential import DifferentialStyle
+from openpyxl.styles.numbers import NumberFormat
 from openpyxl.worksheet.table import Table
 
 from tests.formats.results import marks, read, skipped, tables, text
@@ -198,3 +199,20 @@ def test_every_kind_of_workbook_leaves_white_type_out(name, data):
 )
 def test_a_csv_row_with_more_fields_than_its_header_puts_the_table_in_doubt(rows, is_doubted):
     assert any(getattr(block, "doubt", "") for block in read("a.csv", rows).blocks) is is_doubted
+
+
+@pytest.mark.parametrize(
+    ("formula", "code", "days", "reported"),
+    [
+        ("C2>5", '0.0" d"', ["2", "9.0 d"], []),
+        ('$B2="Done"', ";;;", ["", "9"], UNSEEN),
+        ("C2<TODAY()", "0%", ["2", "9"], [("conditional number format", "sheet S")]),
+    ],
+)
+def test_a_conditional_format_sets_a_number_format_or_is_reported(formula, code, days, reported):
+    rule = FormulaRule([formula])
+    rule.dxf = DifferentialStyle(numFmt=NumberFormat(200, code))
+    data = xlsx({"S": JOBS}, lambda sheet: sheet.conditional_formatting.add("C2:C3", rule))
+    reading = read("a.xlsx", data)
+    assert [row.split("|")[3].strip() for row in text(reading).splitlines()[-2:]] == days
+    assert skipped(reading) == reported
