@@ -123,3 +123,9 @@ def test_a_table_that_goes_on_over_the_next_slide_keeps_its_header(next_title, h
     rest = table(["East", "7"], ["West", "9"], at=HERE, attributes=marked)
     slides = Slide(title("Fares") + begun, notes="Pause here."), title(next_title) + rest
     assert tables(read("a.pptx", pptx(*slides)))[1].rows[0].cells[0].text == header
+
+
+def test_a_notes_pages_own_number_is_not_read_as_a_note():
+    number = '<a:p><a:fld type="slidenum"><a:t>&lt;number&gt;</a:t></a:fld></a:p>'
+    slide = Slide(title("Fares"), notes=line(run("Smile.")) + number)
+    assert text(read("a.pptx", pptx(slide))).split()[-3:] == ["Speaker", "notes:", "Smile."]

@@ -22,6 +22,7 @@ from app.formats.slides.unseen import Screen
 from app.formats.source import Source
 
 _SECTION = "{http://schemas.microsoft.com/office/powerpoint/2010/main}section"
+_SLIDE_NUMBERS = f".//{A}fld[@type='slidenum']/{A}t"
 _MIN_SIDE = 914_400  # the standard's least; LibreOffice writes less for a deck that had no size
 _USUAL_HEIGHT = 6_858_000  # of a slide, in English Metric Units
 
@@ -78,7 +79,7 @@ class _Deck:
 
     def slide(self, part: str, place: Place, level: int) -> Iterator[Block]:
         root, layout = self._package.xml(part), self._layout(part)
-        for number in root.iterfind(f".//{A}fld[@type='slidenum']/{A}t"):
+        for number in root.iterfind(_SLIDE_NUMBERS):
             number.text = str(self._first_number + (place.page or 1) - 1)  # it is stored stale
         self._screen.clear_unseen(part, root, layout, place)
         shapes = self._reader(part, place, layout).slide(root)
@@ -114,7 +115,10 @@ class _Deck:
 
     def _notes(self, slide: str, place: Place) -> Iterator[Block]:
         for part in self._package.related(slide, "notesSlide"):
-            shapes = self._reader(part, place, Layout()).slide(self._package.xml(part))
+            root = self._package.xml(part)
+            for number in root.iterfind(_SLIDE_NUMBERS):
+                number.text = ""  # the page's own, which from a .ppt is in no placeholder
+            shapes = self._reader(part, place, Layout()).slide(root)
             if shapes:
                 self.ledger.counts["notes"] += 1
                 yield paragraph("Speaker notes:", place)
