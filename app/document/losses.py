@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, combinations
 
 from app.document.blocks import Block, List, Table, texts_in
 from app.document.folding import HAN
@@ -26,6 +26,8 @@ _NO_WORD = re.compile(r"[\W_]+")
 _LATIN = "abcdefghijklmnopqrstuvwxyz"
 _AS_STORED = str.maketrans(as_drawn(_LATIN, "Symbol"), _LATIN, "\xad\u200b\u2060")
 _GREEK_OR_SOFT = re.compile("[\u0370-\u03ff\xad\u200b\u2060]")
+_MAYBE_SIGNS = str.maketrans("¹²³¼½¾", " " * 6)  # they fold to digits, and in Symbol ³ is ≥
+_MAX_PARTED = 48  # characters of two or three words that run together
 _QUOTED = 60  # characters
 _EXAMPLES = 3
 _HEAD_ROWS, _TITLE_BLOCKS = 3, 2  # of a table and above it, that its later pages may repeat
@@ -36,8 +38,9 @@ def with_losses(reading: Reading, held: Iterable[Held]) -> Reading:
     pieces = list(held)
     counted = Counter(_words("\n".join(piece.text for piece in pieces)))
     output = _Output(reading)
-    missing = counted - Counter(_words(output.text)) if counted else counted
-    losses = tuple(_losses(pieces, missing, output)) if missing else ()
+    given = Counter(_words(output.text) if counted else ())
+    missing = counted - given
+    losses = tuple(_losses(pieces, missing, given - counted, output)) if missing else ()
     skipped = [replace(entry, words="") for entry in reading.coverage.skipped]
     warnings = []
     if lost := sum(loss.count for loss in losses):
@@ -81,6 +84,10 @@ class _Output:
         if (page := piece.page) is None:
             return wanted in self._letters
         return wanted in self._pages.get(page, "") or wanted in self._unpaged
+
+    @cached_property
+    def aside_words(self) -> set[str]:
+        return set(_words(self._aside))
 
     @cached_property
     def _letters(self) -> str:
@@ -128,8 +135,13 @@ def _paged(block: Block) -> Iterator[tuple[int | None, str]]:
         yield from ((page, whole) for page in pages)
 
 
-def _losses(pieces: Sequence[Held], missing: Counter[str], output: _Output) -> Iterator[Loss]:
-    """Yield the pieces that have missing words, and are not in the output in another form."""
+def _losses(
+    pieces: Sequence[Held], missing: Counter[str], spare: Counter[str], output: _Output
+) -> Iterator[Loss]:
+    """Yield the pieces that have missing words, and are not in the output in another form.
+
+    ``spare`` are the words that the output has more of than the file.
+    """
     searched, before = 0, ""
     for piece in pieces:
         words = _words(piece.text)
@@ -139,9 +151,27 @@ def _losses(pieces: Sequence[Held], missing: Counter[str], output: _Output) -> I
         searched += piece.page is None
         if searched <= MAX_SEARCHED and output.holds(piece):
             continue
-        if lost := Counter(words) & missing:
+        lost = Counter(_words(piece.text.translate(_MAYBE_SIGNS))) & missing
+        if searched <= MAX_SEARCHED:
+            lost = Counter(word for word in lost.elements() if not _take_parts(word, spare, output))
+        if lost:
             missing -= lost
             yield Loss(one_line(piece.text), lost.total(), piece.page, before)
+
+
+def _take_parts(word: str, spare: Counter[str], output: _Output) -> bool:
+    """Take a word's parts from the spare words, if a run in it was set aside or set apart."""
+    ends = range(len(word) + 1) if len(word) <= _MAX_PARTED else ()
+    for start, end in combinations(ends, 2):
+        run = word[start:end]
+        # Lists and pages leave many spare numbers, so a part of a number must have been set aside.
+        if spare.get(run) and (not run.isdecimal() or run in output.aside_words):
+            before, after = word[:start], word[end:]
+            for rest in ((before + after,), (before, after)):
+                if (parts := Counter(filter(_WORD.fullmatch, (run, *rest)))) <= spare:
+                    spare.subtract(parts)
+                    return True
+    return False
 
 
 def _entry(losses: Sequence[Loss], lost: int, held: int) -> Skipped:

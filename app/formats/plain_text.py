@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from lxml import etree
 
@@ -35,13 +36,19 @@ _ZIPPED = {
 }
 # A second copy of something, a slide's number, a reading aid, and equations, which become TeX.
 _UNCOUNTED = re.compile(
-    r"<((?:\w+:)?(?:Fallback|moveFrom|tracked-changes|fld|rPh|oMath))(?: [^<>]*[^/<>])?>.*?</\1>",
+    r"<((?:\w+:)?(?:Fallback|moveFrom|tracked-changes|index-title-template|fld|page-number|rPh"
+    r"|oMath))(?: [^<>]*[^/<>])?>.*?</\1>",
     re.DOTALL,
 )
-_SPACES = r"(?:\w+:)?(?:tab|br|cr|s|line-break|noBreakHyphen|sym|\w+noteReference)\b"
+# White space, and the start of text that is set apart from its line.
+_SPACES = (
+    r"(?:\w+:)?(?:tab|br|cr|s|line-break|noBreakHyphen|sym|\w+noteReference"
+    r"|fldChar|fldSimple|rt|rubyBase|txbxContent|note-citation|note-body)\b"
+)
 _T = re.compile(rf"<(?:(?:\w+:)?t(?: [^<>]*)?>([^<]*)|{_SPACES})")
 _ANY = re.compile(rf">([^<]+)|<{_SPACES}")
 _SHARED = re.compile(r""" t="s"[^<>]*>\s*<(?:\w+:)?v>(\d{1,9})<""")
+_PREAMBLE = re.compile(r'(?:"?sep=."?|```\w*)?\s*', re.IGNORECASE)  # says how rows are written
 _NOT_SHOWN = ("script", "style", "template", "head", "noscript", "rp", "datalist", "svg", "math")
 
 
@@ -54,7 +61,8 @@ def plain_text(format: str, source: Source) -> Iterator[Held]:
     elif format == "html":
         yield from map(Held, markup_text(decode(source)))
     elif format in ("text", "csv", "tsv"):
-        yield from map(Held, decode(source).splitlines())
+        lines = decode(source).splitlines()
+        yield from map(Held, lines if format == "text" else dropwhile(_PREAMBLE.fullmatch, lines))
 
 
 def _zipped(kind: _Zipped, source: Source) -> Iterator[str]:

@@ -106,3 +106,32 @@ def test_a_title_and_header_that_a_table_repeats_overleaf_are_not_lost():
     ]
     reading = checked([paragraph("Torques by part", Place(1)), table(rows)], printed)
     assert not reading.losses
+
+
+def test_a_word_of_which_one_run_is_set_aside_is_not_lost():
+    aside = Skipped("invisible text", "page 1", "It is hidden.", "draft old")
+    reading = checked([paragraph("Final boiler")], ["draftFinal boioldler"], aside)
+    assert reading.losses == ()
+    assert checked([paragraph("Final")], ["draftFinal"]).losses
+
+
+def test_a_sign_that_symbol_stores_as_a_raised_digit_is_no_lost_number():
+    assert checked([paragraph("Load ≥ 12")], ["Load ³ 12"]).losses == ()
+
+
+def test_a_text_box_and_a_phonetic_guide_are_counted_apart_from_their_line():
+    guide, base = word.run("cue"), word.run("base")
+    ruby = f"<w:r><w:ruby><w:rt>{guide}</w:rt><w:rubyBase>{base}</w:rubyBase></w:ruby></w:r>"
+    data = word.docx(word.p(ruby + word.text_box(word.p("boxed"))))
+    held = plain_text("docx", Source("a.docx", data))
+    assert " ".join(piece.text for piece in held).split() == ["cue", "base", "boxed"]
+
+
+def test_a_number_is_made_up_only_of_one_that_was_set_aside():
+    aside = Skipped("invisible text", "page 1", "It is hidden.", "40")
+    assert checked([paragraph("Fee 35")], ["Fee 4035"], aside).losses == ()
+    assert checked([paragraph("40 Fee 35")], ["Fee 4035"]).losses
+
+
+def test_the_lines_that_say_how_rows_are_written_are_not_lost_words():
+    assert skipped(read("a.csv", "```csv\nsep=;\nPier;Fare\nNorth;4\n```")) == []
