@@ -61,13 +61,16 @@ def join_continued(
     after_break: Container[int] = (),
     headed: Container[int] = (),
     fixed: Container[int] = (),
+    grouped: Container[int] = (),
 ) -> Joined:
     """Join each table to the one before it if it is more of that one.
 
     A table is looked at if it starts on a later page, if a line says that it is continued, or if
     its index is in ``after_break``. ``headed`` are those whose first row the file sets apart. Below
     a heading that repeats the last one, as on a next slide, it only gets a copy of the header.
-    Those in ``fixed``, such as the values of a chart, are never joined.
+    Those in ``fixed``, such as the values of a chart, are never joined. One that reads on from the
+    last with no break to part them stays apart, in doubt. The block before one in ``grouped`` was
+    its first row and may name a group of rows, so that table too only gets a copy of the header.
     """
     joined = Joined([], [])
     kept, last, is_headed, title = joined.blocks, -1, False, ""
@@ -80,19 +83,26 @@ def join_continued(
         headings = [one for one in between if isinstance(one, Heading)]
         title = _words(headings[-1]) if headings else title
         notes = [one for one in between if not _is_attached(one)]
+        is_grouped = index in grouped and notes and _words(notes[-1]) not in lead
+        group = notes.pop() if is_grouped and not _says_so(notes[-1]) else None
         verdict, repeated = _Verdict.NEW, 0
         if isinstance(begun, Table) and all(_says_so(n) or _words(n) in lead for n in notes):
             is_said, repeated = any(map(_says_so, notes)), _repeated_rows(begun, block)
             has_turned = (block.rows[0].place.page or 0) > (begun.rows[-1].place.page or 0)
             if begun.width == block.width and (is_said or has_turned or index in after_break):
                 verdict = _verdict(begun, block, is_said, is_headed, index in headed)
+            elif begun.width == block.width and is_headed and not (notes or repeated):
+                is_alike = _verdict(begun, block, False, True, index in headed) is _Verdict.MORE
+                verdict = _Verdict.PERHAPS_NEW if is_alike else _Verdict.NEW
+        if group and verdict is not _Verdict.MORE:
+            verdict = _Verdict.NEW
         if not isinstance(begun, Table) or verdict in (_Verdict.NEW, _Verdict.PERHAPS_NEW):
             is_unsure = verdict is _Verdict.PERHAPS_NEW and not headings
             kept.append(replace(block, doubt=block.doubt or GUESSED_APART * is_unsure))
             last, is_headed = len(kept) - 1, index in headed
             continue
         doubt = block.doubt or GUESSED_JOIN * (verdict is _Verdict.PERHAPS_MORE)
-        if headings:
+        if headings or group:
             kept.append(block if repeated else replace(_under_header(begun, block), doubt=doubt))
             last = len(kept) - 1
             continue

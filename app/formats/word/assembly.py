@@ -54,15 +54,18 @@ def margin_blocks(items: Sequence[Item]) -> list[Block]:
 def assemble(items: Sequence[Item], outline: Outline, ledger: Ledger) -> list[Block]:
     made: list[Block] = []
     tables: dict[int, Table] = {}  # by the index of their block
+    grouped = set()
     for item, own in _grouped(items, outline):
         made.extend(own)
         if isinstance(item, Table) and own and isinstance(last := own[-1], blocks.Table):
             made[-1], tables[len(made) - 1] = replace(last, doubt=item.doubt), item
+            grouped.update([len(made) - 1] * (len(own) == 2))
     joined = join_continued(
         made,
         after_break={index for index, table in tables.items() if table.follows_break},
         headed={index for index, table in tables.items() if table.has_header},
         fixed={index for index in range(len(made)) if index not in tables},
+        grouped=grouped,
     )
     for place, words in joined.left_out:
         ledger.skip("repeated table heading", place, "the table's parts are read as one", words)

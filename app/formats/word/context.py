@@ -12,6 +12,7 @@ from app.formats.word.file import WordFile
 from app.formats.word.lists import Lists
 from app.formats.word.structure import words_in
 from app.formats.word.styles import Styles
+from app.formats.word.table_styles import TableStyles
 
 _Notes = dict[tuple[str, str | None], tuple[str, Element]]  # by their mark's tag and id
 
@@ -23,6 +24,7 @@ class Context:
     lists: Lists
     numbers: FieldNumbers
     controls: Controls
+    table_styles: TableStyles
     backgrounds: Backgrounds
     graphics: Graphics
     ledger: Ledger
@@ -34,14 +36,15 @@ class Context:
     def of(cls, file: WordFile, styles: Styles, turns: dict[Element, int]) -> "Context":
         ledger, numbering = Ledger(), file.related("numbering")
         lists = Lists(numbering[1] if numbering else None, styles)
-        comments = file.if_sound("comments")
+        comments, table_styles = file.if_sound("comments"), TableStyles(styles)
         return cls(
             file,
             styles,
             lists,
             FieldNumbers(lists),
             Controls(file),
-            Backgrounds(file, styles, turns),
+            table_styles,
+            Backgrounds(file, styles, table_styles, turns),
             Graphics(file.package, ledger),
             ledger,
             turns,

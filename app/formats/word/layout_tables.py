@@ -1,16 +1,21 @@
 """Tell the tables that only lay out a page from those that hold data, and open their sections."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from app.document.spans import Span
 from app.document.tables.values import is_number, read_value
 from app.formats.ooxml.markup import Element
 from app.formats.word.items import Item, Paragraph, Table, boxed
 from app.formats.word.outline import is_styled_heading
-from app.formats.word.tables import ReadRow, build_table, stated_header_rows
+from app.formats.word.tables import ReadCell, ReadRow, build_table, stated_header_rows
 
 _SENTENCE_ENDS = tuple("。！？.!?")
 _SENTENCE = 12  # characters, which "No." and "Max. temp." lack
+_NUMBER = re.compile(
+    r"(?:\d\d?(?:\.\d\d?)*|[A-Z]|[IVX]+|[一二三四五六七八九十]+)[.、]?|第.{1,3}[章节]"
+)
 _NEARLY_ALL = 0.75  # of a row's width; the rest is margins
 _MAX_COLUMNS = 3  # of running text side by side
 
@@ -30,7 +35,7 @@ def table_items(table: Element, rows: Sequence[ReadRow]) -> tuple[list[Item], in
     items: list[Item] = []
     header: Sequence[ReadRow] = ()
     count = 0
-    runs = _runs(rows)
+    runs = _runs(_with_numbers_joined(rows))
     for number, (opens, run) in enumerate(runs):
         if opens:
             items.extend(_running(run))
@@ -47,6 +52,32 @@ def table_items(table: Element, rows: Sequence[ReadRow]) -> tuple[list[Item], in
         elif not _is_as_wide(header[-1], runs[number + 2][1]):
             items.extend(build_table(table, run))
     return items, count
+
+
+def _with_numbers_joined(rows: Sequence[ReadRow]) -> list[ReadRow]:
+    """Put each heading after the number that has a cell of its own before it, in that cell.
+
+    Such rows one below the other are a numbered list of names.
+    """
+    titles = [None, *map(_numbered_heading, rows), None]
+    joined = list(rows)
+    for index, row in enumerate(rows):
+        before, title, after = titles[index : index + 3]
+        if title and not (before or after):
+            first, *others = row.cells
+            cells = [ReadCell(first.own, [title]), *(ReadCell(cell.own, []) for cell in others)]
+            joined[index] = row._replace(cells=cells)
+    return joined
+
+
+def _numbered_heading(row: ReadRow) -> Paragraph | None:
+    match _running([row]):
+        case [Paragraph() as number, Paragraph() as title] if len(row.cells[0].items) == 1:
+            if _NUMBER.fullmatch(number.text) and _is_heading(title) and not title.marker:
+                lead = (*number.words, Span(" ", number.place))
+                spans, words = (*lead, *title.spans), (*lead, *title.words)
+                return title._replace(spans=spans, words=words, text=f"{number.text} {title.text}")
+    return None
 
 
 def _runs(rows: Sequence[ReadRow]) -> list[tuple[bool, list[ReadRow]]]:

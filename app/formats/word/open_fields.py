@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from app.document.spans import Mark, characters
+from app.document.spans import UNKNOWN, Mark, characters
 from app.formats.ooxml.markup import Element, W
 from app.formats.word import omissions
 from app.formats.word.choices import form_value
@@ -61,6 +61,8 @@ class OpenFields:
                 inner.add_result(text)
             _add_code(outer, text, font)
             return True
+        if inner.kind == "SYMBOL" and not outer and spelt_out(inner) not in ("", UNKNOWN):
+            return True  # Word draws it from its code, and a stored result may have lost its font
         inner.add_result(text)
         # A contents list that lacks the mark before its result still has its entries read.
         is_nested = outer is not None and outer is not inner and outer.kind != "TOC"

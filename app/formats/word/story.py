@@ -14,7 +14,7 @@ from app.formats.word.content import Content
 from app.formats.word.context import Context
 from app.formats.word.drawings import DrawingReader
 from app.formats.word.flow import follows_break
-from app.formats.word.fonts import Font
+from app.formats.word.fonts import Changes, Font
 from app.formats.word.inline import NOTE_MARKS, InlineReader, note_mark
 from app.formats.word.inserts import inserted_blocks
 from app.formats.word.items import Item, Look, Paragraph, Table, boxed, unstruck_text
@@ -39,7 +39,7 @@ class Story:
         self._context.controls.settle(root)
         return self._blocks(root)
 
-    def _blocks(self, parent: Element) -> list[Item]:
+    def _blocks(self, parent: Element, of_table: Changes | None = None) -> list[Item]:
         items: list[Item] = []
         inline, styles = self._inline, self._context.styles
         content, unfinished = Content(), None
@@ -49,13 +49,15 @@ class Story:
             if element.tag != _PARAGRAPH:
                 items.extend(self._unfinished(content, unfinished))
                 items.extend(self._other(element))
-            elif (format := styles.paragraph(element)).runs_on:
-                inline.read(element, format.font, content)
-                unfinished = format
-                continue
             else:
+                format = styles.paragraph(element)
+                font = styles.in_table(format, of_table) if of_table else format.font
+                if format.runs_on:
+                    inline.read(element, font, content)
+                    unfinished = format
+                    continue
                 marker = self._context.numbers.next_paragraph(format)
-                inline.read(element, format.font, content)
+                inline.read(element, font, content)
                 if marker or content.pieces or content.anchored:
                     items.extend(self._paragraph(content, format, marker))
             content, unfinished = Content(), None
@@ -103,21 +105,26 @@ class Story:
         return boxed(Story(self._context, self._part, place.page or 1)._blocks(box))
 
     def _table(self, table: Element) -> list[Item]:
-        rows = []
+        rows, styles = [], self._context.table_styles
+        sets_fonts = bool(styles.fonts(table))
         for row in members(table, W + "tr"):
             self._inline.reach(row)
             own, place = settings(row), Place(self._inline.page)
             if is_deleted(own):
                 self._inline.left_out.skip(omissions.DELETED, words_in(row))
             else:
-                rows.append(ReadRow(own, place, [self._cell(c) for c in members(row, W + "tc")]))
+                cells = [
+                    self._cell(cell, styles.font(table, row, cell) if sets_fonts else None)
+                    for cell in members(row, W + "tc")
+                ]
+                rows.append(ReadRow(own, place, cells))
         items, count = table_items(table, rows)
         self._context.ledger.counts["tables"] += count
         if items and isinstance(items[0], Table) and follows_break(table, self._context.styles):
             items[0] = replace(items[0], follows_break=True)
         return items
 
-    def _cell(self, cell: Element) -> ReadCell:
+    def _cell(self, cell: Element, of_table: Changes | None) -> ReadCell:
         own = settings(cell)
         if is_deleted(own):
             self._inline.left_out.skip(omissions.DELETED, words_in(cell))
@@ -126,7 +133,7 @@ class Story:
             for element in cell:
                 self._inline.reach(element)
             return ReadCell(own, [])
-        return ReadCell(own, self._blocks(cell))
+        return ReadCell(own, self._blocks(cell, of_table))
 
 
 def _paragraph(content: Content, format: Format, marker: Marker | None, page: int) -> Paragraph:

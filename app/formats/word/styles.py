@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from app.formats.ooxml.markup import Element, W, attribute, integer
 from app.formats.word.file import WordFile
-from app.formats.word.fonts import Font, font_changes, with_character_style
+from app.formats.word.fonts import Changes, Font, font_changes, with_character_style
 from app.formats.word.paint import Paint, read_theme, shading
 from app.formats.word.repeats import NUMBER
 from app.formats.word.structure import REMOVED, is_on, properties
@@ -123,6 +123,15 @@ class Styles:
                 inherited = with_character_style(inherited, changes)
             font = self._fonts[key] = self.changed(inherited, own)
         return font
+
+    def in_table(self, format: Format, changes: Changes) -> Font:
+        """Return a paragraph's font under what its table's style sets. Its own style prevails."""
+        if (key := (format.font, format.style, *changes.items())) not in self._changed:
+            own = (one.iterfind(W + "rPr/*") for one in self.chain(format.style))
+            stated = {name for settings in own for name in font_changes(settings, self.theme)}
+            left: Changes = {name: value for name, value in changes.items() if name not in stated}
+            self._changed[key] = replace(format.font, **left)
+        return self._changed[key]
 
     def changed(self, font: Font, settings: Iterable[Element]) -> Font:
         changes = font_changes(settings, self.theme)

@@ -227,3 +227,8 @@ def test_a_content_control_shows_its_value_and_not_its_prompt(runs, shown):
 
 def test_a_control_around_a_cell_shows_its_value_there():
     assert texts(word(table(row("By", control(LIST, cell()))))) == ["| By | Rail |"]
+
+
+def test_a_symbol_field_is_drawn_from_its_code_though_its_stored_result_has_lost_the_font():
+    body = p(run("Gap 7 ") + field('SYMBOL 109 \\f "Symbol"', "m") + run("m"))
+    assert texts(word(body)) == ["Gap 7 μm"]

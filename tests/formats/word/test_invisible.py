@@ -165,3 +165,25 @@ def test_all_that_is_left_out_is_reported_with_its_words():
         "header or footer": ["unused"],
         "note": ["overleaf", "stray"],
     }
+
+
+@pytest.mark.parametrize(
+    ("font", "first", "shown"),
+    [
+        ("<w:strike/>", "Leek", "~~Leek~~ | ~~Kale~~"),
+        ("<w:strike/>", p("Leek", font=setting("strike", 0)), "Leek | ~~Kale~~"),
+        ("<w:vanish/>", p("Leek", font=setting("vanish", 0)), "Leek |  "),
+        (WHITE, cell("Leek", "204080"), "Leek |  "),
+        (WHITE, p("Leek", style="Inked"), "Leek |  "),
+    ],
+)
+def test_a_tables_style_strikes_hides_and_colours_what_no_other_setting_does(font, first, shown):
+    styles = style("Inked", "Inked", font=NAVY) + (
+        '<w:style w:type="table" w:styleId="T"><w:tblStylePr w:type="lastRow">'
+        f"<w:rPr>{font}</w:rPr></w:tblStylePr></w:style>"
+    )
+    look = setting("tblStyle", "T") + setting("tblLook", lastRow=1)
+    body = table(["Seed", "Next"], ["Beet", "Chard"], [first, "Kale"], properties=look)
+    rows = text(word(body, styles=styles)).splitlines()
+    assert rows[-2] == "| Beet | Chard |"
+    assert rows[-1].split() == f"| {shown} |".split()

@@ -161,3 +161,26 @@ def test_the_rows_under_each_heading_keep_the_tables_header():
 )
 def test_a_table_of_data_stays_one_whatever_the_style_of_its_cells(data):
     assert kinds(word(data)) == ["table"]
+
+
+def test_a_table_that_reads_on_from_the_last_with_no_break_stays_apart_in_doubt():
+    first = table(bold(*HEADER), ["Leek", "North", "40"], ["Kale", "South", "15"])
+    assert [doubt for *_, doubt in shapes(first + p("") + table(*REST))] == ["", GUESSED_APART]
+    assert [doubt for *_, doubt in shapes(first + p("") + FIRST)] == ["", ""]
+
+
+def test_a_part_that_opens_with_a_groups_name_gets_a_copy_of_the_header():
+    group = [cell("Roots", setting("gridSpan", 3))]
+    assert (
+        shapes(FIRST + PAGE_BREAK + table(group, *REST)) == [("| Seed | Bed | Grams |", 2, "")] * 2
+    )
+    other = table(group, ["Tool", "Shed", "Age"], ["Hoe", "East", "4"])
+    assert shapes(FIRST + PAGE_BREAK + other)[1] == ("| Tool | Shed | Age |", 1, "")
+
+
+def test_a_heading_whose_number_has_a_cell_of_its_own_opens_a_section():
+    spring, autumn = ["1", heading("Spring", 2)], ["2", heading("Autumn", 2)]
+    titles = [(2, "1 Spring"), (2, "2 Autumn")]
+    assert outline(word(table(spring) + p(PROSE) + table(autumn) + p(PROSE))) == titles
+    assert outline(word(table(spring, ["1.1", PROSE], autumn, ["2.1", PROSE]))) == titles
+    assert kinds(word(table(spring, autumn))) == ["table"]
