@@ -10,9 +10,9 @@ from app.document.spans import one_line
 from app.document.symbols import as_drawn
 from app.document.visibility import invisible
 from app.formats.html.forms import fill_in
-from app.formats.html.hiding import HIDDEN, is_folded, opened_by_controls, why_hidden
+from app.formats.html.hiding import HIDDEN, is_folded, is_set_aside, opened_by_controls, why_hidden
 from app.formats.html.ink import Ink, is_lifted
-from app.formats.html.marks import as_inline_style
+from app.formats.html.marks import as_inline_style, struck_by_class
 from app.formats.html.style_sheets import SheetSource, Style, Styles, read_styles
 from app.formats.html.tree import Element, remove, spaced_text
 
@@ -46,6 +46,9 @@ def show(
     strays = _leave_out([_Unseen(title, HIDDEN, is_whole=True) for title in titles[1:]], place)
     remove(root.iter(*_CODE))
     skipped = fill_in(root)
+    for element in struck_by_class(root):
+        if "text-decoration-line" not in styles.declared.get(element, _NO_STYLE):
+            element.set("style", f"{element.get('style', '')};text-decoration-line:line-through")
     for element, style in styles.declared.items():
         if written := as_inline_style(element, style):
             element.set("style", f"{element.get('style', '')};{written}")
@@ -82,7 +85,8 @@ def _unseen(
         element, ink = waiting.pop()
         style = declared.get(element, _NO_STYLE)
         if element.attrib or style or element.tag == "dialog":
-            cause = why_hidden(element, style)
+            is_aside = is_set_aside(element, declared, styles.is_whole)
+            cause = HIDDEN if is_aside else why_hidden(element, style)
             is_shut = cause or style.get("visibility") == "hidden"
             if is_shut and (
                 element in styles.clickable or is_folded(element, opened) or is_awaited(element)

@@ -34,6 +34,7 @@ class Flow:
     """Gathers running text until an element that displays as a block ends it."""
 
     def __init__(self, pictures: Pictures, place: str = "top of the page") -> None:
+        self.tables: dict[int, Element] = {}  # of data, by the index of their block
         self._pictures = pictures
         self._blocks: list[Block] = []
         self._text: list[Piece] = []
@@ -189,6 +190,8 @@ class Flow:
                 self._end_text()
             else:
                 self._add(part)
+                if isinstance(part, blocks.Table):
+                    self.tables[len(self._blocks) - 1] = element
         self._add_figures(list(element.iter("img")))
 
     def _figure(self, element: Element) -> None:

@@ -1,7 +1,7 @@
 """Tell why a browser does not show an element, if it does not and no click would change that."""
 
 import re
-from collections.abc import Set
+from collections.abc import Mapping, Set
 
 from app.formats.html.style_sheets import Style
 from app.formats.html.tree import Element
@@ -29,6 +29,7 @@ _FOLDED_NAME = re.compile(
     r"|spoiler|carousel|slides?|read-?more)(?![a-z])",
     re.IGNORECASE,
 )
+_ICON_OR_COPY = re.compile("icon|symbol|katex|mathjax|mjx|clone|duplicate|modal", re.IGNORECASE)
 _OPENERS = ("aria-controls", "data-target", "data-bs-target", "data-tab")
 
 
@@ -45,8 +46,6 @@ def why_hidden(element: Element, style: Style) -> str | None:
     is_shut = element.tag == "dialog" and element.get("open") is None
     if display == "none" or (not display and (is_shut or element.get("hidden") is not None)):
         return HIDDEN
-    if element.get("aria-hidden") == "true" and not _stands_for_formula(element):
-        return HIDDEN
     if not style:
         return None
     if pixels(style.get("opacity")) == 0 and not _fades_in(element, style):
@@ -56,6 +55,23 @@ def why_hidden(element: Element, style: Style) -> str | None:
     if _is_clipped(style) and not _fades_in(element, style):
         return None if _speaks_for_neighbour(element) else CLIPPED
     return None
+
+
+def is_set_aside(element: Element, declared: Mapping[Element, Style], has_all_rules: bool) -> bool:
+    """Tell whether an element that screen readers are told to skip is no part of the text.
+
+    A browser still shows it. It is an icon, a second copy, or shut by a rule that is not at hand.
+    """
+    if element.get("aria-hidden") != "true" or _stands_for_formula(element):
+        return False
+    if not has_all_rules or element.get("role") or element.tag in ("i", "svg"):
+        return True
+    if _ICON_OR_COPY.search(element.get("class", "")):
+        return True
+    beside = (one for one in (element.getprevious(), element.getnext()) if one is not None)
+    return not any(map(str.isalnum, "".join(map(str, element.itertext())))) or any(
+        _is_off_screen(style := declared.get(one, {})) or _is_clipped(style) for one in beside
+    )
 
 
 def is_folded(element: Element, opened: Set[str]) -> bool:

@@ -6,14 +6,17 @@ from app.formats.html.style_sheets import Style
 from app.formats.html.tree import BLOCKS, Element, inline_style
 
 _STRUCK_TAGS = ("del", "s", "strike")
+_STRIKING = frozenset(("line-through", "text-decoration-line-through"))
 _SCRIPT_TAGS: dict[object, Mark] = {"sup": Mark.RAISED, "sub": Mark.LOWERED}
 _ALIGNMENTS = {"super": Mark.RAISED, "sub": Mark.LOWERED}
+_BREAKS = ("page-break-before", "page-break-after", "break-before", "break-after")
+_NEW_PAGE = ("always", "page")
 _EM = 16  # pixels
 _MAX_SCRIPT_SIZE, _MIN_RISE = 0.84, 0.18  # in ems: a browser's <sub> is 0.83 high and 0.2 lower
 
 
 def as_inline_style(element: Element, style: Style) -> str:
-    """Return, as they would be written inline, an element's declarations that give it a mark."""
+    """Return, as they would be written inline, an element's declarations that bear on its text."""
     written = ["text-decoration-line:line-through"] * (
         "line-through" in style.get("text-decoration-line", "")
     )
@@ -22,7 +25,16 @@ def as_inline_style(element: Element, style: Style) -> str:
     numerals = style.get("list-style-type", "none")
     if numerals != "none" and numerals.isprintable():
         written.append(f"list-style-type:{numerals}")
+    written += (f"{name}:{style[name]}" for name in _BREAKS if style.get(name) in _NEW_PAGE)
     return ";".join(written)
+
+
+def struck_by_class(root: Element) -> list[Element]:
+    """Return the elements that Tailwind or Bootstrap strike, whose sheets a page seldom holds."""
+    found = root.xpath("//*[contains(@class, 'line-through')]")
+    assert isinstance(found, list)
+    named = (one for one in found if isinstance(one, Element))
+    return [one for one in named if not _STRIKING.isdisjoint(one.get("class", "").split())]
 
 
 def _position(style: Style) -> str | None:

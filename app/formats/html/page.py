@@ -6,6 +6,7 @@ from app.document.spans import one_line
 from app.errors import UnreadableFile
 from app.formats.decoding import decode
 from app.formats.html.content import main_content
+from app.formats.html.continued import with_tables_joined
 from app.formats.html.flow import Flow
 from app.formats.html.links import keep_joined, named_places
 from app.formats.html.style_sheets import SheetSource
@@ -30,7 +31,9 @@ def read_markup(
     named = named_places(root)
     content, skipped = main_content(root, style_sheet)
     keep_joined(content, named)
-    blocks, outline = with_outline(Flow(pictures).write(content))
+    flow = Flow(pictures)
+    blocks, repeated = with_tables_joined(flow.write(content), flow.tables)
+    blocks, outline = with_outline(blocks)
     if scripted and not blocks:
         raise UnreadableFile(
             f"{name} has no text of its own: scripts fill it in. Open it in a browser and save "
@@ -40,7 +43,7 @@ def read_markup(
     counts = {"tables": sum(b.kind is Kind.TABLE for b in blocks), "images": pictures.count}
     return Reading(
         tuple(blocks),
-        Coverage(outline, counts, (*skipped, *pictures.skipped)),
+        Coverage(outline, counts, (*skipped, *repeated, *pictures.skipped)),
         images=pictures.images,
         title=title or None,
     )

@@ -38,6 +38,7 @@ _RELEVANT = re.compile(
     "--|display|visibility|opacity|color|background|font|text-(?:dec|ind|sha)|vertical-align|clip"
     "|position|left|right|top|bottom|margin-(?:left|top)|(?:max-)?(?:width|height)|overflow|transform"
     "|transition|animation|mso-hide|-webkit-(?:text|background)|list-style-type|padding"
+    "|(?:page-)?break-"
 )
 # Attributes from before CSS, which any rule overrides.
 _ATTRIBUTES = {

@@ -112,6 +112,10 @@ def _placed(rows: list[Element]) -> tuple[list[Row], bool]:
     return placed, overlaps
 
 
+def has_marked_header(element: Element) -> bool:
+    return any(map(_is_marked, table_rows(element)[:1]))
+
+
 def _is_marked(row: Element) -> bool:
     """Tell whether a row is in <thead>, or has all its text in <th> cells."""
     cells = (cell for cell in row_cells(row) if cell.tag == "td")

@@ -148,3 +148,38 @@ def test_headings_in_a_table_open_sections_unless_they_label_its_data(rows, titl
 def test_spans_that_overlap_put_a_table_in_doubt(span, is_doubted):
     rows = f"<tr><th>a<th>b<tr><td>c<td rowspan=2>d<tr><td colspan={span}>e"
     assert bool(read("a.html", f"<table>{rows}</table>").blocks[0].doubt) is is_doubted
+
+
+@pytest.mark.parametrize(
+    ("css", "markup", "is_read"),
+    [
+        ("", "<p aria-hidden=true>new fare", True),
+        ("", "<span class=material-icons aria-hidden=true>new fare</span>", False),
+        ("@import 'site.css';", "<p aria-hidden=true>new fare", False),
+    ],
+)
+def test_text_that_only_screen_readers_skip_is_read_unless_it_may_be_shut(css, markup, is_read):
+    assert ("new fare" in text(page(css, markup))) is is_read
+
+
+@pytest.mark.parametrize(
+    ("between", "row_counts"),
+    [
+        ("<br clear=all style='page-break-before:always'>", [4]),
+        ("<div class=turn></div>", [4]),
+        ("<p>(continued)</p>", [4]),
+        ("<p>Winter fares</p><div class=turn></div>", [2, 1]),
+        ("", [2, 1]),
+    ],
+)
+def test_a_table_goes_on_over_a_printed_pages_end(between, row_counts):
+    first = "<table><tr><th>Pier<th>Fare<tr><td>North<td>4<tr><td>South<td>6</table>"
+    rest = "<table><tr><td>East<td>5<tr><td>West<td>7</table>"
+    reading = page(".turn{break-after:page}", first + between + rest)
+    assert [one.row_count for one in tables(reading)] == row_counts
+
+
+def test_a_frameworks_class_strikes_text_unless_a_rule_says_otherwise():
+    markup = "<p><b class='x line-through'>48</b> <i class='hover:line-through'>35</i>"
+    assert texts(page("", markup))[-1] == "~~48~~ 35"
+    assert texts(page(".x{text-decoration:none}", markup))[-1] == "48 35"
