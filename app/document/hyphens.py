@@ -14,6 +14,8 @@ _TAIL = re.compile(rf"{_LETTERS}(?![\d_])(?!{_LETTERS})")
 _COMPOUND = re.compile(rf"{_LETTERS}(?:-{_LETTERS})*")
 _LONGEST_WORD = 40  # characters
 _PARTICLES = ("in", "up", "off")  # built-in and follow-up, though some write them as one word
+_PREFIXES = ("non", "anti", "semi")  # authors mostly hyphenate these, and it never misleads
+_LINKS = ("to", "by", "of", "on", "in", "for", "and", "the")
 _CONJUNCTION = re.compile(r"(?:and|or|and/or|und|oder) |to \w+-")
 
 # Chosen by reasoning, and checked with benchmarks/hyphens.py: hyphenated text breaks far more.
@@ -31,9 +33,13 @@ class Spelling:
     def joined(self, line: str, following: str) -> str:
         """Return a line that ends in a hyphen, with the ending that joins it to the next."""
         halves = _halves(line[:-1], following)
-        if halves and self._is_one_word(*halves):
+        if halves and not self._is_in_phrase(line, *halves) and self._is_one_word(*halves):
             return line[:-1]
         return line + " " if _CONJUNCTION.match(following) else line  # "short- and long-term"
+
+    def _is_in_phrase(self, line: str, head: str, tail: str) -> bool:
+        """Tell whether the hyphen is the second of a phrase such as day-to-day."""
+        return line.endswith(f"-{head}-") and head in _LINKS and self._is_word(tail.lower())
 
     def _is_one_word(self, head: str, tail: str) -> bool:
         first, second = head.lower(), tail.lower()
@@ -44,8 +50,8 @@ class Spelling:
             return False
         are_words = self._is_word(first) and self._is_word(second)
         if first + second in _english():
-            is_phrasal = second in _PARTICLES and first != "with"
-            return not are_words or (self._breaks_words and not is_phrasal)
+            is_hyphenated = (second in _PARTICLES and first != "with") or first in _PREFIXES
+            return not are_words or (self._breaks_words and not is_hyphenated)
         ends_compound = len(second) >= _MIN_LAST_PART and self._is_word(second)
         return self._breaks_words and not (are_words or ends_compound or head.isupper())
 
