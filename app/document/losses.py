@@ -36,16 +36,19 @@ _HEAD_ROWS, _TITLE_BLOCKS = 3, 2  # of a table and above it, that its later page
 def with_losses(reading: Reading, held: Iterable[Held]) -> Reading:
     """Return a reading that reports the words which are neither in its text nor set aside."""
     pieces = list(held)
-    counted = Counter(_words("\n".join(piece.text for piece in pieces)))
-    output = _Output(reading)
-    given = Counter(_words(output.text) if counted else ())
-    missing = counted - given
-    losses = tuple(_losses(pieces, missing, given - counted, output)) if missing else ()
+    whole, output = "\n".join([piece.text for piece in pieces]), _Output(reading)
+    # Most of what stands between spaces is alike on both sides, and need not be cut into words.
+    unmatched = Counter(whole.split())
+    unmatched.subtract(Counter(output.text.split()) if unmatched else ())
+    gone, new = (Counter(_words(" ".join(side.elements()))) for side in (+unmatched, -unmatched))
+    missing = gone - new
+    losses = tuple(_losses(pieces, missing, new - gone, {*+unmatched}, output)) if missing else ()
     skipped = [replace(entry, words="") for entry in reading.coverage.skipped]
     warnings = []
     if lost := sum(loss.count for loss in losses):
-        skipped.append(entry := _entry(losses, lost, counted.total()))
-        warnings = [Notice("words_lost", entry.reason)] * (lost > WARNED_SHARE * counted.total())
+        total = len(_words(whole))
+        skipped.append(entry := _entry(losses, lost, total))
+        warnings = [Notice("words_lost", entry.reason)] * (lost > WARNED_SHARE * total)
     coverage = replace(reading.coverage, skipped=tuple(skipped))
     warned = (*reading.warnings, *warnings)
     return replace(reading, coverage=coverage, warnings=warned, held=(), losses=losses)
@@ -136,7 +139,11 @@ def _paged(block: Block) -> Iterator[tuple[int | None, str]]:
 
 
 def _losses(
-    pieces: Sequence[Held], missing: Counter[str], spare: Counter[str], output: _Output
+    pieces: Sequence[Held],
+    missing: Counter[str],
+    spare: Counter[str],
+    unmatched: set[str],
+    output: _Output,
 ) -> Iterator[Loss]:
     """Yield the pieces that have missing words, and are not in the output in another form.
 
@@ -144,9 +151,9 @@ def _losses(
     """
     searched, before = 0, ""
     for piece in pieces:
-        words = _words(piece.text)
+        words = [] if unmatched.isdisjoint(piece.text.split()) else _words(piece.text)
         if missing.keys().isdisjoint(words):
-            before = piece.text if words else before
+            before = piece.text if piece.text.strip() else before
             continue
         searched += piece.page is None
         if searched <= MAX_SEARCHED and output.holds(piece):
