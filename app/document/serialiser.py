@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 from app.document.blocks import (
     Block,
@@ -21,6 +22,7 @@ from app.document.tables.captions import caption_tables
 from app.document.tables.markdown import write_table
 from app.document.writer import Writer
 
+_START = attrgetter("start")
 _OPENS_MARKUP = re.compile(r"^( {0,3})(#{1,6}(?:\s|$)|```|~~~)", re.MULTILINE)
 
 
@@ -52,7 +54,7 @@ def lay_out(blocks: Iterable[Block]) -> Canonical:
                 clause=clause,
                 image=block.image if isinstance(block, Figure) else None,
                 origins=tuple(writer.origins),
-                marks=tuple(sorted(writer.marks, key=lambda mark: mark.start)),
+                marks=tuple(sorted(writer.marks, key=_START)),
                 items=items,
                 table=table,
                 links=tuple(writer.links),
@@ -100,7 +102,8 @@ def _write_list(writer: Writer, block: List) -> Iterable[LaidItem]:
             writer.move_to(spans[0].place if spans else NOWHERE)
             opening = item.marker.rjust(len(indent))
             spans = tuple(
-                replace(s, text=s.text.replace("\n", f"\n{indent}")) for s in _escaped(spans)
+                replace(s, text=s.text.replace("\n", f"\n{indent}")) if "\n" in s.text else s
+                for s in _escaped(spans)
             )
         else:
             continue
@@ -143,6 +146,9 @@ def _without_blank_lines(spans: Sequence[Span]) -> Sequence[Span]:
 
 def _escaped(spans: Sequence[Span]) -> Sequence[Span]:
     """Escape the lines that would open a Markdown heading or fence."""
+    whole = characters(spans)
+    if "#" not in whole and "```" not in whole and "~~~" not in whole:
+        return spans
     escaped, at_line_start = [], True
     for number, span in enumerate(spans, start=1):
         # The stand-in character keeps the pattern from matching in the middle of a line.

@@ -58,7 +58,7 @@ Text: TypeAlias = str | Sequence[Span]
 
 def clean(text: str) -> str:
     """Remove invisible characters and turn every kind of line end into a newline."""
-    return _INVISIBLE.sub("", _LINE_END.sub("\n", text))
+    return text if text.isprintable() else _INVISIBLE.sub("", _LINE_END.sub("\n", text))
 
 
 def one_line(text: str) -> str:
@@ -75,12 +75,16 @@ def spans_of(text: Text, place: Place = NOWHERE) -> tuple[Span, ...]:
 
 def characters(text: Text) -> str:
     """Return the text without its marks, so 10⁶ gives 106: for measuring, and not for showing."""
-    return text if isinstance(text, str) else "".join(span.text for span in text)
+    if isinstance(text, str):
+        return text
+    return text[0].text if len(text) == 1 else "".join([span.text for span in text])
 
 
 def cleaned(text: Text, place: Place = NOWHERE) -> tuple[Span, ...]:
-    spans = ((span, clean(span.text)) for span in spans_of(text, place))
-    return tuple(s if new == s.text else replace(s, text=new) for s, new in spans if new)
+    spans = spans_of(text, place)
+    return tuple(
+        [s if new == s.text else replace(s, text=new) for s in spans if (new := clean(s.text))]
+    )
 
 
 def joined(texts: Iterable[Text], separator: str = "") -> Text:
@@ -120,6 +124,8 @@ def split_lines(spans: Sequence[Span]) -> list[tuple[Span, ...]]:
 
 def stripped(spans: Sequence[Span]) -> tuple[Span, ...]:
     whole = characters(spans)
+    if len(whole.strip()) == len(whole):
+        return tuple([span for span in spans if span.text])
     return sliced(spans, len(whole) - len(whole.lstrip()), len(whole.rstrip()))
 
 

@@ -74,8 +74,11 @@ class Writer:
 
     def move_to(self, place: Place) -> None:
         """Say where the text that follows came from."""
-        if place not in (NOWHERE, self.origins[-1].place if self.origins else NOWHERE):
-            if self.origins and self.origins[-1].offset == self.offset:
+        last = self.origins[-1] if self.origins else None
+        if place is NOWHERE or (last and place is last.place):  # quicker than comparing them
+            return
+        if place != NOWHERE and not (last and place == last.place):
+            if last and last.offset == self.offset:
                 self.origins.pop()
             self.origins.append(Origin(self.offset, place))
 
@@ -83,7 +86,7 @@ class Writer:
         """Write text with the notation for its marks, which verbatim text has already."""
         if isinstance(text, str):
             self.raw(text)
-        elif not any(span.marks for span in text):
+        elif not [span for span in text if span.marks]:
             self._plain(text)
         else:
             for is_struck, run in groupby(text, lambda span: Mark.STRUCK in span.marks):
@@ -151,6 +154,8 @@ def as_shown(text: Text) -> str:
     """Return text as one string that keeps the meaning of its marks: ``10^6``, ``~~48~~ 35``."""
     if isinstance(text, str):
         return without_font(text)
+    if len(text) == 1 and not (text[0].marks or text[0].is_markup):
+        return without_font(text[0].text)
     writer = Writer()
     writer.inline([span for span in text if not span.is_markup])
     return writer.text
