@@ -66,6 +66,8 @@ class Content:
         """Return the text without link targets and references to notes."""
         if len(self.fonts) > 1 and any(font.shift for font in self.fonts):
             self._mark_shifts()
+        if len(self.pieces) == 1 and not (one := self.pieces[0]).cites_note:  # as most cells have
+            return [Span(one.text, _on_page(one.page), one.marks, False, one.bookmark, one.anchors)]
         return _spans([piece for piece in self.pieces if not piece.cites_note])
 
     def spans(self, words: list[Span]) -> list[Span]:

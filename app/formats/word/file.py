@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import cast
 
 from docx.document import Document
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
@@ -9,15 +10,18 @@ from docx.opc.packuri import PackURI
 from docx.oxml.parser import parse_xml
 from docx.oxml.section import CT_SectPr
 from docx.oxml.settings import CT_Settings
+from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.package import Package as DocxPackage
 from docx.parts.document import DocumentPart
 from docx.parts.settings import SettingsPart
 from docx.parts.styles import StylesPart
 from docx.section import Section
+from lxml import etree
 
 from app.errors import UnreadableFile
 from app.formats.ooxml.markup import Element, W
 from app.formats.ooxml.package import Package
+from app.formats.ooxml.package import parse_xml as parse_plain
 from app.formats.source import Source
 from app.formats.word.repeats import NUMBER, first_copies, without_repeats
 
@@ -53,11 +57,12 @@ def open_word(source: Source) -> WordFile:
     """Hand python-docx the checked parts one by one.
 
     Its own loader knows no size limit, refuses Strict files, templates and files with macros, and
-    fails on the dangling relationships that WPS leaves behind.
+    fails on the dangling relationships that WPS leaves behind. Its element classes take twice as
+    long to walk, so only sections and settings are given them.
     """
     package = Package(source)
     name = package.main_part()
-    root = package.parsed(name, parse_xml, without_repeats(package.read(name)))
+    root = package.parsed(name, parse_plain, without_repeats(package.read(name)))
     body = root.find(W + "body")
     if body is None:
         raise UnreadableFile(
@@ -67,9 +72,11 @@ def open_word(source: Source) -> WordFile:
     for further in root.findall(W + "body")[1:]:  # as programs that splice files leave them
         body.extend(list(further))
     owner = DocxPackage()
-    main = DocumentPart(PackURI(f"/{name}"), CONTENT_TYPE.WML_DOCUMENT_MAIN, root, owner)
+    main = DocumentPart(
+        PackURI(f"/{name}"), CONTENT_TYPE.WML_DOCUMENT_MAIN, cast("BaseOxmlElement", root), owner
+    )
     for part in package.related(name, "styles")[:1]:
-        element = package.parsed(part, parse_xml)
+        element = cast("BaseOxmlElement", package.xml(part))
         styles = StylesPart(PackURI(f"/{part}"), CONTENT_TYPE.WML_STYLES, element, owner)
         main.relate_to(styles, RELATIONSHIP_TYPE.STYLES)
     for part in package.related(name, "settings")[:1]:
@@ -78,8 +85,8 @@ def open_word(source: Source) -> WordFile:
             main.relate_to(settings, RELATIONSHIP_TYPE.SETTINGS)
     # `Document.sections` misses those that end inside a content control, as cover pages do.
     sections: dict[Element, Section] = {
-        end: Section(end, main)
+        end: Section(cast("CT_SectPr", parse_xml(etree.tostring(end, with_tail=False))), main)
         for end in body.iter(W + "sectPr")
-        if isinstance(end, CT_SectPr) and next(end.iterancestors(W + "sectPrChange"), None) is None
+        if next(end.iterancestors(W + "sectPrChange"), None) is None
     }
     return WordFile(package, name, main.document, body, sections, first_copies(root))

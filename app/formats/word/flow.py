@@ -20,6 +20,7 @@ RENDERED = W + "lastRenderedPageBreak"
 _INLINE = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}inline"
 _PARAGRAPH, _TEXT, _BREAK, _TYPE = W + "p", W + "t", W + "br", W + "type"
 _WIDTH = W + "tcW"
+_TEXTS = (_TEXT, M + "t")
 _PLAIN = frozenset((_TEXT, _BREAK, RENDERED))
 _IN_LINE = {*_PLAIN, M + "t", W + "drawing", W + "pict", W + "object"}
 _UNSEEN = {W + "pPr", W + "rPr", MC + "Fallback"}
@@ -173,13 +174,17 @@ class _Meter:
         if not self.measured:
             return 0
         size = self._size(contents, format)
-        others = [one for one in contents if one.tag != _TEXT]
-        text = "".join(
-            ["\n" if others and one.tag == _BREAK else one.text or "" for one in contents]
-        )
-        per_line = max(width / size, 1)
-        lines = sum([math.ceil(_ems(line) / per_line) or 1 for line in text.split("\n")])
-        pictures = min(max(map(_picture_height, others), default=0), self.paper.height)
+        text, pictures = "", 0.0
+        for one in contents:
+            if (tag := one.tag) == _BREAK:
+                text += "\n"
+            elif tag in _TEXTS:
+                text += one.text or ""
+            else:
+                pictures = min(max(pictures, _picture_height(one)), self.paper.height)
+        per_line, lines = max(width / size, 1), 0
+        for line in text.split("\n"):
+            lines += math.ceil(_ems(line) / per_line) or 1
         points = lines * self._line_height(format, size) + pictures
         return (points + format.space_before + format.space_after) / self.paper.height
 

@@ -12,7 +12,7 @@ NUMBER = "mulu-settings"  # the attribute that holds it
 
 # Only sets of empty elements, as nearly all are. A paragraph's set holds that of its mark.
 _SETS = tuple(
-    re.compile(rb"(<w:%s>(?:<[^<>]++(?<=/)>|</?w:numPr>)++</w:%s>)" % (name, name))
+    re.compile(rb"(<w:%s>(?:<[^<>]++(?<=/)>|</?w:(?:numPr|tabs|pBdr)>)++</w:%s>)" % (name, name))
     for name in (b"rPr", b"pPr")
 )
 _NAME_END = len(b"<w:rPr")

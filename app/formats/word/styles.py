@@ -21,7 +21,9 @@ _NAMES = {
         *("shd", "framePr"),
     )
 }
-_OF_THE_MARK = (*REMOVED, W + "vanish")
+_SPACINGS = {W + "before": "space_before", W + "after": "space_after", W + "line": "line"}
+_VANISH = W + "vanish"
+_OF_THE_MARK = (*REMOVED, _VANISH)
 _HEADING_NAME = re.compile(r"(?:heading|标题|標題)\s*([1-9])")
 
 
@@ -79,7 +81,11 @@ class Styles:
         base = self._with_paragraph(Format(), root.iterfind(f"{W}docDefaults/*/{W}pPr/*"))
         font = self.changed(Font(), root.iterfind(f"{W}docDefaults/*/{W}rPr/*"))
         self._base = base._replace(font=replace(font, colour=None))
-        defaults = root.xpath("w:style[@w:type='paragraph'][@w:default='1' or @w:default='true']")
+        defaults = [
+            one
+            for one in root.iterchildren(W + "style")
+            if one.get(W + "default") in ("1", "true") and one.get(W + "type") == "paragraph"
+        ]
         self._default: str = defaults[-1].get(W + "styleId", "") if defaults else ""
         self._named: dict[str, Format] = {}
         self._formats: dict[Hashable, Format] = {}
@@ -163,31 +169,32 @@ class Styles:
         return list(reversed(chain.values()))
 
     def _with_paragraph(self, format: Format, own: Iterable[Element]) -> Format:
+        changes: Changes = {}
         for setting in own:
             name = _NAMES.get(setting.tag)
             if name == "outlineLvl":
                 level = integer(setting.get(_VALUE), 9)
-                format = format._replace(outline=level + 1 if 0 <= level < 9 else 0)
+                changes["outline"] = level + 1 if 0 <= level < 9 else 0
             elif name == "numPr":
-                format = _with_list(format, setting)
+                changes |= _list_changes(setting)
             elif name == "jc":
-                format = format._replace(centred=setting.get(_VALUE) == "center")
+                changes["centred"] = setting.get(_VALUE) == "center"
             elif name == "pageBreakBefore":
-                format = format._replace(starts_page=is_on(setting))
+                changes["starts_page"] = is_on(setting)
             elif name == "snapToGrid":
-                format = format._replace(snaps_to_grid=is_on(setting))
+                changes["snaps_to_grid"] = is_on(setting)
             elif name == "spacing":
-                format = _with_spacing(format, setting)
+                changes |= _spacing_changes(setting)
             elif name == "shd":
-                format = format._replace(shading=shading(setting, self.theme))
+                changes["shading"] = shading(setting, self.theme)
             elif name == "framePr":
                 is_initial = setting.get(W + "dropCap") in ("drop", "margin")
-                format = format._replace(is_framed=True, runs_on=is_initial)
+                changes |= {"is_framed": True, "runs_on": is_initial}
             elif setting.tag in REMOVED:
-                format = format._replace(runs_on=True)
-            elif setting.tag == W + "vanish":
-                format = format._replace(mark_hidden=is_on(setting))
-        return format
+                changes["runs_on"] = True
+            elif setting.tag == _VANISH:
+                changes["mark_hidden"] = is_on(setting)
+        return format._replace(**changes) if changes else format
 
 
 def _spelt(settings: Element) -> Hashable:
@@ -205,24 +212,19 @@ def _with_name(format: Format, name: str) -> Format:
     return format._replace(role=Role.BODY) if format.role is Role.TITLE else format
 
 
-def _with_list(format: Format, numbering: Element) -> Format:
+def _list_changes(numbering: Element) -> Changes:
+    changes: Changes = {}
     for setting in numbering:
         if setting.tag == W + "numId":
-            format = format._replace(list_id=setting.get(_VALUE, "0"))
+            changes["list_id"] = setting.get(_VALUE, "0")
         elif setting.tag == W + "ilvl":
-            format = format._replace(list_level=integer(setting.get(_VALUE)))
-    return format
+            changes["list_level"] = integer(setting.get(_VALUE))
+    return changes
 
 
-def _with_spacing(format: Format, spacing: Element) -> Format:
-    def points(name: str, inherited: float) -> float:
-        twentieths = integer(spacing.get(W + name), -1)
-        return inherited if twentieths < 0 else twentieths / 20
-
-    has_line = spacing.get(W + "line") is not None
-    return format._replace(
-        space_before=points("before", format.space_before),
-        space_after=points("after", format.space_after),
-        line=points("line", format.line),
-        line_rule=spacing.get(W + "lineRule", "auto") if has_line else format.line_rule,
-    )
+def _spacing_changes(spacing: Element) -> Changes:
+    stated = ((field, integer(spacing.get(name), -1)) for name, field in _SPACINGS.items())
+    changes: Changes = {field: twentieths / 20 for field, twentieths in stated if twentieths >= 0}
+    if spacing.get(W + "line") is not None:
+        changes["line_rule"] = spacing.get(W + "lineRule", "auto")
+    return changes

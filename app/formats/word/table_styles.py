@@ -22,6 +22,7 @@ class TableStyles:
         self._styles, self._theme = styles, styles.theme
         self._fills: dict[Element, dict[str, Paint]] = {}
         self._fonts: dict[str, dict[str, Changes]] = {}
+        self._looks: dict[Element, tuple[frozenset[str] | None, int, int]] = {}  # with band sizes
         self._positions: dict[Element, dict[Element, int]] = {}
 
     def fonts(self, table: Element) -> dict[str, Changes]:
@@ -85,18 +86,24 @@ class TableStyles:
             "firstCol": x == 0,
             "lastCol": x == width - 1,
         }
-        look = table_look(table)
+        if table not in self._looks:
+            self._looks[table] = (
+                table_look(table),
+                _band_size(table, "Row"),
+                _band_size(table, "Col"),
+            )
+        look, down, across = self._looks[table]
         look = frozenset(edges) if look is None else look
         applied = [edge for edge, is_at in edges.items() if is_at and edge in look]
-        yield from (name for name, both in _CORNERS.items() if set(both) <= set(applied))
+        if len(applied) > 1:
+            yield from (name for name, both in _CORNERS.items() if set(both) <= set(applied))
         yield from applied
-        for axis, index, name, off in (
-            ("Row", y, "Horz", "noHBand"),
-            ("Col", x, "Vert", "noVBand"),
+        for axis, index, size, name, off in (
+            ("Row", y, down, "Horz", "noHBand"),
+            ("Col", x, across, "Vert", "noVBand"),
         ):
-            size = integer(attribute(table, f"{W}tblPr/{W}tblStyle{axis}BandSize", W + "val"), 1)
             if off not in look:
-                yield f"band{(index - (f'first{axis}' in look)) // max(size, 1) % 2 + 1}{name}"
+                yield f"band{(index - (f'first{axis}' in look)) // size % 2 + 1}{name}"
 
     def _position(self, parent: Element, member: Element) -> tuple[int, int]:
         """Return the index of a row or a cell, and how many there are."""
@@ -104,6 +111,10 @@ class TableStyles:
             found = members(parent, str(member.tag))
             self._positions[parent] = {one: index for index, one in enumerate(found)}
         return self._positions[parent].get(member, 0), len(self._positions[parent])
+
+
+def _band_size(table: Element, axis: str) -> int:
+    return max(integer(attribute(table, f"{W}tblPr/{W}tblStyle{axis}BandSize", W + "val"), 1), 1)
 
 
 def _style_id(table: Element) -> str:
