@@ -47,7 +47,7 @@ def _of_doubts(citation: Citation, doubts: Sequence[Doubt]) -> Iterator[Notice]:
 
 
 async def _of_strikes(connection: Connection, citation: Citation) -> list[Notice]:
-    if "~~" not in citation.quote:
+    if "~~" not in citation.quote and not citation.chunk.header:
         return []
     start, end = citation.quote_start, citation.quote_end
     blocks = await get_structure(connection, citation.chunk.revision_id, start, end)

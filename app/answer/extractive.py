@@ -20,7 +20,7 @@ from app.answer.references.quoting import Chaser
 from app.answer.reply import Text
 from app.answer.sources import Source, load_sources
 from app.answer.summarising import summarise
-from app.answer.tabular.answering import read_tables
+from app.answer.tabular.answering import asks_for_struck_cells, read_tables
 from app.answer.tabular.choosing import Choice
 from app.answer.tabular.excusing import NEAR_RANK
 from app.answer.tabular.gathering import Tables
@@ -93,6 +93,8 @@ def _needs_the_table(choice: Choice, verdict: Verdict) -> bool:
     is_about_it = plan.is_of_figures and plan.said & matched.anywhere
     if best and best.is_row:
         is_of_many = asked.asks_for_rows and (plan.is_of_figures or not plan.row_words)
+        if asks_for_struck_cells(choice):
+            return True
         return bool(asked.computes or is_of_many or (is_about_it and matched.rank is not None))
     if best and best.logit is not None and best.logit >= STATES_IT:
         return False

@@ -9,7 +9,7 @@ from app.document.blocks import Kind
 from app.document.canonical import LaidBlock
 from app.document.sentences import Range
 from app.document.statements import Statement, statements
-from app.document.struck import in_force, struck_ranges
+from app.document.struck import in_force, marked, struck_ranges, with_bare_labels
 from app.search.results import Hit
 from app.store.blocks import get_structure
 from app.store.chunks import StoredChunk
@@ -44,9 +44,15 @@ class Source:
         return struck_ranges(self.blocks, *self.whole)
 
     def in_force(self, start: int, end: int) -> str:
-        """Return the text of a range, without what is struck."""
-        struck = () if self.reads_struck else self.struck
-        return in_force(self.text(start, end), struck, max(start, self.chunk.char_start))
+        """Return the text of a range without what is struck, or else with that marked."""
+        text, start = self.text(start, end), max(start, self.chunk.char_start)
+        if self.reads_struck:
+            return marked(text, self.blocks, start)
+        return in_force(text, self._left_out, start)
+
+    @cached_property
+    def _left_out(self) -> list[Range]:
+        return with_bare_labels(self.chunk.content, self.struck, self.chunk.char_start)
 
     def text(self, start: int, end: int) -> str:
         """Return as much of a range as lies in the chunk."""

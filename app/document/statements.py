@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from app.document.canonical import LaidBlock, LaidItem
 from app.document.sentences import Range, sentences, trimmed
-from app.document.struck import blanked, in_force, struck_ranges
+from app.document.struck import blanked, in_force, struck_ranges, with_bare_labels
 from app.document.tables.laid import LaidRow
 
 
@@ -43,6 +43,7 @@ def statements(
     unless ``with_struck``.
     """
     struck = [] if with_struck else struck_ranges(blocks, offset, offset + len(text))
+    struck = with_bare_labels(text, struck, offset)
     written, text = text, blanked(text, struck, offset)
 
     def within(part: LaidBlock | LaidItem | LaidRow) -> Range:

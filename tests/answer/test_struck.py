@@ -1,5 +1,7 @@
 """Struck text is kept and can be found, but is never given as the answer."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.answer.test_claims import verdicts
@@ -28,6 +30,50 @@ The lake is open on weekdays ~~and on public holidays~~ until dusk.
 | Skiff | ~~55~~ | 1 |
 | Dinghy | 200 | 3 |
 """
+CLUB = """# Club rules
+
+## 1 Dues
+
+1.1 Dues are 80 crowns a year.
+
+1.2 ~~A reminder costs 9 crowns.~~
+
+1.3 Arrears are dealt with under clause 1.2.
+
+## Officers
+
+Treasurer: ~~Ines~~
+
+| Committee | Chair | ~~Budget~~ |
+| --- | --- | --- |
+| Regatta | Malik | 310 |
+| Harbour | ~~Sunniva~~ | 420 |
+
+## Guests
+
+Guests must show:
+
+- ~~a ticket~~
+- ~~a badge~~
+
+Supper is served at seven.
+
+## Questions
+
+Is there a crane?
+
+~~Yes, by the slipway.~~
+
+Is there a shower?
+
+Yes, behind the sail loft.
+
+## Guarantee
+
+~~The guarantee lasts 30 months from launching.~~
+
+Refunds are paid within 10 days.
+"""
 ZH = """# 宿舍管理办法
 
 第一条 宿舍每月租金为~~900元~~650元。
@@ -43,6 +89,7 @@ def api(shared_server):
     api = Api(shared_server.url, collection="struck")
     api.terms = api.upload("boats.md", TERMS)["id"]
     api.upload("宿舍.md", ZH)
+    api.upload("club.md", CLUB)
     return api
 
 
@@ -73,12 +120,50 @@ def test_the_figure_in_force_answers_and_the_quote_stays_exact(api, question, cu
         ("宿舍里可以养猫吗？", "~~住户可以"),
         ("What is the deposit for the pedalo?", "~~Pedalo~~"),
         ("What is the deposit for the skiff?", "~~55~~"),
+        ("宿舍管理办法第二条规定了什么？", "~~住户可以"),
+        ("What does clause 1.2 say?", "~~A reminder"),
+        ("Who is the treasurer?", "~~Ines~~"),
+        ("Who is the chair of the harbour committee?", "~~Sunniva~~"),
+        ("What is the budget of the regatta committee?", "~~Budget~~"),
+        ("What must guests show?", "~~a ticket~~"),
+        ("Is there a crane?", "~~Yes, by the slipway.~~"),
+        ("How long is the guarantee?", "~~The guarantee"),
     ],
 )
 def test_what_only_struck_text_answers_is_declined_and_shown_struck(api, question, struck):
     reply = api.ask(question)
     assert (reply["grade"], reply["citations"], reply["short_answer"]) == ("nearest", [], None)
     assert struck in reply["answer"] and "struck_out" in codes(reply)
+
+
+@pytest.mark.parametrize(
+    ("question", "said", "unsaid"),
+    [
+        ("When is supper served?", "at seven", "must show"),
+        ("Is there a shower?", "behind the sail loft", "crane"),
+        ("Who is the chair of the regatta committee?", "Malik", "310"),
+        ("Within how many days are refunds paid?", "10 days", "30"),
+    ],
+)
+def test_what_stands_beside_struck_text_is_still_answered(api, question, said, unsaid):
+    reply = api.ask(question)
+    assert reply["grade"] == "answer" and said in reply["answer"] and unsaid not in reply["answer"]
+
+
+def test_an_answer_that_cites_a_struck_clause_says_so(api):
+    (notice,) = api.ask("How are arrears dealt with?")["notices"]
+    assert notice["code"] == "struck_words" and "1.2" in notice["message"]
+
+
+def test_words_from_within_a_strike_are_shown_struck():
+    whole = replace(source("Kept. ~~One went. Two went. Three went.~~"), reads_struck=True)
+    shown = [whole.in_force(*statement.span) for statement in whole.statements]
+    assert shown == ["Kept.", "~~One went.~~", "~~Two went.~~", "~~Three went.~~"]
+
+
+async def test_a_chat_model_may_not_give_a_figure_from_a_struck_column():
+    assert await verdicts("The budget of the regatta committee is 310 [1].", CLUB) == [False]
+    assert await verdicts("The chair of the regatta committee is Malik [1].", CLUB) == [True]
 
 
 def test_struck_text_is_still_found_and_a_list_says_that_it_is_struck(api):

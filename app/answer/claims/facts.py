@@ -14,7 +14,7 @@ from app.answer.quantities import Figure
 from app.answer.sources import Source
 from app.document.sentences import Range, sentences
 from app.document.statements import Statement
-from app.document.struck import cell_in_force
+from app.document.struck import cell_in_force, withdrawn_columns
 from app.document.tables.columns import ColumnType
 from app.document.tables.laid import LaidCell, LaidTable
 from app.document.tables.values import is_number
@@ -106,7 +106,11 @@ def read_source(source: Source, tokenizer: Tokenizer) -> tuple[list[Line], list[
             ]
             cells = sorted([*row.cells, *(cell for _, cell in merged)], key=lambda c: c.column)
             if not source.reads_struck:
-                cells = [cell._replace(text=cell_in_force(cell.text)) for cell in cells]
+                gone = set() if statement.is_header else withdrawn_columns(table)
+                cells = [
+                    c._replace(text="" if c.column in gone else cell_in_force(c.text))
+                    for c in cells
+                ]
             merged += [(row.number + c.row_span - 1, c) for c in row.cells if c.row_span > 1]
             line = _row(source, statement, table, cells, label.holds, tokenizer)
             facts += _cell_facts(line, statement, table, cells, tokenizer)

@@ -36,6 +36,10 @@ def introduces(statement: Statement) -> bool:
     return statement.text.endswith((":", "："))
 
 
+def is_question(statement: Statement) -> bool:
+    return statement.text.rstrip("*").endswith(("?", "？"))
+
+
 def best_excerpt(source: Source, matches: Sequence[Match]) -> Range:
     """Return the best statement, with as much around it as it needs to be understood.
 
@@ -57,7 +61,7 @@ def best_excerpt(source: Source, matches: Sequence[Match]) -> Range:
         is_clear = all(s.start in scores and not s.row for s in added if not start <= s.start < end)
         if rival.score >= RIVAL * best.score and high - low <= WITH_RIVALS and is_clear:
             start, end = low, high
-    return start, end if unit else _running_on(around, (start, end), best.score)
+    return start, end if unit else _running_on(source, around, (start, end), best.score)
 
 
 def whole(source: Source, statements: Sequence[Statement]) -> Range:
@@ -98,6 +102,8 @@ def _units(source: Source) -> Iterator[Range]:
         start, end = max(run[0].start, low), min(run[-1].end, high)
         before = next((s for s in reversed(source.statements) if s.end <= start), None)
         is_code = run[0].kind is Kind.CODE
+        if before and has_lost_its_list(source, before, start):
+            before = None
         if before and not before.row and (is_code or introduces(before)):
             yield max(before.block.start, low), end
             yield before.start, end
@@ -106,6 +112,13 @@ def _units(source: Source) -> Iterator[Range]:
     for statement in filter(introduces, source.statements):
         if statement.end < statement.block.end and not statement.row:
             yield statement.start, min(statement.block.end, high)
+
+
+def has_lost_its_list(source: Source, last: Statement, until: int) -> bool:
+    """Tell whether a list lies between the last statement and an offset, and so is struck."""
+    return any(
+        b.kind is Kind.LIST and last.end <= b.start and b.end <= until for b in source.blocks
+    )
 
 
 def _rows(rows: Sequence[Match], best: Match) -> Range:
@@ -135,18 +148,22 @@ def _is_tied(match: Match) -> bool:
     return match.statement.row is not None and match.statement.row.tied
 
 
-def _running_on(matches: Sequence[Match], span: Range, best: float) -> int:
+def _running_on(source: Source, matches: Sequence[Match], span: Range, best: float) -> int:
     """Return where a quote ends with what follows it, since an answer often comes after its cue."""
     start, end = span
     last = [match.statement for match in matches if match.statement.end <= end][-1]
     for match in matches:
         if (following := match.statement).end <= end:
             continue
+        if introduces(last) and has_lost_its_list(source, last, following.start):
+            break
         is_other_block = following.block is not last.block
         is_set_apart = following.block.kind in (Kind.TABLE, Kind.CODE)
         room = (
             0 if is_other_block and (is_set_apart or match.score < RIVAL * best) else QUOTE_LENGTH
         )
+        if is_question(last) and not (is_question(following) or is_set_apart):
+            room = QUOTE_LENGTH * (following.block.kind is not Kind.HEADING)  # its answer
         if following.end - start > (UNIT_LENGTH if is_label(last) or introduces(last) else room):
             break
         last = following

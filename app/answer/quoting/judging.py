@@ -87,7 +87,8 @@ class Judge:
         if not any("~~" in text_of(hit) or hit.chunk.header for hit in near):
             return verdict
         best = next(iter(verdict.quotes), None)
-        if struck := await struck_answer(self.chooser, question, await self._load(near), best):
+        asked = self.evidence.latest or question
+        if struck := await struck_answer(self.chooser, asked, await self._load(near), best):
             is_on_it = not verdict.doubt or (struck.reading.hit.score >= RELEVANT)
             return Verdict([struck], STRUCK_OUT if is_on_it else verdict.doubt)
         return verdict
@@ -107,7 +108,8 @@ class Judge:
             [hit for hit in fit if len(lacking[hit.chunk.address]) == fewest]
         )
         if cited := cited_quotes(question, readings):
-            return Verdict(cited)
+            standing = [quote for quote in cited if quote.text]
+            return Verdict(standing) if standing else Verdict(cited, STRUCK_OUT)
         apart = [demands.held_apart(reading) for reading in readings]
         if apart and all(apart):
             return await self._nearest(fit, demands, _held_apart(apart[0]))

@@ -1,6 +1,7 @@
 """Write a range of a source as Markdown that stands alone."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from app.answer.markers import disarm
 from app.answer.pictures import without_images
@@ -8,6 +9,7 @@ from app.answer.sources import Source
 from app.document.blocks import Kind
 from app.document.canonical import LaidBlock, blocks_between
 from app.document.sentences import Range
+from app.document.struck import cell_in_force
 from app.document.tables.context import row_opening, rows_as_table
 
 
@@ -45,6 +47,8 @@ def _standing_alone(
             said = source.text(start, block.start)
             if opening := row_opening(table, first, start):
                 text = opening + text.removeprefix("| ")
+            if "~~" in table.caption and not source.reads_struck:
+                table = replace(table, caption=_caption_in_force(table.caption))
             text = rows_as_table(table, first, text, said)
         if block.kind is not Kind.CODE:
             yield from filter(None, [without_images(text).strip()])
@@ -52,3 +56,10 @@ def _standing_alone(
             yield f"```\n{text}" if block.start < start else f"{text}\n```"
         else:
             yield text
+
+
+def _caption_in_force(caption: str) -> str:
+    """Return a caption without its struck words, or the lines of which they leave only a label."""
+    lines = ((line, cell_in_force(line)) for line in caption.split(" · "))
+    kept = (left for line, left in lines if left == line or not left.endswith((":", "：")))
+    return " · ".join(filter(None, kept))

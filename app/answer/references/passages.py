@@ -68,6 +68,14 @@ class Passages:
         readings = await self.read(await self.hits(place))
         return [Quote(reading, (reading.source.whole,)) for reading in readings]
 
+    async def struck(self, place: Place) -> Quote | None:
+        """Quote the start of a place of which nothing is left in force."""
+        sources = await load_sources(self.chooser.matcher.database, await self.hits(place))
+        readings = [Reading(source.hit, replace(source, number=0)) for source in sources]
+        if any(reading.statements for reading in readings):
+            return None
+        return next((Quote(r, (r.source.whole,)) for r in readings if r.source.struck), None)
+
     async def best_words(self, place: Place, about: str) -> Quote | None:
         """Quote the words of a long place that best fit some others."""
         matcher, reranker = self.chooser.matcher, self.chooser.reranker

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from app.answer.declining import STRUCK_OUT
 from app.answer.quoting.choosing import Quote
 from app.answer.quoting.demands import demands_of
 from app.answer.quoting.excerpts import UNIT_LENGTH
@@ -60,19 +61,34 @@ class Chaser:
 
     async def _whole(self, place: Place) -> Verdict | None:
         quotes = await self.passages.whole(place) if place.end - place.start <= UNIT_LENGTH else []
-        return Verdict(quotes) if quotes else None
+        if quotes:
+            return Verdict(quotes)
+        struck = await self.passages.struck(place)
+        return Verdict([struck], STRUCK_OUT) if struck else None
 
     async def _onwards(self, plain: Verdict) -> Verdict:
         """Add what the best quote refers to. It may give the figure that the quote lacks."""
         if not plain.quotes or plain.doubt not in (None, NO_FIGURE):
             return plain
         lead = await lead_of(self.passages, plain.quotes[0])
+        if struck := await self._struck_targets(lead):
+            plain = replace(plain, notices=(*plain.notices, *struck))
         quotes = await self._chase(lead, [*plain.quotes], is_meant=points_elsewhere(self._question))
         added, wanted = quotes[len(plain.quotes) :], wanted_by(self._question)
         if plain.doubt and wanted:
             added = [quote for quote in added if quote.is_row or wanted.figures_in(quote.text)]
         first, *others = plain.quotes
         return replace(plain, quotes=[first, *added, *others], doubt=None) if added else plain
+
+    async def _struck_targets(self, lead: Lead) -> list[Notice]:
+        places = dict.fromkeys(each.target for each in lead.links[:MOST_TARGETS])
+        return [
+            Notice("struck_words", f"The quote cites {place.short_name}, which is struck out.")
+            for place in places
+            if place
+            and place.end - place.start <= UNIT_LENGTH
+            and await self.passages.struck(place)
+        ]
 
     async def _chase(self, lead: Lead, quotes: list[Quote], *, is_meant: bool) -> list[Quote]:
         """Add a lead's targets to the quotes, and then theirs, as far as there is room."""

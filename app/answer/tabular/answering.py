@@ -134,11 +134,22 @@ def _rows_to_cite(choice: Choice) -> Iterator[Row]:
             yield from ((cell.matched.table, row) for row in (cell.holder, cell.row))
 
 
+def asks_for_struck_cells(choice: Choice) -> bool:
+    """Tell whether every cell that a question has been matched to is wholly struck."""
+    inputs, grid = choice.plan.inputs, choice.plan.matched.table.grid
+    if isinstance(inputs, Selection):
+        cells = [(row, inputs.column or 0) for row in inputs.rows]
+    else:
+        cells = [(cell.row, cell.column) for cell in inputs]
+    return bool(cells) and all((r, c) in grid.struck and not grid.texts[c][r] for r, c in cells)
+
+
 def _is_struck(choice: Choice) -> bool:
     """Tell whether the one row that is asked about has a cell that is wholly struck."""
     inputs, grid = choice.plan.inputs, choice.plan.matched.table.grid
     rows = {*inputs.rows} if isinstance(inputs, Selection) else {cell.row for cell in inputs}
-    return any(rows == {row} and not grid.texts[column][row] for row, column in grid.struck)
+    is_in_row = any(rows == {row} and not grid.texts[column][row] for row, column in grid.struck)
+    return is_in_row or asks_for_struck_cells(choice)
 
 
 def _is_cell_by_cell(outcome: Outcome) -> bool:

@@ -19,6 +19,7 @@ from app.answer.tabular.atoms import (
     plain,
 )
 from app.answer.tabular.vocabulary import NO, YES
+from app.document.struck import cell_in_force
 from app.document.tables.columns import ColumnType
 from app.document.tables.grid import Grid, exact
 from app.document.tables.totals import names_a_total
@@ -132,9 +133,10 @@ class Labelled:
 
 def index_table(stored: StoredTable, grid: Grid, dictionary: Dictionary) -> Labelled:
     table = grid.table
+    # A header that is wholly struck keeps its words, so that a question about it is declined.
+    names = (cell_in_force(column.label) or column.label for column in table.columns)
     headers = [  # "Second / Quarter" is a period
-        replace(label_of(column.label.replace(" / ", " "), dictionary), text=column.label)
-        for column in table.columns
+        replace(label_of(name.replace(" / ", " "), dictionary), text=name) for name in names
     ]
     values = {n: _values(grid.texts[n], grid.values[n], dictionary) for n in range(len(headers))}
     values[GROUP] = _values(grid.groups, [g.replace(" / ", " ; ") for g in grid.groups], dictionary)

@@ -87,6 +87,8 @@ def _of_rows(operation: Operation, selection: Selection) -> Outcome | None:
     if operation.gives is Gives.INPUTS:
         texts, is_named = grid.texts[column], selection.named_by is not None
         different = {row if is_named else texts[row]: row for row in rows if texts[row]}
+        if not different and any((row, column) in grid.struck for row in rows):
+            return None
         return Outcome(operation, [Spot(matched, r, column) for r in different.values()], selection)
     is_choice = operation.gives is Gives.ONE_INPUT
     holders = sorted({grid.merged_from.get((r, column), r) for r in rows}) if is_choice else rows

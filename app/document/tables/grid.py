@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from app.document.blocks import Value
 from app.document.sentences import Range
-from app.document.struck import cell_in_force, is_withdrawn
+from app.document.struck import cell_in_force, is_withdrawn, withdrawn_columns
 from app.document.tables.groups import is_label
 from app.document.tables.laid import LaidCell, LaidRow, LaidTable
 from app.document.tables.units import power_of
@@ -25,7 +25,7 @@ class Grid:
     """Rows count from 0, below the header. A label that is merged down stands in each of its rows.
 
     A merged amount stands only in its first, or a sum would count it several times. Struck
-    text is not in it, and a row whose name is struck is empty.
+    text is not in it, and a row or a column whose name is struck is empty.
     """
 
     table: LaidTable
@@ -34,9 +34,7 @@ class Grid:
     groups: list[str] = field(default_factory=list)
     totals: set[int] = field(default_factory=set)
     withdrawn: set[int] = field(default_factory=set)
-    struck: dict[tuple[int, int], str] = field(
-        default_factory=dict
-    )  # as written; by row and column
+    struck: dict[tuple[int, int], str] = field(default_factory=dict)  # as written
     spans: list[Range] = field(default_factory=list)  # of the rows that are in the text
     merged_from: dict[tuple[int, int], int] = field(default_factory=dict)  # by row and column
 
@@ -75,12 +73,13 @@ def grid_of(table: LaidTable, rows: Iterable[LaidRow]) -> Grid:
         table, [[""] * height for _ in range(width)], [[None] * height for _ in range(width)]
     )
     known: dict[str, str] = {}  # so that a category's name is held once
+    struck_columns = withdrawn_columns(table)
     for row in rows:
         if (at := row.number - table.header_rows) < 0:
             continue
         grid.withdrawn.update([at] * is_withdrawn(row))
         for cell in row.cells:
-            if at in grid.withdrawn:
+            if at in grid.withdrawn or cell.column in struck_columns:
                 grid.struck[at, cell.column] = f"~~{cell.text.replace('~~', '')}~~"
                 continue
             if (text := cell_in_force(cell.text)) != cell.text:
