@@ -22,6 +22,7 @@ from mulu.transfers import (
     failures_of,
     run_transfers,
     unreadable,
+    without_refused_zips,
 )
 from mulu.types import Document, Listing, Status, Wait
 from mulu.types.base import MAX_COLLECTION
@@ -69,6 +70,7 @@ async def run_sync(api: Api, sync: Sync, only: set[Path] | None = None) -> SyncR
     if sync.prune and not sync.dry_run:  # last, so that a file that moved is searchable throughout
         for name in gone:
             await delete_if_present(api, known[name].id)
+    transfers, refused = without_refused_zips(transfers)
     return SyncReport(
         collection=sync.collection,
         dry_run=sync.dry_run,
@@ -78,7 +80,7 @@ async def run_sync(api: Api, sync: Sync, only: set[Path] | None = None) -> SyncR
         skipped=_names(transfers, Step.FOLLOW),
         deleted=gone if sync.prune else [],
         missing=[] if sync.prune else gone,
-        ignored=[*map(sync.name_of, found.ignored)],
+        ignored=[*map(sync.name_of, found.ignored), *refused],
         failed=failures_of(transfers),
         documents={t.name: t.document for t in transfers if t.document and not t.error},
     )

@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from http import HTTPStatus
@@ -27,6 +27,16 @@ from mulu.results import BatchProgress, Failure, OnProgress
 from mulu.types import Document, Info, Listing, Status, Wait
 
 _WATCHED = 128  # documents in one request
+_NO_DOCUMENTS = frozenset(
+    (
+        "unsupported_format",
+        "empty_file",
+        "encrypted_file",
+        "damaged_file",
+        "file_too_large",
+        "over_limit",
+    )
+)
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.03, 1.0  # seconds between polls
 
 
@@ -66,6 +76,20 @@ def documents_of(transfers: Sequence[Transfer]) -> list[Document]:
 
 def failures_of(transfers: Sequence[Transfer]) -> list[Failure]:
     return [Failure(t.name, t.error.detail, t.error.code) for t in transfers if t.error]
+
+
+def without_refused_zips(
+    transfers: Sequence[Transfer], named: Container[Path] = ()
+) -> tuple[list[Transfer], list[str]]:
+    """Set apart the names of the new zips that were refused, unless the user ``named`` them.
+
+    A zip may hold anything, so in a folder such a one is a file of another type, and no failure.
+    """
+    zips = (t for t in transfers if t.step is Step.ADD and t.name.lower().endswith(".zip"))
+    refused = [
+        t.name for t in zips if t.error and t.error.code in _NO_DOCUMENTS and t.path not in named
+    ]
+    return [t for t in transfers if t.name not in refused], refused
 
 
 async def upload(

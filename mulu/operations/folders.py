@@ -14,7 +14,15 @@ from mulu.operations.base import OperationGroup, fields_of
 from mulu.progress import Until, has_reached, parse_wait
 from mulu.results import Batch, OnProgress, SyncReport
 from mulu.syncing import Sync, locate, run_sync
-from mulu.transfers import Step, Transfer, documents_of, failures_of, run_transfers, unreadable
+from mulu.transfers import (
+    Step,
+    Transfer,
+    documents_of,
+    failures_of,
+    run_transfers,
+    unreadable,
+    without_refused_zips,
+)
 from mulu.types import Document, Info, Listing, Status, Wait
 from mulu.watching import Watcher
 
@@ -43,14 +51,15 @@ class FolderOperations(OperationGroup):
     ) -> Batch:
         """Add files, and the readable files under folders. Bad ones are listed in `failed`."""
         form = fields_of(locals(), "paths", "max_concurrency", "wait", "progress")
-        given = map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths)
+        given = [*map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths)]
         suffixes = (await self._info()).file_types
         found = await self._api.transport.offload(partial(find_files, given, suffixes))
         transfers = [Transfer(stored_name(path), Step.ADD, path, form) for path in found.files]
         for path, error in found.unreadable.items():
             transfers.append(Transfer(stored_name(path), error=unreadable(error)))
         await run_transfers(self._api, transfers, parse_wait(wait), progress, max_concurrency)
-        ignored = [*map(stored_name, found.ignored)]
+        transfers, refused = without_refused_zips(transfers, given)
+        ignored = [*map(stored_name, found.ignored), *refused]
         items = await self._with_members(documents_of(transfers))
         return Batch(items, failures_of(transfers), ignored)
 
