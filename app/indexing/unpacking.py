@@ -7,7 +7,7 @@ all of them or none, and a version that fails changes none.
 import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -15,7 +15,6 @@ from tempfile import TemporaryDirectory
 from uuid import UUID, uuid4
 
 from app.document.amendments import Amendments
-from app.errors import NotFound
 from app.formats.members import MEMBERS, members_of
 from app.formats.registry import FORMATS
 from app.formats.source import ReadOptions, Source
@@ -26,8 +25,7 @@ from app.indexing.reading import load_file
 from app.indexing.updating import queue_file, revision_of
 from app.indexing.upload import SettingsChange, Upload
 from app.sandbox.pool import Sandbox
-from app.store import documents, members, versions
-from app.store.database import Connection, Database
+from app.store import documents, members, revisions, versions
 from app.store.documents import Document
 from app.store.publishing import Publication
 from app.store.revisions import Revision, Sending
@@ -128,28 +126,15 @@ async def _hand_out(
         elif before.searchable and before.settings != container.settings:
             await _update(outbox, known[file.path], container, file, None)
     hashes = {file.path: file.sha256 for file in files}
-    await members.set_unpacked(
-        connection, before.id, handed | hashes if version.is_past else hashes
-    )
+    # A file that cannot be read is a failed update, which leaves its member as it was.
+    skipped = (await revisions.get_coverage(connection, revision.id)).skipped
+    present = {*hashes, *(entry.what for entry in skipped)}
+    remembered = {p: s for p, s in handed.items() if version.is_past or p in present or p in known}
+    await members.set_unpacked(connection, before.id, remembered | hashes)
     await members.pass_down(connection, before.id, before.user_metadata, container.user_metadata)
     if not version.is_past:
-        await members.mark_dropped(connection, before.id, version.version, [*hashes])
-        await _delete_dropped(connection, before.id)
-
-
-async def drop_due(database: Database) -> None:
-    """Delete the members that a version lacks, now that its day has come."""
-    for parent_id in {parent for parent, _ in await database.run(members.list_dropped)}:
-        with suppress(NotFound):
-            async with database.transaction() as connection:
-                await documents.lock_document(connection, parent_id)
-                await _delete_dropped(connection, parent_id)
-
-
-async def _delete_dropped(connection: Connection, parent_id: UUID) -> None:
-    await members.lock_members(connection, parent_id)
-    for _, member_id in await members.list_dropped(connection, parent_id):
-        await documents.delete_document(connection, member_id)
+        await members.mark_dropped(connection, before.id, version.version, [*present])
+        await versions.settle_periods(connection, before.id)
 
 
 async def _add(

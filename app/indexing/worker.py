@@ -15,7 +15,6 @@ from app.indexing.failures import RetryPolicy
 from app.indexing.lease import Lease, LeaseLost, heartbeat_seconds
 from app.indexing.pipeline import Pipeline, ReadingTimer
 from app.indexing.queues import JobQueue, dispatching
-from app.indexing.unpacking import drop_due
 from app.store import jobs, statuses
 from app.store.database import Database
 from app.store.documents import Status
@@ -63,7 +62,6 @@ class Worker:
             self._spawn(self._repeat(self._pipeline.model_change.advance, 2 * pause, stop)),
             self._spawn(self._repeat(trim, TRIM_SECONDS, stop)),
             self._spawn(self._repeat(self._pipeline.history.tidy, TIDY_SECONDS, stop)),
-            self._spawn(self._repeat(partial(drop_due, self._database), TIDY_SECONDS, stop)),
         ]
         try:
             await stop.wait()

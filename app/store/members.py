@@ -11,7 +11,7 @@ from uuid import UUID
 from app.store.database import Connection
 from app.store.revisions import Metadata
 from app.store.rows import decode
-from app.store.versions import set_effective_from
+from app.store.versions import set_effective_from, settle_periods
 
 _BUSY = "status IN ('queued', 'indexing')"
 _FAILURES_LISTED = 20
@@ -41,7 +41,7 @@ async def progress_of(connection: Connection, ids: Sequence[UUID]) -> dict[UUID,
     rows = await connection.fetch(
         f"""WITH RECURSIVE below AS (
                 SELECT parent_id AS top, id, member_path AS path FROM documents
-                WHERE parent_id = ANY($1)
+                WHERE parent_id = ANY($1) AND (dropped_in IS NULL OR status <> 'failed')
                 UNION ALL SELECT top, d.id, path || '/' || member_path
                 FROM below JOIN documents d ON d.parent_id = below.id)
             SELECT top, count(*) AS total, count(*) FILTER (WHERE {_BUSY}) AS unfinished,
@@ -109,12 +109,14 @@ async def join(
 
 async def leave_unless_in(connection: Connection, document_id: UUID, collection_id: int) -> None:
     """Part a member from its container if it moves, so that no key reaches it through that."""
-    await connection.execute(
+    has_left = await connection.fetchval(
         """UPDATE documents SET parent_id = NULL, member_path = NULL, source_path = NULL,
                dropped_in = NULL
-           WHERE id = $1 AND parent_id IS NOT NULL AND collection_id <> $2""",
+           WHERE id = $1 AND parent_id IS NOT NULL AND collection_id <> $2 RETURNING true""",
         *(document_id, collection_id),
     )
+    if has_left:
+        await settle_periods(connection, document_id)
 
 
 async def pass_down(
@@ -166,22 +168,9 @@ async def set_unpacked(connection: Connection, document_id: UUID, files: Mapping
 async def mark_dropped(
     connection: Connection, parent_id: UUID, version: int, kept: Sequence[str]
 ) -> None:
-    """Note which members a version of their container lacks."""
+    """Note which members a version of their container lacks, and so puts out of force."""
     await connection.execute(
         """UPDATE documents SET dropped_in = CASE WHEN member_path <> ALL($3) THEN $2::int END
            WHERE parent_id = $1 AND (dropped_in IS NULL) = (member_path <> ALL($3))""",
         *(parent_id, version, kept),
     )
-
-
-async def list_dropped(
-    connection: Connection, parent_id: UUID | None = None
-) -> list[tuple[UUID, UUID]]:
-    """List each member that its container's version in force lacks, after that container."""
-    rows = await connection.fetch(
-        """SELECT parent_id, id FROM documents JOIN versions v ON v.document_id = parent_id
-           WHERE dropped_in <= v.version AND coalesce(parent_id = $1, true)
-             AND v.in_force_from <= current_date AND current_date < v.in_force_until""",
-        parent_id,
-    )
-    return [(row["parent_id"], row["id"]) for row in rows]

@@ -7,7 +7,7 @@ from itertools import chain
 from uuid import UUID
 
 from app.document.changes import Changes
-from app.document.periods_in_force import Dated, periods_in_force
+from app.document.periods_in_force import NEVER, Dated, periods_in_force
 from app.errors import NotFound
 from app.store.database import Connection
 from app.store.revisions import Revision, prune_revisions
@@ -161,13 +161,23 @@ async def mark_unreadable(connection: Connection, document_id: UUID, number: int
 
 
 async def settle_periods(connection: Connection, document_id: UUID) -> None:
-    """Work out again when each version is in force. One that cannot be read never is."""
+    """Work out again when each version is in force, and those of the document's members.
+
+    One that cannot be read never is. A member's versions end on the day that its container goes on
+    without it, except for any that is sent afterwards for that day or a later one.
+    """
     rows = await connection.fetch(
-        """SELECT version, created_at::date, effective_from FROM versions
+        """SELECT version, created_at::date, effective_from, created_at AS sent_at FROM versions
            WHERE document_id = $1 AND error IS NULL""",
         document_id,
     )
-    periods = periods_in_force([Dated(*row) for row in rows])
+    periods = periods_in_force([Dated(*row[:3]) for row in rows])
+    if dropped := await _dropped(connection, document_id):
+        end, dropped_at = dropped
+        for row in rows:
+            first, until = periods[row["version"]]
+            if first < end or row["sent_at"] < dropped_at:
+                periods[row["version"]] = (first, min(until, end)) if first < end else NEVER
     await connection.execute(
         """WITH settled AS (
                SELECT version, coalesce(first, '-infinity') AS first,
@@ -183,6 +193,32 @@ async def settle_periods(connection: Connection, document_id: UUID) -> None:
         *(document_id, list(periods)),
         *([first for first, _ in periods.values()], [until for _, until in periods.values()]),
     )
+    for member in await connection.fetch(
+        """SELECT id FROM documents m WHERE parent_id = $1
+             AND ($2 OR dropped_in IS NOT NULL OR in_force_until < 'infinity'
+                  OR EXISTS (SELECT FROM documents WHERE parent_id = m.id))
+           ORDER BY doc_key FOR NO KEY UPDATE""",
+        *(document_id, dropped is not None),
+    ):
+        await settle_periods(connection, member["id"])
+
+
+async def _dropped(connection: Connection, document_id: UUID) -> tuple[date, datetime] | None:
+    """Return the day from which a container lacks a member, and when that version was sent.
+
+    The container may be at any level. An old edition that was added later ends nothing.
+    """
+    row = await connection.fetchrow(
+        """WITH RECURSIVE above AS (
+               SELECT parent_id, dropped_in FROM documents WHERE id = $1
+               UNION ALL SELECT d.parent_id, d.dropped_in
+               FROM above JOIN documents d ON d.id = above.parent_id)
+           SELECT in_force_from, created_at FROM above JOIN versions ON document_id = parent_id
+           WHERE version >= dropped_in AND in_force_until > created_at::date
+           ORDER BY in_force_from LIMIT 1""",
+        document_id,
+    )
+    return (row["in_force_from"], row["created_at"]) if row else None
 
 
 async def limit_versions(connection: Connection, document_id: UUID, number: int, most: int) -> None:

@@ -10,10 +10,9 @@ UPGRADE = (
            ADD parent_id uuid REFERENCES documents ON DELETE CASCADE,  -- in the same collection
            ADD member_path text,  -- within the parent
            ADD depth smallint NOT NULL DEFAULT 0,  -- how many containers it lies in
-           ADD dropped_in integer,  -- a version of the parent that lacks it, not yet in force
+           ADD dropped_in integer,  -- the version of the parent from which on it is missing
            ADD CHECK ((parent_id IS NULL) = (member_path IS NULL))""",
     "CREATE INDEX ON documents (parent_id) WHERE parent_id IS NOT NULL",
-    "CREATE INDEX documents_dropped_idx ON documents (parent_id) WHERE dropped_in IS NOT NULL",
     # What a container has handed out. A member that is deleted stays here, and so does not return.
     """CREATE TABLE unpacked_files (
            document_id uuid PRIMARY KEY REFERENCES documents ON DELETE CASCADE,

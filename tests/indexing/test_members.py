@@ -169,26 +169,69 @@ def test_a_new_version_updates_adds_and_drops_members_and_a_failed_one_changes_n
     api.upload("a.zip", zipped(REVISED), to=top["id"], metadata={"year": 2026}, wait="searchable")
     assert said(api, "thirty", filter={"year": 2026}) == ["Leave is thirty days."]
     after = members(api)
-    assert {path: d["version"] for path, d in after.items()} == {
-        **{PATHS[0]: 2, PATHS[2]: 1, PATHS[3]: 1, "a.zip/new.md": 1}
+    assert {path: d["version_in_force"] for path, d in after.items()} == {
+        **{PATHS[0]: 2, PATHS[1]: None, PATHS[2]: 1, PATHS[3]: 1, "a.zip/new.md": 1}
     }
     assert after[PATHS[0]]["id"] == before[PATHS[0]]["id"]
     assert after[PATHS[3]]["metadata"] == {"year": 2026}
     assert said(api, "parking", as_of=days_on(-1)) == []
     api.post(f"/documents/{top['id']}/versions/1/restore")
-    assert [*members(api)] == PATHS
+    assert [path for path, d in members(api).items() if d["version_in_force"]] == PATHS
+    assert members(api)[PATHS[1]]["id"] == before[PATHS[1]]["id"]
 
 
-def test_a_version_changes_its_members_only_from_its_day(api, server):
+def test_a_member_that_a_new_version_lacks_keeps_its_history_but_no_longer_answers(api):
+    top = api.upload("a.zip", zipped(FILES))
+    pay = members(api)[PATHS[1]]["id"]
+    api.upload("pay.md", "Wages come weekly.", to=pay)
+    api.upload("a.zip", zipped({"new.md": "Parking is free."}), to=top["id"])
+    assert said(api, "wages gasket") == []
+    before = sorted(said(api, "wages gasket", as_of=days_on(-1)))
+    assert before == ["A gasket costs nine crowns.", "Wages come monthly."]
+    assert api.text(pay).strip() == "Wages come weekly."
+    assert api.http.get(f"/documents/{pay}/file?version=1").text == "Wages come monthly."
+    api.ok(api.http.post(f"/documents/{pay}/versions/2/restore?wait=ready"))
+    assert said(api, "wages gasket") == ["Wages come weekly."]
+    api.upload("a.zip", zipped(FILES), to=top["id"])
+    assert sorted(said(api, "wages gasket")) == [before[0], "Wages come weekly."]
+
+
+def test_a_member_that_is_out_of_force_stays_so_in_an_import(api):
+    top = api.upload("a.zip", zipped(FILES))
+    api.upload("a.zip", zipped(REVISED), to=top["id"])
+    archive = api.http.get("/export", params={"document_id": top["id"]}).content
+    copy = {"collection": uuid4().hex}
+    api.settled(api.ok(api.http.post("/import", content=archive, params=copy))["imported"][0])
+    ended = [p for p, d in members(api, copy["collection"]).items() if not d["version_in_force"]]
+    assert ended == [PATHS[1]]
+
+
+def test_a_member_whose_new_file_cannot_be_read_goes_on_answering(api):
+    top = api.upload("a.zip", zipped(FILES))
+    updated = api.upload("a.zip", zipped(FILES | {"hr/pay.md": b""}), to=top["id"])
+    assert "hr/pay.md was not read" in updated["warnings"][0]["message"]
+    assert said(api, "wages") == ["Wages come monthly."]
+
+
+def test_a_zip_of_no_documents_is_ignored_in_a_folder_but_fails_if_it_is_named(api, tmp_path):
+    zips = {"tools.zip": zipped({"t.exe": b"MZ\0"}), "cut.zip": zipped(FILES)[:90], "no.zip": b""}
+    write(tmp_path, {"a.md": "Fine words.", **zips})
+    with Mulu(url=api.url, api_key=ADMIN_KEY) as library:
+        for run in (library.sync, library.add_all):
+            report = run(tmp_path, collection=api.collection)
+            names = sorted(name.rpartition("/")[2] for name in report.ignored)
+            assert (report.failed, names) == ([], sorted(zips))
+        assert library.add_all(tmp_path / "tools.zip", collection=api.collection).failed
+
+
+def test_a_version_changes_its_members_only_from_its_day(api):
     top = api.upload("a.zip", zipped(FILES))
     api.upload("a.zip", zipped(REVISED), to=top["id"], effective_from=days_on(9))
-    server.call(unpacking.drop_due(server.runtime.database))
     today = ["Leave is twenty days.", "Wages come monthly."]
     assert sorted(said(api, "twenty thirty wages parking")) == today
     api.ok(
         api.http.patch(f"/documents/{top['id']}/versions/2", json={"effective_from": days_on(0)})
     )
-    server.call(unpacking.drop_due(server.runtime.database))
     assert sorted(said(api, "twenty thirty wages parking")) == [
         "Leave is thirty days.",
         "Parking is free.",
