@@ -7,6 +7,7 @@ from itertools import dropwhile
 from app.answer.budget import history_room
 from app.answer.context import Context, render_context, render_report
 from app.answer.markers import disarm, without_markers
+from app.document.spans import UNKNOWN
 from app.errors import Notice
 from app.inference.prompt import DATA_RULE, Message, Prompt, ToolSpec, data
 
@@ -22,8 +23,6 @@ A document's metadata holds for all of its sources. Metadata and summaries have 
 you draw on them, cite a source that follows them.
 Check that a source is about the very thing asked. One about another year, place, model, version,
 party or clause is no answer, however alike it reads: do not offer it instead, and do not guess.
-Text between ~~ is struck out, and not in force: if you mention it, say that it is struck out.
-� stands for a sign that could not be read: do not guess it.
 Long tables are cut: never count or add the rows in view.
 If the sources do not hold the answer, reply with just <no_answer/>
 If they hold a part of it, give that part first, and then say what is missing.
@@ -41,7 +40,15 @@ _NO_SOURCES = "The first search found no source."
 _ABSENT = "What the search did not find is not there. Let no other clause or code pass for it."
 _ABSENCES = ("clause_not_found", "clause_only_cited", "code_not_found")
 
-INSTRUCTIONS = "\n".join([_GROUNDED, _TOOL_RULES, _ABSENT, _CUE])
+# Each is told only beside its sign, since a small model has little room.
+_SIGNS = {
+    "~~": "Text between ~~ is struck out, and not in force: if you mention it, say that it is "
+    "struck out.",
+    "[STRUCK OUT": "What is marked STRUCK OUT is not in force: if you mention it, say so.",
+    UNKNOWN: f"{UNKNOWN} stands for a sign that could not be read: do not guess it.",
+}
+
+INSTRUCTIONS = "\n".join([_GROUNDED, _TOOL_RULES, _ABSENT, _CUE, *_SIGNS.values()])
 """All that a model is told with its sources, and might echo."""
 
 
@@ -61,7 +68,7 @@ class Asking:
         if absent := "\n".join(n.message for n in self.notices if n.code in _ABSENCES):
             parts += [data(disarm(absent), kind="search report"), _ABSENT]
         messages = [
-            Message("system", _GROUNDED),
+            Message("system", _with_signs(_GROUNDED, parts)),
             *recent(self.history, history_room(context.budget)),
             Message("user", "\n".join([*parts, "", _CUE, f"Question: {self.question}"])),
         ]
@@ -70,7 +77,13 @@ class Asking:
 
 def with_tools(prompt: Prompt, tools: Sequence[ToolSpec], turns: Sequence[Message]) -> Prompt:
     """Offer tools. ``turns`` are the model's calls so far, and their results."""
-    return replace(prompt, messages=[*prompt.messages, *turns], tools=tools, tool_rules=_TOOL_RULES)
+    rules = _with_signs(_TOOL_RULES, [turn.content for turn in turns])
+    return replace(prompt, messages=[*prompt.messages, *turns], tools=tools, tool_rules=rules)
+
+
+def _with_signs(rules: str, shown: Sequence[str]) -> str:
+    meanings = (said for sign, said in _SIGNS.items() if any(sign in text for text in shown))
+    return "\n".join([rules, *meanings])
 
 
 def chat_prompt(question: str, history: Sequence[Message]) -> Prompt:

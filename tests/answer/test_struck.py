@@ -4,6 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from app.answer.context import Context
+from app.answer.prompts import Asking, with_tools
+from app.inference.prompt import Message
 from tests.answer.test_claims import verdicts
 from tests.support.documents import analysed
 from tests.support.server import Api, codes
@@ -195,6 +198,13 @@ def test_sql_leaves_out_struck_figures_and_rows(api):
 )
 async def test_a_chat_model_may_not_give_struck_text_as_current(claim, stands):
     assert await verdicts(f"{claim} [1].", TERMS) == [stands]
+
+
+@pytest.mark.parametrize(("text", "is_told"), [("Pay ~~5~~ 7.", True), ("Pay 7.", False)])
+def test_a_chat_model_is_told_of_struck_text_when_it_is_shown_some(text, is_told):
+    prompt = Asking("How much?", (), ()).prompt(Context(1000, (source(text).hit,)))
+    rules = with_tools(prompt, (), [Message("tool", text)]).tool_rules
+    assert ["struck out" in told for told in (prompt.messages[0].content, rules)] == [is_told] * 2
 
 
 def test_statements_close_the_gaps_that_struck_words_leave():
