@@ -61,7 +61,7 @@ async def run_sync(api: Api, sync: Sync, only: set[Path] | None = None) -> SyncR
     """Sync once. With `only`, other files are known to be as they were, and are not read."""
     began, api = time.monotonic(), api.patient()
     listed = api.items(Listing[Document], route("documents"), collection=sync.collection)
-    known = {d.source_path: d async for d in listed if d.source_path and not d.parent_id}
+    known = {d.source_path: d async for d in listed if d.source_path}
     found = await api.transport.offload(partial(find_files, [sync.folder], sync.suffixes))
     transfers = await _plan(api, sync, found, known, only)
     gone = _gone(sync, found, known, only)

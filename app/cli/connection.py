@@ -46,7 +46,11 @@ def find_id(library: "mulu.Mulu", reference: str) -> UUID:
         return UUID(reference)
     path = Path(stored_name(reference))
     named = [d for d in library.documents(name=path.name) if d.filename == path.name]
-    synced = [d for d in named if len(path.parts) > 1 and d.source_path == path.as_posix()]
+    synced = [
+        d
+        for d in named
+        if len(path.parts) > 1 and path.as_posix() in (d.source_path, d.member_path)
+    ]
     found = synced or named
     if not found and len(reference) >= 4:
         found = [d for d in library.documents() if str(d.id).startswith(reference)]
@@ -54,7 +58,8 @@ def find_id(library: "mulu.Mulu", reference: str) -> UUID:
         raise mulu.NotFound(f"No document has the id or name {reference!r}. See `mulu list`.")
     if len(found) > 1:
         ids = ", ".join(
-            f"{d.id.hex[:8]} ({d.source_path or d.filename} in {d.collection})" for d in found[:5]
+            f"{d.id.hex[:8]} ({d.member_path or d.source_path or d.filename} in {d.collection})"
+            for d in found[:5]
         )
         raise mulu.InvalidInput(f"{reference!r} fits {len(found)} documents. Give an id: {ids}")
     return found[0].id

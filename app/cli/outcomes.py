@@ -39,7 +39,7 @@ def print_documents(documents: Iterable["Document"]) -> None:
 
 def _name(document: "Document") -> str:
     """Return a document's name, which for a member says what it came in."""
-    folder = PurePosixPath(document.source_path or "").parent if document.parent_id else None
+    folder = PurePosixPath(document.member_path).parent if document.member_path else None
     return f"{folder}/{document.filename}" if folder else document.filename
 
 
@@ -60,7 +60,8 @@ def print_problems(
         # The outermost zip or mail names what is not read at any level.
         own = (w for w in document.warnings if not (document.parent_id and w.code == _NOT_READ))
         for remark in filter(None, (*(w.message for w in own), document.error)):
-            print_note(f"{document.source_path or document.filename}: {remark}")
+            name = document.member_path or document.source_path or document.filename
+            print_note(f"{name}: {remark}")
     if ignored:
         more = f" and {len(ignored) - 3} more" if len(ignored) > 3 else ""
         print_note(f"not of a type that Mulu reads: {', '.join(ignored[:3])}{more}")

@@ -159,7 +159,8 @@ def is_mail(probe: Probe) -> bool:
     names = set(_HEADER_NAME.findall(probe.headers))
     if probe.suffix in (".eml", ".msg"):
         return bool(names & (_ENVELOPE | _SENT_BY_PROGRAM | {b"content-type"}))
-    is_sent = b"from" in names and bool(names & _SENT_BY_PROGRAM)
+    signs = {b"mime-version"} if probe.suffix == ".txt" else _SENT_BY_PROGRAM
+    is_sent = b"from" in names and bool(names & signs)
     return is_sent and probe.suffix not in (".md", ".markdown", ".mdx", ".log", ".mbox")
 
 

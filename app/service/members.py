@@ -19,6 +19,8 @@ def shown(document: Document) -> types.Document:
         progress = Progress(stage, below.total - left, below.total)
         document = replace(document, status=Status.INDEXING, progress=progress)
     reply = types.Document.model_validate(document)
+    if document.parent_id:  # a sync would take it for a file that is gone, and prune it
+        reply.source_path, reply.member_path = None, document.source_path
     if below.unseen and document.version == 1:
         reply.searchable = False
     return reply

@@ -192,7 +192,7 @@ class FolderOperations(OperationGroup):
             if document.members:
                 listed = api.items(Listing[Document], route("documents"), parent_id=document.id)
                 sound = [member async for member in listed if member.status is not Status.FAILED]
-                found += await self._with_members(sorted(sound, key=lambda d: d.source_path or ""))
+                found += await self._with_members(sorted(sound, key=lambda d: d.member_path or ""))
         return found
 
     async def _info(self) -> Info:

@@ -96,7 +96,9 @@ class Document(Reply):
     """Other names that search knows it by."""
     collection: str
     source_path: str | None
-    """Its path in the folder that `mulu sync` took it from, or through its zip or mail."""
+    """Its path within the folder that `mulu sync` took it from."""
+    member_path: str | None = None
+    """Its path through the zips and mails that it came in."""
     parent_id: UUID | None = None
     """The zip or the mail that it came in."""
     members: int = 0

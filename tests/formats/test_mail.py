@@ -9,6 +9,7 @@ from app.errors import UnreadableFile
 from app.formats.legacy import find_libreoffice
 from app.formats.mail import letter
 from app.formats.members import members_of
+from app.formats.registry import choose_format
 from app.formats.source import Source
 from tests.formats.results import kinds, read, text, texts
 from tests.formats.samples.containers import picture
@@ -280,3 +281,8 @@ def test_a_saved_page_is_styled_by_the_sheets_that_it_holds():
     page.set_content('<link rel=stylesheet href="cid:s"><p class=was>48</p>', subtype="html")
     page.add_related(".was{text-decoration:line-through}", subtype="css", cid="<s>")
     assert texts(read("a.mht", page.as_bytes())) == ["~~48~~"]
+
+
+def test_a_typed_memo_that_says_when_it_was_received_stays_text():
+    memo = b"From: Ann\nTo: Bob\nReceived: 3 March\nStatus: approved\n\nOrder the pumps."
+    assert choose_format(Source("memo.txt", memo)).name != "eml"

@@ -37,11 +37,11 @@ def api(server, request):
 
 def members(api, collection=None):
     listed = api.get("/documents", collection=collection or api.collection or "default")["items"]
-    return {d["source_path"]: d for d in sorted(listed, key=path_of) if d["parent_id"]}
+    return {d["member_path"]: d for d in sorted(listed, key=path_of) if d["parent_id"]}
 
 
 def path_of(document):
-    return document["source_path"] or ""
+    return document["member_path"] or ""
 
 
 def said(api, query, **scope):
@@ -295,6 +295,7 @@ def test_a_sync_prunes_a_member_only_with_its_container(api, tmp_path):
         library.sync(tmp_path, collection=api.collection)
         assert library.sync(tmp_path, collection=api.collection, prune=True).deleted == []
         assert [*members(api)] == [f"box/{path}" for path in PATHS]
+        assert {d["source_path"] for d in members(api).values()} == {None}
         (tmp_path / "box/a.zip").unlink()
         library.sync(tmp_path, collection=api.collection, prune=True)
     assert members(api) == {}

@@ -14,7 +14,7 @@ import { showChanges, uploadVersion } from "./versions.js";
 /** @param {Api.Document} doc */
 export function nameplate(doc) {
   const { changes } = doc;
-  const origin = doc.parent_id && doc.source_path;
+  const origin = doc.member_path;
   const facts = [
     doc.collection,
     origin,

@@ -51,7 +51,7 @@ export function documentRow(doc, owner) {
   const found = problems(doc);
   const { filename } = doc;
   const extent = doc.total_pages ? t.pages(doc.total_pages) : formatSize(doc.size);
-  const path = (doc.parent_id && doc.source_path) || filename;
+  const path = doc.member_path || filename;
   return row(filename, {
     name: h("a", { class: "file-name", href: documentLink(doc.id), title: path }, filename),
     detail: found.length
