@@ -21,10 +21,10 @@ from pathlib import Path
 import docx
 
 from app.document.serialiser import lay_out
-from app.formats import word
+from app.formats import registry
 from app.formats.source import ReadOptions, Source
 
-MIN_SPEED_UP = 5
+MIN_SPEED_UP = 10
 MAX_GROWTH = 12  # for ten times the length
 
 _PEER = """
@@ -52,7 +52,8 @@ def own_seconds(files: Sequence[bytes]) -> float:
     gc.collect()
     start = time.process_time()
     for data in files:
-        lay_out(word.read(Source("file.docx", data, ReadOptions(max_pages=100_000))).blocks)
+        options = ReadOptions(max_pages=100_000, ocr=False)
+        lay_out(registry.read(Source("file.docx", data, options)).blocks)
     return time.process_time() - start
 
 

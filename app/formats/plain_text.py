@@ -35,18 +35,14 @@ _ZIPPED = {
     **dict.fromkeys(("ods", "odt", "odp"), _OPEN_DOCUMENT),
 }
 # A second copy of something, a slide's number, a reading aid, and equations, which become TeX.
-_UNCOUNTED = re.compile(
-    r"<((?:\w+:)?(?:Fallback|moveFrom|tracked-changes|index-title-template|fld|page-number|rPh"
-    r"|oMath))(?: [^<>]*[^/<>])?>.*?</\1>",
-    re.DOTALL,
-)
+_UNCOUNTED_TAGS = "Fallback moveFrom tracked-changes index-title-template fld page-number rPh oMath"
 # White space, and the start of text that is set apart from its line.
 _SPACES = (
-    r"(?:\w+:)?(?:tab|br|cr|s|line-break|noBreakHyphen|sym|\w+noteReference"
+    r"(?:tab|br|cr|s|line-break|noBreakHyphen|sym|(?:foot|end)noteReference"
     r"|fldChar|fldSimple|rt|rubyBase|txbxContent|note-citation|note-body)\b"
 )
-_T = re.compile(rf"<(?:(?:\w+:)?t(?: [^<>]*)?>([^<]*)|{_SPACES})")
-_ANY = re.compile(rf">([^<]+)|<{_SPACES}")
+_T = re.compile(rf"<(?:\w++:)?+(?:t(?: [^<>]*)?>([^<]*)|{_SPACES})")
+_ANY = re.compile(rf">([^<]+)|<(?:\w++:)?+{_SPACES}")
 _SHARED = re.compile(r""" t="s"[^<>]*>\s*<(?:\w+:)?v>(\d{1,9})<""")
 _PREAMBLE = re.compile(r'(?:"?sep=."?|```\w*)?\s*', re.IGNORECASE)  # says how rows are written
 _NOT_SHOWN = ("script", "style", "template", "head", "noscript", "rp", "datalist", "svg", "math")
@@ -77,7 +73,8 @@ def _cell_texts(source: Source) -> Iterator[str]:
         used.update(map(int, _SHARED.findall(sheet)))
         yield from filter(None, _pieces(sheet, "is", _T)) if "inlineStr" in sheet else ()
     for xml in _parts(source, r"xl/sharedStrings\.xml"):
-        yield from (text for n, text in enumerate(_pieces(xml, "si", _T)) if n in used)
+        strings = _pieces(re.sub(r"<(?:\w+:)?si ?/>", "</si>", xml), "si", _T)
+        yield from (text for n, text in enumerate(strings) if n in used)
 
 
 def _parts(source: Source, names: str) -> Iterator[str]:
@@ -90,8 +87,9 @@ def _parts(source: Source, names: str) -> Iterator[str]:
 
 
 def _pieces(xml: str, ends: str, texts: re.Pattern[str]) -> Iterator[str]:
-    end = rf"<(?:/(?:\w+:)?(?:{ends})|(?:\w+:)?si ?/)>"
-    for piece in re.split(end, _UNCOUNTED.sub("", xml)):
+    if tags := "|".join(tag for tag in _UNCOUNTED_TAGS.split() if f"{tag}>" in xml):
+        xml = re.sub(rf"(?s)<((?:\w++:)?(?:{tags}))(?: [^<>]*[^/<>])?>.*?</\1>", "", xml)
+    for piece in re.split(rf"</(?:\w++:)?(?:{ends})>", xml):
         yield html.unescape("".join([text or " " for text in texts.findall(piece)]))
 
 
