@@ -1,11 +1,9 @@
 """Draw a page, or a part of one, as a picture."""
 
-import struct
-import zlib
 from contextlib import closing
+from io import BytesIO
 from math import isfinite
 
-import numpy as np
 import pypdfium2 as pdfium
 from PIL import Image
 
@@ -48,15 +46,6 @@ def draw(
 
 
 def to_png(picture: Image.Image) -> bytes:
-    """Encode an RGB picture with no row filters.
-
-    Pillow tries each filter on each row, which takes 2.5 times as long and saves nothing on print.
-    """
-    rows = np.zeros((picture.height, 1 + 3 * picture.width), np.uint8)
-    rows[:, 1:] = np.asarray(picture).reshape(picture.height, -1)
-    header = struct.pack(">IIBBBBB", *picture.size, 8, 2, 0, 0, 0)
-    chunks = b"IHDR" + header, b"IDAT" + zlib.compress(rows.data, 1), b"IEND"
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
-        for chunk in chunks
-    )
+    buffer = BytesIO()
+    picture.save(buffer, "PNG", compress_level=1)
+    return buffer.getvalue()

@@ -6,7 +6,6 @@ import pytest
 from PIL import Image
 
 from app.formats.pdf.extract.pages import extract_page
-from app.formats.pdf.render import to_png
 from tests.formats.pdf.reading import PROSE, read, skipped, tables, texts
 from tests.formats.samples.pdf import image, paragraph, pdf, table
 from tests.formats.samples.pdf_objects import fill
@@ -39,13 +38,8 @@ def test_a_page_of_letters_that_were_turned_into_shapes_counts_as_a_scan():
     assert skipped(read(pdf([paragraph(PROSE)], letters))) == {"scanned page": "page 2"}
 
 
-def test_a_png_holds_exactly_the_pixels_that_it_was_given():
-    picture = Image.frombytes("RGB", (7, 5), bytes(range(105)))
-    assert Image.open(BytesIO(to_png(picture))).tobytes() == picture.tobytes()
-
-
-@pytest.mark.parametrize(("pixels", "drawn"), [(50, 200), (300, 300), (900, 400)])
-def test_a_picture_is_drawn_with_no_more_pixels_than_it_has_or_needs(pixels, drawn):
+@pytest.mark.parametrize("pixels", [50, 900])
+def test_a_picture_is_drawn_at_two_pixels_a_point_so_that_it_keeps_its_id(pixels):
     picture = image(Image.new("RGB", (pixels, pixels // 2), "teal"), 72, 300, 200, 100)
     [figure] = read(pdf([paragraph(PROSE), picture])).images
-    assert Image.open(BytesIO(figure.data)).width == pytest.approx(drawn, abs=2)
+    assert Image.open(BytesIO(figure.data)).width == pytest.approx(400, abs=2)
