@@ -58,3 +58,17 @@ def test_a_scan_is_read_with_its_headings_and_places():
     assert written(first) == "The pump is covered for three years."
     assert first.spans[0].place.box[:2] == pytest.approx((72 / 595, 130 / 842), abs=0.01)
     assert (reading.warnings, reading.images) == ((), ())
+
+
+def test_the_wide_spaces_of_a_scanners_hidden_text_make_no_columns(no_extra):
+    rows = [
+        ["Always switch off", "the dryer before", "opening its door"],
+        ["and let the drum", "stop and cool off", "before you reach"],
+        ["inside to remove", "any wet laundry", "that is left there."],
+    ]
+    words = [
+        text(phrase, 72 + 88 * column, 100 + 13 * row, invisible=True)
+        for row, phrases in enumerate(rows)
+        for column, phrase in enumerate(phrases)
+    ]
+    assert texts(pdf([scan(), *words])) == [" ".join(" ".join(row) for row in rows)]

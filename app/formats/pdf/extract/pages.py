@@ -1,7 +1,7 @@
 """Turn one PDFium page into plain data, so that the page can be closed at once."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from math import inf
@@ -29,6 +29,9 @@ from app.formats.pdf.page import Page, Run
 # These follow from how type is set, and were not fitted.
 _ROW = 16  # points: the height of the strips in which a second printing is looked for
 _OVERPRINT_SHIFT = 0.15  # of the type size: the furthest that a second printing is moved
+# For an OCR layer; checked on a scanned appliance manual.
+_WORD_SPACE, _MAX_WORD_GAP = 0.3, 2  # of the type size
+_LEVEL = 3  # points between the middles of words on one line
 
 
 def extract_page(document: pdfium.PdfDocument, number: int) -> Page:
@@ -57,6 +60,8 @@ def extract_page(document: pdfium.PdfDocument, number: int) -> Page:
     if used := strikes | fraction_bars:
         graphics = replace(graphics, rules=tuple(r for r in graphics.rules if r not in used))
     runs, cropped = _on_page(_without_overprints(inked), frame)
+    if shown.recognised:
+        runs = list(_close_word_gaps(runs))
     return Page(
         number,
         frame,
@@ -106,6 +111,19 @@ def _on_page(runs: Iterable[Run], frame: Frame) -> tuple[list[Run], list[Run]]:
         else:
             cropped.append(run)
     return kept, cropped
+
+
+def _close_word_gaps(runs: Sequence[Run]) -> Iterator[Run]:
+    """Yield the runs, each widened to within a space of the next word on its line.
+
+    A scanner's hidden text is narrower than the print, so its spaces would pass for gutters.
+    """
+    for run, following in zip(runs, [*runs[1:], *runs[-1:]], strict=True):
+        gap, size = following.rect.left - run.rect.right, run.style.size
+        if 0 < gap < _MAX_WORD_GAP * size and abs(following.rect.y - run.rect.y) < _LEVEL:
+            right = max(run.rect.right, following.rect.left - _WORD_SPACE * size)
+            run = run._replace(rect=run.rect._replace(right=right))
+        yield run
 
 
 def _without_overprints(runs: Sequence[Run]) -> list[Run]:
