@@ -8,8 +8,8 @@ from app.document.numbering import parse_label
 from app.document.sentences import Range
 from app.document.spans import Mark
 from app.document.tables.laid import LaidRow, LaidTable
+from app.document.tables.values import STRUCK, cell_in_force
 
-_STRUCK = re.compile("~~.*?~~")
 _GAP = re.compile(r"( ?)\0+( ?)")
 _FIELD = re.compile(r"[^.!?。！？]*[:：]")
 _CLOSING = tuple(".,;:!?)。，；：、！？）\n")
@@ -41,7 +41,7 @@ def _withdrawn(table: LaidTable) -> Iterator[Range]:
 def withdrawn_columns(table: LaidTable) -> set[int]:
     """Return the columns whose header is wholly struck, at any of its levels."""
     labels = ((n, column.label) for n, column in enumerate(table.columns) if "~~" in column.label)
-    return {n for n, label in labels if not all(_STRUCK.sub("", label).split(" / "))}
+    return {n for n, label in labels if not all(STRUCK.sub("", label).split(" / "))}
 
 
 def with_bare_labels(text: str, struck: Sequence[Range], offset: int) -> list[Range]:
@@ -75,10 +75,6 @@ def is_withdrawn(row: LaidRow) -> bool:
         return False
     name = next((c.text for c in row.cells if any(map(str.isalpha, c.text))), row.cells[0].text)
     return not cell_in_force(name)
-
-
-def cell_in_force(text: str) -> str:
-    return " ".join(_STRUCK.sub(" ", text).split()) if "~~" in text else text
 
 
 def blanked(text: str, struck: Sequence[Range], offset: int, filler: str = " ") -> str:

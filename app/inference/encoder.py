@@ -14,6 +14,7 @@ from typing import TypeVar
 import ctranslate2
 import numpy as np
 
+from app.cores import core_count
 from app.inference.embedder import Vectors
 
 T = TypeVar("T")
@@ -35,10 +36,6 @@ class ModelCard:
     @classmethod
     def load(cls, folder: Path) -> "ModelCard":
         return cls(**json.loads((folder / "usage.json").read_text(encoding="utf-8")))
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _use_avx512() -> None:
@@ -65,7 +62,7 @@ class Encoder:
             )
 
         _use_avx512()
-        self._width = min(cores(), 16)
+        self._width = min(core_count(), 16)
         with ThreadPoolExecutor(1) as starter:
             self._encoder = starter.submit(start).result()
         self._feeders = ThreadPoolExecutor(self._width, thread_name_prefix="encoder")

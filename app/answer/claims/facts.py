@@ -14,10 +14,10 @@ from app.answer.quantities import Figure
 from app.answer.sources import Source
 from app.document.sentences import Range, sentences
 from app.document.statements import Statement
-from app.document.struck import cell_in_force, withdrawn_columns
+from app.document.struck import withdrawn_columns
 from app.document.tables.columns import ColumnType
 from app.document.tables.laid import LaidCell, LaidTable
-from app.document.tables.values import is_number
+from app.document.tables.values import cell_in_force, is_number
 from app.document.terms import Tokenizer
 
 Keys = frozenset[str]

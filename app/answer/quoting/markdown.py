@@ -9,8 +9,8 @@ from app.answer.sources import Source
 from app.document.blocks import Kind
 from app.document.canonical import LaidBlock, blocks_between
 from app.document.sentences import Range
-from app.document.struck import cell_in_force
 from app.document.tables.context import row_opening, rows_as_table
+from app.document.tables.values import cell_in_force
 
 
 def quoted(source: Source, span: Range) -> str:

@@ -19,11 +19,10 @@ from app.answer.tabular.atoms import (
     plain,
 )
 from app.answer.tabular.vocabulary import NO, YES
-from app.document.struck import cell_in_force
 from app.document.tables.columns import ColumnType
 from app.document.tables.grid import Grid, exact
 from app.document.tables.totals import names_a_total
-from app.document.tables.values import is_number, is_year
+from app.document.tables.values import cell_in_force, is_number, is_year
 from app.document.terms import Dictionary
 from app.store.tables import StoredTable
 

@@ -7,11 +7,11 @@ from decimal import Decimal
 
 from app.document.blocks import Value
 from app.document.sentences import Range
-from app.document.struck import cell_in_force, is_withdrawn, withdrawn_columns
+from app.document.struck import is_withdrawn, withdrawn_columns
 from app.document.tables.groups import is_label
 from app.document.tables.laid import LaidCell, LaidRow, LaidTable
 from app.document.tables.units import power_of
-from app.document.tables.values import is_number, unit_of
+from app.document.tables.values import cell_in_force, is_number, unit_of
 from app.errors import OverLimit
 
 MAX_SLOTS = 20_000_000  # rows times columns; a sparse sheet has far more of them than it has cells

@@ -16,7 +16,7 @@ _PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.mak
 )
 _RAISED_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
-_STRUCK = re.compile("~~.*?~~")
+STRUCK = re.compile("~~.*?~~")
 _NOTHING = re.compile(rf"(?:{CURRENCY})?\s*(?:[-—―]{{1,3}}\s*%?|/|n/a)", re.IGNORECASE)
 _NOTE = r"\*{1,3}|[†‡①-⑳]|\([a-z]\)|\(\d\)|\[\^?\w{1,3}\]|\^\w{1,2}|\^\{[^{}]*\}"
 _NUMBER = re.compile(
@@ -47,6 +47,10 @@ YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)"
 _YEAR = re.compile(rf"{YEAR}\s*年?(?:\s*(?:\(\w\)|\*+|\^\w))?")
 
 
+def cell_in_force(text: str) -> str:
+    return " ".join(STRUCK.sub(" ", text).split()) if "~~" in text else text
+
+
 def read_value(text: str) -> Value:
     """Return the number, date or truth that the text is, and else the text. Struck text is none.
 
@@ -55,7 +59,7 @@ def read_value(text: str) -> Value:
     if _BARE_NUMBER.fullmatch(text):  # most cells of a large sheet, and much quicker
         bare = float(text)
         return int(bare) if bare.is_integer() else bare
-    current = " ".join(_STRUCK.sub(" ", text).split()) if "~~" in text else text
+    current = cell_in_force(text)
     if len(current) > _MAX_LENGTH:
         return current
     plain = _plain(current)
@@ -68,7 +72,7 @@ def read_value(text: str) -> Value:
 
 def unit_of(text: str) -> str | None:
     """Return the currency or the measure that a number is written with."""
-    found = _NUMBER.fullmatch(_plain(_STRUCK.sub("", text).strip()))
+    found = _NUMBER.fullmatch(_plain(STRUCK.sub("", text).strip()))
     return ((found["currency"] or "") + found["unit"] or None) if found else None
 
 
