@@ -10,7 +10,7 @@ WEB = SOURCE / "web"
 
 
 def test_every_code_with_a_chinese_sentence_is_one_that_can_occur():
-    translated = re.findall(r"^  (\w+):", (WEB / "words/zh-codes.js").read_text(), re.MULTILINE)
+    translated = re.findall(r"^  (\w+):", (WEB / "words/zh/codes.js").read_text(), re.MULTILINE)
     files = [*SOURCE.rglob("*.py"), WEB / "api/client.js"]
     source = "".join(path.read_text() for path in files)
     assert translated

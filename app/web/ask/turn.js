@@ -57,7 +57,7 @@ export class TurnView {
       turn.short_answer && h("p", { class: "short-answer" }, turn.short_answer),
       grade === "answer" ? this.#answer(turn) : this.#refusal(turn, grade),
       turn.computation && computationCard(turn.computation, (n) => this.#marker(turn, n)),
-      turn.unsupported.length > 0 && note("warning", t.ask.unsupported),
+      turn.unsupported.length > 0 && note("warning", t.answer.unsupported),
       notices.map((notice) => note(toneOf(notice), wording(notice))),
       turn.citations.length > 0 &&
         h(
@@ -68,8 +68,8 @@ export class TurnView {
       h(
         "footer",
         {},
-        iconButton("copy", t.ask.copyAnswer, () => copy(withReferences(turn))),
-        hasMode && t.ask.modes[turn.mode],
+        iconButton("copy", t.answer.copyAnswer, () => copy(withReferences(turn))),
+        hasMode && t.answer.modes[turn.mode],
       ),
     );
     return this;
@@ -98,16 +98,16 @@ export class TurnView {
       h(
         "button",
         { class: "link", type: "button", onclick: () => this.#onOpen(passage) },
-        t.ask.seeNearest,
+        t.answer.seeNearest,
       ),
       ` ${passage.chunk.filename} · ${passage.label}`,
     ];
     return h(
       "div",
       { class: `refusal ${grade}` },
-      h("h3", {}, icon(grade === "nearest" ? "alert" : "search"), t.ask.grades[grade]),
+      h("h3", {}, icon(grade === "nearest" ? "alert" : "search"), t.answer.grades[grade]),
       this.#answer(turn),
-      h("p", { class: "refusal-help" }, place || t.ask.nothingHelp),
+      h("p", { class: "refusal-help" }, place || t.answer.nothingHelp),
     );
   }
 

@@ -17,7 +17,7 @@ export function stepList(steps, isOpen) {
     return h(
       "li",
       {},
-      h("strong", {}, lookUp(t.ask.tools, tool) ?? tool),
+      h("strong", {}, lookUp(t.answer.tools, tool) ?? tool),
       !summary.startsWith(shown) && h("span", { class: "tool-arguments" }, shown),
       h("span", {}, summary),
     );
@@ -25,7 +25,7 @@ export function stepList(steps, isOpen) {
   return h(
     "details",
     { class: "tool-steps", open: isOpen },
-    h("summary", {}, t.ask.steps(steps.length)),
+    h("summary", {}, t.answer.steps(steps.length)),
     h("ol", {}, items),
   );
 }
@@ -33,12 +33,12 @@ export function stepList(steps, isOpen) {
 /** @param {Api.Computation} computation @param {(index: number) => HTMLElement | undefined} marker */
 export function computationCard({ expression, result, inputs }, marker) {
   const figures = inputs.map(({ text, citation }) =>
-    h("li", {}, text, " ", citation === null ? t.ask.fromQuestion : marker(citation)),
+    h("li", {}, text, " ", citation === null ? t.answer.fromQuestion : marker(citation)),
   );
   return h(
     "div",
     { class: "computation" },
-    h("span", {}, t.ask.computed),
+    h("span", {}, t.answer.computed),
     h("code", {}, `${expression} = ${asText(result)}`),
     figures.length > 0 && h("ul", {}, figures),
   );

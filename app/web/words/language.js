@@ -4,6 +4,9 @@ import { Stored } from "../storage.js";
 import { en } from "./en.js";
 import { zh } from "./zh.js";
 
+/** @typedef {(text: string) => string} OfText */
+/** @typedef {(count: number) => string} OfCount */
+
 const chosen = new Stored("localStorage", "language", navigator.language.slice(0, 2));
 
 /** The words of the current language. */

@@ -1,0 +1,3 @@
+/** References, and finding words in a document, in English. */
+
+export const references = {};

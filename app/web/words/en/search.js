@@ -1,0 +1,42 @@
+/** Search, in English. */
+
+import { counted } from "./counted.js";
+
+export const search = {
+  search: {
+    query: "Query",
+    placeholder: "Search the documents…",
+    welcome: "See why a result is there",
+    welcomeHelp:
+      "Each result shows its vector, keyword and node scores, and the tree lights the sections that the search was routed to.",
+    rerank: "Rerank",
+    nothingTicked: "Nothing is ticked, so there is nothing to search.",
+    nothing: "Nothing was found",
+    /** @type {(hits: number, strategy: string, calls: number) => string} */
+    tally: (hits, strategy, calls) =>
+      [counted(hits, "result"), strategy, calls && counted(calls, "model call")]
+        .filter(Boolean)
+        .join(" · "),
+    relevance: "Relevance",
+    relevanceHelp: "From 0 to 1. Above 0.5, the chunk probably answers the query.",
+    signals: {
+      vector_score: ["Vector", "How close the chunk is to the query in meaning (cosine)"],
+      keyword_score: ["Keyword", "How well the chunk's words match the query's (BM25)"],
+      node_score: [
+        "Node",
+        "How well its section matches, and in brackets the boost that this gives",
+      ],
+      fused_score: ["Fused", "The three together; it orders the results"],
+      rerank_score: ["Reranker", "The reranker's own score"],
+    },
+    open: "Open the source",
+    locate: "Show in the tree",
+    routing: "Where it looked",
+    routingHelp: "The sections that a search is routed to light up here.",
+    document: "Document",
+    path: "Tree search path",
+    legendRouted: "Routed",
+    legendHit: "Result",
+    legendStep: "Step",
+  },
+};

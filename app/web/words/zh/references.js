@@ -1,0 +1,4 @@
+/** References, and finding words in a document, in Chinese. */
+
+/** @type {typeof import("../en/references.js").references} */
+export const references = {};
