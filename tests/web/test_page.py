@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import PHONE
 from tests.support.server import eventually
 from tests.support.team import member
 
@@ -99,18 +100,7 @@ def test_a_document_is_opened_read_and_asked_about_by_keyboard_alone(bikes, visi
     bikes.script["answer"] = "A full charge takes four and a half hours [1]."
     tab = visit(bikes)
 
-    def press(*keys):
-        for key in keys:
-            tab.keyboard.press(key)
-
-    def tab_to(control, key="Tab"):
-        expect(control).to_be_visible()
-        for _ in range(30):
-            if control.evaluate("element => element === document.activeElement"):
-                return
-            press(key)
-        pytest.fail(f"{key} never reaches {control}")
-
+    press, tab_to = tab.press, tab.tab_to
     tab_to(tab.get_by_role("link", name="manual.en.md"))
     press("Enter")
     tab_to(tab.get_by_role("tree"))
@@ -132,16 +122,11 @@ def test_a_document_is_opened_read_and_asked_about_by_keyboard_alone(bikes, visi
 
 def test_a_phone_in_chinese_fits_every_view_and_keeps_language_and_theme(bikes, visit):
     bikes.script["answer"] = "A full charge takes four and a half hours [1]."
-    phone = {"viewport": {"width": 360, "height": 700}, "is_mobile": True, "has_touch": True}
-    tab = visit(bikes, locale="zh-CN", color_scheme="dark", **phone)
+    tab = visit(bikes, locale="zh-CN", color_scheme="dark", **PHONE)
 
     def fits(awaited):
         expect(awaited).to_be_in_viewport()
-        outside = """controls => controls.filter((control) => {
-            const { left, right } = control.getBoundingClientRect();
-            return left < 0 || right > 360;
-        }).map((control) => control.outerHTML)"""
-        assert not tab.locator("a, button, input, select, textarea, p").evaluate_all(outside)
+        tab.audit()
 
     fits(tab.get_by_role("link", name="manual.en.md"))
     tab.get_by_role("link", name="manual.en.md").tap()

@@ -36,5 +36,5 @@ export function tableCell(tag, attributes, content) {
 /** @param {HTMLElement[]} header @param {HTMLElement[]} body */
 export function framedTable(header, body) {
   const grid = h("table", {}, header.length > 0 && h("thead", {}, header), h("tbody", {}, body));
-  return h("div", { class: "table-frame" }, grid);
+  return h("div", { class: "table-frame", tabindex: 0 }, grid);
 }
