@@ -3,6 +3,7 @@
 import { ApiError, connection, json } from "./api/client.js";
 import { askView } from "./ask/view.js";
 import { documentView } from "./document/view.js";
+import { keysView } from "./keys/view.js";
 import { libraryView } from "./library/view.js";
 import { currentRoute } from "./routes.js";
 import { searchView } from "./search/view.js";
@@ -10,8 +11,10 @@ import { offlineBanner } from "./shell/offline.js";
 import { signIn } from "./shell/sign-in.js";
 import { applyTheme } from "./shell/theme.js";
 import { topBar } from "./shell/top-bar.js";
+import { tablesView } from "./tables/view.js";
 import { fill, h, keepingFocus, latestOnly } from "./ui/dom.js";
 import { failure, toasts } from "./ui/feedback.js";
+import { versionsView } from "./versions/view.js";
 import { t } from "./words/language.js";
 
 /** @import { View, Visit } from "./routes.js" */
@@ -19,6 +22,9 @@ import { t } from "./words/language.js";
 /** @type {Map<string, (visit: Visit) => View>} */
 const VIEWS = new Map([
   ["documents", documentView],
+  ["tables", tablesView],
+  ["versions", versionsView],
+  ["keys", keysView],
   ["ask", askView],
   ["search", searchView],
 ]);
