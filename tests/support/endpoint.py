@@ -21,6 +21,7 @@ class Refusal:
 class Pieces:
     """A reply in parts: text, or a dict to send as one whole event of a stream.
 
+    A part that is a ``threading.Event`` holds the rest back until the test sets it.
     ``end`` is a finish reason, "cut" (drop the line) or "stall" (go silent).
     """
 
@@ -154,8 +155,9 @@ class _Handler(BaseHTTPRequestHandler):
         reply = Pieces([reply]) if isinstance(reply, str) else reply
         usage = {"prompt_tokens": 100, "completion_tokens": 10} if reply.usage else None
         if not body.get("stream"):
+            text = "".join(self._when_due(reply.parts))
             if reply.end not in ("cut", "stall"):
-                message = {"role": "assistant", "content": "".join(reply.parts)}
+                message = {"role": "assistant", "content": text}
                 self._json(
                     {"choices": [{"message": message, "finish_reason": reply.end}], "usage": usage}
                 )
@@ -163,7 +165,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
-            for part in reply.parts:
+            for part in self._when_due(reply.parts):
                 is_text = isinstance(part, str)
                 self._event({"choices": [{"delta": {"content": part}}]} if is_text else part)
             if reply.end not in ("cut", "stall"):
@@ -174,11 +176,18 @@ class _Handler(BaseHTTPRequestHandler):
         if reply.end == "stall":
             self._stall()
 
-    def _stall(self):
-        while not self.endpoint.closing.is_set():
-            if select.select([self.connection], [], [], 0.05)[0]:
-                self.endpoint.disconnects += 1
-                return
+    def _when_due(self, parts):
+        for part in parts:
+            if isinstance(part, threading.Event):
+                self._stall(until=part)
+            else:
+                yield part
+
+    def _stall(self, until=None):
+        """Say nothing until the event is set. Raises if the client hangs up first."""
+        while not (self.endpoint.closing.is_set() or (until and until.is_set())):
+            if select.select([self.connection], [], [], 0.02)[0]:
+                raise ConnectionAbortedError
 
     def _event(self, data):
         self.wfile.write(f"data: {json.dumps(data)}\n\n".encode())
