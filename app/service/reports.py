@@ -12,6 +12,7 @@ from app.formats.registry import SUFFIXES
 from app.runtime import Runtime
 from app.service.access import Caller, open_document
 from app.store import embedding_models, jobs, statuses, usage
+from app.store.keys import key_id_of
 from mulu.types import EmbeddingModel, Info, UsageReport
 
 
@@ -35,6 +36,7 @@ async def get_info(runtime: Runtime, caller: Caller) -> Info:
     return Info(
         version=app.__version__,
         key_name=caller.name if runtime.settings.api_key else None,
+        key_id=key_id_of(caller.identity),
         is_admin=caller.is_admin,
         can_write=caller.can_write,
         collections=caller.collections,

@@ -59,6 +59,8 @@ class Info(Reply):
     version: str
     key_name: str | None
     """Null if the service needs no key."""
+    key_id: UUID | None = None
+    """Null for the admin. Unlike a name, no two keys share it."""
     is_admin: bool
     can_write: bool
     collections: list[str] | None
