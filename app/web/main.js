@@ -8,6 +8,7 @@ import { libraryView } from "./library/view.js";
 import { currentRoute } from "./routes.js";
 import { searchView } from "./search/view.js";
 import { offlineBanner } from "./shell/offline.js";
+import { admit, followOtherTabs } from "./shell/session.js";
 import { signIn } from "./shell/sign-in.js";
 import { applyTheme } from "./shell/theme.js";
 import { topBar } from "./shell/top-bar.js";
@@ -37,10 +38,14 @@ const nextVisit = latestOnly(new AbortController().signal);
 let info = null;
 /** @type {{ name: string, view: View } | null} */
 let shown = null;
+let isKeyRevoked = false;
 
 async function start() {
   try {
-    info = await json("/info");
+    /** @type {Api.Info} */
+    const granted = await json("/info");
+    if (!admit(granted)) return;
+    info = granted;
     show();
   } catch (error) {
     if (error instanceof ApiError && error.status === 401) return;
@@ -56,7 +61,7 @@ function show() {
   keepingFocus(bar, () => fill(bar, topBar(route, info, changeLanguage)));
   const makeView = VIEWS.get(route.name) ?? libraryView;
   shown = info && { name: route.name, view: makeView({ route, info, signal }) };
-  fill(main, shown?.view.element ?? signIn(start));
+  fill(main, shown?.view.element ?? signIn(start, isKeyRevoked));
   const first = main.querySelector("[autofocus]");
   if (first instanceof HTMLElement && matchMedia("(pointer: fine)").matches) first.focus();
 }
@@ -71,9 +76,11 @@ addEventListener("hashchange", () => {
   if (shown?.name !== route.name || !shown.view.follow?.(route)) show();
 });
 
-connection.addEventListener("unauthorized", () => {
+connection.addEventListener("unauthorized", (event) => {
+  if (main.querySelector(".sign-in")) return;
   info = null;
-  if (!main.querySelector(".sign-in")) show();
+  isKeyRevoked = /** @type {CustomEvent} */ (event).detail === "invalid_key";
+  show();
 });
 
 // A file dropped outside the library would otherwise replace the page.
@@ -84,6 +91,7 @@ for (const name of ["dragover", "drop"]) {
   });
 }
 
+followOtherTabs();
 applyTheme();
 fill(document.body, bar, offlineBanner(), main, toasts);
 start();

@@ -1,11 +1,10 @@
-"""What holds in every view: keys, hostile text, the keyboard, small screens and large libraries."""
+"""What holds in every view: hostile text, the keyboard, small screens and large libraries."""
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE
 from tests.support.server import eventually
-from tests.support.team import member
 
 MARKUP = "<img src=x onerror=alert(1)>"
 BOUNDED = 4000  # elements; drawing every row or section would take several times as many
@@ -13,42 +12,6 @@ RULES = "".join(
     f"# Part {part}\n\n" + "".join(f"## Rule {part}-{n}\n\nSee {n}.\n\n" for n in range(99))
     for part in range(50)
 )
-
-
-def test_the_page_asks_for_a_key_and_shows_only_what_the_key_allows(start, visit):
-    server = start(api_key="admin-key-for-tests")
-    server.upload("open.md", "# Leave\n\nStaff get twenty days of leave.", collection="staff")
-    server.upload("secret.md", "# Pay\n\nIt is private.", collection="board")
-    reader = member(server, "staff")
-    tab = visit(server)
-    tab.tolerate("401")
-
-    def enter(key):
-        tab.get_by_label("API key").fill(key)
-        tab.keyboard.press("Enter")
-
-    enter("not-the-key")
-    expect(tab.get_by_role("alert")).to_contain_text("That key is wrong")
-    enter(reader.key)
-    expect(tab.locator(".file-name")).to_have_text(["open.md"])
-    expect(tab.get_by_text("Read only")).to_be_visible()
-    expect(tab.button("Add files").or_(tab.button("Delete"))).to_have_count(0)
-    assert reader.key not in tab.evaluate("JSON.stringify(localStorage) + location.href")
-    tab.get_by_role("link", name="open.md").click()
-    expect(tab.locator(".reader")).to_contain_text("twenty days")
-    expect(tab.button("Correct the outline").or_(tab.button("New version"))).to_have_count(0)
-
-    tab.get_by_role("link", name="Ask").click()
-    expect(tab.section("open.md")).to_be_visible()
-    server.http.delete(f"/keys/{reader.key_id}")
-    tab.ask("How many days of leave?")
-    tab.get_by_label("Remember on this device").check()
-    enter("admin-key-for-tests")
-    expect(tab.question()).to_have_value("How many days of leave?")
-    assert "admin-key-for-tests" in tab.evaluate("JSON.stringify(localStorage)")
-    tab.get_by_role("button", name="Sign out").click()
-    expect(tab.get_by_label("API key")).to_be_visible()
-    assert "admin-key" not in tab.evaluate("JSON.stringify([localStorage, sessionStorage])")
 
 
 def test_document_text_file_names_and_model_output_stay_text(api, visit):

@@ -11,7 +11,7 @@ const BASE = "api/v1"; // relative, so that the page works under a proxy's path 
 const tabKey = new Stored("sessionStorage", "key", "");
 const deviceKey = new Stored("localStorage", "key", "");
 
-/** Announces `unauthorized` and `offline`, and `online` once the server answers again. */
+/** Announces `unauthorized` with the reply's code, and `offline`, and `online` once the server answers again. */
 export const connection = new EventTarget();
 
 export class ApiError extends Error {
@@ -49,14 +49,20 @@ export function isAbort(error) {
 
 /** @param {number} status @param {string} body */
 function refusal(status, body) {
-  if (status === 401) connection.dispatchEvent(new Event("unauthorized"));
+  let error = new ApiError(
+    status,
+    status === 413 ? "file_too_large" : "server_error",
+    `HTTP ${status}`,
+  );
   try {
     const { code, detail } = JSON.parse(body);
-    if (typeof code === "string") return new ApiError(status, code, String(detail));
+    if (typeof code === "string") error = new ApiError(status, code, String(detail));
   } catch {
     // A proxy's own error page.
   }
-  return new ApiError(status, status === 413 ? "file_too_large" : "server_error", `HTTP ${status}`);
+  if (status === 401)
+    connection.dispatchEvent(new CustomEvent("unauthorized", { detail: error.code }));
+  return error;
 }
 
 /** @param {string} path @param {Options} [options] */

@@ -6,8 +6,8 @@ import { fill, h } from "../ui/dom.js";
 import { explain, note } from "../ui/feedback.js";
 import { t } from "../words/language.js";
 
-/** @param {() => void} onAccepted */
-export function signIn(onAccepted) {
+/** @param {() => void} onAccepted @param {boolean} isRevoked the last key was accepted once, and is no more */
+export function signIn(onAccepted, isRevoked) {
   const key = h("input", {
     type: "password",
     required: true,
@@ -39,7 +39,7 @@ export function signIn(onAccepted) {
     "form",
     { class: "sign-in card", onsubmit },
     h("h1", {}, t.key.title),
-    h("p", { class: "muted" }, t.key.help),
+    isRevoked ? note("error", t.key.revoked) : h("p", { class: "muted" }, t.key.help),
     h("label", { class: "stacked" }, t.key.label, key),
     h("label", { class: "check" }, remember, t.key.remember),
     problem,

@@ -1,17 +1,17 @@
 /** The bar above every view. */
 
-import { useKey } from "../api/client.js";
 import { button, iconButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { switchLanguage, t } from "../words/language.js";
+import { signOut } from "./session.js";
 import { chooseTheme, isDark } from "./theme.js";
 
 /** @import { Route } from "../routes.js" */
 
 /** @param {Route} route @param {Api.Info | null} info @param {() => void} onLanguage */
 export function topBar(route, info, onLanguage) {
-  const current = route.name === "ask" || route.name === "search" ? route.name : "library";
+  const current = ["ask", "search", "keys"].includes(route.name) ? route.name : "library";
   const links = /** @type {const} */ (["library", "ask", "search"]).map((name) =>
     h(
       "a",
@@ -29,10 +29,26 @@ export function topBar(route, info, onLanguage) {
     h("a", { class: "brand", href: "#/", "aria-label": "Mulu" }, logo, h("span", {}, "Mulu")),
     h("nav", {}, info && links),
     info && !info.can_write && h("span", { class: "tag" }, t.key.readOnly),
+    info?.is_admin && keysLink(current === "keys"),
     button(t.otherLanguage, translate, { class: "quiet language" }),
     themeButton(),
     info?.key_name && iconButton("leave", t.key.signOut(info.key_name), signOut),
   ];
+}
+
+/** @param {boolean} isCurrent */
+function keysLink(isCurrent) {
+  return h(
+    "a",
+    {
+      class: "button quiet icon-only",
+      href: "#/keys",
+      title: t.keys.title,
+      "aria-current": isCurrent && "page",
+    },
+    icon("key"),
+    h("span", { class: "label" }, t.keys.title),
+  );
 }
 
 function themeButton() {
@@ -47,11 +63,4 @@ function themeButton() {
     ? iconButton("sun", t.lightTheme, flip)
     : iconButton("moon", t.darkTheme, flip);
   return element;
-}
-
-/** Loading the page afresh drops everything that the key had fetched. */
-function signOut() {
-  useKey("");
-  sessionStorage.clear();
-  location.replace(location.pathname);
 }
