@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from app.answer import following
+from app.answer.chosen_tables import sample_tables, with_other_rows
 from app.answer.context import Context
 from app.answer.filling import Fit, fit_context
 from app.answer.intent import Intent, ask_intent, asks_for_summary
 from app.answer.listing import Listing
 from app.answer.matching import Matcher
-from app.answer.overview import find_sections, sample_sections
+from app.answer.overview import MAX_SOURCES, find_sections, sample_sections
 from app.answer.ranking import Ranker, hits_for, lacks_clause, side_scope
 from app.answer.references.widening import with_referred
 from app.answer.reply import Question
@@ -57,13 +58,13 @@ class Evidence:
 
     @property
     def is_narrow(self) -> bool:
-        """Whether the user has chosen one document, or sections."""
+        """Whether the user has chosen one document, or sections or tables."""
         documents = self.scope.document_ids if self.scope else None
         return len(documents or ()) == 1 or self.is_in_chosen_section
 
     @property
     def is_in_chosen_section(self) -> bool:
-        return self.scope is not None and bool(self.scope.node_ids)
+        return self.scope is not None and bool(self.scope.node_ids or self.scope.table_ids)
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +99,7 @@ class Gatherer:
         else:
             found = await self._search(question, intent, sides, scope, budget, meter)
             joins = question.top_k is None and question.options.expand is Expand.NONE
-            fit = Fit.JOINED if joins else Fit.AS_FOUND
+            fit = Fit.JOINED if joins and not scope.table_ids else Fit.AS_FOUND
         meter.limit, meter.seconds_reserved = limit, 0
         found = replace(found, notices=(*notices, *found.notices))
         hits: Sequence[Hit] = found.hits
@@ -165,16 +166,25 @@ class Gatherer:
         )
         found = await self.ranker.rank(intent.question, sides, scope, options, meter)
         found = replace(found, notices=(*notices, *found.notices))
-        if options.expand is Expand.NONE:
+        if options.expand is Expand.NONE and not scope.table_ids:
             return found
+        hits: Sequence[Hit] = found.hits
         async with self.database.reading() as connection:
-            hits = await expand_hits(connection, found.hits, options.expand)
+            if options.expand is not Expand.NONE:
+                hits = await expand_hits(connection, hits, options.expand)
+            if scope.table_ids:
+                count = len(hits) if options.min_score else options.top_k
+                hits = await with_other_rows(connection, scope, hits, count)
         return replace(found, hits=tuple(hits))
 
     async def _overviews(
         self, intent: Intent, sides: Sequence[Side], scope: Scope, budget: int, meter: Meter
     ) -> SearchResult | None:
         """Sample the section asked for in each document that is named, or else in the likeliest."""
+        if scope.table_ids:
+            async with self.database.reading() as connection:
+                hits = await sample_tables(connection, scope, MAX_SOURCES)
+            return SearchResult(tuple(hits)) if hits else None
         sides = [side for side in sides if side.document_ids] or [Side(intent.question)]
         parts = []
         for side in sides:

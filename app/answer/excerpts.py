@@ -7,6 +7,7 @@ from uuid import UUID
 from app.answer.filling import JOINED_LENGTH
 from app.document.blocks import Kind
 from app.document.canonical import page_range, places_between
+from app.search.clipping import clip_to_tables
 from app.search.results import Hit, asked_for
 from app.store.blocks import get_blocks
 from app.store.chunks import StoredChunk, chunks_between, join_chunks
@@ -32,10 +33,10 @@ async def excerpt_hits(
     resolved: dict[tuple[UUID, int], ResolvedScope] = {}
     found = []
     for each in excerpts:
+        is_named = scope.document_ids is None or each.document_id in scope.document_ids
+        only = (each.document_id,) * is_named
+        edition = replace(scope, document_ids=only, as_of=None, version=each.version)
         if (key := (each.document_id, each.version)) not in resolved:
-            is_named = scope.document_ids is None or each.document_id in scope.document_ids
-            only = (each.document_id,) * is_named
-            edition = replace(scope, document_ids=only, as_of=None, version=each.version)
             resolved[key] = await resolve(connection, edition)
         chunks = [
             chunk
@@ -43,7 +44,9 @@ async def excerpt_hits(
             for chunk in await chunks_between(connection, doc_key, each.start, each.end)
             if resolved[key].holds(doc_key, chunk.address)
         ]
-        found.append([await _hit(connection, run, each) for run in _runs(chunks)])
+        hits = [await _hit(connection, run, each) for run in _runs(chunks)]
+        parts = await clip_to_tables(connection, edition, hits)
+        found.append([part for part in parts if part.chunk.char_end > each.start])
     return found
 
 

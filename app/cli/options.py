@@ -2,6 +2,7 @@
 
 import json
 from typing import Annotated, Literal
+from uuid import UUID
 
 import typer
 
@@ -20,6 +21,9 @@ Collections = Annotated[
 ]
 Documents = Annotated[
     list[str] | None, typer.Option("--document", "-d", help="Only this document; may be repeated.")
+]
+Tables = Annotated[
+    list[UUID] | None, typer.Option("--table", help="Only the table with this id; may be repeated.")
 ]
 Reference = Annotated[
     str, typer.Argument(metavar="DOCUMENT", help="An id, its start, or a file name.")

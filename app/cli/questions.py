@@ -12,6 +12,7 @@ from app.cli.options import (
     Collections,
     Documents,
     Filter,
+    Tables,
     Url,
     Version,
     parse_filter,
@@ -43,6 +44,7 @@ Model = Annotated[str | None, typer.Option(help="The chat model's id.")]
 def search(
     query: str,
     documents: Documents = None,
+    tables: Tables = None,
     collection: Collections = None,
     top_k: TopK = 5,
     min_score: MinScore = 0,
@@ -65,6 +67,7 @@ def search(
         hits = library.search(
             query,
             document_ids=find_ids(library, documents),
+            table_ids=tables or None,
             collection=collection or None,
             filter=conditions,
             as_of=as_of,
@@ -95,6 +98,7 @@ def search(
 def ask(
     question: str,
     documents: Documents = None,
+    tables: Tables = None,
     collection: Collections = None,
     top_k: MostSources = None,
     min_score: MinScore = 0,
@@ -119,13 +123,16 @@ def ask(
     from app.cli.answering import print_answer
     from mulu.types import Answer
 
-    if everything and (documents or collection or filter_):
-        raise typer.BadParameter("--all does not go with --document, --collection or --filter.")
+    if everything and (documents or tables or collection or filter_):
+        raise typer.BadParameter(
+            "--all does not go with --document, --table, --collection or --filter."
+        )
     conditions = {} if everything else parse_filter(filter_)
     with connect(url, api_key) as library:
         reply = (library.ask if as_json else library.ask_stream)(
             question,
             document_ids=find_ids(library, documents),
+            table_ids=tables or None,
             collection=collection or None,
             filter=conditions,
             as_of=as_of,

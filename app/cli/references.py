@@ -13,6 +13,7 @@ from app.cli.options import (
     Documents,
     Filter,
     Reference,
+    Tables,
     Url,
     Version,
     parse_filter,
@@ -62,6 +63,7 @@ def links(
 def find(
     text: str,
     documents: Documents = None,
+    tables: Tables = None,
     collection: Collections = None,
     filter_: Filter = None,
     as_of: AsOf = None,
@@ -80,6 +82,7 @@ def find(
             found = library.find(
                 text,
                 document_ids=ids,
+                table_ids=tables or None,
                 collection=collection or None,
                 filter=conditions,
                 as_of=as_of,

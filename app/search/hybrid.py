@@ -37,7 +37,7 @@ async def rank(
         own[at] = own.get(at, 0) + bonus
     routed = sorted(recalled.sections, key=lambda s: (-s.score, s.address))[:ROUTED_SECTIONS]
     brought = _chunks_brought(routed) if recipe.routing else []
-    candidates = filter(exact.admits, set(own).union(*brought))
+    candidates = filter(exact.admits, filter(scope.is_chosen, set(own).union(*brought)))
     fused = fuse(candidates, own, recalled.sections, recipe, recalled.foreign)
     best, copies = await without_copies(snapshot, fused, count)
     return Ranking(recalled, best, copies, exact, routed)

@@ -8,6 +8,7 @@ from app.errors import ModelFailed, Notice
 from app.inference.metering import Meter
 from app.inference.models import EMBEDDER_PATIENCE, RERANKER_PATIENCE, Models
 from app.search import rerank
+from app.search.clipping import clip_to_tables
 from app.search.expansion import expand_hits
 from app.search.fusion import Recipe
 from app.search.hits import fetch_hits
@@ -45,7 +46,7 @@ class Searcher:
         self, text: str, scope: Scope, options: SearchOptions, meter: Meter
     ) -> SearchResult:
         """Return the best hits. If a model fails there still are some, with a notice."""
-        if scope.document_ids == () or scope.node_ids == ():
+        if () in (scope.document_ids, scope.node_ids, scope.table_ids):
             return SearchResult(strategy=options.strategy)
         notices: list[Notice] = []
         with STAGE_SECONDS.labels("embed_query").time():
@@ -68,6 +69,9 @@ class Searcher:
                 hits = await expand_hits(connection, hits, options.expand)
         highlighter = Highlighter(text, self._tokenizer)
         hits = [replace(hit, highlighter=highlighter) for hit in hits]
+        if scope.table_ids:
+            async with self._database.reading() as connection:
+                hits = (await clip_to_tables(connection, scope, hits))[: options.top_k]
         return replace(result, hits=tuple(hits), path=path, notices=tuple(notices))
 
     async def _prepare(

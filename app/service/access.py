@@ -52,6 +52,7 @@ class Caller:
             scope,
             document_ids=own.document_ids if scope.document_ids is None else scope.document_ids,
             node_ids=own.node_ids if scope.node_ids is None else scope.node_ids,
+            table_ids=own.table_ids if scope.table_ids is None else scope.table_ids,
             conditions=(*own.conditions, *scope.conditions),
             as_of=dated.as_of,
             version=dated.version,

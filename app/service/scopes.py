@@ -14,7 +14,8 @@ from app.store.collections import collection_exists
 from app.store.conversations import get_conversation, list_turns
 from app.store.documents import get_document, list_ids
 from app.store.members import list_in_zips
-from app.store.scope import Scope, require_visible
+from app.store.scope import Scope, require_open, require_visible
+from app.store.tables import chosen_tables, get_tables
 from mulu.types import AskRequest, Filter, ScopeFields, Selection
 
 
@@ -25,13 +26,14 @@ async def checked_scope(
     document_ids: Sequence[UUID] | None = None,
     node_ids: Sequence[UUID] | None = None,
     filter: Filter | None = None,
+    table_ids: Sequence[UUID] | None = None,
 ) -> Scope:
     """Return the scope. Raise NotFound if it names anything that the caller may not see.
 
     To read any text in it, pass it through ``at_time``.
     """
-    scope = _scope(caller, collection, document_ids, node_ids, filter)
-    if scope.document_ids or scope.node_ids:
+    scope = _scope(caller, collection, document_ids, node_ids, filter, table_ids)
+    if scope.document_ids or scope.node_ids or scope.table_ids:
         await runtime.database.run(lambda c: require_visible(c, scope, caller.access))
     return caller.narrowed(scope)
 
@@ -55,20 +57,20 @@ async def at_time(
         scope = replace(scope, as_of=as_of, version=version)
     if version is not None:
         async with runtime.database.reading() as connection:
-            if len(ids := await list_ids(connection, _with_any_section(scope), limit=2)) != 1:
+            if len(ids := await list_ids(connection, _with_any_part(scope), limit=2)) != 1:
                 raise InvalidInput(
                     "A version needs a scope of one document, since each numbers its own. Name "
                     "one in document_ids, or give as_of."
                 )
             await require_version(connection, await get_document(connection, ids[0]), version)
         scope = replace(scope, document_ids=(ids[0],))
-    await runtime.history.open(_with_any_section(scope), to_search=to_search)
+    await runtime.history.open(_with_any_part(scope), to_search=to_search)
     return scope
 
 
-def _with_any_section(scope: Scope) -> Scope:
-    """Leave out the sections if the documents are named, since a closed version's are not known."""
-    return replace(scope, node_ids=None) if scope.document_ids else scope
+def _with_any_part(scope: Scope) -> Scope:
+    """Leave out sections and tables if the documents are named: a closed version's are unknown."""
+    return replace(scope, node_ids=None, table_ids=None) if scope.document_ids else scope
 
 
 async def scope_of(
@@ -76,11 +78,18 @@ async def scope_of(
 ) -> Scope:
     """Return the checked scope of a search or a question, ready to be read."""
     named, documents = request.named_collections, request.document_ids
-    if documents and request.node_ids:  # the sections may be only in a version that is closed
+    nodes, tables = request.node_ids, request.table_ids
+    if documents and (nodes or tables):  # they may be only in a version that is closed
         scope = await checked_scope(runtime, caller, named, documents)
         await at_time(runtime, scope, request.as_of, request.version, to_search=False)
-    scope = await checked_scope(runtime, caller, named, documents, request.node_ids, request.filter)
-    return await at_time(runtime, scope, request.as_of, request.version, to_search=to_search)
+    scope = await checked_scope(runtime, caller, named, documents, nodes, request.filter, tables)
+    scope = await at_time(runtime, scope, request.as_of, request.version, to_search=to_search)
+    if tables:  # a table that has been edited is another, so this version may lack it
+        then = replace(caller.access, as_of=scope.as_of, version=scope.version)
+        async with runtime.database.reading() as connection:
+            await require_open(connection, scope)
+            await get_tables(connection, then, tables)
+    return scope
 
 
 async def scope_in_conversation(
@@ -93,6 +102,7 @@ async def scope_in_conversation(
     where = Selection(
         document_ids=request.document_ids,
         node_ids=request.node_ids,
+        table_ids=request.table_ids,
         collections=request.named_collections,
         filter=request.filter,
     )
@@ -104,18 +114,26 @@ async def scope_in_conversation(
         turns = await list_turns(connection, request.conversation_id, last=1)
         kept = selection_of(turns[0]) if turns else where
         kept = kept.model_copy(update=when) if any(when.values()) else kept
-    scope = _scope(caller, kept.collections, kept.document_ids, kept.node_ids, kept.filter)
+    scope = _scope(
+        caller, kept.collections, kept.document_ids, kept.node_ids, kept.filter, kept.table_ids
+    )
     scope = replace(scope, as_of=kept.as_of, version=kept.version)
-    await _require_any_left(runtime, _with_any_section(scope))
+    await _require_any_left(runtime, _with_any_part(scope))
     opened = await at_time(runtime, scope, kept.as_of, kept.version)
     if scope.document_ids and scope.node_ids:  # they are known now that their version is open
         await _require_any_left(runtime, scope)
+    if scope.table_ids and not await runtime.database.run(lambda c: chosen_tables(c, opened)):
+        raise NotFound(
+            "The table that this conversation asked about has changed, or is not in this version. "
+            "Give another scope, or start a new conversation.",
+            code="table_not_found",
+        )
     return kept, opened
 
 
 async def _require_any_left(runtime: Runtime, scope: Scope) -> None:
     """Raise NotFound if all that an earlier turn named is gone. Those that are left will do."""
-    is_named = scope.document_ids or scope.node_ids
+    is_named = scope.document_ids or scope.node_ids or scope.table_ids
     if is_named and not await runtime.database.run(lambda c: list_ids(c, scope, 1)):
         raise NotFound(
             "What this conversation asked about is no longer there. Give another scope, "
@@ -130,11 +148,13 @@ def _scope(
     document_ids: Sequence[UUID] | None,
     node_ids: Sequence[UUID] | None,
     filter: Filter | None,
+    table_ids: Sequence[UUID] | None,
 ) -> Scope:
     return Scope(
         collections=caller.within(collection),
         document_ids=None if document_ids is None else tuple(document_ids),
         node_ids=None if node_ids is None else tuple(node_ids),
+        table_ids=None if table_ids is None else tuple(table_ids),
         conditions=conditions_of(filter or {}),
     )
 

@@ -67,7 +67,7 @@ Condition = KeyTest | AllOf | AnyOf | Not
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """Which documents and sections to look in. None is no restriction; () matches nothing.
+    """Which documents, sections and tables to look in. None is any; () matches nothing.
 
     Of each document it reads one version: by number, or else the one in force on a day or today.
     """
@@ -75,6 +75,7 @@ class Scope:
     collections: tuple[str, ...] | None = None
     document_ids: tuple[UUID, ...] | None = None
     node_ids: tuple[UUID, ...] | None = None
+    table_ids: tuple[UUID, ...] | None = None
     conditions: tuple[Condition, ...] = ()  # all must hold
     as_of: date | None = None
     version: int | None = None
@@ -85,7 +86,7 @@ EVERYTHING = Scope()
 
 @dataclass(frozen=True, slots=True)
 class Subtree:
-    """A chosen section, as ranges of addresses."""
+    """A chosen section, or the section and chunks that hold a chosen table, as addresses."""
 
     nodes: range
     chunks: range
@@ -105,9 +106,11 @@ class ResolvedScope:
     out_of_force: int = 0  # documents in scope that have no kept version for its day
 
     def holds(self, doc_key: int, chunk_address: int) -> bool:
-        trees = self.subtrees
-        in_sections = trees is None or any(chunk_address in tree.chunks for tree in trees)
-        return in_sections and doc_key in self.doc_keys
+        return self.is_chosen(chunk_address) and doc_key in self.doc_keys
+
+    def is_chosen(self, chunk_address: int) -> bool:
+        """Tell whether a chunk is in the chosen sections or tables, if there are any."""
+        return self.subtrees is None or any(chunk_address in tree.chunks for tree in self.subtrees)
 
 
 def _ordered(symbol: str) -> str:
@@ -115,6 +118,7 @@ def _ordered(symbol: str) -> str:
 
 
 _NODES = "doc_nodes n JOIN doc_trees t USING (tree_id)"
+_TABLES = "doc_tables t JOIN doc_trees USING (revision_id)"
 _TESTS = {
     Operator.ONE_OF: "held @> wanted",  # equal, or a member where the document holds a list
     Operator.GT: _ordered(">"),
@@ -148,6 +152,9 @@ def scope_sql(scope: Scope, arguments: list[object]) -> str:
     if scope.node_ids is not None:
         nodes = bind(scope.node_ids)
         tests.append(f"d.id IN (SELECT document_id FROM {_NODES} WHERE id = ANY({nodes}))")
+    if scope.table_ids is not None:
+        tables = bind(scope.table_ids)
+        tests.append(f"d.id IN (SELECT document_id FROM {_TABLES} WHERE t.id = ANY({tables}))")
     metadata = cache(lambda: _metadata_sql(scope, arguments))  # binds only if a test needs it
     tests += [_condition_sql(condition, metadata, bind) for condition in scope.conditions]
     return " AND ".join(tests)
@@ -170,7 +177,7 @@ def earlier_sql(scope: Scope, arguments: list[object]) -> str:
     """
     unfiltered, filters = (
         replace(scope, conditions=()),
-        replace(scope, collections=None, document_ids=None, node_ids=None),
+        replace(scope, collections=None, document_ids=None, node_ids=None, table_ids=None),
     )
     return f"""documents d JOIN versions v ON v.document_id = d.id
                LEFT JOIN open_versions o USING (document_id, version)
@@ -228,7 +235,7 @@ def _condition_sql(
 
 
 async def require_visible(connection: Connection, scope: Scope, access: Scope) -> None:
-    """Raise NotFound if the scope names a document or section that is outside ``access``."""
+    """Raise NotFound if the scope names a document, section or table that is outside ``access``."""
     for kind, wanted, query in (
         ("document", scope.document_ids, "SELECT d.id FROM documents d WHERE d.id = ANY($1)"),
         (
@@ -236,6 +243,12 @@ async def require_visible(connection: Connection, scope: Scope, access: Scope) -
             scope.node_ids,
             f"""SELECT n.id FROM {_NODES} JOIN documents d ON d.id = document_id
                 WHERE n.id = ANY($1)""",
+        ),
+        (
+            "table",
+            scope.table_ids,
+            f"""SELECT t.id FROM {_TABLES} JOIN documents d ON d.id = document_id
+                WHERE t.id = ANY($1)""",
         ),
     ):
         if wanted:
@@ -289,10 +302,13 @@ async def resolve(connection: Connection, scope: Scope) -> ResolvedScope:
         await require_open(connection, scope)
     chunks, nodes, *lengths = (total or 0 for total in list(row)[-len(totals) :])
     keys = sorted(row["keys"])
+    subtrees = None if scope.node_ids is None else await _subtrees(connection, scope, keys)
+    if scope.table_ids is not None:
+        subtrees = await _around_tables(connection, scope.table_ids, keys, subtrees)
     return ResolvedScope(
         doc_keys=keys,
         unrestricted=scope == EVERYTHING and bool(row["all_newest"]),
-        subtrees=None if scope.node_ids is None else await _subtrees(connection, scope, keys),
+        subtrees=subtrees,
         chunks=chunks,
         nodes=nodes,
         lengths=Lengths(*lengths),
@@ -316,3 +332,26 @@ async def _subtrees(connection: Connection, scope: Scope, keys: list[int]) -> li
                 Subtree(nodes, range(address(key, chunk_start), address(key, chunk_end)))
             )
     return subtrees
+
+
+async def _around_tables(
+    connection: Connection, ids: Sequence[UUID], keys: list[int], within: Sequence[Subtree] | None
+) -> list[Subtree]:
+    """Return the section and the chunks of each table. What two share goes with the first."""
+    rows = await connection.fetch(
+        """SELECT doc_key, min(node_ordinal), min(chunk_index), max(chunk_index)
+           FROM doc_tables t JOIN editions USING (revision_id)
+           JOIN document_chunks c USING (doc_key)
+           WHERE t.id = ANY($1) AND doc_key = ANY($2)
+             AND (c.metadata ->> 'char_start')::int < t.char_end
+             AND (c.metadata ->> 'char_end')::int > t.char_start
+           GROUP BY doc_key, t.char_start ORDER BY doc_key, t.char_start""",
+        *(ids, keys),
+    )
+    found = [Subtree(range(0), range(0))]
+    for key, ordinal, first, last in rows:
+        node, before = address(key, ordinal), found[-1]
+        if within is None or any(node in tree.nodes for tree in within):
+            chunks = range(max(address(key, first), before.chunks.stop), address(key, last + 1))
+            found.append(Subtree(range(max(node, before.nodes.stop), node + 1), chunks))
+    return found[1:]

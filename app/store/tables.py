@@ -12,6 +12,7 @@ from app.document.hashing import text_hash
 from app.document.tables.laid import LaidRow, LaidTable
 from app.document.tables.packing import BATCH, pack_row, unpack_row, unpack_rows
 from app.errors import NotAvailable, NotFound
+from app.store.chunks import StoredChunk
 from app.store.database import Connection
 from app.store.rows import END, Page, copy_rows, decode, decode_all, page_of
 from app.store.scope import Scope, edition_sql, out_of_force_sql
@@ -37,9 +38,18 @@ class StoredTable:
     filename: str
 
     @property
+    def extent(self) -> tuple[int, int]:
+        """Where it is in the text, with the lines just above that say what it is."""
+        return self.description.lead_start, self.char_end
+
+    @property
     def head_span(self) -> tuple[int, int]:
         """Where its header is in the text. That is cited for rows which are not in the text."""
         return self.char_start, self.char_start + len(self.description.head)
+
+    def overlaps(self, chunk: StoredChunk) -> bool:
+        is_in = chunk.char_start < self.char_end and self.char_start < chunk.char_end
+        return is_in and chunk.revision_id == self.revision_id
 
 
 _SELECT = """
@@ -125,6 +135,11 @@ async def tables_in(
     return await _select(connection, scope, "true", [], f"LIMIT {limit:d} OFFSET {offset:d}")
 
 
+async def chosen_tables(connection: Connection, scope: Scope) -> list[StoredTable]:
+    """Return the tables that a scope names, as far as the rest of it lets them in."""
+    return await tables_in(connection, scope, limit=len(scope.table_ids)) if scope.table_ids else []
+
+
 async def _select(
     connection: Connection,
     scope: Scope,
@@ -134,6 +149,9 @@ async def _select(
     edition: Callable[[Scope, list[object]], str] = edition_sql,
 ) -> list[StoredTable]:
     tests = [test, edition(scope, arguments)]
+    if scope.table_ids is not None:
+        arguments.append(scope.table_ids)
+        tests.append(f"t.id = ANY(${len(arguments)})")
     if scope.node_ids is not None:
         arguments.append(scope.node_ids)
         tests.append(

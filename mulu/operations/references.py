@@ -33,6 +33,7 @@ class ReferenceOperations(OperationGroup):
         *,
         document_ids: Sequence[Id] | None = None,
         node_ids: Sequence[Id] | None = None,
+        table_ids: Sequence[Id] | None = None,
         collection: str | Sequence[str] | None = None,
         collections: Sequence[str] | None = None,
         filter: Mapping[str, object] | None = None,

@@ -151,6 +151,7 @@ class Selection(Reply):
 
     document_ids: list[UUID] | None = None
     node_ids: list[UUID] | None = None
+    table_ids: list[UUID] | None = None
     collections: list[str] | None = None
     filter: dict[str, JsonValue] | None = None
     as_of: date | None = None

@@ -1,4 +1,4 @@
-"""Where to look: documents, sections, collections, metadata, and which versions."""
+"""Where to look: documents, sections, tables, collections, metadata, and which versions."""
 
 from datetime import date
 from typing import Annotated, Self
@@ -17,12 +17,14 @@ CollectionNames = Annotated[list[CollectionName], Field(max_length=MAX_COLLECTIO
 
 
 class ScopeFields(RequestBody):
-    """Which documents and sections a request looks in."""
+    """Which documents, sections and tables a request looks in."""
 
     document_ids: Ids | None = None
     """Absent: all documents. Empty: none."""
     node_ids: Ids | None = None
     """Only these sections, with their subsections."""
+    table_ids: Ids | None = None
+    """Only these tables, with their captions."""
     collection: CollectionName | None = None
     """Only this collection. A list is read as `collections`."""
     collections: CollectionNames | None = None

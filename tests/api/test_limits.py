@@ -77,6 +77,7 @@ def test_query_length_and_scope_size_are_limited(small, path, field):
         (field, "长" * 4001, 4000),
         ("document_ids", many, 1000),
         ("node_ids", many, 1000),
+        ("table_ids", many, 1000),
         ("filter", dict.fromkeys(many[:51], 1), 50),
         ("filter", {"team": many}, 1000),
     ):

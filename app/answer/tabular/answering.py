@@ -117,7 +117,8 @@ async def read_tables(tables: Tables, evidence: Evidence) -> TableReading | None
     if (choice := await asyncio.to_thread(chosen)) is None:
         return None
     rows = RowSources(list(evidence.context.sources))
-    if not await rows.add(tables.database, list(_rows_to_cite(choice))):
+    assert evidence.scope is not None
+    if not await rows.add(tables.database, evidence.scope, list(_rows_to_cite(choice))):
         return None
     return TableReading(choice, rows, replace(evidence.context, sources=tuple(rows.sources)))
 

@@ -8,9 +8,11 @@ from app.answer.reply import Citation
 from app.answer.sources import Source
 from app.answer.tabular.labels import Labelled
 from app.document.sentences import Range
+from app.search.clipping import clip_to_tables
 from app.search.results import Hit, asked_for
 from app.store.chunks import chunks_between
 from app.store.database import Database
+from app.store.scope import Scope
 
 Row = tuple[Labelled, int | None]
 
@@ -22,16 +24,15 @@ class RowSources:
     sources: list[Hit]
     _cited: dict[int, list[Range]] = field(default_factory=dict)
 
-    async def add(self, database: Database, rows: Sequence[Row]) -> bool:
+    async def add(self, database: Database, scope: Scope, rows: Sequence[Row]) -> bool:
         """Have a source for each row. Return False if its document has changed meanwhile."""
         for table, row in rows:
             if self._holder(table, row) is None:
                 start, _ = _span(table, row)
                 async with database.connection() as connection:
                     found = await chunks_between(connection, table.stored.doc_key, start, start + 1)
-                self.sources += (
-                    asked_for(c) for c in found if c.revision_id == table.stored.revision_id
-                )
+                    own = [asked_for(chunk) for chunk in found if table.stored.overlaps(chunk)]
+                    self.sources += await clip_to_tables(connection, scope, own)
         return all(self._holder(table, row) for table, row in rows)
 
     def number_of(self, table: Labelled, row: int | None) -> int:

@@ -73,9 +73,4 @@ def as_seen(asked: Asked, table: Labelled, evidence: Evidence) -> Matched:
 
 def rank_of(table: StoredTable, hits: Sequence[Hit]) -> int | None:
     """Return the place of the best hit that is in a table."""
-    for rank, hit in enumerate(hits):
-        chunk = hit.chunk
-        is_in = chunk.char_start < table.char_end and table.char_start < chunk.char_end
-        if is_in and chunk.revision_id == table.revision_id:
-            return rank
-    return None
+    return next((rank for rank, hit in enumerate(hits) if table.overlaps(hit.chunk)), None)

@@ -41,7 +41,12 @@ class Differences:
     matcher: Matcher
 
     async def listing(self, question: str, scope: Scope, search: Search) -> Listing | None:
-        """Return None if the question is not about what differs between two texts."""
+        """Return None if the question is not about what differs between two texts.
+
+        One about a table never is: an id stands for one text of it, in whichever version.
+        """
+        if scope.table_ids is not None:
+            return None
         if (asked := what_changed(question, whens_in(question, date.today()))) is None:
             return None
         database = self.matcher.database

@@ -11,6 +11,7 @@ from app.store.database import Connection
 from app.store.links import Edition, StoredLink
 from app.store.rows import END
 from app.store.scope import Scope
+from app.store.tables import StoredTable, chosen_tables
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,7 @@ class Follower:
         self._scope = scope
         self._places: dict[int, Places] = {}
         self._named: dict[str, list[Edition]] = {}
+        self._tables: list[StoredTable] | None = None
 
     async def places(self, doc_key: int) -> Places | None:
         """Return the places of a text that the scope reads. None if it has gone meanwhile."""
@@ -59,7 +61,12 @@ class Follower:
         return self._places[edition.doc_key]
 
     async def may_read(self, place: Place) -> bool:
-        """Tell whether a place is in the scope's sections, if it has any."""
+        """Tell whether a place is in the scope's tables or sections, if it has any."""
+        if self._scope.table_ids is not None:
+            if self._tables is None:
+                self._tables = await chosen_tables(self._connection, self._scope)
+            extents = (t.extent for t in self._tables if t.doc_key == place.edition.doc_key)
+            return any(start <= place.start and place.end <= end for start, end in extents)
         if self._scope.node_ids is None:
             return True
         places = await self.places_of(place.edition)

@@ -16,7 +16,7 @@ from app.search.results import Hit
 from app.service.access import Caller
 from app.service.tools.calls import ToolCall
 from app.service.tools.definition import Tool, tool_named
-from app.service.tools.registry import LIBRARY_TOOLS
+from app.service.tools.registry import LIBRARY_TOOLS, TABLE_TOOLS
 from app.store.database import Connection
 from app.store.scope import Scope
 
@@ -38,9 +38,10 @@ def with_tools(runtime: Runtime, caller: Caller, question: Question) -> Question
 
 def _toolbox(runtime: Runtime, caller: Caller, options: SearchOptions, scope: Scope) -> Toolbox:
     confined = caller.confined_to(scope)
+    tools = LIBRARY_TOOLS if scope.table_ids is None else TABLE_TOOLS
 
     async def run(name: str, arguments: Arguments, room: int) -> ToolResult:
-        tool = tool_named(name, LIBRARY_TOOLS)
+        tool = tool_named(name, tools)
         known = _SPECS[name].parameters["properties"]
         assert isinstance(known, dict)
         if unknown := [argument for argument in arguments if argument not in known]:
@@ -50,7 +51,7 @@ def _toolbox(runtime: Runtime, caller: Caller, options: SearchOptions, scope: Sc
         call = ToolCall(runtime, confined, "", room, is_for_agent=False, options=options)
         return await _within_room(tool, call, arguments)
 
-    return Toolbox([*_SPECS.values()], run)
+    return Toolbox([_SPECS[tool.name] for tool in tools], run)
 
 
 async def _within_room(tool: Tool, call: ToolCall, arguments: Arguments) -> ToolResult:

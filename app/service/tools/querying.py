@@ -173,8 +173,13 @@ async def _named_tables(
 
 
 def _tables_of(call: ToolCall, document: Document) -> Scope:
-    sections = call.caller.access.node_ids
-    return Scope(document_ids=(document.id,), node_ids=sections, version=document.version)
+    access = call.caller.access
+    return Scope(
+        document_ids=(document.id,),
+        node_ids=access.node_ids,
+        table_ids=access.table_ids,
+        version=document.version,
+    )
 
 
 async def _table_named(call: ToolCall, name: str) -> StoredTable:

@@ -21,3 +21,6 @@ LIBRARY_TOOLS = (
     Tool(calculate),
 )
 """Those that a chat model has while it answers a question. An agent has them too."""
+
+TABLE_TOOLS = (Tool(search), Tool(find), Tool(list_tables), Tool(query_tables), Tool(calculate))
+"""Those that it has if the question is about tables, which have no sections, links or history."""
