@@ -81,7 +81,7 @@ def _explain(cause: Exception) -> MuluError:
         log.warning("Indexing failed: %s", cause)
         return cause
     log.error("Indexing failed unexpectedly", exc_info=cause)
-    return Unexpected(f"Indexing failed unexpectedly ({type(cause).__name__}); see the log.")
+    return Unexpected("Indexing failed unexpectedly; see the log.")
 
 
 async def _record(outbox: Outbox, job: Job, error: MuluError, retries: RetryPolicy) -> None:

@@ -17,6 +17,7 @@ from app.config import Settings, reveal
 from app.document.spans import clean
 from app.document.tokens import estimate_tokens
 from app.errors import InvalidInput, ModelFailed
+from app.inference.completions import chunks_of
 from app.inference.dialect import Dialect, Quirk
 from app.inference.endpoint import (
     CutShort,
@@ -30,6 +31,7 @@ from app.inference.metering import Call, Meter, OutOfCalls, OutOfTime
 from app.inference.prompt import Message, Prompt
 from app.inference.replies import UNUSABLE, ReasoningFilter, Retraction, parse_json_object
 from app.inference.tool_requests import RequestCollector
+from app.inference.wire import Delta, TokenCounts
 from app.telemetry import LLM_TOKENS
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -50,7 +52,7 @@ class _Reply:
     """What has arrived of one call."""
 
     text: str = ""
-    usage: Any = None
+    usage: TokenCounts | None = None
     finish_reason: str | None = None
     tools: RequestCollector = field(default_factory=RequestCollector)
 
@@ -235,40 +237,33 @@ class Chat:
             return min(heard_at + self._timeout, deadline) - time.monotonic()
 
         heard_at = time.monotonic()
-        async with asyncio.timeout(patience()):
-            response = await client.chat.completions.create(**request)
-        if not request["stream"]:
-            reply.usage, choice = response.usage, response.choices[0]
-            reply.finish_reason = choice.finish_reason or "stop"
-            reply.tools.feed(choice.message)
-            yield choice.message.content or ""
-            return
-        heard_at = time.monotonic()
-        async with response:
+        async with aclosing(chunks_of(client, request)) as chunks:
+            await asyncio.wait_for(anext(chunks), patience())
+            heard_at = time.monotonic()
             while reply.finish_reason is None:
-                chunk = await asyncio.wait_for(anext(response, None), patience())
+                chunk = await asyncio.wait_for(anext(chunks, None), patience())
                 if chunk is None:
                     raise CutShort
                 reply.usage = chunk.usage or reply.usage
                 for choice in (chunk.choices or [])[:1]:
+                    delta = choice.delta or Delta()
                     reply.finish_reason = choice.finish_reason or None
-                    reply.tools.feed(choice.delta)
-                    yield (choice.delta and choice.delta.content) or ""
-                    if _says_something(choice.delta):
+                    reply.tools.feed(delta)
+                    yield delta.content or ""
+                    if delta.says_something:
                         heard_at = time.monotonic()
             with suppress(Exception):  # the reply is whole, whatever becomes of the line now
                 async with asyncio.timeout(USAGE_WAIT):
-                    async for chunk in response:
+                    async for chunk in chunks:
                         reply.usage = chunk.usage or reply.usage
 
     def _charge(
         self, endpoint: _Endpoint, prompt: Prompt, meter: Meter, reply: _Reply, began: float
     ) -> None:
-        sent = getattr(reply.usage, "prompt_tokens", None)
-        received = getattr(reply.usage, "completion_tokens", None)
-        reported = isinstance(sent, int) and isinstance(received, int)
         answered = bool(reply.text or reply.finish_reason)
-        if not (isinstance(sent, int) and isinstance(received, int)):
+        if reply.usage:
+            sent, received = reply.usage.prompt_tokens, reply.usage.completion_tokens
+        else:
             sent = sum(estimate_tokens(m.content) for m in prompt.messages) if answered else 0
             sent += sum(estimate_tokens(str(tool)) for tool in prompt.tools) if answered else 0
             requested = "".join(r.name + r.arguments for r in reply.tools.requests)
@@ -279,7 +274,7 @@ class Chat:
             purpose=prompt.purpose,
             prompt_tokens=sent,
             completion_tokens=received,
-            estimated=answered and not reported,
+            estimated=answered and not reply.usage,
             latency_ms=round(1000 * (time.monotonic() - began)),
             cost=(sent * prices.input_price + received * prices.output_price) / 1e6,
             succeeded=reply.finish_reason is not None,
@@ -293,11 +288,6 @@ class Chat:
     async def close(self) -> None:
         for endpoint in self._endpoints.values():
             await endpoint.client.close()
-
-
-def _says_something(delta: BaseModel | None) -> bool:
-    """Tell whether a delta holds text, or reasoning under any of its names."""
-    return any(value for name, value in delta or () if name != "role")
 
 
 def _retry_wait(error: Exception, failures: int) -> float:

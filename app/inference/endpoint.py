@@ -7,10 +7,12 @@ import openai
 
 from app.document.spans import one_line
 from app.errors import ModelFailed
+from app.inference.wire import Reported, Unreadable, complaint_in
 from app.telemetry import redact
 
 OPENAI_URL = "https://api.openai.com/v1"
 REFUSED = "model_refused_request"
+MAX_QUOTED = 300  # characters of what an endpoint says
 
 _TOO_LONG = re.compile(
     r"""context[ _](?:length|size|window)  # OpenAI, DeepSeek, vLLM, llama.cpp, Ollama
@@ -64,6 +66,8 @@ def is_refusal(error: Exception) -> bool:
 
 def is_too_long(error: Exception) -> bool:
     """Tell whether a shorter prompt would do. Some servers say so in a 500, or in the stream."""
+    if isinstance(error, Reported):
+        return bool(_TOO_LONG.search(str(error)))
     status = error.status_code if isinstance(error, openai.APIStatusError) else None
     if not isinstance(error, openai.APIError) or status not in (None, 400, 413, 422, 500):
         return False
@@ -73,7 +77,7 @@ def is_too_long(error: Exception) -> bool:
 def is_transient(error: Exception) -> bool:
     if isinstance(error, openai.APIStatusError):
         return error.status_code in (408, 409, 429) or error.status_code >= 500
-    return not _is_malformed(error)
+    return not isinstance(error, Unreadable)
 
 
 def explain(error: Exception, model: str, client: openai.AsyncOpenAI) -> ModelFailed:
@@ -82,15 +86,15 @@ def explain(error: Exception, model: str, client: openai.AsyncOpenAI) -> ModelFa
         return ModelFailed(f"{where} did not answer in time.", code="model_timeout")
     if isinstance(error, openai.APIConnectionError):
         return ModelFailed(f"{where} cannot be reached. Check its base URL and the network.")
-    if _is_malformed(error):
+    if isinstance(error, Unreadable):
         return ModelFailed(
-            f"{where} sent a reply that cannot be read ({type(error).__name__}). Check that its "
-            "base URL is that of an OpenAI-compatible API; most end in /v1."
+            f"{where} sent a reply that cannot be read: {_quotable(str(error), client)}. Check "
+            "that its base URL is that of an OpenAI-compatible API; most end in /v1."
         )
-    if not isinstance(error, openai.APIError):
+    if not isinstance(error, openai.APIError | Reported):
         return ModelFailed(f"The reply from {where} was cut short.")
-    detail = error.body.get("message") if isinstance(error.body, dict) else error.body
-    said = one_line(redact(str(detail or error.message), [client.api_key]))[:300].rstrip(".")
+    complaint = str(error) if isinstance(error, Reported) else complaint_in(error.body)
+    said = _quotable(complaint or "no reason was given", client)
     failure = PromptTooLong if is_too_long(error) else ModelFailed
     if not isinstance(error, openai.APIStatusError):
         return failure(f"{where} reported an error: {said}.")
@@ -101,9 +105,6 @@ def explain(error: Exception, model: str, client: openai.AsyncOpenAI) -> ModelFa
     return failure(message, code=REFUSED if is_refusal(error) else None)
 
 
-def _is_malformed(error: Exception) -> bool:
-    """Tell whether the error comes from a reply of the wrong shape.
-
-    The SDK does not validate replies, so one of another shape fails where it is read.
-    """
-    return isinstance(error, LookupError | TypeError | AttributeError | ValueError)
+def _quotable(words: str, client: openai.AsyncOpenAI) -> str:
+    """Return what an endpoint said on one short line, and without the key."""
+    return one_line(redact(words, [client.api_key]))[:MAX_QUOTED].rstrip(".")

@@ -1,7 +1,7 @@
 """Embeddings from an OpenAI-compatible endpoint."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Sized
 from itertools import accumulate
 
 import numpy as np
@@ -11,6 +11,7 @@ from app.config import EmbeddingSpec
 from app.errors import ModelFailed
 from app.inference.embedder import Passage, Vectors, normalise
 from app.inference.endpoint import explain, open_client
+from app.inference.wire import Embeddings, Reported, Unreadable, parse
 
 WINDOW = 2000  # characters, to begin with; halved whenever the endpoint refuses one input
 MIN_WINDOW = 100
@@ -67,31 +68,37 @@ class RemoteEmbedder:
                 else:
                     raise refusal.args[0] from None
         self._batch_size, self._window = batch_size, window
-        if len({len(row) for row in rows}) > 1:
-            raise ModelFailed(f"{self._spec.name} returned vectors of different sizes.")
+        self._require_one_size(rows)
         return np.split(np.stack(rows), list(accumulate(map(len, windows)))[:-1])
 
     async def _request(self, texts: list[str], client: openai.AsyncOpenAI) -> Vectors:
         name = self._spec.name
         try:
-            reply = await client.embeddings.create(
+            reply = await client.embeddings.with_raw_response.create(
                 model=name,
                 input=texts,
                 encoding_format="float",  # the SDK's default, base64, is not widely served
                 dimensions=self._spec.requested_dimensions or openai.omit,
             )
-            items = sorted(reply.data, key=lambda item: item.index or 0)
-            vectors = np.array([item.embedding for item in items], dtype=np.float32)
-        except (openai.OpenAIError, ValueError, TypeError, AttributeError) as error:
+            items = sorted(parse(Embeddings, reply.text).data, key=lambda item: item.index or 0)
+        except (openai.OpenAIError, Unreadable, Reported) as error:
             failure = explain(error, name, client)
             status = error.status_code if isinstance(error, openai.APIStatusError) else 0
             # llama.cpp answers 500 to an input that is too long.
             if status in (400, 413, 422) or (status == 500 and "too large" in str(failure)):
                 raise _Refused(failure) from None
             raise failure from None
-        if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
+        if len(items) != len(texts):
             raise ModelFailed(f"{name} did not return one vector for each of {len(texts)} inputs.")
+        self._require_one_size([item.embedding for item in items])
+        vectors = np.array([item.embedding for item in items], dtype=np.float32)
+        if not np.isfinite(vectors).all():
+            raise ModelFailed(f"{name} returned a vector with values that are not finite numbers.")
         return normalise(vectors)
+
+    def _require_one_size(self, vectors: Iterable[Sized]) -> None:
+        if len({*map(len, vectors)}) > 1:
+            raise ModelFailed(f"{self._spec.name} returned vectors of different sizes.")
 
 
 def _windows(passage: Passage, size: int) -> list[str]:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 import openai
@@ -13,6 +13,7 @@ from app.inference.embedder import Vectors
 from app.inference.encoder import Encoder, ModelCard
 from app.inference.endpoint import explain, open_client
 from app.inference.tokens import ModelTokenizer
+from app.inference.wire import Reported, Reranking, Unreadable, parse
 
 MAX_QUERY_TOKENS = 96
 
@@ -76,14 +77,15 @@ class RemoteReranker:
             return []
         body = {"model": self._model, "query": query, "documents": passages, "top_n": len(passages)}
         try:
-            reply = await self._client.post("/rerank", cast_to=object, body=body)
-            results: Any = reply["results"] if isinstance(reply, dict) else reply
-            by_index = {item["index"]: item["relevance_score"] for item in results}
-            scores = np.array([by_index[n] for n in range(len(passages))], dtype=float)
-            if not np.isfinite(scores).all():
-                raise ValueError
-        except (openai.OpenAIError, LookupError, TypeError, ValueError) as error:
+            reply = await self._client.post("/rerank", cast_to=bytes, body=body)
+            results = parse(Reranking, reply.decode(errors="replace")).results
+        except (openai.OpenAIError, Unreadable, Reported) as error:
             raise explain(error, self._model, self._client) from None
+        by_index = {item.index: item.relevance_score for item in results}
+        scores = np.array([by_index.get(n, np.nan) for n in range(len(passages))])
+        if not np.isfinite(scores).all():
+            count = len(passages)
+            raise ModelFailed(f"{self._model} did not return a score for each of {count} passages.")
         if scores.min() >= 0 and scores.max() <= 1:  # most services send probabilities
             scores = scores.clip(1e-6, 1 - 1e-6)
             scores = np.log(scores / (1 - scores))

@@ -3,11 +3,10 @@
 import json
 import secrets
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from app.inference.prompt import Message, ToolRequest
+from app.inference.wire import Delta, Function, ToolCall
 
-_REASONING_FIELDS = ("reasoning_content", "reasoning")  # DeepSeek and llama.cpp; vLLM and Ollama
 _ID_LENGTH = 9  # letters and digits: Mistral's chat templates take no other id
 
 
@@ -23,12 +22,13 @@ class RequestCollector:
     _places: dict[int | None, int] = field(default_factory=dict)  # by index, of its latest call
     _reasoning: dict[str, str] = field(default_factory=dict)
 
-    def feed(self, delta: Any) -> None:
-        for name in _REASONING_FIELDS:
-            if isinstance(thought := getattr(delta, name, None), str):
+    def feed(self, delta: Delta) -> None:
+        thoughts = {"reasoning_content": delta.reasoning_content, "reasoning": delta.reasoning}
+        for name, thought in thoughts.items():
+            if thought is not None:
                 self._reasoning[name] = self._reasoning.get(name, "") + thought
-        for part in getattr(delta, "tool_calls", None) or ():
-            self._add(getattr(part, "index", None), _fragment(part))
+        for part in delta.tool_calls or ():
+            self._add(part.index, _fragment(part))
 
     def message(self, content: str) -> Message:
         """Return the model's turn as it must be sent back, with an id of its own for each call."""
@@ -57,13 +57,14 @@ class RequestCollector:
         self._places[index] = self._places[None] = place
 
 
-def _fragment(part: Any) -> ToolRequest:
-    arguments = getattr(part.function, "arguments", None) or ""
+def _fragment(part: ToolCall) -> ToolRequest:
+    function = part.function or Function()
+    arguments = function.arguments or ""
     return ToolRequest(
-        str(part.id or ""),
-        str(getattr(part.function, "name", None) or ""),
+        part.id or "",
+        function.name or "",
         arguments if isinstance(arguments, str) else json.dumps(arguments),
-        getattr(part, "extra_content", None),
+        part.extra_content,
     )
 
 

@@ -194,9 +194,7 @@ class Database:
                 raise
             if self._room.is_short():  # PostgreSQL stops when it cannot write its log
                 raise self._room.error() from error
-            raise DatabaseAway(
-                f"The database is not answering ({type(error).__name__}). Try again shortly."
-            ) from error
+            raise DatabaseAway("The database is not answering. Try again shortly.") from error
 
 
 async def together(*work: Awaitable[Any]) -> list[Any]:

@@ -1,7 +1,7 @@
 import pytest
-from openai.types.chat.chat_completion_chunk import ChoiceDelta
 
 from app.inference.tool_requests import RequestCollector
+from app.inference.wire import Delta
 
 A, B = '{"q": "a"}', '{"q": "b"}'
 
@@ -13,7 +13,7 @@ def part(name=None, arguments=None, **fields):
 def collected(*deltas):
     collector = RequestCollector()
     for delta in deltas:
-        collector.feed(ChoiceDelta.construct(**delta))
+        collector.feed(Delta.model_validate(delta))
     return collector.message("")
 
 

@@ -97,11 +97,11 @@ class Navigator:
             try:
                 if scores := await narrow(snapshot, scope, prepared):
                     return scores
-            except Exception as error:
+            except Exception:
                 if narrow in prefilter.BUILT_IN:
                     raise
                 log.exception("A pre-filter failed")
-                message = f"A pre-filter was skipped ({type(error).__name__}); see the log."
+                message = "A pre-filter failed, and was skipped. The log has its error."
                 notices.append(Notice("prefilter_failed", message))
         return {}
 
