@@ -7,6 +7,7 @@ import { button, iconButton, toggle } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { Drawer } from "../ui/drawer.js";
 import { oneLine } from "../ui/one-line.js";
+import { struckThrough } from "../ui/struck.js";
 import { treeEntry } from "../ui/tree-entry.js";
 import { Tree } from "../ui/tree.js";
 import { formatSpan, t } from "../words/language.js";
@@ -19,7 +20,7 @@ const showsSummaries = new Stored("localStorage", "summaries", true);
 
 /** A section with no text is summarised by its title. @param {Api.Node} node */
 function summaryOf({ summary, title }) {
-  return summary === title ? "" : oneLine(summary);
+  return summary && summary !== title && oneLine(summary);
 }
 
 export class Contents {
@@ -123,7 +124,7 @@ export class Contents {
   #setCurrent(node) {
     this.current = node;
     this.#tree.moveTo(node.id);
-    fill(this.#title, node.title);
+    fill(this.#title, struckThrough(node.title));
     fill(this.#summary, summaryOf(node));
     this.#onCurrent(node);
   }

@@ -51,7 +51,7 @@ function construct(pen, found, start, end, depth) {
   if (newline) return pen.style.dialect === "markdown" ? pen.text(start, start + 1) : [h("br")];
   if (escape) return pen.text(start + 1, end);
   if (ticks) return [h("code", {}, pen.text(start + ticks.length, end - ticks.length))];
-  if (pair === "~~" && pen.opensMark(start)) return within(2);
+  if (pair === "~~" && pen.isDelimiter(start)) return within(2);
   if (pair) return [h(pair === "~~" ? "s" : "strong", {}, within(pair.length))];
   if (single) return [h("em", {}, within(1))];
   if (address) return link(address, pen.text(start + 1, end - 1));
@@ -68,5 +68,12 @@ function construct(pen, found, start, end, depth) {
 /** Only web and mail addresses become links. @param {string} href @param {Nodes} words */
 function link(href, words) {
   if (!/^(https?:\/\/|mailto:)/i.test(href)) return words;
-  return [h("a", { href, title: href, target: "_blank", rel: "noopener noreferrer" }, words)];
+  // A reference within the words would be a link within a link.
+  const label = words.flatMap((word) => (isReference(word) ? [...word.childNodes] : [word]));
+  return [h("a", { href, title: href, target: "_blank", rel: "noopener noreferrer" }, label)];
+}
+
+/** @param {Node | string} word @returns {word is Element} */
+function isReference(word) {
+  return word instanceof Element && word.matches(".reference");
 }

@@ -1,6 +1,7 @@
 /** Writes stretches of a source text as DOM nodes, with their marks and highlights. */
 
 import { h } from "../ui/dom.js";
+import { strikesIn } from "../ui/struck.js";
 
 /** @typedef {object} Highlight A range in code points, as the API counts.
  * @property {number} start
@@ -9,44 +10,60 @@ import { h } from "../ui/dom.js";
  * @property {string} [label] shown where it starts
  */
 
+/** @typedef {object} Anchor Words that lead somewhere. No two overlap.
+ * @property {number} start
+ * @property {number} end
+ * @property {(words: (Node | string)[]) => Node} wrap
+ */
+
 /** @typedef {object} Style
  * @property {"markdown" | "answer" | "extracted"} dialect Text extracted from other formats is not
  *   escaped, so there `2*3*4` is no emphasis. Only an author's Markdown wraps its lines by hand.
  * @property {Highlight[]} [highlights]
- * @property {Api.MarkedRun[]} [marks]
+ * @property {Anchor[]} [anchors] in order
+ * @property {Api.MarkedRun[]} [marks] without them, strikes are read from their notation
  * @property {number} [offset] of the source's first character, in the API's terms
  * @property {(index: number) => Node | undefined} [citation] what stands for a marker such as [1]
  */
 
 const MARK_TAGS = /** @type {const} */ ({ raised: "sup", lowered: "sub", struck: "s" });
 const SMALL_DIGITS = /[¹²³⁰⁴-⁻₀-₋]/g;
-const QUOTED = ["quote", "quote-repeated"];
+const LIT = ["quote", "quote-repeated", "found"];
 
 export class Pen {
   /** The offsets in the source of the code points that take two UTF-16 units. */
   #wide;
   #highlights;
+  #anchors;
   #marks;
 
   /** @param {string} source @param {Style} style */
   constructor(source, style) {
-    const { highlights = [], marks = [], offset = 0 } = style;
+    const { highlights = [], anchors = [], marks, offset = 0 } = style;
     this.source = source;
     this.style = style;
     this.#wide = [...source.matchAll(/[^\0-\uffff]/gu)].map((match, n) => match.index - n);
-    this.#highlights = highlights.map(({ kind, label, start, end }) => ({
+    const limit = offset + source.length;
+    this.#anchors = over(anchors, offset, limit).map(({ wrap, start, end }) => ({
+      wrap,
+      start: this.index(start),
+      end: this.index(end),
+    }));
+    this.#highlights = over(highlights, offset, limit).map(({ kind, label, start, end }) => ({
       kind,
+      offset: start,
       label: start >= offset ? label : undefined,
       start: this.index(start),
       end: this.index(end),
     }));
-    this.#marks = marks.map((run) => ({
+    const stored = marks?.map((run) => ({
       tag: MARK_TAGS[run.mark],
       start: this.index(run.char_start),
       end: this.index(run.char_end),
       textStart: this.index(run.text_start),
       textEnd: this.index(run.text_end),
     }));
+    this.#marks = stored ?? strikesIn(source).map((run) => ({ tag: MARK_TAGS.struck, ...run }));
   }
 
   /** The UTF-16 index in the source that is nearest to an offset of the API's.
@@ -57,14 +74,28 @@ export class Pen {
     return Math.min(points + wider, this.source.length);
   }
 
-  /** Whether a marked run opens at a UTF-16 index. @param {number} index */
-  opensMark(index) {
-    return this.#marks.some((mark) => mark.start === index && mark.end > index);
+  /** Whether a marked run opens or closes at a UTF-16 index. @param {number} index */
+  isDelimiter(index) {
+    return this.#marks.some((m) => (m.start === index || m.textEnd === index) && m.end > index);
   }
 
   /** The source between two UTF-16 indices, without the delimiters of marks.
    * @param {number} start @param {number} end @returns {(Node | string)[]} */
   text(start, end) {
+    const parts = [];
+    let done = start;
+    for (const anchor of over(this.#anchors, start, end)) {
+      const from = Math.max(anchor.start, start);
+      parts.push(...this.#runs(done, from));
+      done = Math.min(anchor.end, end);
+      const words = this.#runs(from, done);
+      if (words.length) parts.push(anchor.wrap(words));
+    }
+    return [...parts, ...this.#runs(done, end)];
+  }
+
+  /** @param {number} start @param {number} end @returns {(Node | string)[]} */
+  #runs(start, end) {
     if (start >= end) return [];
     const edges = [
       ...over(this.#highlights, start, end).flatMap((range) => [range.start, range.end]),
@@ -92,9 +123,13 @@ export class Pen {
     if (!highlights.length) return words;
     const labelled = highlights.find((highlight) => highlight.label);
     const kinds = [...new Set(highlights.map((highlight) => highlight.kind))];
-    const attributes = { class: kinds.join(" "), "data-label": labelled?.label };
+    const attributes = {
+      class: kinds.join(" "),
+      "data-label": labelled?.label,
+      "data-found": highlights.find((highlight) => highlight.kind === "found")?.offset,
+    };
     if (labelled) labelled.label = undefined;
-    return h(kinds.some((kind) => QUOTED.includes(kind)) ? "mark" : "span", attributes, words);
+    return h(kinds.some((kind) => LIT.includes(kind)) ? "mark" : "span", attributes, words);
   }
 }
 

@@ -6,18 +6,20 @@ import { endOf, linesBetween } from "../markdown/lines.js";
 import { Pen } from "../markdown/pen.js";
 import { h } from "../ui/dom.js";
 import { fetchPicture } from "../ui/picture.js";
+import { struckThrough } from "../ui/struck.js";
 import { t } from "../words/language.js";
 import { list } from "./list.js";
 import { documentTable } from "./table.js";
 
 /** @import { Outline } from "../api/documents.js" */
-/** @import { Highlight, Style } from "../markdown/pen.js" */
+/** @import { Anchor, Highlight, Style } from "../markdown/pen.js" */
 /** @import { Range } from "./ranges.js" */
 
 /** @typedef {object} Setting
  * @property {Api.Document} doc
  * @property {Outline} [outline] gives headings their levels
  * @property {Highlight[]} [highlights]
+ * @property {Anchor[]} [anchors]
  * @property {Range} [range] text outside it is left out
  * @property {boolean} [captioned] whether tables show their captions; by default, later parts do
  * @property {AbortSignal} [signal] without it, no picture is fetched
@@ -27,12 +29,13 @@ const HEADING_TAGS = /** @type {const} */ (["h2", "h2", "h3", "h4", "h5", "h6"])
 
 /** @param {Api.Block} block @param {Setting} setting @returns {HTMLElement[]} */
 export function renderBlock(block, setting) {
-  const { doc, highlights, range = { start: 0, end: Infinity } } = setting;
+  const { doc, highlights, anchors, range = { start: 0, end: Infinity } } = setting;
   const isAuthored = doc.format === "markdown";
   /** @type {Style} */
   const style = {
     dialect: isAuthored ? "markdown" : "extracted",
     highlights,
+    anchors,
     marks: block.marks,
     offset: block.char_start,
   };
@@ -70,7 +73,8 @@ function heading(block, pen, outline) {
   const start = hashes(block);
   if (text.slice(start) === title) return h(tag, {}, pen.text(start, text.length));
   const own = h(tag, {}, inline(pen, start, text.length));
-  return marks.length && letters(own.textContent) === letters(title) ? own : h(tag, {}, title);
+  const isSame = marks.length > 0 && letters(own.textContent) === letters(title);
+  return isSame ? own : h(tag, {}, struckThrough(title));
 }
 
 /** @param {string} text */

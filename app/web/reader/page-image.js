@@ -7,6 +7,8 @@ import { loadInto } from "../ui/feedback.js";
 import { fetchPicture } from "../ui/picture.js";
 import { t } from "../words/language.js";
 
+/** @import { Range } from "./ranges.js" */
+
 const MAX_PAGES = 4;
 
 /** @param {Api.Document} doc @param {number} page @param {Api.Place[]} places @param {AbortSignal} signal */
@@ -32,14 +34,20 @@ async function pageImage(doc, page, places, signal) {
   return h("figure", { class: "page" }, paper, h("figcaption", {}, label));
 }
 
-/** The pages that a range of the text is on.
- * @param {Api.Document} doc @param {{ start: number, end: number }} range @param {AbortSignal} signal */
-export async function pagesOf(doc, { start, end }, signal) {
+/** @param {Api.Document} doc @param {Range} range @param {AbortSignal} signal */
+async function placesOf(doc, { start, end }, signal) {
   /** @type {Api.Listing<Api.Place>} */
   const { items } = await json(`/documents/${doc.id}/places`, {
     query: { start, end, version: doc.version },
     signal,
   });
+  return items;
+}
+
+/** The pages that ranges of the text are on.
+ * @param {Api.Document} doc @param {Range[]} ranges @param {AbortSignal} signal */
+export async function pagesOf(doc, ranges, signal) {
+  const items = (await Promise.all(ranges.map((range) => placesOf(doc, range, signal)))).flat();
   const pages = [...new Set(items.flatMap((place) => place.page ?? []))].slice(0, MAX_PAGES);
   return Promise.all(pages.map((page) => pageImage(doc, page, items, signal)));
 }

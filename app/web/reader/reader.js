@@ -48,6 +48,7 @@ export class Reader {
    * @param {Outline} outline
    * @param {object} options
    * @param {AbortSignal} options.signal
+   * @param {Highlight[]} [options.highlights] drawn besides the range that is gone to
    * @param {(offset: number) => void} [options.onScroll] the user has scrolled to this offset
    * @param {(block: Api.Block) => Child} [options.tools] controls to put beside a block
    */
@@ -202,7 +203,7 @@ export class Reader {
       const end = blocks.at(-1)?.char_end ?? stretch.end;
       const chunks = this.#showsChunks ? await this.#chunks.highlights(stretch.start, end) : [];
       signal.throwIfAborted();
-      const highlights = [...this.#quote, ...chunks];
+      const highlights = [...this.#quote, ...(this.#options.highlights ?? []), ...chunks];
       const setting = { doc: this.#doc, outline: this.#outline, highlights, signal };
       const elements = blocks.map((block, n) =>
         h(

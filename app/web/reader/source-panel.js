@@ -93,7 +93,7 @@ async function evidence(passage, signal) {
     await loadInto(view, async () => {
       if (form === "page") {
         arrive = () => view.querySelector(".box")?.scrollIntoView({ block: "center" });
-        return h("div", { class: "pages", tabindex: 0 }, await pagesOf(doc, passage, signal));
+        return h("div", { class: "pages", tabindex: 0 }, await pagesOf(doc, [passage], signal));
       }
       const reader = new Reader(doc, await getOutline(doc, signal), { signal });
       arrive = () => reader.goTo(passage.start, passage.end);

@@ -1,10 +1,11 @@
 /** A section as a line of a table of contents. */
 
 import { h } from "./dom.js";
+import { struckPlainly, struckThrough } from "./struck.js";
 
 /** @import { Child } from "./dom.js" */
 
-/** @param {string} title @param {Child} aside at the end of a dotted leader @param {string} [summary] */
+/** @param {string} title @param {Child} aside at the end of a dotted leader @param {Child} [summary] */
 export function treeEntry(title, aside, summary) {
   return h(
     "div",
@@ -12,7 +13,7 @@ export function treeEntry(title, aside, summary) {
     h(
       "div",
       { class: "entry-line" },
-      h("span", { class: "entry-title", title }, title),
+      h("span", { class: "entry-title", title: struckPlainly(title) }, struckThrough(title)),
       aside && [h("span", { class: "leader" }), h("span", { class: "entry-aside" }, aside)],
     ),
     summary && h("div", { class: "entry-summary" }, summary),
