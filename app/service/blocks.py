@@ -99,7 +99,7 @@ def _block(block: LaidBlock, text: str, places: Sequence[Place]) -> Block:
         page=places[0].page if places else None,
         sheet=places[0].sheet if places else None,
         rows=[place.row for place in places if place.row is not None],
-        marks=_marked_runs(block.marks),
+        marks=marked_runs(block.marks),
         items=[
             ListItem(
                 level=item.level,
@@ -120,7 +120,7 @@ def _table_block(excerpt: TableExcerpt, text: str) -> Block:
     return served.model_copy(update={"table": served_table(excerpt, text)})
 
 
-def _marked_runs(marks: Iterable[LaidMark]) -> list[MarkedRun]:
+def marked_runs(marks: Iterable[LaidMark]) -> list[MarkedRun]:
     return [
         MarkedRun(
             mark=mark.mark,

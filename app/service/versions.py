@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from datetime import date
 from uuid import UUID
 
+from app.document.diff import model
 from app.errors import NotFound
 from app.indexing.comparing import Comparison, Side, compare
 from app.indexing.naming import with_names_of
 from app.runtime import Runtime
 from app.service.access import Caller, require_version, require_writable
+from app.service.blocks import marked_runs
 from app.service.paging import Paging, listing
 from app.store import revisions, shelf, versions
 from app.store.database import Connection
@@ -17,8 +19,6 @@ from app.store.revisions import Revision
 from mulu.types import Diff, DiffSide, Edit, Listing, SectionDiff, Version, VersionPatch
 
 MAX_EDITS = 10_000  # of one section; two unrelated sheets differ in every cell
-
-_AS_THEY_ARE = Edit.model_fields.keys() - {"old_context", "new_context"}
 
 
 async def list_versions(
@@ -90,14 +90,9 @@ def diff_of(compared: Comparison) -> Diff:
             status=section.status,
             before=section.before,
             after=section.after,
-            edits=[
-                Edit(
-                    **{name: getattr(edit, name) for name in _AS_THEY_ARE},
-                    old_context=old.text_at(edit.old_context),
-                    new_context=new.text_at(edit.new_context),
-                )
-                for edit in section.edits[:MAX_EDITS]
-            ],
+            before_range=_range_of(old, section.before_ordinal),
+            after_range=_range_of(new, section.after_ordinal),
+            edits=[_edit(edit, old, new) for edit in section.edits[:MAX_EDITS]],
             total_edits=len(section.edits),
         )
         for section in compared.sections
@@ -128,8 +123,37 @@ def _version_before(kept: Sequence[versions.Version], number: int, filename: str
     return earlier.version
 
 
+def _range_of(side: Side, ordinal: int | None) -> tuple[int, int] | None:
+    return None if ordinal is None else side.sections[ordinal]
+
+
+def _edit(edit: model.Edit, old: Side, new: Side) -> Edit:
+    return Edit(
+        old=edit.old,
+        new=edit.new,
+        old_range=edit.old_range,
+        new_range=edit.new_range,
+        old_context=old.text_at(edit.old_context),
+        new_context=new.text_at(edit.new_context),
+        old_context_range=edit.old_context,
+        new_context_range=edit.new_context,
+        old_marks=marked_runs(old.marks_at(edit.old_context)),
+        new_marks=marked_runs(new.marks_at(edit.new_context)),
+        clause=edit.clause,
+        row=edit.row,
+        column=edit.column,
+        old_columns=[*edit.old_columns],
+        new_columns=[*edit.new_columns],
+    )
+
+
 def _side(side: Side) -> DiffSide:
-    return DiffSide(document_id=side.document_id, filename=side.filename, version=side.version)
+    return DiffSide(
+        document_id=side.document_id,
+        filename=side.filename,
+        version=side.version,
+        format=side.format,
+    )
 
 
 def _version(version: versions.Version) -> Version:

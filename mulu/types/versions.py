@@ -4,7 +4,10 @@ from datetime import date, datetime
 from enum import StrEnum
 from uuid import UUID
 
+from pydantic import Field
+
 from mulu.types.base import Reply, RequestBody
+from mulu.types.contents import MarkedRun
 from mulu.types.documents import Changes
 
 
@@ -57,11 +60,20 @@ class Edit(Reply):
     old_context: str
     """The sentence or the row that `old` is in."""
     new_context: str
+    old_context_range: tuple[int, int] | None
+    """The start and the end of `old_context` in the old text."""
+    new_context_range: tuple[int, int] | None
+    old_marks: list[MarkedRun] = Field(default_factory=list)
+    """The raised, lowered and struck text in `old_context`."""
+    new_marks: list[MarkedRun] = Field(default_factory=list)
     clause: str | None
     """The number of the clause that it is in, as the document writes it."""
     row: str | None
     """In a table: the label of its row."""
     column: str | None
+    old_columns: list[str] = Field(default_factory=list)
+    """With a `row`: the labels of all its columns in the old table."""
+    new_columns: list[str] = Field(default_factory=list)
 
 
 class SectionDiff(Reply):
@@ -69,6 +81,9 @@ class SectionDiff(Reply):
     before: str | None
     """Its path in the old text."""
     after: str | None
+    before_range: tuple[int, int] | None
+    """In the old text, from its heading to the end of its own text."""
+    after_range: tuple[int, int] | None
     edits: list[Edit]
     """The first 10,000."""
     total_edits: int
@@ -78,6 +93,7 @@ class DiffSide(Reply):
     document_id: UUID
     filename: str
     version: int
+    format: str
 
 
 class Diff(Reply):

@@ -28,6 +28,23 @@ def test_a_diff_gives_words_and_cells_with_their_places(mulu):
     assert summary(mulu.get(f"/documents/{document_id}/diff"))[0][2] == [("15", "20")]
 
 
+def test_a_diff_has_what_it_takes_to_draw_each_edit_in_its_surroundings(mulu):
+    before = POLICY.replace("a year", "a ~~month~~ year").replace("a note", "a ~~long~~ note")
+    after = before.replace("10 days", "15 days").replace("| York | 80 |", "| Hull | 70 |")
+    document_id = policy_history(mulu, before, after)
+    diff, text = mulu.get(f"/documents/{document_id}/diff"), text_at(mulu, document_id, 2)
+    leave, hotels = diff["sections"]
+    (words,) = leave["edits"]
+    assert text[slice(*leave["after_range"])] == f"## Annual leave\n\n{words['new_context']}"
+    assert text[slice(*words["new_context_range"])] == words["new_context"]
+    assert [text[m["text_start"] : m["text_end"]] for m in words["new_marks"]] == ["month"]
+    assert [(e["old_columns"], e["new_columns"]) for e in hotels["edits"]] == [
+        ([], ["City", "Limit"]),
+        (["City", "Limit"], []),
+    ]
+    assert diff["new"]["format"] == "markdown"
+
+
 def test_a_retitled_chapter_is_renamed_and_keeps_its_id(mulu):
     document_id = mulu.upload("policy.md", POLICY)["id"]
     ids = [node["id"] for node in mulu.nodes(document_id)]

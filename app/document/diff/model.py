@@ -32,6 +32,8 @@ class Edit:
     clause: str | None = None  # the label of the clause that it is in: the new one, or else the old
     row: str | None = None  # a cell has both labels, and a whole row or column only its own
     column: str | None = None
+    old_columns: tuple[str, ...] = ()  # the labels of the cells of the row that is its context
+    new_columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -70,21 +70,26 @@ def _diff_table(old: Grid, new: Grid, renumbering: Renumbering, is_typeset: bool
         del kept[0]
     rows = pair_rows(old, new, kept, is_typeset)
     old_first, new_first = int(is_serial(old)), int(is_serial(new))
+    labels = _labels(old), _labels(new)
     for number, row in enumerate(new.rows):
         if number not in rows:
-            yield _row(new, row, new_first)
+            yield replace(_row(new, row, new_first), new_columns=labels[1])
             continue
         was = old.rows[rows[number]]
         for n, o in kept:
             if was.texts[o] != row.texts[n]:
                 for edit in _diff_cell(old, was, o, new, row, n, renumbering, is_typeset):
                     yield replace(
-                        edit, row=_row_label(row, new_first), column=_column_label(new, n)
+                        edit,
+                        row=_row_label(row, new_first),
+                        column=_column_label(new, n),
+                        old_columns=labels[0],
+                        new_columns=labels[1],
                     )
     taken = set(rows.values())
     for number, row in enumerate(old.rows):
         if number not in taken:
-            yield _reversed(_row(old, row, old_first))
+            yield replace(_reversed(_row(old, row, old_first)), old_columns=labels[0])
 
 
 def _with_header(grid: Grid) -> Grid:
@@ -136,6 +141,10 @@ def _row_label(row: Line, first: int) -> str:
 
 def _column_label(grid: Grid, column: int) -> str:
     return (grid.header.texts[column] if grid.header else "") or str(column + 1)
+
+
+def _labels(grid: Grid) -> tuple[str, ...]:
+    return tuple(_column_label(grid, column) for column in range(grid.width))
 
 
 def _added(words: str, span: Range | None, context: Range | None) -> Edit:
