@@ -29,6 +29,12 @@ export function documentLink(id, place = {}) {
   return `#/documents/${id}${queryString(place)}`;
 }
 
+/** A document's history, and the redline of two versions: by default, the last two.
+ * @param {string} id @param {Query} [compared] `from`, `to`, `against` and `change` */
+export function versionsLink(id, compared = {}) {
+  return `#/versions/${id}${queryString(compared)}`;
+}
+
 /** Change the address without leaving the view or adding to the history. @param {string} link */
 export function replaceAddress(link) {
   history.replaceState(null, "", link);

@@ -27,6 +27,9 @@ export const codes = {
   update_in_progress: "文档正在更新，请稍后再试。",
   out_of_date: "文档已有变动，请刷新后再修改。",
   version_not_found: "没有这个版本，可能已被清除。",
+  version_in_use: "最新版本和现行版本不能清除。",
+  correction_not_found: "这条修正不存在，可能已被撤销。",
+  correction_unmatched: "有一条目录修正未能沿用，因为对应的文字已不存在。",
   versions_opening: "正在为所问的版本建立索引，请再试一次。",
 
   unsupported_format: "不支持这种文件格式。",
