@@ -199,9 +199,8 @@ def _check(prefix: str) -> str:
 
 
 async def _ocr(settings: Settings) -> Finding:
-    if not (settings.ocr and ocr.available()):
-        fix = ocr.INSTALL_HINT if settings.ocr else "MULU_OCR is false."
-        return Finding("ocr", "off", f"Scans and pictures are not read. {fix}")
+    if obstacle := ocr.obstacle(settings.ocr):
+        return Finding("ocr", "off", f"Scans and pictures are not read. {obstacle}")
 
     async def read() -> str:
         """Try OCR, which can be installed and yet fail to load for want of a system library."""

@@ -21,7 +21,6 @@ _LISTED_PLACES = 20
 
 _ICON = "Icons are too small to hold text."
 _NOT_BITMAP = "OCR cannot open it: it is damaged, or is a drawing such as EMF or SVG."
-_SWITCHED_OFF = "OCR is switched off."
 _OVER_BUDGET = f"OCR reads the {MAX_PICTURES} largest pictures of a document. Split the file."
 _PENDING = "OCR comes to it shortly; the rest can be searched already."
 _WARNINGS = {_OVER_BUDGET: "pictures_not_read", _PENDING: PICTURES_PENDING}
@@ -92,7 +91,7 @@ def _recognise(
         id: _ICON if area else _NOT_BITMAP for id, area in areas.items() if area <= _ICON_AREA
     }
     legible = sorted((id for id in images if id not in unread), key=lambda id: -areas[id])
-    if legible and (obstacle := _obstacle(source)):
+    if legible and (obstacle := ocr.obstacle(source.options.ocr)):
         return {}, unread | dict.fromkeys(legible, obstacle)
     chosen, known = legible[:MAX_PICTURES], source.options.picture_texts
     unread |= dict.fromkeys(legible[MAX_PICTURES:], _OVER_BUDGET)
@@ -101,12 +100,6 @@ def _recognise(
     texts = {id: known[id] if id in known else picture_text(images[id]) for id in chosen}
     unread |= {id: _NOT_BITMAP for id, text in texts.items() if text is None}
     return {id: text for id, text in texts.items() if text is not None}, unread
-
-
-def _obstacle(source: Source) -> str | None:
-    if not source.options.ocr:
-        return _SWITCHED_OFF
-    return None if ocr.available() else ocr.INSTALL_HINT
 
 
 def _area(image: Image) -> int:
@@ -125,9 +118,9 @@ def _with_text(block: Block, text: str) -> Block:
 
 
 def _no_text(source: Source, reasons: Iterable[str]) -> UnreadableFile:
-    if ocr.INSTALL_HINT in reasons or _SWITCHED_OFF in reasons:
+    if (obstacle := ocr.obstacle(source.options.ocr)) in reasons:
         return UnreadableFile(
-            f"{source.name} holds only pictures, and reading them takes OCR. {_obstacle(source)}",
+            f"{source.name} holds only pictures, and reading them takes OCR. {obstacle}",
             code="needs_ocr",
         )
     message = " ".join([f"{source.name} has no text.", *sorted(reasons)])

@@ -14,7 +14,11 @@ from PIL import Image, ImageOps
 from app.document.spans import Box
 from app.errors import SetupError, UnreadableFile
 
-INSTALL_HINT = 'Install the ocr extra in Mulu\'s environment: pip install "mulu[ocr]".'
+INSTALL_HINT = (
+    "To install OCR, run `pip install \".[ocr]\"` in Mulu's folder and with Mulu's Python, then "
+    "restart Mulu."
+)
+TURN_ON_HINT = "OCR is switched off. To turn it on, restart Mulu with `MULU_OCR=true mulu serve`."
 MAX_SIDE = 2000  # pixels; the engine shrinks anything larger to this
 _BITMAPS = ("PNG", "JPEG", "JPEG2000", "TIFF", "GIF", "WEBP", "BMP")  # EPS would run Ghostscript
 _MIN_SIDE = 12  # pixels; nothing smaller holds a legible line
@@ -28,6 +32,12 @@ class OcrLine:
 
 def available() -> bool:
     return all(find_spec(name) for name in ("rapidocr", "onnxruntime"))
+
+
+def obstacle(is_on: bool) -> str | None:
+    """Return what keeps OCR from running, with the commands that mend it; None if nothing does."""
+    hints = [] if available() else [INSTALL_HINT]
+    return " ".join(hints if is_on else [*hints, TURN_ON_HINT]) or None
 
 
 def read_image(data: bytes) -> str:

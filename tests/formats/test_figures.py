@@ -49,8 +49,14 @@ def test_past_the_budget_the_smallest_pictures_are_left_with_a_warning(engine, m
 def test_without_the_extra_figures_are_reported_and_a_lone_picture_is_refused(monkeypatch):
     monkeypatch.setattr(ocr, "available", lambda: False)
     assert read("a.html", page(picture()), ocr=True).coverage.skipped[0].reason == ocr.INSTALL_HINT
-    with pytest.raises(UnreadableFile, match=r"mulu\[ocr\]"):
+    with pytest.raises(UnreadableFile, match=r'pip install "\.\[ocr\]"'):
         read("scan.png", picture("Hello"), ocr=True)
+
+
+def test_ocr_that_is_both_missing_and_off_is_given_both_commands(monkeypatch):
+    monkeypatch.setattr(ocr, "available", lambda: False)
+    with pytest.raises(UnreadableFile, match=r"pip install.*MULU_OCR=true mulu serve"):
+        read("scan.png", picture("Hello"))
 
 
 def test_ocr_can_be_switched_off(engine):

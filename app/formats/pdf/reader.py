@@ -85,7 +85,7 @@ def _read_scans(
     """Return the pages with their scans read, the scans' furniture, and the pages left unread."""
     wordless = not any(page.runs for page in pages)
     scanned = [p for p in pages if scans.needs_ocr(p) or (wordless and p.graphics.images)]
-    if source.options.ocr and ocr.available():
+    if not (obstacle := ocr.obstacle(source.options.ocr)):
         done, running = strip_furniture(scans.recognise(document, scanned))
         unread = []
     else:
@@ -94,18 +94,14 @@ def _read_scans(
     pages = list({page.number: page for page in (*pages, *done)}.values())
     if unread and not any(page.runs for page in pages):
         raise UnreadableFile(
-            f"{source.name} is a scan, with no text that can be read directly. {_ocr_fix(source)}",
+            f"{source.name} is a scan, with no text that can be read directly. {obstacle}",
             code="needs_ocr",
         )
     return pages, running, unread
 
 
-def _ocr_fix(source: Source) -> str:
-    return ocr.INSTALL_HINT if source.options.ocr or not ocr.available() else "Turn OCR on."
-
-
 def _pages_not_read(scanned: list[int], damaged: list[int], source: Source) -> Iterator[Skipped]:
-    needs_ocr = f"There is no text that can be read without OCR. {_ocr_fix(source)}"
+    needs_ocr = f"There is no text that can be read without OCR. {ocr.obstacle(source.options.ocr)}"
     yield from coverage.on_pages("scanned page", scanned, needs_ocr)
     yield from coverage.on_pages("damaged page", damaged, "It does not open. Export the PDF again.")
 

@@ -28,7 +28,7 @@ def test_without_the_extra_scanned_pages_are_named_in_a_warning(no_extra):
 
 def test_without_the_extra_a_whole_scan_is_refused_though_its_pages_are_stamped(no_extra):
     stamped = ([scan(), text(f"Scanned by Acme {n}", y=820, size=7)] for n in (1, 2, 3))
-    with pytest.raises(UnreadableFile, match=r"is a scan.*mulu\[ocr\]") as caught:
+    with pytest.raises(UnreadableFile, match=r'is a scan.*pip install "\.\[ocr\]"') as caught:
         read(pdf(*stamped), ocr=True)
     assert caught.value.code == "needs_ocr"
 
