@@ -108,10 +108,12 @@ export function progressBar(fraction, label) {
 }
 
 /** Open the system's file chooser.
- * @param {{ multiple: boolean, types: string[] }} kind @param {(files: File[]) => unknown} onChosen */
-export function chooseFiles({ multiple, types }, onChosen) {
+ * @param {{ multiple: boolean, types: string[], folder?: boolean }} kind
+ * @param {(files: File[]) => unknown} onChosen */
+export function chooseFiles({ multiple, types, folder = false }, onChosen) {
   const onchange = () => attempt(() => onChosen([...(input.files ?? [])]));
   /** @type {HTMLInputElement} */
   const input = h("input", { type: "file", multiple, accept: types.join(","), onchange });
+  input.webkitdirectory = folder;
   input.click();
 }

@@ -34,7 +34,7 @@ export function fill(element, ...children) {
 /** Run `redraw`, and give the focus back to the control that takes the place of the focused one.
  * @param {Element} container @param {() => void} redraw */
 export function keepingFocus(container, redraw) {
-  const controls = () => [...container.querySelectorAll("a, button")];
+  const controls = () => [...container.querySelectorAll("a, button, input")];
   const index = controls().findIndex((control) => control === document.activeElement);
   redraw();
   if (index < 0 || container.contains(document.activeElement)) return;

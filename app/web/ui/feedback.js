@@ -16,6 +16,9 @@ const ICONS = /** @type {const} */ ({
   error: "alert",
 });
 
+/** Codes whose message adds nothing but an id. */
+const SAID_IN_FULL = ["document_not_found"];
+
 export const toasts = h("div", { class: "toasts", "aria-live": "polite" });
 
 /** @param {Tone} tone @param {...Child} content */
@@ -27,7 +30,7 @@ export function note(tone, ...content) {
 /** The server explains in English, so a sentence in the user's language leads where there is one.
  * @param {Api.Notice} notice */
 export function wording({ code, message }) {
-  return [lookUp(t.codes, code), message].filter(Boolean).join(" ");
+  return [lookUp(t.codes, code), !SAID_IN_FULL.includes(code) && message].filter(Boolean).join(" ");
 }
 
 /** @param {unknown} error */

@@ -63,6 +63,7 @@ export const en = {
   codes: {
     offline: "Mulu could not be reached.",
     server_error: "The server could not answer.",
+    document_not_found: "The document is no longer in the library. It may have been deleted.",
   },
 
   ...keys,
