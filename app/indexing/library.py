@@ -11,6 +11,7 @@ from uuid import UUID, uuid4
 
 from app.config import Settings
 from app.document.amendments import Amendments
+from app.document.metadata import MetadataEdit
 from app.document.terms import Tokenizer
 from app.errors import MuluError, NotAvailable, NotFound
 from app.indexing.earlier_encoding import earlier_encoding
@@ -123,12 +124,15 @@ class Library:
         access: Scope,
         *,
         metadata: Metadata | None = None,
+        edit: MetadataEdit | None = None,
         collection: str | None = None,
         naming: Naming = _SAME_NAMES,
     ) -> UUID | None:
         """Change what is given. New names wait for a revision, which is returned."""
         locking = self._changing if naming == _SAME_NAMES else self.revising
         async with locking(document_id, access) as (outbox, document):
+            if edit:
+                metadata = edit.over(document.user_metadata if metadata is None else metadata)
             queued = None if naming == _SAME_NAMES else await queue_naming(outbox, document, naming)
             await documents.describe_document(
                 outbox.connection, document_id, metadata=metadata, collection=collection

@@ -23,12 +23,15 @@ async def list_documents(
     collection: Named = None,
     status: Status | None = None,
     name: str | None = None,
+    name_or_path: str | None = None,
+    filenames: Sequence[str] | None = None,
     ids: Sequence[UUID] | None = None,
     parent_id: UUID | None = None,
 ) -> Listing[Document]:
     """List documents, newest first. ``name`` is part of the file name, or of an alias."""
     scope = Scope(caller.within(collection), document_ids=tuple(ids) if ids else None)
-    only = DocumentFilter(documents.Status(status) if status else None, name, parent_id)
+    stored_status = documents.Status(status) if status else None
+    only = DocumentFilter(stored_status, name, parent_id, name_or_path, filenames)
     async with runtime.database.connection() as connection:
         page = await documents.list_documents(
             connection, scope, limit=paging.limit, cursor=paging.cursor, only=only

@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from app.document.metadata import MetadataEdit
 from app.document.outline_edits import Action
 from app.indexing.correcting import View, correct_outline, undo_corrections
 from app.indexing.naming import Naming
@@ -27,8 +28,14 @@ async def describe_document(
     await require_writable(runtime, caller, document_id)
     metadata, naming = checked_metadata(patch.metadata), Naming.check(patch.filename, patch.aliases)
     caller.within(patch.collection)
+    given, removed = patch.set_metadata or {}, patch.remove_metadata or ()
     queued = await runtime.library.describe(
-        document_id, caller.access, metadata=metadata, collection=patch.collection, naming=naming
+        document_id,
+        caller.access,
+        metadata=metadata,
+        edit=MetadataEdit(given, removed) if given or removed else None,
+        collection=patch.collection,
+        naming=naming,
     )
     if queued is None:
         return Receipt(await get_document(runtime, caller, document_id), Outcome.DONE)

@@ -125,6 +125,8 @@ class DocumentFilter:
     status: Status | None = None
     name: str | None = None  # part of the file name, or of an alias
     parent_id: UUID | None = None
+    name_or_path: str | None = None  # part of those, or of the path through folders and containers
+    filenames: Sequence[str] | None = None  # whole names: its own, or the one it was sent under
 
 
 _SELECT = f"""
@@ -177,7 +179,7 @@ async def list_documents(
     """List a page of documents, newest first."""
     only = only or DocumentFilter()
     arguments: list[object] = [limit + 1, time_of(cursor), only.status, only.name]
-    arguments.append(only.parent_id)
+    arguments += [only.parent_id, only.name_or_path, only.filenames]
     rows = await connection.fetch(
         f"""{_SELECT}
             WHERE ($2::timestamptz IS NULL OR d.created_at < $2)
@@ -186,6 +188,10 @@ async def list_documents(
               AND ($4::text IS NULL OR EXISTS (
                   SELECT FROM unnest(d.aliases || d.filename) known
                   WHERE strpos(lower(known), lower($4)) > 0))
+              AND ($6::text IS NULL OR EXISTS (
+                  SELECT FROM unnest(d.aliases || d.filename || d.source_path) known
+                  WHERE strpos(lower(known), lower($6)) > 0))
+              AND ($7::text[] IS NULL OR d.filename = ANY($7) OR r.filename = ANY($7))
               AND {scope_sql(scope, arguments)}
             ORDER BY d.created_at DESC FETCH FIRST ($1) ROWS WITH TIES""",
         *arguments,

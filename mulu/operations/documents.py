@@ -88,22 +88,27 @@ class DocumentOperations(OperationGroup):
         collection: str | Sequence[str] | None = None,
         status: Status | str | None = None,
         name: str | None = None,
+        name_or_path: str | None = None,
+        filename: str | Sequence[str] | None = None,
         ids: Sequence[Id] | None = None,
         parent_id: Id | None = None,
     ) -> AsyncGenerator[Document]:
         """Yield documents, newest first. `name` is a part of the file name, or of an alias.
 
-        `parent_id` chooses the members of a zip or a mail.
+        `name_or_path` may be a part of its path too. `filename` is a whole name: its own, or the
+        one that it was sent under. `parent_id` chooses the members of a zip or a mail.
         """
         query: dict[str, object] = {
             "collection": collection,
             "status": status,
             "name": name,
+            "name_or_path": name_or_path,
+            "filename": filename,
             "id": ids,
         }
         query["parent_id"] = parent_id
         # A query cannot hold an empty list, which would thus stand for all.
-        if all(isinstance(chosen, str | None) or chosen for chosen in (collection, ids)):
+        if all(isinstance(chosen, str | None) or chosen for chosen in (collection, filename, ids)):
             async for document in self._api.items(Listing[Document], route("documents"), **query):
                 yield document
 
@@ -119,11 +124,14 @@ class DocumentOperations(OperationGroup):
         aliases: Sequence[str] | None = None,
         collection: str | None = None,
         metadata: Mapping[str, object] | None = None,
+        set_metadata: Mapping[str, object] | None = None,
+        remove_metadata: Sequence[str] | None = None,
         wait: Until = "searchable",
     ) -> Document:
         """Rename a document, move it to another collection, or replace its aliases or metadata.
 
         Only names are indexed, so only they are waited for. `aliases=[]` removes all aliases.
+        `set_metadata` and `remove_metadata` change some keys, and leave the others.
         """
         patch, until = fields_of(locals(), "document_id", "wait"), parse_wait(wait)
         call = Call("PATCH", route("documents", document_id), {"wait": until}, patch)

@@ -96,7 +96,7 @@ class Document(Reply):
     """Other names that search knows it by."""
     collection: str
     source_path: str | None
-    """Its path within the folder that `mulu sync` took it from."""
+    """Its path in the folder that it was synced or uploaded from."""
     member_path: str | None = None
     """Its path through the zips and mails that it came in."""
     parent_id: UUID | None = None
@@ -173,6 +173,10 @@ class DocumentPatch(RequestBody):
     """Replaces the other names that search knows it by: up to 20, of 100 characters each."""
     metadata: Metadata | None = None
     """Replaces the metadata given at upload; the file's own front matter stays."""
+    set_metadata: Metadata | None = None
+    """Gives these keys these values, and leaves the other keys as they are."""
+    remove_metadata: list[Text] | None = None
+    """Keys to take away. Those in `set_metadata` are set afterwards."""
     collection: CollectionName | None = None
 
 

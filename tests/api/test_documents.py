@@ -88,6 +88,34 @@ def test_front_matter_is_metadata_and_the_uploaders_wins(mulu):
     assert [node["title"] for node in mulu.nodes(document["id"])] == ["a.md", "T"]
 
 
+def test_some_keys_of_the_metadata_change_and_the_others_stay_exactly(mulu):
+    given = {"serial": 2**70 + 1, "draft": True, "year": 2025}
+    path = f"/documents/{mulu.upload('a.md', 'Text.', metadata=given)['id']}"
+    edit = {"set_metadata": {"year": 2026, "owner": None}, "remove_metadata": ["draft", "absent"]}
+    expected = {"serial": 2**70 + 1, "year": 2026, "owner": None}
+    assert mulu.ok(mulu.http.patch(path, json=edit))["user_metadata"] == expected
+
+    too_much = mulu.http.patch(path, json={"set_metadata": {"notes": "x" * 15_970}})
+    assert too_much.json()["detail"].startswith("A document's metadata must be at most 16000")
+    assert mulu.get(path)["user_metadata"] == expected
+
+
+def test_documents_are_listed_by_whole_names_and_by_a_part_of_their_paths(mulu):
+    renamed = mulu.upload("leave.md", "Twenty days.", source_path="HR/leave.md")
+    mulu.ok(mulu.http.patch(f"/documents/{renamed['id']}", json={"filename": "holidays.md"}))
+    mulu.upload("sick leave.md", "Ten days.")
+    mulu.upload("chrome.md", "Polish it.")
+
+    def names(**query):
+        listed = mulu.get("/documents", collection=mulu.collection, **query)
+        return [document["filename"] for document in listed["items"]]
+
+    assert names(filename=["leave.md", "chrome.md"]) == ["chrome.md", "holidays.md"]
+    assert names(filename="holidays.md") == ["holidays.md"]
+    assert names(name_or_path="hr") == ["chrome.md", "holidays.md"]
+    assert names(name="hr") == ["chrome.md"]
+
+
 def test_nul_is_dropped_and_offsets_fit_the_cleaned_text(mulu):
     document = mulu.upload("a.txt", "保修\x00三年", metadata={"k\x00": "v\x00"})
     (hit,) = mulu.search("保修\x00")["results"]

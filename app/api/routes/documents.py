@@ -29,10 +29,17 @@ async def list_documents(
     name: Annotated[
         Text | None, Query(max_length=255, description="Part of the file name, or of an alias")
     ] = None,
+    name_or_path: Annotated[
+        Text | None, Query(max_length=255, description="As `name`, or part of its path")
+    ] = None,
+    filenames: Annotated[
+        list[Text] | None,
+        Query(alias="filename", max_length=200, description="Its whole name, now or as sent"),
+    ] = None,
     ids: Annotated[list[UUID] | None, Query(alias="id", max_length=200)] = None,
     parent_id: Annotated[UUID | None, Query(description="The zip or mail they came in")] = None,
 ) -> Listing[Document]:
-    """List documents, newest first. `collection` and `id` may be repeated."""
+    """List documents, newest first. `collection`, `filename` and `id` may be repeated."""
     return await documents.list_documents(
         runtime,
         caller,
@@ -40,6 +47,8 @@ async def list_documents(
         collection=collection,
         status=status,
         name=name,
+        name_or_path=name_or_path,
+        filenames=filenames,
         ids=ids,
         parent_id=parent_id,
     )
