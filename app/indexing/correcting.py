@@ -49,11 +49,17 @@ async def correct_outline(
 
 
 async def undo_corrections(
-    library: Library, document_id: UUID, access: Scope, edit_id: int | None = None
+    library: Library,
+    document_id: UUID,
+    access: Scope,
+    edit_id: int | None = None,
+    tree_id: UUID | None = None,
 ) -> UUID | None:
     """Queue a revision without one edit, or without all, and return it. None if there was none."""
     async with library.revising(document_id, access) as (outbox, document):
         base = await _base(outbox, document)
+        if tree_id:
+            await _require_newest(outbox, document, View(tree_id))
         if edit_id is None and not base.amendments.corrections:
             return None
         left = undo_all(base.amendments) if edit_id is None else undo_edit(base.amendments, edit_id)

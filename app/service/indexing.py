@@ -86,11 +86,16 @@ async def edit_outline(
 
 
 async def undo_outline_edits(
-    runtime: Runtime, caller: Caller, document_id: UUID, wait: Wait, edit_id: int | None = None
+    runtime: Runtime,
+    caller: Caller,
+    document_id: UUID,
+    wait: Wait,
+    edit_id: int | None = None,
+    tree_id: UUID | None = None,
 ) -> Receipt:
     """Undo one edit of the outline, or all."""
     await require_writable(runtime, caller, document_id)
-    queued = await undo_corrections(runtime.library, document_id, caller.access, edit_id)
+    queued = await undo_corrections(runtime.library, document_id, caller.access, edit_id, tree_id)
     return await wait_for_revision(runtime, document_id, queued, wait)
 
 

@@ -192,15 +192,23 @@ class DocumentOperations(OperationGroup):
         return await self._revise("POST", route("documents", document_id, "outline"), wait, edit)
 
     async def undo_outline_edit(
-        self, document_id: Id, edit_id: int, *, wait: Until = "searchable"
+        self,
+        document_id: Id,
+        edit_id: int,
+        *,
+        tree_id: Id | None = None,
+        wait: Until = "searchable",
     ) -> Document:
-        """Undo one of the edits that `outline_edits` lists."""
+        """Undo one of the edits that `outline_edits` lists, unless `tree_id` is out of date."""
         path = route("documents", document_id, "outline", "edits", edit_id)
-        return await self._revise("DELETE", path, wait)
+        return await self._revise("DELETE", path, wait, tree_id=tree_id)
 
-    async def reset_outline(self, document_id: Id, *, wait: Until = "searchable") -> Document:
-        """Drop all corrections of the outline."""
-        return await self._revise("DELETE", route("documents", document_id, "outline"), wait)
+    async def reset_outline(
+        self, document_id: Id, *, tree_id: Id | None = None, wait: Until = "searchable"
+    ) -> Document:
+        """Drop all corrections of the outline, unless `tree_id` is out of date."""
+        path = route("documents", document_id, "outline")
+        return await self._revise("DELETE", path, wait, tree_id=tree_id)
 
     async def _upload(
         self,

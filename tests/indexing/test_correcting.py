@@ -168,6 +168,18 @@ def test_corrections_are_undone_one_at_a_time(mulu):
     assert mulu.http.delete(f"{route}/{demotion['id']}").json()["code"] == "correction_not_found"
 
 
+def test_an_undo_from_a_view_that_is_out_of_date_is_refused(mulu):
+    document_id = mulu.upload("a.md", NUMBERED)["id"]
+    route, tree = f"/documents/{document_id}/outline", f"/documents/{document_id}/tree"
+    seen = mulu.get(tree)["tree_id"]
+    mulu.ok(correct(mulu, document_id, "rename", "2 Valves", title="Taps"))
+    (edit,) = mulu.get(f"{route}/edits")["items"]
+    for undo in (route, f"{route}/edits/{edit['id']}"):
+        assert mulu.http.delete(undo, params={"tree_id": seen}).json()["code"] == "out_of_date"
+    mulu.ok(mulu.http.delete(route, params={"tree_id": mulu.get(tree)["tree_id"]}))
+    assert mulu.get(f"{route}/edits")["items"] == []
+
+
 def test_a_correction_from_a_view_that_is_out_of_date_is_refused(mulu):
     document_id = mulu.upload("a.md", NUMBERED)["id"]
     tree_id = mulu.get(f"/documents/{document_id}/tree")["tree_id"]

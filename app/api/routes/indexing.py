@@ -140,10 +140,12 @@ async def undo_outline_edits(
     response: Response,
     runtime: RuntimeDep,
     caller: CallerDep,
+    tree_id: UUID | None = None,
     wait: Wait = Wait.SEARCHABLE,
 ) -> Document:
-    """Drop all corrections of the outline."""
-    return _render(await indexing.undo_outline_edits(runtime, caller, document_id, wait), response)
+    """Drop all corrections of the outline. With a `tree_id` that is out of date, it is a 409."""
+    receipt = await indexing.undo_outline_edits(runtime, caller, document_id, wait, tree_id=tree_id)
+    return _render(receipt, response)
 
 
 @router.delete("/documents/{document_id}/outline/edits/{edit_id}", responses=_NOT_YET)
@@ -153,10 +155,13 @@ async def undo_outline_edit(
     response: Response,
     runtime: RuntimeDep,
     caller: CallerDep,
+    tree_id: UUID | None = None,
     wait: Wait = Wait.SEARCHABLE,
 ) -> Document:
-    """Undo one edit of the outline, and keep the others."""
-    receipt = await indexing.undo_outline_edits(runtime, caller, document_id, wait, edit_id)
+    """Undo one edit, and keep the others. With a `tree_id` that is out of date, it is a 409."""
+    receipt = await indexing.undo_outline_edits(
+        runtime, caller, document_id, wait, edit_id, tree_id
+    )
     return _render(receipt, response)
 
 
