@@ -238,10 +238,12 @@ class Chat:
 
         heard_at = time.monotonic()
         async with aclosing(chunks_of(client, request)) as chunks:
-            await asyncio.wait_for(anext(chunks), patience())
+            async with asyncio.timeout(patience()):
+                await anext(chunks)
             heard_at = time.monotonic()
             while reply.finish_reason is None:
-                chunk = await asyncio.wait_for(anext(chunks, None), patience())
+                async with asyncio.timeout(patience()):
+                    chunk = await anext(chunks, None)
                 if chunk is None:
                     raise CutShort
                 reply.usage = chunk.usage or reply.usage
