@@ -22,7 +22,7 @@ from app.answer.tabular.gathering import Tables
 from app.answer.versions.differences import Differences
 from app.answer.writing import Writer
 from app.config import Settings
-from app.errors import DatabaseAway, ModelFailed, Notice
+from app.errors import DatabaseAway, Notice
 from app.indexing.history import History
 from app.inference.chat import Chat
 from app.inference.metering import Meter
@@ -95,10 +95,13 @@ class Answerer:
                 await self._checker.check_stopped(draft, evidence, context)
                 await self._store(question, draft, conversation_id)
             raise
-        except ModelFailed:
-            await conversation.discard_if_new(self._database, question, conversation_id)
+        except Exception:
+            with suppress(DatabaseAway):
+                await conversation.discard_if_new(self._database, question, conversation_id)
             raise
-        yield await self._store(question, draft, conversation_id)
+        with anyio.CancelScope(shield=True):  # a client that leaves now was shown all of it
+            answer = await self._store(question, draft, conversation_id)
+        yield answer
 
     async def _store(
         self, question: Question, draft: Draft, conversation_id: UUID | None

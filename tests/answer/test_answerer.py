@@ -1,14 +1,18 @@
 """Answers written by a scripted chat model, through the API."""
 
+import asyncio
 import json
 import re
 import socket
+import threading
+from functools import partial
 from uuid import uuid4
 
 import pytest
 from typer import Typer
 from typer.testing import CliRunner
 
+from app.answer.checking import Checker
 from app.api import streaming
 from app.bundle import bundled
 from app.cli.questions import commands
@@ -145,6 +149,28 @@ def test_a_silent_stream_is_kept_alive_and_a_stopped_one_is_stored(api, monkeypa
         assert "event: text" in lines and ":" in lines
     (turn,) = eventually(lambda: api.get(f"/conversations/{sources['conversation_id']}")["turns"])
     assert (turn["answer"], codes(turn), len(turn["citations"])) == (ANSWER, ["stopped"], 1)
+
+
+def test_an_answer_is_stored_though_its_client_leaves_at_the_last_moment(api, monkeypatch):
+    finish, finishing, has_left = Checker.finish, threading.Event(), asyncio.Event()
+
+    async def finish_late(checker, draft):
+        finishing.set()
+        await has_left.wait()
+        return await finish(checker, draft)
+
+    async def on_leaving(_):
+        asyncio.get_running_loop().call_later(0, has_left.set)
+
+    response = partial(streaming.EventSourceResponse, client_close_handler_callable=on_leaving)
+    monkeypatch.setattr(streaming, "EventSourceResponse", response)
+    monkeypatch.setattr(Checker, "finish", finish_late)
+    with api.http.stream("POST", "/chat/ask", json={"question": QUESTION, "stream": True}) as reply:
+        lines = reply.iter_lines()
+        sources = json.loads(next(line for line in lines if line.startswith("data"))[5:])
+        eventually(finishing.is_set)
+    (turn,) = eventually(lambda: api.get(f"/conversations/{sources['conversation_id']}")["turns"])
+    assert (turn["answer"], codes(turn)) == (ANSWER, [])
 
 
 def test_document_ids_decide_the_scope(api):
