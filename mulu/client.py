@@ -187,6 +187,7 @@ class Mulu:
     search = _blocking(Operations.search)
     ask = _blocking(Operations.ask)
     ask_stream = _iterating(Operations.ask_stream)
+    labels = _blocking(Operations.labels)
     conversations = _iterating(Operations.conversations)
     conversation = _blocking(Operations.conversation)
     delete_conversation = _blocking(Operations.delete_conversation)

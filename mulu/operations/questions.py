@@ -13,6 +13,7 @@ from mulu.types import (
     DoneEvent,
     ErrorEvent,
     Expand,
+    Labels,
     Listing,
     Strategy,
     Transcript,
@@ -122,6 +123,20 @@ class QuestionOperations(OperationGroup):
         if not is_complete:
             message = "The server stopped before the answer was complete."
             raise MuluError(message, code="answer_cut_short")
+
+    async def labels(
+        self,
+        *,
+        document_ids: Sequence[Id] | None = None,
+        node_ids: Sequence[Id] | None = None,
+        table_ids: Sequence[Id] | None = None,
+        as_of: Day | None = None,
+        version: int | None = None,
+    ) -> Labels:
+        """Look up what a scope names, such as a turn's. Whatever is gone is left out."""
+        return await self._api.fetch(
+            Labels, Call("POST", route("labels"), json=fields_of(locals()))
+        )
 
     def conversations(self) -> AsyncGenerator[Conversation]:
         """Yield this key's conversations, newest first."""

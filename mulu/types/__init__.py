@@ -76,6 +76,7 @@ from mulu.types.events import (
     UsageEvent,
 )
 from mulu.types.filters import Filter
+from mulu.types.labels import DocumentLabel, Labels, LabelsRequest, SectionLabel, TableLabel
 from mulu.types.references import FindRequest, Link, LinkEnd, LinkKind, Occurrence, Occurrences
 from mulu.types.scope import ScopeFields
 from mulu.types.search import (
@@ -132,6 +133,7 @@ __all__ = [
     "DiffSide",
     "DiffStatus",
     "Document",
+    "DocumentLabel",
     "DocumentPatch",
     "DoneEvent",
     "Doubt",
@@ -153,6 +155,8 @@ __all__ = [
     "Key",
     "KeyAccess",
     "KeyRequest",
+    "Labels",
+    "LabelsRequest",
     "Link",
     "LinkEnd",
     "LinkKind",
@@ -185,6 +189,7 @@ __all__ = [
     "SearchResult",
     "Section",
     "SectionDiff",
+    "SectionLabel",
     "Selection",
     "Skipped",
     "SourceState",
@@ -195,6 +200,7 @@ __all__ = [
     "Strategy",
     "Table",
     "TableCells",
+    "TableLabel",
     "TableQuery",
     "TextEvent",
     "Transcript",

@@ -25,9 +25,11 @@ ADMIN_ONLY = {
     ("delete", "/api/v1/keys/{key_id}"),
     ("post", "/api/v1/import"),
 }
+LEAVING_OUT = {("post", "/api/v1/labels")}  # what the key may not see, in place of a 404
 READING_POSTS = {
     "/api/v1/search",
     "/api/v1/find",
+    "/api/v1/labels",
     "/api/v1/tables/query",
     "/api/v1/chat/ask",
     "/v1/chat/completions",
@@ -127,7 +129,7 @@ def is_listing(schema, method, path):
 
 
 def uncovered(schema, theirs):
-    known = OPEN | ADMIN_ONLY | naming_theirs(theirs).keys()
+    known = OPEN | ADMIN_ONLY | LEAVING_OUT | naming_theirs(theirs).keys()
     return [
         (method, path)
         for method, path in operations(schema)
@@ -178,6 +180,12 @@ def test_their_names_in_a_query_or_a_body_are_a_404(site):
         for options in requests:
             response = call(site.stranger, *operation, {}, **options)
             assert response.status_code == 404, (operation, options, response.text)
+
+
+def test_their_ids_have_no_labels(site):
+    ids = {f"{kind}_ids": [site.theirs[f"{kind}_id"]] for kind in ("document", "node", "table")}
+    assert all(site.owner.post("/labels", **ids).values())
+    assert not any(site.stranger.post("/labels", **ids).values())
 
 
 def test_nothing_that_lists_or_searches_shows_theirs(site):

@@ -1,4 +1,4 @@
-"""Search and ask."""
+"""Search and ask, and name what they look in."""
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
@@ -8,9 +8,18 @@ from sse_starlette import ServerSentEvent
 
 from app.api.dependencies import CallerDep, RuntimeDep
 from app.api.streaming import event_stream, sse, stream_failure, until_disconnect
-from app.service import answers
+from app.service import answers, labels
 from app.service import search as searching
-from mulu.types import Answer, AnswerEvent, AskRequest, ErrorEvent, SearchRequest, SearchResult
+from mulu.types import (
+    Answer,
+    AnswerEvent,
+    AskRequest,
+    ErrorEvent,
+    Labels,
+    LabelsRequest,
+    SearchRequest,
+    SearchResult,
+)
 
 router = APIRouter(tags=["search"])
 
@@ -38,6 +47,12 @@ async def ask(
         return await until_disconnect(request, answers.ask(runtime, caller, body))
     events = await until_disconnect(request, answers.stream_answer(runtime, caller, body))
     return event_stream(_named(events))
+
+
+@router.post("/labels")
+async def get_labels(body: LabelsRequest, runtime: RuntimeDep, caller: CallerDep) -> Labels:
+    """Look up the documents, sections and tables that a scope names. Those gone are left out."""
+    return await labels.get_labels(runtime, caller, body)
 
 
 async def _named(events: AsyncGenerator[AnswerEvent]) -> AsyncGenerator[ServerSentEvent]:

@@ -26,6 +26,7 @@ declare namespace Api {
   type Info = Schemas["Info"];
   type IssuedKey = Schemas["IssuedKey"];
   type Key = Schemas["Key"];
+  type Labels = Schemas["Labels"];
   type Link = Schemas["Link"];
   type LinkEnd = Schemas["LinkEnd"];
   type ListItem = Schemas["ListItem"];
