@@ -3,17 +3,19 @@
 import { json } from "../api/client.js";
 import { isBusy } from "../api/documents.js";
 import { canRetry, documentStatus, problems } from "../library/status.js";
-import { documentLink } from "../routes.js";
-import { button, chooseFiles } from "../ui/controls.js";
+import { documentLink, versionsLink } from "../routes.js";
+import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { download } from "../ui/download.js";
 import { note } from "../ui/feedback.js";
+import { icon } from "../ui/icons.js";
+import { showChanges } from "../versions/report.js";
+import { uploadButton } from "../versions/sending.js";
 import { formatSize, t } from "../words/language.js";
-import { showChanges, uploadVersion } from "./versions.js";
+import { closable, isClosed } from "./closable.js";
 
 /** @param {Api.Document} doc */
 export function nameplate(doc) {
-  const { changes } = doc;
   const origin = doc.member_path;
   const facts = [
     doc.collection,
@@ -22,7 +24,8 @@ export function nameplate(doc) {
     formatSize(doc.size),
   ];
   const version = t.version.number(doc.version);
-  const onclick = () => changes && showChanges(changes);
+  const report = { title: t.version.changesIn(doc.version), onclick: () => showChanges(doc) };
+  const isInForce = !doc.searchable || doc.version === doc.version_in_force;
   return [
     h(
       "div",
@@ -31,10 +34,9 @@ export function nameplate(doc) {
       h(
         "p",
         { class: "muted" },
-        `${facts.filter(Boolean).join(" · ")} · `,
-        changes
-          ? h("button", { class: "link", title: t.version.lastChanges, onclick }, version)
-          : version,
+        doc.changes ? h("button", { class: "link", ...report }, version) : version,
+        !isInForce && h("strong", { class: "not-in-force" }, ` · ${t.version.notInForceTag}`),
+        ` · ${facts.filter(Boolean).join(" · ")}`,
       ),
     ),
     doc.status !== "ready" && documentStatus(doc),
@@ -49,55 +51,66 @@ export function problemNotes(doc, info, onChanged) {
   };
   const offer = info.can_write && canRetry(doc) && button(t.retry, retry, { class: "small" });
   // The first is the gravest, and the coverage report has them all.
+  const subjects = problemSubjects(doc);
   return problems(doc)
+    .filter((_, n) => !isClosed(subjects[n]))
     .slice(0, 1)
-    .map(({ tone, text }) => note(tone, text, " ", offer));
+    .map(({ tone, text }) => closable(note(tone, text, " ", offer), ...subjects));
+}
+
+/** What each of a document's problems is about. Another file's failure is another failure.
+ * @param {Api.Document} doc */
+function problemSubjects({ id, version, latest_sha256, error, warnings }) {
+  const messages = warnings.map((warning) => warning.message);
+  if (error) messages.unshift(`${latest_sha256} ${error}`);
+  return messages.map((message) => `${id} ${version} ${message}`);
 }
 
 /** For a document that an earlier release read, which kept less of its structure.
  * @param {Api.Document} doc @param {Api.Info} info @param {() => unknown} onChanged */
 export function reindexNote(doc, info, onChanged) {
   if (!doc.versions || doc.versions.reader >= info.versions.reader || isBusy(doc)) return null;
+  const subject = `${doc.id} reader ${info.versions.reader}`;
+  if (isClosed(subject)) return null;
   const reindex = async () => {
     await json(`/documents/${doc.id}/reindex`, { method: "POST" });
     await onChanged();
   };
   const offer = info.can_write && button(t.document.reindex, reindex, { class: "small" });
-  return note("info", t.document.needsReindex, " ", offer);
+  return closable(note("info", t.document.needsReindex, " ", offer), subject);
 }
 
 /** Says which version is shown, unless it is both the newest and the one in force.
  * @param {Api.Document} newest @param {number} shown */
 export function versionNote(newest, shown) {
   const [isNewest, isInForce] = [shown === newest.version, shown === newest.version_in_force];
-  if (!newest.searchable || (isNewest && isInForce)) return null;
+  const subject = `${newest.id} shown ${shown} ${newest.version} ${newest.version_in_force}`;
+  if (!newest.searchable || (isNewest && isInForce) || isClosed(subject)) return null;
   const href = documentLink(newest.id, { version: newest.version });
-  return note(
+  const banner = note(
     isInForce ? "info" : "warning",
     (isInForce ? t.version.inForce : t.version.notInForce)(shown),
     !isNewest && [" ", t.version.readOnly, " ", h("a", { href }, t.version.openNewest)],
   );
+  return closable(banner, subject);
 }
 
 /** @param {() => { newest: Api.Document, shown: Api.Document }} current
  * @param {Api.Info} info @param {() => unknown} onChanged */
 export function fileButtons(current, info, onChanged) {
-  const replace = () =>
-    chooseFiles({ multiple: false, types: info.file_types }, async ([file]) => {
-      await uploadVersion(current().newest, file, info.max_upload_mb);
-      await onChanged();
-    });
+  const { id } = current().newest;
   const save = () => {
-    const { id, filename, searchable, version } = current().shown;
+    const { filename, searchable, version } = current().shown;
     return download(`/documents/${id}/file`, filename, searchable ? { version } : {});
   };
-  const look = (/** @type {string} */ title) => ({ class: "shrinks", title });
+  const history = { class: "button shrinks", href: versionsLink(id), title: t.history.name };
   return [
     button(t.document.download, save, {
       icon: "download",
-      ...look(t.document.download),
+      class: "shrinks",
+      title: t.document.download,
     }),
-    info.can_write &&
-      button(t.version.upload, replace, { icon: "upload", ...look(t.version.upload) }),
+    h("a", history, icon("history"), h("span", { class: "label" }, t.history.name)),
+    info.can_write && uploadButton(id, info, onChanged),
   ];
 }
