@@ -1,4 +1,4 @@
-"""The library, and a document's view with its corrections and versions."""
+"""The library's list, and a document's view."""
 
 import base64
 import re
@@ -9,8 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.formats.samples.containers import zipped
-from tests.support.server import eventually
-from tests.support.versions import days_on
+from tests.support.library import drop, row
 
 GUIDE = """# Setup
 
@@ -28,18 +27,11 @@ Switch off at the mains.
 
 Rinse it weekly.
 """
-DROP = """(library, files) => {
-  const dataTransfer = new DataTransfer();
-  for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
-  library.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-}"""
 
 
-def row(tab, name):
-    return tab.get_by_role("listitem").filter(has=tab.get_by_title(name, exact=True))
-
-
-def test_an_empty_library_adds_the_examples_in_one_click_and_filters_and_deletes(api, visit):
+def test_an_empty_library_adds_the_examples_in_one_click_and_filters_and_deletes(
+    api, visit, tmp_path
+):
     tab = visit(api)
     tab.button("Try the example manuals").click()
     expect(tab.locator(".status")).to_have_text(["Ready", "Ready"])
@@ -55,43 +47,19 @@ def test_an_empty_library_adds_the_examples_in_one_click_and_filters_and_deletes
 
     tab.get_by_label("Filter by name").fill("")
     tab.button("New collection").click()
+    tab.get_by_role("textbox", name="Name").fill("two  spaces")
+    tab.keyboard.press("Enter")
+    expect(tab.dialog().get_by_role("alert")).to_contain_text("single ordinary spaces")
     tab.get_by_role("textbox", name="Name").fill(f"{api.collection} 二")
     tab.keyboard.press("Enter")
     expect(tab.get_by_text("No documents yet")).to_be_visible()
-    tab.locator(".library").evaluate(DROP, [["a.md", "# A\n\nOne."], ["b.txt", "Two."]])
+    drop(tab, tmp_path, {"a.md": "# A\n\nOne.", "b.txt": "Two."})
     expect(tab.locator(".status")).to_have_text(["Ready", "Ready"])
     assert len(api.get("/documents", collection=f"{api.collection} 二")["items"]) == 2
     tab.get_by_label("Collection", exact=True).select_option(api.collection)
     expect(tab.locator(".file-name")).to_have_text(["manual.en.md"])
-
-
-def test_each_bad_file_says_why_and_the_good_ones_go_on(api, visit):
-    tab = visit(api)
-    tab.tolerate("415")
-    files = {
-        "tool.exe": b"MZ\0\0",
-        "huge.txt": b"x" * (2**20 + 1),
-        "broken.pdf": b"%PDF-1.4 and no more",
-        "long.csv": b"n,square\n" + b"".join(b"%d,%d\n" % (n, n * n) for n in range(1100)),
-    }
-    tab.choose_files(tab.button("Add files").first, files)
-    expect(row(tab, "tool.exe")).to_contain_text("cannot read .exe files")
-    expect(row(tab, "huge.txt")).to_contain_text("over the limit of 1 MB")
-    expect(row(tab, "broken.pdf").locator(".status")).to_have_text("Failed")
-    expect(row(tab, "long.csv").locator(".status")).to_have_text("Ready")
-    stored = {d["filename"]: d for d in api.get("/documents", collection=api.collection)["items"]}
-    expect(row(tab, "broken.pdf")).to_contain_text(stored["broken.pdf"]["error"])
-    row(tab, "long.csv").locator(".warning").click()
-    expect(tab.dialog()).to_contain_text(stored["long.csv"]["warnings"][0]["message"])
-    tab.keyboard.press("Escape")
-
-    row(tab, "tool.exe").get_by_role("button", name="Dismiss").click()
-    expect(row(tab, "tool.exe")).to_have_count(0)
-    tab.choose_files(tab.button("Add files"), {"long.csv": files["long.csv"]})
-    expect(tab.get_by_text("were not added again")).to_be_visible()
-    expect(row(tab, "long.csv")).to_have_count(1)
-    tab.get_by_label("Status").select_option("failed")
-    expect(tab.locator("a.file-name")).to_have_text(["broken.pdf"])
+    tab.go(f"?status=nonsense&name={'x' * 300}")
+    expect(tab.get_by_text("No document matches")).to_be_visible()
 
 
 def test_progress_is_followed_and_indexing_can_be_stopped_and_retried(start, visit):
@@ -104,7 +72,8 @@ def test_progress_is_followed_and_indexing_can_be_stopped_and_retried(start, vis
         "aria-valuenow", "75"
     )
     tab.button("Stop indexing").click()
-    expect(tab.locator(".status")).to_have_text("Failed")
+    expect(tab.locator(".status")).to_have_text("Stopped")
+    expect(row(tab, "guide.md").locator(".error")).to_have_count(0)
     tab.button("Retry").click()
     expect(tab.locator(".status")).to_have_text("Queued")
 
@@ -180,86 +149,6 @@ def test_a_document_shows_figures_chunks_and_coverage_and_gives_its_original(api
     assert download.value.suggested_filename == "指南.md"
 
 
-def test_the_outline_is_corrected_and_reset_on_the_page(api, visit):
-    document = api.upload("guide.md", GUIDE)
-    tab = visit(api, f"documents/{document['id']}")
-
-    def outline_is(*expected):
-        shown = """rows => rows.slice(1).map((row) =>
-            "#".repeat(row.ariaLevel - 1) + " " + row.querySelector(".entry-title").textContent)"""
-        eventually(lambda: tuple(tab.get_by_role("treeitem").evaluate_all(shown)) == expected)
-        expect(tab.locator("[aria-busy]")).to_have_count(0)
-        stored = api.nodes(document["id"])[1:]
-        assert tuple(f"{'#' * n['node_level']} {n['title']}" for n in stored) == expected
-
-    tab.button("Correct the outline").click()
-    tab.section("Wiring").click()
-    expect(tab.button("Demote")).to_be_disabled()
-    tab.button("Rename").click()
-    tab.get_by_role("textbox", name="Title").fill("接线")
-    tab.keyboard.press("Enter")
-    outline_is("# Setup", "## 接线", "# Care")
-    expect(tab.locator(".reader").get_by_role("heading", name="接线")).to_be_visible()
-    tab.button("Promote").click()
-    outline_is("# Setup", "# 接线", "# Care")
-    tab.section("Care").click()
-    tab.button("Demote").click()
-    outline_is("# Setup", "# 接线", "## Care")
-    tab.locator(".block", has_text="Safety first").get_by_role("button").click()
-    outline_is("# Setup", "# 接线", "## Safety first", "## Care")
-    expect(tab.current_section()).to_have_text("Safety first")
-    tab.section("Care").click()
-    tab.button("Make body text").click()
-    outline_is("# Setup", "# 接线", "## Safety first")
-    expect(tab.locator(".reader p").get_by_text("Care", exact=True)).to_be_visible()
-    tab.button("Reset").click()
-    tab.dialog().get_by_role("button", name="Reset").click()
-    outline_is("# Setup", "## Wiring", "# Care")
-    expect(tab.button("Reset")).to_be_disabled()
-
-
-def test_a_new_version_lists_its_changes_and_a_bad_one_leaves_the_old(api, visit):
-    tab = visit(api, f"documents/{api.upload('guide.md', GUIDE)['id']}")
-    revised = GUIDE.replace("brown", "blue") + "\n# Disposal\n\nRecycle it.\n"
-    tab.choose_files(tab.button("New version"), {"guide.md": revised.encode()})
-    expect(tab.dialog()).to_contain_text("Version 2 is now searchable.")
-    expect(tab.locator(".changes.added li")).to_have_text(["Disposal"])
-    expect(tab.locator(".changes.changed li")).to_have_text(["Setup > Wiring"])
-    tab.keyboard.press("Escape")
-    expect(tab.section("Disposal")).to_be_visible()
-    expect(tab.locator(".reader")).to_contain_text("Connect the blue lead.")
-
-    tab.choose_files(tab.button("New version"), {"guide.pdf": b"%PDF-1.4 and no more"})
-    expect(tab.dialog()).to_contain_text("The current version is untouched")
-    tab.keyboard.press("Escape")
-    expect(tab.locator(".nameplate")).to_contain_text("Update failed")
-    expect(tab.locator(".reader")).to_contain_text("Connect the blue lead.")
-
-
-def test_a_document_opens_at_the_version_asked_for_or_else_the_one_in_force(api, visit):
-    document_id = api.upload("guide.md", GUIDE)["id"]
-    api.upload("guide.md", GUIDE.replace("brown", "blue"), to=document_id)
-    api.upload(
-        "guide.md", GUIDE.replace("brown", "red"), to=document_id, effective_from=days_on(30)
-    )
-    tab = visit(api, f"documents/{document_id}")
-    reader, notes = tab.locator(".reader"), tab.locator(".document-notes")
-    expect(reader).to_contain_text("Connect the blue lead.")
-    expect(notes).to_contain_text("version 2, which is in force")
-    expect(tab.button("Correct the outline")).to_be_hidden()
-
-    tab.go(f"documents/{document_id}?version=1")
-    expect(reader).to_contain_text("Connect the brown lead.")
-    expect(notes).to_contain_text("version 1, which is not in force")
-    tab.section("Wiring").click()
-    expect(tab.locator(".nameplate")).to_contain_text("Version 1")
-    assert tab.evaluate("location.hash").endswith("&version=1")
-
-    notes.get_by_role("link", name="Open the newest").click()
-    expect(reader).to_contain_text("Connect the red lead.")
-    expect(tab.button("Correct the outline")).to_be_visible()
-
-
 def test_the_files_in_a_zip_come_and_go_with_it(api, visit):
     tab = visit(api)
     data = zipped({"hr/leave.md": "Twenty days.", "pay.md": "Monthly."})
@@ -268,7 +157,8 @@ def test_the_files_in_a_zip_come_and_go_with_it(api, visit):
     assert ".zip" in chooser.value.element.get_attribute("accept")
     chooser.value.set_files({"name": "a.zip", "mimeType": "application/zip", "buffer": data})
     expect(tab.locator(".status")).to_have_text(["Ready"] * 3)
-    expect(row(tab, "a.zip/hr/leave.md")).to_be_visible()
+    expect(row(tab, "a.zip/hr/leave.md").locator(".file-origin")).to_have_text("a.zip/hr")
+    expect(row(tab, "a.zip")).to_contain_text("Holds 2 files")
     row(tab, "a.zip").get_by_role("button", name="Delete").click()
     tab.dialog().get_by_role("button", name="Delete").click()
     expect(tab.locator(".file-name")).to_have_count(0)

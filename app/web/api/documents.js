@@ -74,9 +74,14 @@ export async function getOutline(doc, signal) {
   return outline;
 }
 
-/** @param {AbortSignal} signal @returns {Promise<Api.Collection[]>} */
+/** @param {AbortSignal} [signal] @returns {Promise<Api.Collection[]>} */
 export async function getCollections(signal) {
   return (await json("/collections", { query: { limit: 1000 }, signal })).items;
+}
+
+/** Whether a request failed because its document has been deleted. @param {unknown} error */
+export function isGone(error) {
+  return error instanceof ApiError && error.code === "document_not_found";
 }
 
 /** @param {Api.Document} doc */

@@ -1,35 +1,54 @@
 /** The rows of the library: documents, and files that are still on their way. */
 
-import { json, send } from "../api/client.js";
 import { isBusy } from "../api/documents.js";
 import { documentLink } from "../routes.js";
-import { selection } from "../ask/selection.js";
 import { iconButton } from "../ui/controls.js";
-import { confirmed, showDialog } from "../ui/dialog.js";
+import { showDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { explain, note } from "../ui/feedback.js";
+import { note } from "../ui/feedback.js";
+import { icon } from "../ui/icons.js";
 import { oneLine } from "../ui/one-line.js";
 import { formatDate, formatSize, t } from "../words/language.js";
-import { canRetry, documentStatus, problems, statusBadge } from "./status.js";
+import { edit, order, remove } from "./actions.js";
+import {
+  canRetry,
+  documentStatus,
+  folderOf,
+  pathOf,
+  problems,
+  statusBadge,
+  withCommands,
+} from "./status.js";
 import { uploads } from "./uploads.js";
 
 /** @import { Child } from "../ui/dom.js" */
+/** @import { Shelf } from "./shelf.js" */
 /** @import { Upload } from "./uploads.js" */
-/** @typedef {{ replace: (doc: Api.Document) => void, remove: (id: string) => void }} Owner */
+/** @typedef {"tick" | "name" | "origin" | "detail" | "collection" | "facts" | "status" | "actions"} Cell */
 
-/** @param {string} filename
- * @param {Record<"name" | "detail" | "collection" | "facts" | "status" | "actions", Child>} cells */
-function row(filename, { name, detail, collection, facts, status, actions }) {
+/** @param {string} filename as it was sent, which tells its type
+ * @param {Partial<Record<Cell, Child>>} cells */
+function row(filename, { tick, name, origin, detail, collection, facts, status, actions }) {
   const suffix = /\.(\w{1,4})\w*$/.exec(filename)?.[1].toLowerCase() ?? "";
   return h(
     "div",
     { class: "file-row", role: "listitem" },
+    tick,
     h("span", { class: "file-type", "data-type": suffix, "aria-hidden": "true" }, suffix),
-    h("div", { class: "file-main" }, name, detail),
+    h("div", { class: "file-main" }, name, h("div", { class: "file-line" }, origin, detail)),
     h("span", { class: "file-collection" }, collection),
     h("span", { class: "file-facts" }, facts),
     status,
     h("div", { class: "file-actions" }, actions),
+  );
+}
+
+/** The folders, zips and mails that a file came in. @param {string | null} path */
+function originLine(path) {
+  const folder = folderOf(path);
+  return (
+    folder &&
+    h("span", { class: "file-origin" }, icon("folder"), h("span", {}, h("bdi", {}, folder)))
   );
 }
 
@@ -39,65 +58,56 @@ function problemLine(filename, found) {
   const onclick = () =>
     showDialog(
       filename,
-      found.map(({ tone, text }) => note(tone, text)),
+      found.map(({ tone, text }) => note(tone, withCommands(text))),
     );
   const [{ tone, text }] = found;
-  const label = found.length > 1 ? `(${found.length}) ${text}` : text;
+  const label = withCommands(found.length > 1 ? `(${found.length}) ${text}` : text);
   return h("button", { class: `file-detail ${tone}`, type: "button", title: text, onclick }, label);
 }
 
-/** @param {Api.Document} doc @param {Owner | null} owner null if the key can only read */
-export function documentRow(doc, owner) {
+/** @param {Api.Document} doc @param {Shelf | null} shelf null if the key can only read */
+export function documentRow(doc, shelf) {
   const found = problems(doc);
   const { filename } = doc;
   const extent = doc.total_pages ? t.pages(doc.total_pages) : formatSize(doc.size);
-  const path = doc.member_path || filename;
-  return row(filename, {
-    name: h("a", { class: "file-name", href: documentLink(doc.id), title: path }, filename),
+  const about = [
+    doc.aliases.length && t.library.alsoCalled(doc.aliases.join(t.library.comma)),
+    doc.members && t.library.holds(doc.members),
+    doc.format !== "zip" && doc.summary && oneLine(doc.summary), // a zip's text only lists its files
+  ];
+  return row(doc.original_filename || filename, {
+    tick: shelf?.ticks.box(doc),
+    name: h("a", { class: "file-name", href: documentLink(doc.id), title: pathOf(doc) }, filename),
+    origin: originLine(doc.member_path ?? doc.source_path),
     detail: found.length
       ? problemLine(filename, found)
-      : doc.summary && h("span", { class: "file-detail" }, oneLine(doc.summary)),
+      : h("span", { class: "file-detail" }, about.filter(Boolean).join(" · ")),
     collection: doc.collection,
     facts: `${extent} · ${formatDate(doc.updated_at)}`,
     status: documentStatus(doc),
-    actions: owner && actions(doc, owner),
+    actions: shelf && [
+      canRetry(doc) && iconButton("retry", t.retry, () => order(doc, shelf, "retry")),
+      isBusy(doc) &&
+        iconButton("stop", t.library.cancelIndexing, () => order(doc, shelf, "cancel")),
+      iconButton("edit", t.editing.edit, () => edit(doc, shelf)),
+      iconButton("trash", t.delete, () => remove(doc, shelf)),
+    ],
   });
-}
-
-/** @param {Api.Document} doc @param {Owner} owner */
-function actions(doc, owner) {
-  const post = (/** @type {string} */ verb) => async () =>
-    owner.replace(await json(`/documents/${doc.id}/${verb}`, { method: "POST" }));
-  const remove = async () => {
-    if (!(await confirmed(t.library.deleteTitle, t.library.deleteWarning(doc.filename), t.delete)))
-      return;
-    await send(`/documents/${doc.id}`, { method: "DELETE" });
-    selection.forget(doc.id);
-    owner.remove(doc.id);
-  };
-  return [
-    canRetry(doc) && iconButton("retry", t.retry, post("retry")),
-    isBusy(doc) && iconButton("stop", t.library.cancelIndexing, post("cancel")),
-    iconButton("trash", t.delete, remove),
-  ];
 }
 
 /** @param {Upload} item */
 export function uploadRow(item) {
-  const { file, error, sent } = item;
-  const mayPassLater =
-    error && (error.status < 400 || [401, 429].includes(error.status) || error.status >= 500);
-  const waiting = statusBadge("queued", t.library.waiting);
-  const underWay = sent === null ? waiting : statusBadge("indexing", t.library.uploading, sent);
+  const { file, path, sent } = item;
+  const isWaiting = sent === undefined;
   return row(file.name, {
-    name: h("span", { class: "file-name", title: file.name }, file.name),
-    detail: error && problemLine(file.name, [{ tone: "error", text: explain(error) }]),
+    tick: h("span", { class: "file-tick" }),
+    name: h("span", { class: "file-name", title: path }, file.name),
+    origin: originLine(item.sourcePath),
     collection: item.collection,
     facts: formatSize(file.size),
-    status: error ? statusBadge("failed", t.library.notAdded) : underWay,
-    actions: [
-      mayPassLater && iconButton("retry", t.retry, () => uploads.retry(item)),
-      sent === null && iconButton("close", t.library.dismiss, () => uploads.dismiss(item)),
-    ],
+    status: isWaiting
+      ? statusBadge("queued", t.library.waiting)
+      : statusBadge("indexing", t.library.uploading, sent),
+    actions: isWaiting && iconButton("close", t.library.withdraw, () => uploads.withdraw(item)),
   });
 }

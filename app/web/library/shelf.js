@@ -1,38 +1,49 @@
-/** The library's list. It fetches documents as the user scrolls, and follows the busy ones in view. */
+/** The library's list. It fetches documents as the user scrolls, and follows those that change. */
 
 import { isAbort } from "../api/client.js";
-import { getDocuments, isBusy, poll } from "../api/documents.js";
-import { Pager } from "../api/pager.js";
+import { isBusy, poll } from "../api/documents.js";
 import { fill, h, latestOnly } from "../ui/dom.js";
 import { failure, spinner } from "../ui/feedback.js";
 import { VirtualList } from "../ui/virtual-list.js";
 import { t } from "../words/language.js";
+import { arrivals } from "./arrivals.js";
+import { Matches, passes } from "./matches.js";
 import { documentRow, uploadRow } from "./rows.js";
+import { Ticks } from "./ticks.js";
 import { uploads } from "./uploads.js";
 
 /** @import { Visit } from "../routes.js" */
 /** @import { Child } from "../ui/dom.js" */
+/** @import { Filter, News } from "./matches.js" */
 /** @import { Upload } from "./uploads.js" */
-/** @typedef {{ collection: string, name: string, status: string }} Filter */
+/** @typedef {object} ShelfEvents
+ * @property {() => Child} whenEmpty
+ * @property {() => void} onDraw
+ * @property {() => unknown} onChange documents may have come or gone
+ */
 
 const ROW_HEIGHT = 68;
+const OLDEST_FOLLOWED = 50;
 
 export class Shelf {
-  /** @type {Pager<Api.Document> | null} */
-  #pager = null;
   /** @type {VirtualList<Api.Document | Upload>} */
   #list;
   #message = h("div", { class: "shelf-message" });
   #isStalled = false;
-  /** @type {Filter | null} */
-  #filter = null;
+  /** Whether there has been news since the server was last asked. */
+  #isStale = false;
+  /** The search whose empty result the message tells of. @type {Matches | null} */
+  #emptied = null;
   #renew;
   #events;
 
-  /** @param {Visit} visit @param {{ whenEmpty: () => Child, onCountChanged: () => void }} events */
-  constructor({ info, signal }, events) {
+  /** @param {Visit} visit @param {Filter} filter @param {ShelfEvents} events */
+  constructor({ info, signal }, filter, events) {
+    this.info = info;
     this.#events = events;
     this.#renew = latestOnly(signal);
+    this.matches = new Matches(filter, this.#renew());
+    this.ticks = new Ticks(this);
     this.#list = new VirtualList(
       { role: "list", "aria-label": t.nav.library },
       {
@@ -42,64 +53,78 @@ export class Shelf {
         onNearEnd: () => this.#isStalled || this.#more(),
       },
     );
-    this.element = h("div", { class: "shelf card" }, this.#list.element, this.#message);
+    const bar = info.can_write && this.ticks.bar;
+    /** @type {HTMLElement} */
+    this.element = h(
+      "div",
+      { class: "shelf card", tabindex: -1 },
+      bar,
+      this.#list.element,
+      this.#message,
+    );
+    const onAccepted = (/** @type {Event} */ event) => {
+      const doc = /** @type {CustomEvent<Api.Document>} */ (event).detail;
+      this.matches.learn(new Map([[doc.id, doc]]));
+      this.#isStale = true;
+    };
+    uploads.addEventListener("accepted", onAccepted, { signal });
     uploads.addEventListener("change", () => this.#draw(), { signal });
-    poll(() => this.#followBusy(signal), signal);
+    poll(() => this.#follow(), signal);
+  }
+
+  /** The files on their way that pass the filter. They have no status yet. */
+  get uploads() {
+    return uploads.items.filter((item) =>
+      passes(this.matches.filter, item, [item.sourcePath || item.path]),
+    );
   }
 
   /** @param {Filter} filter */
   load(filter) {
-    this.#filter = filter;
-    this.#pager = new Pager("/documents", filter, this.#renew());
+    this.matches = new Matches(filter, this.#renew());
+    this.ticks.keepOnly([]);
     this.#list.element.scrollTop = 0;
     if (!this.#list.drawn.length) fill(this.#message, spinner());
     return this.#more();
   }
 
-  /** Put a document at the top, also if it is in the list already. @param {Api.Document} doc */
-  add(doc) {
-    this.#change((docs) => [doc, ...docs.filter(({ id }) => id !== doc.id)]);
-  }
-
-  /** @param {Api.Document} doc */
-  replace(doc) {
-    const differs = (/** @type {Api.Document} */ old) =>
-      JSON.stringify(old) !== JSON.stringify(doc);
-    this.#change((docs) => docs.map((old) => (old.id === doc.id && differs(old) ? doc : old)));
-  }
-
-  /** @param {string} id */
-  remove(id) {
-    if (this.#find(id)?.members) return this.#reload();
-    this.#change((docs) => docs.filter((doc) => doc.id !== id));
-    this.#events.onCountChanged();
-  }
-
-  /** @param {string} id */
-  #find(id) {
-    return this.#pager?.items.find((doc) => doc.id === id);
-  }
-
-  /** For when the files of a zip or a mail have come or gone. */
-  #reload() {
-    if (this.#filter) this.load(this.#filter);
-    this.#events.onCountChanged();
-  }
-
-  /** @param {(docs: Api.Document[]) => Api.Document[]} change */
-  #change(change) {
-    if (this.#pager) this.#pager.items = change(this.#pager.items);
+  async loadAll() {
+    const { matches } = this;
+    while (!matches.isComplete) await matches.more();
     this.#draw();
   }
 
+  /** Show what an action has done. The files in a zip or a mail follow it. @param {News} news */
+  async learn(news) {
+    const { items } = this.matches;
+    const hasMembers = items.some((doc) => doc.members && news.has(doc.id));
+    this.matches.learn(news);
+    this.#spread(news);
+    if (hasMembers) await this.#refresh(items.filter((doc) => doc.parent_id));
+    if (document.activeElement === document.body) this.#takeFocus();
+  }
+
+  /** For when the control that had the focus has gone with its row. */
+  #takeFocus() {
+    /** @type {NodeListOf<HTMLElement>} */
+    const controls = this.element.querySelectorAll("input, button");
+    ([...controls].find((control) => control.checkVisibility()) ?? this.element).focus();
+  }
+
+  /** @param {News} news */
+  #spread(news) {
+    arrivals.learn(news);
+    this.#draw();
+    this.#events.onChange();
+  }
+
   async #more() {
-    const pager = this.#pager;
-    if (!pager || pager.isComplete) return;
+    const { matches } = this;
+    if (matches.isComplete) return;
     this.#isStalled = false;
     try {
-      await pager.more();
-      // An upload that was accepted while the page was on its way is in both.
-      this.#change((docs) => [...new Map(docs.map((doc) => [doc.id, doc])).values()]);
+      await matches.more();
+      this.#draw();
     } catch (error) {
       if (isAbort(error)) return;
       this.#isStalled = true;
@@ -111,27 +136,31 @@ export class Shelf {
   }
 
   #draw() {
-    const items = [...uploads.items, ...(this.#pager?.items ?? [])];
-    if (!this.#isStalled) {
-      fill(this.#message, !items.length && this.#pager?.isComplete && this.#events.whenEmpty());
-    }
+    const items = [...this.uploads, ...this.matches.items];
+    const isEmpty = !items.length && this.matches.isComplete;
+    // Drawing the message again would take the focus from its buttons.
+    if (!this.#isStalled && !(isEmpty && this.#emptied === this.matches))
+      fill(this.#message, isEmpty && this.#events.whenEmpty());
+    this.#emptied = isEmpty ? this.matches : null;
     this.#list.show(items);
+    this.ticks.draw();
+    this.#events.onDraw();
   }
 
-  /** @param {AbortSignal} signal */
-  async #followBusy(signal) {
-    const ids = this.#list.drawn.flatMap((item) =>
-      "status" in item && isBusy(item) ? item.id : [],
+  /** Under a filter by status, a document that is not in the list may enter it at any time. */
+  async #follow() {
+    const { items, filter } = this.matches;
+    const busy = items.filter(isBusy);
+    if (!(busy.length || filter.status || this.#isStale || arrivals.isWaiting)) return;
+    this.#isStale = false;
+    const drawn = new Set(this.#list.drawn);
+    await this.#refresh(
+      busy.filter((doc, n) => drawn.has(doc) || n >= busy.length - OLDEST_FOLLOWED),
     );
-    if (!ids.length) return;
-    const fresh = await getDocuments(ids, signal);
-    const hasUnpacked = (/** @type {Api.Document} */ doc) =>
-      doc.members !== this.#find(doc.id)?.members || (doc.members && !isBusy(doc));
-    if ([...fresh.values()].some(hasUnpacked)) return this.#reload();
-    for (const id of ids) {
-      const doc = fresh.get(id);
-      if (doc) this.replace(doc);
-      else this.remove(id);
-    }
+  }
+
+  /** @param {Api.Document[]} docs to look at, wherever they are in the list */
+  async #refresh(docs) {
+    this.#spread(await this.matches.refresh(docs.map(({ id }) => id)));
   }
 }
