@@ -192,6 +192,8 @@ def test_a_new_version_reports_all_that_changed_and_a_correction_leaves_the_repo
     document_id = api.upload("lease.md", LEASE + "\n# Keys\n\nTwo sets.\n")["id"]
     correct(api, document_id, "rename", "Pets", title="Animals")
     tab = visit(api, f"documents/{document_id}")
+    expect(tab.locator(".nameplate")).to_contain_text("Version 1")
+    expect(tab.button("Version 1")).to_have_count(0)  # a first version has no report
     send_version(tab, "lease.md", b"# Keys\n\nTwo sets.\n\n" + NEW_LEASE.encode())
     expect(tab.dialog()).to_contain_text("Version 2 is now searchable.")
 

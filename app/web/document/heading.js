@@ -34,7 +34,9 @@ export function nameplate(doc) {
       h(
         "p",
         { class: "muted" },
-        doc.changes ? h("button", { class: "link", ...report }, version) : version,
+        doc.version > 1 && doc.changes
+          ? h("button", { class: "link", ...report }, version)
+          : version,
         !isInForce && h("strong", { class: "not-in-force" }, ` · ${t.version.notInForceTag}`),
         ` · ${facts.filter(Boolean).join(" · ")}`,
       ),

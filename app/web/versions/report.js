@@ -26,14 +26,15 @@ export function changeReport(doc) {
   loadInto(place, async () => {
     const versions = await getVersions(doc.id);
     const own = versions.find((each) => each.version === doc.version);
-    if (!own?.changes) return null;
+    if (!own) return h("p", {}, t.history.notKept(doc.version, doc.version));
+    const changes = own.changes ?? doc.changes;
+    if (!changes) return null;
     const earlier = versions.find((each) => each.version < own.version && each.error === null);
     const compared = earlier && { from: earlier.version, to: own.version };
     const corrections = own === versions[0] ? await getCorrections(doc.id) : [];
     const lost = corrections
       .filter((correction) => isUnmatched(correction, doc))
       .map(correctionText);
-    const { changes } = own;
     const sections = h("div", { class: "report" }, sectionLists(changes, []));
     // Only the diff knows of a new order, and a long document's takes seconds.
     const complete = (/** @type {string[]} */ reordered) => {
