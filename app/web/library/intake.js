@@ -1,5 +1,6 @@
 /** Take in files, whichever view is open, and keep watch until each has arrived. */
 
+import { pause } from "../api/client.js";
 import { poll } from "../api/documents.js";
 import { fill, h } from "../ui/dom.js";
 import { attempt, toast } from "../ui/feedback.js";
@@ -17,6 +18,8 @@ import { uploads } from "./uploads.js";
 /** @import { Found } from "./drop.js" */
 /** @import { Upload } from "./uploads.js" */
 
+const CHECKED_AT_ONCE = 100; // the page stands still while it asks the disk for a file's size
+
 /** The part of the frame that takes drops, and names the files that did not arrive.
  * @param {Visit} visit */
 export function intake({ route, info, signal }) {
@@ -27,8 +30,8 @@ export function intake({ route, info, signal }) {
     const words = info.can_write ? t.library.dropNow(destination(info)) : t.library.emptyReadOnly;
     fill(target, h("p", {}, icon("upload"), words)).hidden = !isOver;
   };
-  const onDrop = (/** @type {Found[]} */ found) => {
-    const taken = takeIn(found, info);
+  const onDrop = async (/** @type {Found[]} */ found) => {
+    const taken = await takeIn(found, info);
     if (taken && !isLibrary) toast("info", t.library.adding(taken, destination(info)));
   };
   watchDrops({ onHover, onDrop }, signal);
@@ -38,14 +41,16 @@ export function intake({ route, info, signal }) {
 }
 
 /** Queue the files that can be sent, and record why the others cannot.
- * @param {Found[]} found @param {Api.Info} info @returns {number} how many were queued */
-export function takeIn(found, info) {
+ * @param {Found[]} found @param {Api.Info} info @returns {Promise<number>} how many were queued */
+export async function takeIn(found, info) {
   const collection = destination(info);
   /** @type {Upload[]} */
   const batch = [];
   /** @type {Arrival[]} */
   const missed = [];
-  for (const each of found) {
+  const { compare } = new Intl.Collator(t.locale, { numeric: true });
+  for (const [n, each] of found.toSorted((a, b) => compare(a.path, b.path)).entries()) {
+    if (n && n % CHECKED_AT_ONCE === 0) await pause(0);
     const place = {
       id: `${Date.now()}-${Math.random()}`,
       path: each.path.normalize("NFC"),
