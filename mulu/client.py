@@ -179,6 +179,7 @@ class Mulu:
 
     tables = _iterating(Operations.tables)
     table = _blocking(Operations.table)
+    table_grid = _blocking(Operations.table_grid)
     table_file = _blocking(Operations.table_file)
     query_tables = _blocking(Operations.query_tables)
 

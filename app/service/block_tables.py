@@ -24,6 +24,7 @@ def served_table(excerpt: TableExcerpt, text: str) -> BlockTable:
         id=excerpt.id,
         caption=table.caption,
         unit=table.unit,
+        doubt=table.doubt or None,
         char_start=block.start,
         char_end=block.end,
         head=table.head,

@@ -1,10 +1,12 @@
 """Read a document's tables and their cells, and query them."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from uuid import UUID
 
+from app.document.tables.columns import ColumnType
+from app.document.tables.grid import Grid, grid_of
 from app.document.tables.laid import LaidRow
 from app.document.tables.packing import unpack_rows
 from app.errors import InvalidInput
@@ -18,7 +20,19 @@ from app.store.rows import END
 from app.store.scope import require_open
 from app.store.tables import StoredTable
 from app.tables.engine import Queried
-from mulu.types import Cell, Column, Listing, Notice, QueryResult, Table, TableCells, TableQuery
+from mulu.types import (
+    Cell,
+    Column,
+    GridColumn,
+    Listing,
+    Merge,
+    Notice,
+    QueryResult,
+    Table,
+    TableCells,
+    TableGrid,
+    TableQuery,
+)
 
 
 async def list_tables(
@@ -57,6 +71,15 @@ async def get_table(
         cells=await asyncio.to_thread(_cells, rows),
         total_rows=[row.number for row in rows if row.is_total],
     )
+
+
+async def get_grid(
+    runtime: Runtime, caller: Caller, document_id: UUID, table_id: UUID, version: int | None = None
+) -> TableGrid:
+    async with open_document(runtime, caller, document_id, version) as (connection, document):
+        table = await tables.get_table(connection, document.require_live(), table_id)
+        packed = await tables.get_packed_rows(connection, table)
+    return await asyncio.to_thread(_grid, table, packed)
 
 
 @reopening
@@ -104,6 +127,49 @@ def _table(table: StoredTable) -> Table:
         doubt=described.doubt or None,
         columns=[Column.model_validate(column) for column in described.columns],
     )
+
+
+def _grid(table: StoredTable, packed: Sequence[str]) -> TableGrid:
+    described, rows = table.description, list(unpack_rows(packed))
+    grid, first = grid_of(described, rows), described.header_rows
+    return TableGrid(
+        **dict(_table(table), columns=[_column(grid, n) for n in range(len(described.columns))]),
+        header_rows=first,
+        header=_cells(rows[:first]),
+        merges=[
+            Merge(row=row.number, column=c.column, row_span=c.row_span, column_span=c.column_span)
+            for row in rows[first:]
+            for c in row.cells
+            if c.row_span * c.column_span > 1
+        ],
+        groups=grid.groups,
+        sheet_rows=[row.place.row for row in rows[first:]],
+        total_rows=[row.number for row in rows if row.is_total],
+    )
+
+
+def _column(grid: Grid, number: int) -> GridColumn:
+    column, rows = grid.table.columns[number], range(grid.height)
+    is_typed = column.type is not ColumnType.TEXT
+    return GridColumn(
+        **dict(Column.model_validate(column)),
+        texts=[grid.struck.get((row, number), grid.texts[number][row]) for row in rows],
+        values=[_typed(grid, row, number) for row in rows] if is_typed else [],
+        units=sorted(grid.units_in(number, rows)) if column.type is ColumnType.NUMBER else [],
+    )
+
+
+def _typed(grid: Grid, row: int, column: int) -> bool | float | str | None:
+    """Return a cell's value if it is of its column's type."""
+    value = grid.values[column][row]
+    match grid.table.columns[column].type:
+        case ColumnType.NUMBER:
+            number = grid.number_at(row, column)
+            return None if number is None else float(number)
+        case ColumnType.DATE:
+            return value.isoformat() if isinstance(value, date) else None
+        case _:
+            return value if isinstance(value, bool) else None
 
 
 def _cells(rows: Iterable[LaidRow]) -> list[Cell]:

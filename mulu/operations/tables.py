@@ -5,7 +5,7 @@ from typing import Literal
 
 from mulu.api import Call, Id, route
 from mulu.operations.base import OperationGroup, fields_of
-from mulu.types import Listing, QueryResult, Table, TableCells
+from mulu.types import Listing, QueryResult, Table, TableCells, TableGrid
 
 
 class TableOperations(OperationGroup):
@@ -27,6 +27,13 @@ class TableOperations(OperationGroup):
         """Return a table with its cells: all, or the header and the rows in a range of the text."""
         path = route("documents", document_id, "tables", table_id)
         return await self._api.get(TableCells, path, start=start, end=end, version=version)
+
+    async def table_grid(
+        self, document_id: Id, table_id: Id, *, version: int | None = None
+    ) -> TableGrid:
+        """Return a whole table by its columns: for each, one text and one value a row."""
+        path = route("documents", document_id, "tables", table_id, "grid")
+        return await self._api.get(TableGrid, path, version=version)
 
     async def table_file(
         self,

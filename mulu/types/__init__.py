@@ -99,7 +99,18 @@ from mulu.types.service import (
     UsageReport,
     UsageTotal,
 )
-from mulu.types.tables import Cell, Column, ColumnType, QueryResult, Table, TableCells, TableQuery
+from mulu.types.tables import (
+    Cell,
+    Column,
+    ColumnType,
+    GridColumn,
+    Merge,
+    QueryResult,
+    Table,
+    TableCells,
+    TableGrid,
+    TableQuery,
+)
 from mulu.types.versions import Diff, DiffSide, DiffStatus, Edit, SectionDiff, Version, VersionPatch
 
 __all__ = [
@@ -144,6 +155,7 @@ __all__ = [
     "Filter",
     "FindRequest",
     "Grade",
+    "GridColumn",
     "Health",
     "Hit",
     "ImportFailure",
@@ -165,6 +177,7 @@ __all__ = [
     "MadeEdit",
     "Mark",
     "MarkedRun",
+    "Merge",
     "Metadata",
     "Move",
     "Node",
@@ -200,6 +213,7 @@ __all__ = [
     "Strategy",
     "Table",
     "TableCells",
+    "TableGrid",
     "TableLabel",
     "TableQuery",
     "TextEvent",

@@ -153,6 +153,8 @@ class BlockTable(Reply):
     """Null if an earlier release read it: it has no cells until `mulu reindex`."""
     caption: str
     unit: str | None
+    doubt: str | None = None
+    """Why its rows or columns may not be the author's, if the reader was unsure of them."""
     char_start: int
     """Of the whole table."""
     char_end: int

@@ -1,5 +1,6 @@
 """A document's tables, with their cells, and queries over them."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated
 from uuid import UUID
@@ -51,7 +52,7 @@ class Table(Reply):
     """False if its sheet was too large to read to the end. It then cannot be queried."""
     doubt: str | None = None
     """Why its rows or columns may not be the author's, if the reader was unsure of them."""
-    columns: list[Column]
+    columns: Sequence[Column]
 
 
 class Cell(Reply):
@@ -80,6 +81,40 @@ class TableCells(Table):
     """How many of the first rows name the columns."""
     cells: list[Cell]
     total_rows: list[int] = Field(default_factory=list)
+    """The `row` of each total or subtotal."""
+
+
+class GridColumn(Column):
+    texts: list[str]
+    """One for each row below the header. A label that is merged down stands in each of its rows,
+    and an amount only in its first."""
+    values: list[bool | int | float | str | None]
+    """Likewise, in the column's type and unit, or else null. Empty for a column of text."""
+    units: list[str]
+    """Those that its figures are written with. Several, as in 980 g and 2 kg, are not converted."""
+
+
+class Merge(Reply):
+    row: int
+    """From 0, the header rows included."""
+    column: int
+    row_span: int
+    column_span: int
+
+
+class TableGrid(Table):
+    """A whole table by its columns, in a small part of the room that its cells take."""
+
+    columns: list[GridColumn]
+    header_rows: int
+    header: list[Cell]
+    merges: list[Merge]
+    """The merged cells below the header."""
+    groups: list[str]
+    """For each row below the header: its row group, which may be empty."""
+    sheet_rows: list[int | None]
+    """Likewise: its number in its sheet."""
+    total_rows: list[int]
     """The `row` of each total or subtotal."""
 
 

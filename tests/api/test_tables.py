@@ -135,3 +135,22 @@ def test_the_end_of_a_row_too_long_for_a_chunk_is_quoted_with_its_name_and_in_it
     mulu.upload("plans.md", text)
     row = mulu.ask("cancellation")["answer"].split("\n")[2]
     assert row.startswith("| Gold | …") and row.endswith("Cancellation is free. | 99 |")
+
+
+def test_a_grid_has_a_text_and_a_typed_value_for_each_row_of_each_column(mulu):
+    text = """<table><tr><th>Region<th>Due<th>Weight<th>Budget
+        <tr><td rowspan=2>North<td>5 March 2024<td>980 g<td rowspan=2>1,500
+        <tr><td>2023-01-02<td><s>3 kg</s> 2 kg
+        <tr><td>South<td><td>1 kg<td>(20)
+        <tr><td>Total<td><td><td>1,480</table>"""
+    document = mulu.upload("loads.html", text)["id"]
+    (table,) = mulu.get(f"/documents/{document}/tables")["items"]
+    grid = mulu.get(f"/documents/{document}/tables/{table['id']}/grid")
+    region, due, weight, budget = grid["columns"]
+    assert (region["texts"], region["values"]) == (["North", "North", "South", "Total"], [])
+    assert due["values"] == ["2024-03-05", "2023-01-02", None, None]
+    assert (weight["texts"][1], weight["values"][1]) == ("~~3 kg~~ 2 kg", 2)
+    assert weight["units"] == ["g", "kg"]
+    assert budget["values"] == [1500, None, -20, 1480]
+    assert [[*merge.values()] for merge in grid["merges"]] == [[1, 0, 2, 1], [1, 3, 2, 1]]
+    assert (next(cell["text"] for cell in grid["header"]), grid["total_rows"]) == ("Region", [4])

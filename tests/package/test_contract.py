@@ -220,6 +220,7 @@ def test_tables_come_as_cells_and_as_files(library, collection):
     stock = library.add(data, filename="stock.csv", collection=collection, encoding="gb18030")
     (table,) = library.tables(stock.id)
     assert [cell.value for cell in library.table(stock.id, table.id).cells[2:]] == ["水泵", 12]
+    assert library.table_grid(stock.id, table.id).columns[1].values == [12]
     assert library.table_file(stock.id, table.id).decode("utf-8-sig") == "品名,数量\r\n水泵,12\r\n"
 
 

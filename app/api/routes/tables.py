@@ -10,7 +10,7 @@ from app.api import table_files
 from app.api.dependencies import CallerDep, Offset, PagingDep, RuntimeDep, VersionQuery
 from app.api.streaming import until_disconnect
 from app.service import tables
-from mulu.types import Listing, QueryResult, Table, TableCells, TableQuery
+from mulu.types import Listing, QueryResult, Table, TableCells, TableGrid, TableQuery
 from mulu.types.base import MAX_INTEGER
 
 router = APIRouter(tags=["tables"])
@@ -56,6 +56,19 @@ async def get_table(
     write, media_type = _FILES[format]
     headers = {"Content-Disposition": f'attachment; filename="table-{table.id}.{format}"'}
     return Response(await asyncio.to_thread(write, table), headers=headers, media_type=media_type)
+
+
+@router.get("/documents/{document_id}/tables/{table_id}/grid", response_model=TableGrid)
+async def get_table_grid(
+    document_id: UUID,
+    table_id: UUID,
+    runtime: RuntimeDep,
+    caller: CallerDep,
+    version: VersionQuery = None,
+) -> Response:
+    """One whole table by its columns: for each, one text and one typed value a row."""
+    grid = await tables.get_grid(runtime, caller, document_id, table_id, version=version)
+    return Response(await asyncio.to_thread(grid.model_dump_json), media_type="application/json")
 
 
 @router.post("/tables/query")

@@ -22,6 +22,7 @@ declare namespace Api {
   type Document = Schemas["Document"];
   type Doubt = Schemas["Doubt"];
   type Edit = Schemas["Edit"];
+  type GridColumn = Schemas["GridColumn"];
   type Hit = Schemas["Hit"];
   type Info = Schemas["Info"];
   type IssuedKey = Schemas["IssuedKey"];
@@ -44,6 +45,7 @@ declare namespace Api {
   type Step = Schemas["Step"];
   type Table = Schemas["Table"];
   type TableCells = Schemas["TableCells"];
+  type TableGrid = Schemas["TableGrid"];
   type Transcript = Schemas["Transcript"];
   type Tree = Schemas["Tree"];
   type Turn = Schemas["Turn"];
