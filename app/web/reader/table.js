@@ -1,15 +1,16 @@
-/** A document's table, or some of its rows, with its caption and its downloads. */
+/** A document's table, or some of its rows, with its caption and what can be done with it. */
 
-import { button } from "../ui/controls.js";
+import { doubtNote } from "../tables/describing.js";
+import { downloadButtons } from "../tables/files.js";
+import { askLink, tableLink, versionToName } from "../tables/links.js";
+import { followingScroll } from "../tables/scrolling.js";
 import { h } from "../ui/dom.js";
-import { download } from "../ui/download.js";
+import { icon } from "../ui/icons.js";
+import { struckThrough } from "../ui/struck.js";
 import { t } from "../words/language.js";
 import { grid } from "./grid.js";
 
 /** @import { Style } from "../markdown/pen.js" */
-
-const FORMATS = /** @type {const} */ (["csv", "xlsx"]);
-const MAX_NAME = 40; // characters of a caption, in a file's name
 
 /**
  * @param {Api.Block} block
@@ -20,19 +21,17 @@ const MAX_NAME = 40; // characters of a caption, in a file's name
 export function documentTable(block, table, style, { doc, captioned }) {
   // At a table's start, the paragraphs that its caption comes from are beside it.
   const needsCaption = captioned ?? block.char_start > table.char_start;
-  const tools = table.id
-    ? FORMATS.map((format) => downloadButton(doc, table, format))
-    : h("span", {}, t.table.needsReindex);
   return h(
     "div",
     { class: "document-table" },
     h(
       "div",
       { class: "table-bar row" },
-      h("span", { class: "table-caption" }, needsCaption && title(table)),
-      tools,
+      h("span", { class: "table-caption" }, needsCaption && struckThrough(title(table))),
+      table.id ? tools(doc, table.id, table.caption) : h("span", {}, t.table.needsReindex),
     ),
-    grid(block, table, style),
+    doubtNote(table),
+    followingScroll(grid(doc, block, table, style), `${table.char_start}`),
   );
 }
 
@@ -42,12 +41,20 @@ function title({ caption, unit, head }) {
   return [caption, !isSaid && t.table.unit(unit)].filter(Boolean).join(" · ");
 }
 
-/** @param {Api.Document} doc @param {Api.BlockTable} table @param {"csv" | "xlsx"} format */
-function downloadButton(doc, { id, caption }, format) {
-  const label = [...caption].slice(0, MAX_NAME).join("") || t.table.name;
-  const name = `${doc.filename.replace(/\.\w+$/, "")} - ${label}.${format}`;
-  const save = () =>
-    download(`/documents/${doc.id}/tables/${id}`, name, { format, version: doc.version });
-  const kind = t.table.formats[format];
-  return button(kind, save, { icon: "download", class: "small quiet", title: t.table.save(kind) });
+/** @param {Api.Document} doc @param {string} id @param {string} caption */
+function tools(doc, id, caption) {
+  const whole = tableLink(doc.id, { table: id, version: versionToName(doc) });
+  const look = "button small quiet";
+  return h(
+    "span",
+    { class: "table-tools" },
+    h("a", { class: look, href: whole }, icon("table"), t.table.open),
+    h(
+      "a",
+      { class: look, href: askLink(doc, id), "aria-label": t.table.ask, title: t.table.ask },
+      icon("ask"),
+      t.nav.ask,
+    ),
+    downloadButtons(doc, id, caption, "small quiet"),
+  );
 }

@@ -1,0 +1,21 @@
+/** The addresses of a table, and of a question about it. */
+
+import { queryString } from "../routes.js";
+
+/** @import { Query } from "../routes.js" */
+
+/** With no `table`, the list of a document's tables. `start` and `end` light a cell.
+ * @param {string} documentId @param {Query} [place] */
+export function tableLink(documentId, place = {}) {
+  return `#/tables/${documentId}${queryString(place)}`;
+}
+
+/** @param {Api.Document} doc @param {string} table */
+export function askLink(doc, table) {
+  return `#/ask${queryString({ document: doc.id, table, version: versionToName(doc) })}`;
+}
+
+/** Null for the version in force, which an address need not name. @param {Api.Document} doc */
+export function versionToName({ version, version_in_force }) {
+  return version === version_in_force ? null : version;
+}
