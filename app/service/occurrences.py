@@ -6,6 +6,7 @@ from app.runtime import Runtime
 from app.search.links.following import Follower
 from app.search.occurrences import Matches, occurrences_of
 from app.service.access import Caller
+from app.service.blocks import marked_runs
 from app.service.paging import Paging
 from app.service.reopening import reopening
 from app.service.scopes import scope_of
@@ -49,6 +50,8 @@ async def _occurrence(
     place = places.around(start, end) if places else None
     before = text[max(start - SNIPPET_REACH, node.char_start) : start].rpartition("\n")[2]
     after = text[end : min(end + SNIPPET_REACH, node.char_end)].partition("\n")[0]
+    low, high = start - len(before), end + len(after)
+    marks = (m for block in blocks for m in block.marks if m.start < high and low < m.end)
     return Occurrence(
         document_id=holder.id,
         version=holder.version,
@@ -62,5 +65,6 @@ async def _occurrence(
         page_start=first,
         page_end=last,
         snippet=before + text[start:end] + after,
-        snippet_start=start - len(before),
+        snippet_start=low,
+        marks=marked_runs(marks),
     )

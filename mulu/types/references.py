@@ -7,6 +7,7 @@ from uuid import UUID
 from pydantic import Field
 
 from mulu.types.base import MAX_INTEGER, Listing, Reply, Title
+from mulu.types.contents import MarkedRun
 from mulu.types.scope import ScopeFields
 
 
@@ -72,6 +73,8 @@ class Occurrence(Reply):
     page_end: int | None
     snippet: str
     snippet_start: int
+    marks: list[MarkedRun] = Field(default_factory=list)
+    """What is struck, raised or lowered in the snippet. A run may reach beyond it."""
 
 
 class Occurrences(Listing[Occurrence]):
