@@ -83,15 +83,18 @@ export function setChoices(select, choices, chosen) {
   return fill(select, options);
 }
 
-/** @param {string} label @param {string} value @param {(text: string) => unknown} onChange */
+/** What an input method is still composing is not reported.
+ * @param {string} label @param {string} value @param {(text: string) => unknown} onChange */
 export function filterField(label, value, onChange) {
   let timer = 0;
-  const oninput = () => {
+  const oninput = (/** @type {InputEvent} */ event) => {
     clearTimeout(timer);
+    if (event.isComposing) return;
     timer = setTimeout(() => attempt(() => onChange(input.value.trim())), TYPING_PAUSE);
   };
   const texts = { "aria-label": label, placeholder: label };
-  const input = h("input", { type: "search", maxlength: 255, value, oninput, ...texts });
+  const events = { oninput, oncompositionend: oninput };
+  const input = h("input", { type: "search", maxlength: 255, value, ...events, ...texts });
   return h("div", { class: "field" }, icon("search"), input);
 }
 
