@@ -24,7 +24,7 @@ export function queryString(query) {
 
 /** With no version, the address opens the one in force.
  * @param {string} id
- * @param {{ node?: string, start?: number, end?: number, version?: number | null }} [place] */
+ * @param {Query} [place] `node`, `start`, `end`, `page`, `version` and `find` */
 export function documentLink(id, place = {}) {
   return `#/documents/${id}${queryString(place)}`;
 }

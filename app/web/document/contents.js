@@ -31,7 +31,7 @@ export class Contents {
   #title = h("h3");
   #summary = h("p", { tabindex: 0 });
   #onCurrent;
-  #linkTo;
+  #link;
 
   /**
    * @param {Api.Document} doc
@@ -39,15 +39,15 @@ export class Contents {
    * @param {object} options
    * @param {(node: Api.Node) => unknown} options.onChoose
    * @param {(node: Api.Node) => void} options.onCurrent
-   * @param {(node: Api.Node) => string} options.linkTo
+   * @param {() => string} options.link to the place in view
    * @param {HTMLElement} [options.editToggle]
    * @param {HTMLElement} [options.editTools]
    */
-  constructor(doc, outline, { onChoose, onCurrent, linkTo, editToggle, editTools }) {
+  constructor(doc, outline, { onChoose, onCurrent, link, editToggle, editTools }) {
     this.#doc = doc;
     this.#outline = outline;
     this.#onCurrent = onCurrent;
-    this.#linkTo = linkTo;
+    this.#link = link;
     this.current = outline.root;
     const rowHeight = () => (showsSummaries.value ? 52 : 32);
     this.#tree = new Tree({
@@ -141,7 +141,7 @@ export class Contents {
   }
 
   #card() {
-    const address = () => new URL(this.#linkTo(this.current), location.href);
+    const address = () => new URL(this.#link(), location.href);
     const ask = () => {
       selection.only(this.#doc, this.current, this.#outline.ancestors(this.current.id).slice(1));
       location.hash = "#/ask";

@@ -2,19 +2,22 @@
 
 import { ApiError, isAbort } from "../api/client.js";
 import { atVersion, getDocument, getOutline, isBusy, published } from "../api/documents.js";
+import { pageAt, showPage } from "../reader/printed-page.js";
 import { Reader } from "../reader/reader.js";
-import { documentLink, setTitle } from "../routes.js";
-import { button, toggle } from "../ui/controls.js";
+import { setTitle } from "../routes.js";
 import { fill, h, keepingFocus, latestOnly } from "../ui/dom.js";
-import { emptyState, failure, spinner, toast } from "../ui/feedback.js";
+import { attempt, emptyState, failure, spinner, toast } from "../ui/feedback.js";
 import { t } from "../words/language.js";
+import { MoreActions } from "./actions.js";
+import { closable } from "./closable.js";
 import { Contents } from "./contents.js";
 import { fileButtons, nameplate, problemNotes, reindexNote, versionNote } from "./heading.js";
+import { Navigation } from "./navigation.js";
 import { OutlineEditor } from "./outline-editor.js";
-import { showReport } from "./report.js";
 
 /** @import { Outline } from "../api/documents.js" */
 /** @import { Route, View, Visit } from "../routes.js" */
+/** @import { Open } from "./navigation.js" */
 
 const POLL_EVERY = 1500;
 
@@ -30,7 +33,7 @@ function versionIn(route) {
 
 class DocumentView {
   #name = h("div", { class: "nameplate" });
-  #actions = h("div", { class: "row" });
+  #actions = h("div", { class: "row document-actions" });
   #notes = h("div", { class: "document-notes" });
   #text = h("div", { class: "document-text" }, spinner());
   element = h(
@@ -49,7 +52,7 @@ class DocumentView {
    * @type {{ newest: Api.Document, shown: Api.Document } | null} */
   #doc = null;
   /** Null until the document has been read.
-   * @type {{ outline: Outline, contents: Contents, reader: Reader } | null} */
+   * @type {(Open & { navigation: Navigation, more: MoreActions }) | null} */
   #open = null;
   #showsChunks = false;
   #poll = 0;
@@ -75,8 +78,11 @@ class DocumentView {
   /** @param {Route} route */
   follow(route) {
     if (route.id !== this.#visit.route.id || !this.#open) return false;
-    if (versionIn(route) !== versionIn(this.#visit.route)) return false;
-    this.#goTo(route.query);
+    const { doc, navigation } = this.#open;
+    if ((versionIn(route) ?? doc.version_in_force ?? this.#doc?.newest.version) !== doc.version)
+      return false;
+    this.#visit = { ...this.#visit, route };
+    attempt(() => navigation.arrive());
     return true;
   }
 
@@ -118,10 +124,7 @@ class DocumentView {
       fill(this.element, emptyState(t.document.missing, back));
       return;
     }
-    fill(
-      this.#notes,
-      failure(error, () => this.#refresh()),
-    );
+    fill(this.#notes, closable(failure(error, () => this.#refresh())));
     if (!this.#open) fill(this.#text);
   }
 
@@ -153,83 +156,62 @@ class DocumentView {
     const before = this.#open;
     if (before?.outline === outline) return;
     if (this.#editor) this.#editor.treeId = outline.treeId;
-    const contents = before?.contents ?? this.#layOut(doc, outline);
+    const { contents, navigation, more } = before ?? this.#layOut(doc, outline);
     contents.update(doc, outline);
+    attempt(() => more.update(doc, outline));
     if (before?.outline.treeId === outline.treeId) {
-      before.outline = outline; // only the summaries are new
+      Object.assign(before, { doc, outline }); // only the summaries are new
       return;
     }
     const reader = new Reader(doc, outline, {
       signal: this.#nextReader(),
+      citedBy: true,
       onScroll: (offset) => contents.follow(offset),
       tools: (block) => (this.#showsNewest ? this.#editor?.makeHeadingButton(block) : undefined),
     });
-    this.#open = { outline, contents, reader };
+    const hadFocus = before?.reader.element.contains(document.activeElement);
+    this.#open = { doc, outline, contents, reader, navigation, more };
     reader.showChunks(this.#showsChunks);
-    fill(this.#text, reader.element);
-    await (before ? reader.goTo(contents.current.char_start) : this.#goTo(this.#visit.route.query));
+    const text = h("div", { class: "document-reader" }, reader.element, navigation.wayBack);
+    fill(this.#text, text, navigation.find.list);
+    if (hadFocus) reader.focus();
+    navigation.find.lookIn(doc, reader);
+    await (before ? reader.goTo(contents.current.char_start) : navigation.arrive());
   }
 
   /** Add what only a document that has been read has. @param {Api.Document} doc @param {Outline} outline */
   #layOut(doc, outline) {
+    const { signal } = this.#visit;
     const editor = this.#editor;
+    const open = () => /** @type {Open} */ (this.#open);
+    const navigation = new Navigation(open, signal);
     const contents = new Contents(doc, outline, {
-      onChoose: (node) => {
-        const link = documentLink(doc.id, { node: node.id, version: versionIn(this.#visit.route) });
-        if (link !== location.hash) history.pushState(null, "", link);
-        return this.#show(node);
-      },
+      onChoose: (node) => navigation.choose(node),
       onCurrent: (node) => editor && (editor.section = node),
-      linkTo: (node) => {
-        const version = this.#doc && this.#doc.newest.version > 1 ? this.#doc.shown.version : null;
-        return documentLink(doc.id, { node: node.id, version });
-      },
+      link: () => navigation.link((this.#doc?.newest.version ?? 1) > 1),
       editToggle: editor?.toggle,
       editTools: editor?.tools,
     });
-    const showChunks = (/** @type {boolean} */ shown) => {
+    const onChunks = (/** @type {boolean} */ shown) => {
       this.#showsChunks = shown;
-      this.#open?.reader.showChunks(shown);
+      open().reader.showChunks(shown);
     };
-    const report = () =>
-      showReport(this.#doc?.shown ?? doc, (this.#open?.outline.nodes.length ?? 1) - 1);
+    const onPages = async () => {
+      const { doc, reader } = open();
+      showPage(doc, (await pageAt(doc, reader.inView.start, signal)) ?? 1);
+    };
+    const more = new MoreActions({ onChunks, onPages }, signal);
     this.element.prepend(contents.drawer.element);
-    this.#actions.prepend(
-      contents.drawer.opener,
-      toggle(t.document.chunks, false, showChunks, { icon: "chunks", class: "shrinks" }),
-      button(t.document.coverage, report, {
-        icon: "report",
-        class: "shrinks",
-        title: t.report.title,
-      }),
-    );
-    return contents;
-  }
-
-  /** @param {URLSearchParams} query */
-  async #goTo(query) {
-    if (!this.#open) return;
-    const { outline, contents, reader } = this.#open;
-    const [start, end] = ["start", "end"].map((name) => Number(query.get(name) ?? NaN));
-    if (start >= 0 && end > start) {
-      contents.select(outline.at(start));
-      return reader.goTo(start, end);
-    }
-    const node = outline.byId.get(query.get("node") ?? outline.root.id);
-    if (!node) toast("warning", t.document.sectionGone);
-    return this.#show(node ?? outline.root);
-  }
-
-  /** @param {Api.Node} node */
-  async #show(node) {
-    this.#open?.contents.select(node);
-    await this.#open?.reader.goTo(node.char_start);
+    this.#actions.prepend(contents.drawer.opener, navigation.find.opener);
+    this.#actions.append(more.element);
+    this.#text.before(navigation.find.bar);
+    return { contents, navigation, more };
   }
 
   /** @param {Api.Document} doc @param {number} [offset] */
   async #showEdit(doc, offset) {
     await published(doc, this.#visit.signal);
     await this.#refresh();
-    if (this.#open && offset !== undefined) await this.#show(this.#open.outline.at(offset));
+    if (offset !== undefined) await this.#open?.navigation.show(this.#open.outline.at(offset));
   }
 }

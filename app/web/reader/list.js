@@ -29,7 +29,9 @@ export function list(items, pen, range) {
     }
     const body = h("div", {}, content);
     const parent = open.at(-1)?.body;
-    (parent ? nestedList(parent) : top).append(h("li", {}, marker(item, pen), body));
+    (parent ? nestedList(parent) : top).append(
+      h("li", { "data-start": item.char_start }, marker(item, pen), body),
+    );
     open.push({ level: item.level, body });
   }
   return top;

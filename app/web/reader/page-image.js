@@ -1,9 +1,7 @@
 /** Pages of a PDF as they were printed, with the lines of a quote highlighted. */
 
 import { json } from "../api/client.js";
-import { showDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { loadInto } from "../ui/feedback.js";
 import { fetchPicture } from "../ui/picture.js";
 import { t } from "../words/language.js";
 
@@ -12,7 +10,7 @@ import { t } from "../words/language.js";
 const MAX_PAGES = 4;
 
 /** @param {Api.Document} doc @param {number} page @param {Api.Place[]} places @param {AbortSignal} signal */
-async function pageImage(doc, page, places, signal) {
+export async function pageImage(doc, page, places, signal) {
   const label = t.page(`${page}`);
   const image = await fetchPicture(
     `/documents/${doc.id}/pages/${page}?version=${doc.version}`,
@@ -35,7 +33,7 @@ async function pageImage(doc, page, places, signal) {
 }
 
 /** @param {Api.Document} doc @param {Range} range @param {AbortSignal} signal */
-async function placesOf(doc, { start, end }, signal) {
+export async function placesOf(doc, { start, end }, signal) {
   /** @type {Api.Listing<Api.Place>} */
   const { items } = await json(`/documents/${doc.id}/places`, {
     query: { start, end, version: doc.version },
@@ -50,14 +48,4 @@ export async function pagesOf(doc, ranges, signal) {
   const items = (await Promise.all(ranges.map((range) => placesOf(doc, range, signal)))).flat();
   const pages = [...new Set(items.flatMap((place) => place.page ?? []))].slice(0, MAX_PAGES);
   return Promise.all(pages.map((page) => pageImage(doc, page, items, signal)));
-}
-
-/** @param {Api.Document} doc @param {number} page */
-export function showPage(doc, page) {
-  const closed = new AbortController();
-  const place = h("div");
-  const dialog = showDialog(doc.filename, place);
-  dialog.classList.add("large");
-  dialog.addEventListener("close", () => closed.abort());
-  loadInto(place, () => pageImage(doc, page, [], closed.signal));
 }

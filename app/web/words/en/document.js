@@ -9,6 +9,8 @@ export const document = {
     currentSection: "Current section",
     askSection: "Ask about this",
     copyLink: "Copy link",
+    more: "More",
+    tables: "Tables",
     chunks: "Chunks",
     coverage: "Coverage",
     download: "Download",
@@ -28,6 +30,19 @@ export const document = {
     figure: "Figure",
     pictureNotHeld: "This picture is not part of the file",
     pictureNotShown: "This picture cannot be shown here; it is in the original",
+  },
+
+  printed: {
+    open: "Printed pages",
+    page: "Printed page",
+    previous: "Previous page",
+    next: "Next page",
+    goTo: "Go to page",
+    /** @type {(total: number) => string} */
+    of: (total) => `of ${total}`,
+    text: "Show its text",
+    /** @type {(page: number, total: number) => string} */
+    noSuchPage: (page, total) => `There is no page ${page}. The last is page ${total}.`,
   },
 
   report: {

@@ -10,6 +10,8 @@ export const document = {
     currentSection: "当前章节",
     askSection: "就此提问",
     copyLink: "复制链接",
+    more: "更多",
+    tables: "表格",
     chunks: "分块",
     coverage: "解析报告",
     download: "下载原件",
@@ -29,6 +31,17 @@ export const document = {
     figure: "插图",
     pictureNotHeld: "这张图片不在文件之内",
     pictureNotShown: "这张图片无法在此显示，请查看原件",
+  },
+
+  printed: {
+    open: "翻阅原页",
+    page: "原页",
+    previous: "上一页",
+    next: "下一页",
+    goTo: "跳转到页码",
+    of: (total) => `/ ${total}`,
+    text: "查看本页文字",
+    noSuchPage: (page, total) => `没有第 ${page} 页，这份文档共 ${total} 页。`,
   },
 
   report: {
