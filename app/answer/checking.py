@@ -81,6 +81,7 @@ class Checker:
             draft.short_answer,
             draft.computation,
             tuple(draft.steps),
+            tuple(dict.fromkeys(draft.compared)),
         )
 
     async def _review(

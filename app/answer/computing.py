@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from pydantic import JsonValue
@@ -27,22 +28,40 @@ def computation_of(
     def as_input(used: RowsUsed, text: str, value: float) -> ComputationInput:
         holders = used.sources_among(sources)
         number = min(holders, key=lambda number: number not in marked, default=None)
-        return ComputationInput(text, value, number, used.table_id, tuple(used.rows))
+        return ComputationInput(
+            text,
+            value,
+            number,
+            used.table_id,
+            tuple(used.rows),
+            kind="rows",
+            label=used.name,
+            ranges=tuple(used.ranges),
+        )
 
     if selected := last.selected:
         rows: JsonValue = [[*row] for row in selected.rows]
         is_one_value = len(selected.rows) == len(selected.columns) == 1
-        drawn = tuple(as_input(used, used.label, used.count) for used in selected.used)
+        drawn = tuple(as_input(used, used.description, used.count) for used in selected.used)
         return Computation(last.expression, selected.rows[0][0] if is_one_value else rows, drawn)
     earlier = calculations[: calculations.index(last)]
     chosen, inputs = _spelt_out(last, earlier), list[ComputationInput | None]()
     for operand in chosen.operands:
         if (query := _query_behind(float(operand), earlier)) and query.selected:
             text = f"{operand} = {query.expression}"
-            inputs.append(as_input(query.selected.used[0], text, float(operand)))
+            used = query.selected.used[0]
+            inputs.append(_as_result(as_input(used, text, float(operand)), used))
         else:
             inputs.append(_traced(operand, question, sources, marked))
     return Computation(chosen.expression, as_json(chosen.result), tuple(filter(None, inputs)))
+
+
+def _as_result(rows: ComputationInput, used: RowsUsed) -> ComputationInput:
+    """Make an input of a query's result. If that is one cell as it stands, name the cell."""
+    cells = [cell for cell in used.cells if abs(cell.value) == rows.value]
+    if len(cells) != 1:
+        return replace(rows, kind="result")
+    return replace(rows, kind="result", label=cells[0].label, ranges=(cells[0].span,))
 
 
 def _query_behind(value: float, earlier: Sequence[Calculation]) -> Calculation | None:

@@ -9,7 +9,7 @@ from app.answer.markers import MARKER, MarkerFilter, blank_code
 from app.answer.prompts import INSTRUCTIONS
 from app.answer.reply import Citation, Computation, Reset, Step, Text, Unsupported
 from app.answer.scaffolding import ScaffoldFilter
-from app.answer.toolbox import Calculation
+from app.answer.toolbox import Calculation, ComparedVersions
 from app.answer.wording import declines, may_be_preamble, stated_value
 from app.errors import ModelFailed, Notice
 from app.inference.chat import Chat
@@ -48,6 +48,7 @@ class Draft:
     computation: Computation | None = None
     calculations: Sequence[Calculation] = ()  # all that the tools made
     steps: list[Step] = field(default_factory=list)
+    compared: list[ComparedVersions] = field(default_factory=list)
 
     def add(self, text: str) -> Text:
         self.text += text

@@ -1,11 +1,12 @@
 """Stored answers, with each citation checked against its document as it is now."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
 
 from app.answer.citing import with_pages
-from app.answer.reply import Answer, Citation, QuotedAt
+from app.answer.reply import Answer, Citation, ComputationInput, QuotedAt
 from app.errors import NotFound
 from app.store import conversations, revisions
 from app.store.database import Connection
@@ -38,6 +39,10 @@ async def read_exchanges(
         passages = [answer.nearest] if answer.nearest else answer.citations
         checked = [await _recheck(connection, p, turn.created_at, access) for p in passages]
         now = tuple(passage for passage, _ in checked)
+        if answer.computation:
+            moves = {was.index: (was, new) for was, new in zip(passages, now, strict=True)}
+            inputs = tuple(_followed(given, moves) for given in answer.computation.inputs)
+            answer = replace(answer, computation=replace(answer.computation, inputs=inputs))
         answer = (
             replace(answer, nearest=now[0]) if answer.nearest else replace(answer, citations=now)
         )
@@ -52,6 +57,20 @@ def selection_of(turn: conversations.Turn) -> Selection:
     """Return the scope that a turn was asked in. Those of the first release have none."""
     assert isinstance(turn.details, dict)
     return Selection.model_validate(turn.details.get("scope", {}))
+
+
+def _followed(
+    given: ComputationInput, moves: Mapping[int, tuple[Citation, Citation]]
+) -> ComputationInput:
+    """Move an input's ranges with its citation. Only that passage is known to be as it was."""
+    if given.citation is None or given.citation not in moves:
+        return given
+    was, now = (citation.chunk for citation in moves[given.citation])
+    if was.revision_id == now.revision_id:
+        return given
+    shift = now.char_start - was.char_start
+    within = ((a, b) for a, b in given.ranges if was.char_start <= a and b <= was.char_end)
+    return replace(given, ranges=tuple((start + shift, end + shift) for start, end in within))
 
 
 async def _recheck(

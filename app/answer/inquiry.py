@@ -138,16 +138,19 @@ class Inquiry:
         except MuluError as error:
             text = f"Error.\n{render_report(str(error))}"
             self.findings.spend(len(as_json(arguments)) + len(text))
-            return Step(name, arguments, one_line(f"Error: {error}")[:SUMMARY_LENGTH]), text
+            summary = one_line(f"Error: {error}")[:SUMMARY_LENGTH]
+            return Step(name, arguments, summary, failed=True), text
         self._fruitless = 0
         self.calculations += [result.calculation] if result.calculation else []
+        self.draft.compared += result.compared
         metadata = await self.database.run(lambda c: describe_documents(c, result.hits))
         report = result.report or ("" if result.hits else result.summary)
         text = self.findings.add(
             f"{name} {as_json(arguments)}", result.hits, report, metadata, room
         )
         text += self._to_cite(result.calculation)
-        return Step(name, arguments, one_line(result.summary)[:SUMMARY_LENGTH]), text
+        summary = one_line(result.summary)[:SUMMARY_LENGTH]
+        return Step(name, arguments, summary, count=result.count, subject=result.subject), text
 
     def _to_cite(self, calculation: Calculation | None) -> str:
         """Return a line that names the sources with the rows that a query drew on."""

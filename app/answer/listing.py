@@ -10,6 +10,7 @@ from app.answer.markers import disarm
 from app.answer.pictures import without_images
 from app.answer.reply import Citation
 from app.answer.sources import Source
+from app.answer.toolbox import ComparedVersions
 from app.document.sentences import Range
 from app.document.spans import one_line
 from app.errors import Notice
@@ -30,6 +31,7 @@ class Listing:
     citations: Sequence[Citation] = ()
     notices: Sequence[Notice] = field(default_factory=tuple)
     refusal: Refusal | None = None  # in place of all the rest
+    compared: Sequence[ComparedVersions] = ()
 
 
 async def make_listing(

@@ -6,7 +6,8 @@ from uuid import UUID
 
 from pydantic import JsonValue
 
-from app.answer.toolbox import Toolbox
+from app.answer.toolbox import ComparedVersions, Toolbox
+from app.document.sentences import Range
 from app.errors import Notice
 from app.inference.metering import Usage
 from app.inference.prompt import Message
@@ -15,7 +16,7 @@ from app.search.results import SearchResult
 from app.store.chunks import StoredChunk
 from app.store.keys import Identity
 from app.store.scope import Scope
-from mulu.types import AnswerMode, Grade, Selection
+from mulu.types import AnswerMode, Grade, InputKind, Selection
 
 _NOTHING = ("nothing_relevant", "none_found", "no_change", "version_not_kept")
 
@@ -69,6 +70,9 @@ class Step:
     tool: str
     arguments: dict[str, JsonValue]
     summary: str
+    failed: bool = False
+    count: int | None = None
+    subject: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +83,9 @@ class ComputationInput:
     table_id: UUID | None = None
     rows: tuple[int, ...] = ()
     column: int | None = None
+    kind: InputKind = "figure"
+    label: str = ""
+    ranges: tuple[Range, ...] = ()  # in the text of its citation's document
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,6 +130,7 @@ class Answer:
     short_answer: str | None = None
     computation: Computation | None = None
     steps: tuple[Step, ...] = ()
+    compared: tuple[ComparedVersions, ...] = ()
 
     @property
     def grade(self) -> Grade:

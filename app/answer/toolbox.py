@@ -21,15 +21,36 @@ MAX_ARGUMENTS = 2000  # characters of JSON
 
 
 @dataclass(frozen=True, slots=True)
+class ComparedVersions:
+    document_id: UUID
+    filename: str
+    from_version: int
+    to_version: int
+
+
+@dataclass(frozen=True, slots=True)
+class CellUsed:
+    value: float
+    label: str
+    span: Range
+
+
+@dataclass(frozen=True, slots=True)
 class RowsUsed:
     """The rows of one table that a query drew on."""
 
     table_id: UUID
-    label: str  # "80 rows of issues.xlsx"
+    name: str  # of its file, and its caption
     count: int
     rows: Sequence[int]  # the first of them
     revision_id: UUID
     spans: Sequence[Range]  # of the text that stands for them: some rows, or else the header
+    ranges: Sequence[Range] = ()  # of their cells in the columns of numbers that the query names
+    cells: Sequence[CellUsed] = ()  # those cells, if the query gives them as they are
+
+    @property
+    def description(self) -> str:
+        return f"{self.count} row{'s' * (self.count != 1)} of {self.name}"
 
     def sources_among(self, sources: Sequence[Hit]) -> dict[int, Range]:
         """Return the sources that hold that text, by number, each with its part of it."""
@@ -69,6 +90,9 @@ class ToolResult:
     hits: Sequence[Hit] = ()  # these become sources
     report: str = ""  # what the model is told besides
     calculation: Calculation | None = None
+    count: int | None = None  # what the summary counts
+    subject: str | None = None  # the document or section that it names
+    compared: Sequence[ComparedVersions] = ()
 
 
 @dataclass(frozen=True, slots=True)

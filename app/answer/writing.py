@@ -73,6 +73,7 @@ class Writer:
     ) -> Pieces:
         """Have the chat model answer; failing that, quote the sources; failing that, decline."""
         draft.mode, context = AnswerMode.EXTRACTIVE, evidence.context
+        draft.compared += evidence.listing.compared if evidence.listing else ()
         tools = self._tools_for(replace(question, scope=evidence.scope), context, draft.meter)
         if self.chat.model_ids and (context.sources or tools) and _is_for_a_model(evidence):
             draft.mode = AnswerMode.RAG

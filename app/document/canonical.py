@@ -5,11 +5,11 @@ Every offset in Mulu counts code points in this text. ``serialiser.lay_out`` mak
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.document.blocks import Kind
 from app.document.spans import Place
-from app.document.tables.laid import LaidTable
+from app.document.tables.laid import LaidRow, LaidTable
 from app.document.writer import LaidAnchor, LaidLink, LaidMark, Origin
 
 PICTURE_ADDRESS = r"\]\(images/\w+\)"
@@ -63,6 +63,15 @@ def places_between(blocks: Sequence[LaidBlock], start: int, end: int) -> list[Pl
         high = bisect_left(block.origins, end, key=lambda origin: origin.offset)
         places.extend(origin.place for origin in block.origins[low:high])
     return places
+
+
+def cell_place(rows: Iterable[LaidRow], start: int, end: int, page: int | None) -> Place | None:
+    """Return the place of the cell that holds a range, if it has a box on that page."""
+    for row in (row for row in rows if row.place.page == page):
+        for cell in row.cells:
+            if cell.box and cell.start <= start and end <= cell.end:
+                return replace(row.place, box=cell.box)
+    return None
 
 
 def page_range(places: Iterable[Place]) -> tuple[int | None, int | None]:

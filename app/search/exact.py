@@ -5,6 +5,7 @@ Where a clause or a code does not exist, say so, and let nothing pass for it.
 
 from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from app.store.chunks import StoredChunk, chunks_at
 from app.store.database import Snapshot
 from app.store.postings import fetch_postings
 from app.store.scope import ResolvedScope
+from mulu.types import ExactMatch
 
 # Added to the fused score, which is otherwise below 4.
 EXACT_BONUS = 4.0
@@ -38,6 +40,12 @@ NOT_FOUND = frozenset(
 )
 
 
+class _Lift(NamedTuple):
+    reason: ExactMatch
+    chunks: Addresses
+    bonuses: Values
+
+
 @dataclass(frozen=True, slots=True)
 class ExactMatches:
     """What the exact parts of a query mean for its ranking. Chunks are named by address."""
@@ -49,6 +57,12 @@ class ExactMatches:
     notices: tuple[Notice, ...] = ()
     # By a code's term, the chunks that have it spaced otherwise, or within a longer code.
     respelled: Mapping[str, set[int]] = field(default_factory=dict)
+    lifts: Sequence[_Lift] = ()  # whose sums the bonuses are
+
+    def reasons_for(self, at: int) -> tuple[ExactMatch, ...]:
+        """Return what a chunk has its bonus for."""
+        lifts = self.lifts if at in self.bonuses else ()
+        return tuple(dict.fromkeys(lift.reason for lift in lifts if at in lift.chunks))
 
     def admits(self, at: int) -> bool:
         return at not in self.barred and (self.only is None or at in self.only)
@@ -72,8 +86,8 @@ async def find_exact(
 
     A search by vectors alone has no ``postings``. It lifts nothing, but learns what is absent.
     """
-    lifts = postings is not None
-    if not scope.doc_keys or not (lifts or query.cited or query.codes):
+    may_lift = postings is not None
+    if not scope.doc_keys or not (may_lift or query.cited or query.codes):
         return ExactMatches()
     if postings is None:
         terms = query.exact_terms
@@ -84,7 +98,7 @@ async def find_exact(
     alone, sole = not query.topic, len(scope.doc_keys) == 1
     located = {c: locate(c, postings, stale, alone=alone, one_document=sole) for c in query.cited}
     unseen = [c for c in query.codes if not {c.term, in_name(c.term)} & postings.keys()]
-    phrase_terms = [term for phrase in query.phrases for term in phrase.terms] if lifts else []
+    phrase_terms = [term for phrase in query.phrases for term in phrase.terms] if may_lift else []
     phrase_candidates = _best(holding_all(postings, phrase_terms), keyword)
     spaced = [at for code in unseen for at in _best(holding_all(postings, code.parts), keyword)]
     texts: dict[int, str] = {}
@@ -99,25 +113,28 @@ async def find_exact(
     ]
     respelled = {code.term: {at for at in spaced if code.is_in(texts[at])} for code in unseen}
     missing = [code for code in unseen if not respelled[code.term]]
-    bonuses = _bonuses(query, postings, keyword, located.values(), phrased) if lifts else {}
-    for at in (at for holders in respelled.values() for at in holders if lifts):
-        bonuses[at] = bonuses.get(at, 0) + CODE_BONUS / max(len(query.code_terms), len(unseen))
-    found = replace(_with_absences(query, postings, bonuses, located, missing), respelled=respelled)
-    if lifts and query.phrases and not phrased:
+    lifts = _lifts(query, postings, located.values(), phrased) if may_lift else []
+    bonuses = _bonuses(lifts, keyword, phrased) if may_lift else {}
+    for holders in respelled.values() if may_lift else ():
+        bonus = CODE_BONUS / max(len(query.code_terms), len(unseen))
+        bonuses |= {at: bonuses.get(at, 0) + bonus for at in holders}
+        lifts.append(_Lift(ExactMatch.CODE, np.array([*holders], np.int64), _each(holders, bonus)))
+    found = _with_absences(query, postings, bonuses, located, missing)
+    found = replace(found, respelled=respelled, lifts=lifts)
+    if may_lift and query.phrases and not phrased:
         notice = Notice("phrase_not_found", "No passage holds the quoted words exactly.")
         return replace(found, notices=(*found.notices, notice))
     if phrased and query.only_phrases:
-        return ExactMatches(bonuses, only=frozenset(phrased))
+        return ExactMatches(bonuses, only=frozenset(phrased), lifts=lifts)
     return found
 
 
-def _bonuses(
+def _lifts(
     query: Query,
     postings: Mapping[str, PostingList],
-    keyword: Scores,
     located: Collection[Located],
     phrased: Sequence[int],
-) -> dict[int, float]:
+) -> list[_Lift]:
     held = [one.chunks for one in located if one.presence is Presence.HELD]
     if not query.cited:  # a bare "3.2" may be a section's number, or any other
         held = [holding_any(postings, query.references)]
@@ -127,13 +144,17 @@ def _bonuses(
     # A title alone means a section's start, but a question's answer may be anywhere in it.
     opening = np.float32(0 if is_question(query.text) else OPENING_BONUS)
     coded = (holding_any(postings, [term]) for term in query.code_terms if term in postings)
-    parts = [
-        (titled.addresses, _each(titled.addresses, EXACT_BONUS) + opening * titled.values),
-        *((chunks, _cited_bonus(chunks, query, postings)) for chunks in held if len(chunks)),
-        *((chunks, _each(chunks, CODE_BONUS / len(query.code_terms))) for chunks in coded),
-        (np.array(phrased, np.int64), _each(phrased, EXACT_BONUS)),
+    for_titles = _each(titled.addresses, EXACT_BONUS) + opening * titled.values
+    return [
+        _Lift(ExactMatch.TITLE, titled.addresses, for_titles),
+        *(_Lift(ExactMatch.CLAUSE, c, _cited_bonus(c, query, postings)) for c in held if len(c)),
+        *(_Lift(ExactMatch.CODE, c, _each(c, CODE_BONUS / len(query.code_terms))) for c in coded),
+        _Lift(ExactMatch.PHRASE, np.array(phrased, np.int64), _each(phrased, EXACT_BONUS)),
     ]
-    bonuses = Scores.summed(parts)
+
+
+def _bonuses(lifts: Sequence[_Lift], keyword: Scores, phrased: Sequence[int]) -> dict[int, float]:
+    bonuses = Scores.summed([(lift.chunks, lift.bonuses) for lift in lifts])
     # Where many chunks match, the rest of the query chooses among them.
     ranked = Scores(bonuses.addresses, 1000 * bonuses.values + keyword.at(bonuses.addresses))
     best = list({*ranked.top(MAX_EXACT), *phrased})

@@ -67,6 +67,7 @@ async def fetch_hits(
                 node_boost=fused.node_boost,
                 exact=exact,
                 exact_bonus=ranking.exact.bonuses.get(at, 0),
+                exact_matches=ranking.exact.reasons_for(at),
                 section_summary=nodes[section].summary if summaries else None,
                 document_summary=nodes[root].summary if summaries else None,
                 copies=tuple(ids[key] for key in ranking.copies.get(at, ())),

@@ -7,7 +7,7 @@ from app.errors import Notice
 from app.search.matches import Highlighter
 from app.search.options import Strategy
 from app.store.chunks import StoredChunk
-from mulu.types.search import Match
+from mulu.types.search import ExactMatch, Match
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +21,7 @@ class Hit:
     node_boost: float
     exact: bool = False  # it is the title, clause or section asked for, or holds the quoted phrase
     exact_bonus: float = 0
+    exact_matches: tuple[ExactMatch, ...] = ()  # what the bonus is for
     max_score: float = 1  # lower where what the query asks for does not exist
     rerank_score: float | None = None
     section_summary: str | None = None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from uuid import UUID
 
-from app.document.canonical import Canonical, places_between
+from app.document.canonical import Canonical, cell_place, places_between
 from app.document.outline_edits import list_edits
 from app.runtime import Runtime
 from app.service.access import Caller, open_document
@@ -13,6 +13,7 @@ from app.service.paging import Paging, listing
 from app.store import chunks, revisions, trees
 from app.store.blocks import get_blocks
 from app.store.documents import get_document
+from app.store.tables import get_rows
 from mulu.types import Chunk, Correction, Coverage, Listing, MadeEdit, Node, Place, Section, Tree
 
 MAX_PLACED_BLOCKS = 1000
@@ -65,11 +66,18 @@ async def list_places(
     end: int,
     version: int | None = None,
 ) -> Listing[Place]:
-    """List where a range of the text is in the original: pages and boxes, or sheet rows."""
+    """List where a range of the text is in the original: pages and boxes, or sheet rows.
+
+    A range within one cell of a printed table has that cell's box.
+    """
     async with open_document(runtime, caller, document_id, version) as (connection, document):
         live = document.require_live()
         blocks = await get_blocks(connection, live, start, end, limit=MAX_PLACED_BLOCKS)
-    return Listing(items=[Place.model_validate(p) for p in places_between(blocks, start, end)])
+        places = places_between(blocks, start, end)
+        if len(blocks) == len(places) == 1 and blocks[0].table and places[0].box:
+            rows = await get_rows(connection, live, start, end)
+            places = [cell_place(rows, start, end, places[0].page) or places[0]]
+    return Listing(items=[Place.model_validate(place) for place in places])
 
 
 async def get_coverage(

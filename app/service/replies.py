@@ -28,6 +28,7 @@ def checked_answer(answer: Answer) -> types.CheckedAnswer:
         short_answer=answer.short_answer,
         computation=answer.computation,
         steps=answer.steps,
+        compared=answer.compared,
     )
 
 

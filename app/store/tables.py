@@ -232,17 +232,17 @@ async def get_packed_rows(connection: Connection, table: StoredTable) -> list[st
     return [*written, *await get_tail(connection, table.revision_id, table.char_start)]
 
 
-async def get_row_spans(
+async def get_numbered_rows(
     connection: Connection, table: StoredTable, numbers: Sequence[int]
-) -> list[tuple[int, int]]:
-    """Return where some of a table's rows are in the text, in order. Unwritten ones are not."""
+) -> list[LaidRow]:
+    """Return some of a table's rows, in order. Those that are not in the text are left out."""
     rows = await connection.fetch(
-        """SELECT char_start, char_end FROM doc_table_rows
-           WHERE revision_id = $1 AND char_end > $2 AND char_end <= $3 AND number = ANY($4)
-           ORDER BY char_end LIMIT $5""",
+        f"""SELECT {_ROW} FROM doc_table_rows
+            WHERE revision_id = $1 AND char_end > $2 AND char_end <= $3 AND number = ANY($4)
+            ORDER BY char_end LIMIT $5""",
         *(table.revision_id, table.char_start, table.char_end, numbers, len(numbers)),
     )
-    return [(start, end) for start, end in rows]
+    return list(map(unpack_row, rows))
 
 
 async def get_first_rows(connection: Connection, table: StoredTable, count: int) -> list[LaidRow]:

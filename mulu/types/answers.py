@@ -12,6 +12,7 @@ from mulu.types.contents import Chunk
 from mulu.types.search import MAX_HITS, Hit, SearchFields, Visit
 
 SourceState = Literal["unchanged", "changed", "deleted"]
+InputKind = Literal["figure", "rows", "result"]
 
 
 class AskRequest(SearchFields):
@@ -78,6 +79,21 @@ class Step(Reply):
     arguments: dict[str, JsonValue]
     summary: str
     """What came of it, in a line."""
+    failed: bool = False
+    """The summary is then its error."""
+    count: int | None = None
+    """What the summary counts: passages, occurrences, sections, characters, rows and so on."""
+    subject: str | None = None
+    """The name of the document or section that it read, however the arguments gave that."""
+
+
+class ComparedVersions(Reply):
+    """Two versions of a document, whose differences an answer draws on."""
+
+    document_id: UUID
+    filename: str
+    from_version: int
+    to_version: int
 
 
 class ComputationInput(Reply):
@@ -91,6 +107,12 @@ class ComputationInput(Reply):
     rows: list[int] = Field(default_factory=list)
     """The `row` of its cell in that table, or of the first 200 of its rows."""
     column: int | None = None
+    kind: InputKind = "figure"
+    """A figure as it is written, some rows of a table, or the result of a query over them."""
+    label: str = ""
+    """What its cell or its table is called: "North · Q2 2024"."""
+    ranges: list[tuple[int, int]] = Field(default_factory=list)
+    """The start and end of the figure, or of each cell or row, in its citation's document."""
 
 
 class Computation(Reply):
@@ -127,6 +149,7 @@ class Outcome(Reply):
     """The bare value, with its unit, where the question asks for one."""
     computation: Computation | None = None
     steps: list[Step] = Field(default_factory=list)
+    compared: list[ComparedVersions] = Field(default_factory=list)
     notices: list[Notice]
 
 

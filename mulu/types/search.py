@@ -54,6 +54,15 @@ class SearchRequest(SearchFields):
     query: QueryText
 
 
+class ExactMatch(StrEnum):
+    """What a query can ask for outright."""
+
+    TITLE = "title"
+    CLAUSE = "clause"
+    CODE = "code"
+    PHRASE = "phrase"
+
+
 class Match(Reply):
     """Words that match the query, by their offsets in the document's text."""
 
@@ -74,6 +83,8 @@ class Hit(Chunk):
     node_boost: float
     exact_bonus: float = 0
     """What it gained in `fused_score` as the title, clause, code or phrase that was asked for."""
+    exact_matches: list[ExactMatch] = Field(default_factory=list)
+    """Which of those it is, or holds."""
     matches: list[Match] = Field(default_factory=list)
     """The words of `content` that match the query, in order."""
     rerank_score: float | None

@@ -38,6 +38,9 @@ def test_each_input_of_a_computation_names_its_cell(mulu):
         cells = mulu.get(f"/documents/{document}/tables/{given['table_id']}")["cells"]
         (cell,) = (c for c in cells if [c["row"], c["column"]] == [*given["rows"], given["column"]])
         assert cell["value"] == given["value"] and cell["text"] in quotes[given["citation"]]
+        assert given["ranges"] == [[cell["char_start"], cell["char_end"]]]
+    labels = [given["label"] for given in worked["inputs"]]
+    assert labels == [f"Operating income · Year ended December 31, / {y}" for y in (2022, 2023)]
     (turn,) = mulu.get(f"/conversations/{reply['conversation_id']}")["turns"]
     assert turn["computation"] == worked
 

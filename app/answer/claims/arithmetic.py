@@ -22,7 +22,7 @@ from app.answer.claims.clauses import (
     only_words,
     read,
 )
-from app.answer.claims.computations import Worked
+from app.answer.claims.computations import Worked, placed
 from app.answer.claims.dates import Periods, disagree, periods_of
 from app.answer.claims.facts import Fact
 from app.answer.claims.figures import Assertion, fit, fits_better
@@ -103,7 +103,7 @@ def worked_out(
 def _as_worked(result: Result) -> Worked:
     signed = [(-1 if fact.is_negative else 1) * _figure(fact).number for fact in result.operands]
     inputs = (
-        ComputationInput(_figure(fact).text, value, fact.line.source.number)
+        placed(ComputationInput(_figure(fact).text, value, fact.line.source.number), [fact])
         for fact, value in zip(result.operands, signed, strict=True)
     )
     written = (

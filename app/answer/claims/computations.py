@@ -7,7 +7,8 @@ from app.answer.claims.clauses import Wording
 from app.answer.claims.facts import Fact
 from app.answer.measures import COUNT, PERCENT
 from app.answer.quantities import Figure
-from app.answer.reply import Computation
+from app.answer.reply import Computation, ComputationInput
+from app.document.sentences import Range
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +32,9 @@ class Worked:
         return any(figure.rounds(result * scale) for scale in scales)
 
 
-def borne_out(computation: Computation, facts: Sequence[Fact], question: Wording) -> Worked | None:
+def borne_out(
+    computation: Computation, facts: Sequence[Fact], question: Wording, answer: Wording
+) -> Worked | None:
     """Return the computation if each input is in its source or the question, and one in a source.
 
     An input that names no source is looked for in all, since it may be there in words. A count of
@@ -48,13 +51,47 @@ def borne_out(computation: Computation, facts: Sequence[Fact], question: Wording
             inputs.append(given)
             continue
         own = (fact for fact in facts if given.citation in (None, fact.line.source.number))
-        fact = next((f for f in own if _is_value(f.stated, given.value, f.scales)), None)
-        if fact is None:
+        holders = [fact for fact in own if _is_value(fact.stated, given.value, fact.scales)]
+        if not holders:
             return None
-        inputs.append(replace(given, citation=fact.line.source.number))
-        found.append(fact)
+        number = holders[0].line.source.number
+        meant = _best_named(
+            [f for f in holders if f.line.source.number == number], question, answer
+        )
+        inputs.append(replace(given if given.table_id else placed(given, meant), citation=number))
+        found.append(meant[0])
     is_count = computation.expression.startswith("count(")
     return Worked(replace(computation, inputs=tuple(inputs)), found) if found or is_count else None
+
+
+def placed(given: ComputationInput, facts: Sequence[Fact]) -> ComputationInput:
+    """Return an input with the places of the facts that it may be. Only a lone cell is named."""
+    ranges = tuple(dict.fromkeys(filter(None, map(_range_of, facts))))
+    return replace(given, ranges=ranges, label=facts[0].cell_label if len(ranges) == 1 else "")
+
+
+def _best_named(facts: Sequence[Fact], question: Wording, answer: Wording) -> list[Fact]:
+    """Of several equal figures, return those whose row, column or clause is the one spoken of."""
+
+    def fit(fact: Fact) -> tuple[bool, int, int]:
+        names = fact.near | fact.inherited
+        is_in_text = fact.line.span is not None and not fact.line.is_result
+        return is_in_text, len(names & question.keys), len(names & answer.keys)
+
+    best = max(map(fit, facts))
+    return [fact for fact in facts if fit(fact) == best]
+
+
+def _range_of(fact: Fact) -> Range | None:
+    """Return a figure's cell or its own characters; its sentence, if struck words have moved it."""
+    line, stated = fact.line, fact.stated
+    if line.span is None or line.is_result:
+        return None
+    if fact.cell:
+        return fact.cell
+    start, end = line.span[0] + stated.start, line.span[0] + stated.end
+    is_there = line.source.text(start, end) == line.wording.text[stated.start : stated.end]
+    return (start, end) if is_there else line.span
 
 
 def _is_value(stated: object, value: float, scales: Iterable[float] = ()) -> bool:

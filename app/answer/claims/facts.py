@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from uuid import UUID
 
+from app.answer.cells import cell_label
 from app.answer.claims.clauses import Clause, Wording, is_loose, numbers_a_part, only_words, read
 from app.answer.claims.dates import Periods, periods_by_figure, periods_of
 from app.answer.measures import Measure, measure_of
@@ -76,6 +77,8 @@ class Fact:
     is_negative: bool = False
     numbers_a_part: bool = False
     apart: Keys = frozenset()  # the words of its clause that the clauses before it lack
+    cell: Range | None = None  # where its cell is in the text
+    cell_label: str = ""
 
 
 def read_source(source: Source, tokenizer: Tokenizer) -> tuple[list[Line], list[Fact]]:
@@ -250,6 +253,8 @@ def _cell_facts(
                 (at, cell.column),
                 is_incidental=stated in own.implied,
                 is_negative=isinstance(cell.value, int | float) and cell.value < 0,
+                cell=(cell.start, cell.end),
+                cell_label=cell_label(table, group.text, cells, cell),
             )
 
 

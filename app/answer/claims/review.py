@@ -67,7 +67,8 @@ class Reviewer:
         given = Given(asked, self._tokenizer)
         if computation:
             facts = (await self._grounds(self._sources)).facts
-            given = replace(given, worked=borne_out(computation, facts, asked))
+            said = read(answer, self._tokenizer)
+            given = replace(given, worked=borne_out(computation, facts, asked, said))
         found = list(sentences_of(answer, is_cut=is_cut))
         claims = [read(sentence.claim, self._tokenizer) for sentence in found]
         is_alone = sum(bool(claim.keys) for claim in claims) <= 1

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from pydantic import JsonValue
 
@@ -12,19 +13,19 @@ from app.answer.declining import STRUCK_OUT, Refusal, cut_note, not_worked_out
 from app.answer.drafting import Draft
 from app.answer.evidence import Evidence
 from app.answer.markers import disarm
-from app.answer.reply import Computation, ComputationInput, Text
+from app.answer.reply import Computation, Text
 from app.answer.tabular import wording
 from app.answer.tabular.asking import read_question
 from app.answer.tabular.choosing import Choice, choose
 from app.answer.tabular.citing import Row, RowSources
 from app.answer.tabular.gathering import Tables, as_seen
 from app.answer.tabular.grammar import LOOKUP, Gives
+from app.answer.tabular.inputs import LaidRows, inputs_of, is_cell_by_cell, load_rows
 from app.answer.tabular.labels import Labelled
 from app.answer.tabular.plans import Selection
-from app.answer.tabular.working import MAX_CITED, Outcome
+from app.answer.tabular.working import Outcome
 from app.document.spans import shortened
 from app.errors import Notice
-from app.tables.calls import MAX_TRACED
 
 MAX_QUESTION = 300  # characters; a longer one is not about a cell
 SHOWN_ROWS = 8  # of a table that could not be worked from
@@ -45,6 +46,7 @@ class TableReading:
     choice: Choice
     rows: RowSources
     context: Context
+    laid: LaidRows
 
     def write(self, draft: Draft) -> Text:
         """Write the whole of an empty draft from the outcome."""
@@ -53,7 +55,7 @@ class TableReading:
         text = wording.answer_text(outcome, self.rows.number_of, chinese=asked.is_chinese)
         draft.short_answer = wording.short_answer(outcome, asks_which=asked.asks_which)
         if outcome.operation is not LOOKUP:
-            inputs = tuple(self._inputs(outcome))
+            inputs = tuple(inputs_of(outcome, self.rows, self.laid))
             draft.computation = Computation(wording.expression(outcome), _result(outcome), inputs)
         if outcome.skipped:
             message = f"Cells that hold words, and no figure, were left out: {outcome.skipped}."
@@ -88,22 +90,6 @@ class TableReading:
         refusal = not_worked_out(matched.asked.text, reason, markdown, self.rows.citations()[0])
         return replace(refusal, reason=STRUCK_OUT) if _is_struck(choice) else refusal
 
-    def _inputs(self, outcome: Outcome) -> Iterator[ComputationInput]:
-        selection = outcome.selection
-        if selection and not _is_cell_by_cell(outcome):
-            table, count = selection.matched.table, len(selection.rows)
-            number = self.rows.number_of(table, outcome.first_row)
-            self.rows.widen(table, selection.rows[:MAX_TRACED])
-            rows = tuple(row + table.grid.table.header_rows for row in selection.rows[:MAX_TRACED])
-            text = f"{count:,} 行" if selection.matched.asked.is_chinese else f"{count:,} rows"
-            yield ComputationInput(text, count, number, table.stored.id, rows, selection.column)
-            return
-        for cell in outcome.cells:
-            table = cell.matched.table
-            place = (table.stored.id, (cell.holder + table.grid.table.header_rows,), cell.column)
-            number = self.rows.number_of(table, cell.holder)
-            yield ComputationInput(cell.text, float(cell.number or 0), number, *place)
-
 
 async def read_tables(tables: Tables, evidence: Evidence) -> TableReading | None:
     """Return None if no table has a label that the question names."""
@@ -120,7 +106,9 @@ async def read_tables(tables: Tables, evidence: Evidence) -> TableReading | None
     assert evidence.scope is not None
     if not await rows.add(tables.database, evidence.scope, list(_rows_to_cite(choice))):
         return None
-    return TableReading(choice, rows, replace(evidence.context, sources=tuple(rows.sources)))
+    outcome, context = choice.outcome, replace(evidence.context, sources=tuple(rows.sources))
+    laid = await tables.database.run(partial(load_rows, outcome=outcome)) if outcome else {}
+    return TableReading(choice, rows, context, laid)
 
 
 def _rows_to_cite(choice: Choice) -> Iterator[Row]:
@@ -130,7 +118,7 @@ def _rows_to_cite(choice: Choice) -> Iterator[Row]:
         return
     if outcome.selection:
         yield table, outcome.first_row
-    if outcome.operation.gives is Gives.INPUTS or _is_cell_by_cell(outcome):
+    if outcome.operation.gives is Gives.INPUTS or is_cell_by_cell(outcome):
         for cell in outcome.cells[: wording.MAX_LISTED]:
             yield from ((cell.matched.table, row) for row in (cell.holder, cell.row))
 
@@ -151,11 +139,6 @@ def _is_struck(choice: Choice) -> bool:
     rows = {*inputs.rows} if isinstance(inputs, Selection) else {cell.row for cell in inputs}
     is_in_row = any(rows == {row} and not grid.texts[column][row] for row, column in grid.struck)
     return is_in_row or asks_for_struck_cells(choice)
-
-
-def _is_cell_by_cell(outcome: Outcome) -> bool:
-    is_few = 0 < len(outcome.cells) <= MAX_CITED and outcome.operation.gives is not Gives.INPUTS
-    return outcome.selection is None or is_few
 
 
 def _result(outcome: Outcome) -> JsonValue:

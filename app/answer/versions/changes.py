@@ -7,6 +7,7 @@ from itertools import groupby
 
 from app.answer.excerpts import Excerpt
 from app.answer.listing import Line, in_view
+from app.answer.toolbox import ComparedVersions
 from app.document.diff.model import DiffStatus, Edit, SectionDiff
 from app.document.postings import address
 from app.document.sentences import Range
@@ -66,6 +67,12 @@ class Change:
             return [f"- {where}{colon}{old}", *was, f" → {new}", *now]
         status = _status(DiffStatus.ADDED if self.new else DiffStatus.REMOVED, chinese)
         return [f"- {where}{colon}{status} {new if self.new else old}", *(now if self.new else was)]
+
+
+def versions_of(old: Side, new: Side) -> list[ComparedVersions]:
+    """Return the two sides, if they are versions of one document."""
+    pair = ComparedVersions(new.document_id, new.filename, old.version, new.version)
+    return [pair] if old.document_id == new.document_id else []
 
 
 async def open_sides(history: History, scope: Scope, *sides: Side) -> None:

@@ -11,9 +11,10 @@ from app.answer.following import Search
 from app.answer.listing import Listing, make_listing
 from app.answer.matching import Matcher
 from app.answer.pins import TAGGED, pins_in
+from app.answer.toolbox import ComparedVersions
 from app.answer.versions import wording
 from app.answer.versions.asking import WhatChanged, tells_of_a_change, tells_of_a_move, what_changed
-from app.answer.versions.changes import Change, changes_in, open_sides
+from app.answer.versions.changes import Change, changes_in, open_sides, versions_of
 from app.answer.versions.choosing import MOST_DOCUMENTS, PLAUSIBLE, is_their_subject
 from app.answer.versions.meant import steps_meant
 from app.answer.versions.whens import Which, whens_in
@@ -77,14 +78,16 @@ class Differences:
             return None  # as a report does of its sales
         if not wanted:
             is_told = not asked.is_about_versions and self._tell_of_a_change(hits, topic)
-            return None if is_told else Listing(refusal=wording.no_change(question, updates, topic))
+            refusal = wording.no_change(question, updates, topic)
+            return None if is_told else Listing(refusal=refusal, compared=_compared(updates))
         kept = {id(change) for change in wanted}
         updates = [replace(u, changes=[c for c in u.changes if id(c) in kept]) for u in updates]
         for update in (each for each in updates if each.changes):
             await open_sides(self.history, scope, update.old, update.new)
         is_a_guess = len(revised) > 1 and not (named or topic)
         notices = [wording.one_of_several(updates[0].new.filename, len(revised))] * is_a_guess
-        return await make_listing(database, scope, wording.lines_of(question, updates), notices)
+        listing = await make_listing(database, scope, wording.lines_of(question, updates), notices)
+        return replace(listing, compared=_compared(updates))
 
     def _tell_of_a_change(self, hits: Sequence[Hit], topic: str) -> bool:
         """Tell whether a sentence of the documents speaks of a change in the topic."""
@@ -168,6 +171,10 @@ class Differences:
         ]
         least = max([*shares, ON_TOPIC])
         return [change for change, share in zip(changes, shares, strict=True) if share >= least]
+
+
+def _compared(updates: Sequence[Update]) -> list[ComparedVersions]:
+    return [pair for each in updates if each.changes for pair in versions_of(each.old, each.new)]
 
 
 def _is_of_their_periods(question: str, asked: WhatChanged, hits: Sequence[Hit]) -> bool:

@@ -71,7 +71,15 @@ async def _within_room(tool: Tool, call: ToolCall, arguments: Arguments) -> Tool
         if size <= room or len(hits) < 2:
             break
         share *= TEXT_SHARE * room / size
-    return ToolResult(result.summary, hits, report, result.calculation)
+    return ToolResult(
+        result.summary,
+        hits,
+        report,
+        result.calculation,
+        result.count,
+        result.subject,
+        result.compared,
+    )
 
 
 def _search_options(question: Question) -> SearchOptions:

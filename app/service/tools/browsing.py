@@ -149,7 +149,8 @@ async def get_outline(
         next_cursor=stop if stop < len(listed) else None,
     )
     summary = f"Listed {counted(len(entries), 'section')} of {document.filename}"
-    return Result(reply, summary, report="\n".join(map(_outline_line, entries)))
+    report = "\n".join(map(_outline_line, entries))
+    return Result(reply, summary, report=report, count=len(entries), subject=document.filename)
 
 
 def _outline_line(entry: OutlineEntry) -> str:
@@ -189,9 +190,8 @@ async def read_section(
         next_cursor=cursor + len(text) if start + len(text) < node.char_end else None,
     )
     summary = f"Read {counted(len(text), 'character')} of {node.node_path}"
-    return Result(
-        reply, summary, [Excerpt(document.id, document.version, start, start + len(text))]
-    )
+    excerpt = Excerpt(document.id, document.version, start, start + len(text))
+    return Result(reply, summary, [excerpt], count=len(text), subject=node.node_path)
 
 
 def _the_whole(nodes: Sequence[Node]) -> Node:
@@ -246,11 +246,14 @@ async def read_pages(
         pages=pages,
         next_cursor=stop if more else None,
     )
-    summary = f"Read {counted(len({page.page for page in pages}), 'page')} of {document.filename}"
+    count = len({page.page for page in pages})
+    summary = f"Read {counted(count, 'page')} of {document.filename}"
     return Result(
         reply,
         summary,
         [Excerpt(document.id, document.version, r.start, r.end) for r in read[: len(pages)]],
+        count=count,
+        subject=document.filename,
     )
 
 

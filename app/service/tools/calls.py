@@ -8,7 +8,7 @@ from typing import Annotated, TypeVar
 from pydantic import BaseModel, Field
 
 from app.answer.excerpts import Excerpt
-from app.answer.toolbox import Calculation
+from app.answer.toolbox import Calculation, ComparedVersions
 from app.runtime import Runtime
 from app.search.options import SearchOptions
 from app.search.results import Hit
@@ -85,6 +85,9 @@ class Result:
     cited: Sequence[Hit | Excerpt] = ()  # these become sources
     report: str = ""  # what the model is told besides
     calculation: Calculation | None = None
+    count: int | None = None  # what the summary counts
+    subject: str | None = None  # the document or section that it names
+    compared: Sequence[ComparedVersions] = ()
 
 
 def chosen(collection: Collection, collections: Collections) -> list[str] | None:

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from app.answer.excerpts import Excerpt
-from app.answer.versions.changes import Change, changes_in, open_sides
+from app.answer.versions.changes import Change, changes_in, open_sides, versions_of
 from app.document.spans import one_line, shortened
 from app.service import versions
 from app.service.paging import Paging
@@ -68,7 +68,8 @@ async def diff_versions(
     is_first = len(entries) == 1 or (new == entries[-1].version and not page.next_cursor)
     if is_first and not against:
         summary = f"Found {counted(len(entries), 'version')}, and none before this one"
-        return Result(Differences(versions=entries), summary, report="\n".join(listed))
+        reply, name = Differences(versions=entries), entries[0].filename
+        return Result(reply, summary, report="\n".join(listed), count=0, subject=name)
     if old and other == found:  # as in any tool, a bare name is the version in force
         new = new or next((e.version for e in entries if e.in_force and e.version != old), None)
     compared = await versions.compare_versions(
@@ -90,7 +91,15 @@ async def diff_versions(
     )
     summary = f"Found {counted(len(changes), 'difference')} from {was} to {now}"
     report = "\n".join([*listed, f"{summary}.", *(change.brief for change in changes[cursor:stop])])
-    return Result(reply, summary, [*_excerpts(changes[cursor:stop])], report)
+    return Result(
+        reply,
+        summary,
+        [*_excerpts(changes[cursor:stop])],
+        report,
+        count=len(changes),
+        subject=f"{was} → {now}",
+        compared=versions_of(compared.old, compared.new),
+    )
 
 
 def _excerpts(changes: list[Change]) -> Iterator[Excerpt]:

@@ -111,7 +111,7 @@ async def search(
         results=results, notices=notices, next_cursor=stop if stop < len(found.hits) else None
     )
     summary = f"Found {counted(len(results), 'passage')}"
-    return Result(reply, summary, hits[: len(results)], "\n".join(notices))
+    return Result(reply, summary, hits[: len(results)], "\n".join(notices), count=len(results))
 
 
 async def find(
@@ -137,8 +137,8 @@ async def find(
         Excerpt(o.document_id, o.version, o.snippet_start, o.snippet_start + len(o.snippet))
         for o in items
     ]
-    count = Calculation(f"count({json.dumps(text, ensure_ascii=False)})", str(found.total))
-    return Result(reply, summary, excerpts, report if places else "", count)
+    counting = Calculation(f"count({json.dumps(text, ensure_ascii=False)})", str(found.total))
+    return Result(reply, summary, excerpts, report if places else "", counting, count=found.total)
 
 
 def located(call: ToolCall, chunk: Chunk) -> Located:

@@ -7,10 +7,11 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, JsonValue
 
+from app.answer.cells import cell_label, ranges_of
 from app.answer.excerpts import Excerpt
-from app.answer.toolbox import Calculation, RowsUsed, Selected
+from app.answer.toolbox import Calculation, CellUsed, RowsUsed, Selected
 from app.document.spans import shortened
-from app.document.tables.columns import Column
+from app.document.tables.columns import Column, ColumnType
 from app.document.tables.grid import Grid, grid_of
 from app.errors import InvalidInput
 from app.service.scopes import at_time
@@ -95,7 +96,8 @@ async def list_tables(
     more = cursor + len(entries) if len(entries) < len(found) else None
     summary = f"Listed {counted(len(entries), 'table')} of {document.filename}"
     report = "\n\n".join(map(_entry_text, entries))
-    return Result(TableList(tables=entries, next_cursor=more), summary, report=report)
+    reply = TableList(tables=entries, next_cursor=more)
+    return Result(reply, summary, report=report, count=len(entries), subject=document.filename)
 
 
 async def query_tables(call: ToolCall, sql: Sql, tables: _Tables) -> Result:
@@ -110,7 +112,10 @@ async def query_tables(call: ToolCall, sql: Sql, tables: _Tables) -> Result:
         return Result(reply, summary)
     drawn = [(named[name], rows) for name, rows in queried.outcome.drawn.items()]
     async with call.runtime.database.reading() as connection:
-        used = [await _rows_used(connection, table, rows) for table, rows in drawn]
+        used = [
+            await _rows_used(connection, table, rows, queried.outcome.named, reply)
+            for table, rows in drawn
+        ]
     excerpts = [
         Excerpt(table.document_id, table.version, *span)
         for (table, _), rows in zip(drawn, used, strict=True)
@@ -120,7 +125,9 @@ async def query_tables(call: ToolCall, sql: Sql, tables: _Tables) -> Result:
     unit = min(units.values()) if len({*units.values()}) == 1 else ""
     selected = Selected(reply.columns, reply.rows, used, unit)
     calculation = Calculation(sql, "", selected=selected) if used else None
-    return Result(reply, summary, excerpts, "\n".join(_report(reply, used, units)), calculation)
+    report = "\n".join(_report(reply, used, units))
+    subject = ", ".join(dict.fromkeys(each.name for each in used)) or None
+    return Result(reply, summary, excerpts, report, calculation, len(reply.rows), subject)
 
 
 async def _entry(connection: Connection, table: StoredTable, version: int | None) -> TableEntry:
@@ -223,14 +230,38 @@ def _fitted(queried: Queried, room: int) -> Rows:
     )
 
 
-async def _rows_used(connection: Connection, table: StoredTable, drawn: Drawn) -> RowsUsed:
-    numbers = drawn.rows[: CITED_ROWS if drawn.count <= CITED_ROWS else FIRST_FEW]
-    spans = await stored.get_row_spans(connection, table, numbers) or [table.head_span]
-    caption = shortened(table.description.nearest_caption, SAMPLE_CELL * 2)
-    label = (
-        f"{counted(drawn.count, 'row')} of {' · '.join(filter(None, (table.filename, caption)))}"
+async def _rows_used(
+    connection: Connection, table: StoredTable, drawn: Drawn, named: frozenset[str], result: Rows
+) -> RowsUsed:
+    """Return the rows that a query drew on, given the names of the columns in it."""
+    described, rows = (
+        table.description,
+        await stored.get_numbered_rows(connection, table, drawn.rows),
     )
-    return RowsUsed(table.id, label, drawn.count, drawn.rows, table.revision_id, spans)
+    cited = {*drawn.rows[: CITED_ROWS if drawn.count <= CITED_ROWS else FIRST_FEW]}
+    spans = [(row.start, row.end) for row in rows if row.number in cited] or [table.head_span]
+    caption = shortened(described.nearest_caption, SAMPLE_CELL * 2)
+    name = " · ".join(filter(None, (table.filename, caption)))
+    numeric = {
+        n
+        for n, column in enumerate(described.columns)
+        if column.type is ColumnType.NUMBER and column.name.lower() in named
+    }
+    given = {
+        n for n in numeric if described.columns[n].name.lower() in map(str.lower, result.columns)
+    }
+    cells = [
+        CellUsed(
+            cell.value, cell_label(described, row.group, row.cells, cell), (cell.start, cell.end)
+        )
+        for row in rows
+        for cell in row.cells
+        if cell.column in given and isinstance(cell.value, int | float)
+    ]
+    ranges = ranges_of(rows, numeric) or ranges_of(rows, ())
+    return RowsUsed(
+        table.id, name, drawn.count, drawn.rows, table.revision_id, spans, ranges, cells
+    )
 
 
 def _units(tables: Sequence[StoredTable], named: frozenset[str]) -> dict[str, str]:
@@ -244,7 +275,7 @@ def _report(result: Rows, used: Sequence[RowsUsed], units: Mapping[str, str]) ->
     if result.truncated or not result.rows:
         yield "There are more rows than these." if result.rows else "There are no such rows."
     yield from (f"{name} is in {unit}." for name, unit in units.items())
-    yield from (f"It draws on {each.label}." for each in used)
+    yield from (f"It draws on {each.description}." for each in used)
     yield from result.notices
 
 

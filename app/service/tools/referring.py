@@ -78,7 +78,14 @@ async def links(
     summary = f"Found {counted(len(ends) - 1, 'reference')} from and to {clause}"
     lines = map(_line, entries)
     excerpts = [excerpt for end in ends[cursor:stop] if (excerpt := end.excerpt)]
-    return Result(reply, summary, excerpts, "\n".join([f"{summary}.", *lines]))
+    return Result(
+        reply,
+        summary,
+        excerpts,
+        "\n".join([f"{summary}.", *lines]),
+        count=len(ends) - 1,
+        subject=document.filename,
+    )
 
 
 def _line(entry: Reference) -> str:
