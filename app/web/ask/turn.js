@@ -1,27 +1,39 @@
-/** A question with its answer and citations. */
+/** A question with its reply. The reply is changed in place as it comes, and never drawn anew. */
 
+import { citationList, withReferences } from "../answer/citations.js";
+import { computationCard } from "../answer/computation.js";
+import { noticeNotes } from "../answer/notices.js";
+import { betweenPresses, holdWhilePressed } from "../answer/pressing.js";
+import { isOfRefusal, refusal } from "../answer/refusal.js";
+import { StepList } from "../answer/steps.js";
 import { markdown } from "../markdown/blocks.js";
 import { quoted, wholeChunk } from "../reader/passage.js";
+import { versionsLink } from "../routes.js";
 import { copy } from "../ui/clipboard.js";
 import { iconButton } from "../ui/controls.js";
-import { fill, h } from "../ui/dom.js";
-import { note, wording } from "../ui/feedback.js";
+import { fill, h, keepingFocus } from "../ui/dom.js";
+import { note } from "../ui/feedback.js";
 import { icon } from "../ui/icons.js";
-import { oneLine } from "../ui/one-line.js";
+import { patch } from "../ui/patch.js";
 import { t } from "../words/language.js";
-import { computationCard, stepList } from "./working.js";
 
 /** @import { Passage } from "../reader/passage.js" */
 /** @typedef {Omit<Api.Turn, "usage" | "created_at" | "scope"> & { sources?: Api.Hit[] }} Exchange
  * A turn, perhaps unfinished. `sources` stand in until the citations come. */
 
-const SHOWN_OTHERWISE = ["unsupported_sentence", "nothing_relevant", "no_answer"];
-
-/** @param {{ code: string }} notice */
-const toneOf = ({ code }) => (code === "source_doubtful" ? "warning" : "info");
-
 export class TurnView {
-  #reply = h("div", { class: "reply" });
+  #lead = h("div", { class: "reply-part" });
+  #text = h("div", { class: "prose answer" });
+  #evidence = h("div", { class: "reply-part" });
+  #steps = new StepList();
+  #foot = h("div", { class: "reply-part" });
+  #reply = h(
+    "div",
+    { class: "reply" },
+    [this.#lead, this.#text, this.#evidence, this.#steps.element, this.#foot],
+  );
+  /** What each marker opens, as of the latest text. @type {Map<number, Passage>} */
+  #passages = new Map();
   #onOpen;
 
   /** @param {string} question @param {(passage: Passage) => void} onOpen */
@@ -33,82 +45,59 @@ export class TurnView {
       h("h2", { class: "question" }, question),
       this.#reply,
     );
+    holdWhilePressed(this.element);
   }
 
   /** @param {Exchange} turn @param {string} activity shown while there is no text */
   showDraft(turn, activity) {
-    this.#reply.ariaBusy = "true";
-    fill(
-      this.#reply,
-      stepList(turn.steps ?? [], true),
-      turn.answer ? this.#answer(turn) : h("p", { class: "waiting" }, activity),
-    );
+    betweenPresses(this, () => {
+      this.#reply.ariaBusy = "true";
+      this.#write(turn);
+      this.#steps.show(turn.steps ?? [], true);
+      patch(this.#foot, turn.answer ? [] : [h("p", { class: "waiting" }, activity)]);
+    });
   }
 
   /** @param {Exchange} turn */
   show(turn) {
-    const notices = turn.notices.filter((notice) => !SHOWN_OTHERWISE.includes(notice.code));
-    const grade = turn.grade ?? "answer";
-    const hasMode = turn.mode === "chat" || turn.citations.length > 0;
-    this.#reply.ariaBusy = null;
-    fill(
-      this.#reply,
-      stepList(turn.steps ?? [], false),
-      turn.short_answer && h("p", { class: "short-answer" }, turn.short_answer),
-      grade === "answer" ? this.#answer(turn) : this.#refusal(turn, grade),
-      turn.computation && computationCard(turn.computation, (n) => this.#marker(turn, n)),
-      turn.unsupported.length > 0 && note("warning", t.answer.unsupported),
-      notices.map((notice) => note(toneOf(notice), wording(notice))),
-      turn.citations.length > 0 &&
-        h(
-          "ol",
-          { class: "citations" },
-          turn.citations.map((c) => h("li", {}, this.#citation(c, turn.mode))),
-        ),
-      h(
-        "footer",
-        {},
-        iconButton("copy", t.answer.copyAnswer, () => copy(withReferences(turn))),
-        hasMode && t.answer.modes[turn.mode],
-      ),
-    );
+    betweenPresses(this, () => {
+      this.#reply.ariaBusy = null;
+      this.#write(turn);
+      this.#steps.show(turn.steps ?? [], false);
+      keepingFocus(this.#reply, () => this.#finish(turn));
+    });
     return this;
   }
 
   /** @param {Exchange} turn */
-  #answer(turn) {
-    const citation = (/** @type {number} */ index) => this.#marker(turn, index);
+  #finish(turn) {
+    const isRefusal = (turn.grade ?? "answer") !== "answer";
+    const notices = turn.notices.filter(
+      (notice) => notice.code !== "unsupported_sentence" && !(isRefusal && isOfRefusal(notice)),
+    );
+    const short = turn.short_answer && h("p", { class: "short-answer" }, turn.short_answer);
+    fill(this.#lead, isRefusal ? refusal(turn, this.#text, this.#onOpen) : short);
+    fill(
+      this.#evidence,
+      turn.unsupported.length > 0 && note("warning", t.answer.unsupported),
+      noticeNotes(notices),
+      turn.computation && computationCard(turn.computation, turn.citations, this.#onOpen),
+      redlineLinks(turn.compared ?? []),
+      citationList(turn, this.#onOpen),
+    );
+    fill(this.#foot, turn.answer && footer(turn));
+  }
+
+  /** @param {Exchange} turn */
+  #write(turn) {
     const highlights = turn.unsupported.map(({ start, end }) => ({
       start,
       end,
       kind: "unsupported",
     }));
-    return h(
-      "div",
-      { class: "prose answer" },
-      markdown(turn.answer, { dialect: "answer", highlights, citation }),
-    );
-  }
-
-  /** The nearest passage has a plain link, and none of a citation's number, colour or card.
-   * @param {Exchange} turn @param {"nearest" | "nothing"} grade */
-  #refusal(turn, grade) {
-    const passage = turn.nearest && quoted(turn.nearest);
-    const place = passage && [
-      h(
-        "button",
-        { class: "link", type: "button", onclick: () => this.#onOpen(passage) },
-        t.answer.seeNearest,
-      ),
-      ` ${passage.chunk.filename} · ${passage.label}`,
-    ];
-    return h(
-      "div",
-      { class: `refusal ${grade}` },
-      h("h3", {}, icon(grade === "nearest" ? "alert" : "search"), t.answer.grades[grade]),
-      this.#answer(turn),
-      h("p", { class: "refusal-help" }, place || t.answer.nothingHelp),
-    );
+    const citation = (/** @type {number} */ index) => this.#marker(turn, index);
+    const blocks = markdown(turn.answer, { dialect: "answer", highlights, citation });
+    keepingFocus(this.#text, () => patch(this.#text, blocks));
   }
 
   /** @param {Exchange} turn @param {number} index */
@@ -117,33 +106,34 @@ export class TurnView {
     const source = sources?.[index - 1];
     const passage = cited ? quoted(cited) : source && wholeChunk(source);
     if (!passage) return undefined;
-    const onclick = () => this.#onOpen(passage);
-    return h(
-      "button",
-      { class: "marker", type: "button", title: passage.label, onclick },
-      `${index}`,
-    );
-  }
-
-  /** An extractive answer is its quotes, so they are not shown twice.
-   * @param {Api.Citation} citation @param {Api.Turn["mode"]} mode */
-  #citation(citation, mode) {
-    const passage = quoted(citation);
-    const state = citation.source_state;
-    return h(
-      "button",
-      { class: "citation", type: "button", onclick: () => this.#onOpen(passage) },
-      h("span", { class: "marker" }, `${citation.index}`),
-      h("span", { class: "citation-place" }, passage.label),
-      state !== "unchanged" && h("span", { class: "tag warning" }, t.source.state[state]),
-      h("span", { class: "citation-file" }, citation.filename),
-      mode === "rag" && h("span", { class: "citation-quote" }, oneLine(citation.quote)),
-    );
+    this.#passages.set(index, passage);
+    const onclick = () => this.#onOpen(this.#passages.get(index) ?? passage);
+    const attributes = { class: "marker", type: "button", "data-source": index };
+    return h("button", { ...attributes, title: passage.label, onclick }, `${index}`);
   }
 }
 
+/** @param {NonNullable<Api.Turn["compared"]>} compared */
+function redlineLinks(compared) {
+  const links = compared.map(({ document_id, filename, from_version: from, to_version: to }) =>
+    h(
+      "a",
+      { class: "button small", href: versionsLink(document_id, { from, to }), title: filename },
+      icon("compare"),
+      t.answer.redline(from, to),
+    ),
+  );
+  return links.length > 0 && h("div", { class: "row" }, links);
+}
+
 /** @param {Exchange} turn */
-function withReferences({ answer, citations }) {
-  const references = citations.map((c) => `[${c.index}] ${c.filename} · ${quoted(c).label}`);
-  return [answer, "", ...references].join("\n").trim();
+function footer(turn) {
+  const hasMode = turn.mode === "chat" || turn.citations.length > 0;
+  const isFromTable = turn.mode === "extractive" && turn.computation;
+  return h(
+    "footer",
+    {},
+    iconButton("copy", t.answer.copyAnswer, () => copy(withReferences(turn))),
+    hasMode && t.answer.modes[isFromTable ? "computed" : turn.mode],
+  );
 }

@@ -3,6 +3,8 @@
 import { formatSpan, t } from "../words/language.js";
 import { getBlocks } from "./ranges.js";
 
+/** @import { Range } from "./ranges.js" */
+
 /** @typedef {object} Passage
  * @property {Api.Chunk} chunk
  * @property {number} start
@@ -10,6 +12,9 @@ import { getBlocks } from "./ranges.js";
  * @property {string} text
  * @property {string} label `chapter > section · page`
  * @property {Api.Citation["source_state"]} state
+ * @property {Range[]} [focus] what is lit in place of all of it: an input's cells, or a match
+ * @property {Range[]} [matches] the words that a search matched
+ * @property {string | null} [table] the id of the table that the focus is in
  */
 
 /** @param {Api.Chunk} chunk @param {string} pages */

@@ -1,24 +1,30 @@
 /** A search result, with the scores that put it there. */
 
-import { wholeChunk } from "../reader/passage.js";
 import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { struckThrough } from "../ui/struck.js";
 import { t } from "../words/language.js";
+import { matched } from "./matches.js";
+import { reason } from "./reason.js";
 
-/** @typedef {"vector_score" | "keyword_score" | "node_score" | "rerank_score" | "fused_score"} Signal */
+/** @typedef {"vector_score" | "keyword_score" | "node_score" | "exact_bonus" | "rerank_score"
+ *   | "fused_score"} Signal */
 
 const RELEVANT = 0.5;
 
 /**
  * @param {Api.Hit} hit
  * @param {Api.Hit[]} hits all of the results
- * @param {HTMLElement[]} excerpt
+ * @param {HTMLElement} excerpt
  * @param {{ onLocate: () => unknown, onOpen: () => unknown }} events
  */
 export function hitCard(hit, hits, excerpt, { onLocate, onOpen }) {
   /** @type {Signal[]} */
-  const signals = ["vector_score", "keyword_score", "node_score", "fused_score"];
+  const signals = ["vector_score", "keyword_score", "node_score"];
+  if (hits.some((other) => other.exact_bonus)) signals.push("exact_bonus");
+  signals.push("fused_score");
   if (hit.rerank_score !== null) signals.push("rerank_score");
+  const passage = matched(hit);
   const relevance = {
     class: hit.score >= RELEVANT ? "tag good" : "tag",
     title: t.search.relevanceHelp,
@@ -30,10 +36,11 @@ export function hitCard(hit, hits, excerpt, { onLocate, onOpen }) {
       "header",
       {},
       h("span", { class: "marker" }, `${hits.indexOf(hit) + 1}`),
-      h("div", {}, h("h2", {}, wholeChunk(hit).label), h("p", { class: "muted" }, hit.filename)),
+      h("div", {}, h("h2", {}, struckThrough(passage.label)), h("p", { class: "muted" }, hit.filename)),
       h("span", relevance, `${t.search.relevance} ${hit.score.toFixed(2)}`),
     ),
-    h("div", { class: "prose" }, excerpt),
+    excerpt,
+    reason(hit, passage, hits),
     h(
       "dl",
       { class: "scores" },
@@ -59,7 +66,7 @@ function score(signal, hit, hits) {
     "div",
     { class: signal, title: help },
     h("dt", {}, name),
-    h("dd", {}, value === null ? "–" : value.toFixed(Math.abs(value) < 10 ? 3 : 1), boost),
+    h("dd", {}, value === null || (signal === "exact_bonus" && !value) ? "–" : value.toFixed(Math.abs(value) < 10 ? 3 : 1), boost),
     h("dd", { class: "bar", "--fill": best > 0 ? Math.max(0, value ?? 0) / best : 0 }),
   );
 }

@@ -1,18 +1,19 @@
 /** Search, and why each result is there. The query lives in the address, so it can be shared. */
 
+import { noticeNotes } from "../answer/notices.js";
 import { json } from "../api/client.js";
 import { chosenModel, modelMenu, strategyMenu } from "../ask/options.js";
 import { scopeLine } from "../ask/scope-line.js";
 import { selection } from "../ask/selection.js";
-import { wholeChunk } from "../reader/passage.js";
 import { SourcePanel } from "../reader/source-panel.js";
 import { queryString, replaceAddress, setTitle } from "../routes.js";
 import { fill, h, latestOnly } from "../ui/dom.js";
-import { emptyState, loadInto, note, wording } from "../ui/feedback.js";
+import { emptyState, loadInto } from "../ui/feedback.js";
 import { icon } from "../ui/icons.js";
 import { lookUp, t } from "../words/language.js";
-import { excerpts } from "./excerpts.js";
+import { excerpts, revealMatches } from "./excerpts.js";
 import { hitCard } from "./hit.js";
+import { matched } from "./matches.js";
 import { RoutingPanel } from "./routing.js";
 
 /** @import { View, Visit } from "../routes.js" */
@@ -60,8 +61,9 @@ export function searchView({ route, info, signal }) {
       /** @type {Api.SearchResult} */
       const search = await json("/search", { body, signal: searching });
       routing.show(search);
-      const notes = search.notices.map((notice) => note("info", wording(notice)));
-      return [...notes, ...(await list(search, searching))];
+      const found = await list(search, searching);
+      requestAnimationFrame(() => revealMatches(results));
+      return [...noticeNotes(search.notices), ...found];
     });
   }
 
@@ -69,10 +71,10 @@ export function searchView({ route, info, signal }) {
   async function list(search, searching) {
     const hits = search.results;
     if (!hits.length) return [emptyState(t.search.nothing)];
-    const texts = await excerpts(hits, searching);
+    const texts = await excerpts(hits.map(matched), searching);
     const cards = hits.map((hit, n) =>
       hitCard(hit, hits, texts[n], {
-        onOpen: () => source.open(wholeChunk(hit)),
+        onOpen: () => source.open(matched(hit)),
         onLocate: () => {
           source.close();
           routing.drawer.open();
@@ -106,8 +108,8 @@ export function searchView({ route, info, signal }) {
       modelMenu(info),
       h("label", { class: "check" }, rerank, t.search.rerank),
       routing.drawer.opener,
-      scopeLine(t.search.nothingTicked, signal),
     ),
+    scopeLine(t.search.nothingTicked, signal),
   );
   selection.addEventListener("change", run, { signal });
   setTitle(t.nav.search);
