@@ -3,7 +3,7 @@
 import { quoted } from "../reader/passage.js";
 import { h } from "../ui/dom.js";
 import { oneLine } from "../ui/one-line.js";
-import { struckThrough } from "../ui/struck.js";
+import { struckPlainly, struckThrough, withWholeStrikes } from "../ui/struck.js";
 import { t } from "../words/language.js";
 
 /** @import { Passage } from "../reader/passage.js" */
@@ -33,6 +33,7 @@ export function citationList({ citations, mode }, onOpen) {
 function card(citation, mode, onOpen) {
   const passage = quoted(citation);
   const state = citation.source_state;
+  const quote = withWholeStrikes(citation, passage.start, passage.end);
   return h(
     "button",
     { class: "citation", type: "button", onclick: () => onOpen(passage) },
@@ -40,13 +41,13 @@ function card(citation, mode, onOpen) {
     h("span", { class: "citation-place" }, struckThrough(passage.label)),
     state !== "unchanged" && h("span", { class: "tag warning" }, t.source.state[state]),
     h("span", { class: "citation-file" }, citation.filename),
-    mode === "rag" && h("span", { class: "citation-quote" }, oneLine(citation.quote)),
+    mode === "rag" && h("span", { class: "citation-quote" }, oneLine(quote)),
   );
 }
 
 /** The answer as text, with a line for each source.
  * @param {Pick<Api.Turn, "answer" | "citations">} turn */
 export function withReferences({ answer, citations }) {
-  const references = citations.map((c) => `[${c.index}] ${c.filename} · ${quoted(c).label}`);
+  const references = citations.map((c) => `[${c.index}] ${c.filename} · ${struckPlainly(quoted(c).label)}`);
   return [answer, "", ...references].join("\n").trim();
 }

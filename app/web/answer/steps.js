@@ -66,7 +66,7 @@ function stepLine(step) {
       " ",
       h("span", { class: "tool-arguments" }, isKnown ? look.about(step) : givenValues(step)),
       " ",
-      outcome && h("span", { class: "tool-outcome" }, outcome),
+      outcome && h("span", { class: "tool-outcome" }, struckThrough(outcome)),
     ),
   );
 }

@@ -15,6 +15,7 @@ import { fill, h, keepingFocus } from "../ui/dom.js";
 import { note } from "../ui/feedback.js";
 import { icon } from "../ui/icons.js";
 import { patch } from "../ui/patch.js";
+import { struckPlainly, struckThrough } from "../ui/struck.js";
 import { t } from "../words/language.js";
 
 /** @import { Passage } from "../reader/passage.js" */
@@ -46,6 +47,11 @@ export class TurnView {
       this.#reply,
     );
     holdWhilePressed(this.element);
+    this.#text.addEventListener("click", ({ target }) => {
+      const marker = target instanceof Element && target.closest(".marker");
+      const passage = marker && this.#passages.get(Number(marker.textContent));
+      if (passage) onOpen(passage);
+    });
   }
 
   /** @param {Exchange} turn @param {string} activity shown while there is no text */
@@ -75,7 +81,7 @@ export class TurnView {
     const notices = turn.notices.filter(
       (notice) => notice.code !== "unsupported_sentence" && !(isRefusal && isOfRefusal(notice)),
     );
-    const short = turn.short_answer && h("p", { class: "short-answer" }, turn.short_answer);
+    const short = turn.short_answer && h("p", { class: "short-answer" }, struckThrough(turn.short_answer));
     fill(this.#lead, isRefusal ? refusal(turn, this.#text, this.#onOpen) : short);
     fill(
       this.#evidence,
@@ -107,9 +113,7 @@ export class TurnView {
     const passage = cited ? quoted(cited) : source && wholeChunk(source);
     if (!passage) return undefined;
     this.#passages.set(index, passage);
-    const onclick = () => this.#onOpen(this.#passages.get(index) ?? passage);
-    const attributes = { class: "marker", type: "button", "data-source": index };
-    return h("button", { ...attributes, title: passage.label, onclick }, `${index}`);
+    return h("button", { class: "marker", type: "button", title: struckPlainly(passage.label) }, `${index}`);
   }
 }
 

@@ -7,6 +7,7 @@ import { over } from "../markdown/pen.js";
 import { renderBlock } from "../reader/block.js";
 import { blocksOfPassage } from "../reader/passage.js";
 import { h } from "../ui/dom.js";
+import { headerOf, withWholeStrikes } from "../ui/struck.js";
 import { t } from "../words/language.js";
 import { aroundFocus } from "./matches.js";
 
@@ -74,8 +75,10 @@ function excerpt(part, doc, blocks) {
 /** The words that the search returned, of a document that has since changed or gone.
  * @param {Passage} part */
 function asFound(part) {
-  const header = part.chunk.header ? `${part.chunk.header}\n` : "";
-  const offset = part.start - [...header].length;
-  const highlights = highlightsOf(part);
-  return markdown(header + part.text, { dialect: "extracted", offset, highlights });
+  const words = withWholeStrikes(part.chunk, part.start, part.end);
+  const source = [headerOf(part.chunk), words].filter(Boolean).join("\n");
+  const at = source.lastIndexOf(part.text.trimEnd());
+  const offset = part.start - [...source.slice(0, at)].length;
+  const highlights = at < 0 ? [] : highlightsOf(part);
+  return markdown(source, { dialect: "extracted", offset, highlights });
 }

@@ -6,6 +6,7 @@ import { menu } from "../ui/controls.js";
 import { fill, h, latestOnly } from "../ui/dom.js";
 import { Drawer } from "../ui/drawer.js";
 import { loadInto } from "../ui/feedback.js";
+import { struckPlainly, struckThrough } from "../ui/struck.js";
 import { treeEntry } from "../ui/tree-entry.js";
 import { Tree } from "../ui/tree.js";
 import { t } from "../words/language.js";
@@ -40,9 +41,9 @@ export class RoutingPanel {
         {},
         h(
           "button",
-          { type: "button", title: visit.node_path, onclick: () => this.locate(search, visit) },
+          { type: "button", title: struckPlainly(visit.node_path), onclick: () => this.locate(search, visit) },
           h("span", { class: "step" }, `${n + 1}`),
-          h("span", { class: "step-name" }, visit.node_path),
+          h("span", { class: "step-name" }, struckThrough(visit.node_path)),
           h("span", { class: "muted" }, visit.score.toFixed(2)),
         ),
       ),

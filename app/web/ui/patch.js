@@ -12,9 +12,12 @@ export function patch(element, wanted) {
 function patchNode(shown, wanted) {
   if (shown.isEqualNode(wanted)) return;
   if (shown instanceof Text && wanted instanceof Text) patchText(shown, wanted.data);
-  else if (shown instanceof Element && shown.cloneNode().isEqualNode(wanted.cloneNode()))
+  else if (shown instanceof Element && wanted instanceof Element && shown.tagName === wanted.tagName) {
+    for (const name of shown.getAttributeNames())
+      if (!wanted.hasAttribute(name)) shown.removeAttribute(name);
+    for (const { name, value } of wanted.attributes) shown.setAttribute(name, value);
     patch(shown, [...wanted.childNodes]);
-  else shown.replaceWith(wanted);
+  } else shown.replaceWith(wanted);
 }
 
 /** @param {Text} shown @param {string} wanted */
