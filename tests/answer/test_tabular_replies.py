@@ -101,3 +101,9 @@ def test_two_figures_that_fit_about_alike_are_shown_and_neither_is_given(mulu):
     mulu.upload("report.md", f"| Item | Total |\n| --- | --- |\n{rows}")
     reply = mulu.ask("What were the gross sales of Acme Foods?")
     assert not reply["citations"] and "| 900 |" in reply["answer"] and "| 70 |" in reply["answer"]
+
+
+def test_the_working_of_a_short_list_says_which_rows_it_is_of(mulu):
+    mulu.upload("orders.csv", "Order,Region\nSO-1,East\nSO-2,West\nSO-3,West\nSO-4,East\n")
+    worked = mulu.ask("Which orders are from the West?")["computation"]
+    assert worked["expression"] == "list(Order of rows where Region = West)"

@@ -20,7 +20,7 @@ from app.answer.tabular.choosing import Choice, choose
 from app.answer.tabular.citing import Row, RowSources
 from app.answer.tabular.gathering import Tables, as_seen
 from app.answer.tabular.grammar import LOOKUP, Gives
-from app.answer.tabular.inputs import LaidRows, inputs_of, is_cell_by_cell, load_rows
+from app.answer.tabular.inputs import LaidRows, inputs_of, load_rows
 from app.answer.tabular.labels import Labelled
 from app.answer.tabular.plans import Selection
 from app.answer.tabular.working import Outcome
@@ -118,7 +118,7 @@ def _rows_to_cite(choice: Choice) -> Iterator[Row]:
         return
     if outcome.selection:
         yield table, outcome.first_row
-    if outcome.operation.gives is Gives.INPUTS or is_cell_by_cell(outcome):
+    if outcome.operation.gives is Gives.INPUTS or outcome.is_cell_by_cell:
         for cell in outcome.cells[: wording.MAX_LISTED]:
             yield from ((cell.matched.table, row) for row in (cell.holder, cell.row))
 

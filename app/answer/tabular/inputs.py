@@ -7,10 +7,10 @@ from uuid import UUID
 from app.answer.cells import label_from, ranges_of
 from app.answer.reply import ComputationInput
 from app.answer.tabular.citing import RowSources
-from app.answer.tabular.grammar import Gives
 from app.answer.tabular.labels import Labelled
 from app.answer.tabular.plans import Selection, Spot
-from app.answer.tabular.working import MAX_CITED, Outcome
+from app.answer.tabular.wording import title_of
+from app.answer.tabular.working import Outcome
 from app.document.tables.laid import LaidRow
 from app.store.database import Connection
 from app.store.tables import get_numbered_rows
@@ -20,11 +20,6 @@ LaidRows = Mapping[tuple[UUID, int], LaidRow]
 """By table, and by their numbers there. A grid does not keep where its cells are."""
 
 
-def is_cell_by_cell(outcome: Outcome) -> bool:
-    is_few = 0 < len(outcome.cells) <= MAX_CITED and outcome.operation.gives is not Gives.INPUTS
-    return outcome.selection is None or is_few
-
-
 async def load_rows(connection: Connection, outcome: Outcome) -> LaidRows:
     """Read the rows that an outcome's inputs are in."""
     tables = {cell.matched.table.stored.id: cell.matched.table for cell in outcome.cells}
@@ -32,7 +27,7 @@ async def load_rows(connection: Connection, outcome: Outcome) -> LaidRows:
         (table, [cell.holder for cell in outcome.cells if cell.matched.table.stored.id == id])
         for id, table in tables.items()
     ]
-    if outcome.selection and not is_cell_by_cell(outcome):
+    if outcome.selection and not outcome.is_cell_by_cell:
         wanted = [(outcome.selection.matched.table, [*outcome.selection.rows[:MAX_TRACED]])]
     return {
         (table.stored.id, row.number): row
@@ -43,10 +38,11 @@ async def load_rows(connection: Connection, outcome: Outcome) -> LaidRows:
 
 def inputs_of(outcome: Outcome, sources: RowSources, laid: LaidRows) -> Iterator[ComputationInput]:
     """Yield the inputs, and note that their rows are cited."""
-    if outcome.selection and not is_cell_by_cell(outcome):
+    if outcome.selection and not outcome.is_cell_by_cell:
         inputs = [_of_rows(outcome, outcome.selection, sources)]
     else:
-        inputs = [_of_cell(cell, sources) for cell in outcome.cells]
+        titles = {title_of(cell.matched.table) for cell in outcome.cells}
+        inputs = [_of_cell(cell, sources, with_title=len(titles) > 1) for cell in outcome.cells]
     for given in inputs:
         assert given.table_id is not None
         rows = filter(None, [laid.get((given.table_id, number)) for number in given.rows])
@@ -64,10 +60,11 @@ def _of_rows(outcome: Outcome, selection: Selection, sources: RowSources) -> Com
     return ComputationInput(text, count, number, table.stored.id, rows, column, "rows", label)
 
 
-def _of_cell(cell: Spot, sources: RowSources) -> ComputationInput:
+def _of_cell(cell: Spot, sources: RowSources, *, with_title: bool) -> ComputationInput:
     table = cell.matched.table
     place = (table.stored.id, _numbers(table, [cell.holder]), cell.column)
-    label = label_from(cell.labels or (table.name_of(cell.row), table.headers[cell.column].text))
+    names = cell.labels or (table.name_of(cell.row), table.headers[cell.column].text)
+    label = label_from([*names, title_of(table) * with_title])
     number = sources.number_of(table, cell.holder)
     return ComputationInput(cell.text, float(cell.number or 0), number, *place, label=label)
 

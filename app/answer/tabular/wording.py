@@ -29,7 +29,7 @@ def short_answer(outcome: Outcome, *, asks_which: bool) -> str | None:
 def expression(outcome: Outcome) -> str:
     """Return the formula with its figures in it; or, of many rows, which those are."""
     selection, formula = outcome.selection, outcome.operation.formula
-    if selection and not 0 < len(outcome.cells) <= MAX_CITED:
+    if selection and not outcome.is_cell_by_cell:
         rows = _rows_in_words(selection, chinese=selection.matched.asked.is_chinese)
         return formula.format(all=rows, sum=f"sum({rows})", n=len(outcome.cells))
     numbers = operands(outcome)
@@ -45,13 +45,13 @@ def answer_text(outcome: Outcome, marker: Marker, *, chinese: bool) -> str:
     if operation is LOOKUP and len(cells) == 1:
         (cell,) = cells
         value = f"**{_said(outcome.shown, MAX_ITEM * 3)}**{_shared(cell, chinese=chinese)}"
-        labels = _joined([*cell.labels, _title(cell.matched.table)])
+        labels = _joined([*cell.labels, title_of(cell.matched.table)])
         numbers = dict.fromkeys(marker(cell.matched.table, row) for row in (cell.holder, cell.row))
         return f"{value} {''.join(f'[{number}]' for number in numbers)}\n\n{labels}"
     name = operation.chinese if chinese else operation.name
     if selection:
         return "\n\n".join(_of_rows(outcome, selection, f"{name}{colon}", marker, chinese=chinese))
-    described = [[*cell.labels, _title(cell.matched.table)] for cell in cells]
+    described = [[*cell.labels, title_of(cell.matched.table)] for cell in cells]
     shared = [label for label in described[0] if all(label in own for own in described)]
     lines = [
         f"- {_joined([label for label in own if label not in shared])}{colon}"
@@ -67,11 +67,11 @@ def _of_rows(
 ) -> list[str]:
     table, count, first = selection.matched.table, len(selection.rows), outcome.first_row
     rows = _said(_rows_in_words(selection, chinese=chinese), MAX_ITEM * 2)
-    working = f"{_said(_title(table, or_file=True))}: {rows}, {count:,} of {len(table.body):,} rows"
+    working = (
+        f"{_said(title_of(table, or_file=True))}: {rows}, {count:,} of {len(table.body):,} rows"
+    )
     if chinese:
-        working = (
-            f"{_said(_title(table, or_file=True))}：{rows}；{len(table.body):,} 行中的 {count:,} 行"
-        )
+        working = f"{_said(title_of(table, or_file=True))}：{rows}；{len(table.body):,} 行中的 {count:,} 行"
     if outcome.operation.gives is not Gives.INPUTS:
         noun = (
             " 条"
@@ -106,7 +106,7 @@ def _name(cell: Spot, outcome: Outcome) -> str:
     if outcome.selection and outcome.selection.named_by is not None:
         return cell.matched.table.grid.texts[outcome.selection.named_by][cell.row]
     own = [x for x in cell.labels if not all(x in other.labels for other in outcome.cells)]
-    return " · ".join(own) or _title(cell.matched.table)
+    return " · ".join(own) or title_of(cell.matched.table)
 
 
 def _rows_in_words(selection: Selection, *, chinese: bool) -> str:
@@ -128,7 +128,7 @@ def _shared(cell: Spot, *, chinese: bool) -> str:
     return "（多行共用）" if chinese else " (shared with other rows)"
 
 
-def _title(table: Labelled, *, or_file: bool = False) -> str:
+def title_of(table: Labelled, *, or_file: bool = False) -> str:
     """Return the line of the caption that is nearest to the table, or else its section."""
     caption = table.grid.table.nearest_caption
     section = table.stored.node_path.rpartition(PATH_SEPARATOR)[2]

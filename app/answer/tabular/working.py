@@ -43,6 +43,12 @@ class Outcome:
         return self.chosen[0].holder if self.chosen else next(iter(rows), None)
 
     @property
+    def is_cell_by_cell(self) -> bool:
+        """Whether its working gives each figure, and not only which rows they are in."""
+        is_few = 0 < len(self.cells) <= MAX_CITED and self.operation.gives is not Gives.INPUTS
+        return self.selection is None or is_few
+
+    @property
     def key(self) -> Hashable:
         """The same for two outcomes that give one answer."""
         if self.number is not None:

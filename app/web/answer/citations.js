@@ -48,6 +48,8 @@ function card(citation, mode, onOpen) {
 /** The answer as text, with a line for each source.
  * @param {Pick<Api.Turn, "answer" | "citations">} turn */
 export function withReferences({ answer, citations }) {
-  const references = citations.map((c) => `[${c.index}] ${c.filename} · ${struckPlainly(quoted(c).label)}`);
+  const references = citations.map(
+    (c) => `[${c.index}] ${c.filename} · ${struckPlainly(quoted(c).label)}`,
+  );
   return [answer, "", ...references].join("\n").trim();
 }

@@ -3,7 +3,7 @@
 import { fill, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { struckThrough } from "../ui/struck.js";
-import { formatSpan, lookUp, t } from "../words/language.js";
+import { formatSpan, t } from "../words/language.js";
 import { arithmetic } from "./computation.js";
 
 /** @import { IconName } from "../ui/icons.js" */
@@ -52,7 +52,7 @@ export class StepList {
 /** @param {Api.Step} step */
 function stepLine(step) {
   const look = Object.hasOwn(TOOLS, step.tool) ? TOOLS[step.tool] : undefined;
-  const [name, counted] = lookUp(t.answer.tools, step.tool) ?? [step.tool];
+  const [name, counted] = (look && t.answer.tools[step.tool]) || [step.tool];
   const isKnown = look && !step.failed && (!counted || typeof step.count === "number");
   const outcome = isKnown ? counted?.(step.count ?? 0) : asReported(step);
   return h(

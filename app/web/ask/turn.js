@@ -19,7 +19,8 @@ import { struckPlainly, struckThrough } from "../ui/struck.js";
 import { t } from "../words/language.js";
 
 /** @import { Passage } from "../reader/passage.js" */
-/** @typedef {Omit<Api.Turn, "usage" | "created_at" | "scope"> & { sources?: Api.Hit[] }} Exchange
+/** @typedef {Omit<Api.Turn, "usage" | "created_at" | "scope" | "compared">
+ *   & Partial<Pick<Api.Turn, "compared">> & { sources?: Api.Hit[] }} Exchange
  * A turn, perhaps unfinished. `sources` stand in until the citations come. */
 
 export class TurnView {
@@ -28,11 +29,13 @@ export class TurnView {
   #evidence = h("div", { class: "reply-part" });
   #steps = new StepList();
   #foot = h("div", { class: "reply-part" });
-  #reply = h(
-    "div",
-    { class: "reply" },
-    [this.#lead, this.#text, this.#evidence, this.#steps.element, this.#foot],
-  );
+  #reply = h("div", { class: "reply" }, [
+    this.#lead,
+    this.#text,
+    this.#evidence,
+    this.#steps.element,
+    this.#foot,
+  ]);
   /** What each marker opens, as of the latest text. @type {Map<number, Passage>} */
   #passages = new Map();
   #onOpen;
@@ -81,7 +84,8 @@ export class TurnView {
     const notices = turn.notices.filter(
       (notice) => notice.code !== "unsupported_sentence" && !(isRefusal && isOfRefusal(notice)),
     );
-    const short = turn.short_answer && h("p", { class: "short-answer" }, struckThrough(turn.short_answer));
+    const short =
+      turn.short_answer && h("p", { class: "short-answer" }, struckThrough(turn.short_answer));
     fill(this.#lead, isRefusal ? refusal(turn, this.#text, this.#onOpen) : short);
     fill(
       this.#evidence,
@@ -113,11 +117,15 @@ export class TurnView {
     const passage = cited ? quoted(cited) : source && wholeChunk(source);
     if (!passage) return undefined;
     this.#passages.set(index, passage);
-    return h("button", { class: "marker", type: "button", title: struckPlainly(passage.label) }, `${index}`);
+    return h(
+      "button",
+      { class: "marker", type: "button", title: struckPlainly(passage.label) },
+      `${index}`,
+    );
   }
 }
 
-/** @param {NonNullable<Api.Turn["compared"]>} compared */
+/** @param {Api.Turn["compared"]} compared */
 function redlineLinks(compared) {
   const links = compared.map(({ document_id, filename, from_version: from, to_version: to }) =>
     h(

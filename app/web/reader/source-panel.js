@@ -101,7 +101,9 @@ function linksTo(passage) {
   const [{ start, end }] = litRanges(passage);
   const place = state === "unchanged" ? { start, end, version: chunk.version } : undefined;
   return [
-    table && place && link("table", t.source.openTable, tableLink(chunk.document_id, { table, ...place })),
+    table &&
+      place &&
+      link("table", t.source.openTable, tableLink(chunk.document_id, { table, ...place })),
     link("open", t.source.open, documentLink(chunk.document_id, { node: chunk.node_id, ...place })),
   ];
 }
@@ -173,7 +175,8 @@ async function inText(doc, passage, signal) {
 function otherVersion({ id, version, version_in_force: current }, { chunk }) {
   const caveat = chunk.in_force ? t.source.replaced : t.source.notInForce;
   const [from, to] = [version, current ?? version].sort((a, b) => a - b);
-  const changes = from < to && h("a", { href: versionsLink(id, { from, to }) }, t.source.seeChanges);
+  const changes =
+    from < to && h("a", { href: versionsLink(id, { from, to }) }, t.source.seeChanges);
   return note("warning", caveat(version), " ", changes);
 }
 

@@ -36,7 +36,12 @@ export function hitCard(hit, hits, excerpt, { onLocate, onOpen }) {
       "header",
       {},
       h("span", { class: "marker" }, `${hits.indexOf(hit) + 1}`),
-      h("div", {}, h("h2", {}, struckThrough(passage.label)), h("p", { class: "muted" }, hit.filename)),
+      h(
+        "div",
+        {},
+        h("h2", {}, struckThrough(passage.label)),
+        h("p", { class: "muted" }, hit.filename),
+      ),
       h("span", relevance, `${t.search.relevance} ${hit.score.toFixed(2)}`),
     ),
     excerpt,
@@ -66,7 +71,14 @@ function score(signal, hit, hits) {
     "div",
     { class: signal, title: help },
     h("dt", {}, name),
-    h("dd", {}, value === null || (signal === "exact_bonus" && !value) ? "–" : value.toFixed(Math.abs(value) < 10 ? 3 : 1), boost),
+    h(
+      "dd",
+      {},
+      value === null || (signal === "exact_bonus" && !value)
+        ? "–"
+        : value.toFixed(Math.abs(value) < 10 ? 3 : 1),
+      boost,
+    ),
     h("dd", { class: "bar", "--fill": best > 0 ? Math.max(0, value ?? 0) / best : 0 }),
   );
 }

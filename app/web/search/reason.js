@@ -45,5 +45,8 @@ function distinctWords({ focus = [], matches = [], start, text }) {
     const own = characters.slice(match.start - start, match.end - start);
     return own.slice(0, MAX_WORDS).join("") + (own.length > MAX_WORDS ? "…" : "");
   });
-  return [...new Map(all.map((words) => [words.toLowerCase(), words])).values()].slice(0, NAMED_WORDS);
+  return [...new Map(all.map((words) => [words.toLowerCase(), words])).values()].slice(
+    0,
+    NAMED_WORDS,
+  );
 }

@@ -41,7 +41,11 @@ export class RoutingPanel {
         {},
         h(
           "button",
-          { type: "button", title: struckPlainly(visit.node_path), onclick: () => this.locate(search, visit) },
+          {
+            type: "button",
+            title: struckPlainly(visit.node_path),
+            onclick: () => this.locate(search, visit),
+          },
           h("span", { class: "step" }, `${n + 1}`),
           h("span", { class: "step-name" }, struckThrough(visit.node_path)),
           h("span", { class: "muted" }, visit.score.toFixed(2)),

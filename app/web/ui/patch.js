@@ -12,7 +12,11 @@ export function patch(element, wanted) {
 function patchNode(shown, wanted) {
   if (shown.isEqualNode(wanted)) return;
   if (shown instanceof Text && wanted instanceof Text) patchText(shown, wanted.data);
-  else if (shown instanceof Element && wanted instanceof Element && shown.tagName === wanted.tagName) {
+  else if (
+    shown instanceof Element &&
+    wanted instanceof Element &&
+    shown.tagName === wanted.tagName
+  ) {
     for (const name of shown.getAttributeNames())
       if (!wanted.hasAttribute(name)) shown.removeAttribute(name);
     for (const { name, value } of wanted.attributes) shown.setAttribute(name, value);

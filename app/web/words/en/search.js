@@ -26,7 +26,10 @@ export const search = {
         "Node",
         "How well its section matches, and in brackets the boost that this gives",
       ],
-      exact_bonus: ["Exact match", "A bonus for the title, clause, code or phrase that was asked for"],
+      exact_bonus: [
+        "Exact match",
+        "A bonus for the title, clause, code or phrase that was asked for",
+      ],
       fused_score: ["Fused", "All of these together; it orders the results"],
       rerank_score: ["Reranker", "The reranker's own score"],
     },
