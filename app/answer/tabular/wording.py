@@ -67,11 +67,10 @@ def _of_rows(
 ) -> list[str]:
     table, count, first = selection.matched.table, len(selection.rows), outcome.first_row
     rows = _said(_rows_in_words(selection, chinese=chinese), MAX_ITEM * 2)
-    working = (
-        f"{_said(title_of(table, or_file=True))}: {rows}, {count:,} of {len(table.body):,} rows"
-    )
+    title, height = _said(title_of(table, or_file=True)), len(table.body)
+    working = f"{title}: {rows}, {count:,} of {height:,} rows"
     if chinese:
-        working = f"{_said(title_of(table, or_file=True))}：{rows}；{len(table.body):,} 行中的 {count:,} 行"
+        working = f"{title}：{rows}；{height:,} 行中的 {count:,} 行"
     if outcome.operation.gives is not Gives.INPUTS:
         noun = (
             " 条"
