@@ -17,7 +17,7 @@ export function citationList({ citations, mode }, onOpen) {
   const items = citations.map((citation) => h("li", {}, card(citation, mode, onOpen)));
   const list = h("ol", { class: "citations" }, items);
   if (citations.length <= MOST_IN_VIEW) return list;
-  const isStale = citations.some((citation) => citation.source_state !== "unchanged");
+  const isStale = citations.some((citation) => quoted(citation).state !== "unchanged");
   const summary = h(
     "summary",
     {},
@@ -32,7 +32,7 @@ export function citationList({ citations, mode }, onOpen) {
  * @param {(passage: Passage) => void} onOpen */
 function card(citation, mode, onOpen) {
   const passage = quoted(citation);
-  const state = citation.source_state;
+  const { state } = passage;
   const quote = withWholeStrikes(citation, passage.start, passage.end);
   return h(
     "button",

@@ -32,14 +32,15 @@ export function isOfRefusal({ code }) {
 export function refusal({ nearest, notices }, text, onOpen) {
   const grade = nearest ? "nearest" : "nothing";
   const finding = notices.map(({ code }) => lookUp(t.answer.findings, code)).find(Boolean);
-  const reasons = notices.filter(({ code }) => REASONS.includes(code));
+  const reasons = notices
+    .filter(({ code }) => REASONS.includes(code))
+    .map((notice) => h("p", { class: "refusal-reason" }, wording(notice)));
   const help = nearest ? whereItIs(quoted(nearest), onOpen) : !finding && t.answer.nothingHelp;
   return h(
     "div",
     { class: `refusal ${grade}` },
     h("h3", {}, icon(nearest ? "alert" : "search"), finding ?? t.answer.grades[grade]),
-    reasons.map((notice) => h("p", { class: "refusal-reason" }, wording(notice))),
-    text,
+    nearest ? [...reasons, text] : [text, ...reasons],
     help && h("p", { class: "refusal-help" }, help),
   );
 }

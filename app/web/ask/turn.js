@@ -82,7 +82,7 @@ export class TurnView {
   #finish(turn) {
     const isRefusal = (turn.grade ?? "answer") !== "answer";
     const notices = turn.notices.filter(
-      (notice) => notice.code !== "unsupported_sentence" && !(isRefusal && isOfRefusal(notice)),
+      (notice) => !(isRefusal ? isOfRefusal(notice) : isShownOtherwise(notice, turn)),
     );
     const short =
       turn.short_answer && h("p", { class: "short-answer" }, struckThrough(turn.short_answer));
@@ -107,7 +107,8 @@ export class TurnView {
     }));
     const citation = (/** @type {number} */ index) => this.#marker(turn, index);
     const blocks = markdown(turn.answer, { dialect: "answer", highlights, citation });
-    keepingFocus(this.#text, () => patch(this.#text, blocks));
+    const shown = blocks.filter((block) => !(block.matches("ul") && listsItsInputs(turn)));
+    keepingFocus(this.#text, () => patch(this.#text, shown));
   }
 
   /** @param {Exchange} turn @param {number} index */
@@ -123,6 +124,18 @@ export class TurnView {
       `${index}`,
     );
   }
+}
+
+/** An answer from a table lists the cells that its working shows too. @param {Exchange} turn */
+function listsItsInputs({ mode, computation }) {
+  return mode === "extractive" && computation?.inputs.every(({ kind }) => kind === "figure");
+}
+
+/** A list of changes cites earlier versions as a matter of course.
+ * @param {Api.Notice} notice @param {Exchange} turn */
+function isShownOtherwise({ code }, { mode, compared }) {
+  const listsChanges = mode === "extractive" && compared?.length;
+  return code === "unsupported_sentence" || (code === "other_version" && listsChanges);
 }
 
 /** @param {Api.Turn["compared"]} compared */

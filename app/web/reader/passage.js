@@ -45,13 +45,15 @@ export function wholeChunk(chunk) {
 
 /** @param {Api.Citation} citation @returns {Passage} */
 export function quoted(citation) {
+  // It is no news that the version in force differs from one that was cited as another.
+  const isOfItsTime = citation.source_state === "changed" && !citation.in_force;
   return {
     chunk: citation,
     start: citation.quote_start,
     end: citation.quote_end,
     text: citation.quote,
     label: label(citation, formatSpan(citation.quote_page_start, citation.quote_page_end)),
-    state: citation.source_state,
+    state: isOfItsTime ? "unchanged" : citation.source_state,
   };
 }
 

@@ -24,6 +24,8 @@ const MAX_BOXED = 30; // ranges on a printed page; each takes a request
 
 export class SourcePanel {
   #renew;
+  /** @type {Element | null} */
+  #opener = null;
   #returnFocus = () => {};
 
   /** @param {AbortSignal} signal */
@@ -52,7 +54,10 @@ export class SourcePanel {
       linksTo(passage),
       iconButton("close", t.close, () => this.close()),
     );
-    this.#returnFocus = wayBackTo(document.activeElement);
+    this.#opener?.classList.remove("opened");
+    this.#opener = document.activeElement?.closest("button") ?? null;
+    this.#opener?.classList.add("opened");
+    this.#returnFocus = wayBackTo(this.#opener);
     fill(this.element, head, body).hidden = false;
     this.element.focus();
     loadInto(body, () => evidence(passage, signal));
@@ -65,6 +70,7 @@ export class SourcePanel {
     fill(this.element);
     const hasFocus = [this.element, document.body].some((each) => each === document.activeElement);
     this.element.hidden = true;
+    this.#opener?.classList.remove("opened");
     if (hasFocus) this.#returnFocus();
   }
 }

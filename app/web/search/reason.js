@@ -45,8 +45,8 @@ function distinctWords({ focus = [], matches = [], start, text }) {
     const own = characters.slice(match.start - start, match.end - start);
     return own.slice(0, MAX_WORDS).join("") + (own.length > MAX_WORDS ? "…" : "");
   });
-  return [...new Map(all.map((words) => [words.toLowerCase(), words])).values()].slice(
-    0,
-    NAMED_WORDS,
-  );
+  const distinct = [...new Map(all.map((words) => [words.toLowerCase(), words]))];
+  const isPart = (/** @type {string} */ key) =>
+    distinct.some(([other]) => other !== key && other.includes(key));
+  return distinct.flatMap(([key, words]) => (isPart(key) ? [] : words)).slice(0, NAMED_WORDS);
 }

@@ -43,7 +43,7 @@ export const search = {
         phrase: "has the quoted phrase",
       },
       /** @param {string[]} words */
-      words: (words) => `It has ${words.map((each) => `“${each}”`).join(", ")}.`,
+      words: (words) => `It has the query's ${words.map((each) => `“${each}”`).join(", ")}.`,
       labels: "Its heading, table header or file name has words of the query.",
       meaning: "It is close in meaning.",
       section: "Its section matches well.",
