@@ -2,7 +2,6 @@
 
 const DAMAGED = "文件已损坏或不完整，请重新保存后再上传。";
 const READER = "解析这个文件时出错。";
-const MODEL = "模型服务没有正常响应。";
 
 export const codes = {
   offline: "无法连接到 Mulu。",
@@ -62,10 +61,16 @@ export const codes = {
   encoding_guessed: "文件的编码是推测的。如果出现乱码，请另存为 UTF-8 后重新上传。",
   misnamed_file: "扩展名与内容不符，已按实际格式读取。",
 
-  model_failed: MODEL,
-  model_timeout: MODEL,
-  model_unavailable: MODEL,
+  model_failed: "模型服务没有正常响应。",
+  model_timeout: "模型没有在限定时间内响应。",
+  model_unavailable: "模型不可用。",
   model_loading: "模型正在加载，请稍后重试。",
+  model_refused_request: "模型服务拒绝了这次请求。",
+  model_reply_unusable: "模型的回复无法使用。",
+  model_ignored: "没有配置对话模型，所选的模型未生效。",
+  judge_failed: "模型未能评判章节，树搜索提前结束。",
+  prefilter_failed: "一个预筛选插件出错，已跳过。",
+  unsupported_sentence: "有句子在来源中找不到依据。",
   not_indexed: "有文档尚未完成索引。",
   vectors_unavailable: "向量不可用，本次只按关键词检索。",
   rerank_unavailable: "重排序不可用。",
