@@ -8,7 +8,7 @@ import { laidOut } from "../tables/spans.js";
 import { h } from "../ui/dom.js";
 import { struckThrough } from "../ui/struck.js";
 import { t } from "../words/language.js";
-import { showPage } from "./page-image.js";
+import { showPage } from "./printed-page.js";
 
 /** @import { Highlight, Style } from "../markdown/pen.js" */
 /** @typedef {(rows: Api.BlockRow[], tag: "th" | "td") => HTMLElement[][]} Cells Those of each row. */
