@@ -1,12 +1,14 @@
 """A document's versions: a new one and its report, the history, the redline, and corrections."""
 
+import json
 import re
 
 from playwright.sync_api import expect
 
+from tests.releases.conftest import release, restored  # noqa: F401
 from tests.support.browser import PHONE
 from tests.support.server import eventually
-from tests.support.team import member, team_server
+from tests.support.team import member
 from tests.support.versions import POLICY, SECOND, THIRD, days_on, policy_history, versions
 
 GUIDE = """# Setup
@@ -338,19 +340,43 @@ def test_the_history_dates_restores_downloads_and_forgets_versions(api, visit):
     expect(tab.get_by_text("This document is not in the library")).to_be_visible()
 
 
-def test_a_read_only_key_sees_who_sent_each_version_and_can_change_none(new_database, visit):
-    with team_server(new_database()) as server:
-        document_id = policy_history(member(server, "ours", access="write"))
-        reader = member(server, "ours")
-        tab = visit(reader, f"versions/{document_id}")
-        tab.tolerate("401")
-        tab.get_by_label("API key").fill(reader.key)
-        tab.press("Enter")
-        expect(entry(tab, "Version 1")).to_contain_text("Sent by member")
-        expect(tab.locator(".history button")).to_have_text(["Download"] * 2)
-        expect(tab.locator(".change")).to_have_count(3)
-        expect(tab.button("New version")).to_have_count(0)
-        tab.goto("about:blank")
+def test_a_read_only_key_sees_the_history_of_a_released_document_and_can_change_none_of_it(
+    start,
+    release,  # noqa: F811
+    restored,  # noqa: F811
+    readers_in_threads,
+    visit,
+):
+    key = json.loads((release / "library.json").read_text(encoding="utf-8"))["keys"]["admin"]
+    server = start(database_url=restored, api_key=key)
+    (document,) = (d for d in server.get("/documents")["items"] if d["filename"] == "manual.xlsx")
+    reader = member(server, document["collection"])
+    tab = visit(reader, f"documents/{document['id']}")
+    tab.tolerate("401")
+    tab.get_by_label("API key").fill(reader.key)
+    tab.press("Enter")
+    banner = tab.locator(".document-notes .note", has_text="mulu reindex")
+    banner.get_by_role("button", name="Close this notice").click()
+    expect(banner).to_have_count(0)
+    expect(tab.button("Edit details")).to_have_count(0)
+
+    editor = member(server, document["collection"], access="write")
+    editor.upload("manual.md", GUIDE, to=document["id"])
+    tab.get_by_role("link", name="History").click()
+    expect(entry(tab, "Version 2")).to_contain_text("Sent by member")
+    expect(tab.locator(".history button")).to_have_text(["Download"] * 2)
+    expect(tab.locator(".change td del").first).to_be_visible()
+    expect(tab.button("New version")).to_have_count(0)
+
+
+def test_a_document_is_renamed_from_its_heading(api, visit):
+    tab = visit(api, f"documents/{api.upload('guide.md', GUIDE)['id']}")
+    tab.tab_to(tab.button("Edit details"))
+    tab.press("Enter")
+    tab.get_by_role("textbox", name="Name", exact=True).fill("Pump guide")
+    tab.press("Enter")
+    expect(tab.get_by_role("heading", level=1)).to_have_text("Pump guide")
+    expect(tab.button("Edit details")).to_be_focused()
 
 
 def test_the_redline_marks_words_cells_and_sections_side_by_side(api, visit):

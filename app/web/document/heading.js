@@ -2,9 +2,10 @@
 
 import { json } from "../api/client.js";
 import { isBusy } from "../api/documents.js";
-import { canRetry, documentStatus, problems } from "../library/status.js";
+import { editDocument } from "../library/editor.js";
+import { canRetry, documentStatus, problems, withCommands } from "../library/status.js";
 import { documentLink, versionsLink } from "../routes.js";
-import { button } from "../ui/controls.js";
+import { button, iconButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { download } from "../ui/download.js";
 import { note } from "../ui/feedback.js";
@@ -14,8 +15,9 @@ import { uploadButton } from "../versions/sending.js";
 import { formatSize, t } from "../words/language.js";
 import { closable, isClosed } from "./closable.js";
 
-/** @param {Api.Document} doc */
-export function nameplate(doc) {
+/** @param {Api.Document} doc @param {Api.Info} info @param {() => unknown} onChanged */
+export function nameplate(doc, info, onChanged) {
+  const edit = () => editDocument(doc.id, info).finally(onChanged);
   const origin = doc.member_path;
   const facts = [
     doc.collection,
@@ -30,7 +32,12 @@ export function nameplate(doc) {
     h(
       "div",
       {},
-      h("h1", { title: doc.filename }, doc.filename),
+      h(
+        "div",
+        { class: "document-name" },
+        h("h1", { title: doc.filename }, doc.filename),
+        info.can_write && iconButton("edit", t.editing.edit, edit),
+      ),
       h(
         "p",
         { class: "muted" },
@@ -57,7 +64,7 @@ export function problemNotes(doc, info, onChanged) {
   return problems(doc)
     .filter((_, n) => !isClosed(subjects[n]))
     .slice(0, 1)
-    .map(({ tone, text }) => closable(note(tone, text, " ", offer), ...subjects));
+    .map(({ tone, text }) => closable(note(tone, withCommands(text), " ", offer), ...subjects));
 }
 
 /** What each of a document's problems is about. Another file's failure is another failure.

@@ -140,7 +140,7 @@ class DocumentView {
     this.#doc = { newest: doc, shown };
     if (this.#editor) this.#editor.isOffered = this.#showsNewest;
     setTitle(doc.filename);
-    keepingFocus(this.#name, () => fill(this.#name, nameplate(shown)));
+    keepingFocus(this.#name, () => fill(this.#name, nameplate(shown, info, refresh)));
     keepingFocus(this.#notes, () =>
       fill(
         this.#notes,

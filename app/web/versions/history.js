@@ -2,7 +2,7 @@
 
 import { json, send } from "../api/client.js";
 import { isBusy } from "../api/documents.js";
-import { documentStatus, problems } from "../library/status.js";
+import { documentStatus, problems, withCommands } from "../library/status.js";
 import { documentLink, versionsLink } from "../routes.js";
 import { button, iconButton } from "../ui/controls.js";
 import { confirmed, showForm, submitButton } from "../ui/dialog.js";
@@ -56,14 +56,14 @@ export class History {
 
   /** A file that is on its way, or that failed and so became no version. @param {Api.Document} doc */
   #update(doc) {
-    const hasFailed = doc.status === "failed";
+    const hasFailed = doc.status === "failed" && doc.error !== null;
     if (!hasFailed && !isBusy(doc)) return null;
     const retry = () => this.#act(() => json(`/documents/${doc.id}/retry`, { method: "POST" }));
     return h(
       "li",
       {},
       documentStatus(doc),
-      hasFailed && h("p", {}, problems(doc)[0]?.text),
+      hasFailed && h("p", {}, withCommands(problems(doc)[0].text)),
       hasFailed &&
         this.#canWrite &&
         h("div", { class: "history-actions" }, button(t.retry, retry, { class: "small" })),
@@ -91,7 +91,7 @@ export class History {
         h("span", { class: `tag ${TONES[standing]}` }, t.history.standing[standing]),
       ),
       period && h("p", {}, period),
-      error && h("p", {}, error),
+      error && h("p", {}, withCommands(error)),
       h("p", { class: "muted" }, `${filename} · ${formatSize(size)}`),
       h("p", { class: "muted" }, t.history.sent(sentAt, created_by)),
       h("div", { class: "history-actions" }, this.#actions(version, record)),

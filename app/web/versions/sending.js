@@ -2,7 +2,7 @@
 
 import { json, upload } from "../api/client.js";
 import { getDocument, published } from "../api/documents.js";
-import { problems, statusBadge } from "../library/status.js";
+import { problems, statusBadge, withCommands } from "../library/status.js";
 import { button, chooseFiles } from "../ui/controls.js";
 import { showDialog, showForm, submitButton } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
@@ -54,7 +54,7 @@ async function makeVersion(id, title, about, verb, send) {
   const wait = (/** @type {string} */ label, /** @type {number | null} */ fraction) =>
     fill(place, statusBadge("indexing", label, fraction));
   const refuse = (/** @type {string} */ reason, /** @type {boolean} */ oldServes) => {
-    fill(place, note("error", reason), oldServes && h("p", {}, t.version.oldServes));
+    fill(place, note("error", withCommands(reason)), oldServes && h("p", {}, t.version.oldServes));
     if (!dialog.open) toast("error", reason);
   };
   try {
