@@ -4,7 +4,7 @@ import { ApiError, json } from "../api/client.js";
 import { showBroken } from "../references/broken.js";
 import { hasStructure } from "../references/links.js";
 import { versionToName } from "../references/places.js";
-import { queryString } from "../routes.js";
+import { tableLink } from "../tables/links.js";
 import { button, toggle } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -19,7 +19,7 @@ export class MoreActions {
   #opener = h(
     "button",
     { class: "button icon-only", type: "button", title: t.document.more },
-    icon("down"),
+    icon("more"),
     h("span", { class: "label" }, t.document.more),
   );
   element = h("div", {}, this.#opener, this.#menu);
@@ -32,7 +32,7 @@ export class MoreActions {
   constructor({ onChunks, onPages }, signal) {
     this.#signal = signal;
     this.#chunks = toggle(t.document.chunks, false, onChunks, { icon: "chunks", class: "quiet" });
-    this.#pages = button(t.printed.open, onPages, { icon: "copy", class: "quiet" });
+    this.#pages = button(t.printed.open, onPages, { icon: "page", class: "quiet" });
     this.#opener.popoverTargetElement = this.#menu;
     this.#menu.addEventListener("beforetoggle", () =>
       requestAnimationFrame(() => placeBy(this.#menu, this.#opener)),
@@ -47,7 +47,7 @@ export class MoreActions {
 
   /** @param {Api.Document} doc @param {Outline} outline */
   async update(doc, outline) {
-    const href = `#/tables/${doc.id}${queryString({ version: versionToName(doc) })}`;
+    const href = tableLink(doc.id, { version: versionToName(doc) });
     const look = { class: "button quiet", href, hidden: true };
     const tables = h("a", look, icon("table"), h("span", { class: "label" }, t.document.tables));
     const report = () => showReport(doc, outline.nodes.length - 1);

@@ -114,8 +114,9 @@ export class Navigation {
   link(hasVersions) {
     const { doc, outline, contents, reader } = this.#open();
     const { start, end } = reader.inView;
-    const node = contents.current.char_start === start ? contents.current : outline.at(start);
-    const isSection = node.char_start === start && end === undefined;
+    // The tree moves on to a section just before its heading reaches the top.
+    const isSection = end === undefined && contents.current.char_start >= start;
+    const node = isSection ? contents.current : outline.at(start);
     const version = hasVersions || !isSection ? doc.version : null;
     const range = isSection ? {} : { start, end };
     return documentLink(doc.id, { node: node.id, ...range, version, find: this.find.text });

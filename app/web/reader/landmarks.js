@@ -10,6 +10,11 @@ export function offsetOf(landmark) {
   return Number(landmark.getAttribute("data-start"));
 }
 
+/** The pixels of a table's header that is pinned above a row. @param {Element} landmark */
+export function coverOf(landmark) {
+  return landmark.closest("tbody")?.parentElement?.querySelector("thead")?.offsetHeight ?? 0;
+}
+
 /** The last that starts at or before an offset; of several that start together, the outermost.
  * @param {Element} text @param {number} offset */
 export function landmarkAt(text, offset) {

@@ -5,7 +5,7 @@ import { Card } from "../references/card.js";
 import { fill, h, keepingFocus, latestOnly } from "../ui/dom.js";
 import { attempt, failure } from "../ui/feedback.js";
 import { t } from "../words/language.js";
-import { landmarkAt, landmarksOf, offsetOf } from "./landmarks.js";
+import { coverOf, landmarkAt, landmarksOf, offsetOf } from "./landmarks.js";
 import { Typesetter } from "./typesetter.js";
 
 /** @import { Outline } from "../api/documents.js" */
@@ -90,7 +90,7 @@ export class Reader {
       const lit = [...this.#text.querySelectorAll("tbody .quoted, mark.quote")];
       const mark = quote && (lit.find((each) => landmark.contains(each)) ?? lit.at(0));
       if (mark) this.#put(mark, this.element.clientHeight / 3);
-      else if (start) this.#put(landmark, LANDING);
+      else if (start) this.#put(landmark, LANDING + coverOf(landmark));
       else this.element.scrollTop = 0;
     });
   }
@@ -114,7 +114,7 @@ export class Reader {
       const mark = this.#markMatch() ?? landmark;
       const { clientHeight } = this.element;
       const top = this.#topOf(mark);
-      const isInView = top >= 0 && top < clientHeight - 2 * READING_LINE;
+      const isInView = top >= coverOf(mark) && top < clientHeight - 2 * READING_LINE;
       this.#put(mark, isInView ? top : clientHeight / 3);
     });
     this.#options.onScroll?.(offset);
@@ -147,9 +147,9 @@ export class Reader {
     if (scrollTop === this.#restingTop) this.#restingTop = this.element.scrollTop;
   }
 
-  /** The offset of the landmark at the top of the screen. */
-  get position() {
-    const isReached = (/** @type {Element} */ element) => this.#topOf(element) <= READING_LINE;
+  /** The offset of the landmark at a line of the screen. @param {number} line pixels from the top */
+  #offsetAt(line) {
+    const isReached = (/** @type {Element} */ each) => this.#topOf(each) <= line + coverOf(each);
     const stretch = this.#stretches.findLast((s) => isReached(s.element)) ?? this.#stretches[0];
     const landmark = landmarksOf(stretch.element).findLast(isReached);
     return landmark ? offsetOf(landmark) : stretch.start;
@@ -157,7 +157,7 @@ export class Reader {
 
   /** @returns {Spot} */
   get spot() {
-    const offset = this.position;
+    const offset = this.#offsetAt(READING_LINE);
     const landmark = landmarkAt(this.#text, offset);
     const top = landmark && offsetOf(landmark) === offset ? this.#topOf(landmark) : LANDING;
     return { offset, top };
@@ -169,7 +169,8 @@ export class Reader {
     const lit = [...this.#text.querySelectorAll("mark.quote")];
     const { quote } = this.#typesetter;
     if (quote && lit.some((mark) => this.#isOnScreen(mark))) return quote;
-    return { start: this.element.scrollTop === this.#restingTop ? this.#restingAt : this.position };
+    const isResting = this.element.scrollTop === this.#restingTop;
+    return { start: isResting ? this.#restingAt : this.#offsetAt(2 * LANDING) };
   }
 
   /** Draw the text around an offset, and land there unless a later jump has taken over.
@@ -221,7 +222,7 @@ export class Reader {
   #report() {
     if (this.element.scrollTop === this.#restingTop) return;
     this.#restingTop = NaN;
-    this.#options.onScroll?.(this.position);
+    this.#options.onScroll?.(this.#offsetAt(READING_LINE));
   }
 
   /** @param {Element} element */

@@ -149,7 +149,7 @@ export class Find {
   #step(by) {
     return this.#move(async (matches, reader) => {
       if (this.#index >= 0) return this.#index + by;
-      return (await matches.firstFrom(reader.position)) + Math.min(by, 0);
+      return (await matches.firstFrom(reader.inView.start)) + Math.min(by, 0);
     });
   }
 
