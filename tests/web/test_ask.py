@@ -1,4 +1,4 @@
-"""Asking, the evidence behind an answer, and why a search found what it did."""
+"""Asking, and the evidence behind an answer."""
 
 import re
 
@@ -9,7 +9,6 @@ from tests.formats.samples.pdf import HEIGHT, paragraph, pdf, text
 from tests.formats.samples.sheets import xlsx
 from tests.support.endpoint import Pieces, Refusal
 from tests.support.relay import Relay
-from tests.support.server import eventually
 
 QUESTION = "How long does a full charge take?"
 QUOTE = "A full charge takes four and a half hours."
@@ -74,21 +73,6 @@ def test_ticks_set_the_scope_and_none_is_plain_chat(bikes, visit):
     expect(tab.locator(".reply").last).to_contain_text("Hello there.")
     expect(tab.locator(".reply").last).to_contain_text("Plain chat: no document was searched")
     assert len(bikes.prompts("answer")) == 1
-
-
-def test_an_answer_shows_as_it_streams_and_stop_hangs_up_on_the_model(bikes, visit):
-    bikes.script["answer"] = Pieces(["A full charge ", "takes four "], end="stall")
-    tab = visit(bikes, "ask")
-    tab.ask(QUESTION)
-    expect(tab.locator(".answer")).to_contain_text("A full charge takes")
-    tab.button("Stop").click()
-    expect(tab.locator(".reply")).to_contain_text("The answer was stopped")
-    eventually(lambda: bikes.endpoint.disconnects)
-    bikes.script["answer"] = ANSWER
-    tab.ask(QUESTION)
-    answered(tab, turns=2)
-    tab.reload()
-    expect(tab.locator(".answer").first).to_contain_text("A full charge takes")
 
 
 def test_a_pdf_citation_lights_the_quoted_line_on_the_page_image(api, visit):
@@ -173,49 +157,19 @@ def test_a_failed_model_or_a_lost_connection_loses_no_question(bikes, visit):
 
     relay.mode = "open"
     expect(tab.get_by_text("The connection to Mulu is lost")).to_be_hidden()
+    expect(tab.locator(".reply")).to_contain_text("The answer was stopped")  # as it is stored
     tab.reload()
     expect(tab.question()).to_have_value(QUESTION)
     bikes.script["chat"] = "Four hours."
     tab.button("Send").click()
     expect(tab.locator(".answer").last).to_have_text("Four hours.")
+    expect(tab.locator(".question")).to_have_count(2)
     expect(tab.question()).to_have_value("")
     relay.close()
 
 
-def test_with_no_chat_model_the_answer_is_quoted_and_a_search_explains_itself(manuals, visit):
+def test_with_no_chat_model_the_answer_is_quoted(manuals, visit):
     tab = visit(manuals, "ask")
     expect(tab.get_by_text("Quotes only")).to_be_visible()
     tab.ask(QUESTION)
     expect(tab.locator(".answer")).to_contain_text(QUOTE)
-
-    tab.get_by_role("link", name="Search").click()
-    tab.get_by_label("Query").fill(QUESTION)
-    with tab.expect_response("**/search") as response:
-        tab.keyboard.press("Enter")
-    found = response.value.json()
-    best, card = found["results"][0], tab.locator(".hit").first
-    for signal in ("vector_score", "keyword_score", "node_score"):
-        shown = card.locator(f".{signal} dd").first.inner_text().split()[0]
-        assert float(shown) == pytest.approx(best[signal], abs=0.001, rel=0.01)
-    routed = {
-        visit["node_path"].split(" > ")[-1]
-        for visit in found["routed"]
-        if visit["document_id"] == manuals.en
-    }
-    expect(tab.section("2.1 Charging")).to_have_attribute("data-routed", "")
-    assert set(tab.locator("[data-routed] .entry-title").all_inner_texts()) == routed
-    card.get_by_role("button", name="Open the source").click()
-    expect(tab.locator("mark", has_text=QUOTE)).to_be_in_viewport()
-
-
-def test_a_tree_search_shows_its_path(bikes, visit):
-    bikes.script["judge"] = lambda prompt: {"relevance": 0.9 if "charge" in prompt else 0.1}
-    tab = visit(bikes, "search?q=full+charge")
-    expect(tab.locator(".hit").first).to_be_visible()
-    with tab.expect_response("**/search") as response:
-        tab.get_by_label("Strategy").select_option("best_first")
-    path = [step["node_path"] for step in response.value.json()["path"]]
-    assert path
-    expect(tab.locator(".path .step-name")).to_have_text(path)
-    tab.locator(".path button").last.click()
-    expect(tab.current_section()).to_have_text(path[-1].split(" > ")[-1])

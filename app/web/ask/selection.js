@@ -1,111 +1,118 @@
-/** The documents and sections that are ticked. Ask and Search share them. */
+/** The scope that the next question or search will have. Ask and Search share it. */
 
-import { getDocument, getOutline } from "../api/documents.js";
-import { chosenCollection, Stored } from "../storage.js";
+import { Stored } from "../storage.js";
+import { checked, chosenLimits, documentTick, EVERYTHING, requestFields } from "./scope.js";
 
-/** @typedef {object} Tick
- * @property {string} id the document's, or a section's
- * @property {string} documentId
- * @property {string[]} ancestors ids, from the document's down
- * @property {string} title
- */
+/** @import { Scope, Tick } from "./scope.js" */
 
+/** Announces `change`, and `topic` when something is picked to begin a conversation about. */
 class Selection extends EventTarget {
-  #everything = new Stored("sessionStorage", "everything", true);
-  #ticks = new Stored("sessionStorage", "ticks", /** @type {Tick[]} */ ([]));
-  /** A reopened conversation's scope, which stands in for the ticks. @type {Api.Selection | null} */
-  kept = null;
+  #scope = new Stored("sessionStorage", "scope", EVERYTHING);
 
-  get everything() {
-    return !this.kept && this.#everything.value;
+  get scope() {
+    return this.#scope.value;
   }
 
-  get ticks() {
-    return this.kept ? [] : this.#ticks.value;
+  /** Whether it is all documents of the chosen collection. */
+  get isEverything() {
+    return !this.scope.ticks && !this.scope.limits;
   }
 
-  get isEmpty() {
-    return !this.kept && !this.everything && !this.ticks.length;
+  get #ticks() {
+    return this.scope.ticks ?? [];
   }
 
   /** @param {boolean} ticked */
   setEverything(ticked) {
-    this.#set([], ticked);
-  }
-
-  /** @param {Tick[]} ticks */
-  replace(ticks) {
-    this.#set(ticks);
-  }
-
-  /** Ask within this scope, until something is ticked or the signal aborts.
-   * @param {Api.Selection} scope @param {AbortSignal} signal */
-  keep(scope, signal) {
-    const release = () =>
-      this.kept === scope && this.#set(this.#ticks.value, this.#everything.value);
-    if (signal.aborted) return;
-    signal.addEventListener("abort", release);
-    this.kept = scope;
-    this.dispatchEvent(new Event("change"));
+    this.#setTicks(ticked ? null : []);
   }
 
   /** @param {Tick} tick @returns {"true" | "false" | "mixed"} */
   stateOf({ id, ancestors }) {
-    if (this.ticks.some((tick) => tick.id === id || ancestors.includes(tick.id))) return "true";
-    return this.ticks.some((tick) => tick.ancestors.includes(id)) ? "mixed" : "false";
+    if (this.#ticks.some((tick) => tick.id === id || ancestors.includes(tick.id))) return "true";
+    return this.#ticks.some((tick) => tick.ancestors.includes(id)) ? "mixed" : "false";
   }
 
-  /** A tick stands for everything below it. @param {Tick[]} ticks */
-  add(ticks) {
-    const added = new Set(ticks.map((tick) => tick.id));
-    const kept = this.ticks.filter(
-      ({ id, ancestors }) => ![id, ...ancestors].some((n) => added.has(n)),
-    );
-    const plain = ticks.map(({ id, documentId, ancestors, title }) => ({
-      id,
-      documentId,
-      ancestors,
-      title,
-    }));
-    this.#set([...kept, ...plain]);
+  /** A tick stands for everything below it. A table cannot be asked about beside other things.
+   * @param {Tick} tick */
+  tick(tick) {
+    this.#setTicks([...this.#outside(tick.id).filter(({ kind }) => kind !== "table"), tick]);
   }
 
-  /** Untick a document or a section, with what is below it. @param {string} id */
-  forget(id) {
-    const kept = this.ticks.filter((tick) => tick.id !== id && !tick.ancestors.includes(id));
-    this.#set(kept, this.everything);
+  /** @param {string} id @param {Tick[]} [rest] the parts of it that stay ticked */
+  untick(id, rest = []) {
+    this.#setTicks([...this.#outside(id), ...rest]);
   }
 
-  /** @param {Api.Document} doc @param {Api.Node} node @param {string[]} ancestors below the root */
-  only(doc, node, ancestors) {
-    const place = node.parent_id
-      ? { id: node.id, ancestors: [doc.id, ...ancestors] }
-      : { id: doc.id, ancestors: [] };
-    this.#set([{ ...place, documentId: doc.id, title: node.title }]);
+  /** Pick a section, as the version in view has it.
+   * @param {Api.Document} doc @param {Api.Node} node @param {string[]} ancestors below the root */
+  only(doc, { id, parent_id, title }, ancestors) {
+    const whole = documentTick(doc);
+    /** @type {Tick} */
+    const section = { ...whole, kind: "section", id, title, ancestors: [doc.id, ...ancestors] };
+    const version = doc.version === doc.version_in_force ? null : doc.version;
+    this.pick(parent_id ? section : whole, version);
+  }
+
+  /** Pick one thing to begin a conversation about. @param {Tick} tick @param {number | null} version */
+  pick(tick, version) {
+    this.#change({ ...EVERYTHING, ticks: [tick], version });
+    this.dispatchEvent(new Event("topic"));
+  }
+
+  /** Read the versions in force on a day or, with null, today. @param {string | null} asOf */
+  setDay(asOf) {
+    this.#change({ asOf, version: null });
+  }
+
+  /** Take up a conversation's scope. @param {Scope} scope */
+  resume(scope) {
+    const isChosen =
+      !scope.ticks && JSON.stringify(scope.limits) === JSON.stringify(chosenLimits());
+    this.#change({ ...scope, limits: isChosen ? null : scope.limits });
+  }
+
+  /** Give up the limits that a conversation brought. */
+  dropLimits() {
+    this.#change({ limits: null, version: this.#ticks.length ? this.scope.version : null });
+  }
+
+  /** The user has taken note of the ticks that went. */
+  dismissLosses() {
+    this.#change({ losses: [] });
+  }
+
+  /** Bring the ticks up to date with the library. @param {AbortSignal} signal
+   * @returns {Promise<Scope>} what has become of the scope as it was at the call */
+  async check(signal) {
+    const before = this.scope;
+    const after = await checked(before, signal);
+    if (this.scope === before && JSON.stringify(after) !== JSON.stringify(before))
+      this.#change(after);
+    return after;
   }
 
   /** The scope, as fields of a request. @param {AbortSignal} signal */
   async fields(signal) {
-    if (this.kept) return { ...this.kept, filter: this.kept.filter ?? {} };
-    // An empty filter says that everything is meant, where no scope at all may mean plain chat.
-    if (this.everything) return { collection: chosenCollection.value || undefined, filter: {} };
-    const isWhole = (/** @type {Tick} */ tick) => tick.id === tick.documentId;
-    if (this.ticks.every(isWhole)) return { document_ids: this.ticks.map((tick) => tick.id) };
-    // Document ids and node ids intersect, so beside sections a whole document goes as its root.
-    const rootOf = async (/** @type {string} */ id) =>
-      (await getOutline(await getDocument(id, signal), signal)).root.id;
-    return {
-      node_ids: await Promise.all(
-        this.ticks.map((tick) => (isWhole(tick) ? rootOf(tick.id) : tick.id)),
-      ),
-    };
+    return requestFields(await this.check(signal), signal);
   }
 
-  /** @param {Tick[]} ticks */
-  #set(ticks, everything = false) {
-    this.kept = null;
-    this.#ticks.value = ticks;
-    this.#everything.value = everything;
+  /** @param {string} id */
+  #outside(id) {
+    return this.#ticks.filter((tick) => tick.id !== id && !tick.ancestors.includes(id));
+  }
+
+  /** A version holds only while the ticks stay within its document. @param {Tick[] | null} ticks */
+  #setTicks(ticks) {
+    const own = this.#ticks.at(0)?.documentId;
+    const isWithin = ticks?.length && ticks.every((tick) => tick.documentId === own);
+    const version = isWithin ? this.scope.version : null;
+    this.#change({ ticks, version, limits: null, losses: [] });
+  }
+
+  /** @param {Partial<Scope>} changes */
+  #change(changes) {
+    this.#scope.value = { ...this.scope, ...changes };
     this.dispatchEvent(new Event("change"));
   }
 }

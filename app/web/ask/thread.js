@@ -1,135 +1,117 @@
-/** One conversation: its stored turns, and the one being answered. */
+/** A conversation's turns, drawn as they change. */
 
-import { ApiError, interruption, isAbort, json } from "../api/client.js";
-import { events } from "../api/events.js";
 import { fill, h } from "../ui/dom.js";
 import { emptyState, loadInto } from "../ui/feedback.js";
+import { struckThrough } from "../ui/struck.js";
 import { t } from "../words/language.js";
-import { resumeScope } from "./resuming.js";
-import { selection } from "./selection.js";
+import { caption } from "./scope-words.js";
+import { isSame } from "./scope.js";
 import { TurnView } from "./turn.js";
 
 /** @import { Passage } from "../reader/passage.js" */
-/** @import { Exchange } from "./turn.js" */
+/** @import { Conversation, Entry, Phase } from "./conversation.js" */
+/** @import { Scope } from "./scope.js" */
+/** @typedef {{ element: HTMLElement, view: TurnView, phase?: Phase }} Drawn */
 
 const NEAR_END = 120; // pixels; a user who has scrolled further up is not pulled down again
 
 export class Thread {
   #turns = h("div", { class: "turns", role: "log" });
   element = h("div", { class: "thread" }, this.#turns);
+  /** @type {Map<Entry, Drawn>} */
+  #drawn = new Map();
+  #frame = 0;
+  #conversation;
   #onOpen;
-  #loaded = Promise.resolve();
 
-  /** @param {string} id empty for a new conversation
-   * @param {(passage: Passage) => void} onOpen @param {AbortSignal} signal */
-  constructor(id, onOpen, signal) {
-    this.id = id;
+  /** @param {Conversation} conversation @param {(passage: Passage) => void} onOpen */
+  constructor(conversation, onOpen) {
+    this.#conversation = conversation;
     this.#onOpen = onOpen;
-    if (id)
-      this.#loaded = loadInto(this.#turns, () => this.#stored(signal)).then(() =>
-        this.#scrollToEnd(),
-      );
-    else this.#welcome();
   }
 
-  /**
-   * Stream an answer. Whatever text has come stays, also if the answer is stopped or breaks off.
-   * @param {string} question
-   * @param {object} options fields of the request
-   * @param {AbortSignal} signal
-   * @returns {Promise<{ isAnswered: boolean, error?: unknown }>}
-   */
-  async ask(question, options, signal) {
-    await this.#loaded; // or the stored turns would replace this one
-    const view = new TurnView(question, this.#onOpen);
-    /** @type {Exchange} */
-    const turn = {
-      question,
-      answer: "",
-      mode: "rag",
-      grade: "answer",
-      steps: [],
-      nearest: null,
-      short_answer: null,
-      computation: null,
-      citations: [],
-      unsupported: [],
-      notices: [],
+  /** Load the conversation, and follow it until the signal aborts.
+   * @param {AbortSignal} signal @returns {Promise<void>} once it has loaded, at whichever try */
+  show(signal) {
+    const onChange = () => {
+      cancelAnimationFrame(this.#frame);
+      // Text comes faster than frames, but the end of an answer is also drawn in a hidden tab.
+      if (this.#conversation.isBusy) this.#frame = requestAnimationFrame(() => this.#draw());
+      else this.#draw();
     };
-    if (selection.isEmpty) turn.mode = "chat";
-    view.showDraft(turn, selection.isEmpty ? t.ask.writing : t.ask.searching);
-    this.#turns.querySelector(".empty")?.remove();
-    this.#turns.append(view.element);
-    this.#scrollToEnd();
-    const known = this.id;
-    try {
-      const body = { question, stream: true, conversation_id: known || undefined, ...options };
-      await this.#receive({ ...body, ...(await selection.fields(signal)) }, turn, view, signal);
-      this.#following(() => view.show({ ...turn, sources: [] }));
-      return { isAnswered: true };
-    } catch (error) {
-      const stopped = isAbort(error);
-      if (turn.answer) {
-        const message = stopped ? t.ask.stopped : t.ask.brokeOff;
-        this.#following(() => view.show({ ...turn, notices: [{ code: "", message }] }));
-      } else {
-        this.id = known; // the server may have dropped a conversation that got no answer
-        view.element.remove();
-        if (!this.#turns.hasChildNodes()) this.#welcome();
-      }
-      return stopped ? { isAnswered: Boolean(turn.answer) } : { isAnswered: false, error };
-    }
+    return new Promise((resolve) => {
+      loadInto(this.#turns, async () => {
+        await this.#conversation.load(signal);
+        signal.throwIfAborted();
+        this.#conversation.addEventListener("change", onChange, { signal });
+        this.#draw();
+        requestAnimationFrame(() => this.#scrollToEnd()); // a new view is not in the page yet
+        resolve();
+        return null;
+      });
+    });
   }
 
-  /** @param {object} body @param {Exchange} turn @param {TurnView} view @param {AbortSignal} signal */
-  async #receive(body, turn, view, signal) {
-    let frame = 0;
-    try {
-      for await (const { name, data } of events("/chat/ask", body, signal)) {
-        if (name === "error") throw new ApiError(data.status, data.code, data.detail);
-        if (name === "text") turn.answer += data.text;
-        else if (name === "reset") turn.answer = "";
-        else if (name === "step") turn.steps = [...(turn.steps ?? []), data];
-        else Object.assign(turn, data); // the other events each bring some fields of the reply
-        if (name === "done") return;
-        if (name === "sources") this.id = data.conversation_id ?? "";
-        cancelAnimationFrame(frame);
-        frame = requestAnimationFrame(() =>
-          this.#following(() => view.showDraft(turn, t.ask.writing)),
-        );
-      }
-      throw interruption(signal);
-    } finally {
-      cancelAnimationFrame(frame);
-    }
-  }
-
-  /** @param {AbortSignal} signal */
-  async #stored(signal) {
-    try {
-      /** @type {Api.Transcript} */
-      const { turns } = await json(`/conversations/${this.id}`, { signal });
-      await resumeScope(turns, signal);
-      return turns.map((turn) => new TurnView(turn.question, this.#onOpen).show(turn).element);
-    } catch (error) {
-      if (!(error instanceof ApiError && [404, 422].includes(error.status))) throw error;
-      this.id = "";
-      return emptyState(t.ask.missing);
-    }
-  }
-
-  #welcome() {
-    fill(this.#turns, emptyState(t.ask.welcome, h("p", {}, t.ask.welcomeHelp)));
-  }
-
-  /** @param {() => void} change */
-  #following(change) {
+  #draw() {
+    const { entries, isMissing } = this.#conversation;
     const { scrollHeight, scrollTop, clientHeight } = this.element;
-    change();
-    if (scrollHeight - scrollTop - clientHeight < NEAR_END) this.#scrollToEnd();
+    const isAtEnd = scrollHeight - scrollTop - clientHeight < NEAR_END;
+    const hasGrown = entries.some((entry) => !this.#drawn.has(entry));
+    for (const [entry, { element }] of this.#drawn) {
+      if (entries.includes(entry)) continue;
+      element.remove();
+      this.#drawn.delete(entry);
+    }
+    if (!this.#drawn.size) fill(this.#turns, !entries.length && welcome(isMissing));
+    entries.forEach((entry, n) => this.#drawEntry(entry, entries[n - 1]));
+    if (isAtEnd || hasGrown) this.#scrollToEnd();
+  }
+
+  /** @param {Entry} entry @param {Entry | undefined} before */
+  #drawEntry(entry, before) {
+    const drawn = this.#drawn.get(entry) ?? this.#append(entry, before);
+    const { turn, phase } = entry;
+    if (phase === "done" || phase === "unchecked") {
+      if (drawn.phase !== phase) drawn.view.show(phase === "done" ? turn : unchecked(turn));
+    } else drawn.view.showDraft(turn, t.ask.phases[phase]);
+    drawn.phase = phase;
+  }
+
+  /** @param {Entry} entry @param {Entry | undefined} before */
+  #append(entry, before) {
+    const { turn, scope } = entry;
+    const isNews = before ? !isSame(scope, before.scope) : isNarrowed(scope);
+    const view = new TurnView(turn.question, this.#onOpen);
+    /** @type {Drawn} */
+    const drawn = { element: h("div", {}, isNews && scopeCaption(scope), view.element), view };
+    this.#turns.append(drawn.element);
+    this.#drawn.set(entry, drawn);
+    return drawn;
   }
 
   #scrollToEnd() {
     this.element.scrollTop = this.element.scrollHeight;
   }
+}
+
+/** @param {boolean} isMissing */
+function welcome(isMissing) {
+  if (isMissing) return emptyState(t.ask.missing);
+  return emptyState(t.ask.welcome, h("p", {}, t.ask.welcomeHelp));
+}
+
+/** @param {Entry["turn"]} turn */
+function unchecked(turn) {
+  const message = [t.ask.brokeOff, turn.mode === "chat" ? "" : t.ask.unchecked].join(" ").trim();
+  return { ...turn, notices: [{ code: "unchecked", message }] };
+}
+
+/** @param {Scope} scope */
+function isNarrowed({ ticks, limits, asOf, version }) {
+  return Boolean(ticks || limits?.collections || limits?.filter || asOf || version);
+}
+
+/** @param {Scope} scope */
+function scopeCaption(scope) {
+  return h("p", { class: "turn-scope" }, h("span", {}, struckThrough(caption(scope))));
 }
