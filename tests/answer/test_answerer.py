@@ -194,6 +194,7 @@ def test_plain_chat_neither_retrieves_nor_embeds(start, endpoint):
     assert not any("Green tea?" in body["input"] for body in endpoint.bodies("embeddings"))
     scoped = api.ask("Green tea?", document_ids=[document])
     assert (scoped["mode"], scoped["usage"]["calls"]) == ("rag", 1)  # intent is switched off
+    assert api.ask("Green tea?", filter={})["mode"] == "rag"  # which asks for everything
 
 
 def test_plain_chat_that_fails_is_an_error_and_stores_nothing(api):
