@@ -4,6 +4,7 @@ import { ApiError, connection, json } from "./api/client.js";
 import { askView } from "./ask/view.js";
 import { documentView } from "./document/view.js";
 import { keysView } from "./keys/view.js";
+import { intake } from "./library/intake.js";
 import { libraryView } from "./library/view.js";
 import { currentRoute } from "./routes.js";
 import { searchView } from "./search/view.js";
@@ -31,6 +32,7 @@ const VIEWS = new Map([
 ]);
 
 const bar = h("header", { class: "top-bar" });
+const notices = h("div");
 const main = h("main");
 const nextVisit = latestOnly(new AbortController().signal);
 
@@ -61,6 +63,7 @@ function show() {
   keepingFocus(bar, () => fill(bar, topBar(route, info, changeLanguage)));
   const makeView = VIEWS.get(route.name) ?? libraryView;
   shown = info && { name: route.name, view: makeView({ route, info, signal }) };
+  fill(notices, info && intake({ route, info, signal }));
   fill(main, shown?.view.element ?? signIn(start, isKeyRevoked));
   const first = main.querySelector("[autofocus]");
   if (first instanceof HTMLElement && matchMedia("(pointer: fine)").matches) first.focus();
@@ -83,7 +86,7 @@ connection.addEventListener("unauthorized", (event) => {
   show();
 });
 
-// A file dropped outside the library would otherwise replace the page.
+// A file dropped on the page would otherwise replace the page.
 for (const name of ["dragover", "drop"]) {
   addEventListener(name, (event) => {
     if (/** @type {DragEvent} */ (event).dataTransfer?.types.includes("Files"))
@@ -93,5 +96,5 @@ for (const name of ["dragover", "drop"]) {
 
 followOtherTabs();
 applyTheme();
-fill(document.body, bar, offlineBanner(), main, toasts);
+fill(document.body, bar, offlineBanner(), notices, main, toasts);
 start();

@@ -85,6 +85,7 @@ def test_a_scan_is_read_and_its_quote_is_lit_on_the_printed_page(mulu, visit):
 
     tab.get_by_role("link", name="Open in the document").click()
     expect(tab.locator(".reader mark").first).to_contain_text("4800")
+    tab.button("More").click()
     tab.button("Coverage").click()
     expect(tab.dialog()).to_contain_text("pages read by OCR")
     tab.audit()
