@@ -118,7 +118,7 @@ def _with_text(block: Block, text: str) -> Block:
 
 
 def _no_text(source: Source, reasons: Iterable[str]) -> UnreadableFile:
-    if (obstacle := ocr.obstacle(source.options.ocr)) in reasons:
+    if (obstacle := ocr.obstacle(source.options.ocr)) and obstacle in reasons:
         return UnreadableFile(
             f"{source.name} holds only pictures, and reading them takes OCR. {obstacle}",
             code="needs_ocr",

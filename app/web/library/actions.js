@@ -130,6 +130,6 @@ async function removeAll(docs, shelf) {
 export const BULK_ACTIONS = [
   { name: "move", icon: "folder", run: move },
   { name: "rename", icon: "edit", run: rename },
-  { name: "metadata", icon: "summary", run: describe },
+  { name: "metadata", icon: "tag", run: describe },
   { name: "delete", icon: "trash", run: removeAll },
 ];

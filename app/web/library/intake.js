@@ -62,10 +62,11 @@ export async function takeIn(found, info) {
       batch.push({ ...place, file: each.file, sourcePath: sourcePath(place) });
   }
   const paths = new Set([...batch, ...missed].map(({ path }) => path));
-  arrivals.dismiss(
-    arrivals.missing.filter((old) => old.collection === collection && paths.has(old.path)),
+  const outdated = arrivals.missing.filter(
+    (old) => old.collection === collection && paths.has(old.path),
   );
   arrivals.record(missed);
+  arrivals.dismiss(outdated);
   uploads.add(batch);
   return batch.length;
 }
