@@ -24,10 +24,9 @@ export function dayField(hint, value) {
 /** Where a version stands today. The one in force decides, since the server's day may be another.
  * @param {Api.Version} version @param {Api.Version[]} versions all of the document's */
 export function standingOf(version, versions) {
-  const { error, in_force, in_force_from: from, in_force_until: until } = version;
+  const { error, in_force, in_force_from: from } = version;
   if (error !== null) return "unreadable";
   if (in_force) return "inForce";
-  if (!from && !until) return "never";
   const current = versions.find((each) => each.in_force);
   const latest = current ? (current.in_force_from ?? "") : new Date().toISOString().slice(0, 10);
   return from && from > latest ? "upcoming" : "superseded";

@@ -22,7 +22,6 @@ const TONES = {
   upcoming: "moved",
   unreadable: "removed",
   superseded: "",
-  never: "",
 };
 
 export class History {

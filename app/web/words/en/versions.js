@@ -98,7 +98,6 @@ export const versions = {
       inForce: "In force",
       upcoming: "Not yet in force",
       superseded: "Superseded",
-      never: "Never in force",
       unreadable: "Could not be read",
     },
     /** @type {OfText} */

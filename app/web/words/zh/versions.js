@@ -76,7 +76,6 @@ export const versions = {
       inForce: "现行有效",
       upcoming: "尚未生效",
       superseded: "已被取代",
-      never: "未曾生效",
       unreadable: "无法读取",
     },
     from: (day) => `${day}起生效`,
