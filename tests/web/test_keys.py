@@ -71,7 +71,12 @@ def test_signing_out_reaches_every_tab_and_leaves_nothing_for_the_next_key(serve
     asleep.goto(f"{server.url}/static/icon.svg")
     expect(tab.get_by_role("link", name="secret.md")).to_be_visible()  # one key, in three tabs
 
+    tab.route("**/documents/upload?*", lambda route: None)  # a slow line
+    with tab.expect_request("**/documents/upload?*"):
+        tab.choose_files(tab.button("Add files").first, {"merger.md": b"# Terms"})
     tab.get_by_role("button", name="Sign out").click()
+    expect(tab.dialog()).to_contain_text("1 file may not be added")
+    tab.dialog().get_by_role("button", name="Sign out").click()
     for each in (tab, other):
         expect(each.get_by_label("API key")).to_be_visible()
         expect(each.get_by_role("alert")).to_have_count(0)

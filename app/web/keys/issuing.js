@@ -1,12 +1,12 @@
 /** The dialog that issues a key, and shows its secret once. */
 
-import { json } from "../api/client.js";
+import { ApiError, json } from "../api/client.js";
 import { getCollections } from "../api/documents.js";
 import { copy } from "../ui/clipboard.js";
 import { button } from "../ui/controls.js";
-import { showDialog } from "../ui/dialog.js";
-import { fill, h } from "../ui/dom.js";
-import { explain, note } from "../ui/feedback.js";
+import { showDialog, showForm, submitButton } from "../ui/dialog.js";
+import { h } from "../ui/dom.js";
+import { note } from "../ui/feedback.js";
 import { t } from "../words/language.js";
 
 const MAX_NAME = 200;
@@ -15,49 +15,22 @@ const MAX_NAME = 200;
 export async function issueKey(signal, onIssued) {
   const known = await getCollections(signal);
   const name = h("input", {
-    name: "name",
     required: true,
     pattern: ".*\\S.*",
     maxlength: MAX_NAME,
     autocomplete: "off",
   });
   const others = h("textarea", { rows: 2 });
-  const problem = h("div");
-  const submit = h("button", { class: "button primary" }, t.keys.submit);
-
-  const onsubmit = async (/** @type {Event} */ event) => {
-    event.preventDefault();
-    if (submit.ariaBusy) return;
-    const fields = new FormData(form);
-    const typed = others.value.split("\n").flatMap((line) => line.trim() || []);
-    const collections = [...new Set([...fields.getAll("collection"), ...typed])];
-    if (!collections.length) return fill(problem, note("error", t.keys.needsCollection));
-    submit.ariaBusy = "true";
-    try {
-      const body = { name: name.value.trim(), collections, access: fields.get("access") };
-      const issued = await json("/keys", { body });
-      dialog.close();
-      showSecret(issued);
-      onIssued();
-    } catch (error) {
-      fill(problem, note("error", explain(error)));
-    }
-    submit.ariaBusy = null;
-  };
-
-  /** @type {HTMLFormElement} */
-  const form = h(
-    "form",
-    { class: "key-form", onsubmit },
+  const fields = h(
+    "div",
+    { class: "key-form" },
     h("label", { class: "stacked key-name" }, t.keys.name, name),
     group(
       t.keys.collections,
       h(
         "div",
         { class: "key-collections" },
-        known.map(({ name }) =>
-          choice(name, { type: "checkbox", name: "collection", value: name }),
-        ),
+        known.map(({ name }) => choice(name, { type: "checkbox", value: name })),
       ),
       h("label", { class: "stacked muted" }, t.keys.otherCollections, others),
     ),
@@ -67,16 +40,24 @@ export async function issueKey(signal, onIssued) {
         choice(label, { type: "radio", name: "access", value, checked: value === "read" }),
       ),
     ),
-    problem,
-    h(
-      "footer",
-      {},
-      button(t.cancel, () => dialog.close()),
-      submit,
-    ),
   );
-  const dialog = showDialog(t.keys.issue, form);
-  name.focus();
+
+  /** @param {string} kind */
+  const ticked = (kind) =>
+    [...fields.querySelectorAll("input")]
+      .filter((input) => input.type === kind && input.checked)
+      .map((input) => input.value);
+  /** @type {Api.IssuedKey | undefined} */
+  let issued;
+  await showForm(t.keys.issue, fields, submitButton(t.keys.submit), async () => {
+    const typed = others.value.split("\n").flatMap((line) => line.trim() || []);
+    const collections = [...new Set([...ticked("checkbox"), ...typed])];
+    if (!collections.length) throw new ApiError(422, "", t.keys.needsCollection);
+    const body = { name: name.value.trim(), collections, access: ticked("radio")[0] };
+    issued = await json("/keys", { body });
+    onIssued();
+  });
+  if (issued) showSecret(issued);
 }
 
 /** @param {string} legend @param {...import("../ui/dom.js").Child} content */

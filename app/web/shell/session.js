@@ -1,7 +1,10 @@
 /** One caller for all the browser's tabs. A change of caller loads each afresh, which drops
  * everything that the last key had fetched. */
 
+import { uploads } from "../library/uploads.js";
 import { handOver, isOutlived } from "../storage.js";
+import { confirmed } from "../ui/dialog.js";
+import { t } from "../words/language.js";
 
 const NOBODY = "";
 // A question that a revoked key could not ask is still wanted, by whoever then enters another.
@@ -14,7 +17,9 @@ export function admit(info) {
   return !mustReload;
 }
 
-export function signOut() {
+export async function signOut() {
+  const unsent = uploads.items.length;
+  if (unsent && !(await confirmed(t.key.leaveTitle, t.key.unsent(unsent), t.key.leave))) return;
   handOver(NOBODY);
   startOver();
 }

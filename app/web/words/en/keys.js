@@ -17,6 +17,10 @@ export const keys = {
     readOnly: "Read only",
     /** @type {OfText} */
     signOut: (name) => `Sign out (${name})`,
+    leave: "Sign out",
+    leaveTitle: "Sign out while files are being sent?",
+    /** @type {OfCount} */
+    unsent: (count) => `${counted(count, "file")} may not be added.`,
   },
 
   keys: {

@@ -12,6 +12,9 @@ export const keys = {
     revoked: "你的密钥已被吊销或更换，因此已退出登录。请向管理员申请新的密钥。",
     readOnly: "只读",
     signOut: (name) => `退出（${name}）`,
+    leave: "退出",
+    leaveTitle: "文件还在上传，仍要退出吗？",
+    unsent: (count) => `有 ${count} 个文件可能无法添加。`,
   },
 
   keys: {
