@@ -3,10 +3,12 @@
 import re
 
 import pytest
+from openpyxl.styles import Font
 from playwright.sync_api import expect
 
 from tests.formats.samples import word
 from tests.formats.samples.pdf import pdf, rule, table, text
+from tests.formats.samples.sheets import xlsx
 from tests.support.browser import PHONE
 
 CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
@@ -105,11 +107,19 @@ def struck_in_word():
     return word.docx(body + word.p(word.run("The fee is ") + struck("forty") + word.run(" ten.")))
 
 
+def struck_in_sheet():
+    def strike(sheet):
+        sheet["B2"].font = Font(strike=True)
+
+    return xlsx({"Fees": [["What", "Was", "Now"], ["The fee is", "forty", "ten"]]}, strike)
+
+
 def test_struck_text_is_struck_through_wherever_it_is_shown(api, visit):
     files = {
         "a.docx": struck_in_word(),
         "b.html": "<h1><del>Old</del> fees</h1><p>The fee is <s>forty</s> ten.</p>",
         "c.md": "# ~~Old~~ fees\n\nThe fee is <del>forty</del> ten.\n\n# Other\n\nNone.",
+        "e.xlsx": struck_in_sheet(),
         "d.pdf": pdf(
             [text("The fee is"), text("forty", 120), rule(119, 97, 141, 97), text("ten.", 146)]
         ),
@@ -129,15 +139,20 @@ def test_struck_text_is_struck_through_wherever_it_is_shown(api, visit):
         tab.go(f"documents/{document}?find=fee+is")
         expect(tab.get_by_role("heading", level=1)).to_have_text(name)
         tab.button("All matches").click()
-        strikes(".reader p", "forty")
+        strikes(".reader :is(p, td)", "forty")
         strikes(".match-words", "forty")
-        if name != "d.pdf":
+        if name not in ("d.pdf", "e.xlsx"):
             for place in (".entry-title", ".section-card h3", ".reader h2", ".match-place"):
                 strikes(place, "Old")
 
     tab.go("search?q=fee&strategy=bm25")
     strikes(".hit h2", "Old")
     strikes(".hit .prose", "forty")
+
+    api.script["answer"] = "The fee is ten [1][2][3][4][5]."
+    tab.go("ask").ask("What is the fee?")
+    strikes(".citation-quote", "forty")
+    strikes(".citation-place", "Old")
 
 
 def test_a_passage_cut_out_of_a_long_strike_is_still_struck(api, visit):

@@ -176,6 +176,24 @@ def test_a_reference_in_the_source_panel_has_its_preview_and_opens_the_document(
     expect(tab.locator(".document mark", has_text="ten crowns")).to_be_in_viewport()
 
 
+def test_a_link_keeps_its_version_until_the_reader_uploads_another(api, visit):
+    document = api.upload("示例休假法.md", LAW)["id"]
+    tab = visit(api, f"documents/{api.upload('实施细则.md', RULES)['id']}")
+    link = tab.locator("article").get_by_role("link")
+    expect(link).to_be_visible()
+    api.upload("示例休假法.md", LAW.replace("十日", "十五日，另加路程所需的时间"), to=document)
+    link.click()
+    expect(tab.locator("mark").first).to_have_text("第二条 有下列情形之一的，不得休假：")
+
+    tab.go(f"documents/{document}?version=2&start=0&end=7&find=路程")
+    expect(tab.locator(".find-count")).to_have_text("1 match")
+    tab.choose_files(
+        tab.button("New version"), {"示例休假法.md": f"{LAW}\n路程另计，路程自理。".encode()}
+    )
+    expect(tab.locator(".find-count")).to_have_text("2 matches")
+    assert "version=" not in tab.page.url
+
+
 def test_find_counts_lights_and_lists_matches_that_are_not_drawn(api, visit):
     parts = (f"# Part {n}\n\n" + f"The 𠮷 valve {n} is shut.\n\n" * 30 for n in range(100))
     old = "".join(parts) + "| Last |\n| --- |\n| VALVE |\n"

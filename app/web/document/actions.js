@@ -3,7 +3,6 @@
 import { ApiError, json } from "../api/client.js";
 import { showBroken } from "../references/broken.js";
 import { hasStructure } from "../references/links.js";
-import { versionToName } from "../references/places.js";
 import { tableLink } from "../tables/links.js";
 import { button, toggle } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
@@ -47,7 +46,7 @@ export class MoreActions {
 
   /** @param {Api.Document} doc @param {Outline} outline */
   async update(doc, outline) {
-    const href = tableLink(doc.id, { version: versionToName(doc) });
+    const href = tableLink(doc.id, { version: doc.version });
     const look = { class: "button quiet", href, hidden: true };
     const tables = h("a", look, icon("table"), h("span", { class: "label" }, t.document.tables));
     const report = () => showReport(doc, outline.nodes.length - 1);

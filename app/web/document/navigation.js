@@ -3,8 +3,7 @@
 import { closePages, printedPages, showPage, startOfPage } from "../reader/printed-page.js";
 import { Find } from "../references/find.js";
 import { beforeJump, jump } from "../references/jump.js";
-import { versionToName } from "../references/places.js";
-import { currentRoute, documentLink } from "../routes.js";
+import { currentRoute, documentLink, replaceAddress } from "../routes.js";
 import { button, iconButton } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { attempt, toast } from "../ui/feedback.js";
@@ -87,10 +86,19 @@ export class Navigation {
     if (words) await attempt(() => this.find.show(words, !hasPlace));
   }
 
+  /** Another version has taken the place of the one that the address was made for. */
+  forgetPlace() {
+    if (!this.#isCurrent) return;
+    replaceAddress(documentLink(this.#open().doc.id, { find: this.find.text }));
+    this.#address = location.hash;
+    this.#offerWayBack(undefined);
+  }
+
   /** Go to a section that the user has chosen. @param {Api.Node} node */
   choose(node) {
-    const version = wholeNumber(currentRoute().query, "version");
-    const link = documentLink(this.#open().doc.id, {
+    const { doc } = this.#open();
+    const version = doc.version === doc.version_in_force ? null : doc.version;
+    const link = documentLink(doc.id, {
       node: node.id,
       version,
       find: this.find.text,
@@ -151,7 +159,7 @@ export class Navigation {
     const { doc } = this.#open();
     const start = await startOfPage(doc, page, this.#signal);
     if (document.querySelector(":modal")) return;
-    jump(documentLink(doc.id, { start, version: versionToName(doc) }));
+    jump(documentLink(doc.id, { start, version: doc.version }));
   }
 
   /** Whether the browser's entry is still the one that is shown. */

@@ -81,7 +81,6 @@ class DocumentView {
     const { doc, navigation } = this.#open;
     if ((versionIn(route) ?? doc.version_in_force ?? this.#doc?.newest.version) !== doc.version)
       return false;
-    this.#visit = { ...this.#visit, route };
     attempt(() => navigation.arrive());
     return true;
   }
@@ -104,9 +103,11 @@ class DocumentView {
   }
 
   /** The version that the address names, or else the one in force, or else the newest.
+   * A view of the one in force moves on with it, as when a new version is uploaded.
    * @param {Api.Document} newest @param {AbortSignal} signal */
   async #versionToShow(newest, signal) {
-    const asked = versionIn(this.#visit.route);
+    const wasInForce = this.#doc && this.#doc.shown.version === this.#doc.newest.version_in_force;
+    const asked = wasInForce ? null : versionIn(this.#visit.route);
     const named = asked && (await atVersion(newest, asked, signal));
     if (asked && !named && !this.#doc) toast("warning", t.version.notKept(asked));
     const usual = newest.version_in_force ?? newest.version;
@@ -175,6 +176,7 @@ class DocumentView {
     const text = h("div", { class: "document-reader" }, reader.element, navigation.wayBack);
     fill(this.#text, text, navigation.find.list);
     if (hadFocus) reader.focus();
+    if (before && before.doc.version !== doc.version) navigation.forgetPlace();
     navigation.find.lookIn(doc, reader);
     await (before ? reader.goTo(contents.current.char_start) : navigation.arrive());
   }

@@ -3,7 +3,6 @@
 import { json } from "../api/client.js";
 import { getOutline } from "../api/documents.js";
 import { jump } from "../references/jump.js";
-import { versionToName } from "../references/places.js";
 import { documentLink } from "../routes.js";
 import { copy } from "../ui/clipboard.js";
 import { button, iconButton } from "../ui/controls.js";
@@ -148,6 +147,6 @@ class PrintedPages {
     const start = await startOfPage(this.#doc, this.#page, this.#closed.signal);
     announce("turn", null);
     this.#dialog.close("left");
-    jump(documentLink(this.#doc.id, { start, version: versionToName(this.#doc) }));
+    jump(documentLink(this.#doc.id, { start, version: this.#doc.version }));
   }
 }

@@ -62,7 +62,7 @@ function reference(doc, links, look, words, card) {
   /** @type {HTMLElement} */
   const element =
     first.target && links.length === 1
-      ? link(targetAddress(doc, first, first.target), origin, attributes, hold)
+      ? link(targetAddress(first, first.target), origin, attributes, hold)
       : chooser(attributes, hold, isBroken);
   element.append(...words);
   card.onGlance(element, content);

@@ -91,9 +91,9 @@ export class Card {
     const open = this.#open;
     if (open?.trigger === trigger && open.element.matches(":popover-open")) return open.element;
     this.close();
+    const body = h("div", { id: `reference-card${cards++}`, class: "card-body" });
     /** @type {HTMLElement} */
     const element = h("div", {
-      id: `reference-card${cards++}`,
       class: "popover reference-card",
       popover: "auto",
       role: "dialog",
@@ -109,9 +109,10 @@ export class Card {
     if (!trigger.isConnected) return element;
     const closed = new AbortController();
     this.#open = { trigger, element, closed };
-    trigger.setAttribute("aria-describedby", element.id);
+    trigger.setAttribute("aria-describedby", body.id);
     this.#host.appendChild(element).showPopover();
-    loadInto(element, () => load(closed.signal)).then(() => this.keepUp());
+    element.append(body);
+    loadInto(body, () => load(closed.signal)).then(() => this.keepUp());
     placeBy(element, trigger);
     return element;
   }

@@ -21,23 +21,17 @@ export function nameOf({ node_path, label, clause }) {
   return isEnough ? label : `${title} · ${label}`;
 }
 
-/** The version to name in an address; none for the one in force. @param {Api.Document} doc */
-export function versionToName(doc) {
-  return doc.version === doc.version_in_force ? null : doc.version;
-}
-
-/** Within the document in view it keeps the version; others open as they are in force.
- * @param {Api.Document} doc @param {Api.LinkEnd} place @param {{ start: number, end?: number }} range */
-function addressOf(doc, { document_id }, range) {
-  const version = document_id === doc.id ? versionToName(doc) : null;
+/** Offsets hold only in their version, so it is named.
+ * @param {Api.LinkEnd} place @param {{ start: number, end?: number }} range */
+function addressOf({ document_id, version }, range) {
   return documentLink(document_id, { ...range, version });
 }
 
-/** @param {Api.Document} doc @param {Api.Link} link @param {Api.LinkEnd} target */
-export function targetAddress(doc, { kind }, target) {
+/** @param {Api.Link} link @param {Api.LinkEnd} target */
+export function targetAddress({ kind }, target) {
   const { char_start: start, char_end: end } = target;
   const isLit = end - start <= MAX_LIT && !["document", "table"].includes(kind);
-  return addressOf(doc, target, isLit ? { start, end } : { start });
+  return addressOf(target, isLit ? { start, end } : { start });
 }
 
 /** Where references stand, each a link to its words.
@@ -49,7 +43,7 @@ export function sourceList(doc, links, origin) {
       {},
       h(
         "a",
-        jumping(addressOf(doc, source, { start, end }), origin),
+        jumping(addressOf(source, { start, end }), origin),
         h("strong", {}, struckThrough(nameOf(source))),
         source.document_id !== doc.id && h("span", { class: "place-file" }, source.filename),
         h("span", { class: "muted" }, struckThrough(t.references.words(text))),

@@ -28,7 +28,7 @@ export async function preview(doc, links, origin, signal) {
       { class: "preview" },
       h(
         "a",
-        jumping(targetAddress(doc, link, target), origin),
+        jumping(targetAddress(link, target), origin),
         h("strong", {}, link.kind === "document" ? target.filename : struckThrough(nameOf(target))),
         icon("chevron"),
       ),
