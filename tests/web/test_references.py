@@ -190,6 +190,7 @@ def test_a_link_keeps_its_version_until_the_reader_uploads_another(api, visit):
     tab.choose_files(
         tab.button("New version"), {"示例休假法.md": f"{LAW}\n路程另计，路程自理。".encode()}
     )
+    tab.button("Upload").click()
     expect(tab.locator(".find-count")).to_have_text("2 matches")
     assert "version=" not in tab.page.url
 
