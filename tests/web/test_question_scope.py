@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE
+from tests.support.library import drop
 
 RATES = "Table 1: Night rates\n\n| Grade | Rate |\n| --- | --- |\n| A | 140 |\n| B | 90 |"
 OLD = f"# Leave\n\nLeave is 10 days.\n\n# Hotels\n\n{RATES}\n\n# Pay\n\nPay is monthly."
@@ -176,3 +177,11 @@ def test_a_section_or_a_table_of_an_earlier_version_is_asked_about_in_that_versi
         phone = visit(rules, address, locale="zh-CN", color_scheme="dark", **PHONE)
         expect(phone.locator(".scope-line")).to_contain_text("有一张表格不在所检索的版本中")
     phone.audit()
+
+
+def test_a_file_that_is_dropped_here_can_be_ticked(rules, visit, tmp_path):
+    tab = visit(rules, "ask")
+    expect(tab.section("rules.md")).to_be_visible()
+    drop(tab, tmp_path, {"late.md": "Leave ends in May."})
+    tab.section("late.md").click()  # which waits until it has been read
+    expect(chips(tab)).to_have_text(["late.md"])

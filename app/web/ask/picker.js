@@ -4,6 +4,8 @@ import { isAbort } from "../api/client.js";
 import { getDocuments, getOutline, isBusy, poll } from "../api/documents.js";
 import { Pager } from "../api/pager.js";
 import { CollectionMenu } from "../library/collections.js";
+import { statusLabel } from "../library/status.js";
+import { uploads } from "../library/uploads.js";
 import { chosenCollection } from "../storage.js";
 import { filterField } from "../ui/controls.js";
 import { fill, h, latestOnly } from "../ui/dom.js";
@@ -43,7 +45,7 @@ export class Picker {
       rowHeight: 32,
       content: (choice) => [
         h("span", { class: "tick" }, icon("check")),
-        treeEntry(choice.tick.title, !choice.doc.searchable && t.status[choice.doc.status]),
+        treeEntry(choice.tick.title, !choice.doc.searchable && statusLabel(choice.doc)),
       ],
       state: (choice) => ({
         "aria-checked": selection.stateOf(choice.tick),
@@ -85,6 +87,7 @@ export class Picker {
         this.#reloadSections(this.#documents.values());
     };
     selection.addEventListener("change", redraw, { signal });
+    uploads.addEventListener("accepted", () => this.#load(), { signal });
     poll(() => this.#followUnread(signal), signal);
     collections.refresh();
     this.#load();
