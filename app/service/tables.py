@@ -1,7 +1,7 @@
 """Read a document's tables and their cells, and query them."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from uuid import UUID
 
@@ -130,21 +130,34 @@ def _table(table: StoredTable) -> Table:
 
 
 def _grid(table: StoredTable, packed: Sequence[str]) -> TableGrid:
-    described, rows = table.description, list(unpack_rows(packed))
-    grid, first = grid_of(described, rows), described.header_rows
+    described = table.description
+    header, merges, sheet_rows = list[LaidRow](), list[Merge](), list[int | None]()
+
+    def noted() -> Iterator[LaidRow]:
+        """Yield the rows one by one, since to hold a large table's at once doubles the time."""
+        for row in unpack_rows(packed):
+            if row.number < described.header_rows:
+                header.append(row)
+                continue
+            sheet_rows.append(row.place.row)
+            merges.extend(
+                Merge(
+                    row=row.number, column=c.column, row_span=c.row_span, column_span=c.column_span
+                )
+                for c in row.cells
+                if c.row_span * c.column_span > 1
+            )
+            yield row
+
+    grid = grid_of(described, noted())
     return TableGrid(
         **dict(_table(table), columns=[_column(grid, n) for n in range(len(described.columns))]),
-        header_rows=first,
-        header=_cells(rows[:first]),
-        merges=[
-            Merge(row=row.number, column=c.column, row_span=c.row_span, column_span=c.column_span)
-            for row in rows[first:]
-            for c in row.cells
-            if c.row_span * c.column_span > 1
-        ],
+        header_rows=described.header_rows,
+        header=_cells(header),
+        merges=merges,
         groups=grid.groups,
-        sheet_rows=[row.place.row for row in rows[first:]],
-        total_rows=[row.number for row in rows if row.is_total],
+        sheet_rows=sheet_rows,
+        total_rows=[described.header_rows + row for row in sorted(grid.totals)],
     )
 
 

@@ -97,6 +97,11 @@ def test_a_word_table_keeps_its_spans_and_its_header_stays_over_its_columns(api,
     assert spans(first.locator("td[rowspan]")) == [["North", 3, 1], ["50000", 3, 1]]
     expect(tab.get_by_text("50000")).to_have_count(1)
 
+    first.get_by_role("cell", name="Shop 4", exact=True).hover()
+    tab.mouse.wheel(0, 400)
+    expect(first.get_by_role("cell", name="North")).not_to_be_in_viewport()
+    tab.mouse.wheel(0, -400)
+    expect(first.get_by_role("cell", name="North")).to_be_in_viewport()
     tab.tab_to(first)
     tab.press(*["ArrowRight"] * 60)
     expect(first.get_by_role("cell", name="50000")).to_be_in_viewport()
@@ -270,6 +275,9 @@ def test_a_documents_tables_are_listed_with_their_doubts_and_keep_to_their_versi
     tab.tab_to(entries.last)
     tab.press("Enter")
     expect(tab.get_by_text("Check this table against the original")).to_be_visible()
+    tab.get_by_role("link", name="Back to the document").click()
+    expect(tab.get_by_role("cell", name="Chard")).to_be_in_viewport()
+    expect(tab.get_by_role("cell", name="Leek")).not_to_be_in_viewport()
 
     phone = visit(api, f"tables/{document}?table={old}", **IN_CHINESE)
     phone.tolerate("404")

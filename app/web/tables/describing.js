@@ -10,11 +10,12 @@ export function tableName({ caption, sheet }, otherwise = t.table.title) {
   return struckPlainly(caption.replace(/[:：]$/, "") || sheet || otherwise);
 }
 
-/** Its section, unless that is the whole document, and its pages.
+/** Its pages, and the end of its section's path, unless that is the whole document.
  * @param {Api.Document} doc @param {Api.Table} table */
 export function tablePlace({ filename }, { node_path, page_start, page_end }) {
   const pages = formatSpan(page_start, page_end);
-  return [node_path !== filename && struckPlainly(node_path), pages && t.page(pages)];
+  const section = node_path.split(" > ").slice(-2).join(" > ");
+  return [pages && t.page(pages), node_path !== filename && struckPlainly(section)];
 }
 
 /** @param {{ doubt?: string | null }} table */

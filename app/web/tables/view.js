@@ -14,6 +14,7 @@ import { tableList } from "./list.js";
 import { Sheet } from "./sheet.js";
 
 /** @import { Query, View, Visit } from "../routes.js" */
+/** @import { IconName } from "../ui/icons.js" */
 /** @import { Child } from "../ui/dom.js" */
 
 const MAX_CELLS = 3_000_000; // empty ones included; the page holds them all, to sort them
@@ -56,7 +57,7 @@ function notThere(why, href, label) {
 async function allTables(doc, signal) {
   const list = await tableList(doc, signal);
   setTitle(`${t.table.all} · ${doc.filename}`);
-  return [heading(doc, {}, t.table.all, []), list];
+  return [heading(doc, {}, t.table.all, [doc.filename]), list];
 }
 
 /** @param {Api.Document} doc @param {string} id @param {URLSearchParams} query
@@ -84,20 +85,17 @@ async function oneTable(doc, id, query, signal) {
   });
 
   setTitle(`${tableName(table)} · ${doc.filename}`);
-  const about = [...tablePlace(doc, table), table.unit && t.table.unit(table.unit)];
+  const about = [table.unit && t.table.unit(table.unit), doc.filename, ...tablePlace(doc, table)];
   const list = tableLink(doc.id, { version: versionToName(doc) });
-  const actions = h(
-    "div",
-    { class: "row" },
-    h("a", { class: "button primary", href: askLink(doc, id) }, icon("ask"), t.table.ask),
-    downloadButtons(doc, id, table.caption),
+  const actions = [
+    iconLink("outline", t.table.all, list),
     h(
-      "a",
-      { class: "button brief", href: list, title: t.table.all },
-      icon("outline"),
-      h("span", { class: "label" }, t.table.all),
+      "div",
+      { class: "row" },
+      h("a", { class: "button primary", href: askLink(doc, id) }, icon("ask"), t.table.ask),
+      downloadButtons(doc, id, table.caption),
     ),
-  );
+  ];
   const notes = [doubtNote(table), !table.is_whole && note("warning", t.table.notWhole)];
   return [
     heading(doc, { start: table.char_start, ...range }, tableName(table), about, actions),
@@ -111,19 +109,19 @@ async function oneTable(doc, id, query, signal) {
 function heading(doc, place, title, about, actions) {
   const version = versionToName(doc);
   const href = documentLink(doc.id, { ...place, version });
-  const back = h(
-    "a",
-    { class: "button quiet icon-only", href, title: t.table.back },
-    icon("back"),
-    h("span", { class: "label" }, t.table.back),
-  );
-  const facts = [doc.filename, ...about].filter((fact) => fact && fact !== title).join(" · ");
+  const facts = about.filter((fact) => fact && fact !== title).join(" · ");
   const name = h(
     "div",
     { class: "table-name" },
-    back,
-    h("div", {}, h("h1", { title }, title), h("p", { class: "muted" }, facts)),
+    iconLink("back", t.table.back, href),
+    h("div", {}, h("h1", { title }, title), h("p", { class: "muted", title: facts }, facts)),
     !!version && h("span", { class: "tag warning" }, t.table.version(version)),
   );
   return h("header", { class: "panel-head" }, name, actions);
+}
+
+/** @param {IconName} name @param {string} label @param {string} href */
+function iconLink(name, label, href) {
+  const words = h("span", { class: "label" }, label);
+  return h("a", { class: "button quiet icon-only", href, title: label }, icon(name), words);
 }
