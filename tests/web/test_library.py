@@ -102,6 +102,7 @@ def test_the_tree_and_the_text_scroll_together_and_a_section_has_a_link(bikes, v
 
     text.get_by_role("heading", name="2.2 Range").evaluate("heading => heading.scrollIntoView()")
     expect(tab.current_section()).to_have_text("2.2 Range")
+    tab.button("More").click()
     tab.button("Chunks").click()
     expect(tab.locator("[data-label]").first).to_be_attached()
     tab.button("Correct the outline").click()  # both of which reflow the text
@@ -137,8 +138,10 @@ def test_a_document_shows_figures_chunks_and_coverage_and_gives_its_original(api
     tab = visit(api, f"documents/{document['id']}")
     expect(tab.get_by_role("img", name="The pump")).to_have_js_property("naturalWidth", 40)
 
+    tab.button("More").click()
     tab.button("Chunks").click()
     expect(tab.locator("[data-label]")).to_have_count(document["total_chunks"])
+    tab.button("More").click()
     tab.button("Coverage").click()
     expect(tab.dialog()).to_contain_text("The outline comes from the file's own headings.")
     expect(tab.dialog()).to_contain_text("linked image missing.png")
