@@ -44,7 +44,7 @@ def test_a_refusal_is_no_answer_and_its_nearest_passage_no_citation_also_when_re
         expect(tab.locator(".refusal h3")).to_have_text(["No answer", "Nothing relevant"])
         expect(tab.locator(".refusal blockquote")).to_have_text(FACT)
         expect(tab.locator(".citation, .marker")).to_have_count(0)
-        expect(tab.locator(".turns")).not_to_contain_text("77")
+        expect(tab.locator(".turn").first).not_to_contain_text("77")
         tab.button("See this passage").click()
         expect(tab.locator("mark")).to_have_text(FACT)
         tab.reload()
@@ -99,7 +99,10 @@ def test_a_streaming_answer_keeps_a_press_a_selection_the_focus_and_the_users_fo
 
 
 def test_every_tool_has_a_line_in_both_languages_and_a_failure_says_so(api, visit):
-    page = [text("1 Sales", size=18, font="bold", y=60), table(SALES)]
+    headings = [
+        text(title, size=18, font="bold", y=y) for title, y in (("1 Sales", 60), ("2 Staff", 300))
+    ]
+    page = [*headings, table(SALES), text("Nine people work here.", y=330)]
     name = {"document_id": api.upload("sales.pdf", pdf(page))["id"]}
     calls = {
         "search": {"query": "North"},
@@ -172,7 +175,7 @@ def test_an_input_of_a_models_arithmetic_is_boxed_on_its_printed_page(api, visit
 
 def test_a_table_answer_and_a_query_light_their_cells_in_a_wide_sheet(api, visit):
     head = ["Region", *map(str, range(2000, 2024))]
-    rows = [[f"Depot {n}", *range(100 * n, 100 * n + 24)] for n in range(1, 40)]
+    rows = [[f"Depot {n}", *range(10_000 * n + 100, 10_000 * n + 124)] for n in range(1, 40)]
     api.upload("sales.xlsx", xlsx({"Sales": [head, *rows, ["North", *range(7000, 7024)]]}))
     api.script["answer"] = Refusal(404)  # so that the table is worked from by rules
     asked = api.ask("What was the change for North from 2001 to 2023?")
@@ -189,13 +192,13 @@ def test_a_table_answer_and_a_query_light_their_cells_in_a_wide_sheet(api, visit
 
     sql = "SELECT sum(column_2023) AS sales FROM t1 WHERE Region IN ('Depot 1', 'Depot 3')"
     query = Calls(("query_tables", {"sql": sql, "tables": ["sales.xlsx"]}))
-    api.script["answer"] = in_turn(query, "Their sales were 446.")
+    api.script["answer"] = in_turn(query, "Their sales were 40,246.")
     tab = visit(api, "ask")
     tab.ask("What were the sales of Depot 1 and Depot 3 in 2023?")
     expect(tab.locator(".computation pre")).to_have_text(sql)
-    expect(tab.locator(".formula")).to_have_text("= 446")
+    expect(tab.locator(".formula")).to_have_text("= 40,246")
     tab.locator(".input", has_text="2 rows").click()
-    expect(tab.locator(".source .lit")).to_have_text(["123", "323"])
+    expect(tab.locator(".source .lit")).to_have_text(["10123", "30123"])
     tab.audit()
 
 

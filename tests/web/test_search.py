@@ -10,8 +10,8 @@ QUESTION = "How long does a full charge take?"
 
 
 def test_a_code_is_lit_and_in_view_in_a_long_passage_and_its_source_with_its_bonus(api, visit):
-    filler = "The 𠮷 pump reports a fault, and " * 28  # one sentence, which no excerpt can cut
-    api.upload("pump.md", f"# Faults\n\nRead this first. {filler}e1042 means a dry run. Stop it.")
+    filler = "𠮷水泵的运行状态会显示在面板上，" * 28  # one sentence, which no excerpt can cut
+    api.upload("pump.md", f"# Faults\n\nThe pump reports each fault. {filler}e1042 是空转。")
     api.upload("valve.md", "# Valve\n\nA fault in the valve shows as E-1043.")
     for options in ({}, {**PHONE, "locale": "zh-CN", "color_scheme": "dark"}):
         tab = visit(api, "search?q=reports+E-1042+fault", **options)
@@ -20,7 +20,8 @@ def test_a_code_is_lit_and_in_view_in_a_long_passage_and_its_source_with_its_bon
         expect(first.locator(".match.best")).to_be_in_viewport(ratio=1)
         reason = "含有所问的代码（+1）" if options else "it has the code asked for (+1)"
         expect(first.locator(".hit-reason")).to_contain_text(reason)
-        expect(tab.locator(".exact_bonus dd:not(.bar)")).to_have_text(["1.000", "–"])
+        expect(first.locator(".exact_bonus dd").first).to_have_text("1.000")
+        expect(tab.locator(".hit-reason strong")).to_have_count(1)
         tab.audit()
         opener = first.locator("footer button").first
         tab.tab_to(opener)

@@ -10,6 +10,8 @@ import { arithmetic } from "./computation.js";
 /** @import { Child } from "../ui/dom.js" */
 /** @typedef {{ icon: IconName, about: (step: Api.Step) => Child }} Look */
 
+const ID = /^[0-9a-f]{8}-[0-9a-f-]{27}/;
+
 /** @type {(step: Api.Step) => Child} */
 const itsSubject = ({ subject }) => struckThrough(subject ?? "");
 
@@ -77,10 +79,11 @@ function pagesRead({ arguments: { page_start, page_end }, subject }) {
   return `${t.page(span)} · ${subject}`;
 }
 
-/** @param {Api.Step} step */
+/** Without ids, which tell a reader nothing. @param {Api.Step} step */
 function givenValues(step) {
-  const values = Object.values(step.arguments).filter((value) => value !== null);
-  return values.map((each) => (typeof each === "string" ? each : JSON.stringify(each))).join(", ");
+  const values = Object.values(step.arguments).flat();
+  const texts = values.map((each) => (typeof each === "string" ? each : JSON.stringify(each)));
+  return texts.filter((text) => text !== "null" && !ID.test(text)).join(", ");
 }
 
 /** @param {Api.Step} step */
