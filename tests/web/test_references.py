@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE
+from tests.support.workbooks import regional_sales
 from tests.web.test_page import BOUNDED
 
 FILLER = "".join(f"Article {n} Desk {n} is cleared every evening.\n\n" for n in range(6, 400))
@@ -237,6 +238,24 @@ def test_find_counts_lights_and_lists_matches_that_are_not_drawn(api, visit):
     expect(tab.locator("mark")).to_have_count(0)
     expect(tab.locator(".reader")).to_be_focused()
     assert "find=" not in tab.page.url
+
+
+def test_find_shows_the_row_of_a_merged_label_and_outlasts_a_lost_connection(api, visit):
+    document = api.upload("sales.xlsx", regional_sales(3))["id"]
+    tab = visit(api, f"documents/{document}?find=north")
+    tab.tolerate("Failed to load resource")
+    expect(tab.locator("mark.current")).to_have_text("North")
+    tab.button("Next match").click()
+    expect(tab.locator("tr.current")).to_contain_text("Shop 2")
+
+    tab.context.set_offline(True)
+    tab.get_by_role("searchbox").fill("harbour")
+    expect(tab.get_by_role("alert").first).to_contain_text("could not be reached")
+    expect(tab.locator("mark")).to_have_count(0)
+    expect(tab.get_by_role("cell", name="Harbour")).to_be_visible()
+    tab.context.set_offline(False)
+    tab.press("Enter")
+    expect(tab.locator("mark.current")).to_have_text("Harbour")
 
 
 def test_find_waits_for_an_input_method_and_fits_a_phone(api, visit):

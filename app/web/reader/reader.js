@@ -111,7 +111,9 @@ export class Reader {
   async showMatch(offset) {
     this.#match = offset;
     await this.#jump(offset, this.#typesetter.quote, (landmark) => {
+      // The text repeats a merged cell in each of its rows, where nothing is drawn to light.
       const mark = this.#markMatch() ?? landmark;
+      mark.classList.add("current");
       const { clientHeight } = this.element;
       const top = this.#topOf(mark);
       const isInView = top >= coverOf(mark) && top < clientHeight - 2 * READING_LINE;

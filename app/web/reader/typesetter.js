@@ -16,12 +16,16 @@ import { blocksStartingIn, ChunkRanges, partedAtQuote } from "./ranges.js";
 /** @import { Range } from "./ranges.js" */
 /** @import { Options } from "./reader.js" */
 
+const KEPT_RANGES = 24; // more than are drawn at once
+
 export class Typesetter {
   /** @type {Range | undefined} */
   quote;
   /** @type {Matches | null} */
   matches = null;
   showsChunks = false;
+  /** @type {Map<number, Awaited<ReturnType<typeof blocksStartingIn>>>} */
+  #fetched = new Map();
   #doc;
   #outline;
   #card;
@@ -45,7 +49,7 @@ export class Typesetter {
    * @param {Range} range @param {AbortSignal} signal */
   async set(range, signal) {
     const [{ blocks: whole, pageBefore }] = await Promise.all([
-      blocksStartingIn(this.#doc, range, signal),
+      this.#blocksOf(range, signal),
       this.#outgoing.around(range), // nearly always all that is needed below
     ]);
     const blocks = whole.flatMap((block) => partedAtQuote(block, this.quote));
@@ -77,6 +81,16 @@ export class Typesetter {
     const links = (await this.#incoming?.around(covered)) ?? [];
     if (!links.length) return null;
     return () => addCitedBy(this.#doc, links, text, covered, this.#card);
+  }
+
+  /** They are kept, so that new highlights need no request for the text.
+   * @param {Range} range @param {AbortSignal} signal */
+  async #blocksOf(range, signal) {
+    const kept = this.#fetched;
+    const found = kept.get(range.start) ?? (await blocksStartingIn(this.#doc, range, signal));
+    kept.set(range.start, found);
+    for (const old of [...kept.keys()].slice(0, -KEPT_RANGES)) kept.delete(old);
+    return found;
   }
 
   /** @param {Range} range @returns {Promise<Highlight[]>} */

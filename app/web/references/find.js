@@ -93,7 +93,8 @@ export class Find {
     if (!this.list.hidden) this.#listToggle.click();
     this.bar.hidden = true;
     this.#within?.reader.element.focus();
-    return this.#take("");
+    this.#onChange("");
+    return this.#look("");
   }
 
   /** In the field, the keys are left to the browser's own Find. @param {KeyboardEvent} event */
