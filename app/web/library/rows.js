@@ -71,17 +71,17 @@ export function documentRow(doc, shelf) {
   const { filename } = doc;
   const extent = doc.total_pages ? t.pages(doc.total_pages) : formatSize(doc.size);
   const about = [
-    doc.aliases.length && t.library.alsoCalled(doc.aliases.join(t.library.comma)),
-    doc.members && t.library.holds(doc.members),
+    doc.aliases.length > 0 && t.library.alsoCalled(doc.aliases.join(t.library.comma)),
+    doc.members > 0 && t.library.holds(doc.members),
     doc.format !== "zip" && doc.summary && oneLine(doc.summary), // a zip's text only lists its files
-  ];
+  ].filter(Boolean);
   return row(doc.original_filename || filename, {
     tick: shelf?.ticks.box(doc),
     name: h("a", { class: "file-name", href: documentLink(doc.id), title: pathOf(doc) }, filename),
     origin: originLine(doc.member_path ?? doc.source_path),
     detail: found.length
       ? problemLine(filename, found)
-      : h("span", { class: "file-detail" }, about.filter(Boolean).join(" · ")),
+      : h("span", { class: "file-detail" }, ...about.flatMap((part, n) => [n > 0 && " · ", part])),
     collection: doc.collection,
     facts: `${extent} · ${formatDate(doc.updated_at)}`,
     status: documentStatus(doc),
