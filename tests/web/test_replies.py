@@ -178,9 +178,9 @@ def test_a_table_answer_and_a_query_light_their_cells_in_a_wide_sheet(api, visit
     rows = [[f"Depot {n}", *range(10_000 * n + 100, 10_000 * n + 124)] for n in range(1, 40)]
     api.upload("sales.xlsx", xlsx({"Sales": [head, *rows, ["North", *range(7000, 7024)]]}))
     api.script["answer"] = Refusal(404)  # so that the table is worked from by rules
-    asked = api.ask("What was the change for North from 2001 to 2023?")
+    asked = api.ask("What was the change for North from 2022 to 2023?")
     phone = visit(api, f"ask/{asked['conversation_id']}", **CHINESE_PHONE)
-    expect(phone.locator(".formula")).to_have_text("7,023 − 7,001 = 22")
+    expect(phone.locator(".formula")).to_have_text("7,023 − 7,022 = 1")
     phone.audit()
     phone.button("7023 North · 2023").click()
     expect(phone.locator(".source .lit")).to_have_text("7023")

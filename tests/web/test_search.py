@@ -16,8 +16,8 @@ def test_a_code_is_lit_and_in_view_in_a_long_passage_and_its_source_with_its_bon
     for options in ({}, {**PHONE, "locale": "zh-CN", "color_scheme": "dark"}):
         tab = visit(api, "search?q=reports+E-1042+fault", **options)
         first = tab.locator(".hit").first
-        expect(first.locator(".match.best")).to_have_text("e1042")
-        expect(first.locator(".match.best")).to_be_in_viewport(ratio=1)
+        expect(first.locator("mark")).to_have_text("e1042")
+        expect(first.locator("mark")).to_be_in_viewport(ratio=1)
         reason = "含有所问的代码（+1）" if options else "it has the code asked for (+1)"
         expect(first.locator(".hit-reason")).to_contain_text(reason)
         expect(first.locator(".exact_bonus dd").first).to_have_text("1.000")
@@ -34,12 +34,12 @@ def test_a_code_is_lit_and_in_view_in_a_long_passage_and_its_source_with_its_bon
 
 
 def test_a_code_far_down_and_far_right_in_a_table_is_in_view_under_its_header(api, visit):
-    rows = [[f"{n}.{column}" for column in range(14)] + [f"RX{n}"] for n in range(100, 400)]
+    rows = [["gasket", *range(n, n + 13), f"RX{n}"] for n in range(100, 400)]
     api.upload("parts.xlsx", xlsx({"Parts": [[*"ABCDEFGHIJKLMN", "Code"], *rows]}))
-    tab = visit(api, "search?q=RX317", **PHONE)
+    tab = visit(api, "search?q=RX317+gasket", **PHONE)
     first = tab.locator(".hit").first
-    expect(first.locator(".match")).to_have_text("RX317")
-    expect(first.locator(".match")).to_be_in_viewport(ratio=1)
+    expect(first.locator("mark")).to_have_text("RX317")
+    expect(first.locator("mark")).to_be_in_viewport(ratio=1)
     expect(first.get_by_role("columnheader", name="Code")).to_be_in_viewport()
     first.get_by_role("button", name="Open the source").click()
     expect(tab.locator(".source .lit")).to_have_text("RX317")

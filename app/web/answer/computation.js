@@ -5,7 +5,7 @@ import { quoted } from "../reader/passage.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { struckThrough } from "../ui/struck.js";
-import { t } from "../words/language.js";
+import { lookUp, t } from "../words/language.js";
 
 /** @import { Passage } from "../reader/passage.js" */
 
@@ -35,10 +35,11 @@ export function computationCard({ expression, result, inputs }, citations, onOpe
   );
 }
 
-/** With the signs of print. Words, such as a table's conditions, are left as they are.
+/** With the signs of print. A table's conditions are words, and keep their own.
  * @param {string} expression */
 export function arithmetic(expression) {
-  if (!ONLY_FIGURES.test(expression)) return expression;
+  if (!ONLY_FIGURES.test(expression))
+    return expression.replace(/^\w+(?=\()/, (name) => lookUp(t.answer.operations, name) ?? name);
   return expression
     .replaceAll("**", "^")
     .replace(/\s*\*\s*/g, " × ")

@@ -83,7 +83,7 @@ function pagesRead({ arguments: { page_start, page_end }, subject }) {
 function givenValues(step) {
   const values = Object.values(step.arguments).flat();
   const texts = values.map((each) => (typeof each === "string" ? each : JSON.stringify(each)));
-  return texts.filter((text) => text !== "null" && !ID.test(text)).join(", ");
+  return texts.filter((text) => text !== "null" && !ID.test(text)).join(" · ");
 }
 
 /** @param {Api.Step} step */

@@ -39,7 +39,7 @@ export async function excerpts(hits, signal) {
  * @param {Element} results */
 export function revealMatches(results) {
   for (const excerpt of results.querySelectorAll(".excerpt")) {
-    const match = excerpt.querySelector(".best")?.getBoundingClientRect();
+    const match = excerpt.querySelector("mark")?.getBoundingClientRect();
     const frame = excerpt.getBoundingClientRect();
     if (match && match.bottom > frame.bottom)
       excerpt.scrollTop = match.top - frame.top - frame.height / 2;
@@ -56,7 +56,7 @@ function withoutIt(error) {
 function highlightsOf({ focus = [], matches = [] }) {
   return [
     ...matches.map(({ start, end }) => ({ start, end, kind: "match" })),
-    ...focus.map(({ start, end }) => ({ start, end, kind: "best" })),
+    ...focus.map(({ start, end }) => ({ start, end, kind: "quote" })),
   ];
 }
 

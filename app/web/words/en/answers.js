@@ -34,6 +34,8 @@ export const answers = {
     /** @type {OfText} */
     stepFailed: (cause) => `Failed: ${cause}`,
     computed: "Working",
+    /** What is done to a table's rows. @type {Record<string, string>} */
+    operations: { count: "Count ", sum: "Sum ", max: "Greatest ", min: "Least ", list: "List " },
     queried: "Query",
     /** @type {OfCount} */
     rows: (n) => counted(n, "row"),

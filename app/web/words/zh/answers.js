@@ -27,6 +27,7 @@ export const answers = {
     },
     stepFailed: (cause) => `未成功：${cause}`,
     computed: "计算过程",
+    operations: { count: "计数 ", sum: "合计 ", max: "最大值 ", min: "最小值 ", list: "列出 " },
     queried: "查询语句",
     rows: (n) => `${n.toLocaleString("zh")} 行`,
     moreRows: (n) => `另有 ${n} 行`,
