@@ -124,6 +124,8 @@ def test_a_range_within_a_cell_lights_that_cell_and_brings_it_into_view(api, vis
     tab.audit()
     swipe_right(tab)
     expect(tab.locator(".lit")).not_to_be_in_viewport()
+    tab.get_by_role("link", name="就此表提问").scroll_into_view_if_needed()
+    tab.audit()
 
     tab = visit(api, "search?q=25021&strategy=bm25")
     tab.locator(".hit", has_text="25021").get_by_role("button", name="Open the source").click()

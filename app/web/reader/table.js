@@ -53,7 +53,7 @@ function tools(doc, id, caption) {
       "a",
       { class: look, href: askLink(doc, id), "aria-label": t.table.ask, title: t.table.ask },
       icon("ask"),
-      t.nav.ask,
+      t.table.askBriefly,
     ),
     downloadButtons(doc, id, caption, "small quiet"),
   );

@@ -31,7 +31,7 @@ export function followingScroll(frame, key) {
     bar.hidden = overhang <= 0;
     if (placedAtWidth === frame.clientWidth) return;
     placedAtWidth = frame.clientWidth;
-    const lit = frame.querySelector(".lit") ?? frame.querySelector("mark, .match");
+    const lit = frame.querySelector(".lit") ?? frame.querySelector("mark");
     if (lit) revealSideways(frame, lit);
     else follow(frame, scrollersOf(element).find((other) => other.scrollLeft > 0) ?? frame);
   });

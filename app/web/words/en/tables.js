@@ -19,6 +19,7 @@ export const tables = {
     inDoubt: "Check this table against the original.",
     open: "Sort and filter",
     ask: "Ask about this table",
+    askBriefly: "Ask",
 
     all: "All tables",
     none: "This document has no tables",

@@ -15,6 +15,7 @@ export const tables = {
     inDoubt: "这张表格的行列可能识别有误，请对照原文件核实。",
     open: "排序筛选",
     ask: "就此表提问",
+    askBriefly: "提问",
 
     all: "全部表格",
     none: "这份文档没有表格",
