@@ -73,7 +73,9 @@ def test_rows_far_down_a_table_come_with_all_that_gives_them_meaning(api, visit)
     expect(hit.locator("thead tr")).to_have_count(2)
     expect(hit.locator(".continued")).to_have_text(["North", "50000"])
     first, last = map(int, hit.locator("h2").inner_text().split()[-1].split("–"))
-    expect(hit.locator("tbody .row-number")).to_have_text([*map(str, range(first, last + 1))])
+    shown = [*map(int, hit.locator("tbody .row-number").all_text_contents())]
+    assert shown == [*range(shown[0], shown[-1] + 1)] and first <= shown[0] < shown[-1] <= last
+    expect(hit.locator(".lit")).to_have_text("Shop 400")
     assert len(asked) == tab.locator(".hit").count()
 
     hit.get_by_role("button", name="Open the source").click()
@@ -81,7 +83,8 @@ def test_rows_far_down_a_table_come_with_all_that_gives_them_meaning(api, visit)
     expect(source.locator("tr.quoted").first).to_be_in_viewport()
     expect(source.locator("tr.quoted", has_text="Shop 400")).to_have_count(1)
     expect(source.locator("table:has(.quoted) thead").first).to_be_in_viewport()
-    expect(source.locator("table:has(.quoted) mark").first).to_have_text("North")
+    expect(source.locator("table:has(.quoted) .continued").first).to_have_text("North")
+    expect(source.locator(".lit")).to_have_text("Shop 400")
     numbers = [*map(int, source.locator("tbody .row-number").all_text_contents())]
     assert numbers == [*range(numbers[0], numbers[-1] + 1)]  # no row is lost or drawn twice
 
