@@ -128,7 +128,8 @@ export class TurnView {
 
 /** An answer from a table lists the cells that its working shows too. @param {Exchange} turn */
 function listsItsInputs({ mode, computation }) {
-  return mode === "extractive" && computation?.inputs.every(({ kind }) => kind === "figure");
+  const areCells = computation?.inputs.every(({ kind, label }) => kind === "figure" && label);
+  return mode === "extractive" && areCells;
 }
 
 /** A list of changes cites earlier versions as a matter of course.
