@@ -55,6 +55,7 @@ class Evidence:
     listing: Listing | None = None  # the answer itself, where structure gives it
     place: Place | None = None  # that is all that the question asks for: "the next clause"
     remark: str = ""  # that is to end an answer
+    turns: Sequence[str] = ()  # the parts of the question, if it was joined from several
 
     @property
     def is_narrow(self) -> bool:
@@ -109,7 +110,8 @@ class Gatherer:
         best = found.hits[: question.top_k or FEW_HITS * (len(sides) + 1)]
         may_rerank = self.ranker.may_rerank(question, found)
         return Evidence(
-            intent.question, found, context, fit, best, sides, intent.latest, scope, may_rerank
+            *(intent.question, found, context, fit, best, sides, intent.latest, scope, may_rerank),
+            turns=intent.turns,
         )
 
     async def _understand(
@@ -139,7 +141,8 @@ class Gatherer:
 
         earlier = [message.content for message in history if message.role == "user"]
         resolved = await following.resolve(question.text, earlier, search, self.matcher)
-        return Intent(resolved.question, asks_for_summary(question.text), latest=resolved.latest)
+        wants_summary = asks_for_summary(question.text)
+        return Intent(resolved.question, wants_summary, (), resolved.latest, resolved.turns)
 
     async def _sides(self, question: str, scope: Scope) -> list[Side]:
         asked = [*dict.fromkeys(words(question))][:NAME_WORDS]

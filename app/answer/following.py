@@ -13,6 +13,7 @@ from app.answer.pins import NAME, TAGGED, Pin, pins_in
 from app.answer.sources import text_of
 from app.document.folding import fold
 from app.document.references import citations, cited_references
+from app.document.spans import one_line
 from app.document.terms import words
 from app.search.clauses import without_citations
 from app.search.frames import is_question, topic_words
@@ -46,6 +47,7 @@ class Leaning(Enum):
 class Resolved:
     question: str
     latest: str | None = None  # the follow-up's own words, if the question has others too
+    turns: tuple[str, ...] = ()  # what each turn has added to the question, if several have
 
 
 def leaning_of(question: str) -> Leaning:
@@ -72,29 +74,37 @@ async def resolve(
     leaning = leaning_of(question)
     if not earlier or leaning is Leaning.NOT_AT_ALL:
         return Resolved(question)
+    question = one_line(question)
     before, new = last_asked(earlier), _without(question, pins_in(question))
     if leaning is Leaning.SAME_QUESTION:
         joined = _again(before, question)
         if cited_references(question) or not topic_words(new):
-            return Resolved(joined)
-    topic = _topic(before, question, await search(before), matcher)
+            return _of_turns(joined)
+    topic = _topic(before, question, await search(one_line(before)), matcher)
     if leaning is not Leaning.SAME_QUESTION:
-        joined = f"{topic}: {question}"
+        joined = f"{topic}:\n{question}"
     if not topic_words(new):
-        return Resolved(joined)
+        return _of_turns(joined)
     if leaning is not Leaning.SAME_TOPIC:
-        texts, known = map(text_of, await search(joined)), topic_words(before)
+        texts, known = map(text_of, await search(one_line(joined))), topic_words(before)
         said = " ".join(word for word in topic_words(new) if word not in known)
         shares = [(matcher.coverage(topic, t), matcher.coverage(said, t)) for t in texts]
         if not any(min(pair) >= HELD for pair in shares):
             return Resolved(question)
-    return Resolved(joined, question)
+    return _of_turns(joined, question)
+
+
+def _of_turns(lines: str, latest: str | None = None) -> Resolved:
+    return Resolved(lines.replace("\n", " "), latest, tuple(lines.split("\n")))
 
 
 def last_asked(earlier: Sequence[str]) -> str:
-    """Return the last question that stood alone, as those after it have varied it."""
-    asked = earlier[0][:TOPIC_LENGTH]
-    for question in earlier[1:]:
+    """Return the last question that stood alone, as those after it have varied it.
+
+    The words that a later turn has added are on a line of their own.
+    """
+    asked = one_line(earlier[0])[:TOPIC_LENGTH]
+    for question in map(one_line, earlier[1:]):
         leaning = leaning_of(question)
         if leaning is Leaning.SAME_QUESTION:
             asked = _again(asked, question)[-TOPIC_LENGTH:]
@@ -122,7 +132,7 @@ def _again(before: str, question: str) -> str:
             wording = " ".join(pin.wording for pin in new if pin.kind == kind)
             before = before[: old[0].start] + wording + before[old[-1].end :]
             question = _without(question, [p for p in pins_in(question) if p.kind == kind])
-    return f"{before} {question}" if pins_in(question) or topic_words(question) else before
+    return f"{before}\n{question}" if pins_in(question) or topic_words(question) else before
 
 
 def _last_name(text: str, names: list[Pin]) -> list[Pin]:

@@ -50,6 +50,7 @@ class Intent:
     wants_summary: bool
     sections: tuple[str, ...] = ()
     latest: str | None = None  # a follow-up's own words, where an earlier question was joined on
+    turns: tuple[str, ...] = ()  # the parts that were joined
 
 
 class _Reply(BaseModel):

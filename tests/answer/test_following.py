@@ -73,6 +73,24 @@ def test_the_new_words_decide(manuals, questions, said, left_out):
     assert said in answer and left_out not in answer
 
 
+def test_another_row_or_column_of_a_table_takes_the_place_of_the_old(mulu):
+    rows = "| tea | 47 | 3 |\n| figs | 8 | 12 |\n| white rice | 5 | 9 |\n| brown rice | 6 | 1 |\n"
+    mulu.upload("shop.md", f"| Item | Price | Stock |\n|-|-|-|\n{rows}")
+    mulu.upload("菜单.md", "| 品名 | 单价 |\n|-|-|\n| 绿茶 | 47 |\n| 红茶 | 40 |\n")
+    mulu.upload("orders.csv", "Order,Region\nSO-1,east\nSO-2,west\nSO-3,east\nSO-4,east\n")
+    tea = "What is the price of tea?"
+    for *questions, answer in [
+        (tea, "And of figs?", "8"),
+        (tea, "What is its stock?", "3"),
+        (tea, "and figs", "and the stock", "12"),
+        (tea, "And the difference from figs?", "39"),
+        ("What is the price of white rice?", "And brown?", "6"),
+        ("绿茶的单价是多少？", "红茶呢？", "40"),
+        ("How many orders are from the west?", "And the east region?", "3"),
+    ]:
+        assert converse(mulu, *questions)["short_answer"] == answer, questions
+
+
 def test_it_means_the_earlier_topic_and_the_answer_is_not_repeated(mulu):
     part = "# {0}\n\n## Version\n\nThe {0} version is shown under About.\n\n"
     part += "## Updating\n\nTo update the {0}, {1}.\n\n"

@@ -15,9 +15,9 @@ from app.answer.evidence import Evidence
 from app.answer.markers import disarm
 from app.answer.reply import Computation, Text
 from app.answer.tabular import wording
-from app.answer.tabular.asking import read_question
 from app.answer.tabular.choosing import Choice, choose
 from app.answer.tabular.citing import Row, RowSources
+from app.answer.tabular.follow_ups import as_last_asked
 from app.answer.tabular.gathering import Tables, as_seen
 from app.answer.tabular.grammar import LOOKUP, Gives
 from app.answer.tabular.inputs import LaidRows, inputs_of, load_rows
@@ -97,8 +97,9 @@ async def read_tables(tables: Tables, evidence: Evidence) -> TableReading | None
         return None
 
     def chosen() -> Choice | None:
-        asked = read_question(evidence.question, tables.dictionary)
-        return choose(asked, [as_seen(asked, table, evidence) for table in near])
+        seen = partial(as_seen, evidence=evidence)
+        asked = as_last_asked(evidence.turns or [evidence.question], near, seen, tables.dictionary)
+        return choose(asked, [seen(asked, table) for table in near])
 
     if (choice := await asyncio.to_thread(chosen)) is None:
         return None
