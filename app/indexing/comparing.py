@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import accumulate
 from uuid import UUID
@@ -55,7 +55,12 @@ class Comparison:
 async def compare(history: History, sandbox: Sandbox, old: VersionOf, new: VersionOf) -> Comparison:
     """Work out the diff in a child process, since two long texts take seconds."""
     (was, old_text), (now, new_text) = await history.text_of(*old), await history.text_of(*new)
-    texts = (old_text, was.amendments, was.name), (new_text, now.amendments, now.name)
+    before, after = was.amendments, now.amendments
+    if old[0] == new[0]:
+        # A correction is no change of the file, so both sides get those of the later version.
+        corrections = (after if new[1] > old[1] else before).corrections
+        before, after = (replace(each, corrections=corrections) for each in (before, after))
+    texts = (old_text, before, was.name), (new_text, after, now.name)
     sections, old_spans, new_spans = await sandbox.run(partial(diff_texts, *texts))
     return Comparison(
         Side(*old, was.name, was.format, old_text.text, old_spans, _marks(old_text)),

@@ -70,3 +70,29 @@ def test_two_documents_are_compared_if_the_caller_may_read_both(new_database):
             "document_not_found",
         )
         assert "no version before 1" in server.http.get(path).json()["detail"]
+
+
+def test_a_correction_of_the_outline_is_no_change_between_versions(mulu):
+    document_id = policy_history(mulu, POLICY, POLICY.replace("10 days", "15 days"))
+    for section, edit in {
+        "Leave": {"action": "rename", "title": "Time off"},
+        "Hotels": {"action": "promote"},
+        "Ferries": {"action": "make_body"},
+    }.items():
+        (node,) = (node for node in mulu.nodes(document_id) if node["title"] == section)
+        mulu.post(f"/documents/{document_id}/outline", node_id=node["id"], **edit)
+    path, section = f"/documents/{document_id}/diff", "Time off > Annual leave"
+    assert summary(mulu.get(path)) == [("changed", section, [("10", "15")])]
+    assert summary(mulu.get(path, **{"from": 2, "to": 1})) == [("changed", section, [("15", "10")])]
+
+
+def test_a_row_added_beyond_max_rows_is_one_change(mulu):
+    def sheet(count):
+        return "code,name\n" + "".join(f"c{n},item {n}\n" for n in range(count))
+
+    document_id = mulu.upload("items.csv", sheet(5), max_rows=5)["id"]
+    for count in (6, 7):
+        mulu.upload("items.csv", sheet(count), to=document_id)
+        (section,) = mulu.get(f"/documents/{document_id}/diff")["sections"]
+        assert [edit["row"] for edit in section["edits"]] == [f"c{count - 1}"]
+    assert "[TRUNCATED" in mulu.text(document_id)

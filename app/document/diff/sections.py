@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from app.document.canonical import Canonical
+from app.document.cut_mark import is_cut_mark
 from app.document.diff.aligning import Alignment, align
 from app.document.diff.contents import is_page_cell
 from app.document.diff.edits import edits_of
@@ -77,12 +78,20 @@ def _edits(
     old_grids = read_grids(old.text, before, as_written=as_written)
     new_grids = read_grids(new.text, after, as_written=as_written)
     edits = edits_of(alignment, moves)
-    cells = diff_tables(old_grids, new_grids, moves, is_typeset=new.is_typeset)
+    cells = [*diff_tables(old_grids, new_grids, moves, is_typeset=new.is_typeset)]
+    if cells and all(block.table.is_whole for block in (*before, *after) if block.table):
+        edits = [edit for edit in edits if not _only_counts_rows(edit, old, new)]
     edits += (edit for edit in cells if not is_page_cell(edit, now.title, new.titles))
     if edits and new.is_typeset:
         edits = without_reflow(edits, read_pieces(old.text, before), read_pieces(new.text, after))
     clause = _own_clause(now)
     return tuple(replace(e, clause=clause) if clause and not e.clause else e for e in edits)
+
+
+def _only_counts_rows(edit: Edit, old: Side, new: Side) -> bool:
+    """Tell whether an edit is of a sheet's cut mark, which repeats what its rows' edits say."""
+    contexts = (old.text, edit.old_context), (new.text, edit.new_context)
+    return all(is_cut_mark(text[slice(*span)]) for text, span in contexts if span)
 
 
 def _moved(old: Side, new: Side, pairs: Pairs) -> set[int]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from app.document.blocks import Block, Kind, Table, heading, paragraph
+from app.document.cut_mark import cut_mark
 from app.document.reading import Coverage, Image, OutlineSource, Reading, Skipped
 from app.document.spans import Place, Span, characters, joined, spans_of, stripped
 from app.document.tables.building import table
@@ -98,7 +99,7 @@ def _zone_blocks(sheet: Sheet, rows: Rows) -> list[tuple[int, Block]]:
 
 
 def _cut_mark(sheet: Sheet, count: int, row: int) -> Block:
-    return paragraph(f"[TRUNCATED: {count} more rows]", sheet.place(row))
+    return paragraph(cut_mark(count), sheet.place(row))
 
 
 def _line(cells: Cells, place: Place) -> list[Span]:
