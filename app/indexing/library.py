@@ -110,12 +110,17 @@ class Library:
         metadata: Metadata | None,
         sent: Sending,
         access: Scope,
+        source_path: str | None = None,
     ) -> bool:
         """Put a new version ahead of any that is on its way. False if it is the live one."""
         async with self.revising(document_id, access, len(upload.data)) as (outbox, document):
             queued = await queue_file(
                 outbox, document, upload, settings, metadata, sent, self._max_queue_depth
             )
+            if source_path and not document.parent_id:
+                await documents.describe_document(
+                    outbox.connection, document_id, source_path=source_path
+                )
             return queued or not document.is_published
 
     async def describe(

@@ -32,7 +32,7 @@ from app.service.receipts import (
 from app.service.versions import revision_of
 from app.store import documents
 from app.store.documents import Document, Status
-from app.store.revisions import Metadata, Sending, get_file
+from app.store.revisions import Sending, get_file
 from mulu import types
 from mulu.types import (
     Listing,
@@ -88,7 +88,10 @@ async def update_document(
     metadata = checked_metadata(sent.form.metadata)
     upload = await asyncio.to_thread(Upload.check, sent.name, sent.data, sent.form.encoding)
     settings, sending = _settings(sent.form), _sending(caller, sent.form)
-    return await _update(runtime, caller, document_id, upload, settings, metadata, sending, wait)
+    differs = await runtime.library.update(
+        document_id, upload, settings, metadata, sending, caller.access, sent.form.source_path
+    )
+    return await _wait_for_update(runtime, document_id, upload, wait, differs=differs)
 
 
 async def restore_version(
@@ -109,22 +112,15 @@ async def restore_version(
     upload = await asyncio.to_thread(Upload.check, revision.filename, data, own.encoding)
     settings = SettingsChange(own.chunks, own.max_rows, own.encoding)
     sending = replace(_sending(caller, VersionForm(effective_from=effective_from)), is_restore=True)
-    return await _update(runtime, caller, document_id, upload, settings, None, sending, wait)
-
-
-async def _update(
-    runtime: Runtime,
-    caller: Caller,
-    document_id: UUID,
-    upload: Upload,
-    settings: SettingsChange,
-    metadata: Metadata | None,
-    sent: Sending,
-    wait: Wait,
-) -> Receipt:
     differs = await runtime.library.update(
-        document_id, upload, settings, metadata, sent, caller.access
+        document_id, upload, settings, None, sending, caller.access
     )
+    return await _wait_for_update(runtime, document_id, upload, wait, differs=differs)
+
+
+async def _wait_for_update(
+    runtime: Runtime, document_id: UUID, upload: Upload, wait: Wait, *, differs: bool
+) -> Receipt:
     document, reached = await wait_for_document(runtime, document_id, wait)
     if document.latest_sha256 != upload.sha256:
         return _superseded(document, upload)

@@ -58,6 +58,7 @@ class DocumentOperations(OperationGroup):
         *,
         filename: str | None = None,
         metadata: Mapping[str, object] | None = None,
+        source_path: str | None = None,
         effective_from: Day | None = None,
         keep_earlier: bool | None = None,
         max_rows: int | None = None,

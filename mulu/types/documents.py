@@ -145,6 +145,8 @@ class VersionForm(RequestBody):
 
     metadata: Json[Metadata] | None = None
     """A JSON object."""
+    source_path: Annotated[Text, Field(max_length=4096)] | None = None
+    """Its path in the folder that it came from. A file in a zip or a mail keeps its own."""
     effective_from: date | None = None
     """The day on which this version takes effect, as YYYY-MM-DD. Without it, at once."""
     keep_earlier: bool | None = None
@@ -163,7 +165,6 @@ class UploadForm(VersionForm):
     """The form fields that may come with a new document."""
 
     collection: CollectionName | None = None
-    source_path: Annotated[Text, Field(max_length=4096)] | None = None
 
 
 class DocumentPatch(RequestBody):

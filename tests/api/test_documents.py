@@ -298,3 +298,9 @@ def test_documents_of_one_instant_are_not_parted_by_a_page(mulu, shared_server):
     mulu.http.delete(f"/documents/{ids[1]}")
     rest = mulu.get("/documents", collection=mulu.collection, cursor=first["next_cursor"])
     assert sorted(d["id"] for page in (first, rest) for d in page["items"]) == sorted(ids)
+
+
+def test_a_new_version_may_give_its_document_a_path(mulu):
+    document_id = mulu.upload("a.md", "One.")["id"]
+    for text, given in (("Two.", {"source_path": "hr/a.md"}), ("Three.", {})):
+        assert mulu.upload("a.md", text, to=document_id, **given)["source_path"] == "hr/a.md"
