@@ -150,6 +150,23 @@ def test_a_changed_file_is_a_new_version_a_second_document_or_skipped_as_the_use
     eventually(lambda: "Forty days." in api.text(first["id"]))
 
 
+def test_with_all_collections_in_view_a_file_is_matched_in_any_and_gives_its_path(
+    api, visit, tmp_path
+):
+    changed, same = (f"{word} {api.collection}.md" for word in ("changed", "same"))
+    first = api.upload(changed, "Ten days.")
+    api.upload(same, "So.")
+    tab = visit(api)
+    tab.get_by_label("Collection", exact=True).select_option("")
+    drop(tab, tmp_path, {f"hr/{changed}": "Twenty days.", same: "So."})
+    expect(tab.dialog()).to_contain_text(f"in “{api.collection}”")
+    tab.button("Continue").click()
+    expect(row(tab, f"hr/{changed}")).to_contain_text("Twenty days.")
+    expect(tab.get_by_text("1 file was already here")).to_be_visible()
+    assert stored(api)[f"hr/{changed}"]["id"] == first["id"]
+    assert len(api.get("/documents", name=f" {api.collection}.md")["items"]) == 2
+
+
 def test_a_folder_keeps_its_paths_and_its_files_are_matched_by_them(api, visit, tmp_path):
     api.upload("synced.md", "Before.", source_path="synced.md")  # as `mulu sync book` leaves it
     files = {"book/hr/rules.md": "Leave.", "book/it/rules.md": "Passwords.", "book/same.md": "So."}

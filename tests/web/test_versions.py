@@ -369,7 +369,7 @@ def test_a_read_only_key_sees_the_history_of_a_released_document_and_can_change_
     expect(tab.button("New version")).to_have_count(0)
 
 
-def test_a_document_is_renamed_from_its_heading(api, visit):
+def test_a_document_is_renamed_from_its_heading_and_its_file_keeps_its_suffix(api, visit):
     tab = visit(api, f"documents/{api.upload('guide.md', GUIDE)['id']}")
     tab.tab_to(tab.button("Edit details"))
     tab.press("Enter")
@@ -377,6 +377,32 @@ def test_a_document_is_renamed_from_its_heading(api, visit):
     tab.press("Enter")
     expect(tab.get_by_role("heading", level=1)).to_have_text("Pump guide")
     expect(tab.button("Edit details")).to_be_focused()
+    with tab.expect_download() as download:
+        tab.button("Download").click()
+    assert download.value.suggested_filename == "Pump guide.md"
+
+
+def test_a_user_who_does_not_wait_for_a_new_version_is_told_what_came_of_it(api, visit):
+    document_id = api.upload("guide.md", "Read this.\n\n" + GUIDE)["id"]
+    tab = visit(api)
+
+    def send_and_leave(name, content):
+        tab.go(f"documents/{document_id}")
+        held = []
+        tab.route("**/file?*", lambda route: held.append(route), times=1)
+        send_version(tab, name, content)
+        eventually(lambda: tab.dialog().first.is_visible() and held)
+        tab.go("search")
+        expect(tab.dialog()).to_have_count(0)
+        held[0].continue_()
+
+    send_and_leave("guide.pdf", BROKEN)
+    expect(tab.locator(".missing")).to_contain_text("1 file was not added guide.pdf")
+    send_and_leave("guide.md", b"Read this twice.\n\n" + GUIDE.encode())
+    expect(tab.get_by_text("Version 2 is now searchable.")).to_be_visible()
+    tab.go(f"documents/{document_id}")
+    tab.button("Version 2").click()
+    expect(tab.locator(".changes li")).to_have_text(["Before the first heading"])
 
 
 def test_the_redline_marks_words_cells_and_sections_side_by_side(api, visit):

@@ -1,6 +1,7 @@
 /** Documents and their outlines. */
 
 import { ApiError, isAbort, json, pause } from "./client.js";
+import { Pager } from "./pager.js";
 
 const KEPT_OUTLINES = 8;
 const POLL_EVERY = 1000;
@@ -41,14 +42,18 @@ export function getDocument(id, signal) {
   return json(`/documents/${id}`, { signal });
 }
 
+/** Those that are kept, newest first.
+ * @param {string} id @param {AbortSignal} [signal] @returns {Promise<Api.Version[]>} */
+export function getVersions(id, signal) {
+  return new Pager(`/documents/${id}/versions`, { limit: 1000 }, signal).all();
+}
+
 /** The document as one of its versions has it, or null if that is not kept.
  * @param {Api.Document} doc @param {number | null} number @param {AbortSignal} signal
  * @returns {Promise<Api.Document | null>} */
 export async function atVersion(doc, number, signal) {
   if (number === doc.version) return doc;
-  /** @type {Api.Listing<Api.Version>} */
-  const { items } = await json(`/documents/${doc.id}/versions`, { query: { limit: 1000 }, signal });
-  const found = items.find((each) => each.version === number);
+  const found = (await getVersions(doc.id, signal)).find((each) => each.version === number);
   if (!found) return null;
   const { version, format, size, changes } = found;
   return { ...doc, version, format, size, changes, total_pages: null };

@@ -20,7 +20,7 @@ export class Pager {
   /** @type {Promise<void> | null} */
   #pending = null;
 
-  /** @param {string} path @param {Query} query @param {AbortSignal} signal */
+  /** @param {string} path @param {Query} query @param {AbortSignal} [signal] */
   constructor(path, query, signal) {
     this.#path = path;
     this.#query = query;
@@ -32,6 +32,12 @@ export class Pager {
     if (this.isComplete) return;
     this.#pending ??= this.#fetch().finally(() => (this.#pending = null));
     await this.#pending;
+  }
+
+  /** Fetch the rest, and return the whole list. */
+  async all() {
+    while (!this.isComplete) await this.more();
+    return this.items;
   }
 
   async #fetch() {

@@ -7,7 +7,7 @@ import { canRetry, documentStatus, problems, withCommands } from "../library/sta
 import { documentLink, versionsLink } from "../routes.js";
 import { button, iconButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { download } from "../ui/download.js";
+import { downloadOriginal } from "../ui/download.js";
 import { note } from "../ui/feedback.js";
 import { icon } from "../ui/icons.js";
 import { showChanges } from "../versions/report.js";
@@ -109,8 +109,8 @@ export function versionNote(newest, shown) {
 export function fileButtons(current, info, onChanged) {
   const { id } = current().newest;
   const save = () => {
-    const { filename, searchable, version } = current().shown;
-    return download(`/documents/${id}/file`, filename, searchable ? { version } : {});
+    const { searchable, version } = current().shown;
+    return downloadOriginal(id, searchable ? version : undefined);
   };
   const history = { class: "button shrinks", href: versionsLink(id), title: t.history.name };
   return [

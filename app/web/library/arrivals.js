@@ -8,7 +8,7 @@ import { isStopped } from "./status.js";
 /** @typedef {object} Arrival
  * @property {string} id
  * @property {string} path
- * @property {string} collection
+ * @property {string} collection empty if it was sent for a document
  * @property {"sending" | "indexing" | "failed" | "missed"} state A failed one has a document.
  * @property {Api.Notice} [reason]
  * @property {string} [documentId]
@@ -54,6 +54,13 @@ class Arrivals extends EventTarget {
   record(arrivals) {
     for (const arrival of arrivals) this.#own.set(arrival.id, arrival);
     this.#replace(arrivals, arrivals);
+  }
+
+  /** Tell of a file that was sent in some other way than a drop.
+   * @param {string} path @param {string} message */
+  miss(path, message) {
+    const reason = { code: "", message };
+    this.record([{ id: newId(), path, collection: "", state: "missed", reason }]);
   }
 
   /** @param {Arrival[]} arrivals */
@@ -102,6 +109,11 @@ class Arrivals extends EventTarget {
     this.#stored.value = [...this.#stored.value.filter(({ id }) => !ids.has(id)), ...successors];
     this.dispatchEvent(new Event("change"));
   }
+}
+
+/** A page on plain HTTP has no `crypto.randomUUID`. */
+export function newId() {
+  return `${Date.now()}-${Math.random()}`;
 }
 
 /** What is left to follow or to tell of a file, now that its document is in this state.

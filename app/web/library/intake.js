@@ -2,11 +2,12 @@
 
 import { pause } from "../api/client.js";
 import { poll } from "../api/documents.js";
+import { chosenCollection } from "../storage.js";
 import { fill, h } from "../ui/dom.js";
 import { attempt, toast } from "../ui/feedback.js";
 import { icon } from "../ui/icons.js";
 import { t } from "../words/language.js";
-import { arrivals } from "./arrivals.js";
+import { arrivals, newId } from "./arrivals.js";
 import { destination } from "./collections.js";
 import { watchDrops } from "./drop.js";
 import { missingFiles } from "./missing.js";
@@ -44,6 +45,7 @@ export function intake({ route, info, signal }) {
  * @param {Found[]} found @param {Api.Info} info @returns {Promise<number>} how many were queued */
 export async function takeIn(found, info) {
   const collection = destination(info);
+  const anywhere = !chosenCollection.value; // the user is looking at all the collections
   /** @type {Upload[]} */
   const batch = [];
   /** @type {Arrival[]} */
@@ -51,19 +53,15 @@ export async function takeIn(found, info) {
   const { compare } = new Intl.Collator(t.locale, { numeric: true });
   for (const [n, each] of found.toSorted((a, b) => compare(a.path, b.path)).entries()) {
     if (n && n % CHECKED_AT_ONCE === 0) await pause(0);
-    const place = {
-      id: `${Date.now()}-${Math.random()}`,
-      path: each.path.normalize("NFC"),
-      collection,
-    };
+    const place = { id: newId(), path: each.path.normalize("NFC"), collection };
     const reason = objection(each, info);
     if (reason) missed.push({ ...place, state: "missed", reason });
     else if ("file" in each)
-      batch.push({ ...place, file: each.file, sourcePath: sourcePath(place) });
+      batch.push({ ...place, anywhere, file: each.file, sourcePath: sourcePath(place) });
   }
   const paths = new Set([...batch, ...missed].map(({ path }) => path));
   const outdated = arrivals.missing.filter(
-    (old) => old.collection === collection && paths.has(old.path),
+    (old) => [collection, ""].includes(old.collection) && paths.has(old.path),
   );
   arrivals.record(missed);
   arrivals.dismiss(outdated);

@@ -11,11 +11,16 @@ const NAMES_AT_ONCE = 20; // a proxy refuses a long address
 /** @param {Upload[]} batch all for one collection @returns {Promise<Namesakes[]>} */
 export async function findNamesakes(batch) {
   const filesNamed = Map.groupBy(batch, nameOf);
-  const known = await documentsNamed([...filesNamed.keys()], batch[0].collection);
+  const { collection } = batch[0];
+  const isWide = batch.some(({ anywhere }) => anywhere);
+  const known = await documentsNamed([...filesNamed.keys()], isWide ? "" : collection);
   const found = [];
   for (const upload of batch) {
     const name = nameOf(upload);
-    const candidates = candidatesFor(upload, known.get(name) ?? [], filesNamed.get(name) ?? []);
+    const [docs, files] = [known.get(name) ?? [], filesNamed.get(name) ?? []];
+    const own = docs.filter((doc) => doc.collection === collection);
+    const near = candidatesFor(upload, own, files);
+    const candidates = near.length || !upload.anywhere ? near : candidatesFor(upload, docs, files);
     const hash = candidates.length && (await sha256(upload.file));
     found.push({ upload, candidates, same: candidates.find((doc) => doc.latest_sha256 === hash) });
   }
@@ -28,16 +33,15 @@ function nameOf({ file }) {
 }
 
 /** By the name that they have or were sent under. The files in a zip belong to that.
- * @param {string[]} names @param {string} collection */
+ * @param {string[]} names @param {string} collection empty for all */
 async function documentsNamed(names, collection) {
   /** @type {Map<string, Api.Document[]>} */
   const known = new Map();
   for (let n = 0; n < names.length; n += NAMES_AT_ONCE) {
     const filename = names.slice(n, n + NAMES_AT_ONCE);
-    const pager = new Pager("/documents", { collection, filename }, new AbortController().signal);
-    while (!pager.isComplete) await pager.more();
     /** @type {Api.Document[]} */
-    const docs = pager.items.filter((doc) => !doc.parent_id);
+    const listed = await new Pager("/documents", { collection, filename }).all();
+    const docs = listed.filter((doc) => !doc.parent_id);
     for (const name of filename)
       known.set(
         name,

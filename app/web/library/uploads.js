@@ -12,6 +12,7 @@ import { askAboutVersions } from "./version-question.js";
  * @property {string} path as it was dropped
  * @property {string} sourcePath as it is stored; empty for a file that came in no folder
  * @property {string} collection
+ * @property {boolean} anywhere whether a document in another collection may be its namesake
  * @property {Plan} [plan] missing until its name has been looked up
  * @property {number} [sent] the fraction; missing while it waits
  */
@@ -156,11 +157,12 @@ async function transmit(
     .slice(0, 1)
     .arrayBuffer()
     .catch(() => Promise.reject(new ApiError(0, "unreadable", "")));
-  const fields = { file, collection, source_path: of?.source_path ?? sourcePath };
+  const fields = { file, source_path: of?.source_path ?? sourcePath };
+  const place = { collection: of?.collection ?? collection };
   const { status, doc } =
     isVersion && of
-      ? await upload("PUT", `/documents/${of.id}/file`, { file }, onProgress)
-      : await upload("POST", "/documents/upload", fields, onProgress);
+      ? await upload("PUT", `/documents/${of.id}/file`, fields, onProgress)
+      : await upload("POST", "/documents/upload", { ...fields, ...place }, onProgress);
   const isSame = isVersion ? doc.latest_sha256 === of?.latest_sha256 : status === 200;
   return { doc, isKnown: isSame && of?.status !== "failed" };
 }

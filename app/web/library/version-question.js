@@ -34,7 +34,10 @@ export async function askAboutVersions(files) {
   const rows = [...menus].map(([{ upload }, select]) =>
     h("li", {}, h("span", {}, upload.path), select),
   );
-  const { path, collection } = files[0].upload;
+  const collections = new Set(
+    files.flatMap((file) => file.candidates.map((doc) => doc.collection)),
+  );
+  const places = new Intl.ListFormat(t.locale).format([...collections].map((name) => `“${name}”`));
   const content = h(
     "div",
     { class: "form-fields" },
@@ -42,8 +45,8 @@ export async function askAboutVersions(files) {
       "p",
       {},
       files.length === 1
-        ? t.namesakes.one(path, collection)
-        : t.namesakes.many(files.length, collection),
+        ? t.namesakes.one(files[0].upload.path, places)
+        : t.namesakes.many(files.length, places),
     ),
     policyChoice(choose),
     !isSimple && h("ul", { class: "namesakes" }, rows),
@@ -82,7 +85,9 @@ function answerMenu({ upload, candidates }, answer) {
           ["", t.namesakes.which],
           ...candidates.map((doc) => [
             doc.id,
-            t.namesakes.versionOf(`${pathOf(doc)} · ${formatDate(doc.updated_at)}`),
+            t.namesakes.versionOf(
+              [pathOf(doc), doc.collection, formatDate(doc.updated_at)].join(" · "),
+            ),
           ]),
         ];
   const choices = [...versions, ["both", t.namesakes.both], ["skip", t.namesakes.skip]];

@@ -1,12 +1,21 @@
 /** Files, saved to the user's disk. */
 
-import { blob } from "../api/client.js";
+import { blob, interruption, send } from "../api/client.js";
 import { h } from "./dom.js";
 
 /** One that the API holds.
  * @param {string} path @param {string} name @param {import("../routes.js").Query} [query] */
 export async function download(path, name, query) {
   saveFile(await blob(path, { query }), name);
+}
+
+/** A document's own file. The server names it, as a name that a user gave may lack its suffix.
+ * @param {string} id @param {number} [version] */
+export async function downloadOriginal(id, version) {
+  const reply = await send(`/documents/${id}/file`, { query: { version } });
+  const name = reply.headers.get("Content-Disposition")?.split("UTF-8''")[1] ?? "";
+  const content = await reply.blob().catch(() => Promise.reject(interruption()));
+  saveFile(content, decodeURIComponent(name));
 }
 
 /** Typed as plain bytes, so that an uploaded web page can never be opened as one of this site's.

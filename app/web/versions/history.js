@@ -7,7 +7,7 @@ import { documentLink, versionsLink } from "../routes.js";
 import { button, iconButton } from "../ui/controls.js";
 import { confirmed, showForm, submitButton } from "../ui/dialog.js";
 import { fill, h, keepingFocus } from "../ui/dom.js";
-import { download } from "../ui/download.js";
+import { downloadOriginal } from "../ui/download.js";
 import { Drawer } from "../ui/drawer.js";
 import { formatSize, t } from "../words/language.js";
 import { dayField, periodOf, standingOf } from "./days.js";
@@ -99,13 +99,13 @@ export class History {
 
   /** @param {Api.Version} version @param {Kept} record @returns {Child} */
   #actions(version, { doc, versions }) {
-    const { version: number, filename, in_force, error } = version;
+    const { version: number, in_force, error } = version;
     const [isNewest, isReadable] = [number === doc.version, error === null];
     const earlier = versions.find((each) => each.version < number && each.error === null);
     const href = versionsLink(doc.id, { from: earlier?.version, to: number });
     const onclick = () => this.drawer.close();
-    const save = () => download(`/documents/${doc.id}/file`, filename, { version: number });
-    const restore = () => this.#act(() => restoreVersion(doc.id, number));
+    const save = () => downloadOriginal(doc.id, number);
+    const restore = () => this.#act(() => restoreVersion(doc.id, version));
     const redate = () => this.#act(() => changeDate(doc.id, version));
     const drop = () => this.#act(() => forget(doc.id, number));
     const canRevise = this.#canWrite && isReadable;

@@ -1,6 +1,7 @@
 /** The short report of what a version changed in the outline. */
 
 import { json } from "../api/client.js";
+import { getVersions } from "../api/documents.js";
 import { correctionText, getCorrections } from "../document/corrections.js";
 import { versionsLink } from "../routes.js";
 import { showDialog } from "../ui/dialog.js";
@@ -10,7 +11,6 @@ import { icon } from "../ui/icons.js";
 import { struckThrough } from "../ui/struck.js";
 import { t } from "../words/language.js";
 import { KINDS } from "./changes.js";
-import { getVersions } from "./kept.js";
 import { relocations } from "./paths.js";
 
 const MAX_LISTED = 200;
@@ -35,10 +35,10 @@ export function changeReport(doc) {
     const lost = corrections
       .filter((correction) => isUnmatched(correction, doc))
       .map(correctionText);
-    const sections = h("div", { class: "report" }, sectionLists(changes, []));
+    const sections = h("div", { class: "report" }, sectionLists(doc, changes, []));
     // Only the diff knows of a new order, and a long document's takes seconds.
     const complete = (/** @type {string[]} */ reordered) => {
-      const lists = sectionLists(changes, reordered);
+      const lists = sectionLists(doc, changes, reordered);
       fill(sections, lists.length ? lists : h("p", {}, t.version.noSections));
     };
     if (earlier?.version !== own.version - 1) complete([]);
@@ -80,8 +80,9 @@ async function reorderedSections(id, query) {
 }
 
 /** A section that only followed its chapter to another path is not listed.
- * @param {Api.Changes} changes @param {string[]} reordered */
-function sectionLists({ added = [], changed = [], removed = [], moved = [] }, reordered) {
+ * @param {Api.Document} doc @param {Api.Changes} changes @param {string[]} reordered */
+function sectionLists(doc, { added = [], changed = [], removed = [], moved = [] }, reordered) {
+  const rootPaths = [doc.filename, doc.original_filename];
   const relocationOf = relocations(moved);
   const relocated = (/** @type {"renamed" | "moved"} */ kind) =>
     moved
@@ -89,7 +90,7 @@ function sectionLists({ added = [], changed = [], removed = [], moved = [] }, re
       .map(({ before, after }) => `${before} → ${after}`);
   const lists = {
     added,
-    changed,
+    changed: changed.map((path) => (rootPaths.includes(path) ? t.redline.opening : path)),
     removed,
     renamed: relocated("renamed"),
     moved: [...relocated("moved"), ...reordered.map((path) => `${path} · ${t.version.reordered}`)],

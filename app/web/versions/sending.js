@@ -1,7 +1,8 @@
 /** Make a new version, from a file or from an earlier one, and say what came of it. */
 
 import { json, upload } from "../api/client.js";
-import { getDocument, published } from "../api/documents.js";
+import { getDocument, getVersions, published } from "../api/documents.js";
+import { arrivals } from "../library/arrivals.js";
 import { problems, statusBadge, withCommands } from "../library/status.js";
 import { button, chooseFiles } from "../ui/controls.js";
 import { showDialog, showForm, submitButton } from "../ui/dialog.js";
@@ -9,9 +10,9 @@ import { fill, h } from "../ui/dom.js";
 import { explain, note, toast } from "../ui/feedback.js";
 import { formatSize, t } from "../words/language.js";
 import { dayField, formatDay, standingOf } from "./days.js";
-import { getVersions } from "./kept.js";
 import { changeReport } from "./report.js";
 
+/** @import { Tone } from "../ui/feedback.js" */
 /** @typedef {(day: string, onProgress: (fraction: number) => void) => Promise<Api.Document>} Send */
 
 /** @param {string} id @param {Api.Info} info @param {() => unknown} onChanged */
@@ -26,14 +27,16 @@ export function uploadButton(id, info, onChanged) {
       const send = async (effective_from, onProgress) =>
         (await upload("PUT", `/documents/${id}/file`, { file, effective_from }, onProgress)).doc;
       const about = h("p", {}, h("strong", {}, file.name), ` · ${formatSize(file.size)}`);
-      if (await makeVersion(id, t.version.upload, about, t.version.send, send)) await onChanged();
+      const form = { title: t.version.upload, about, verb: t.version.send };
+      if (await makeVersion(id, file.name, form, send)) await onChanged();
     });
   const look = { icon: /** @type {const} */ ("upload"), class: "shrinks", title: t.version.upload };
   return button(t.version.upload, choose, look);
 }
 
-/** @param {string} id @param {number} number @returns {Promise<boolean>} false if cancelled */
-export function restoreVersion(id, number) {
+/** @param {string} id @param {Api.Version} version
+ * @returns {Promise<boolean>} false if cancelled */
+export function restoreVersion(id, { version: number, filename }) {
   /** @type {Send} */
   const send = (effective_from) =>
     json(`/documents/${id}/versions/${number}/restore`, {
@@ -41,12 +44,14 @@ export function restoreVersion(id, number) {
       query: { effective_from, wait: "none" },
     });
   const about = h("p", {}, t.history.restoreMeans);
-  return makeVersion(id, t.history.restoreTitle(number), about, t.history.restore, send);
+  const form = { title: t.history.restoreTitle(number), about, verb: t.history.restore };
+  return makeVersion(id, filename, form, send);
 }
 
-/** @param {string} id @param {string} title @param {HTMLElement} about @param {string} verb
- * @param {Send} send */
-async function makeVersion(id, title, about, verb, send) {
+/** If the user has closed the dialog by the end, a failure goes to the notice of missing files.
+ * @param {string} id @param {string} filename
+ * @param {{ title: string, about: HTMLElement, verb: string }} form @param {Send} send */
+async function makeVersion(id, filename, { title, about, verb }, send) {
   const { element, input } = dayField(t.version.atOnce);
   if (!(await showForm(title, [about, element], submitButton(verb)))) return false;
   const place = h("div", { class: "report", "aria-live": "polite" });
@@ -55,20 +60,21 @@ async function makeVersion(id, title, about, verb, send) {
     fill(place, statusBadge("indexing", label, fraction));
   const refuse = (/** @type {string} */ reason, /** @type {boolean} */ oldServes) => {
     fill(place, note("error", withCommands(reason)), oldServes && h("p", {}, t.version.oldServes));
-    if (!dialog.open) toast("error", reason);
+    if (!dialog.open) arrivals.miss(filename, reason);
   };
+  /** @param {Tone} tone @param {string} text @param {HTMLElement} [report] */
+  const tell = (tone, text, report) =>
+    dialog.open ? fill(place, note(tone, text), report) : toast(tone, text);
   try {
     wait(t.loading, null);
     const old = await getDocument(id); // the view's copy may be out of date
     const accepted = await send(input.value, (sent) => wait(t.library.uploading, sent));
     wait(t.stages.reading, null);
     const doc = await published(accepted);
-    if (doc.latest_sha256 !== accepted.latest_sha256)
-      fill(place, note("warning", t.version.overtaken));
+    if (doc.latest_sha256 !== accepted.latest_sha256) tell("warning", t.version.overtaken);
     else if (doc.status === "failed") refuse(problems(doc)[0].text, doc.searchable);
-    else if (old.searchable && doc.version === old.version)
-      fill(place, note("info", sameFile(input.value)));
-    else fill(place, note("good", await arrival(doc)), changeReport(doc));
+    else if (old.searchable && doc.version === old.version) tell("info", sameFile(input.value));
+    else tell("good", await arrival(doc), changeReport(doc));
   } catch (error) {
     refuse(explain(error), false);
   }

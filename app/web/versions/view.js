@@ -1,7 +1,7 @@
 /** A document's history, and the redline of two versions. */
 
 import { ApiError, isAbort, json } from "../api/client.js";
-import { getDocument, isBusy, poll } from "../api/documents.js";
+import { getDocument, getVersions, isBusy, poll } from "../api/documents.js";
 import { currentRoute, documentLink, replaceAddress, setTitle, versionsLink } from "../routes.js";
 import { button } from "../ui/controls.js";
 import { fill, h, latestOnly } from "../ui/dom.js";
@@ -11,7 +11,6 @@ import { t } from "../words/language.js";
 import { sideName } from "./change.js";
 import { SIDES } from "./changes.js";
 import { History } from "./history.js";
-import { getVersions } from "./kept.js";
 import { chooseOtherDocument } from "./other-document.js";
 import { Pair } from "./pair.js";
 import { Redline } from "./redline.js";

@@ -92,8 +92,8 @@ export const library = {
     retryAll: "Retry all",
     copyList: "Copy the list",
     causes: {
-      duplicate: "The collection has this file already, so it was not added again.",
-      skipped: "Skipped: a document of this name is already in the collection.",
+      duplicate: "This file is already here, so it was not added again.",
+      skipped: "Skipped: there is already a document of this name.",
       hidden: "Hidden and temporary files in a folder are left out.",
       unsupported: "Mulu does not read files of this type.",
       empty: "The file is empty.",
@@ -108,11 +108,11 @@ export const library = {
   namesakes: {
     /** @type {OfCount} */
     title: (count) => (count === 1 ? "Is this a new version?" : "Are these new versions?"),
-    /** @type {(name: string, collection: string) => string} */
-    one: (name, collection) => `“${collection}” already has a document for “${name}”.`,
+    /** @type {(name: string, places: string) => string} */
+    one: (name, places) => `There is already a document for “${name}” in ${places}.`,
     /** @type {OfCountAndText} */
-    many: (count, collection) =>
-      `${figure(count)} files have the names of documents that are already in “${collection}”.`,
+    many: (count, places) =>
+      `${figure(count)} files have the names of documents that are already in ${places}.`,
     question: "What to do",
     version: "New version",
     both: "Keep both",
@@ -222,6 +222,6 @@ export const library = {
     /** @type {OfCount} */
     failed: (count) => `It failed for ${documents(count)}.`,
     /** @type {OfCount} */
-    untried: (count) => `Stopped with ${documents(count)} left, still selected.`,
+    untried: (count) => `Stopped with ${documents(count)} left.`,
   },
 };

@@ -48,7 +48,7 @@ export const library = {
     stoppedPartWay: "索引在部分就绪时停止，已可按关键词检索。重试即可继续。",
     stoppedUpdate: "更新已停止，仍按之前的版本作答。重试即可继续。",
     updateFailed: "更新失败",
-    dismiss: "移除",
+    dismiss: "忽略",
     cancelIndexing: "停止索引",
     tooLarge: (limit) => `文件超过了 ${limit} MB 的上限。请拆分文件，或调高 MULU_MAX_UPLOAD_MB。`,
     deleteTitle: "删除这份文档？",
@@ -61,12 +61,12 @@ export const library = {
     known: (count) => `${figure(count)} 个文件已存在`,
     show: "展开",
     hide: "收起",
-    dismissAll: "全部移除",
+    dismissAll: "全部忽略",
     retryAll: "全部重试",
     copyList: "复制列表",
     causes: {
-      duplicate: "集合中已有这个文件，没有重复添加。",
-      skipped: "集合中已有同名文档，已跳过。",
+      duplicate: "已有这个文件，没有重复添加。",
+      skipped: "已有同名文档，已跳过。",
       hidden: "文件夹中的隐藏文件和临时文件不会添加。",
       unsupported: "Mulu 不支持这种类型的文件。",
       empty: "文件是空的。",
@@ -79,8 +79,8 @@ export const library = {
 
   namesakes: {
     title: (count) => (count === 1 ? "这是新版本吗？" : "这些是新版本吗？"),
-    one: (name, collection) => `“${collection}”中已有与“${name}”同名的文档。`,
-    many: (count, collection) => `有 ${figure(count)} 个文件与“${collection}”中的文档同名。`,
+    one: (name, places) => `${places}中已有与“${name}”同名的文档。`,
+    many: (count, places) => `有 ${figure(count)} 个文件与${places}中的文档同名。`,
     question: "处理方式",
     version: "作为新版本",
     both: "两份都保留",
@@ -155,6 +155,6 @@ export const library = {
     changed: (count) => `已保存 ${figure(count)} 份文档。`,
     deleted: (count) => `已删除 ${figure(count)} 份文档。`,
     failed: (count) => `有 ${figure(count)} 份文档未能处理。`,
-    untried: (count) => `已停止，剩下的 ${figure(count)} 份文档仍处于选中状态。`,
+    untried: (count) => `已停止，还有 ${figure(count)} 份文档未处理。`,
   },
 };
