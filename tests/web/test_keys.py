@@ -1,5 +1,7 @@
 """Signing in and out, in every tab at once, and the admin's keys."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -108,7 +110,7 @@ def test_another_key_inherits_nothing_from_one_that_never_signed_out(server, vis
 
 def test_the_admin_issues_and_revokes_a_key_by_keyboard_alone(server, visit):
     tab = visit(server)
-    tab.tolerate("401", "422")
+    tab.tolerate("401")
     enter(tab, ADMIN_KEY)
     tab.tab_to(tab.get_by_role("link", name="Keys"))
     tab.press("Enter")
@@ -120,6 +122,10 @@ def test_the_admin_issues_and_revokes_a_key_by_keyboard_alone(server, visit):
     tab.audit()
     tab.tab_to(tab.get_by_label("staff"))
     tab.press("Space", "Tab")
+    tab.keyboard.type("x" * 101)
+    tab.press("Tab", "Enter")
+    expect(tab.get_by_role("alert")).to_have_text(re.compile("^A collection's name has 1 to 100"))
+    tab.press("Shift+Tab", "ControlOrMeta+a")
     tab.keyboard.type(" 手册 \n\n")
     tab.press("Tab", "ArrowDown", "Enter")
     secret = tab.dialog().get_by_label("API key")

@@ -2,6 +2,7 @@
 
 import { ApiError, json } from "../api/client.js";
 import { getCollections } from "../api/documents.js";
+import { checkCollectionName } from "../library/collections.js";
 import { copy } from "../ui/clipboard.js";
 import { button } from "../ui/controls.js";
 import { showDialog, showForm, submitButton } from "../ui/dialog.js";
@@ -23,8 +24,8 @@ export async function issueKey(signal, onIssued) {
   const others = h("textarea", { rows: 2 });
   const fields = h(
     "div",
-    { class: "key-form" },
-    h("label", { class: "stacked key-name" }, t.keys.name, name),
+    { class: "form-fields" },
+    h("label", { class: "stacked" }, t.keys.name, name),
     group(
       t.keys.collections,
       h(
@@ -51,6 +52,7 @@ export async function issueKey(signal, onIssued) {
   let issued;
   await showForm(t.keys.issue, fields, submitButton(t.keys.submit), async () => {
     const typed = others.value.split("\n").flatMap((line) => line.trim() || []);
+    typed.forEach(checkCollectionName);
     const collections = [...new Set([...ticked("checkbox"), ...typed])];
     if (!collections.length) throw new ApiError(422, "", t.keys.needsCollection);
     const body = { name: name.value.trim(), collections, access: ticked("radio")[0] };

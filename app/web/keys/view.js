@@ -46,10 +46,9 @@ export function keysView({ info, signal }) {
 
 /** The newest first, and revoked ones last. @param {AbortSignal} signal */
 async function allKeys(signal) {
-  /** @type {Pager<Api.Key>} */
-  const pager = new Pager("/keys", {}, signal);
-  while (!pager.isComplete) await pager.more();
-  return pager.items.toSorted(
+  /** @type {Api.Key[]} */
+  const keys = await new Pager("/keys", {}, signal).all();
+  return keys.toSorted(
     (a, b) =>
       Number(!!a.revoked_at) - Number(!!b.revoked_at) ||
       Date.parse(b.created_at) - Date.parse(a.created_at),
@@ -79,7 +78,7 @@ function keyRow(key, onChanged) {
     (await confirmed(t.keys.deleteTitle(name), t.keys.deleteWarning, t.delete)) &&
     remove({ delete_conversations: true });
   const facts = [
-    key.collections.join(", "),
+    key.collections.join(t.library.comma),
     t.keys.issuedOn(formatDate(key.created_at)),
     conversations && t.keys.conversations(conversations),
   ];

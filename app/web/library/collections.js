@@ -20,7 +20,8 @@ export function destination({ collections }) {
 
 /** Throw why a trimmed text cannot name a collection. @param {string} name */
 export function checkCollectionName(name) {
-  if (!name || BAD_SPACING.test(name)) throw new ApiError(422, "", t.collection.badName(MAX_NAME));
+  if (!name || [...name].length > MAX_NAME || BAD_SPACING.test(name))
+    throw new ApiError(422, "", t.collection.badName(MAX_NAME));
 }
 
 /** A form's field for one of the key's collections, or a new one if the key may make it.

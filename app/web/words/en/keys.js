@@ -25,7 +25,7 @@ export const keys = {
 
   keys: {
     title: "Keys",
-    help: "Each key opens the collections that you name, to a person or a program.",
+    help: "A key lets one person or program use the collections that you choose.",
     adminOnly: "Only the admin manages keys",
     noAdminKey: "This library has no admin key",
     noAdminKeyHelp:
@@ -39,10 +39,10 @@ export const keys = {
     needsCollection: "Tick or name at least one collection.",
     access: "It may",
     may: { read: "Read, search and ask", write: "Also add, change and delete" },
-    accessTags: { read: "Read", write: "Read and write" },
+    accessTags: { read: "Read only", write: "Read and write" },
     /** @type {OfText} */
     issued: (name) => `The key for “${name}”`,
-    shownOnce: "Copy it now. Mulu keeps only its hash, so it cannot be shown again.",
+    shownOnce: "Copy it now. It cannot be shown again.",
     /** @type {OfText} */
     issuedOn: (date) => `Issued ${date}`,
     /** @type {OfText} */
