@@ -168,6 +168,24 @@ def test_select_all_takes_every_match_and_no_other_and_the_work_can_be_stopped(s
     expect(tab.locator(".library-count")).to_have_text("1 of 122 documents")
 
 
+def test_work_on_many_that_the_user_leaves_says_how_far_it_came(api, visit):
+    for n in range(5):
+        api.upload(f"{n}.md", f"Text {n}.")
+    tab = visit(api)
+    held = []
+    tab.route("**/documents/*", lambda route: held.append(route))
+    tab.get_by_label("Select all").check()
+    bulk(tab, "Delete")
+    submit(tab)
+    eventually(lambda: tab.dialog().last.is_visible() and len(held) == 4)
+    tab.go("keys")
+    expect(tab.dialog()).to_have_count(0)
+    for route in held:
+        route.continue_()
+    told = ["Deleted 4 documents.", "Stopped with 1 document left."]
+    expect(tab.dialog().locator(".note")).to_have_text(told)
+
+
 def test_each_action_on_a_document_deleted_elsewhere_says_so_and_its_row_goes(api, visit):
     for name in ("deleted.md", "opened.md", "saved.md", "stopped.md", "retried.pdf"):
         api.settled(api.upload(name, "%PDF-1.4" if "pdf" in name else name, wait="none")["id"])

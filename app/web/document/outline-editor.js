@@ -47,8 +47,8 @@ export class OutlineEditor {
       demote: button(t.edit.demote, act("demote"), { icon: "demote", class: "small" }),
       makeBody: button(t.edit.makeBody, act("make_body"), { icon: "body", class: "small" }),
       undo: button(t.edit.undo, () => this.#undoLast(), { icon: "undo", class: "small" }),
-      list: button(t.edit.list, () => this.#showList(), { icon: "history", class: "small" }),
-      reset: button(t.edit.reset, () => this.#reset(), { icon: "retry", class: "small" }),
+      list: button(t.edit.list, () => this.#showList(), { class: "small" }),
+      reset: button(t.edit.reset, () => this.#reset(), { class: "small" }),
     };
     const buttons = Object.values(this.#buttons);
     this.tools = h(

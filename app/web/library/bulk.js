@@ -57,10 +57,12 @@ export async function applyToEach(docs, shelf, { title, act, done }) {
       drawProgress();
     }
   };
+  addEventListener("beforeunload", askToStay);
   for (const level of containersFirst(docs)) {
     const queue = level.values();
     await Promise.all(Array.from({ length: AT_ONCE }, () => work(queue)));
   }
+  removeEventListener("beforeunload", askToStay);
 
   dialog.close();
   const untried = docs.length - succeeded - failures.length;
@@ -70,6 +72,11 @@ export async function applyToEach(docs, shelf, { title, act, done }) {
     report(title, succeeded > 0 && done(succeeded), failures, untried);
   else toast("good", done(succeeded));
   await shown;
+}
+
+/** @param {Event} event */
+function askToStay(event) {
+  event.preventDefault();
 }
 
 /** A file that is moved before its zip would leave it. @param {Api.Document[]} docs */

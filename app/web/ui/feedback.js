@@ -19,7 +19,7 @@ const ICONS = /** @type {const} */ ({
 /** Codes whose message adds nothing but an id. */
 const SAID_IN_FULL = ["document_not_found"];
 
-export const toasts = h("div", { class: "toasts", "aria-live": "polite" });
+export const toasts = h("div", { class: "toasts", popover: "manual", "aria-live": "polite" });
 
 /** @param {Tone} tone @param {...Child} content */
 export function note(tone, ...content) {
@@ -44,6 +44,9 @@ export function explain(error) {
 export function toast(tone, text) {
   if ([...toasts.children].some((shown) => shown.textContent === text)) return;
   const shown = toasts.appendChild(note(tone, text));
+  // Showing it anew puts it above any dialog that has opened since.
+  toasts.togglePopover(false);
+  toasts.togglePopover(true);
   setTimeout(() => shown.remove(), TOAST_TIME[tone]);
 }
 
