@@ -6,8 +6,8 @@ BIN := .venv/bin
 run: .venv/installed
 	$(BIN)/mulu serve
 
-# Three processes on two cores, since tests often wait for a server.
-test: .venv/installed-dev
+# Three processes on two cores, since tests often wait for a server. The page's need axe-core.
+test: .venv/installed-dev $(if $(shell command -v npm),node_modules/installed)
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 lint: .venv/installed-dev
@@ -17,8 +17,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 # The page's types are generated afresh from the API's schema, so the two cannot drift apart.
-lint-web: .venv/installed-dev
-	npm install --no-audit --no-fund
+lint-web: .venv/installed-dev node_modules/installed
 	mkdir -p build
 	$(BIN)/python -m tests.web.openapi > build/openapi.json
 	npm run check
@@ -42,3 +41,7 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --constraint constraints.txt --editable '.[dev,ocr]'
 	touch $@ .venv/installed
+
+node_modules/installed: package.json
+	npm install --no-audit --no-fund
+	touch $@

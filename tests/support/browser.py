@@ -127,7 +127,7 @@ class Tab:
     def audit(self):
         """What is shown passes every rule of axe-core, and fits the screen's width."""
         if not _AXE.exists():
-            pytest.skip("axe-core is not installed: run npm install")
+            pytest.skip("axe-core is not installed: it needs npm")
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(_AXE.read_text(encoding="utf-8"))
         parts = self.page.locator("a, button, input, select, textarea, h1, h2, h3, p, li")
