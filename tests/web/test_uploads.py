@@ -73,6 +73,7 @@ def test_a_drop_on_another_view_leaves_a_lasting_notice_of_all_that_did_not_arri
     drop(tab, tmp_path, {"box/good.md": "Good."} | {p: data for p, (data, _) in causes.items()})
     notice = tab.get_by_role("region", name="Files that were not added")
     expect(notice).to_contain_text("6 files were not added")
+    expect(notice).to_contain_text("part of a.zip")
     assert stored(api)["box/good.md"]["searchable"]
 
     tab.reload()

@@ -78,7 +78,10 @@ function isHarmless({ reason }) {
 
 /** @param {Arrival[]} missing */
 function headline(missing) {
-  const names = missing.slice(0, 10).map(({ path }) => path.slice(path.lastIndexOf("/") + 1));
+  const names = missing.slice(0, 10).map(({ path, reason }) => {
+    const name = path.slice(path.lastIndexOf("/") + 1);
+    return reason?.code === "member_not_read" ? t.arrivals.inside(name) : name;
+  });
   const isKnown = missing.every(({ reason }) => reason?.code === "duplicate");
   const count = (isKnown ? t.arrivals.known : t.arrivals.missed)(missing.length);
   return [

@@ -20,7 +20,7 @@ export const MARK_TAGS = /** @type {const} */ ({ old: "del", new: "ins" });
 const LEAD = 300; // characters before the first edit, where a sentence is too long to show whole
 const WIDE_ROW = 8; // cells; a wider row shows only its first two and those that differ
 const LONG_CELL = 120; // characters; a longer one is shown only if it differs
-const CELL_LENGTH = 50; // characters that a cell counts as
+const CELL_LENGTH = 50; // characters that a cell counts as; a longer one gets a line of its own
 const DIFFERS = "differs";
 
 /** @param {Api.Edit[]} edits @param {Side} side @param {string} format of that side's file
@@ -164,7 +164,8 @@ function cellList(cells, limit) {
   const items = cells.slice(0, most).map(({ label, content }) => {
     const value = h("div", {}, content);
     if (!value.textContent) value.append(h("span", { class: "muted" }, t.redline.emptyCell));
-    return h("li", {}, label && h("div", { class: "column-label" }, struckThrough(label)), value);
+    const look = { class: value.textContent.length > CELL_LENGTH && "wordy" };
+    return h("li", look, label && h("div", { class: "column-label" }, struckThrough(label)), value);
   });
   const elements = items.length ? [h("ul", { class: "redline-cells" }, items)] : [];
   return { elements, isCut: cells.length > most };

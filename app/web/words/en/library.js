@@ -86,6 +86,8 @@ export const library = {
     missed: (count) => `${filesWere(count)} not added`,
     /** @type {OfCount} */
     known: (count) => `${filesWere(count)} already here`,
+    /** @type {OfText} */
+    inside: (name) => `part of ${name}`,
     show: "Show",
     hide: "Hide",
     dismissAll: "Dismiss all",

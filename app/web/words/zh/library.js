@@ -59,6 +59,7 @@ export const library = {
     label: "未添加的文件",
     missed: (count) => `${figure(count)} 个文件未添加`,
     known: (count) => `${figure(count)} 个文件已存在`,
+    inside: (name) => `${name} 中的文件`,
     show: "展开",
     hide: "收起",
     dismissAll: "全部忽略",
