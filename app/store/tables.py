@@ -205,6 +205,15 @@ async def get_rows(
     return await asyncio.to_thread(list, map(unpack_row, rows))
 
 
+async def get_rows_ending_at(
+    connection: Connection, revision_id: UUID, ends: Sequence[int]
+) -> list[LaidRow]:
+    """Return the rows, of any table, whose lines end at some offsets."""
+    query = f"SELECT {_ROW} FROM doc_table_rows WHERE revision_id = $1 AND char_end = ANY($2)"
+    rows = await connection.fetch(query, revision_id, ends)
+    return await asyncio.to_thread(list, map(unpack_row, rows))
+
+
 async def get_tail(connection: Connection, revision_id: UUID, table_start: int) -> list[str]:
     """Return the rows of a table that are not in the text, packed."""
     query = """SELECT packed FROM doc_table_tails WHERE revision_id = $1 AND table_start = $2

@@ -76,6 +76,17 @@ def test_find_lists_every_occurrence_page_by_page(team):
     assert member(team, "court").post("/find", text="装卸工")["total"] == 1
 
 
+def test_find_counts_a_merged_cell_once(mulu):
+    mulu.upload(
+        "sales.html",
+        """<p>North leads.</p><table>
+        <tr><th rowspan=2>Region<th colspan=2>Week<tr><th>First<th>Second
+        <tr><td rowspan=2>North<td>1<td>2<tr><td>3<td>4<tr><td>North<td>5<td>6</table>""",
+    )
+    totals = [mulu.post("/find", text=text)["total"] for text in ("north", "week", "second")]
+    assert totals == [3, 1, 1]
+
+
 def test_a_link_is_sought_in_each_volume_of_a_code(mulu):
     volume = (
         "中华人民共和国海商法典\n\n第{0}编 船舶\n\n第{1}条 船舶应当登记。\n\n第{2}条 船长负责航行。"

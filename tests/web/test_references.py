@@ -127,7 +127,7 @@ def test_references_that_lead_nowhere_are_marked_and_listed_in_the_version_in_vi
     expect(text.locator("li a")).to_have_text(["Article 2", "Article 5"])
     tab.button("More").click()
     tab.button("Broken references").click()
-    expect(tab.dialog()).to_contain_text("No reference that was found")
+    expect(tab.dialog()).to_contain_text("No broken references were found")
     tab.press("Escape")
     expect(tab.button("More")).to_be_focused()
 
@@ -240,13 +240,12 @@ def test_find_counts_lights_and_lists_matches_that_are_not_drawn(api, visit):
     assert "find=" not in tab.page.url
 
 
-def test_find_shows_the_row_of_a_merged_label_and_outlasts_a_lost_connection(api, visit):
+def test_find_counts_a_merged_label_once_and_outlasts_a_lost_connection(api, visit):
     document = api.upload("sales.xlsx", regional_sales(3))["id"]
     tab = visit(api, f"documents/{document}?find=north")
     tab.tolerate("Failed to load resource")
     expect(tab.locator("mark.current")).to_have_text("North")
-    tab.button("Next match").click()
-    expect(tab.locator("tr.current")).to_contain_text("Shop 2")
+    expect(tab.locator(".find-count")).to_have_text("1 of 1")
 
     tab.context.set_offline(True)
     tab.get_by_role("searchbox").fill("harbour")

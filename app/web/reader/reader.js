@@ -111,7 +111,7 @@ export class Reader {
   async showMatch(offset) {
     this.#match = offset;
     await this.#jump(offset, this.#typesetter.quote, (landmark) => {
-      // The text repeats a merged cell in each of its rows, where nothing is drawn to light.
+      // A match in the text's markup has nothing drawn to light.
       const mark = this.#markMatch() ?? landmark;
       mark.classList.add("current");
       const { clientHeight } = this.element;
