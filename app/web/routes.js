@@ -29,6 +29,11 @@ export function documentLink(id, place = {}) {
   return `#/documents/${id}${queryString(place)}`;
 }
 
+/** Null for the version in force, which an address need not name. @param {Api.Document} doc */
+export function versionToName({ version, version_in_force }) {
+  return version === version_in_force ? null : version;
+}
+
 /** A document's history, and the redline of two versions: by default, the last two.
  * @param {string} id @param {Query} [compared] `from`, `to`, `against` and `change` */
 export function versionsLink(id, compared = {}) {

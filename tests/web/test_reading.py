@@ -13,6 +13,13 @@ from tests.support.browser import PHONE
 
 CLIPBOARD = {"permissions": ["clipboard-read", "clipboard-write"]}
 NOTATION = re.compile(r"~~|STRUCK OUT|<del>")
+# It waits for what is on the screen to be drawn, or it could pass the words by.
+_SCROLL_ON_TO = """words => {
+  const reader = document.querySelector(".reader");
+  if (reader.textContent.includes(words)) return true;
+  const boxes = [...reader.querySelectorAll(".blank")].map((each) => each.getBoundingClientRect());
+  if (!boxes.some(({ top, bottom }) => top < innerHeight && bottom > 0)) reader.scrollBy(0, 300);
+}"""
 
 
 def long_table(pages):
@@ -72,6 +79,8 @@ def test_any_printed_page_opens_and_has_a_link_and_a_way_to_its_text(api, visit)
     phone.audit()
     phone.go(f"documents/{document}?page=4")
     expect(phone.dialog()).to_contain_text("没有第 4 页，这份文档共 2 页")
+    phone.press("Escape")
+    expect(phone.locator(".reader")).to_be_focused()
 
 
 def test_copy_link_gives_the_place_in_view(api, visit):
@@ -88,8 +97,7 @@ def test_copy_link_gives_the_place_in_view(api, visit):
 
     for words in ("Line 130 of a long section.", "Item 50"):
         place = tab.locator(".reader").get_by_text(words, exact=True)
-        while not place.count():
-            tab.locator(".reader").evaluate("reader => reader.scrollBy(0, 300)")
+        tab.wait_for_function(_SCROLL_ON_TO, arg=words)
         place.evaluate("place => place.scrollIntoView()")
         other = tab.another(copied(tab))
         there = other.locator(".reader").get_by_text(words, exact=True)
@@ -157,17 +165,15 @@ def test_struck_text_is_struck_through_wherever_it_is_shown(api, visit):
 
 def test_a_passage_cut_out_of_a_long_strike_is_still_struck(api, visit):
     gone = "".join(f"第{n}号阀门每日检查一次。" for n in range(300))
-    document = api.upload("阀门.html", f"<h1>检查</h1><p>原规定：<del>{gone}</del>现已取消。</p>")[
-        "id"
-    ]
+    page = f"<h1>检查</h1><p>原规定：<del>{gone}</del>现已取消。</p>"
+    document = api.upload("阀门.html", page)["id"]
     tab = visit(api, f"documents/{document}?find=第150号")
     tab.button("All matches").click()
     expect(tab.locator(".match-words s mark")).to_have_text("第150号")
 
     tab.tolerate("Failed to load resource")
-    tab.route(
-        "**/blocks?*", lambda route: route.fulfill(status=500)
-    )  # so hits are as they were found
+    # With no blocks to draw from, hits are shown as they were found.
+    tab.route("**/blocks?*", lambda route: route.fulfill(status=500))
     tab.go("search?q=299+取消&strategy=bm25")
     hit = tab.locator(".hit .prose", has_text="现已取消")
     expect(hit.locator("s").last).to_contain_text("每日检查一次")

@@ -203,8 +203,12 @@ def test_a_filter_is_kept_in_the_address_and_its_rows_are_saved_with_no_formula(
         ["Domestic", "上海", '\'=HYPERLINK("x")', "2024-01-09", "(30)", ""],
     ]
     assert len(saved_lines(tab, "CSV")) == 10
+    hint = tab.get_by_text("To compare, choose a column")
     field.fill("'; drop table t; --")
     expect(tab.get_by_role("heading", name="No rows match")).to_be_visible()
+    expect(hint).to_be_hidden()
+    field.fill("＞ 99")
+    expect(hint).to_be_visible()
     tab.audit()
     for label, test, items in (
         ("2024 / Paid on", "<= 2024年2月", ['=HYPERLINK("x")', "Rugs", "Mats"]),
@@ -229,12 +233,17 @@ def test_a_filter_is_kept_in_the_address_and_its_rows_are_saved_with_no_formula(
     expect(phone.get_by_role("searchbox")).to_be_empty()
 
 
+def test_a_comparison_may_name_the_unit_of_its_column(api, visit):
+    document = api.upload("fees.csv", 'Club,Fee\nChess,$90\nGolf,"$1,200"\n')["id"]
+    tab = open_table(visit, api, document, "&in=2&filter=>+$100")
+    expect(column(tab, 1)).to_have_text(["Golf"])
+
+
 def test_a_long_sheet_is_sorted_whole_in_a_bounded_page_that_leads_back_to_its_cell(api, visit):
     rows = [[f"SO-{n}", date(2024, 1, 1 + n % 28), f"{n} g"] for n in range(1, 5001)]
     rows[-1][2] = "9 kg"
-    document = api.upload("orders.xlsx", xlsx({"Orders": [["Order", "Day", "Weight"], *rows]}))[
-        "id"
-    ]
+    workbook = xlsx({"Orders": [["Order", "Day", "Weight"], *rows]})
+    document = api.upload("orders.xlsx", workbook)["id"]
     place = link(api, document, "SO-777").partition("?")[2]
     tab = open_table(visit, api, document, f"&{place}")
     expect(tab.locator(".lit")).to_have_text("SO-777")
@@ -252,6 +261,12 @@ def test_a_long_sheet_is_sorted_whole_in_a_bounded_page_that_leads_back_to_its_c
     tab.audit()
     tab.get_by_role("link", name="Back to the document").click()
     expect(tab.locator(".reader .lit")).to_have_text("SO-777")
+
+    tab.button("Find").click()
+    expect(tab.get_by_role("search")).to_contain_text("only the first rows")
+    tab.audit()
+    tab.get_by_role("link", name="Filter the whole table").click()
+    expect(tab.get_by_role("listitem")).to_contain_text("5,000 rows")
 
 
 def test_a_documents_tables_are_listed_with_their_doubts_and_keep_to_their_version(api, visit):

@@ -47,6 +47,12 @@ export function isAbort(error) {
   return error instanceof DOMException && error.name === "AbortError";
 }
 
+/** Whether an address names nothing, or is malformed.
+ * @param {unknown} error @returns {error is ApiError} */
+export function isAbsent(error) {
+  return error instanceof ApiError && [404, 422].includes(error.status);
+}
+
 /** @param {number} status @param {string} body */
 function refusal(status, body) {
   let error = new ApiError(

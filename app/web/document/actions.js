@@ -3,6 +3,7 @@
 import { ApiError, json } from "../api/client.js";
 import { showBroken } from "../references/broken.js";
 import { hasStructure } from "../references/links.js";
+import { versionToName } from "../routes.js";
 import { tableLink } from "../tables/links.js";
 import { button, toggle } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
@@ -46,7 +47,7 @@ export class MoreActions {
 
   /** @param {Api.Document} doc @param {Outline} outline */
   async update(doc, outline) {
-    const href = tableLink(doc.id, { version: doc.version });
+    const href = tableLink(doc.id, { version: versionToName(doc) });
     const look = { class: "button quiet", href, hidden: true };
     const tables = h("a", look, icon("table"), h("span", { class: "label" }, t.document.tables));
     const report = () => showReport(doc, outline.nodes.length - 1);

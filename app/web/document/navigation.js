@@ -3,7 +3,7 @@
 import { closePages, printedPages, showPage, startOfPage } from "../reader/printed-page.js";
 import { Find } from "../references/find.js";
 import { beforeJump, jump } from "../references/jump.js";
-import { currentRoute, documentLink, replaceAddress } from "../routes.js";
+import { currentRoute, documentLink, replaceAddress, versionToName } from "../routes.js";
 import { button, iconButton } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { attempt, toast } from "../ui/feedback.js";
@@ -39,16 +39,18 @@ export class Navigation {
     this.#signal = signal;
     this.find = new Find((text) => this.#amend("find", text), signal);
     beforeJump((origin) => this.#depart(origin), signal);
-    const onPage = (
-      /** @type {string} */ name,
-      /** @type {(page: number | null) => unknown} */ act,
-    ) =>
+    /** @param {string} name @param {(page: number | null) => unknown} act */
+    const onPage = (name, act) =>
       printedPages.addEventListener(
         name,
         (event) => attempt(() => act(/** @type {PageEvent} */ (event).detail)),
         { signal },
       );
-    onPage("turn", (page) => this.#amend("page", `${page ?? ""}`));
+    onPage("turn", (page) => {
+      this.#amend("page", `${page ?? ""}`);
+      // Pages that an address has opened have no control to give the focus back to.
+      if (page === null && !document.activeElement?.closest("main")) open().reader.focus();
+    });
     onPage("leave", (page) => this.#goToTextOf(page ?? 1));
     const onScroll = () => {
       clearTimeout(this.#timer);
@@ -97,12 +99,8 @@ export class Navigation {
   /** Go to a section that the user has chosen. @param {Api.Node} node */
   choose(node) {
     const { doc } = this.#open();
-    const version = doc.version === doc.version_in_force ? null : doc.version;
-    const link = documentLink(doc.id, {
-      node: node.id,
-      version,
-      find: this.find.text,
-    });
+    const version = versionToName(doc);
+    const link = documentLink(doc.id, { node: node.id, version, find: this.find.text });
     this.#remember();
     history[link === location.hash ? "replaceState" : "pushState"](null, "", link);
     this.#address = location.hash;

@@ -1,6 +1,6 @@
 /** A document: its tree beside its text, the two scrolling together. */
 
-import { ApiError, isAbort } from "../api/client.js";
+import { isAbort, isAbsent } from "../api/client.js";
 import { atVersion, getDocument, getOutline, isBusy, published } from "../api/documents.js";
 import { pageAt, showPage } from "../reader/printed-page.js";
 import { Reader } from "../reader/reader.js";
@@ -120,7 +120,7 @@ class DocumentView {
 
   /** @param {unknown} error */
   #fail(error) {
-    if (error instanceof ApiError && [404, 422].includes(error.status)) {
+    if (isAbsent(error)) {
       const back = h("a", { class: "button", href: "#/" }, t.document.back);
       fill(this.element, emptyState(t.document.missing, back));
       return;

@@ -1,8 +1,9 @@
 /** A document's table, or some of its rows, with its caption and what can be done with it. */
 
+import { versionToName } from "../routes.js";
 import { doubtNote } from "../tables/describing.js";
 import { downloadButtons } from "../tables/files.js";
-import { askLink, tableLink, versionToName } from "../tables/links.js";
+import { askLink, tableLink } from "../tables/links.js";
 import { followingScroll } from "../tables/scrolling.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";

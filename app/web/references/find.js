@@ -1,8 +1,10 @@
 /** Find in a document. The browser's own sees only the text that is drawn. */
 
+import { versionToName } from "../routes.js";
+import { tableLink } from "../tables/links.js";
 import { button, filterField, iconButton, toggle } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
-import { attempt } from "../ui/feedback.js";
+import { attempt, note } from "../ui/feedback.js";
 import { t } from "../words/language.js";
 import { MatchList } from "./match-list.js";
 import { Matches } from "./matches.js";
@@ -18,6 +20,7 @@ export class Find {
   #search = Promise.resolve(null);
   #index = -1;
   #count = h("span", { class: "find-count", role: "status" });
+  #caveat = h("div", { class: "find-caveat" });
   #list = new MatchList((index) => this.#move(async () => index));
   #input;
   #steps;
@@ -46,16 +49,17 @@ export class Find {
       class: "quiet icon-only",
     });
     const onkeydown = (/** @type {KeyboardEvent} */ event) => this.#onKey(event);
-    /** @type {HTMLElement} */
-    this.bar = h(
+    const controls = h(
       "div",
-      { class: "find-bar", role: "search", hidden: true, onkeydown },
+      { class: "find-bar" },
       field,
       this.#count,
       this.#steps,
       this.#listToggle,
       iconButton("close", t.find.close, () => this.#close()),
     );
+    /** @type {HTMLElement} */
+    this.bar = h("div", { role: "search", hidden: true, onkeydown }, controls, this.#caveat);
     this.list = this.#list.element;
     this.list.addEventListener("keydown", onkeydown);
     this.opener = button(t.find.open, () => this.#open(), {
@@ -71,6 +75,7 @@ export class Find {
   /** Look in this text from now on. @param {Api.Document} doc @param {Reader} reader */
   lookIn(doc, reader) {
     this.#within = { doc, reader };
+    fill(this.#caveat, unsearchedRows(doc));
     if (this.text) attempt(() => this.#look(this.text));
   }
 
@@ -175,4 +180,12 @@ export class Find {
     fill(this.#count, matches && (total ? count : t.find.none));
     for (const step of this.#steps) step.ariaDisabled = String(!total);
   }
+}
+
+/** Or "No matches" would deny the rows that `max_rows` kept out of the text.
+ * @param {Api.Document} doc */
+function unsearchedRows(doc) {
+  if (!doc.warnings.some(({ code }) => code === "rows_truncated")) return null;
+  const href = tableLink(doc.id, { version: versionToName(doc) });
+  return note("info", t.find.firstRowsOnly, " ", h("a", { href }, t.find.filterInstead));
 }

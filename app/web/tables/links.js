@@ -1,6 +1,6 @@
 /** The addresses of a table, and of a question about it. */
 
-import { queryString } from "../routes.js";
+import { queryString, versionToName } from "../routes.js";
 
 /** @import { Query } from "../routes.js" */
 
@@ -13,9 +13,4 @@ export function tableLink(documentId, place = {}) {
 /** @param {Api.Document} doc @param {string} table */
 export function askLink(doc, table) {
   return `#/ask${queryString({ document: doc.id, table, version: versionToName(doc) })}`;
-}
-
-/** Null for the version in force, which an address need not name. @param {Api.Document} doc */
-export function versionToName({ version, version_in_force }) {
-  return version === version_in_force ? null : version;
 }

@@ -1,13 +1,14 @@
 /** The list of a document's tables. */
 
 import { Pager } from "../api/pager.js";
+import { versionToName } from "../routes.js";
 import { h } from "../ui/dom.js";
 import { attempt, emptyState } from "../ui/feedback.js";
 import { icon } from "../ui/icons.js";
 import { VirtualList } from "../ui/virtual-list.js";
 import { t } from "../words/language.js";
 import { columnName, tableName, tablePlace } from "./describing.js";
-import { tableLink, versionToName } from "./links.js";
+import { tableLink } from "./links.js";
 
 const ROW_HEIGHT = 84;
 

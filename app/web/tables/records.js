@@ -1,5 +1,7 @@
 /** A table's rows as records that stand alone, to be sorted and filtered. */
 
+import { compare, comparisonIn, fold } from "./comparing.js";
+
 /** @import { Spanning } from "./spans.js" */
 
 /** @typedef {object} Arrangement
@@ -11,17 +13,6 @@
 
 // Chinese by its pinyin, and "Shop 2" before "Shop 10". Other scripts sort as they do anywhere.
 const COLLATOR = new Intl.Collator("zh", { numeric: true });
-const COMPARISON = /^(<=|>=|[<>=≤≥])\s*(.+)$/;
-/** By its sign, the orders that pass a comparison. @type {Record<string, number[]>} */
-const PASSING = {
-  "<": [-1],
-  "<=": [-1, 0],
-  "≤": [-1, 0],
-  "=": [0],
-  ">=": [0, 1],
-  "≥": [0, 1],
-  ">": [1],
-};
 const STRUCK = /~~.*?~~/g;
 
 /** Rows count from 0, below the header. */
@@ -123,29 +114,16 @@ export class Records {
 
   /** @param {string} filter @param {number | null} within @returns {(row: number) => boolean} */
   #test(filter, within) {
-    const compares = within === null ? null : this.#comparison(filter, within);
-    if (compares) return compares;
+    if (within !== null) {
+      const passes = comparisonIn(filter, this.grid.columns[within]);
+      if (passes) return (row) => passes(this.#valueAt(row, within));
+    }
     const words = filter.split(/\s+/).filter(Boolean);
     if (!words.length) return () => true;
     const columns = within === null ? [...this.grid.columns.keys()] : [within];
     const texts = columns.map((column) => this.#folded(column));
     if (within === null && this.hasGroups) texts.push(this.groups.map(fold));
     return (row) => words.every((word) => texts.some((column) => column[row].includes(word)));
-  }
-
-  /** A test such as "> 100", or "<= 2024-03" for all up to the end of that month.
-   * @param {string} filter @param {number} column @returns {((row: number) => boolean) | null} */
-  #comparison(filter, column) {
-    const [, sign, written = ""] = COMPARISON.exec(filter) ?? [];
-    const { type } = this.grid.columns[column];
-    const limit = type === "number" ? numberIn(written) : type === "date" ? dayIn(written) : null;
-    if (limit === null) return null;
-    return (row) => {
-      const value = this.#valueAt(row, column);
-      if (value === null) return false;
-      const own = typeof limit === "string" ? `${value}`.slice(0, limit.length) : +value;
-      return PASSING[sign].includes(compare(own, limit));
-    };
   }
 
   /** A column's texts to look in. A figure is found with or without its commas.
@@ -182,26 +160,4 @@ export class Records {
     const ranks = new Map([...new Set(texts)].sort(COLLATOR.compare).map((text, n) => [text, n]));
     return texts.map((text) => (text ? (ranks.get(text) ?? null) : null));
   }
-}
-
-/** @param {string} text */
-function fold(text) {
-  return text.normalize("NFKC").toLowerCase();
-}
-
-/** @param {number | string} a @param {number | string} b */
-function compare(a, b) {
-  return a < b ? -1 : a > b ? 1 : 0;
-}
-
-/** @param {string} text */
-function numberIn(text) {
-  const bare = text.replace(/,(?=\d{3}\b)|%$/g, "").replace("−", "-");
-  return /^[-+]?\d*\.?\d+$/.test(bare) ? Number(bare) : null;
-}
-
-/** A year, a month or a day, in ISO 8601: 2024年3月 is "2024-03". @param {string} text */
-function dayIn(text) {
-  if (!/^\d{4}(?:[-/.年]\d\d?){0,2}[年月日]?$/.test(text)) return null;
-  return (text.match(/\d+/g) ?? []).map((part) => part.padStart(2, "0")).join("-");
 }

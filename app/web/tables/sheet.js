@@ -5,6 +5,7 @@ import { fill, h, keepingFocus } from "../ui/dom.js";
 import { emptyState, note } from "../ui/feedback.js";
 import { t } from "../words/language.js";
 import { rowsApart, rowsAsFiled } from "./body.js";
+import { failsToCompare } from "./comparing.js";
 import { columnName } from "./describing.js";
 import { saveRows } from "./files.js";
 import { headerRows } from "./header.js";
@@ -29,7 +30,8 @@ export class Sheet {
   #count = h("span", { class: "muted", role: "status" });
   #actions = h("div", { class: "row at-end" });
   #notes = h("div", { class: "sheet-notes" });
-  #nothing = emptyState(t.table.noneMatch);
+  #howToCompare = h("p", {}, t.table.howToCompare);
+  #nothing = emptyState(t.table.noneMatch, this.#howToCompare);
   #pager = h("nav", { class: "sheet-pager", "aria-label": t.table.pages });
   /** Null while the rows are as the file has them.
    * @type {{ rows: number[], totals: number[] } | null} */
@@ -59,7 +61,9 @@ export class Sheet {
     this.#pageSize = Math.min(MAX_ROWS, Math.ceil(MAX_CELLS / grid.columns.length));
     this.#arrangement = arrangementIn(query, grid);
     const { filter, within } = this.#arrangement;
-    this.#filter = filterField("", filter, (text) => this.#change({ filter: text }));
+    this.#filter = filterField(t.table.filterHints.text, filter, (text) =>
+      this.#change({ filter: text }),
+    );
     const choices = grid.columns.map((_, n) => [`${n}`, columnName(grid, n)]);
     const columns = menu(
       t.table.filterIn,
@@ -142,7 +146,7 @@ export class Sheet {
     keepingFocus(this.#head, () => fill(this.#head, header));
     const type = within === null ? "text" : grid.columns[within].type;
     this.#input.placeholder = t.table.filterHints[type];
-    this.#input.ariaLabel = t.table.filterHints.text;
+    this.#howToCompare.hidden = !failsToCompare(filter, grid.columns[within ?? -1]);
     const rows = this.#arranged?.rows ?? plain;
     const count = filter ? t.table.matching(rows.length, plain.length) : t.table.rows(rows.length);
     const shownTotals = this.#arranged?.totals.length ?? totals.size;

@@ -1,18 +1,19 @@
 /** One table, whole: to sort, filter, download and ask about. Or the list of a document's tables. */
 
-import { ApiError, json } from "../api/client.js";
+import { isAbsent, json } from "../api/client.js";
 import { getDocument } from "../api/documents.js";
-import { documentLink, replaceAddress, setTitle } from "../routes.js";
+import { documentLink, replaceAddress, setTitle, versionToName } from "../routes.js";
 import { h } from "../ui/dom.js";
 import { emptyState, loadInto, note } from "../ui/feedback.js";
 import { icon } from "../ui/icons.js";
 import { t } from "../words/language.js";
 import { doubtNote, tableName, tablePlace } from "./describing.js";
 import { downloadButtons } from "./files.js";
-import { askLink, tableLink, versionToName } from "./links.js";
+import { askLink, tableLink } from "./links.js";
 import { tableList } from "./list.js";
 import { Sheet } from "./sheet.js";
 
+/** @import { ApiError } from "../api/client.js" */
 /** @import { Query, View, Visit } from "../routes.js" */
 /** @import { IconName } from "../ui/icons.js" */
 /** @import { Child } from "../ui/dom.js" */
@@ -39,11 +40,10 @@ export function tablesView({ route, signal }) {
   return { element };
 }
 
-/** Handle the refusal of an address that names nothing, or is malformed.
- * @template T @param {(error: ApiError) => T} handle */
+/** @template T @param {(error: ApiError) => T} handle */
 function ifAbsent(handle) {
   return (/** @type {unknown} */ error) => {
-    if (error instanceof ApiError && [404, 422].includes(error.status)) return handle(error);
+    if (isAbsent(error)) return handle(error);
     throw error;
   };
 }

@@ -24,7 +24,7 @@ export const references = {
     /** @type {OfCount} */
     brokenCount: (count) =>
       `${counted(count, "reference")} ${count === 1 ? "names" : "name"} a clause, section or table that does not exist.`,
-    noneBroken: "No reference that was found in this document leads nowhere.",
+    noneBroken: "No broken references were found.",
     outsideNotListed:
       "References to texts outside the library cannot be checked, and are not listed.",
   },
@@ -37,6 +37,8 @@ export const references = {
     list: "All matches",
     close: "Close Find",
     none: "No matches",
+    firstRowsOnly: "Find sees only the first rows of a long sheet.",
+    filterInstead: "Filter the whole table",
     /** @type {OfCount} */
     count: (total) => `${total.toLocaleString("en")} ${total === 1 ? "match" : "matches"}`,
     /** @type {(nth: number, total: number) => string} */

@@ -64,6 +64,7 @@ export const tables = {
     mixedUnits: (column, units) =>
       `${column} has figures in several units (${units.join(", ")}). They are compared as written, without converting.`,
     noneMatch: "No rows match",
+    howToCompare: "To compare, choose a column of numbers or dates, and type >100 or >=2024-03.",
     reset: "Reset",
     saveShown: "Download these rows",
     selection: "chosen rows",

@@ -16,7 +16,7 @@ export const references = {
     partlyBroken: "这处引用所指的内容有一部分不存在。",
     brokenList: "失效的引用",
     brokenCount: (count) => `有 ${count} 处引用所指的条款、章节或表格不存在。`,
-    noneBroken: "在这份文档中识别出的引用均未失效。",
+    noneBroken: "未发现失效的引用。",
     outsideNotListed: "指向文档库以外文件的引用无法核对，不在此列。",
   },
 
@@ -28,6 +28,8 @@ export const references = {
     list: "全部结果",
     close: "关闭查找",
     none: "未找到",
+    firstRowsOnly: "较长的工作表只能查找靠前的行。",
+    filterInstead: "筛选整张表格",
     count: (total) => `共 ${total} 处`,
     position: (nth, total) => `${nth} / ${total}`,
   },

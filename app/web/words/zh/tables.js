@@ -50,6 +50,7 @@ export const tables = {
     mixedUnits: (column, units) =>
       `“${column}”中的数字单位不一（${units.join("、")}），比较时未作换算。`,
     noneMatch: "没有符合的行",
+    howToCompare: "要比较大小，请先选择数字列或日期列，再输入 >100 或 >=2024-03 这样的条件。",
     reset: "恢复原样",
     saveShown: "下载这些行",
     selection: "所选行",
