@@ -249,7 +249,7 @@ class Chat:
                 reply.usage = chunk.usage or reply.usage
                 for choice in (chunk.choices or [])[:1]:
                     delta = choice.delta or Delta()
-                    reply.finish_reason = choice.finish_reason or None
+                    reply.finish_reason = choice.finish_reason
                     reply.tools.feed(delta)
                     yield delta.content or ""
                     if delta.says_something:

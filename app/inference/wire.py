@@ -60,6 +60,11 @@ def _null_if_odd(value: object, validate: ValidatorFunctionWrapHandler) -> objec
         return None
 
 
+def _null_if_empty(value: object) -> object:
+    """Servers write "none" in many ways. PHP, for one, encodes an empty object as ``[]``."""
+    return value or None
+
+
 def _text_of_parts(content: object) -> object:
     """Join a content that comes in typed parts, as Mistral's does, without its reasoning."""
     if not (isinstance(content, list) and all(isinstance(part, dict) for part in content)):
@@ -69,6 +74,8 @@ def _text_of_parts(content: object) -> object:
 
 
 _Dispensable = WrapValidator(_null_if_odd)  # a reply is worth having without it
+_Optional = BeforeValidator(_null_if_empty)
+_Finish = Annotated[str | None, BeforeValidator(lambda reason: str(reason) if reason else None)]
 _Clean = Annotated[str, AfterValidator(clean)]  # it is sent back, so it must be encodable
 _Count = Annotated[int, Field(ge=0, le=MAX_TOKENS)]
 
@@ -83,7 +90,7 @@ class ToolCall(BaseModel):
 
     index: Annotated[int | None, _Dispensable] = None
     id: Annotated[_Clean | None, _Dispensable] = None
-    function: Function | None = None
+    function: Annotated[Function | None, _Optional] = None
     extra_content: Any = None  # Gemini's signature
 
 
@@ -92,8 +99,8 @@ class Delta(BaseModel):
 
     model_config = ConfigDict(extra="allow")
 
-    content: Annotated[str | None, BeforeValidator(_text_of_parts)] = None
-    tool_calls: list[ToolCall] | None = None
+    content: Annotated[str | None, BeforeValidator(_text_of_parts), _Optional] = None
+    tool_calls: Annotated[list[ToolCall] | None, _Optional] = None
     reasoning_content: Annotated[_Clean | None, _Dispensable] = None  # DeepSeek and llama.cpp
     reasoning: Annotated[_Clean | None, _Dispensable] = None  # vLLM and Ollama
 
@@ -109,20 +116,20 @@ class TokenCounts(BaseModel):
 
 
 class ChunkChoice(BaseModel):
-    delta: Delta | None = None
-    finish_reason: str | None = None
+    delta: Annotated[Delta | None, _Optional] = None
+    finish_reason: _Finish = None
 
 
 class Chunk(BaseModel):
     """An event of a stream."""
 
-    choices: list[ChunkChoice] | None = None
+    choices: Annotated[list[ChunkChoice] | None, _Optional] = None
     usage: Annotated[TokenCounts | None, _Dispensable] = None
 
 
 class Choice(BaseModel):
     message: Delta
-    finish_reason: str | None = None
+    finish_reason: _Finish = None
 
 
 class Completion(BaseModel):

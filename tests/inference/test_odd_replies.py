@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 
 import pytest
 
@@ -14,7 +15,7 @@ from app.inference.prompt import Message, Prompt, ToolSpec
 from app.inference.remote_embedder import RemoteEmbedder
 from app.inference.reranker import RemoteReranker
 from tests.conftest import make_settings
-from tests.support.endpoint import Raw, Refusal
+from tests.support.endpoint import Pieces, Raw, Refusal
 
 KEY = "sk-secret-value"
 PAGE = "<!DOCTYPE html><html><head><title>Sign in</title></head><body>…</body></html>"
@@ -121,6 +122,14 @@ async def test_an_unusual_reply_that_holds_an_answer_is_read(call, kind):
         completion({"content": "Hi\ud800"}, usage={"prompt_tokens": -1, "completion_tokens": 1}),
         stream(chunk({"content": "Hi", "reasoning": {"effort": 1}}, usage=[])),
         stream(chunk({"content": "Hi"}), content_type="application/json"),
+        completion({"content": "Hi", "tool_calls": {}}),
+        whole({"choices": [{"message": {"content": "Hi"}, "finish_reason": {"type": "stop"}}]}),
+        stream(
+            {"choices": ""},
+            {"choices": [{"delta": {"content": False, "tool_calls": ""}, "finish_reason": 0}]},
+            {"choices": [{"delta": {"content": "Hi"}, "finish_reason": ""}]},
+            chunk([]),
+        ),
     ):
         meter = Meter()
         assert await call(kind, reply, meter) == ["Hi"]
@@ -128,6 +137,19 @@ async def test_an_unusual_reply_that_holds_an_answer_is_read(call, kind):
     odd_call = {"id": 7, "index": "first", "function": {"name": "search", "arguments": {"q": 1}}}
     (turn,) = await call(kind, completion({"tool_calls": [odd_call]}))
     assert [(r.id, r.name, r.arguments) for r in turn.requests] == [("7", "search", '{"q": 1}')]
+
+
+@pytest.mark.parametrize("content_type", ["application/json", "text/html; charset=utf-8"])
+async def test_events_under_another_type_are_read_as_they_come(endpoint, content_type):
+    go_on = threading.Event()
+    endpoint.chat = lambda body: Pieces(["Hello there. ", go_on, "Bye."], content_type=content_type)
+    settings = make_settings(llm_model="m", llm_base_url=endpoint.url, llm_retries=0)
+    chat, pieces = Chat(settings, lambda meter, call: None), []
+    async for piece in chat.generate(PROMPT, Meter(), streamed=True):
+        pieces.append(piece)
+        go_on.set()
+    await chat.close()
+    assert "".join(pieces) == "Hello there. Bye."
 
 
 async def test_an_overflow_that_comes_as_a_success_still_asks_for_a_shorter_prompt(call):

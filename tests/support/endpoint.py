@@ -28,6 +28,7 @@ class Pieces:
     parts: list
     end: str = "stop"
     usage: bool = True
+    content_type: str = "text/event-stream"
 
 
 class Calls:
@@ -163,7 +164,7 @@ class _Handler(BaseHTTPRequestHandler):
                 )
         else:
             self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
+            self.send_header("Content-Type", reply.content_type)
             self.end_headers()
             for part in self._when_due(reply.parts):
                 is_text = isinstance(part, str)
