@@ -146,6 +146,7 @@ def ask(
             max_llm_calls=max_llm_calls,
             model_id=model,
             conversation_id=conversation,
+            without_scope="search" if everything else None,
         )
         if isinstance(reply, Answer):
             print_json(reply)

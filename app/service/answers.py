@@ -83,8 +83,9 @@ async def _prepare(
 async def _stored(runtime: Runtime, caller: Caller, request: AskRequest) -> Question:
     """Return the question. It is plain chat with no documents, or by a setting with no scope."""
     selection, scope = await scope_in_conversation(runtime, caller, request)
-    unscoped = scope == caller.access and selection.collections is None and selection.filter is None
-    chats = scope.document_ids == () or (unscoped and runtime.settings.ask_without_scope == "chat")
+    unscoped = scope == caller.access and selection.collections is None
+    without_scope = request.without_scope or runtime.settings.ask_without_scope
+    chats = scope.document_ids == () or (unscoped and without_scope == "chat")
     return Question(
         request.question,
         caller.identity,

@@ -1,6 +1,7 @@
 """Search, ask, and read conversations. An option left as None takes the server's default."""
 
 from collections.abc import AsyncGenerator, Mapping, Sequence
+from typing import Literal
 
 from mulu.api import Call, Day, Id, parse, route
 from mulu.errors import MuluError, refusal
@@ -73,6 +74,7 @@ class QuestionOperations(OperationGroup):
         max_llm_calls: int | None = None,
         model_id: str | None = None,
         conversation_id: Id | None = None,
+        without_scope: Literal["search", "chat"] | None = None,
     ) -> Answer:
         """Answer a question, with citations. Pass a reply's `conversation_id` to follow it up.
 
@@ -104,6 +106,7 @@ class QuestionOperations(OperationGroup):
         max_llm_calls: int | None = None,
         model_id: str | None = None,
         conversation_id: Id | None = None,
+        without_scope: Literal["search", "chat"] | None = None,
     ) -> AsyncGenerator[AnswerEvent]:
         """Yield an answer as it is written: sources, steps, text, citations, usage and done.
 

@@ -22,7 +22,9 @@ class AskRequest(SearchFields):
     """Without it, a question with no `top_k` is reranked."""
     question: QueryText
     conversation_id: UUID | None = None
-    """A follow-up with no scope keeps that of the turn before. `filter: {}` is everything."""
+    """A follow-up with no scope keeps that of the turn before. `filter: {}` drops it."""
+    without_scope: Literal["search", "chat"] | None = None
+    """Whether no scope means everything or plain chat, in place of `MULU_ASK_WITHOUT_SCOPE`."""
     stream: bool = False
 
 

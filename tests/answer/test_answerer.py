@@ -188,13 +188,13 @@ def test_plain_chat_neither_retrieves_nor_embeds(start, endpoint):
     document = api.upload("a.md", "# Tea\n\nGreen tea steeps for two minutes.")["id"]
     endpoint.requests.clear()
     endpoint.chat = lambda body: "See [9]."
-    for scope in ({}, {"document_ids": []}):
+    for scope in ({}, {"document_ids": []}, {"filter": {}}):
         reply = api.ask("Green tea?", **scope)
         assert (reply["answer"], reply["mode"], reply["sources"]) == ("See [9].", "chat", [])
     assert not any("Green tea?" in body["input"] for body in endpoint.bodies("embeddings"))
     scoped = api.ask("Green tea?", document_ids=[document])
     assert (scoped["mode"], scoped["usage"]["calls"]) == ("rag", 1)  # intent is switched off
-    assert api.ask("Green tea?", filter={})["mode"] == "rag"  # which asks for everything
+    assert api.ask("Green tea?", without_scope="search")["mode"] == "rag"
 
 
 def test_plain_chat_that_fails_is_an_error_and_stores_nothing(api):

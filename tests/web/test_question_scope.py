@@ -179,6 +179,15 @@ def test_a_section_or_a_table_of_an_earlier_version_is_asked_about_in_that_versi
     phone.audit()
 
 
+def test_all_documents_are_searched_where_no_scope_means_plain_chat(rules, visit, monkeypatch):
+    monkeypatch.setitem(vars(rules.runtime.settings), "ask_without_scope", "chat")
+    rules.collection = None
+    assert rules.ask(QUESTION, filter={})["mode"] == "chat"
+    tab = visit(rules, "ask")
+    tab.ask(QUESTION)
+    expect(tab.locator(".reply footer")).to_contain_text("Written by the model from these sources")
+
+
 def test_a_file_that_is_dropped_here_can_be_ticked(rules, visit, tmp_path):
     tab = visit(rules, "ask")
     expect(tab.section("rules.md")).to_be_visible()

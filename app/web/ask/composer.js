@@ -64,7 +64,7 @@ export class Composer {
 
   /** The chosen options, as fields of a request. */
   get fields() {
-    return { model_id: chosenModel(this.#info), strategy: strategy.value };
+    return { model_id: chosenModel(this.#info), strategy: strategy.value, without_scope: "search" };
   }
 
   focus() {

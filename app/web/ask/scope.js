@@ -108,7 +108,7 @@ export async function versionRead({ ticks, asOf, version }, doc, signal) {
 /** The scope, as fields of a request. @param {Scope} scope @param {AbortSignal} signal */
 export async function requestFields(scope, signal) {
   const { ticks, limits, asOf, version } = pinned(scope);
-  // An empty filter says that everything is meant, where no scope at all may mean plain chat.
+  // With no filter at all, a follow-up would keep the scope of the turn before.
   const fields = { ...limits, filter: limits?.filter ?? {}, as_of: asOf, version };
   if (!ticks) return fields;
   // The documents are named beside their parts, or those of an earlier version are not found.
