@@ -86,6 +86,13 @@ def test_a_vague_question_about_the_past_is_told_which_version_answers(mulu):
     assert codes(mulu.ask(f"{LEAVE} in 2019?")) == ["version_not_kept"]
 
 
+def test_a_year_is_not_declined_over_the_history_of_an_unrelated_document(mulu):
+    policy_history(mulu)
+    mulu.upload("zoo.md", "# Zoo\n\nA zebra was born.")
+    reply = mulu.ask("Which diluted dividend did Zebra Holdings declare per share in 2013?")
+    assert reply["grade"] != "answer" and "version_not_kept" not in codes(reply)
+
+
 def test_now_takes_the_place_of_an_earlier_questions_year(mulu):
     policy_history(mulu, RULES.format(5, 30), RULES.format(8, 20), name="规定.md")
     first = mulu.ask("2022年年假有几天？")

@@ -63,7 +63,8 @@ async def date_question(
     if not (revised or when.is_explicit):
         return asked
     topic = bare.text if topic_words(bare.text) else " ".join([*bare.earlier[-1:], bare.text])
-    hits = [hit for hit in await search(topic) if hit.score >= PLAUSIBLE]
+    ranked = await search(topic)
+    hits = [hit for hit in ranked if hit.score >= PLAUSIBLE]
     likely = [*dict.fromkeys(hit.chunk.document_id for hit in hits)]
     likely = (likely if when.is_explicit else likely[:1]) or revised[: len(revised) == 1]
     async with database.connection() as connection:
@@ -85,9 +86,13 @@ async def date_question(
     if document_id and version and version.is_readable:
         return await _at_version(history, bare, document_id, version)
     past = known[likely[0]] if likely and likely[0] in revised else []
-    if version or _is_missing(when, past):
+    # With no plausible hit the document is a guess, and a mere year may be another's subject.
+    is_guess = not (when.is_explicit or hits)
+    ranks = [n for n, hit in enumerate(ranked) if hit.chunk.document_id in likely]
+    if version or (_is_missing(when, past) and (0 in ranks or not is_guess)):
         return replace(asked, refusal=_not_kept(asked.text, wording))
-    return replace(asked, notices=[_not_taken(wording)] if past else [])
+    may_answer = past and (ranks or not is_guess)
+    return replace(asked, notices=[_not_taken(wording)] if may_answer else [])
 
 
 def _is_missing(when: When, past: Sequence[Version]) -> bool:
