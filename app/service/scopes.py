@@ -13,7 +13,7 @@ from app.service.conditions import conditions_of
 from app.store.collections import collection_exists
 from app.store.conversations import get_conversation, list_turns
 from app.store.documents import get_document, list_ids
-from app.store.members import list_in_zips
+from app.store.members import list_in_zips, list_roots_in_zips
 from app.store.scope import Scope, require_open, require_visible
 from app.store.tables import chosen_tables, get_tables
 from mulu.types import AskRequest, Filter, ScopeFields, Selection
@@ -48,7 +48,8 @@ async def at_time(
 ) -> Scope:
     """Return a checked scope on a day or at a version, if one is given, with its versions open.
 
-    A zip that it names stands for its members too, as a folder would.
+    A zip that it names stands for its members too, as a folder would. So does its root,
+    where it is named whole beside the sections of other documents.
     """
     if version is None and (named := scope.document_ids):
         inside = await runtime.database.run(lambda c: list_in_zips(c, named))
@@ -65,6 +66,9 @@ async def at_time(
             await require_version(connection, await get_document(connection, ids[0]), version)
         scope = replace(scope, document_ids=(ids[0],))
     await runtime.history.open(_with_any_part(scope), to_search=to_search)
+    if version is None and scope.document_ids and (nodes := scope.node_ids):
+        roots = await runtime.database.run(lambda c: list_roots_in_zips(c, nodes))
+        scope = replace(scope, node_ids=tuple(dict.fromkeys((*nodes, *roots))))
     return scope
 
 

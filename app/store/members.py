@@ -82,6 +82,15 @@ async def list_in_zips(connection: Connection, ids: Sequence[UUID]) -> list[UUID
     return [row["id"] for row in rows]
 
 
+async def list_roots_in_zips(connection: Connection, node_ids: Sequence[UUID]) -> list[UUID]:
+    """List the root sections of the members of those zips whose own root is among the nodes."""
+    roots = "FROM doc_nodes JOIN doc_trees USING (tree_id) WHERE ordinal = 0"
+    whole = await connection.fetch(f"SELECT document_id {roots} AND id = ANY($1)", node_ids)
+    inside = await list_in_zips(connection, [row["document_id"] for row in whole])
+    rows = await connection.fetch(f"SELECT id {roots} AND document_id = ANY($1)", inside)
+    return [row["id"] for row in rows]
+
+
 async def lock_members(connection: Connection, document_id: UUID) -> list[list[UUID]]:
     """Lock a locked container's members, and return them level by level."""
     query = "SELECT id FROM documents WHERE parent_id = ANY($1) ORDER BY doc_key FOR NO KEY UPDATE"

@@ -299,3 +299,12 @@ def test_a_sync_prunes_a_member_only_with_its_container(api, tmp_path):
         (tmp_path / "box/a.zip").unlink()
         library.sync(tmp_path, collection=api.collection, prune=True)
     assert members(api) == {}
+
+
+def test_a_zip_that_is_named_whole_beside_sections_stands_for_its_members(api):
+    whole = api.upload("a.zip", zipped(FILES))["id"]
+    other = api.upload("b.md", "# Days\n\nLeave starts in May.\n\n# Rest\n\nLeave is rest.")["id"]
+    days = next(node["id"] for node in api.nodes(other) if node["title"] == "Days")
+    scope = {"document_ids": [whole, other], "node_ids": [api.nodes(whole)[0]["id"], days]}
+    found = " ".join(hit["content"] for hit in api.search("leave", **scope)["results"])
+    assert "twenty days" in found and "in May" in found and "is rest" not in found
