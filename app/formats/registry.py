@@ -17,6 +17,8 @@ from app.formats.source import Source
 
 READER_VERSION = 6  # raise it when a reader's output changes, so that `mulu reindex` notices
 
+_SLIPS = (AttributeError, LookupError, TypeError)  # whose messages are of a parser's own code
+
 _OFFICE = "application/vnd.openxmlformats-officedocument."
 _OPEN = "application/vnd.oasis.opendocument."
 
@@ -152,9 +154,10 @@ def explained(source: Source, format: str) -> Iterator[None]:
     except Exception as error:
         if isinstance(error, OSError) and error.errno:
             raise  # a full disk is not the file's fault
-        cause = one_line(f"{type(error).__name__}: {error}")[:200]
+        words = "" if isinstance(error, _SLIPS) else one_line(str(error))[:200]
+        cause = f" ({words})" if words else ""
         raise UnreadableFile(
-            f"{source.name} could not be read as {format} ({cause}). It may be cut off or "
+            f"{source.name} could not be read as {format}{cause}. It may be cut off or "
             "damaged: open it in the program that made it and save it again.",
             code="damaged_file",
         ) from error

@@ -40,5 +40,5 @@ def _explain(mishap: Mishap) -> MuluError:
                 "more than MULU_READER_MEMORY_MB; try saving it again."
             )
         case Fault.BUG:
-            message = f"The file could not be read: {mishap.detail}"
+            message = "The file could not be read, through a fault in its reader; see the log."
             return UnreadableFile(message, code="reader_failed")

@@ -100,7 +100,8 @@ def test_choosing_imports_no_reader():
 @pytest.mark.parametrize(
     ("raised", "seen", "words"),
     [
-        (KeyError("part 7"), UnreadableFile, "KeyError: 'part 7'"),
+        (ValueError("part 7 is cut"), UnreadableFile, r"as \w+ \(part 7 is cut\)\. It may"),
+        (KeyError("w:val"), UnreadableFile, r"as \w+\. It may"),
         (RecursionError(), OverLimit, "deeply"),
         (MemoryError("cap"), MemoryError, "cap"),
         (OSError(errno.ENOSPC, "disk full"), OSError, "disk full"),

@@ -40,7 +40,7 @@ async def test_a_reader_sees_no_settings_and_what_it_prints_is_no_reply(sandbox,
     [
         (readers.crash, "reader_crashed", "Segmentation fault.*saving it again"),
         (readers.refuse, "encrypted_file", "It is locked"),
-        (readers.slip, "reader_failed", "KeyError"),
+        (readers.slip, "reader_failed", "a fault in its reader; see the log"),
         *[(readers.hog, "reader_memory", "512 MB.*MULU_READER_MEMORY_MB")]
         * (sys.platform == "linux"),
     ],

@@ -34,8 +34,8 @@ _HEADINGS = {
     Relation.MENTIONED_IN: ("{what} is mentioned in {count}:", "提到{what}的有 {count} 处："),
 }
 _MORE = (
-    "\nThere are {left} more. `mulu find` and `mulu links` list them all.",
-    "\n另有 {left} 处，可用 mulu find 或 mulu links 查看。",
+    "\nThere are {left} more. To see them, use find or a clause's references.",
+    "\n另有 {left} 处，可在文档中查找，或查看条款的引用。",
 )
 _NONE = {
     Relation.CITED_BY: (

@@ -36,9 +36,9 @@ def lines_of(question: str, updates: Sequence[Update]) -> list[Line]:
             lines += (change.line(chinese=chinese) for change in update.changes[:room])
         room -= len(update.changes)
     more = (
-        f"另有 {-room} 处变化，可用 mulu diff 查看。"
+        f"另有 {-room} 处变化，对比版本即可查看。"
         if chinese
-        else f"There are {-room} more; `mulu diff` lists all."
+        else f"There are {-room} more. Compare the versions to see them all."
     )
     return [*lines, *[[f"\n{more}"]] * (room < 0)]
 
@@ -50,8 +50,8 @@ def no_change(question: str, updates: Sequence[Update], topic: str) -> Refusal:
     what = f"没有找到涉及“{topic}”的变化" if topic else "内容没有变化"
     text = f"{_sides(old, new, chinese=True)}，{what}。"
     if others := sum(len(update.changes) for update in updates):  # it may be in other words
-        message += f" Other changes: {others}. `mulu diff` lists them."
-        text += f"另有 {others} 处变化，可用 mulu diff 查看。"
+        message += f" Other changes: {others}. Compare the versions to see them."
+        text += f"另有 {others} 处变化，对比版本即可查看。"
     return Refusal(text if is_chinese(question) else message, Notice("no_change", message))
 
 
