@@ -190,6 +190,12 @@ def test_a_table_answer_and_a_query_light_their_cells_in_a_wide_sheet(api, visit
     expect(phone.locator(".source")).to_have_count(0)
     expect(phone.locator(".lit")).to_have_text("7023")
 
+    cell = api.ask("What were North's sales in 2023?")
+    phone.go(f"ask/{cell['conversation_id']}")
+    expect(phone.locator(".short-answer")).to_have_text("7023")
+    expect(phone.locator(".answer")).to_contain_text("North")
+    expect(phone.locator(".answer")).not_to_contain_text("7023")  # which is said once
+
     sql = "SELECT sum(column_2023) AS sales FROM t1 WHERE Region IN ('Depot 1', 'Depot 3')"
     query = Calls(("query_tables", {"sql": sql, "tables": ["sales.xlsx"]}))
     api.script["answer"] = in_turn(query, "Their sales were 40,246.")

@@ -75,6 +75,7 @@ def test_rows_far_down_a_table_come_with_all_that_gives_them_meaning(api, visit)
     first, last = map(int, hit.locator("h2").inner_text().split()[-1].split("–"))
     shown = [*map(int, hit.locator("tbody .row-number").all_text_contents())]
     assert shown == [*range(shown[0], shown[-1] + 1)] and first <= shown[0] < shown[-1] <= last
+    expect(hit.locator("> p", has_text="Part of a longer passage")).to_be_visible()
     expect(hit.locator(".lit")).to_have_text("Shop 400")
     assert len(asked) == tab.locator(".hit").count()
 

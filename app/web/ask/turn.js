@@ -107,7 +107,10 @@ export class TurnView {
     }));
     const citation = (/** @type {number} */ index) => this.#marker(turn, index);
     const blocks = markdown(turn.answer, { dialect: "answer", highlights, citation });
-    const shown = blocks.filter((block) => !(block.matches("ul") && listsItsInputs(turn)));
+    const shown = blocks.filter(
+      (block, n) =>
+        !(block.matches("ul") && listsItsInputs(turn)) && !(n === 0 && isShortAnswer(block, turn)),
+    );
     keepingFocus(this.#text, () => patch(this.#text, shown));
   }
 
@@ -124,6 +127,14 @@ export class TurnView {
       `${index}`,
     );
   }
+}
+
+/** Whether a line only repeats the short answer above it, with the marker of its one source.
+ * @param {Element} block @param {Exchange} turn */
+function isShortAnswer(block, { short_answer, citations }) {
+  if (!short_answer || citations.length !== 1 || block.querySelector(".unsupported")) return false;
+  const [said, repeated] = [block.textContent ?? "", `${short_answer}${citations[0].index}`];
+  return said.replace(/\s/g, "") === repeated.replace(/\s/g, "");
 }
 
 /** An answer from a table lists the cells that its working shows too. @param {Exchange} turn */

@@ -27,11 +27,10 @@ export async function excerpts(hits, signal) {
     const doc = docs?.get(part.chunk.document_id);
     const isCut = part.start > hits[n].start || part.end < hits[n].end;
     const content = doc && blocks[n] ? excerpt(part, doc, blocks[n]) : asFound(part);
-    return h(
-      "div",
-      { class: "prose excerpt", tabindex: 0, "data-cut": isCut && t.search.excerptCut },
-      content,
-    );
+    return [
+      h("div", { class: "prose excerpt", tabindex: 0 }, content),
+      isCut && h("p", { class: "excerpt-cut" }, t.search.excerptCut),
+    ];
   });
 }
 

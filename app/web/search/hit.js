@@ -7,6 +7,7 @@ import { t } from "../words/language.js";
 import { matched } from "./matches.js";
 import { reason } from "./reason.js";
 
+/** @import { Child } from "../ui/dom.js" */
 /** @typedef {"vector_score" | "keyword_score" | "node_score" | "exact_bonus" | "rerank_score"
  *   | "fused_score"} Signal */
 
@@ -15,7 +16,7 @@ const RELEVANT = 0.5;
 /**
  * @param {Api.Hit} hit
  * @param {Api.Hit[]} hits all of the results
- * @param {HTMLElement} excerpt
+ * @param {Child} excerpt
  * @param {{ onLocate: () => unknown, onOpen: () => unknown }} events
  */
 export function hitCard(hit, hits, excerpt, { onLocate, onOpen }) {

@@ -79,7 +79,7 @@ export const ask = {
 
     /** @type {OfText} */
     quoted: (title) => `“${title}”`,
-    unnamed: { document: "A document", section: "A section", table: "A table" },
+    unnamed: { document: "A document", section: "A section or document", table: "A table" },
     /** @type {Record<"deleted" | "moved" | "absent", OfText>} */
     lost: {
       deleted: (what) => `${what} is no longer there, so its tick is gone.`,
@@ -90,7 +90,7 @@ export const ask = {
     dismiss: "Got it",
     gone: {
       document: "A document that is no longer there",
-      section: "A section that is no longer there",
+      section: "A section or document that is no longer there",
       table: "A table that is no longer there",
     },
   },

@@ -61,7 +61,7 @@ export const ask = {
     useToday: "改回现行版本",
 
     quoted: (title) => `“${title}”`,
-    unnamed: { document: "有一份文档", section: "有一个章节", table: "有一张表格" },
+    unnamed: { document: "有一份文档", section: "有一个章节或文档", table: "有一张表格" },
     lost: {
       deleted: (what) => `${what}已不存在，已取消勾选。`,
       moved: (what) => `${what}已移至其他集合，已取消勾选。`,
@@ -69,6 +69,6 @@ export const ask = {
     },
     noneLeft: "目前没有其他勾选项。",
     dismiss: "知道了",
-    gone: { document: "已不存在的文档", section: "已不存在的章节", table: "已不存在的表格" },
+    gone: { document: "已不存在的文档", section: "已不存在的章节或文档", table: "已不存在的表格" },
   },
 };
