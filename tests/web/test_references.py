@@ -30,6 +30,10 @@ Article 4 A Worker is bound by Articles 6 to 8.[^1]
 
 Article 5 Desks are shared.
 
+```
+{"a line of code that is wider than the screen, " * 5}
+```
+
 {FILLER}Article 400 The fine is ~~forty~~ ten crowns.
 
 [^1]: Also on holidays.
@@ -48,7 +52,7 @@ LAW = """# 示例休假法
 
 第四条 本法第二条不适用于病假。
 """
-RULES = "# 实施细则\n\n第一条 依照《示例休假法》第二条审批。\n\n第二条 本细则自公布之日起施行。\n"
+RULES = "# 实施细则\n\n第一条 依照《示例休假法》第二条审批。\n\n第二条 编号须符合 [^a-z]。\n"
 
 
 def top_of(element):
@@ -66,8 +70,9 @@ def test_a_reference_is_previewed_followed_and_returned_from_to_the_very_spot(ap
     assert terms.evaluate_all(underlines) == ["underline", "none", "none"]
     terms.last.hover()
     expect(card).to_contain_text("anyone who is on the payroll")
-    text.get_by_role("link", name="[^1]").hover()
-    expect(card).to_contain_text("Also on holidays.")
+    text.locator("sup").get_by_role("link", name="1", exact=True).hover()
+    expect(card.locator(".prose")).to_have_text("1 Also on holidays.")
+    expect(card).not_to_contain_text("^")
     fine.hover()
     expect(card.locator("s")).to_have_text("forty")
     tab.audit()
@@ -144,6 +149,7 @@ def test_a_finger_follows_what_cites_a_clause_into_another_document_and_back(api
     card.get_by_role("link", name="实施细则.md").tap()
     expect(tab.get_by_role("heading", level=1)).to_have_text("实施细则.md")
     expect(tab.button("返回 示例休假法.md")).to_be_visible()
+    expect(text).to_contain_text("[^a-z]")  # which marks no note
 
     text.get_by_role("link").tap()
     expect(card).to_contain_text("处于试用期")

@@ -68,7 +68,7 @@ function opensTable(lines, index) {
 /** @param {Pen} pen @param {Line[]} lines */
 export function codeBlock(pen, lines) {
   const content = lines.flatMap((line) => [...pen.text(line.start, endOf(line)), "\n"]);
-  return h("pre", {}, h("code", {}, content));
+  return h("pre", { tabindex: 0 }, h("code", {}, content));
 }
 
 /** @type {Rule} */

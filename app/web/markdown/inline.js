@@ -13,6 +13,8 @@ const TARGET = String.raw`(?:[^\s()]|\([^\s()]{0,200}\)){0,2000}`;
 const SHARED = [
   String.raw`(?<newline>\n[ \t>]*)`,
   String.raw`(?<picture>!)?\[(?<label>${LABEL})\]\((?<target>${TARGET})(?: "[^"\n]{0,200}")?\)`,
+  String.raw`^(?<note>\[\^[\w-]{1,20}\]:)`,
+  String.raw`(?<noteMark>\[\^[\w-]{1,20}\])`,
   String.raw`\[(?<marker>\d{1,3})\]`,
 ];
 const AUTHORED = [
@@ -55,13 +57,16 @@ function construct(pen, found, start, end, depth) {
   if (pair) return [h(pair === "~~" ? "s" : "strong", {}, within(pair.length))];
   if (single) return [h("em", {}, within(1))];
   if (address) return link(address, pen.text(start + 1, end - 1));
+  if (found.note) return [h("sup", {}, pen.text(start + 2, end - 2))];
+  // One that is no reference may be a regular expression, such as [^a-z].
+  if (found.noteMark && pen.isAnchor(start)) return [h("sup", {}, pen.text(start + 2, end - 1))];
   if (label !== undefined) {
     const from = start + (picture ? 2 : 1);
     const words = inline(pen, from, from + label.length, depth);
     if (!picture) return link(target ?? "", words);
     return label ? [h("span", { class: "alt" }, words)] : [];
   }
-  const citation = pen.style.citation?.(Number(marker));
+  const citation = marker && pen.style.citation?.(Number(marker));
   return citation ? [citation] : pen.text(start, end);
 }
 

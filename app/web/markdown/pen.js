@@ -79,6 +79,11 @@ export class Pen {
     return this.#marks.some((m) => (m.start === index || m.textEnd === index) && m.end > index);
   }
 
+  /** Whether words that lead somewhere start at a UTF-16 index. @param {number} index */
+  isAnchor(index) {
+    return this.#anchors.some((anchor) => anchor.start === index);
+  }
+
   /** The source between two UTF-16 indices, without the delimiters of marks.
    * @param {number} start @param {number} end @returns {(Node | string)[]} */
   text(start, end) {

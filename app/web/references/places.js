@@ -18,7 +18,7 @@ export function nameOf({ node_path, label, clause }) {
   const title = node_path.split(" > ").at(-1) ?? "";
   if (!label || title.startsWith(label)) return title;
   const isEnough = (clause !== null && /\D/.test(label)) || label.includes(".");
-  return isEnough ? label : `${title} · ${label}`;
+  return isEnough ? label : `${title} · ${label.replace("[^", "[")}`;
 }
 
 /** Offsets hold only in their version, so it is named.
