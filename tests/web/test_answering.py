@@ -63,6 +63,8 @@ def test_stop_shows_the_text_so_far_as_it_is_checked_and_stored(lease, visit):
     shown = tab.locator(".turns").text_content()
     tab.reload()
     expect(tab.locator(".turns")).to_have_text(shown)
+    tab.locator(".language").click()
+    expect(tab.locator(".turn .note.info").last).to_have_text("回答已停止。")
 
 
 def test_an_answer_goes_on_out_of_view_and_stays_in_its_conversation(lease, visit):

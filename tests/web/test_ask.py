@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.formats.samples.pdf import HEIGHT, paragraph, pdf, text
 from tests.formats.samples.sheets import xlsx
+from tests.support.browser import PHONE
 from tests.support.endpoint import Pieces, Refusal
 from tests.support.relay import Relay
 
@@ -38,7 +39,7 @@ def test_a_citation_opens_its_quote_in_the_text_and_the_conversation_is_kept(bik
     expect(tab.current_section()).to_have_text("2.1 Charging")
     expect(tab.locator("mark")).to_have_text(QUOTE)
 
-    tab.get_by_role("link", name="Ask").click()
+    tab.get_by_role("link", name="Ask", exact=True).click()
     tab.button("History").click()
     tab.get_by_role("link", name=QUESTION).first.click()
     bikes.script["answer"] = "The frame is covered [1]. The frame is covered for twelve years [1]."
@@ -133,6 +134,9 @@ def test_a_citation_keeps_its_quote_and_is_marked_when_its_source_changes(api, v
 
     api.http.delete(f"/documents/{document}")
     tab.reload()
+    tab.set_viewport_size(PHONE["viewport"])
+    expect(tab.locator(".citation")).to_be_visible()
+    tab.audit()  # in English, whose labels are the longer
     tab.locator(".citation", has_text="Source deleted").click()
     expect(tab.locator(".source blockquote")).to_have_text("保修期为三年。")
 

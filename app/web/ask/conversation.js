@@ -1,6 +1,6 @@
 /** One conversation: its turns, and the one being answered. It does not need to be in view. */
 
-import { ApiError, isAbort, json } from "../api/client.js";
+import { ApiError, isAbort, isAbsent, json } from "../api/client.js";
 import { Stored } from "../storage.js";
 import { blankTurn, isOffline, receive, reconnection, storedTurn } from "./answering.js";
 import { draft } from "./draft.js";
@@ -62,7 +62,7 @@ export class Conversation extends EventTarget {
       this.scope = this.entries.at(-1)?.scope ?? null;
       this.#awaitCutOff(turns);
     } catch (error) {
-      if (!(error instanceof ApiError && [404, 422].includes(error.status))) throw error;
+      if (!isAbsent(error)) throw error;
       this.#lose();
     }
     this.#isLoaded = true;

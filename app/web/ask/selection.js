@@ -1,5 +1,6 @@
 /** The scope that the next question or search will have. Ask and Search share it. */
 
+import { versionToName } from "../routes.js";
 import { Stored } from "../storage.js";
 import { checked, chosenLimits, documentTick, EVERYTHING, requestFields } from "./scope.js";
 
@@ -50,8 +51,7 @@ class Selection extends EventTarget {
     const whole = documentTick(doc);
     /** @type {Tick} */
     const section = { ...whole, kind: "section", id, title, ancestors: [doc.id, ...ancestors] };
-    const version = doc.version === doc.version_in_force ? null : doc.version;
-    this.pick(parent_id ? section : whole, version);
+    this.pick(parent_id ? section : whole, versionToName(doc));
   }
 
   /** Pick one thing to begin a conversation about. @param {Tick} tick @param {number | null} version */

@@ -16,8 +16,8 @@ const ICONS = /** @type {const} */ ({
   error: "alert",
 });
 
-/** Codes whose message adds nothing but an id. */
-const SAID_IN_FULL = ["document_not_found"];
+/** Codes whose message adds nothing to their own sentence, or only an id. */
+const SAID_IN_FULL = ["document_not_found", "stopped"];
 
 export const toasts = h("div", { class: "toasts", popover: "manual", "aria-live": "polite" });
 
@@ -30,7 +30,8 @@ export function note(tone, ...content) {
 /** The server explains in English, so a sentence in the user's language leads where there is one.
  * @param {Api.Notice} notice */
 export function wording({ code, message }) {
-  return [lookUp(t.codes, code), !SAID_IN_FULL.includes(code) && message].filter(Boolean).join(" ");
+  const own = lookUp(t.codes, code);
+  return own && SAID_IN_FULL.includes(code) ? own : [own, message].filter(Boolean).join(" ");
 }
 
 /** @param {unknown} error */
