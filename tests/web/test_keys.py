@@ -40,7 +40,7 @@ def test_the_page_asks_for_a_key_and_shows_only_what_the_key_allows(server, visi
     expect(tab.locator(".reader")).to_contain_text("twenty days")
     expect(tab.button("Correct the outline").or_(tab.button("New version"))).to_have_count(0)
 
-    tab.get_by_role("link", name="Ask").click()
+    tab.get_by_role("link", name="Ask", exact=True).click()
     expect(tab.section("open.md")).to_be_visible()
     server.http.delete(f"/keys/{reader.key_id}")
     tab.ask("How many days of leave?")

@@ -77,7 +77,7 @@ def test_progress_is_followed_and_indexing_can_be_stopped_and_retried(start, vis
     tab.button("Retry").click()
     expect(tab.locator(".status")).to_have_text("Queued")
 
-    tab.get_by_role("link", name="Ask").click()
+    tab.get_by_role("link", name="Ask", exact=True).click()
     expect(tab.section("guide.md")).to_have_attribute("aria-disabled", "true")
     start(database_url=idle.settings.database_url.get_secret_value())
     tab.section("guide.md").click()  # which waits until the row is enabled

@@ -194,7 +194,7 @@ def test_ten_thousand_documents_keep_the_page_small(start, visit):
 
     eventually(reaches_the_end, seconds=120)
     assert tab.elements() < BOUNDED
-    tab.get_by_role("link", name="Ask").click()
+    tab.get_by_role("link", name="Ask", exact=True).click()
     expect(tab.section("9999.md")).to_be_visible()
     assert tab.elements() < BOUNDED
     tab.get_by_label("Filter by name").fill("first")
