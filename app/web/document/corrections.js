@@ -6,17 +6,17 @@ import { h } from "../ui/dom.js";
 import { struckPlainly } from "../ui/struck.js";
 import { t } from "../words/language.js";
 
-/** Oldest first. @param {string} id @returns {Promise<Api.Schemas["MadeEdit"][]>} */
+/** Oldest first. @param {string} id @returns {Promise<Api.MadeEdit[]>} */
 export async function getCorrections(id) {
   return (await json(`/documents/${id}/outline/edits`)).items;
 }
 
-/** @param {Api.Schemas["MadeEdit"]} correction */
+/** @param {Api.MadeEdit} correction */
 export function correctionText({ action, wording, title }) {
   return t.edit.made[action ?? "other"](struckPlainly(wording), struckPlainly(title ?? ""));
 }
 
-/** Newest first. @param {Api.Schemas["MadeEdit"][]} corrections @param {(id: number) => unknown} undo */
+/** Newest first. @param {Api.MadeEdit[]} corrections @param {(id: number) => unknown} undo */
 export function correctionList(corrections, undo) {
   if (!corrections.length) return h("p", { class: "muted" }, t.edit.none);
   const items = corrections.toReversed().map((correction) => {

@@ -18,7 +18,7 @@ export class OutlineEditor {
   #section = null;
   /** @type {string | undefined} */
   #treeId;
-  /** @type {Promise<Api.Schemas["MadeEdit"][]> | null} */
+  /** @type {Promise<Api.MadeEdit[]> | null} */
   #corrections = null;
   /** The request under way, and the version that it was made on if it succeeds.
    * @type {Promise<number | null> | null} */

@@ -16,8 +16,7 @@ export async function getBlocks(edition, { start, end }, signal) {
   const query = { start, end, cells: true, limit: 1000, version: edition.version };
   /** @type {Pager<Api.Block>} */
   const blocks = new Pager(`/documents/${edition.id}/blocks`, query, signal);
-  while (!blocks.isComplete) await blocks.more();
-  return blocks.items;
+  return blocks.all();
 }
 
 /**

@@ -19,8 +19,7 @@ export async function getLinks(doc, query, signal) {
   const all = { ...query, limit: 1000, version: doc.version };
   /** @type {Pager<Api.Link>} */
   const links = new Pager(`/documents/${doc.id}/links`, all, signal);
-  while (!links.isComplete) await links.more();
-  return links.items;
+  return links.all();
 }
 
 export class LinkRanges {

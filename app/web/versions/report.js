@@ -54,7 +54,7 @@ export function changeReport(doc) {
 }
 
 /** A correction also ceases to apply when a later one makes its heading body text.
- * @param {Api.Schemas["MadeEdit"]} correction @param {Api.Document} doc */
+ * @param {Api.MadeEdit} correction @param {Api.Document} doc */
 function isUnmatched({ applies, wording }, { warnings }) {
   return (
     !applies &&

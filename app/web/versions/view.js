@@ -1,6 +1,6 @@
 /** A document's history, and the redline of two versions. */
 
-import { ApiError, isAbort, json } from "../api/client.js";
+import { isAbort, isAbsent, json } from "../api/client.js";
 import { getDocument, getVersions, isBusy, poll } from "../api/documents.js";
 import { currentRoute, documentLink, replaceAddress, setTitle, versionsLink } from "../routes.js";
 import { button } from "../ui/controls.js";
@@ -29,11 +29,6 @@ export function versionsView(visit) {
 async function getKept(id, signal) {
   const [doc, versions] = await Promise.all([getDocument(id, signal), getVersions(id, signal)]);
   return { doc, versions };
-}
-
-/** @param {unknown} error */
-function isMissing(error) {
-  return error instanceof ApiError && [404, 422].includes(error.status);
 }
 
 class VersionsView {
@@ -102,7 +97,7 @@ class VersionsView {
       if (isAbort(error)) return;
       this.#isBusy = false;
       this.#compared = "";
-      if (!isMissing(error)) this.#say(failure(error, () => this.#load()));
+      if (!isAbsent(error)) this.#say(failure(error, () => this.#load()));
       else if (own) this.#say(emptyState(t.redline.otherMissing));
       else {
         const back = h("a", { class: "button", href: "#/" }, t.document.back);

@@ -26,7 +26,7 @@ export const versions = {
     list: "Corrections",
     none: "The outline has no corrections.",
     lapsed: "No longer applies",
-    /** @type {Record<NonNullable<Api.Schemas["MadeEdit"]["action"]> | "other", OfCorrection>} */
+    /** @type {Record<NonNullable<Api.MadeEdit["action"]> | "other", OfCorrection>} */
     made: {
       rename: (wording, title) => `Renamed “${wording}” to “${title}”`,
       promote: (wording) => `Promoted “${wording}”`,
