@@ -1,6 +1,6 @@
 /** A document's history, and the redline of two versions. */
 
-import { isAbort, isAbsent, json } from "../api/client.js";
+import { ApiError, isAbort, isAbsent, json } from "../api/client.js";
 import { getDocument, getVersions, isBusy, poll } from "../api/documents.js";
 import { currentRoute, documentLink, replaceAddress, setTitle, versionsLink } from "../routes.js";
 import { button } from "../ui/controls.js";
