@@ -254,6 +254,17 @@ def test_a_word_of_the_prose_is_excused_unless_the_prose_gives_it_a_figure():
     assert answer(HALVES, question, prose="Fairs brought in $40.") is None
 
 
+def test_tables_that_agree_outweigh_one_that_fits_in_several_ways():
+    year = "| | 2023 | 2022 |\n|-|-|-|\n| Tax | 9 | 8 |\n| Profit | {} | 60 |\n\n".format
+    parts = (
+        "| | June 30 | March 31 |\n|-|-|-|\n| 2023: | | |\n| Tax | 2 | 1 |\n| Profit | 30 | 20 |\n"
+    )
+    question = "What was the profit in 2023?"
+    assert answer(year(90) + year(90) + parts, question) == "90"
+    assert answer(year(90) + year(70) + parts, question) is None
+    assert answer(year(90) + parts, question) is None
+
+
 def test_a_users_dictionary_names_rows_too():
     assert answer(REPORT, "2023年R&D是多少？") is None
     assert answer(REPORT, "2023年R&D是多少？", Dictionary.parse("研发费用, r&d")) == "1,250 万元"

@@ -72,13 +72,15 @@ def _among(plans: Sequence[Plan]) -> Choice:
 def _agreed(rivals: Sequence[Plan]) -> Choice:
     """Return what the plans agree on. Of figures in several tables, the one most often repeated.
 
-    A report gives the whole company's revenue in three tables, and each segment's in one.
+    A report gives the whole company's revenue in three tables, and each segment's in one. A table
+    that fits in several ways, as one by quarters does, counts only against the others.
     """
     outcomes = [(plan, work_out(plan)) for plan in rivals]
     votes = {(plan.matched, outcome and outcome.key): None for plan, outcome in outcomes}
-    (winner, most), *others = Counter(key for _, key in votes).most_common()
-    is_one_each = len(votes) == len({matched for matched, _ in votes})
-    if others and not (is_one_each and most > others[0][1]):
+    (winner, _), *others = Counter(key for _, key in votes).most_common()
+    readings = Counter(matched for matched, _ in votes)
+    backers = sum(key == winner and readings[matched] == 1 for matched, key in votes)
+    if others and backers <= others[0][1]:
         return Choice(rivals[0], None, is_tied=True)
     return next(
         Choice(p, outcome) for p, outcome in outcomes if (outcome and outcome.key) == winner
