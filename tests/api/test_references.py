@@ -83,7 +83,10 @@ def test_find_counts_a_merged_cell_once(mulu):
         <tr><th rowspan=2>Region<th colspan=2>Week<tr><th>First<th>Second
         <tr><td rowspan=2>North<td>1<td>2<tr><td>3<td>4<tr><td>North<td>5<td>6</table>""",
     )
-    totals = [mulu.post("/find", text=text)["total"] for text in ("north", "week", "second")]
+    totals = [
+        mulu.post("/find", text=text, collection=mulu.collection)["total"]
+        for text in ("north", "week", "second")
+    ]
     assert totals == [3, 1, 1]
 
 

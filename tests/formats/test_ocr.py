@@ -57,5 +57,5 @@ def test_what_is_not_a_whole_bitmap_is_refused(data):
 
 
 def test_missing_models_are_explained_not_downloaded(tmp_path):
-    with pytest.raises(SetupError, match=r"mulu\[ocr\]"):
+    with pytest.raises(SetupError, match=r'pip install "\.\[ocr\]"'):
         ocr._model(tmp_path, "Det")

@@ -26,9 +26,14 @@ def test_only_what_may_pass_is_tried_again():
 
 @pytest.mark.parametrize(
     ("fault", "reason"),
-    [(ReaderDied("The reader crashed."), "The reader crashed."), (KeyError("secret"), "KeyError")],
+    [
+        (ReaderDied("The reader crashed."), "The reader crashed."),
+        (KeyError("secret"), "Indexing failed unexpectedly; see the log."),
+    ],
 )
-def test_tries_back_off_and_the_last_one_gives_the_reason(start, monkeypatch, fault, reason):
+def test_tries_back_off_and_the_last_one_gives_the_reason(
+    start, monkeypatch, caplog, fault, reason
+):
     tries = []
 
     async def fail(self, lease, document):
@@ -44,6 +49,7 @@ def test_tries_back_off_and_the_last_one_gives_the_reason(start, monkeypatch, fa
         assert len(tries) == so_far
         assert (found["status"] == "failed") == (so_far == 3)
     assert reason in found["error"] and "secret" not in found["error"]
+    assert str(fault) in caplog.text
     assert not mulu.sql("SELECT 1 FROM indexing_jobs")
 
 

@@ -25,6 +25,7 @@ from mulu.types import (
     DocumentPatch,
     FindRequest,
     KeyRequest,
+    LabelsRequest,
     OutlineEdit,
     SearchRequest,
     TableQuery,
@@ -36,7 +37,13 @@ from tests.support.team import team_server
 # A new operation is tested as one that writes to the thing it names, unless it is listed here.
 NEEDS_NO_CALLER = {"authenticate", "check_database"}
 ADMIN_ONLY = {"issue_key", "list_keys", "revoke_key", "import_documents", "get_metrics"}
-SHOWS_ONLY_THEIR_OWN = {"list_collections", "list_conversations", "get_info", "get_usage"}
+SHOWS_ONLY_THEIR_OWN = {
+    "list_collections",
+    "list_conversations",
+    "get_info",
+    "get_usage",
+    "get_labels",
+}
 NAMES_A_THING = {"document_id", "conversation_id", "collection", "name", "request", "receive"}
 READS = (
     "get_",
@@ -198,6 +205,18 @@ def test_lists_show_a_key_only_its_own(library):
         return [len(library.server.call(each).items) for each in listed]
 
     assert (lengths(THE_ADMIN), lengths(key("legal", can_write=True))) == ([1, 1], [0, 0])
+
+
+def test_labels_leave_out_what_is_not_the_keys(library):
+    def labelled(caller):
+        request = LabelsRequest(document_ids=[library.document_id])
+        labels = library.server.call(
+            OPERATIONS["get_labels"](library.server.runtime, caller, request)
+        )
+        return [document.id for document in labels.documents]
+
+    assert labelled(key("hr", can_write=False)) == [library.document_id]
+    assert labelled(key("legal", can_write=True)) == []
 
 
 def test_nobody_is_the_admin_by_default_or_for_want_of_a_key(library):
