@@ -108,7 +108,9 @@ async def read_tables(tables: Tables, evidence: Evidence) -> TableReading | None
     if not await rows.add(tables.database, evidence.scope, list(_rows_to_cite(choice))):
         return None
     outcome, context = choice.outcome, replace(evidence.context, sources=tuple(rows.sources))
-    laid = await tables.database.run(partial(load_rows, outcome=outcome)) if outcome else {}
+    laid: LaidRows = {}
+    if outcome and outcome.operation is not LOOKUP:  # a look-up has no inputs to place
+        laid = await tables.database.run(partial(load_rows, outcome=outcome))
     return TableReading(choice, rows, context, laid)
 
 
