@@ -110,7 +110,15 @@ class Gatherer:
         best = found.hits[: question.top_k or FEW_HITS * (len(sides) + 1)]
         may_rerank = self.ranker.may_rerank(question, found)
         return Evidence(
-            *(intent.question, found, context, fit, best, sides, intent.latest, scope, may_rerank),
+            intent.question,
+            found,
+            context,
+            fit,
+            best,
+            sides,
+            intent.latest,
+            scope,
+            may_rerank,
             turns=intent.turns,
         )
 

@@ -1,6 +1,6 @@
 /** Starts the page: asks the service what the caller may do, and shows the view that the address names. */
 
-import { ApiError, connection, json } from "./api/client.js";
+import { connection, isUnauthorized, json } from "./api/client.js";
 import { askView } from "./ask/view.js";
 import { documentView } from "./document/view.js";
 import { keysView } from "./keys/view.js";
@@ -50,7 +50,7 @@ async function start() {
     info = granted;
     show();
   } catch (error) {
-    if (error instanceof ApiError && error.status === 401) return;
+    if (isUnauthorized(error)) return;
     fill(main, h("div", { class: "empty" }, failure(error, start)));
   }
 }

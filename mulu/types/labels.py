@@ -7,7 +7,7 @@ from uuid import UUID
 from pydantic import Field, model_validator
 
 from mulu.types.base import Reply, RequestBody, VersionNumber
-from mulu.types.scope import Ids
+from mulu.types.scope import Ids, require_one_time
 
 
 class LabelsRequest(RequestBody):
@@ -23,8 +23,7 @@ class LabelsRequest(RequestBody):
 
     @model_validator(mode="after")
     def _one_time(self) -> Self:
-        if self.as_of is not None and self.version is not None:
-            raise ValueError("give either as_of or version, not both")
+        require_one_time(self.as_of, self.version)
         return self
 
 

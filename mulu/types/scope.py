@@ -16,6 +16,11 @@ Ids = Annotated[list[UUID], Field(max_length=MAX_SCOPE)]
 CollectionNames = Annotated[list[CollectionName], Field(max_length=MAX_COLLECTIONS)]
 
 
+def require_one_time(as_of: date | None, version: int | None) -> None:
+    if as_of is not None and version is not None:
+        raise ValueError("give either as_of or version, not both")
+
+
 class ScopeFields(RequestBody):
     """Which documents, sections and tables a request looks in."""
 
@@ -39,8 +44,7 @@ class ScopeFields(RequestBody):
 
     @model_validator(mode="after")
     def _one_time(self) -> Self:
-        if self.as_of is not None and self.version is not None:
-            raise ValueError("give either as_of or version, not both")
+        require_one_time(self.as_of, self.version)
         return self
 
     @model_validator(mode="before")

@@ -1,11 +1,13 @@
 """A browser for each test module, and a Mulu with a scripted chat model for all of them."""
 
+import json
 import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from app.bundle import bundled
+from tests.releases.conftest import release, restored  # noqa: F401
 from tests.support.browser import Tab
 from tests.support.model import Scripted
 
@@ -65,3 +67,14 @@ def api(scripted):
 def bikes(scripted):
     """The collection that holds the English example, whose id is ``manual``. Read only."""
     return scripted.afresh("bikes")
+
+
+@pytest.fixture
+def released(start, release, restored, readers_in_threads):  # noqa: F811
+    """A Mulu on a release's library, with its admin's ``key`` and its ``workbook``."""
+    key = json.loads((release / "library.json").read_text(encoding="utf-8"))["keys"]["admin"]
+    server = start(database_url=restored, api_key=key)
+    documents = server.get("/documents")["items"]
+    (server.workbook,) = (d for d in documents if d["filename"] == "manual.xlsx")
+    server.key = key
+    return server

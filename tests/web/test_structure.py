@@ -1,13 +1,11 @@
 """A document's tables, lists and marks are drawn from its structure, wherever its text is shown."""
 
 import csv
-import json
 
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
 from tests.formats.samples.pdf import pdf, text
-from tests.releases.conftest import release, restored  # noqa: F401
 from tests.support.workbooks import regional_sales
 
 STEPS = """# Steps
@@ -130,21 +128,13 @@ def test_marks_lose_the_notation_that_the_text_spells_them_in(api, visit):
     expect(reader.locator("sub mark, sup mark")).to_have_text(["2", "6"])
 
 
-def test_a_released_document_is_readable_and_says_how_to_get_its_structure(
-    start,
-    release,  # noqa: F811
-    restored,  # noqa: F811
-    readers_in_threads,
-    visit,
-):
-    key = json.loads((release / "library.json").read_text(encoding="utf-8"))["keys"]["admin"]
-    server = start(database_url=restored, api_key=key)
-    (document,) = (d for d in server.get("/documents")["items"] if d["filename"] == "manual.xlsx")
+def test_a_released_document_is_readable_and_says_how_to_get_its_structure(released, visit):
+    server, document = released, released.workbook
     row = server.text(document["id"]).strip().split("\n")[-1]
     cells = [cell.strip() for cell in row.strip("|").split("|")]
     tab = visit(server, link(server, document["id"], row))
     tab.tolerate("401")
-    tab.get_by_label("API key").fill(key)
+    tab.get_by_label("API key").fill(server.key)
     tab.keyboard.press("Enter")
     expect(tab.locator("tr.quoted td")).to_have_text(cells)
     expect(tab.locator(".document-notes")).to_contain_text("mulu reindex")

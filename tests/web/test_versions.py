@@ -1,11 +1,9 @@
 """A document's versions: a new one and its report, the history, the redline, and corrections."""
 
-import json
 import re
 
 from playwright.sync_api import expect
 
-from tests.releases.conftest import release, restored  # noqa: F401
 from tests.support.browser import PHONE
 from tests.support.server import eventually
 from tests.support.team import member
@@ -341,15 +339,9 @@ def test_the_history_dates_restores_downloads_and_forgets_versions(api, visit):
 
 
 def test_a_read_only_key_sees_the_history_of_a_released_document_and_can_change_none_of_it(
-    start,
-    release,  # noqa: F811
-    restored,  # noqa: F811
-    readers_in_threads,
-    visit,
+    released, visit
 ):
-    key = json.loads((release / "library.json").read_text(encoding="utf-8"))["keys"]["admin"]
-    server = start(database_url=restored, api_key=key)
-    (document,) = (d for d in server.get("/documents")["items"] if d["filename"] == "manual.xlsx")
+    server, document = released, released.workbook
     reader = member(server, document["collection"])
     tab = visit(reader, f"documents/{document['id']}")
     tab.tolerate("401")

@@ -47,6 +47,11 @@ export function isAbort(error) {
   return error instanceof DOMException && error.name === "AbortError";
 }
 
+/** Whether the key was missing or refused, which the sign-in form reports. @param {unknown} error */
+export function isUnauthorized(error) {
+  return error instanceof ApiError && error.status === 401;
+}
+
 /** Whether an address names nothing, or is malformed.
  * @param {unknown} error @returns {error is ApiError} */
 export function isAbsent(error) {

@@ -1,6 +1,6 @@
 /** Answers go on when their conversation is out of view, and the user is told how they end. */
 
-import { ApiError } from "../api/client.js";
+import { isUnauthorized } from "../api/client.js";
 import { iconButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { note, toasts } from "../ui/feedback.js";
@@ -78,8 +78,7 @@ function announce() {
 
 /** @param {Conversation} conversation @param {string} name @param {string} question */
 function tell({ id, unanswered }, name, question) {
-  const asksForKey = unanswered?.error instanceof ApiError && unanswered.error.status === 401;
-  if (asksForKey) return undefined; // which the sign-in says
+  if (isUnauthorized(unanswered?.error)) return undefined;
   const news = note(
     unanswered ? "error" : "good",
     h("strong", {}, unanswered ? t.ask.states.failed : t.ask.states.answered),

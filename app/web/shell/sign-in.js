@@ -1,6 +1,6 @@
 /** The form that asks for an API key. */
 
-import { ApiError, send, useKey } from "../api/client.js";
+import { isUnauthorized, send, useKey } from "../api/client.js";
 import { setTitle } from "../routes.js";
 import { fill, h } from "../ui/dom.js";
 import { explain, note } from "../ui/feedback.js";
@@ -28,8 +28,7 @@ export function signIn(onAccepted, isRevoked) {
       onAccepted();
     } catch (error) {
       useKey("");
-      const isWrong = error instanceof ApiError && error.status === 401;
-      fill(problem, note("error", isWrong ? t.key.wrong : explain(error)));
+      fill(problem, note("error", isUnauthorized(error) ? t.key.wrong : explain(error)));
       key.select();
     }
   };

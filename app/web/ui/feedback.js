@@ -1,6 +1,6 @@
 /** Tell the user what happened: notes in place, and toasts. */
 
-import { ApiError, connection, isAbort } from "../api/client.js";
+import { ApiError, connection, isAbort, isUnauthorized } from "../api/client.js";
 import { lookUp, t } from "../words/language.js";
 import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
@@ -56,8 +56,7 @@ export async function attempt(action) {
   try {
     await action();
   } catch (error) {
-    const asksForKey = error instanceof ApiError && error.status === 401;
-    if (!isAbort(error) && !asksForKey) toast("error", explain(error));
+    if (!isAbort(error) && !isUnauthorized(error)) toast("error", explain(error));
   }
 }
 
